@@ -4,7 +4,6 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.image.ClassHashes;
-import io.dogear.ckpt.part.MemoryParts;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.ckpt.part.SmallParts;
 import io.dogear.ckpt.store.Checkpoint;
@@ -13,7 +12,8 @@ import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.Slot;
-import io.dogear.recovery.output.RankOutput;
+import io.dogear.recovery.output.JobOutput;
+import io.dogear.recovery.output.OutputRollback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -36,6 +36,7 @@ final class StartingPoint {
 
   private final Settings settings;
   private final Archive archive;
+  private final JobOutput output;
   private final Journal journal;
 
   /** Kept here as well as marked, since the disk may be full. */
@@ -44,9 +45,10 @@ final class StartingPoint {
   /** The checkpoint that the user named, which is the last resort. */
   private @Nullable Checkpoint origin;
 
-  StartingPoint(Settings settings, Archive archive, Journal journal) {
+  StartingPoint(Settings settings, Archive archive, JobOutput output, Journal journal) {
     this.settings = settings;
     this.archive = archive;
+    this.output = output;
     this.journal = journal;
   }
 
@@ -71,10 +73,11 @@ final class StartingPoint {
   }
 
   private @Nullable Checkpoint startOver() throws IOException {
+    OutputRollback printed = output.planNewRun();
     PrivateFiles.remove(archive.job().unfinished().file());
     archive.epoch().startOver();
     archive.files().startAfresh();
-    clearOutput();
+    tell(printed.apply());
     markUnfinished();
     return null;
   }
@@ -157,8 +160,9 @@ final class StartingPoint {
         "from-zero",
         "there is no checkpoint yet, so the job starts again from the beginning",
         Map.of());
+    OutputRollback printed = output.planToStart();
     tell(archive.files().toStart());
-    clearOutput();
+    tell(printed.apply());
     return null;
   }
 
@@ -206,15 +210,9 @@ final class StartingPoint {
     checkpoint.checkRestorable();
     settings.subject().checkOwns(checkpoint, settings.start().from() != null);
     List<PartSource> ranks = checkpoint.partsByRank();
+    OutputRollback printed = output.planTo(checkpoint);
     tell(archive.files().toCheckpoint(ranks));
-    Path output = settings.output();
-    for (int rank = 0; output != null && rank < ranks.size(); rank++) {
-      tell(new RankOutput(output, rank).rollBack(ranks.get(rank)));
-    }
-    for (int rank = ranks.size(); output != null && rank < settings.subject().ranks(); rank++) {
-      // The checkpoint has no mark for a rank that is new, so what its files hold is moved aside.
-      tell(new RankOutput(output, rank).rollBack(new MemoryParts()));
-    }
+    tell(printed.apply());
     journal.announce(
         "resuming",
         "resuming from checkpoint "
@@ -237,13 +235,6 @@ final class StartingPoint {
       } catch (Damaged e) {
         // The rank reads the part again, and reports this like any other damage.
       }
-    }
-  }
-
-  private void clearOutput() throws IOException {
-    Path output = settings.output();
-    for (int rank = 0; output != null && rank < settings.subject().ranks(); rank++) {
-      new RankOutput(output, rank).clear();
     }
   }
 

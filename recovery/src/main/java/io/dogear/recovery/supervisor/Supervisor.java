@@ -15,6 +15,7 @@ import io.dogear.recovery.control.Report;
 import io.dogear.recovery.control.Status;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
+import io.dogear.recovery.output.JobOutput;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,6 +58,7 @@ public final class Supervisor implements AutoCloseable {
   private final Journal journal;
   private final Status.Owner owner;
   private final Archive archive;
+  private final JobOutput output;
   private final StartingPoint startingPoint;
   private final Schedule schedule;
   private final Coordinator coordinator;
@@ -109,7 +111,9 @@ public final class Supervisor implements AutoCloseable {
             scratch,
             settings.patience().lease(),
             settings.subject().command());
-    this.startingPoint = new StartingPoint(settings, archive, journal);
+    this.output =
+        new JobOutput(settings.output(), archive.job().directory(), settings.subject().ranks());
+    this.startingPoint = new StartingPoint(settings, archive, output, journal);
     this.schedule = new Schedule(settings.cadence());
     this.coordinator = new Coordinator(settings, archive, schedule, journal);
     this.policy = new Policy(settings.patience().maxRestarts());
@@ -229,7 +233,7 @@ public final class Supervisor implements AutoCloseable {
             archive.job(),
             archive.epoch().workDirectory(),
             resumed == null ? null : resumed.directory(),
-            settings.output(),
+            output.folder(),
             settings.script(),
             owner.lease());
     try {
@@ -352,6 +356,7 @@ public final class Supervisor implements AutoCloseable {
   private void endAttempt() {
     if (attempt != null) {
       attempt.close();
+      output.attemptEnded(archive.epoch());
       attempt = null;
       running = false;
       coordinator.attemptEnded();
@@ -406,6 +411,7 @@ public final class Supervisor implements AutoCloseable {
   @Override
   public void close() {
     endAttempt();
+    output.close();
     beacon.close();
   }
 }
