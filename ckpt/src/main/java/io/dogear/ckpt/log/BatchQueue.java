@@ -2,6 +2,8 @@ package io.dogear.ckpt.log;
 
 import io.dogear.ckpt.Damaged;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import net.openhft.chronicle.bytes.Bytes;
@@ -36,13 +38,26 @@ final class BatchQueue implements AutoCloseable {
   private @Nullable ExcerptTailer tailer;
 
   BatchQueue(Path directory) {
-    queue =
-        SingleChronicleQueueBuilder.binary(directory)
-            .rollCycle(RollCycles.FAST_DAILY)
-            .timeProvider(() -> 0)
-            .blockSize(BLOCK_BYTES)
-            .indexCount(INDEX_COUNT)
-            .build();
+    try {
+      queue =
+          SingleChronicleQueueBuilder.binary(directory)
+              .rollCycle(RollCycles.FAST_DAILY)
+              .timeProvider(() -> 0)
+              .blockSize(BLOCK_BYTES)
+              .indexCount(INDEX_COUNT)
+              .build();
+    } catch (RuntimeException | InternalError e) {
+      throw scratchFailure(directory, e);
+    }
+  }
+
+  /**
+   * What is read here has just passed its checksum, so a failure of Chronicle is one of the scratch
+   * disk and not of the checkpoint. A fault in a mapped file arrives as an InternalError.
+   */
+  private static UncheckedIOException scratchFailure(Path directory, Throwable cause) {
+    return new UncheckedIOException(
+        "cannot use the message log in " + directory + ": " + cause, new IOException(cause));
   }
 
   /** Each excerpt holds how much of its batch is left, and the next piece of it. */
@@ -68,19 +83,19 @@ final class BatchQueue implements AutoCloseable {
       for (int left = Integer.MAX_VALUE; left > EXCERPT_BYTES; ) {
         try (var document = tailer.readingDocument()) {
           if (!document.isPresent()) {
-            throw new IllegalStateException("it ends too soon");
+            throw new Damaged("the message log is damaged: it ends too soon");
           }
           Bytes<?> excerpt = Objects.requireNonNull(document.wire()).bytes();
           left = excerpt.readInt();
           int bytes = Math.min(left, EXCERPT_BYTES);
           if (bytes <= 0 || excerpt.read(piece, 0, bytes) != bytes) {
-            throw new IllegalStateException("an excerpt has the wrong length");
+            throw new Damaged("the message log is damaged: an excerpt has the wrong length");
           }
           batch.write(piece, 0, bytes);
         }
       }
-    } catch (RuntimeException e) {
-      throw new Damaged("the message log is damaged: " + e.getMessage(), e);
+    } catch (RuntimeException | InternalError e) {
+      throw e instanceof Damaged damaged ? damaged : scratchFailure(queue.file().toPath(), e);
     }
     return batch.toByteArray();
   }

@@ -27,6 +27,9 @@ final class Claims {
   private final Disk disk;
   private final Path epochs;
 
+  /** The work directory of a claim that a fault cut short. The next try carries on with it. */
+  private @Nullable Path unfinished;
+
   Claims(Disk disk, Path epochs) {
     this.disk = disk;
     this.epochs = epochs;
@@ -43,13 +46,30 @@ final class Claims {
   /** The work directory of a new epoch, or null if this epoch or a later one is someone else's. */
   @Nullable Path claim(long epoch) throws IOException {
     Path claim = epochs.resolve(Long.toString(epoch));
-    Path work = claim.resolve(Long.toHexString(ThreadLocalRandom.current().nextLong()));
-    try {
-      disk.makeDirectory(claim);
-      makeWorkDirectory(claim, work);
-    } catch (FileAlreadyExistsException | NoSuchFileException e) {
-      return null;
+    Path work = unfinished;
+    unfinished = null;
+    if (work == null || !work.startsWith(claim)) {
+      work = claim.resolve(Long.toHexString(ThreadLocalRandom.current().nextLong()));
+      try {
+        disk.makeDirectory(claim);
+        makeWorkDirectory(claim, work);
+      } catch (FileAlreadyExistsException | NoSuchFileException e) {
+        return null;
+      }
     }
+    try {
+      return fenceEarlier(epoch, work);
+    } catch (IOException e) {
+      unfinished = work;
+      throw e;
+    }
+  }
+
+  boolean isUnfinished() {
+    return unfinished != null;
+  }
+
+  private @Nullable Path fenceEarlier(long epoch, Path work) throws IOException {
     // Each claimant makes its work directory before it looks for others, so of any two, the
     // earlier sees the later and yields, or the later sees the earlier and fences it.
     if (newest() > epoch) {

@@ -20,13 +20,14 @@ interface Disk {
   /** Makes a private, empty file; fails if the name is taken. */
   OpenFile create(Path file) throws IOException;
 
+  /** Opens a file for reading. */
   OpenFile open(Path file) throws IOException;
 
   /** The names in a directory; none if it does not exist. */
   List<String> list(Path directory) throws IOException;
 
   /** Whether this is a directory itself, and not a link to one. */
-  boolean isDirectory(Path path);
+  boolean isDirectory(Path path) throws IOException;
 
   void rename(Path from, Path to) throws IOException;
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.store.Ledger.Kind;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +25,16 @@ public final class Epoch {
   static final String BASE_FILE = "base";
 
   private static final String TRASH = "trash-";
+  private static final String WITHDRAWN = "it was withdrawn";
 
   private final JobStore store;
   private final Disk disk;
   private final long number;
   private final Path work;
   private final Map<Long, Long> draftLineages = new HashMap<>();
+
+  /** The newest checkpoint that has been committed or withdrawn, whichever came first. */
+  private final AtomicLong decided = new AtomicLong();
 
   Epoch(JobStore store, long number, Path work) {
     this.store = store;
@@ -58,7 +64,24 @@ public final class Epoch {
 
   /** Whether no later epoch is known. A hint only: fencing does not rest on it. */
   public boolean isCurrent() {
-    return store.epoch() == number && disk.isDirectory(work);
+    try {
+      return store.epoch() == number && disk.isDirectory(work);
+    } catch (IOException e) {
+      throw Faults.cannot("read " + work, e);
+    }
+  }
+
+  /**
+   * Claims the next epoch, which fences this epoch's ranks.
+   *
+   * @throws Superseded if the job directory is no longer this epoch's. It may have been deleted and
+   *     made again, for a new job that must not be fenced
+   */
+  public Epoch next() {
+    if (!store.hasUnfinishedClaim() && !isCurrent()) {
+      throw store.lostBy(number);
+    }
+    return store.claim(number);
   }
 
   /** Makes room for a checkpoint, and returns its number, which no other has had or will have. */
@@ -85,7 +108,13 @@ public final class Epoch {
   private @Nullable Checkpoint chooseBase() {
     Checkpoint newest = null;
     for (Entry entry : store.resumable()) {
-      Checkpoint checkpoint = entry.openIfGood();
+      Checkpoint checkpoint;
+      try {
+        checkpoint = entry.openIfGood();
+      } catch (UncheckedIOException e) {
+        // The new checkpoint is written in full.
+        return null;
+      }
       if (newest == null) {
         newest = checkpoint;
       } else if (checkpoint != null && checkpoint.lineage() != newest.lineage()) {
@@ -128,9 +157,14 @@ public final class Epoch {
       disk.delete(draft.resolve(BASE_FILE));
       disk.write(draft.resolve(Manifest.FILE), bytes, true);
       disk.forceDirectory(draft);
+      requireUndecided(checkpoint);
       disk.rename(draft, entry.directory());
       disk.forceDirectory(store.checkpoints);
+      requireUndecided(checkpoint);
       store.ledger.put(work, Kind.COMMITTED, checkpoint);
+      if (!decide(checkpoint)) {
+        throw new IOException(WITHDRAWN);
+      }
     } catch (IOException e) {
       // On NFS even a rename that fails may have happened.
       try {
@@ -142,6 +176,25 @@ public final class Epoch {
     }
     draftLineages.remove(checkpoint);
     return new Checkpoint(disk, entry.directory(), manifest);
+  }
+
+  /**
+   * Makes a {@link #commit} that another thread is stuck in fail when it comes back. Never waits.
+   *
+   * @return false if that commit has succeeded already
+   */
+  public boolean withdraw(long checkpoint) {
+    return decide(checkpoint);
+  }
+
+  private boolean decide(long checkpoint) {
+    return decided.getAndAccumulate(checkpoint, Math::max) != checkpoint;
+  }
+
+  private void requireUndecided(long checkpoint) throws IOException {
+    if (decided.get() == checkpoint) {
+      throw new IOException(WITHDRAWN);
+    }
   }
 
   private static List<RankReceipt> inRankOrder(List<RankReceipt> receipts) {
@@ -297,6 +350,6 @@ public final class Epoch {
   }
 
   private RuntimeException failure(String action, IOException cause) {
-    return isCurrent() ? Faults.cannot(action, cause) : new Superseded(store.directory());
+    return isCurrent() ? Faults.cannot(action, cause) : store.lostBy(number);
   }
 }

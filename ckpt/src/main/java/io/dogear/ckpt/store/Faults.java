@@ -1,11 +1,14 @@
 package io.dogear.ckpt.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
@@ -13,13 +16,30 @@ import java.nio.file.Path;
 final class Faults {
   private Faults() {}
 
-  /** A stored file can't be read. Lack of permission says nothing of its state, so is no damage. */
+  /**
+   * A stored file can't be read. That is damage only if the file system says that the file is not
+   * there. Lack of permission and a fault of the disk say nothing about the file.
+   */
   static RuntimeException unreadable(Path file, IOException cause) {
     return switch (cause) {
       case NoSuchFileException _ -> new Damaged(file + " is missing", cause);
       case AccessDeniedException _ -> new Refused("cannot read " + reason(cause));
-      default -> new Damaged(file + " is unreadable: " + reason(cause), cause);
+      case IOException _ when isNoFile(file) -> new Damaged(file + " is not a file", cause);
+      default ->
+          new UncheckedIOException(
+              ("cannot read %s: %s. The checkpoint is kept: try again when the file system works,"
+                      + " or resume from an older one with --fresh --from NUMBER")
+                  .formatted(file, reason(cause)),
+              cause);
     };
+  }
+
+  /** Whether a directory stands in place of a rank's file, or a file in place of its directory. */
+  private static boolean isNoFile(Path file) {
+    String name = String.valueOf(file.getFileName());
+    boolean mustBeFile = name.equals(Manifest.FILE) || name.startsWith("rank-");
+    return mustBeFile
+        && (Files.isDirectory(file) || Files.isRegularFile(requireNonNull(file.getParent())));
   }
 
   static UncheckedIOException cannot(String action, IOException cause) {

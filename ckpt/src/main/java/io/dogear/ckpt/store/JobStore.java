@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.store.Ledger.Kind;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -89,7 +91,7 @@ public final class JobStore {
 
   /** Whether this is one checkpoint's own directory, in a job directory or copied out of one. */
   public static boolean isCheckpointDirectory(Path directory) {
-    return Files.exists(directory.resolve(Manifest.FILE)) && !isJobDirectory(directory);
+    return exists(directory.resolve(Manifest.FILE)) && !isJobDirectory(directory);
   }
 
   /** The paths in a job directory that are the store's. */
@@ -99,18 +101,36 @@ public final class JobStore {
 
   /** Whether a store was made here. A directory that is merely named as one of its own is not. */
   public static boolean isIn(Path directory) {
-    return layoutOf(directory).stream().allMatch(Files::isDirectory)
+    return layoutOf(directory).stream().allMatch(JobStore::isDirectory)
         || new JobStore(LocalDisk.INSTANCE, directory).holdsManifest();
   }
 
   private boolean holdsManifest() {
-    return Files.isDirectory(checkpoints)
-        && list().stream()
-            .anyMatch(entry -> Files.exists(entry.directory().resolve(Manifest.FILE)));
+    return isDirectory(checkpoints)
+        && list().stream().anyMatch(entry -> exists(entry.directory().resolve(Manifest.FILE)));
   }
 
   private static boolean isJobDirectory(Path directory) {
-    return LAYOUT.stream().anyMatch(name -> Files.isDirectory(directory.resolve(name)));
+    return LAYOUT.stream().anyMatch(name -> isDirectory(directory.resolve(name)));
+  }
+
+  private static boolean exists(Path path) {
+    return stat(path) != null;
+  }
+
+  private static boolean isDirectory(Path path) {
+    BasicFileAttributes attributes = stat(path);
+    return attributes != null && attributes.isDirectory();
+  }
+
+  private static @Nullable BasicFileAttributes stat(Path path) {
+    try {
+      return IoRetry.stat(path);
+    } catch (AccessDeniedException e) {
+      return null;
+    } catch (IOException e) {
+      throw Faults.cannot("read " + path, e);
+    }
   }
 
   /** The checkpoints of the job that has this work directory, epochs/NUMBER/TOKEN. */
@@ -142,12 +162,22 @@ public final class JobStore {
     try {
       Path work = claims.claim(seenEpoch + 1);
       if (work == null) {
-        throw new Superseded(directory);
+        throw lostBy(seenEpoch);
       }
       return new Epoch(this, seenEpoch + 1, work);
     } catch (IOException e) {
       throw Faults.cannot("claim " + directory, e);
     }
+  }
+
+  /** Says why the owner of this epoch has no work directory, or can't claim the next epoch. */
+  Superseded lostBy(long epoch) {
+    return epoch() > epoch ? Superseded.byAnother(directory) : Superseded.byDeletion(directory);
+  }
+
+  /** Whether a claim of this store's failed half-way, and may have fenced the epoch before it. */
+  boolean hasUnfinishedClaim() {
+    return claims.isUnfinished();
   }
 
   /** All checkpoints, oldest first. */

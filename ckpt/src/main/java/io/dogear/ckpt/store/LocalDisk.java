@@ -14,6 +14,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
@@ -23,7 +24,11 @@ import java.util.Set;
 import jdk.internal.misc.VM;
 import sun.nio.ch.FileChannelImpl;
 
-/** The operating system's files. */
+/**
+ * The operating system's files. Whatever only reads is retried after a fault that may pass. A
+ * change is not, since it may have happened: its caller gives up, and the supervisor tries the
+ * whole checkpoint or restart again.
+ */
 final class LocalDisk implements Disk {
   static final Disk INSTANCE = new LocalDisk();
 
@@ -34,7 +39,8 @@ final class LocalDisk implements Disk {
 
   /** Makes a job directory private if it is new, or is the user's own and still empty. */
   static void makeJobDirectory(Path directory) throws IOException {
-    if (!Files.isDirectory(directory)) {
+    BasicFileAttributes present = IoRetry.stat(directory);
+    if (present == null || !present.isDirectory()) {
       Path parent = Objects.requireNonNull(directory.getParent());
       Files.createDirectories(parent);
       Files.createDirectories(directory, permissions(PRIVATE_DIRECTORY));
@@ -60,11 +66,15 @@ final class LocalDisk implements Disk {
 
   @Override
   public OpenFile open(Path file) throws IOException {
-    return new Channel(FileChannel.open(file));
+    return new RetryingReader(() -> new Channel(FileChannel.open(file)));
   }
 
   @Override
   public List<String> list(Path directory) throws IOException {
+    return IoRetry.call(() -> listOnce(directory));
+  }
+
+  private static List<String> listOnce(Path directory) throws IOException {
     List<String> names = new ArrayList<>();
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
       for (Path entry : entries) {
@@ -73,14 +83,15 @@ final class LocalDisk implements Disk {
     } catch (NoSuchFileException e) {
       return List.of();
     } catch (DirectoryIteratorException e) {
-      throw new IOException("cannot list " + directory, e);
+      throw Objects.requireNonNull(e.getCause());
     }
     return names;
   }
 
   @Override
-  public boolean isDirectory(Path path) {
-    return Files.isDirectory(path, NOFOLLOW_LINKS);
+  public boolean isDirectory(Path path) throws IOException {
+    BasicFileAttributes attributes = IoRetry.stat(path, NOFOLLOW_LINKS);
+    return attributes != null && attributes.isDirectory();
   }
 
   @Override
@@ -100,7 +111,7 @@ final class LocalDisk implements Disk {
 
   @Override
   public void forceDirectory(Path directory) throws IOException {
-    try (OpenFile file = open(directory)) {
+    try (OpenFile file = new Channel(IoRetry.call(() -> FileChannel.open(directory)))) {
       file.force();
     }
   }
@@ -126,11 +137,11 @@ final class LocalDisk implements Disk {
   }
 
   private static int uid(Path path) throws IOException {
-    return (int) Files.getAttribute(path, "unix:uid");
+    return IoRetry.call(() -> (Integer) Files.getAttribute(path, "unix:uid"));
   }
 
   private static int mode(Path path) throws IOException {
-    return (int) Files.getAttribute(path, "unix:mode");
+    return IoRetry.call(() -> (Integer) Files.getAttribute(path, "unix:mode"));
   }
 
   private static FileAttribute<?> permissions(String bits) {

@@ -27,6 +27,9 @@ final class SimulatedDisk implements Disk {
   Hook before = (_, _) -> {};
   Hook after = (_, _) -> {};
 
+  /** Runs before each operation that only reads; it may throw to fail it. */
+  Hook reading = (_, _) -> {};
+
   /** The planted bug: forces of paths that match this regular expression do nothing. */
   String unforced = "";
 
@@ -160,6 +163,7 @@ final class SimulatedDisk implements Disk {
 
   @Override
   public OpenFile open(Path file) throws IOException {
+    reading.at("open", file);
     return new Handle(file, get(file));
   }
 
@@ -223,6 +227,7 @@ final class SimulatedDisk implements Disk {
 
   @Override
   public void checkPrivate(Path path) throws IOException {
+    reading.at("stat", path);
     get(path);
   }
 
@@ -248,7 +253,8 @@ final class SimulatedDisk implements Disk {
     }
 
     @Override
-    public void read(ByteBuffer target, long offset) {
+    public void read(ByteBuffer target, long offset) throws IOException {
+      reading.at("read", path);
       if (offset < length()) {
         target.put(node.bytes, (int) offset, (int) Math.min(target.remaining(), length() - offset));
       }

@@ -27,7 +27,7 @@ public record Answer(Result result, long number, String text) {
 
   /** The answer in a slot, if there is one yet. */
   public static @Nullable Answer read(Slot slot) {
-    JsonObject json = slot.read();
+    JsonObject json = slot.poll();
     if (json == null || !json.has("result")) {
       return null;
     }

@@ -1,9 +1,13 @@
 package io.dogear.recovery.control;
 
+import io.dogear.ckpt.store.IoRetry;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
@@ -13,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 
 /** Makes and removes files that only their user can read. */
 public final class PrivateFiles {
@@ -42,7 +47,7 @@ public final class PrivateFiles {
   /** Makes files and directories durable. */
   public static void force(Path... paths) throws IOException {
     for (Path path : paths) {
-      try (FileChannel channel = FileChannel.open(path)) {
+      try (FileChannel channel = IoRetry.call(() -> FileChannel.open(path))) {
         channel.force(true);
       }
     }
@@ -53,7 +58,21 @@ public final class PrivateFiles {
     return Long.toHexString(ThreadLocalRandom.current().nextLong());
   }
 
-  /** The entries of a directory; none if it can't be read. */
+  /** The entries of a directory, for a caller that acts on their absence; none if it is none. */
+  public static List<Path> listOrThrow(Path directory) throws IOException {
+    return IoRetry.call(
+        () -> {
+          try (Stream<Path> entries = Files.list(directory)) {
+            return entries.toList();
+          } catch (NoSuchFileException | NotDirectoryException e) {
+            return List.of();
+          } catch (UncheckedIOException e) {
+            throw Objects.requireNonNull(e.getCause());
+          }
+        });
+  }
+
+  /** The entries of a directory, for a caller that polls or cleans up; none after any fault. */
   public static List<Path> list(Path directory) {
     List<Path> entries = new ArrayList<>();
     for (String name : Objects.requireNonNullElse(directory.toFile().list(), new String[0])) {

@@ -22,7 +22,7 @@ public record Request(String supervisor, @Nullable String name, boolean stop) {
 
   /** The request in a slot, unless it has been taken up. */
   public static @Nullable Request read(Slot slot) {
-    JsonObject json = slot.read();
+    JsonObject json = slot.poll();
     return json == null || !json.has("supervisor")
         ? null
         : new Request(

@@ -6,15 +6,19 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
+import io.dogear.ckpt.store.IoRetry;
 import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.locks.LockSupport;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +46,12 @@ public record Slot(Path file) {
 
   /** Makes the file, with its first value. */
   public void create(JsonObject value) throws IOException {
-    reserve(1024);
-    write(value);
+    IoRetry.call(
+        () -> {
+          reserve(1024);
+          write(value);
+          return value;
+        });
   }
 
   /**
@@ -63,16 +71,24 @@ public record Slot(Path file) {
     }
   }
 
-  /** The value, or null if no whole one can be read just now. */
+  /**
+   * The value, or null if there is no such file or it holds no whole value just now.
+   *
+   * @throws UncheckedIOException if the file can't be read, even after retries
+   */
   public @Nullable JsonObject read() {
-    try (InputStream in = new FileInputStream(file.toFile())) {
-      ByteBuffer header = buffer(HEADER_BYTES).put(0, in.readNBytes(HEADER_BYTES));
-      // readNBytes allocates as bytes arrive, so a damaged length costs no memory.
-      byte[] text = in.readNBytes(Math.max(0, header.getInt()));
-      return text.length > 0 && checksum(text) == header.getInt()
-          ? JsonParser.object().from(new String(text, UTF_8))
-          : null;
-    } catch (IOException | JsonParserException e) {
+    try {
+      return IoRetry.<@Nullable JsonObject>call(this::readOnce);
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + file + ": " + e, e);
+    }
+  }
+
+  /** As {@link #read}, but gives null at once for any fault. For a caller that will look again. */
+  public @Nullable JsonObject poll() {
+    try {
+      return readOnce();
+    } catch (IOException e) {
       return null;
     }
   }
@@ -80,11 +96,31 @@ public record Slot(Path file) {
   /** As {@link #read}, but waits out a write that is under way. */
   public @Nullable JsonObject readSettled() {
     JsonObject value = read();
-    for (int tries = 0; value == null && tries < 20 && Files.exists(file); tries++) {
+    for (int tries = 0; value == null && tries < 20 && !Files.notExists(file); tries++) {
       LockSupport.parkNanos(5_000_000);
       value = read();
     }
     return value;
+  }
+
+  private @Nullable JsonObject readOnce() throws IOException {
+    try (InputStream in = new FileInputStream(file.toFile())) {
+      ByteBuffer header = buffer(HEADER_BYTES).put(0, in.readNBytes(HEADER_BYTES));
+      // readNBytes allocates as bytes arrive, so a damaged length costs no memory.
+      byte[] text = in.readNBytes(Math.max(0, header.getInt()));
+      return text.length > 0 && checksum(text) == header.getInt()
+          ? JsonParser.object().from(new String(text, UTF_8))
+          : null;
+    } catch (FileNotFoundException e) {
+      // This is thrown for every failure to open.
+      BasicFileAttributes attributes = IoRetry.statOnce(file);
+      if (attributes == null || !attributes.isRegularFile()) {
+        return null;
+      }
+      throw e;
+    } catch (JsonParserException e) {
+      return null;
+    }
   }
 
   private static ByteBuffer buffer(int bytes) {

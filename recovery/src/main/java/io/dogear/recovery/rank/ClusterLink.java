@@ -91,7 +91,7 @@ public final class ClusterLink {
   }
 
   private long pulse() {
-    JsonObject pulse = placement.files().pulse().readSettled();
+    JsonObject pulse = placement.files().pulse().poll();
     return Objects.requireNonNullElseGet(pulse, JsonObject::new).getLong("beat");
   }
 

@@ -71,7 +71,7 @@ final class Liaison {
           reporter.send();
         }
         Deputy ready = deputy;
-        JsonObject orders = ready == null ? null : slot.read();
+        JsonObject orders = ready == null ? null : slot.poll();
         if (ready != null && orders != null) {
           obey(Orders.fromJson(orders), ready);
         }

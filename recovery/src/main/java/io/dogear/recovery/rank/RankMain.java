@@ -27,6 +27,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,8 +72,15 @@ public final class RankMain implements Host {
   public static void main(String[] arguments) {
     IdentityHashes.pinCommonClasses();
     Placement placement = Placement.fromArguments(arguments);
-    adoptHashes(placement.files().hashes(placement.rank()).toFile());
-    JsonObject assignment = placement.files().assignment().read();
+    JsonObject assignment;
+    try {
+      adoptHashes(placement.files().hashes(placement.rank()).toFile());
+      assignment = placement.files().assignment().read();
+    } catch (UncheckedIOException e) {
+      // Halting has the supervisor try again. An exit would count as the program's own failure.
+      System.err.println("dogear: rank " + placement.rank() + " can't start: " + e.getMessage());
+      assignment = null;
+    }
     if (assignment == null) {
       Lease.halt();
     } else {
@@ -82,7 +90,7 @@ public final class RankMain implements Host {
 
   /** A plain stream, since channels hash their options. */
   private static void adoptHashes(File file) {
-    if (file.exists()) {
+    if (file.exists() || !Files.notExists(file.toPath())) {
       try (InputStream in = new FileInputStream(file)) {
         ClassHashes.adopt(in.readAllBytes());
       } catch (IOException e) {

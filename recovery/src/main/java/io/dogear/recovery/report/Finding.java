@@ -6,6 +6,7 @@ import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Entry;
 import io.dogear.ckpt.store.JobStore;
+import java.io.UncheckedIOException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * What a look at one checkpoint showed.
  *
  * @param checkpoint null if its manifest can't be read
- * @param status ok, damaged, bad (it failed to restore) or unreadable (by this release or user)
+ * @param status ok, damaged, bad (it failed to restore) or unreadable (by this release, by this
+ *     user, or for a fault of the disk)
  */
 record Finding(
     long number,
@@ -54,7 +56,7 @@ record Finding(
       return mark == null
           ? new Finding(entry.number(), entry.name(), found.checkpoint, found.status, found.reason)
           : new Finding(entry.number(), entry.name(), found.checkpoint, "bad", mark);
-    } catch (Damaged | Refused e) {
+    } catch (Damaged | Refused | UncheckedIOException e) {
       return new Finding(entry.number(), entry.name(), null, statusOf(e), e.getMessage());
     }
   }
@@ -63,7 +65,7 @@ record Finding(
     try {
       check.accept(found);
       return new Finding(found.number(), found.name(), found, "ok", null);
-    } catch (Damaged | Refused e) {
+    } catch (Damaged | Refused | UncheckedIOException e) {
       return new Finding(found.number(), found.name(), found, statusOf(e), e.getMessage());
     }
   }

@@ -26,7 +26,7 @@ final class Archive {
   private final Settings settings;
   private final FileRollback files;
   private final Journal journal;
-  private Epoch epoch;
+  private volatile Epoch epoch;
 
   Archive(JobStore store, Epoch epoch, Settings settings, Journal journal) {
     this.store = store;
@@ -54,7 +54,7 @@ final class Archive {
 
   /** Fences the ranks of the attempt before. */
   void nextEpoch() {
-    epoch = store.claim(epoch.number());
+    epoch = epoch.next();
   }
 
   /** Begins a checkpoint with a number above this one. */
@@ -121,7 +121,7 @@ final class Archive {
     try {
       return files.serves(entry.open().parts(0));
     } catch (Damaged e) {
-      // The fault may pass, and the journal would be gone.
+      // The user may put its files back, and the journal would be gone.
       return true;
     }
   }

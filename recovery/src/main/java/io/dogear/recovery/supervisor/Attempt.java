@@ -6,10 +6,14 @@ import io.dogear.recovery.control.Orders;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.Report;
+import io.dogear.recovery.control.Slot;
 import io.dogear.recovery.control.Status;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,7 +63,7 @@ final class Attempt implements AutoCloseable {
     for (int rank = 0; rank < reports.length; rank++) {
       // The exit comes first, so that the report read after it is the rank's last.
       exits[rank] = processes.exitCode(rank);
-      JsonObject report = files.report(rank).read();
+      JsonObject report = readReport(rank);
       if (report != null) {
         reports[rank] = new Report(report);
         processes.heard(rank, reports[rank]);
@@ -75,6 +79,23 @@ final class Attempt implements AutoCloseable {
     }
     if (!ordersSent) {
       order(orders);
+    }
+  }
+
+  /** A running rank's report is read again soon. How a rank ended is told by its last one alone. */
+  private @Nullable JsonObject readReport(int rank) {
+    Slot slot = files.report(rank);
+    boolean known =
+        reports[rank].failure() != null || reports[rank].phase() == Report.Phase.FINALIZED;
+    if (exits[rank].isEmpty() || known) {
+      return slot.poll();
+    }
+    try {
+      return slot.read();
+    } catch (UncheckedIOException e) {
+      String text = "ended, and how is not known: " + e.getMessage();
+      reports[rank].failure(new Report.Failure(Report.Cause.ACCIDENT, Policy.FAILED, text));
+      return null;
     }
   }
 
@@ -173,6 +194,10 @@ final class Attempt implements AutoCloseable {
     Report report = reports[rank];
     int signal = code - RankProcesses.SIGNALLED;
     if (signal > 0 && signal <= MAX_SIGNAL && !report.isExiting()) {
+      Path file = files.report(rank).file();
+      if (Files.notExists(file)) {
+        return new Outcome.Lost(code, "rank " + rank + " halted, because " + file + " is gone");
+      }
       String reason = "rank " + rank + " was killed by signal " + signal;
       // A JVM that crashes aborts; other signals come from outside and say nothing of a checkpoint.
       return signal == SIGABRT && report.phase() == Report.Phase.RESTORING

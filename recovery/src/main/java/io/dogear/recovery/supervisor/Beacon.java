@@ -5,7 +5,6 @@ import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Slot;
 import io.dogear.recovery.control.Status;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -63,8 +62,8 @@ final class Beacon implements AutoCloseable {
         slot.reserve(bytes);
         slot.write(status.toJson(++beat));
       }
-    } catch (IOException | UncheckedIOException e) {
-      // The next beat tries again.
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // The next beat tries again. If this thread died, the supervisor would be taken for dead.
     }
     return !closed;
   }

@@ -6,6 +6,7 @@ import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.Request;
 import io.dogear.recovery.control.Slot;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ final class Mailbox {
   /** The requests that are new. */
   List<Wish> collect() {
     List<Path> files = PrivateFiles.list(directory);
-    taken.retainAll(files);
+    taken.removeIf(file -> !files.contains(file) && Files.notExists(file));
     List<Wish> wishes = new ArrayList<>();
     for (Path file : files) {
       Request request = taken.contains(file) ? null : Request.read(new Slot(file));

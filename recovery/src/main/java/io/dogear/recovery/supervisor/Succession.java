@@ -3,6 +3,7 @@ package io.dogear.recovery.supervisor;
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.store.Epoch;
+import io.dogear.ckpt.store.IoRetry;
 import io.dogear.ckpt.store.JobStore;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
@@ -15,8 +16,11 @@ import io.dogear.recovery.control.Slot;
 import io.dogear.recovery.control.Status;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -66,8 +70,7 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
   private static void refuseUsersFiles(JobFiles job) {
     for (List<Path> layout : List.of(JobStore.layoutOf(job.directory()), job.layout())) {
       for (Path path : layout) {
-        boolean used = Files.isRegularFile(path) || !PrivateFiles.list(path).isEmpty();
-        if (used && !JobStore.isIn(job.directory()) && job.status().readSettled() == null) {
+        if (isUsed(path) && !JobStore.isIn(job.directory()) && job.status().readSettled() == null) {
           throw new Refused(
               path + " is no job's, and a job would overwrite it. Use a --dir of its own");
         }
@@ -75,10 +78,23 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
     }
   }
 
+  private static boolean isUsed(Path path) {
+    try {
+      BasicFileAttributes attributes = IoRetry.stat(path);
+      return attributes != null
+          && (attributes.isRegularFile() || !PrivateFiles.listOrThrow(path).isEmpty());
+    } catch (AccessDeniedException e) {
+      // The store refuses a directory that is not this user's, and says why.
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + path + ": " + e, e);
+    }
+  }
+
   /** Removes what earlier supervisors left, and returns once none of their ranks can be alive. */
   void clearUp(Journal journal) throws IOException {
     JobFiles job = new JobFiles(store.directory());
-    for (Path attempt : PrivateFiles.list(job.attempts())) {
+    for (Path attempt : PrivateFiles.listOrThrow(job.attempts())) {
       // From the rename on, a rank that has not reported yet never gets to run the program.
       Path revoked = attempt.resolveSibling(REVOKED + PrivateFiles.randomName());
       outlast(new AttemptFiles(Files.move(attempt, revoked)), job, journal);
@@ -92,7 +108,8 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
     }
   }
 
-  private static void outlast(AttemptFiles files, JobFiles job, Journal journal) {
+  private static void outlast(AttemptFiles files, JobFiles job, Journal journal)
+      throws IOException {
     JsonObject json = files.assignment().read();
     if (json == null) {
       return;
@@ -101,7 +118,7 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
     boolean elsewhere = false;
     for (int rank = 0; rank < assignment.ranks(); rank++) {
       Slot slot = files.report(rank);
-      JsonObject report = slot.read();
+      JsonObject report = slot.readSettled();
       ProcessId process = report == null ? null : new Report(report).process();
       elsewhere |= process != null && !process.isHere();
       // In a copy of a job directory, these are the ranks of the original.
@@ -109,7 +126,7 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
         process.kill();
       }
       // An NFS client that has the directory's handle would not notice the rename.
-      PrivateFiles.remove(slot.file());
+      IoRetry.call(() -> Files.deleteIfExists(slot.file()));
     }
     if (elsewhere) {
       Duration wait = assignment.lease().plus(assignment.lease().dividedBy(4));

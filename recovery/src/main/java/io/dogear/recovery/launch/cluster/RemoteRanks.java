@@ -11,6 +11,7 @@ import io.dogear.recovery.control.Status;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -165,14 +166,20 @@ final class RemoteRanks implements RankProcesses {
   public void close() {
     closed = true;
     boolean endedAlone = exits.size() == reports.length;
+    boolean allRead = true;
     for (int rank = 0; rank < reports.length; rank++) {
-      JsonObject last = files.report(rank).readSettled();
-      if (last != null) {
-        heard(rank, new Report(last));
+      try {
+        JsonObject last = allRead ? files.report(rank).readSettled() : null;
+        if (last != null) {
+          heard(rank, new Report(last));
+        }
+      } catch (UncheckedIOException e) {
+        allRead = false;
       }
     }
     // No rank runs the program until all have reported and met.
-    boolean harmless = Arrays.stream(reports).anyMatch(report -> report.process() == null);
+    boolean harmless =
+        allRead && Arrays.stream(reports).anyMatch(report -> report.process() == null);
     for (int rank = 0; rank < reports.length; rank++) {
       PrivateFiles.remove(files.report(rank).file());
     }
