@@ -60,7 +60,9 @@ final class LoggingPartsAdapter implements Adapter {
   @Override
   public Object create(Class<?> type, RecordReader in) {
     String level = in.readString();
-    JdkLogging.manager();
+    if (!Level.class.isAssignableFrom(type)) {
+      JdkLogging.manager();
+    }
     return level.isEmpty() ? Internals.allocate(type) : Level.parse(level);
   }
 

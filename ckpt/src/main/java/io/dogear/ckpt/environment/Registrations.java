@@ -16,24 +16,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the program has registered with the JDK. Its class initialisers do not run again, so each
  * kind is either registered anew or declined.
  */
 final class Registrations implements Stateful {
-  /** Static fields of the JDK that can hold a program's object which is not put back. */
-  private static final List<String> NOT_RESTORED =
-      List.of(
-          "java.io.ObjectInputFilter$Config.serialFilterFactory",
-          "java.net.Authenticator.theAuthenticator",
-          "java.net.CookieHandler.cookieHandler",
-          "java.net.ProxySelector.theProxySelector",
-          "java.net.ResponseCache.theResponseCache",
-          "java.net.URL.factory",
-          "java.net.URLConnection.factory");
-
   private static final String PATTERN_FILTER = "java.io.ObjectInputFilter$Config$Global";
 
   private List<Thread> hooks = List.of();
@@ -49,7 +37,7 @@ final class Registrations implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    declineOthers();
+    declineSignalHandlers();
     Records.writeAll(
         out,
         snapshot("java.lang.ApplicationShutdownHooks", "hooks").stream()
@@ -96,46 +84,20 @@ final class Registrations implements Stateful {
 
   private static boolean isProgramsHook(Object hook) {
     Object task = Internals.get(Internals.get(hook, "holder", Object.class), "task");
-    return isPrograms(hook) || isPrograms(task);
+    return Internals.isPrograms(hook) || Internals.isPrograms(task);
   }
 
-  private static boolean isPrograms(@Nullable Object object) {
-    return object != null
-        && !Internals.isJdks(object.getClass())
-        && !Internals.isDogears(object.getClass());
-  }
-
-  private static void declineOthers() {
-    for (String name : NOT_RESTORED) {
-      int dot = name.lastIndexOf('.');
-      Class<?> type = Internals.type(name.substring(0, dot));
-      if (Internals.isInitialised(type)) {
-        declineIfPrograms(
-            Internals.get(type, name.substring(dot + 1)), "the JVM's " + type.getSimpleName());
-      }
-    }
+  private static void declineSignalHandlers() {
     Class<?> signal = Internals.type("jdk.internal.misc.Signal");
-    for (Object handler :
-        List.copyOf((Collection<?>) Internals.get(signal, "handlers", Map.class).values())) {
-      if (handler.getClass().getName().equals("sun.misc.Signal$InternalMiscHandler")) {
-        declineIfPrograms(Internals.get(handler, "handler"), "a signal handler");
+    for (Object adapter : List.copyOf(Internals.map(signal, "handlers").values())) {
+      if (adapter.getClass().getName().equals("sun.misc.Signal$InternalMiscHandler")) {
+        Object handler = Internals.get(adapter, "handler", Object.class);
+        if (Internals.isPrograms(handler)) {
+          throw new Declined(
+              "a %s is installed as a signal handler; remove it and install it again in an org.crac Resource"
+                  .formatted(handler.getClass().getName()));
+        }
       }
-    }
-    Class<?> providers = Internals.type("sun.security.jca.Providers");
-    if (Internals.isInitialised(providers)) {
-      for (Object config :
-          Internals.get(
-              Internals.get(providers, "providerList", Object.class), "configs", Object[].class)) {
-        declineIfPrograms(Internals.get(config, "provider"), "a security provider");
-      }
-    }
-  }
-
-  private static void declineIfPrograms(@Nullable Object object, String role) {
-    if (object != null && isPrograms(object)) {
-      throw new Declined(
-          "a %s is installed as %s; remove it and install it again in an org.crac Resource"
-              .formatted(object.getClass().getName(), role));
     }
   }
 

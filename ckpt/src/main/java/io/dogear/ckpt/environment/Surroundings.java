@@ -4,6 +4,7 @@ import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.NotHere;
 import io.dogear.ckpt.crac.Lifecycle;
 import io.dogear.ckpt.cut.Checkpointer;
+import io.dogear.ckpt.environment.jdk.JdkState;
 import io.dogear.ckpt.environment.threads.IdleThreads;
 import io.dogear.ckpt.files.ProgramFiles;
 import io.dogear.ckpt.heap.adapter.Adapter;
@@ -44,6 +45,7 @@ public final class Surroundings {
     final Defaults defaults = new Defaults();
     final Registrations registrations = new Registrations();
     final JdkLogging logging = new JdkLogging();
+    final JdkState jdk = new JdkState(threads.cleanups());
   }
 
   private Surroundings(Path filesDirectory, int rank) {
@@ -106,7 +108,8 @@ public final class Surroundings {
   /** The roots to add to the heap's. */
   public List<Stateful> roots() {
     Savers all = savers();
-    return List.of(files, in, all.defaults, all.registrations, all.logging, Lifecycle.INSTANCE);
+    return List.of(
+        files, in, all.defaults, all.registrations, all.logging, Lifecycle.INSTANCE, all.jdk);
   }
 
   /** The adapters for one checkpoint, after {@link #beforeCut}, or for one restore. */
@@ -115,6 +118,7 @@ public final class Surroundings {
     adapters.add(new SingletonAdapter(out, err));
     adapters.addAll(files.adapters());
     adapters.addAll(savers().threads.adapters());
+    adapters.addAll(savers().jdk.adapters());
     adapters.add(new LoggerAdapter());
     adapters.add(new LoggingPartsAdapter());
     adapters.add(new ConfigurationAdapter());
@@ -125,6 +129,7 @@ public final class Surroundings {
   public void save(PartSink parts) {
     files.afterHeap();
     properties.save(parts);
+    savers().jdk.save(parts);
     files.cut(number, parts);
   }
 
@@ -147,12 +152,15 @@ public final class Surroundings {
   /** Restores what must be in place before the heap is read. */
   public void beforeRestore(PartSource parts) {
     properties.restore(parts);
+    savers().jdk.beforeRestore(parts);
     files.resume(parts);
   }
 
   /** Restarts threads and tells resources, which runs the program's code. */
   public void afterRestore() {
+    savers().jdk.install();
     savers().threads.restart();
+    savers().jdk.continueThreadIds();
     savers().registrations.register();
     Lifecycle.INSTANCE.afterRestore();
   }

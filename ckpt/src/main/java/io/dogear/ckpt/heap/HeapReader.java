@@ -84,10 +84,9 @@ public final class HeapReader {
         Input records = new Input(parts.open(Format.RECORDS));
         BlockReader blocks = new BlockReader(parts)) {
       Head head =
-          new Head(
-              headPart, blocks, roots.size(), StandardAdapters.after(adapters, program), program);
+          new Head(headPart, blocks, roots, StandardAdapters.after(adapters, program), program);
       HeapReader reader = new HeapReader(head, index, fields, records, blocks);
-      reader.allocate(roots);
+      reader.allocate(roots.subList(0, head.roots));
       reader.fill();
       reader.finish();
     } catch (Damaged | Refused | UncheckedIOException e) {

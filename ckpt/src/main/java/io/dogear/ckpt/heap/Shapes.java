@@ -9,6 +9,8 @@ import io.dogear.ckpt.heap.type.JdkConstants;
 import io.dogear.ckpt.heap.type.Origin;
 import io.dogear.ckpt.heap.type.Policy;
 import io.dogear.ckpt.heap.type.StackTraces;
+import io.dogear.ckpt.jvm.InitialisationState;
+import io.dogear.ckpt.jvm.Internals;
 import io.dogear.messaging.state.RecordWriter;
 import io.dogear.messaging.state.Stateful;
 import java.lang.reflect.Field;
@@ -179,6 +181,12 @@ final class Shapes {
       String objection = Policy.objection(type);
       if (objection != null) {
         throw new Declined(objection);
+      }
+      if (!Internals.isInitialised(type) && InitialisationState.hasFailed(type)) {
+        throw new Declined(
+            "a "
+                + type.getName()
+                + ", whose class's initialiser has failed; drop it before MPI calls");
       }
       int form = Enum.class.isAssignableFrom(type) ? Format.ENUM : Format.PLAIN;
       return add(form, classes.number(type), "", layout, null);

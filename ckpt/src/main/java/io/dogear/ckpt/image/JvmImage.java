@@ -6,6 +6,8 @@ import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.environment.Surroundings;
 import io.dogear.ckpt.heap.HeapReader;
 import io.dogear.ckpt.heap.HeapWriter;
+import io.dogear.ckpt.loader.Downcalls;
+import io.dogear.ckpt.loader.LambdaSite;
 import io.dogear.ckpt.loader.Program;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
@@ -85,7 +87,10 @@ public final class JvmImage implements StateSource {
     JvmImage image = new JvmImage(rank, program, outline.fingerprints(), resumption);
     Surroundings surroundings = Surroundings.current();
     surroundings.beforeRestore(parts);
+    LambdaSite.resume();
+    FailedClasses failed = FailedClasses.read(program.loader(), parts);
     image.hashes.restore(parts);
+    failed.failAgain();
     List<Stateful> roots =
         image.roots(image.resumedCall, resumption.stack(), outline.initialised());
     HeapReader.read(roots, surroundings.adapters(), program.loader(), parts);
@@ -130,6 +135,7 @@ public final class JvmImage implements StateSource {
   }
 
   private void write(long number, Call call, SavedStack stack, PartSink parts) {
+    Downcalls.declineIfLinked();
     Surroundings surroundings = Surroundings.current();
     surroundings.beforeCut(number);
     try {
@@ -145,6 +151,7 @@ public final class JvmImage implements StateSource {
               stack.calls(),
               stack.slots())
           .write(parts);
+      FailedClasses.write(program.loader(), stack.calls(), parts);
       lastSaved = stack.calls();
       surroundings.save(parts);
     } finally {

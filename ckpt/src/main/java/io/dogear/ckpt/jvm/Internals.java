@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,16 @@ public final class Internals {
     }
   }
 
+  /** One of the JDK's classes, or null if this JVM lacks it or has not initialised it. */
+  public static @Nullable Class<?> initialisedType(String name) {
+    try {
+      Class<?> type = Class.forName(name, false, ClassLoader.getPlatformClassLoader());
+      return isInitialised(type) ? type : null;
+    } catch (ClassNotFoundException _) {
+      return null;
+    }
+  }
+
   /** Whether a class's initialiser has run. */
   public static boolean isInitialised(Class<?> type) {
     return !UNSAFE.shouldBeInitialized(type);
@@ -37,6 +48,17 @@ public final class Internals {
       return UNSAFE.allocateInstance(type);
     } catch (InstantiationException e) {
       throw new LinkageError("can't allocate " + type.getName(), e);
+    }
+  }
+
+  /** Calls the one constructor of a class. */
+  public static Object construct(Class<?> type, @Nullable Object... arguments) {
+    try {
+      return Trusted.LOOKUP
+          .unreflectConstructor(type.getDeclaredConstructors()[0])
+          .invokeWithArguments(arguments);
+    } catch (Throwable e) {
+      throw rethrow(e);
     }
   }
 
@@ -69,6 +91,12 @@ public final class Internals {
   /** Reads a field that is never null. */
   public static <T> T get(Object target, String name, Class<T> type) {
     return type.cast(Objects.requireNonNull(get(target, name)));
+  }
+
+  /** Reads a field that holds a map. */
+  @SuppressWarnings("unchecked") // The caller puts only what the field's own type allows.
+  public static Map<Object, Object> map(Object target, String name) {
+    return get(target, name, Map.class);
   }
 
   /** Writes a field, even a final one of an object. */
@@ -133,6 +161,11 @@ public final class Internals {
   /** Whether a class is Dogear's own, or that of a library that Dogear uses. */
   public static boolean isDogears(Class<?> type) {
     return Objects.equals(type.getClassLoader(), Internals.class.getClassLoader());
+  }
+
+  /** Whether this is an object of one of the program's classes, or of its libraries'. */
+  public static boolean isPrograms(@Nullable Object object) {
+    return object != null && !isJdks(object.getClass()) && !isDogears(object.getClass());
   }
 
   /** Finds the JDK's field, even if a program's subclass has one of the same name. */

@@ -45,8 +45,11 @@ public final class Relinker {
         text.contains("\0\5sleep")
             || text.contains("\0\10nanoTime")
             || text.contains("\0\15getStackTrace")
+            || text.contains("java/lang/foreign/Linker")
+            || text.contains("java/lang/foreign/SymbolLookup")
             || Linkage.needsFixing(classFile);
-    return mayChange ? ClassRelinker.apply(classFile, loader) : classFile;
+    byte[] relinked = mayChange ? ClassRelinker.apply(classFile, loader) : classFile;
+    return text.contains("/LambdaMetafactory") ? LambdaBootstrap.install(relinked) : relinked;
   }
 
   private static final class ClassRelinker extends ClassVisitor {

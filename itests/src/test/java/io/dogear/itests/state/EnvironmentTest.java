@@ -110,12 +110,14 @@ class EnvironmentTest {
                   "mapping: .*/data is mapped for writing.*",
                   "lock: .*a lock on file data.*Obstructor.files.*channel.*",
                   "deleted: .*/gone \\(deleted\\).*nameless.*",
-                  "provider: .*a security provider.*",
+                  "listener: .*Obstructor.* listens for notifications from one of the JVM's own.*",
+                  "context: .*SSLContext.* at javax.net.ssl.SSLContext.defaultContext.*",
                   "signal: .*installed as a signal handler.*",
                   "unsafe: .*Unsafe.allocateMemory.*Obstructor.rawMemory.*",
                   "nothing: saved",
                   "dropped: .*a socket or pipe, made by .*Obstructor.main.*",
-                  "jni: .*JNI library '.*libprefs.so'.*Obstructor.main.*"),
+                  "jni: .*JNI library '.*libprefs.so'.*Obstructor.main.*",
+                  "downcall: .*native library 'libc.*Obstructor.downcall.*function 'drand48'.*"),
               (line, pattern) -> assertThat(line).matches(pattern));
     }
   }

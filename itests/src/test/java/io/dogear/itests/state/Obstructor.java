@@ -5,6 +5,10 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -14,8 +18,6 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.security.Provider;
-import java.security.Security;
 import java.util.Timer;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
@@ -23,6 +25,9 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import javax.management.NotificationEmitter;
+import javax.management.NotificationListener;
+import javax.net.ssl.SSLContext;
 import mpi.MPI;
 import org.crac.CheckpointException;
 import org.crac.Core;
@@ -38,9 +43,7 @@ public final class Obstructor {
     threads();
     connections();
     files();
-    Security.addProvider(new Provider("mine", "1", "") {});
-    attempt("provider");
-    Security.removeProvider("mine");
+    insideTheJdk();
     signal();
     rawMemory();
     attempt("nothing");
@@ -48,6 +51,7 @@ public final class Obstructor {
     attempt("dropped");
     System.load(System.getProperty("java.home") + "/lib/" + System.mapLibraryName("prefs"));
     attempt("jni");
+    downcall();
     MPI.Finalize();
   }
 
@@ -113,6 +117,27 @@ public final class Obstructor {
       attempt("deleted");
       nameless.force(false);
     }
+  }
+
+  private static void insideTheJdk() throws Exception {
+    NotificationEmitter memory = (NotificationEmitter) ManagementFactory.getMemoryMXBean();
+    NotificationListener listener = (_, _) -> {};
+    memory.addNotificationListener(listener, null, null);
+    attempt("listener");
+    ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
+        .removeNotificationListener(listener);
+    SSLContext.setDefault(SSLContext.getInstance("TLS"));
+    attempt("context");
+    SSLContext.setDefault(SSLContext.getInstance("Default"));
+  }
+
+  @SuppressWarnings("restricted")
+  private static void downcall() throws Exception {
+    Linker linker = Linker.nativeLinker();
+    linker.downcallHandle(
+        linker.defaultLookup().findOrThrow("drand48"),
+        FunctionDescriptor.of(ValueLayout.JAVA_DOUBLE));
+    attempt("downcall");
   }
 
   private static void signal() throws Exception {

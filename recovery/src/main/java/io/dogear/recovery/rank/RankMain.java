@@ -5,6 +5,7 @@ import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.declared.rank.Opening;
 import io.dogear.ckpt.declared.saved.Catalog;
 import io.dogear.ckpt.environment.Surroundings;
+import io.dogear.ckpt.environment.threads.ThreadIds;
 import io.dogear.ckpt.heap.jvm.IdentityHashes;
 import io.dogear.ckpt.image.ClassHashes;
 import io.dogear.ckpt.image.JvmImage;
@@ -93,6 +94,8 @@ public final class RankMain implements Host {
     if (file.exists() || !Files.notExists(file.toPath())) {
       try (InputStream in = new FileInputStream(file)) {
         ClassHashes.adopt(in.readAllBytes());
+        // Only a rank that will restore an image has the file.
+        ThreadIds.reserve();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

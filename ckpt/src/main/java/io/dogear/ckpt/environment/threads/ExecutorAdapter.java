@@ -108,6 +108,6 @@ final class ExecutorAdapter implements Adapter {
       lock.unlock();
     }
     thread.start();
-    ThreadAdapter.restoreId(thread, id);
+    ThreadIds.restore(thread, id);
   }
 }

@@ -38,7 +38,10 @@ final class ForkJoinWorkers {
   /** Adds a restored worker to its pool, as the pool does with a new one. */
   static void start(ForkJoinWorkerThread worker) {
     ForkJoinPool pool = worker.getPool();
+    // The donor must not use up the number in the name of the pool's next worker.
+    Object named = Internals.get(pool, "threadIds");
     Thread donor = new ForkJoinWorkerThread(null, pool, false) {};
+    Internals.set(pool, "threadIds", named);
     Object queue = Internals.get(donor, "workQueue", Object.class);
     Internals.set(queue, "owner", worker);
     Internals.set(queue, "config", Internals.get(pool, "config", Long.class).intValue());

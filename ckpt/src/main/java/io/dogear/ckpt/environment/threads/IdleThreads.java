@@ -37,6 +37,12 @@ public final class IdleThreads {
   private final Set<Thread> idle = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final List<Runnable> starts = new ArrayList<>();
+  private final Cleanups cleanups = new Cleanups();
+
+  /** The clean-ups that {@link #await} has found, none of which runs until {@link #forget}. */
+  public Cleanups cleanups() {
+    return cleanups;
+  }
 
   /**
    * Waits for all threads to come to rest. One that has just handed over its result needs a moment.
@@ -44,6 +50,16 @@ public final class IdleThreads {
    * @throws NotHere if one is still busy after this time
    */
   public void await(long patienceNanos) {
+    awaitRest(patienceNanos);
+    if (patienceNanos > 0 && !cleanups.isEmpty()) {
+      // An object that awaits its clean-up is saved, so garbage among them could decline the cut.
+      forget();
+      System.gc();
+      awaitRest(patienceNanos);
+    }
+  }
+
+  private void awaitRest(long patienceNanos) {
     long start = System.nanoTime();
     for (String busy; (busy = survey()) != null; ) {
       if (System.nanoTime() - start >= patienceNanos) {
@@ -55,6 +71,11 @@ public final class IdleThreads {
 
   private @Nullable String survey() {
     forget();
+    // A clean-up that starts after this survey has missed it shows in the stacks, which come later.
+    String due = cleanups.survey(ThreadAdapter.platformThreads());
+    if (due != null) {
+      return due;
+    }
     for (Map.Entry<Thread, StackTraceElement[]> entry : Thread.getAllStackTraces().entrySet()) {
       Thread thread = entry.getKey();
       String doing = thread.equals(Thread.currentThread()) ? null : doing(thread, entry.getValue());
@@ -104,6 +125,9 @@ public final class IdleThreads {
     if (dogears) {
       return null;
     }
+    if (Cleanups.isRunningOne(thread, stack)) {
+      return "is running a clean-up";
+    }
     if (thread instanceof ForkJoinWorkerThread worker) {
       if (ForkJoinWorkers.keepsState(worker)) {
         idle.add(worker);
@@ -152,6 +176,7 @@ public final class IdleThreads {
         new WorkQueueAdapter(queues),
         new ForkJoinAdapter(idle),
         new ThreadGroupAdapter(),
+        new CleanerAdapter(starts),
         new ExecutorPartsAdapter());
   }
 
@@ -159,11 +184,13 @@ public final class IdleThreads {
   public void forget() {
     workers.clear();
     idle.clear();
+    cleanups.forget();
   }
 
   /** Starts the threads of the pools that have been restored. */
   public void restart() {
     starts.forEach(Runnable::run);
     starts.clear();
+    cleanups.registerRestored();
   }
 }

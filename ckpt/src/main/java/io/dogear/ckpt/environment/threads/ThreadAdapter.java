@@ -1,7 +1,5 @@
 package io.dogear.ckpt.environment.threads;
 
-import static io.dogear.datatype.Memory.UNSAFE;
-
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.heap.adapter.Adapter;
 import io.dogear.ckpt.jvm.Internals;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
+import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
 
 /** Saves the main thread, and threads that are unstarted, finished, or idle in a pool. */
@@ -46,16 +45,9 @@ final class ThreadAdapter implements Adapter {
     return holder == null ? null : Internals.get(holder, "task");
   }
 
-  /**
-   * Gives a thread its old id, on which its ThreadLocalRandom depends, and keeps new threads from
-   * getting that id. HotSpot's monitors go by the id that a thread had when it started.
-   */
-  static void restoreId(Thread thread, long id) {
-    long nextId =
-        Internals.get(
-            Internals.type("java.lang.Thread$ThreadIdentifiers"), "NEXT_TID_OFFSET", Long.class);
-    UNSAFE.getAndAddLong(null, nextId, Math.max(0, id + 1 - UNSAFE.getLong(nextId)));
-    Internals.set(thread, "tid", id);
+  /** The platform threads that are alive, without the cost of their stacks. */
+  static List<Thread> platformThreads() {
+    return List.of(SharedSecrets.getJavaLangAccess().getAllThreads());
   }
 
   @Override
@@ -108,8 +100,10 @@ final class ThreadAdapter implements Adapter {
     Thread thread =
         state == MAIN ? Thread.currentThread() : new Thread(null, null, "", stackBytes, false);
     thread.setPriority(priority);
-    if (state != UNSTARTED) {
-      restoreId(thread, id);
+    if (state == UNSTARTED) {
+      ThreadIds.restoreUnstarted(thread, id);
+    } else {
+      ThreadIds.restore(thread, id);
     }
     if (state == MAIN) {
       return thread;
@@ -163,7 +157,7 @@ final class ThreadAdapter implements Adapter {
       starts.add(
           () -> {
             ForkJoinWorkers.start(worker);
-            restoreId(worker, id);
+            ThreadIds.restore(worker, id);
           });
     } else if (!object.equals(Thread.currentThread())) {
       ThreadLocalAdapter.loadInherited((Thread) object, in);

@@ -1,11 +1,13 @@
 package io.dogear.ckpt.heap.adapter;
 
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.jvm.Internals;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import java.nio.charset.Charset;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
+import java.nio.file.spi.FileSystemProvider;
 import java.security.Provider;
 import java.security.Security;
 import java.util.Currency;
@@ -34,12 +36,18 @@ final class NamedAdapter implements Adapter {
         || Charset.class.isAssignableFrom(type)
         || ClassLoader.class.isAssignableFrom(type)
         || FileSystem.class.isAssignableFrom(type)
-        || Provider.class.isAssignableFrom(type);
+        || (Internals.isJdks(type)
+            && (Provider.class.isAssignableFrom(type)
+                || FileSystemProvider.class.isAssignableFrom(type)));
   }
 
   @Override
   @SuppressWarnings("ReferenceEquality")
   public boolean takes(Object object) {
+    if (object instanceof Provider provider) {
+      // A new JVM has a provider that the program has removed, and lacks one that it configured.
+      return !provider.getName().startsWith("SunPKCS11-");
+    }
     return find(sort(object), name(object)) == object;
   }
 
@@ -70,6 +78,7 @@ final class NamedAdapter implements Adapter {
       case Currency _ -> "currency";
       case Charset _ -> "charset";
       case Provider _ -> "security provider";
+      case FileSystemProvider _ -> "file system provider";
       case Properties _ -> "system properties";
       case Module module -> module.isNamed() ? "module" : "unnamed module";
       case ClassLoader _ -> "class loader";
@@ -84,6 +93,7 @@ final class NamedAdapter implements Adapter {
       case Currency currency -> currency.getCurrencyCode();
       case Charset charset -> charset.name();
       case Provider provider -> provider.getName();
+      case FileSystemProvider provider -> provider.getScheme();
       case Module module -> module.isNamed() ? module.getName() : name(module.getClassLoader());
       case ClassLoader loader when loader == program -> "program";
       case ClassLoader loader when loader == ClassLoader.getSystemClassLoader() -> "system";
@@ -101,6 +111,11 @@ final class NamedAdapter implements Adapter {
       case "unnamed module" -> loader(name).getUnnamedModule();
       case "class loader" -> loader(name);
       case "file system" -> FileSystems.getDefault();
+      case "file system provider" ->
+          FileSystemProvider.installedProviders().stream()
+              .filter(provider -> provider.getScheme().equals(name))
+              .findFirst()
+              .orElse(null);
       case "thread" -> Thread.currentThread();
       default -> null;
     };

@@ -18,6 +18,7 @@ public final class StandardAdapters {
     all.add(new DirectBufferAdapter());
     all.add(new ArenaAdapter());
     all.add(new ViewAdapter());
+    all.add(new LambdaAdapter());
     all.add(new MemberAdapter());
     all.add(new LayoutHandleAdapter());
     all.add(new HandleAdapter());

@@ -30,6 +30,7 @@ public final class Policy {
           sun.util.calendar sun.util.locale sun.reflect.annotation sun.reflect.generics.factory
           sun.reflect.generics.reflectiveObjects sun.reflect.generics.repository
           sun.reflect.generics.scope sun.reflect.generics.tree
+          javax.management javax.management.openmbean jdk.nio.zipfs
           """);
 
   /** Classes in those packages, with their nested classes, that have state elsewhere. */
@@ -38,6 +39,7 @@ public final class Policy {
           """
           sun.util.calendar.JulianCalendar sun.util.calendar.LocalGregorianCalendar
           java.util.Timer java.util.TimerThread java.util.ServiceLoader
+          jdk.nio.zipfs.ZipFileSystemProvider
           java.util.concurrent.ThreadPoolExecutor java.util.concurrent.ForkJoinPool
           java.util.concurrent.ThreadPerTaskExecutor java.util.concurrent.DelayScheduler
           java.util.concurrent.StructuredTaskScopeImpl java.util.concurrent.Exchanger
@@ -71,6 +73,14 @@ public final class Policy {
           java.io.ObjectInputStream java.io.ObjectOutputStream
           java.net.URI java.net.InetAddress java.net.Inet4Address java.net.Inet6Address
           java.net.SocketAddress java.net.InetSocketAddress
+          java.net.Authenticator java.net.PasswordAuthentication java.net.CookieHandler
+          java.net.CookieManager java.net.CookiePolicy java.net.InMemoryCookieStore
+          java.net.HttpCookie java.net.ProxySelector java.net.Proxy java.net.ResponseCache
+          java.net.URLStreamHandler java.net.ContentHandler
+          java.nio.file.FileSystem java.nio.file.spi.FileSystemProvider
+          sun.nio.fs.UnixUserPrincipals java.security.Provider
+          javax.net.SocketFactory javax.net.ssl.SSLSocketFactory
+          javax.security.auth.login.Configuration javax.security.auth.login.AppConfigurationEntry
           java.nio.Buffer java.nio.CharBuffer java.nio.StringCharBuffer
           java.nio.file.attribute.FileTime java.nio.channels.Channels
           java.nio.channels.spi.AbstractInterruptibleChannel sun.nio.ch.ChannelInputStream
