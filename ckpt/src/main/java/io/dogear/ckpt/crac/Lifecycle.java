@@ -15,8 +15,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.crac.CheckpointException;
+import org.crac.Context;
 import org.crac.Core;
 import org.crac.Resource;
+import org.crac.RestoreException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +36,13 @@ public final class Lifecycle implements Stateful {
   /** Those that have been told of a checkpoint but not yet of its end, first to last. */
   private final Deque<Object> suspended = new ArrayDeque<>();
 
-  private final List<Exception> failures = new ArrayList<>();
+  private final List<Throwable> failures = new ArrayList<>();
   private @Nullable Checkpointer checkpointer;
 
   /** Whether the main thread is inside {@code checkpointRestore}, which reports the failures. */
   private boolean asked;
 
-  private Lifecycle() {}
+  Lifecycle() {}
 
   /** Says who takes the checkpoints that the program asks for. */
   public void checkpointWith(Checkpointer newCheckpointer) {
@@ -61,25 +64,30 @@ public final class Lifecycle implements Stateful {
     return registered.stream().map(Reference::get).filter(Objects::nonNull).toList();
   }
 
-  /** Tells the resources of a checkpoint, and declines it if one objects. */
+  /**
+   * Tells every resource of a checkpoint, and then declines it if any has thrown. As {@code
+   * org.crac} promises, a resource that throws keeps no other from being told, and is itself told
+   * of the end.
+   */
   public void beforeCheckpoint() {
+    String failure = null;
     for (Object resource : live().reversed()) {
+      suspended.addFirst(resource);
       try {
         ((Resource) resource).beforeCheckpoint(Core.getGlobalContext());
-      } catch (Exception e) {
-        if (asked) {
-          failures.add(e);
-        }
-        throw new Declined(
-            "resource " + resource.getClass().getName() + " failed before the checkpoint: " + e);
+      } catch (Exception | Error e) {
+        failure = note(failure, resource, "before", e);
       }
-      suspended.addFirst(resource);
+    }
+    if (failure != null) {
+      // The end follows at once, and its failures must not hide the first.
+      throw new Declined(Objects.requireNonNull(resume(failure)));
     }
   }
 
   /** Tells the resources that the job runs on, and declines the checkpoint if one can't. */
   public void afterCheckpoint() {
-    String failure = resume();
+    String failure = resume(null);
     if (failure != null) {
       throw new Declined(failure);
     }
@@ -87,26 +95,38 @@ public final class Lifecycle implements Stateful {
 
   /** Tells the resources that the job has been restored. */
   public void afterRestore() {
-    String failure = resume();
+    String failure = resume(null);
     if (failure != null) {
       throw new Refused(failure + "; put that right and run the job again");
     }
   }
 
-  private @Nullable String resume() {
-    String failure = null;
+  /** Tells every suspended resource of the end, and returns all failures so far in words. */
+  private @Nullable String resume(@Nullable String earlier) {
+    String failure = earlier;
     for (Object resource; (resource = suspended.pollFirst()) != null; ) {
       try {
         ((Resource) resource).afterRestore(Core.getGlobalContext());
-      } catch (Exception e) {
-        if (asked) {
-          failures.add(e);
-        }
-        failure =
-            "resource " + resource.getClass().getName() + " failed after the checkpoint: " + e;
+      } catch (Exception | Error e) {
+        failure = note(failure, resource, "after", e);
       }
     }
     return failure;
+  }
+
+  private String note(@Nullable String earlier, Object resource, String when, Throwable thrown) {
+    if (asked) {
+      // A nested context reports its own resources' failures as suppressed exceptions.
+      boolean nested =
+          resource instanceof Context<?>
+              && (thrown instanceof CheckpointException || thrown instanceof RestoreException)
+              && thrown.getSuppressed().length > 0;
+      failures.addAll(nested ? List.of(thrown.getSuppressed()) : List.of(thrown));
+    }
+    String failure =
+        "resource %s failed %s the checkpoint: %s"
+            .formatted(resource.getClass().getName(), when, thrown);
+    return earlier == null ? failure : earlier + "; " + failure;
   }
 
   /**
@@ -115,7 +135,7 @@ public final class Lifecycle implements Stateful {
    *
    * @return why there is no checkpoint, or nothing if it was committed
    */
-  public List<Exception> checkpoint() {
+  public List<Throwable> checkpoint() {
     if (checkpointer == null) {
       throw new UnsupportedOperationException(
           "this JVM takes no checkpoints: start it with 'dogear run'");

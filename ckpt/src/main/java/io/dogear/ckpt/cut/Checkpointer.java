@@ -5,20 +5,18 @@ import io.dogear.ckpt.NotHere;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.ckpt.store.RankDraft;
 import io.dogear.ckpt.store.RankReceipt;
-import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Gate;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -30,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  * A helper moves frames from then until the checkpoint ends, since the program may compute for an
  * hour. A writer makes the rank's share durable.
  *
+ * <p>A failure in a checkpoint's own work, on any thread, declines that checkpoint and never
+ * reaches the program. If the helper fails inside the engine, the rank is {@linkplain
+ * Listener#broken broken}.
+ *
  * <p>All fields that are not thread-safe by type belong to whoever holds the rank's engine.
  */
 public final class Checkpointer implements Gate, AutoCloseable {
@@ -37,7 +39,16 @@ public final class Checkpointer implements Gate, AutoCloseable {
   private static final long TICK_NANOS = 50_000_000;
 
   private static final long POLL_NANOS = 500_000;
+
+  /** How long the helper leaves a full heap alone. Each try costs a full garbage collection. */
+  private static final long NO_ROOM_NANOS = 1_000_000_000;
+
+  private static final int NO_ROOM = -1;
+  private static final String GIVEN_UP = "the checkpoint was given up; 'dogear status' says why";
   private static final int MAX_CATCH_UP_PASSES = 16;
+
+  /** Each holds a copy of the rank's state. More than this means that the disk is stuck. */
+  private static final int MAX_UNWRITTEN_SHARES = 2;
 
   private final Rank rank;
   private final StateSource source;
@@ -47,11 +58,17 @@ public final class Checkpointer implements Gate, AutoCloseable {
   private final CutProtocol protocol;
   private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
   private final List<OwnRequest> ownRequests = new ArrayList<>();
+  private final PendingDecline failure = new PendingDecline();
+  private final AtomicInteger unwritten = new AtomicInteger();
+  private final BackgroundWork writer = new BackgroundWork("dogear-writer");
+
+  /** Apart from the writer, so that a stuck write is not blamed on a later cut or drain. */
+  private final BackgroundWork news = new BackgroundWork("dogear-news");
+
   private final Thread helper;
   private volatile boolean helping;
   private volatile boolean closed;
   private volatile boolean atPointsOnly;
-  private @Nullable Executor writer;
   private @Nullable PendingShare share;
 
   private @Nullable Call atPoint;
@@ -77,7 +94,8 @@ public final class Checkpointer implements Gate, AutoCloseable {
     this.listener = listener;
     this.protocol = new CutProtocol(rank.engine(), new Effects());
     this.helper = Thread.ofPlatform().name("dogear-drain").daemon().unstarted(this::help);
-    rank.engine().onMarkers(protocol);
+    helper.setUncaughtExceptionHandler(listener::broken);
+    rank.engine().onMarkers(this::onMarker);
     rank.gate(this);
     helper.start();
   }
@@ -94,8 +112,36 @@ public final class Checkpointer implements Gate, AutoCloseable {
 
   private void submit(Runnable command) {
     commands.add(command);
+    wake();
+  }
+
+  /** From any thread: has a checkpoint declined, unless it is over. Allocates nothing. */
+  private void fail(long number, Throwable cause) {
+    failure.note(number, cause);
+    wake();
+  }
+
+  private void wake() {
     rank.alert();
     LockSupport.unpark(helper);
+  }
+
+  /** For the engine's holder, when a checkpoint's work has found the heap full. */
+  private void outOfMemory(OutOfMemoryError e) {
+    if (protocol.hasLostFrames()) {
+      listener.broken(Thread.currentThread(), e);
+    } else if (protocol.phase() != CutProtocol.Phase.IDLE) {
+      fail(protocol.number(), e);
+    }
+  }
+
+  /** A checkpoint can't commit without a marker that is lost here, so losing one is safe. */
+  private void onMarker(int peer, Marker marker, long missingFrames) {
+    try {
+      protocol.onMarker(peer, marker, missingFrames);
+    } catch (OutOfMemoryError e) {
+      outOfMemory(e);
+    }
   }
 
   /**
@@ -195,7 +241,7 @@ public final class Checkpointer implements Gate, AutoCloseable {
       }
     }
     advance(call);
-    return script != null || protocol.phase() == CutProtocol.Phase.WANTED;
+    return script != null || protocol.phase() == CutProtocol.Phase.WANTED || failure.isPending();
   }
 
   private void awaitRequest(Call call) {
@@ -234,6 +280,8 @@ public final class Checkpointer implements Gate, AutoCloseable {
     cutting = call;
     try {
       protocol.attempt(rank.calls(), start);
+    } catch (OutOfMemoryError e) {
+      outOfMemory(e);
     } finally {
       cutting = null;
     }
@@ -243,31 +291,59 @@ public final class Checkpointer implements Gate, AutoCloseable {
       helping = true;
       LockSupport.unpark(helper);
       long number = protocol.number();
-      inBackground(() -> listener.cut(number));
+      try {
+        news.add(() -> listener.cut(number));
+      } catch (OutOfMemoryError e) {
+        fail(number, e);
+      }
     }
   }
 
+  /**
+   * Returns how many frames it moved, or {@link #NO_ROOM}. A frame that the heap has no room for
+   * waits in its channel, as it would without a checkpoint.
+   */
   private int serve() {
-    for (Runnable command; (command = commands.poll()) != null; ) {
-      command.run();
+    try {
+      failure.decline(protocol);
+      // A command stays queued until it has run, and running one twice does no harm.
+      for (Runnable command; (command = commands.peek()) != null; commands.remove()) {
+        command.run();
+      }
+      return rank.engine().moveFrames();
+    } catch (OutOfMemoryError e) {
+      outOfMemory(e);
+      return NO_ROOM;
     }
-    return rank.engine().moveFrames();
   }
 
   private void help() {
     while (!closed) {
-      if (!helping) {
-        LockSupport.parkNanos(TICK_NANOS);
-        if (atPointsOnly && rank.isAlerted()) {
-          // The program is computing, and other ranks may be waiting for this one's proposal.
-          rank.inviteHelper();
-          helping = true;
+      // A program may interrupt every thread that it finds, and that would end each wait at once.
+      boolean _ = Thread.interrupted();
+      try {
+        if (!helping) {
+          tick();
+          continue;
         }
-        rank.alert();
-      } else if (helpOnce() == 0) {
-        LockSupport.parkNanos(POLL_NANOS);
+        int moved = helpOnce();
+        if (moved <= 0) {
+          LockSupport.parkNanos(moved == NO_ROOM ? NO_ROOM_NANOS : POLL_NANOS);
+        }
+      } catch (OutOfMemoryError e) {
+        // Nothing in the engine was under way. The program either makes room or fails by itself.
       }
     }
+  }
+
+  private void tick() {
+    LockSupport.parkNanos(TICK_NANOS);
+    if (failure.isPending() || (atPointsOnly && rank.isAlerted())) {
+      // The program is computing, and other ranks may be waiting for this one's answer.
+      rank.inviteHelper();
+      helping = true;
+    }
+    rank.alert();
   }
 
   private int helpOnce() {
@@ -276,7 +352,8 @@ public final class Checkpointer implements Gate, AutoCloseable {
     }
     try {
       int moved = closed ? 0 : serve();
-      if (protocol.phase() == CutProtocol.Phase.IDLE && !rank.engine().hasBacklog()) {
+      boolean idle = protocol.phase() == CutProtocol.Phase.IDLE && !failure.isPending();
+      if (idle && (moved == NO_ROOM || !rank.engine().hasBacklog())) {
         helping = false;
         rank.dismissHelper();
       }
@@ -286,38 +363,18 @@ public final class Checkpointer implements Gate, AutoCloseable {
     }
   }
 
-  private void inBackground(Runnable work) {
-    if (writer == null) {
-      writer =
-          Executors.newSingleThreadExecutor(
-              Thread.ofPlatform()
-                  .name("dogear-writer")
-                  .daemon()
-                  .inheritInheritableThreadLocals(false)
-                  .factory());
-    }
-    writer.execute(work);
-  }
-
   private void write(PendingShare drained) {
     long number = drained.number;
     try {
       source.force(number);
       RankReceipt receipt = drained.seal();
       listener.saved(number, receipt, drained.report());
-    } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+    } catch (Throwable e) {
+      fail(number, e);
       drained.discard();
-      submit(() -> protocol.decline(number, reasonOf(e)));
+    } finally {
+      unwritten.decrementAndGet();
     }
-  }
-
-  private static String reasonOf(Throwable failure) {
-    return switch (failure) {
-      case Declined _, MpiFailure _ -> String.valueOf(failure.getMessage());
-      case UncheckedIOException e ->
-          "its files could not be written: " + Objects.requireNonNull(e.getCause()).getMessage();
-      default -> "saving it failed: " + failure;
-    };
   }
 
   /** Takes part in no more checkpoints. Rank 0 tells the others, since it hands out the numbers. */
@@ -350,26 +407,39 @@ public final class Checkpointer implements Gate, AutoCloseable {
             "thread '%s' is in %s, and only the main thread can be saved"
                 .formatted(thread, call.name()));
       }
-      RankDraft draft = drafts.apply(number);
+      if (unwritten.get() >= MAX_UNWRITTEN_SHARES) {
+        throw new Declined("it is still in the write phase of earlier checkpoints; check its disk");
+      }
+      PendingShare begun = null;
       long calls = rank.calls();
       try {
-        source.capture(number, call, draft);
+        OutOfMemory.requireHeadroom();
+        begun = new PendingShare(number, new MessageLog(scratch), drafts);
+        source.capture(number, call, begun.draft);
         if (rank.calls() != calls) {
           throw new Declined("it communicated while it was being saved; a Resource must not");
         }
-      } catch (RuntimeException | VirtualMachineError | LinkageError e) {
-        draft.discard();
-        throw e instanceof Declined declined ? declined : new Declined(reasonOf(e));
+      } catch (RuntimeException | Error e) {
+        if (begun != null) {
+          begun.discard();
+        }
+        throw e instanceof Declined declined ? declined : new Declined(PendingDecline.reasonOf(e));
       }
-      share = new PendingShare(number, draft, new MessageLog(scratch));
-      return share;
+      share = begun;
+      return begun;
     }
 
     @Override
     public void drained(long number) {
       PendingShare drained = Objects.requireNonNull(share);
-      share = null;
-      inBackground(() -> write(drained));
+      try {
+        news.add(() -> listener.drained(number));
+        writer.add(() -> write(drained));
+        unwritten.incrementAndGet();
+        share = null;
+      } catch (OutOfMemoryError e) {
+        fail(number, e);
+      }
       // It may have to stand still now.
       rank.alert();
     }
@@ -382,17 +452,28 @@ public final class Checkpointer implements Gate, AutoCloseable {
 
     @Override
     public void ended(long number, boolean committed) {
-      if (share != null) {
-        inBackground(share::discard);
-        share = null;
+      // The program's wait ends first, and without allocating, so that a full heap can't hang it.
+      for (int i = ownRequests.size() - 1; i >= 0; i--) {
+        String reason = ownReason == null ? GIVEN_UP : ownReason;
+        if (ownRequests.get(i).settle(number, committed ? null : reason)) {
+          ownRequests.remove(i);
+        }
       }
+      PendingShare given = share;
+      share = null;
       if (number != CutProtocol.LAST) {
         source.ended(number, committed);
       }
-      if (!ownRequests.isEmpty()) {
-        String elsewhere = "checkpoint " + number + " was given up; 'dogear status' says why";
-        String reason = committed ? null : Objects.requireNonNullElse(ownReason, elsewhere);
-        ownRequests.removeIf(request -> request.settle(number, reason));
+      if (given != null) {
+        discard(given);
+      }
+    }
+
+    private void discard(PendingShare given) {
+      try {
+        writer.add(given::discard);
+      } catch (OutOfMemoryError e) {
+        given.discard();
       }
     }
   }

@@ -73,6 +73,7 @@ final class CutProtocol implements Marker.Handler {
   private boolean stop;
   private @Nullable PointAgreement points;
   private long cutNanos;
+  private boolean releasing;
 
   /** The newest checkpoint known to have committed. Bookmarks and ends pass it on. */
   private long committed;
@@ -130,6 +131,10 @@ final class CutProtocol implements Marker.Handler {
   }
 
   private void propose(PointAgreement agreement) {
+    if (committed > 0) {
+      // A proposal ends the checkpoint before it, and may overtake rank 0's news of that one.
+      broadcast(new Marker(END, committed, committed), false);
+    }
     broadcast(new Marker(stop ? PROPOSAL_AND_STOP : PROPOSAL, number, agreement.propose()), false);
   }
 
@@ -215,13 +220,18 @@ final class CutProtocol implements Marker.Handler {
   }
 
   private void cut(Consumer<Traffic> log) {
+    try {
+      engine.listInFlight(log);
+    } catch (OutOfMemoryError e) {
+      // Listing only copies, so the engine is as it was.
+      throw new Declined(PendingDecline.reasonOf(e));
+    }
     phase = Phase.DRAINING;
-    engine.listInFlight(log);
     // The bookmarks go first: releasing a channel may send an answer to a handshake.
     broadcast(new Marker(stop ? BOOKMARK_AND_STOP : BOOKMARK, number, committed), true);
     for (int peer = 0; peer < engine.size(); peer++) {
       if (bookmarked.get(peer)) {
-        engine.release(peer);
+        release(peer);
       } else {
         engine.tap(peer, log);
       }
@@ -288,10 +298,21 @@ final class CutProtocol implements Marker.Handler {
       bookmarked.clear();
       for (int peer = 0; peer < engine.size(); peer++) {
         engine.tap(peer, null);
-        engine.release(peer);
+        release(peer);
       }
       effects.ended(number, committed == number);
     }
+  }
+
+  private void release(int peer) {
+    releasing = true;
+    engine.release(peer);
+    releasing = false;
+  }
+
+  /** Whether an exception has cut the delivery of held frames short. They can't come again. */
+  boolean hasLostFrames() {
+    return releasing;
   }
 
   private void broadcast(Marker marker, boolean toSelfToo) {

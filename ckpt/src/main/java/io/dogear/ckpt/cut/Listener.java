@@ -14,9 +14,15 @@ public interface Listener {
   /** The rank has taken its cut. */
   void cut(long number);
 
+  /** The rank has all bookmarks, and now writes its share. */
+  default void drained(long number) {}
+
   /** The rank's share is whole and durable. From now on only the supervisor may delete it. */
   void saved(long number, RankReceipt receipt, CutReport report);
 
   /** The rank has given the checkpoint up, and has told the other ranks. */
   void declined(long number, String reason);
+
+  /** A thread failed with the engine in hand, so the rank's messaging can't be trusted any more. */
+  void broken(Thread thread, Throwable cause);
 }

@@ -1,10 +1,12 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.ckpt.store.RankDraft;
 import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.messaging.engine.Traffic;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's share of a checkpoint from its cut until it is durable: its state and its log. */
@@ -16,11 +18,11 @@ final class PendingShare implements Consumer<Traffic> {
   private long inFlight;
 
   /** A failure of the log, kept for later so that the engine that feeds it runs on. */
-  private @Nullable RuntimeException logFailure;
+  private @Nullable Throwable logFailure;
 
-  PendingShare(long number, RankDraft draft, MessageLog log) {
+  PendingShare(long number, MessageLog log, LongFunction<RankDraft> drafts) {
     this.number = number;
-    this.draft = draft;
+    this.draft = drafts.apply(number);
     this.log = log;
   }
 
@@ -32,8 +34,9 @@ final class PendingShare implements Consumer<Traffic> {
     if (logFailure == null) {
       try {
         log.append(traffic);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         logFailure = e;
+        log.discard();
       }
     }
   }
@@ -48,7 +51,7 @@ final class PendingShare implements Consumer<Traffic> {
 
   RankReceipt seal() {
     if (logFailure != null) {
-      throw logFailure;
+      throw new Declined(PendingDecline.reasonOf(logFailure));
     }
     log.seal(draft);
     return draft.seal();

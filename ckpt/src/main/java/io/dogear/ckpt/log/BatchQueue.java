@@ -1,7 +1,6 @@
 package io.dogear.ckpt.log;
 
 import io.dogear.ckpt.Damaged;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -33,7 +32,6 @@ final class BatchQueue implements AutoCloseable {
   }
 
   private final ChronicleQueue queue;
-  private final byte[] piece = new byte[EXCERPT_BYTES];
   private @Nullable ExcerptAppender appender;
   private @Nullable ExcerptTailer tailer;
 
@@ -75,29 +73,34 @@ final class BatchQueue implements AutoCloseable {
 
   /** The next batch, which must be there. */
   byte[] next() {
-    ByteArrayOutputStream batch = new ByteArrayOutputStream();
+    byte[] batch = {};
     try {
       if (tailer == null) {
         tailer = queue.createTailer();
       }
-      for (int left = Integer.MAX_VALUE; left > EXCERPT_BYTES; ) {
+      for (int done = 0, left = Integer.MAX_VALUE; left > EXCERPT_BYTES; ) {
         try (var document = tailer.readingDocument()) {
           if (!document.isPresent()) {
             throw new Damaged("the message log is damaged: it ends too soon");
           }
           Bytes<?> excerpt = Objects.requireNonNull(document.wire()).bytes();
           left = excerpt.readInt();
+          if (batch.length == 0 && left > 0) {
+            batch = new byte[left];
+          }
           int bytes = Math.min(left, EXCERPT_BYTES);
-          if (bytes <= 0 || excerpt.read(piece, 0, bytes) != bytes) {
+          if (bytes <= 0
+              || left != batch.length - done
+              || excerpt.read(batch, done, bytes) != bytes) {
             throw new Damaged("the message log is damaged: an excerpt has the wrong length");
           }
-          batch.write(piece, 0, bytes);
+          done += bytes;
         }
       }
     } catch (RuntimeException | InternalError e) {
       throw e instanceof Damaged damaged ? damaged : scratchFailure(queue.file().toPath(), e);
     }
-    return batch.toByteArray();
+    return batch;
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one rank drains for one checkpoint, in order. It is appended to by one thread at a time,
@@ -23,7 +24,7 @@ public final class MessageLog {
 
   private final TrafficCodec codec = new TrafficCodec();
   private final Spool spool;
-  private Encoder batch = new Encoder();
+  private @Nullable Encoder batch;
 
   /** A log that keeps its queue under this local directory until it is sealed. */
   public MessageLog(Path scratch) {
@@ -36,15 +37,20 @@ public final class MessageLog {
 
   /**
    * Copies an entry. Past a bound on memory, another thread writes the log to scratch space, and
-   * this waits only if that thread has fallen far behind.
+   * this waits only if that thread has fallen far behind. After a failure the log lacks entries,
+   * and must be discarded.
    *
    * @throws UncheckedIOException if the scratch space has failed
    */
   public void append(Traffic traffic) {
-    codec.encode(traffic, batch);
-    if (batch.size() >= BATCH_BYTES) {
-      spool.add(batch.toBytes());
-      batch = new Encoder();
+    // If this fails, the heap is rid of the batch, which may hold a whole large message.
+    Encoder open = batch == null ? new Encoder() : batch;
+    batch = null;
+    codec.encode(traffic, open);
+    if (open.size() >= BATCH_BYTES) {
+      spool.add(open.toBytes());
+    } else {
+      batch = open;
     }
   }
 
@@ -54,7 +60,7 @@ public final class MessageLog {
    * @throws UncheckedIOException if a disk has failed, or the log was discarded
    */
   public void seal(PartSink parts) {
-    spool.finish(batch.toBytes(), parts);
+    spool.finish(batch == null ? new byte[0] : batch.toBytes(), parts);
   }
 
   /** Gives the log up. Any thread may call this at any time. */

@@ -4,8 +4,6 @@ import io.dogear.ckpt.store.Disk.OpenFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +18,8 @@ final class Appender implements Closeable {
   private long pendingAddress;
   private int pendingBytes;
   private long forcedLength;
-  private @Nullable CompletableFuture<?> forcing;
+  private @Nullable Thread forcing;
+  private volatile @Nullable Throwable forceFailure;
 
   Appender(OpenFile file) {
     this.file = file;
@@ -46,32 +45,37 @@ final class Appender implements Closeable {
       file.append(Blocks.view(pendingAddress, pendingBytes));
       pendingBytes = 0;
     }
-    if (length - forcedLength >= FORCE_EVERY_BYTES && (forcing == null || forcing.isDone())) {
+    if (length - forcedLength >= FORCE_EVERY_BYTES && (forcing == null || !forcing.isAlive())) {
       awaitForce();
       forcedLength = length;
-      CompletableFuture<Boolean> force = new CompletableFuture<>();
-      Thread.ofPlatform().name("dogear-force").daemon().start(() -> force(force));
-      forcing = force;
+      forcing = Thread.ofPlatform().name("dogear-force").daemon().start(this::force);
     }
   }
 
-  private void force(CompletableFuture<Boolean> outcome) {
+  private void force() {
     try {
       file.force();
-      outcome.complete(true);
-    } catch (IOException | RuntimeException | Error e) {
-      outcome.completeExceptionally(e);
+    } catch (Throwable e) {
+      forceFailure = e;
     }
   }
 
   /** Linux reports a failed write-back to one force only, so no force's outcome may be dropped. */
   private void awaitForce() throws IOException {
-    try {
-      if (forcing != null) {
+    boolean interrupted = false;
+    while (forcing != null && forcing.isAlive()) {
+      try {
         forcing.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
       }
-    } catch (CompletionException e) {
-      throw new IOException(e.getMessage(), e);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    Throwable failure = forceFailure;
+    if (failure != null) {
+      throw new IOException(failure.toString(), failure);
     }
   }
 

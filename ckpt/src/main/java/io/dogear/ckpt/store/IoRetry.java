@@ -46,7 +46,23 @@ public final class IoRetry {
     T run() throws IOException;
   }
 
+  /** A file operation that can be repeated, and has no result. */
+  @FunctionalInterface
+  public interface RepeatableChange {
+    /** Makes one try. */
+    void run() throws IOException;
+  }
+
   private IoRetry() {}
+
+  /** As {@link #call}, for an operation with no result. */
+  public static void run(RepeatableChange change) throws IOException {
+    call(
+        () -> {
+          change.run();
+          return change;
+        });
+  }
 
   /** Returns the result of the first try that works, or throws the failure of the last try. */
   public static <T extends @Nullable Object> T call(Repeatable<T> operation) throws IOException {

@@ -217,6 +217,11 @@ final class ThreadJob {
     public void cut(long checkpoint) {}
 
     @Override
+    public void broken(Thread thread, Throwable cause) {
+      throw new AssertionError(thread.getName(), cause);
+    }
+
+    @Override
     public void saved(long checkpoint, RankReceipt receipt, CutReport report) {
       synchronized (ThreadJob.this) {
         if (checkpoint == number && ++saved == size) {

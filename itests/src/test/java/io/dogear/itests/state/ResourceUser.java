@@ -46,7 +46,9 @@ public final class ResourceUser {
     @Override
     public void afterRestore(Context<? extends Resource> context) throws IOException {
       EVENTS.add("+" + name);
-      listen();
+      if (socket == null) {
+        listen();
+      }
     }
   }
 

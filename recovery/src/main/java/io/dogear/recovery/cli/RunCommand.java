@@ -115,7 +115,9 @@ final class RunCommand implements Callable<Integer> {
       names = "--checkpoint-timeout",
       paramLabel = "TIME",
       converter = Durations.class,
-      description = "Give a checkpoint up if a rank reaches no MPI call in this time. Default: 1h.")
+      description =
+          "Give a checkpoint up if a rank reaches no MPI call in this time, or if a later phase"
+              + " (drain, write, commit) takes as long. Default: 1h.")
   Duration cutTimeout = Duration.ofHours(1);
 
   @Option(

@@ -9,12 +9,12 @@ import com.grack.nanojson.JsonObject;
  * @param requested the number of the newest checkpoint
  * @param stop whether ranks stand still after their cut for that one
  * @param ended the number of the newest checkpoint that is over
- * @param committed how that one ended
+ * @param committed the number of the newest checkpoint that was committed, or 0
  * @param warnings how often the supervisor has said that a checkpoint is near
  */
-public record Orders(long requested, boolean stop, long ended, boolean committed, long warnings) {
+public record Orders(long requested, boolean stop, long ended, long committed, long warnings) {
   /** The orders at the start of an attempt. */
-  public static final Orders NONE = new Orders(0, false, 0, false, 0);
+  public static final Orders NONE = new Orders(0, false, 0, 0, 0);
 
   /** These orders, with a checkpoint begun. */
   public Orders request(long number, boolean thenStop) {
@@ -23,7 +23,7 @@ public record Orders(long requested, boolean stop, long ended, boolean committed
 
   /** These orders, with a checkpoint over, whether or not it was ever requested. */
   public Orders end(long number, boolean wasCommitted) {
-    return new Orders(number, stop, number, wasCommitted, warnings);
+    return new Orders(number, stop, number, wasCommitted ? number : committed, warnings);
   }
 
   /** These orders, with one more warning. */
@@ -48,7 +48,7 @@ public record Orders(long requested, boolean stop, long ended, boolean committed
         json.getLong("requested"),
         json.getBoolean("stop"),
         json.getLong("ended"),
-        json.getBoolean("committed"),
+        json.getLong("committed"),
         json.getLong("warnings"));
   }
 }

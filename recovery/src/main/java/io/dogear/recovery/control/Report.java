@@ -134,6 +134,16 @@ public final class Report {
     json.put("cut", number);
   }
 
+  /** The newest checkpoint that the rank has drained its channels for, or 0. */
+  public long drained() {
+    return json.getLong("drained");
+  }
+
+  /** Sets {@link #drained()}. */
+  public void drained(long number) {
+    json.put("drained", number);
+  }
+
   /** The rank's share of this checkpoint, once it is durable. */
   public @Nullable Share saved(long number) {
     if (json.getLong("saved") != number) {

@@ -46,11 +46,10 @@ public record Slot(Path file) {
 
   /** Makes the file, with its first value. */
   public void create(JsonObject value) throws IOException {
-    IoRetry.call(
+    IoRetry.run(
         () -> {
           reserve(1024);
           write(value);
-          return value;
         });
   }
 

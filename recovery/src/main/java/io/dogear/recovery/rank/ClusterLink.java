@@ -102,6 +102,8 @@ public final class ClusterLink {
         () -> {
           long highest = 0;
           for (int still = 0; still < LOOKS_PER_LEASE; ) {
+            // An interrupt from the program would end each wait at once.
+            boolean _ = Thread.interrupted();
             LockSupport.parkNanos(interval.toNanos());
             try {
               long seen = count.getAsLong();
@@ -115,6 +117,10 @@ public final class ClusterLink {
             silent.run();
           }
         };
-    Thread.ofPlatform().name("dogear-link").daemon().start(looking);
+    Thread.ofPlatform()
+        .name("dogear-link")
+        .daemon()
+        .uncaughtExceptionHandler((_, e) -> fate.accident("lost its watch on other hosts to " + e))
+        .start(looking);
   }
 }

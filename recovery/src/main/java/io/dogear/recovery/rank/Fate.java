@@ -2,6 +2,7 @@ package io.dogear.recovery.rank;
 
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.cut.OutOfMemory;
 import io.dogear.ckpt.loader.ProgramError;
 import io.dogear.messaging.dialect.MissingCall;
 import io.dogear.recovery.control.Report;
@@ -17,6 +18,7 @@ import jdk.internal.misc.Signal;
 final class Fate {
   private final Reporter reporter;
   private final boolean outputIsKept;
+  private final HeapReserve reserve = new HeapReserve();
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
 
@@ -68,6 +70,7 @@ final class Fate {
 
   /** Ends the job for an exception that left the program's {@code main}. */
   void threw(Throwable thrown, boolean resumed) {
+    reserve.release();
     if (thrown instanceof Refused
         || thrown instanceof ProgramError
         || (resumed && thrown instanceof Damaged)) {
@@ -76,12 +79,19 @@ final class Fate {
     }
     String missing = MissingCall.explain(thrown);
     String text = "threw " + trace(thrown) + (missing == null ? "" : "\n" + missing);
+    OutOfMemoryError shortage = OutOfMemory.behind(thrown);
+    if (shortage != null) {
+      text = "ran out of memory. " + OutOfMemory.advice(shortage) + ". It " + text;
+    } else if (thrown instanceof StackOverflowError) {
+      text = "ran out of stack. If its recursion is meant to be so deep, use -J-Xss. It " + text;
+    }
     reporter.fail(Report.Cause.PROGRAM, 1, text);
     System.exit(1);
   }
 
   /** Gives up before the program has run. */
   void couldNotStart(Throwable thrown, boolean restoring) {
+    reserve.release();
     switch (thrown) {
       case Refused _, ProgramError _ ->
           halt(Report.Cause.REFUSAL, 1, "can't go on: " + thrown.getMessage());

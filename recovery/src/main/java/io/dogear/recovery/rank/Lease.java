@@ -28,7 +28,11 @@ final class Lease {
   }
 
   void watch() {
-    Thread.ofPlatform().name("dogear-lease").daemon().start(this::tick);
+    Thread.ofPlatform()
+        .name("dogear-lease")
+        .daemon()
+        .uncaughtExceptionHandler((_, _) -> halt())
+        .start(this::tick);
   }
 
   void renewed() {
@@ -50,6 +54,8 @@ final class Lease {
       } catch (OutOfMemoryError e) {
         // The program has used up the heap. It is the one to report that.
       }
+      // An interrupt from the program would end each wait at once, and so use up the lease.
+      boolean _ = Thread.interrupted();
       LockSupport.parkNanos(TICK_MILLIS * 1_000_000);
     }
     halt();

@@ -1,12 +1,12 @@
 package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.cut.BackgroundWork;
 import io.dogear.ckpt.cut.Checkpointer;
+import io.dogear.ckpt.cut.OutOfMemory;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.Orders;
 import io.dogear.recovery.control.Slot;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,10 @@ final class Liaison {
   private final Thread thread;
   private volatile @Nullable Deputy deputy;
   private volatile long lastActivity = System.nanoTime();
-  private @Nullable Executor worker;
+
+  /** Preparing may take seconds, in which the liaison must go on beating. */
+  private final BackgroundWork worker = new BackgroundWork("dogear-orders");
+
   private Orders obeyed = Orders.NONE;
 
   /** Who carries out orders, and how a rank gets ready for a cut. */
@@ -45,6 +48,7 @@ final class Liaison {
   }
 
   void start() {
+    thread.setUncaughtExceptionHandler(reporter::broken);
     thread.start();
   }
 
@@ -62,6 +66,8 @@ final class Liaison {
   private void run() {
     long lastBeat = System.nanoTime();
     while (true) {
+      // A program may interrupt every thread that it finds, and that would end each wait at once.
+      boolean _ = Thread.interrupted();
       long quiet = System.nanoTime() - lastActivity;
       LockSupport.parkNanos(
           leads ? Math.clamp(quiet / 16, MIN_POLL_NANOS, MAX_POLL_NANOS) : beatNanos);
@@ -81,29 +87,41 @@ final class Liaison {
     }
   }
 
+  /** If this throws, the next look does it all again, which does no harm. */
   private void obey(Orders orders, Deputy to) {
-    Orders before = obeyed;
+    if (orders.warnings() > obeyed.warnings()) {
+      worker.add(() -> prepare(to));
+    }
+    if (leads && orders.committed() > obeyed.committed()) {
+      to.checkpointer.end(orders.committed(), true);
+    }
+    if (leads && orders.ended() > Math.max(obeyed.ended(), orders.committed())) {
+      to.checkpointer.end(orders.ended(), false);
+    }
+    if (leads && orders.requested() > Math.max(obeyed.requested(), orders.ended())) {
+      worker.add(() -> begin(orders, to));
+    }
+    if (!orders.equals(obeyed)) {
+      lastActivity = System.nanoTime();
+    }
     obeyed = orders;
-    if (orders.warnings() > before.warnings()) {
-      inOrder(to.prepare);
-    }
-    if (leads && orders.ended() > before.ended()) {
-      inOrder(() -> to.checkpointer.end(orders.ended(), orders.committed()));
-    }
-    if (leads && orders.requested() > Math.max(before.requested(), orders.ended())) {
-      inOrder(to.prepare);
-      inOrder(() -> to.checkpointer.request(orders.requested(), orders.stop()));
+  }
+
+  private void begin(Orders orders, Deputy to) {
+    prepare(to);
+    try {
+      to.checkpointer.request(orders.requested(), orders.stop());
+    } catch (OutOfMemoryError e) {
+      reporter.declined(orders.requested(), OutOfMemory.advice(e));
     }
   }
 
-  /** Preparing may take seconds, in which this thread must go on beating. */
-  private void inOrder(Runnable work) {
-    lastActivity = System.nanoTime();
-    if (worker == null) {
-      worker =
-          Executors.newSingleThreadExecutor(
-              Thread.ofPlatform().name("dogear-orders").daemon().factory());
+  private static void prepare(Deputy to) {
+    try {
+      OutOfMemory.requireHeadroom();
+      to.prepare.run();
+    } catch (RuntimeException | Error e) {
+      // Preparing only saves time. The cut meets the same failure, and declines with its reason.
     }
-    worker.execute(work);
   }
 }

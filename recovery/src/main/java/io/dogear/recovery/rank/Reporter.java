@@ -3,6 +3,7 @@ package io.dogear.recovery.rank;
 import io.dogear.ckpt.cut.CutReport;
 import io.dogear.ckpt.cut.Listener;
 import io.dogear.ckpt.store.CheckpointNames;
+import io.dogear.ckpt.store.IoRetry;
 import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.messaging.call.Rank;
 import io.dogear.recovery.control.ProcessId;
@@ -39,12 +40,12 @@ final class Reporter implements Listener {
 
   synchronized void enter(Report.Phase phase) {
     report.phase(phase);
-    send();
+    sendSurely();
   }
 
   synchronized void fail(Report.Cause cause, int code, String text) {
     report.failure(new Report.Failure(cause, code, text));
-    send();
+    sendSurely();
   }
 
   synchronized void signalled(int number) {
@@ -54,7 +55,7 @@ final class Reporter implements Listener {
 
   synchronized void exiting() {
     report.exiting();
-    send();
+    sendSurely();
   }
 
   @Override
@@ -72,6 +73,21 @@ final class Reporter implements Listener {
   }
 
   @Override
+  public synchronized void drained(long number) {
+    report.drained(number);
+    send();
+  }
+
+  @Override
+  public void broken(Thread thread, Throwable cause) {
+    try {
+      fail(Report.Cause.ACCIDENT, 1, "lost Dogear's thread '" + thread.getName() + "' to " + cause);
+    } finally {
+      Lease.halt();
+    }
+  }
+
+  @Override
   public synchronized void saved(long number, RankReceipt receipt, CutReport cut) {
     report.saved(number, new Report.Share(receipt, cut));
     send();
@@ -85,6 +101,23 @@ final class Reporter implements Listener {
 
   /** Writes the report. If that fails, the next beat says it all again. */
   synchronized void send() {
+    try {
+      write();
+    } catch (IOException | OutOfMemoryError e) {
+      // The lease runs out if this lasts.
+    }
+  }
+
+  /** As {@link #send}, for news that the rank may not live to repeat. */
+  private void sendSurely() {
+    try {
+      IoRetry.run(this::write);
+    } catch (IOException e) {
+      // The supervisor goes by the exit code.
+    }
+  }
+
+  private void write() throws IOException {
     Rank current = rank;
     if (current != null) {
       report.progress(current.calls(), current.waitingIn(), current.attachment() != null);
@@ -96,8 +129,6 @@ final class Reporter implements Listener {
       lease.renewed();
     } catch (NoSuchFileException revoked) {
       Lease.halt();
-    } catch (IOException e) {
-      // The lease runs out if this lasts.
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

@@ -4,6 +4,7 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.store.Checkpoint;
+import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.recovery.control.Answer;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.Report;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,8 @@ final class Coordinator {
   private final Journal journal;
   private final Queue<Wish> waiting = new ArrayDeque<>();
   private final long[] asksSeen;
+  private final Deadlines deadlines;
+  private final StoreWorker store = new StoreWorker();
   private @Nullable Round round;
   private long lastNumber;
   private long warnedOf;
@@ -47,6 +51,7 @@ final class Coordinator {
     this.archive = archive;
     this.schedule = schedule;
     this.journal = journal;
+    this.deadlines = new Deadlines(settings.patience().cutTimeout());
     this.asksSeen = new long[settings.subject().ranks()];
     Arrays.fill(asksSeen, -1);
   }
@@ -101,7 +106,7 @@ final class Coordinator {
         if (ask.after() >= attempt.orders().requested()) {
           waiting.add(wish);
         } else if (round != null) {
-          round.wishes.add(wish);
+          waiting.addAll(round.join(wish));
         }
       }
     }
@@ -110,11 +115,12 @@ final class Coordinator {
   private void begin(Attempt attempt, long now) {
     String obstacle = null;
     try {
-      lastNumber = archive.begin(lastNumber);
-    } catch (UncheckedIOException | Refused | Damaged e) {
+      long above = lastNumber;
+      lastNumber = store.within(deadlines.later(), () -> archive.begin(above));
+    } catch (UncheckedIOException | Refused | Damaged | TimeoutException e) {
       // A rank that waits for this checkpoint must still see a number end.
       lastNumber++;
-      obstacle = String.valueOf(e.getMessage());
+      obstacle = reasonOf(e, "numbering the checkpoint");
     }
     Round begun = new Round(lastNumber, now);
     // Ranks take any new checkpoint as the answer to their request, so theirs can't wait.
@@ -131,7 +137,7 @@ final class Coordinator {
   }
 
   private @Nullable Outcome follow(Round current, Attempt attempt, long now) {
-    String obstacle = current.follow(attempt, now, settings.patience().cutTimeout());
+    String obstacle = current.follow(attempt, now, deadlines);
     if (obstacle != null) {
       giveUp(current, attempt, obstacle, now);
       return null;
@@ -143,9 +149,9 @@ final class Coordinator {
     Map<String, Long> figures = current.figures(now);
     Checkpoint checkpoint;
     try {
-      checkpoint = archive.commit(current.number, current.name(), current.receipts(), figures);
-    } catch (UncheckedIOException | Refused | Damaged e) {
-      giveUp(current, attempt, String.valueOf(e.getMessage()), now);
+      checkpoint = commitInTime(current, figures);
+    } catch (UncheckedIOException | Refused | Damaged | TimeoutException e) {
+      giveUp(current, attempt, reasonOf(e, "the commit phase"), now);
       return null;
     }
     round = null;
@@ -162,6 +168,38 @@ final class Coordinator {
     schedule.restart(now);
     announce(current, checkpoint, figures);
     return current.stops() ? new Outcome.Saved(current.number) : null;
+  }
+
+  private Checkpoint commitInTime(Round current, Map<String, Long> figures)
+      throws TimeoutException {
+    long number = current.number;
+    String name = current.name();
+    List<RankReceipt> receipts = current.receipts();
+    try {
+      return store.within(deadlines.later(), () -> archive.commit(number, name, receipts, figures));
+    } catch (TimeoutException e) {
+      if (archive.epoch().withdraw(number)) {
+        throw e;
+      }
+      // It committed just as the time ran out.
+      return archive.store().find(Long.toString(number)).open();
+    }
+  }
+
+  private String reasonOf(Exception failure, String step) {
+    if (!(failure instanceof TimeoutException)) {
+      return String.valueOf(failure.getMessage());
+    }
+    String what =
+        failure instanceof StoreWorker.StillStuck
+            ? "is still stuck in a write for an earlier checkpoint"
+            : "did not finish %s within %s (--checkpoint-timeout)"
+                .formatted(step, Units.duration(deadlines.missed()));
+    return "the supervisor " + what + "; check the disk of " + archive.job().directory();
+  }
+
+  private void abandon(long number) {
+    store.tidy(deadlines.later(), () -> archive.abandon(number));
   }
 
   private void announce(Round done, Checkpoint checkpoint, Map<String, Long> figures) {
@@ -194,7 +232,7 @@ final class Coordinator {
   private void giveUp(Round current, Attempt attempt, String reason, long now) {
     round = null;
     attempt.order(attempt.orders().end(current.number, false));
-    archive.abandon(current.number);
+    abandon(current.number);
     schedule.declined(now);
     String text = "checkpoint " + current.number + " was declined: " + reason;
     Map<String, ?> details = Map.of("checkpoint", current.number, "reason", reason);
@@ -211,7 +249,7 @@ final class Coordinator {
   /** Forgets the ranks of an attempt that is over. Operators wait for those of the next. */
   void attemptEnded() {
     if (round != null) {
-      archive.abandon(round.number);
+      abandon(round.number);
       waiting.addAll(round.wishes);
       round = null;
     }

@@ -6,7 +6,6 @@ import io.dogear.recovery.control.Answer;
 import io.dogear.recovery.control.Report;
 import io.dogear.recovery.control.Step;
 import io.dogear.recovery.text.Units;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,10 @@ final class Round {
   final List<Wish> wishes = new ArrayList<>();
   private final List<Report.Share> shares = new ArrayList<>();
   private final List<Integer> uncut = new ArrayList<>();
+  private final List<Integer> undrained = new ArrayList<>();
+  private final List<Integer> unsaved = new ArrayList<>();
   private long allCutAt = -1;
+  private long allDrainedAt = -1;
   private String told = "";
 
   Round(long number, long begunAt) {
@@ -41,15 +43,33 @@ final class Round {
     return wish.name() == null || name() == null || wish.name().equals(name());
   }
 
+  /**
+   * Serves a rank's wish too. The rank takes this checkpoint for its answer, so the rank's name
+   * wins.
+   *
+   * @return the operators' wishes for another name, which need a checkpoint of their own
+   */
+  List<Wish> join(Wish asked) {
+    List<Wish> displaced =
+        admits(asked)
+            ? List.of()
+            : wishes.stream().filter(wish -> wish.lasting() && wish.name() != null).toList();
+    wishes.removeAll(displaced);
+    wishes.add(asked);
+    return displaced;
+  }
+
   boolean stops() {
     return wishes.stream().anyMatch(wish -> wish.then() == Step.Then.STOP);
   }
 
   /** Takes in the ranks' reports, and says why the checkpoint can't commit, if it can't. */
-  @Nullable String follow(Attempt attempt, long now, Duration cutTimeout) {
+  @Nullable String follow(Attempt attempt, long now, Deadlines deadlines) {
     List<Report> reports = attempt.reports();
     shares.clear();
     uncut.clear();
+    undrained.clear();
+    unsaved.clear();
     String obstacle = null;
     for (int rank = 0; rank < reports.size(); rank++) {
       Report report = reports.get(rank);
@@ -62,10 +82,15 @@ final class Round {
         obstacle = Coordinator.ENDING;
       } else if (report.cut() != number) {
         uncut.add(rank);
+      } else {
+        (report.drained() == number ? unsaved : undrained).add(rank);
       }
     }
     if (uncut.isEmpty() && allCutAt < 0) {
       allCutAt = now;
+    }
+    if (uncut.isEmpty() && undrained.isEmpty() && allDrainedAt < 0) {
+      allDrainedAt = now;
     }
     int ranks = reports.size();
     String progress =
@@ -74,20 +99,38 @@ final class Round {
       told = progress;
       tell(Answer.Result.PENDING, progress);
     }
-    boolean late = !uncut.isEmpty() && now - begunAt >= cutTimeout.toNanos();
-    return obstacle == null && late ? stragglers(cutTimeout) : obstacle;
+    return obstacle == null ? lateness(now, deadlines) : obstacle;
   }
 
-  private String stragglers(Duration cutTimeout) {
-    // The others hear of a checkpoint from rank 0, so they are not to blame while it is late.
-    List<Integer> late = uncut.getFirst() == 0 ? List.of(0) : uncut;
-    String names = late.stream().limit(8).map(String::valueOf).collect(Collectors.joining(", "));
-    return "%s %s%s reached no MPI call within %s (--checkpoint-timeout), or with declared state not the agreed point"
+  /** A phase's time begins when all ranks have ended the phase before it. */
+  private @Nullable String lateness(long now, Deadlines deadlines) {
+    if (!uncut.isEmpty()) {
+      if (now - begunAt < deadlines.cut().toNanos()) {
+        return null;
+      }
+      // The others hear of a checkpoint from rank 0, so they are not to blame while it is late.
+      return ("%s reached no MPI call within %s (--checkpoint-timeout), or with declared state not"
+              + " the agreed point, or did not finish the cut phase there")
+          .formatted(
+              named(uncut.getFirst() == 0 ? List.of(0) : uncut), Units.duration(deadlines.cut()));
+    }
+    boolean draining = !undrained.isEmpty();
+    List<Integer> late = draining ? undrained : unsaved;
+    long since = draining ? allCutAt : allDrainedAt;
+    if (late.isEmpty() || now - since < deadlines.later().toNanos()) {
+      return null;
+    }
+    return "%s did not finish the %s phase within %s (--checkpoint-timeout); check %s"
         .formatted(
-            late.size() == 1 ? "rank" : "ranks",
-            names,
-            late.size() > 8 ? ", ..." : "",
-            Units.duration(cutTimeout));
+            named(late),
+            draining ? "drain" : "write",
+            Units.duration(deadlines.missed()),
+            draining ? "that all ranks run and reach each other" : "the job directory's disk");
+  }
+
+  private static String named(List<Integer> ranks) {
+    String names = ranks.stream().limit(8).map(String::valueOf).collect(Collectors.joining(", "));
+    return (ranks.size() == 1 ? "rank " : "ranks ") + names + (ranks.size() > 8 ? ", ..." : "");
   }
 
   List<RankReceipt> receipts() {

@@ -278,7 +278,10 @@ public final class Supervisor implements AutoCloseable {
       lastActivity = now;
       policy.progressed();
     }
-    return stopped != null ? stopped : current.outcome(now);
+    Outcome outcome = stopped != null ? stopped : current.outcome(now);
+    return outcome instanceof Outcome.Finished
+        ? FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::force)
+        : outcome;
   }
 
   private void stopFor(int signal) {

@@ -10,7 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +38,27 @@ class SlotTest {
       Files.write(slot.file(), Arrays.copyOf(whole, at));
       assertThat(slot.read()).isNull();
     }
+  }
+
+  @Test
+  void aFailedReadIsRetriedAndNotTakenForAbsence() throws IOException {
+    JsonObject value = JsonObject.builder().value("kept", true).done();
+    Slot good = new Slot(directory.resolve("good"));
+    good.create(value);
+    // Nothing is mapped at address zero, so reading this fails with EIO.
+    Slot slot =
+        new Slot(Files.createSymbolicLink(directory.resolve("slot"), Path.of("/proc/self/mem")));
+    assertThat(slot.poll()).isNull();
+
+    FutureTask<JsonObject> read = new FutureTask<>(slot::read);
+    Thread reader = Thread.ofPlatform().start(read);
+    while (reader.isAlive() && reader.getState() != Thread.State.TIMED_WAITING) {
+      LockSupport.parkNanos(1_000_000);
+    }
+    Files.move(good.file(), slot.file(), StandardCopyOption.ATOMIC_MOVE);
+    assertThat(read).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(value);
+    assertThat(new Slot(directory.resolve("none")).read()).isNull();
+    assertThat(new Slot(slot.file().resolve("below a file")).read()).isNull();
   }
 
   @Test

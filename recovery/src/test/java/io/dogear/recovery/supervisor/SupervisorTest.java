@@ -12,6 +12,7 @@ import io.dogear.ckpt.store.JobStore;
 import io.dogear.ckpt.store.RankDraft;
 import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.ckpt.store.RankStore;
+import io.dogear.recovery.control.Answer;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Invocation;
@@ -20,6 +21,8 @@ import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.Orders;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.Report;
+import io.dogear.recovery.control.Request;
+import io.dogear.recovery.control.Slot;
 import io.dogear.recovery.control.Status;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
@@ -341,7 +344,7 @@ class SupervisorTest {
     every = new Settings.Every.Fixed(Duration.ofHours(1));
     Cast ranks = start();
     pass(14 * SECOND);
-    assertThat(ranks.orders()).isEqualTo(new Orders(0, false, 0, false, 1));
+    assertThat(ranks.orders()).isEqualTo(new Orders(0, false, 0, 0, 1));
     pass(SECOND);
     for (long number = 1; number <= 2; number++) {
       long declined = number;
@@ -361,7 +364,7 @@ class SupervisorTest {
     pass(3539 * SECOND);
     assertThat(ranks.orders().requested()).isZero();
     pass(SECOND);
-    assertThat(ranks.orders()).isEqualTo(new Orders(1, true, 0, false, 0));
+    assertThat(ranks.orders()).isEqualTo(new Orders(1, true, 0, 0, 0));
     ranks.say(0, report -> report.declined(1, "the disk is full"));
     pass(0);
     assertThat(pass(SECOND)).isEmpty();
@@ -432,7 +435,80 @@ class SupervisorTest {
     ranks.say(1, report -> report.ask(new Report.Ask(null, 0, 5)));
     ranks.say(1, report -> report.declined(1, "no"));
     pass(0);
-    assertThat(ranks.orders()).isEqualTo(new Orders(1, false, 1, false, 0));
+    assertThat(ranks.orders()).isEqualTo(new Orders(1, false, 1, 0, 0));
+  }
+
+  @Test
+  void aCommitStaysInTheOrdersWhenTheNextCheckpointFailsAtOnce() {
+    Orders orders = Orders.NONE.request(1, false).end(1, true).end(2, false);
+    assertThat(Orders.fromJson(orders.toJson())).isEqualTo(new Orders(2, false, 2, 1, 0));
+  }
+
+  @Test
+  void aRanksNameAndAnOperatorsNameEachGetACheckpoint() throws IOException {
+    Cast ranks = start();
+    JobFiles job = new JobFiles(directory);
+    Slot request = new Slot(job.requests().resolve("request"));
+    request.create(new Request(Status.read(job).owner().token(), "operator", false).toJson());
+    pass(0);
+    ranks.say(0, report -> report.ask(new Report.Ask("program", 0, 5)));
+    for (int taken = 0; taken < 2; taken++) {
+      ranks.save(SupervisorTest::declareNothing);
+      pass(0);
+    }
+
+    assertThat(JobStore.open(directory).list())
+        .extracting(Entry::name)
+        .containsExactly("program", "operator");
+    assertThat(Answer.read(request).text()).contains("checkpoint 2 (operator) is committed");
+  }
+
+  @Test
+  void theDrainAndTheWriteHaveDeadlinesThatNameTheRankAndGrowAfterAMiss() throws IOException {
+    Cast ranks = start();
+    supervisor.checkpoint();
+    pass(0);
+    pass(3000 * SECOND);
+    ranks.say(0, report -> report.cut(1));
+    ranks.say(1, report -> report.cut(1));
+    ranks.say(0, report -> report.drained(1));
+    pass(0);
+    pass(3599 * SECOND);
+    assertThat(console).isEmpty();
+    pass(SECOND);
+    assertThat(console.getLast()).contains("rank 1 did not finish the drain phase within 1");
+    assertThat(ranks.orders().ended()).isEqualTo(1);
+
+    supervisor.checkpoint();
+    pass(0);
+    for (int rank = 0; rank < size; rank++) {
+      ranks.say(rank, report -> report.cut(2));
+      ranks.say(rank, report -> report.drained(2));
+    }
+    pass(0);
+    pass(7199 * SECOND);
+    assertThat(console).hasSize(1);
+    pass(SECOND);
+    assertThat(console.getLast()).contains("ranks 0, 1 did not finish the write phase within 2");
+  }
+
+  @Test
+  void outputThatCannotBeMadeDurableIsNoFinish() throws IOException {
+    Path out = Files.createFile(directory.resolve("rank-0.out"));
+    Path err = Files.createFile(directory.resolve("rank-1.err"));
+    List<Path> forced = new ArrayList<>();
+    assertThat(FinalOutput.force(directory, 2, forced::add)).isEqualTo(new Outcome.Finished());
+    assertThat(forced).containsExactly(out, err, directory);
+
+    FinalOutput.Fsync failing =
+        path -> {
+          if (path.equals(err)) {
+            throw new IOException("Input/output error");
+          }
+        };
+    assertThat(FinalOutput.force(directory, 2, failing))
+        .isInstanceOfSatisfying(
+            Outcome.Lost.class, lost -> assertThat(lost.reason()).contains("rank-1.err"));
   }
 
   @Test

@@ -14,7 +14,7 @@ public final class Core {
 
   /** Checkpoints the whole job, and returns when that is durable. */
   public static void checkpointRestore() throws CheckpointException {
-    List<Exception> failures = Lifecycle.INSTANCE.checkpoint();
+    List<Throwable> failures = Lifecycle.INSTANCE.checkpoint();
     if (!failures.isEmpty()) {
       CheckpointException failure = new CheckpointException();
       failures.forEach(failure::addSuppressed);

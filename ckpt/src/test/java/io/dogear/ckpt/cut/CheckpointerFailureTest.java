@@ -1,0 +1,193 @@
+package io.dogear.ckpt.cut;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dogear.ckpt.part.MemoryParts;
+import io.dogear.ckpt.part.PartSink;
+import io.dogear.ckpt.part.PartWriter;
+import io.dogear.ckpt.store.RankDraft;
+import io.dogear.ckpt.store.RankReceipt;
+import io.dogear.messaging.call.Call;
+import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.transport.Transport;
+import io.dogear.messaging.transport.shm.SharedMemory;
+import io.dogear.messaging.transport.shm.ShmTransport;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One real checkpointer with its threads, and an error planted in each step of a checkpoint. */
+class CheckpointerFailureTest implements Listener, StateSource, RankDraft {
+  @TempDir Path scratch;
+  private final List<String> told = new CopyOnWriteArrayList<>();
+  private final AtomicReference<String> failingStep = new AtomicReference<>("");
+  private final Semaphore disk = new Semaphore(1);
+  private final long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+  private volatile Error error = new OutOfMemoryError("Java heap space");
+  private SharedMemory memory;
+  private Rank rank;
+  private Checkpointer checkpointer;
+
+  @BeforeEach
+  void start() {
+    memory = SharedMemory.create(1);
+    Transport real = new ShmTransport(memory.locator(), 0, 1);
+    Transport faulty =
+        (Transport)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Transport.class},
+                (_, method, arguments) -> {
+                  if (method.getName().equals("poll")) {
+                    step(Thread.currentThread().getName());
+                  }
+                  return method.invoke(real, arguments);
+                });
+    rank = new Rank(faulty);
+    checkpointer = new Checkpointer(rank, this, this::draft, scratch, this);
+  }
+
+  @AfterEach
+  void stop() {
+    checkpointer.close();
+    memory.close();
+  }
+
+  private void step(String name) {
+    String failing = failingStep.get();
+    if (failing.equals(name) && failingStep.compareAndSet(failing, "")) {
+      throw error;
+    }
+  }
+
+  private void callUntil(String news) {
+    BooleanSupplier heard = () -> told.stream().anyMatch(line -> line.startsWith(news));
+    rank.resume(
+        new PlainWait(
+            "test",
+            () -> {
+              assertThat(System.nanoTime() - deadline).as("%s in %s", news, told).isNegative();
+              return heard.getAsBoolean();
+            }));
+  }
+
+  /** With a stop, the main thread stands still and leaves the drain to the helper. */
+  @ParameterizedTest
+  @ValueSource(strings = {"draft", "capture", "dogear-drain", "force", "seal"})
+  void runningOutOfMemoryDeclinesAStopAndTheNextCheckpointWorks(String step) {
+    failingStep.set(step);
+    checkpointer.request(1, true);
+    callUntil("declined 1");
+    assertThat(told).anyMatch(line -> line.matches("declined 1 .*out of memory.*-J-Xmx"));
+
+    checkpointer.request(2, false);
+    callUntil("saved 2");
+    assertThat(told).contains("ended 1").noneMatch(line -> line.startsWith("broken"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"capture", "force", "seal"})
+  void anyOtherErrorOutsideTheEngineDeclinesToo(String step) {
+    error = new AssertionError("planted");
+    failingStep.set(step);
+    checkpointer.request(1, true);
+    callUntil("declined 1 saving it failed: java.lang.AssertionError: planted");
+  }
+
+  @Test
+  void theDeathOfTheHelperIsReported() {
+    error = new AssertionError("planted");
+    failingStep.set("dogear-drain");
+    checkpointer.request(1, false);
+    callUntil("broken dogear-drain");
+  }
+
+  @Test
+  void aStuckWriteHidesNoLaterPhaseAndPilesUpNoCopiesOfTheState() {
+    disk.acquireUninterruptibly();
+    for (long number = 1; number <= 2; number++) {
+      checkpointer.request(number, false);
+      callUntil("drained " + number);
+    }
+    checkpointer.request(3, false);
+    callUntil("declined 3 it is still in the write phase");
+
+    disk.release();
+    callUntil("saved 2");
+    checkpointer.request(4, false);
+    callUntil("saved 4");
+  }
+
+  private RankDraft draft(long number) {
+    step("draft");
+    return this;
+  }
+
+  @Override
+  public void capture(long number, Call call, PartSink parts) {
+    step("capture");
+  }
+
+  @Override
+  public void force(long number) {
+    disk.acquireUninterruptibly();
+    disk.release();
+    step("force");
+  }
+
+  @Override
+  public void ended(long number, boolean committed) {
+    told.add("ended " + number);
+  }
+
+  @Override
+  public PartWriter create(String name) {
+    return new MemoryParts().create(name);
+  }
+
+  @Override
+  public RankReceipt seal() {
+    step("seal");
+    return new RankReceipt(0, 0, 0, 0, 0);
+  }
+
+  @Override
+  public void discard() {}
+
+  @Override
+  public void ask(String name, long after) {}
+
+  @Override
+  public void cut(long number) {}
+
+  @Override
+  public void drained(long number) {
+    told.add("drained " + number);
+  }
+
+  @Override
+  public void saved(long number, RankReceipt receipt, CutReport report) {
+    told.add("saved " + number);
+  }
+
+  @Override
+  public void declined(long number, String reason) {
+    told.add("declined " + number + " " + reason);
+  }
+
+  @Override
+  public void broken(Thread thread, Throwable cause) {
+    told.add("broken " + thread.getName());
+  }
+}

@@ -1,0 +1,73 @@
+package io.dogear.recovery.supervisor;
+
+import io.dogear.ckpt.store.IoRetry;
+import io.dogear.recovery.output.RankOutput;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.io.SyncFailedException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes what a finished job has printed durable. That must come before the job's end is recorded,
+ * because the next run deletes the checkpoints of a finished job.
+ */
+final class FinalOutput {
+  /** Makes one file or directory durable. */
+  interface Fsync {
+    void force(Path path) throws IOException;
+  }
+
+  private FinalOutput() {}
+
+  /**
+   * Says how the attempt has really ended.
+   *
+   * @param folder the folder of {@code --output}, or null if the ranks print to our own streams
+   */
+  static Outcome force(@Nullable Path folder, int ranks, Fsync fsync) {
+    if (folder == null) {
+      forceOwnStreams();
+      return new Outcome.Finished();
+    }
+    for (int rank = 0; rank < ranks; rank++) {
+      RankOutput output = new RankOutput(folder, rank);
+      for (Path file : List.of(output.out(), output.err())) {
+        if (force(file, fsync) instanceof Outcome.Lost lost) {
+          return lost;
+        }
+      }
+    }
+    return force(folder, fsync);
+  }
+
+  private static Outcome force(Path path, Fsync fsync) {
+    try {
+      BasicFileAttributes attributes = IoRetry.stat(path);
+      // The user may have removed the file, or linked it to a device.
+      if (attributes != null && !attributes.isOther()) {
+        fsync.force(path);
+      }
+    } catch (IOException e) {
+      // EINVAL says that this file system has no fsync, and not that anything was lost.
+      if (!"Invalid argument".equals(e.getMessage())) {
+        return new Outcome.Lost(
+            Policy.FAILED, "the ranks finished, but " + path + " did not reach its disk: " + e);
+      }
+    }
+    return new Outcome.Finished();
+  }
+
+  /** A batch system or a shell may have redirected them to files. */
+  private static void forceOwnStreams() {
+    for (FileDescriptor stream : List.of(FileDescriptor.out, FileDescriptor.err)) {
+      try {
+        stream.sync();
+      } catch (SyncFailedException e) {
+        // It is a terminal or a pipe.
+      }
+    }
+  }
+}
