@@ -26,6 +26,7 @@ public final class HeapWriter {
   private final ObjectTable table = new ObjectTable();
   private final Trail trail = new Trail(table);
   private final InternedStrings interned = new InternedStrings();
+  private final NativeAddresses addresses = new NativeAddresses();
   private final ClassTableWriter classes;
   private final Shapes shapes;
   private final Output objects;
@@ -51,8 +52,8 @@ public final class HeapWriter {
     this.blocks = blocks;
     classes = new ClassTableWriter(program);
     shapes = new Shapes(StandardAdapters.after(adapters, program), classes);
-    identity = new RecordOutput(blocks, (type, role) -> classes.number((Class<?>) type));
-    contents = new RecordOutput(blocks, this::referent);
+    identity = new RecordOutput(blocks, addresses, (type, role) -> classes.number((Class<?>) type));
+    contents = new RecordOutput(blocks, addresses, this::referent);
   }
 
   /** Writes a heap whose program was loaded by this thread's context class loader. */
@@ -84,6 +85,7 @@ public final class HeapWriter {
       } finally {
         writer.table.finish();
       }
+      writer.addresses.check(writer.table, writer.trail, program);
       writer.writeHead(roots.size(), head);
       return writer.classes.all();
     }

@@ -13,9 +13,11 @@ final class RecordOutput implements MemoryWriter {
 
   private final Output collected = new Output(null);
   private final BlockWriter blocks;
+  private final NativeAddresses addresses;
   private final Referents referents;
 
-  RecordOutput(BlockWriter blocks, Referents referents) {
+  RecordOutput(BlockWriter blocks, NativeAddresses addresses, Referents referents) {
+    this.addresses = addresses;
     this.blocks = blocks;
     this.referents = referents;
   }
@@ -27,6 +29,7 @@ final class RecordOutput implements MemoryWriter {
 
   @Override
   public void writeLong(long value) {
+    addresses.variable(value);
     collected.signed(value);
   }
 
@@ -46,6 +49,7 @@ final class RecordOutput implements MemoryWriter {
 
   @Override
   public void writeMemory(long address, long bytes) {
+    addresses.saved(address, bytes);
     blocks.write(collected, null, address, bytes, Integer.MAX_VALUE);
   }
 

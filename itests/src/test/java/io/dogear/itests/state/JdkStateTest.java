@@ -33,8 +33,8 @@ class JdkStateTest {
               MBeans: [3, 3]
               security: [jks, Own, null, 6, true, JdkUser]
               network: [ada, oat, 8, false, false, 77]
-              registries: [9, kelvin, 850, +05:00]
-              events: [[bundle, garbage, initialiser, registered]]
+              registries: [9, kelvin, 850, solver, 7, +05:00]
+              events: [[bundle, garbage, initialiser, registered, configured]]
               clean-ups: [[dropped cleaner, explicit, finalised, kept cleaner]]
               """);
     }

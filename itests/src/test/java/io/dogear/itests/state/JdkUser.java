@@ -45,6 +45,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 import java.util.logging.Level;
+import java.util.logging.LogManager;
 import javax.management.MBeanRegistration;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -59,6 +60,7 @@ public final class JdkUser {
   private static final Cleaner CLEANER = Cleaner.create();
   private static final List<Object> OWNERS = new ArrayList<>();
   private static final Set<Runnable> LISTENERS = new HashSet<>();
+  private static final System.Logger LOGGER = System.getLogger("solver");
   private static final URI SITE = URI.create("http://site.invalid/");
 
   private JdkUser() {}
@@ -198,6 +200,7 @@ public final class JdkUser {
     print("assertions", Asserting.isOn());
     print("MBeans", server.getAttribute(plain, "Steps"), server.getAttribute(wrapped, "Steps"));
     reportSettings();
+    LogManager.getLogManager().readConfiguration();
     print("events", EVENTS);
     EVENTS.clear();
     explicit.clean();
@@ -276,6 +279,8 @@ public final class JdkUser {
   private static void setUpRegistries() {
     DriverManager.setLoginTimeout(9);
     ResourceBundle.getBundle(Texts.class.getName());
+    LogManager.getLogManager().addConfigurationListener(() -> EVENTS.add("configured"));
+    Thread.currentThread().getThreadGroup().setMaxPriority(7);
     Level _ = new Level("AUDIT", 850) {};
     ZoneRulesProvider.registerProvider(
         new ZoneRulesProvider() {
@@ -332,6 +337,8 @@ public final class JdkUser {
         DriverManager.getLoginTimeout(),
         ResourceBundle.getBundle(Texts.class.getName()).getString("unit"),
         Level.parse("AUDIT").intValue(),
+        LOGGER.getName(),
+        Thread.currentThread().getThreadGroup().getMaxPriority(),
         ZoneId.of("Lab/Clock").normalized());
   }
 

@@ -5,8 +5,10 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
@@ -18,6 +20,7 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.Timer;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
@@ -46,6 +49,7 @@ public final class Obstructor {
     insideTheJdk();
     signal();
     rawMemory();
+    addresses();
     attempt("nothing");
     DatagramChannel.open();
     attempt("dropped");
@@ -129,6 +133,25 @@ public final class Obstructor {
     SSLContext.setDefault(SSLContext.getInstance("TLS"));
     attempt("context");
     SSLContext.setDefault(SSLContext.getInstance("Default"));
+    Security.getProvider("SUN").put("MessageDigest.Mine", "Mine");
+    attempt("service");
+    Security.getProvider("SUN").remove("MessageDigest.Mine");
+  }
+
+  private record Cursor(long address) {}
+
+  @SuppressWarnings("restricted")
+  private static void addresses() throws Exception {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment cells = arena.allocate(ValueLayout.ADDRESS, 4);
+      attempt("segment");
+      long address = cells.address();
+      attempt("local");
+      Cursor cursor = new Cursor(address + 8);
+      attempt("field");
+      MemorySegment.ofAddress(cursor.address()).reinterpret(8).set(ValueLayout.ADDRESS, 0, cells);
+      attempt("pointer");
+    }
   }
 
   @SuppressWarnings("restricted")

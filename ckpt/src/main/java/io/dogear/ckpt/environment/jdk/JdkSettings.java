@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +33,7 @@ final class JdkSettings {
   private static final Predicate<@Nullable Object> ZERO = Integer.valueOf(0)::equals;
 
   /** For a field that the JDK fills on first use, and for which it offers no other class. */
-  private static final Predicate<@Nullable Object> BUILT_IN =
-      value -> value == null || Internals.isJdks(value.getClass());
+  private static final Predicate<@Nullable Object> BUILT_IN = value -> !Internals.isPrograms(value);
 
   private static final String HTTPS = "javax.net.ssl.HttpsURLConnection";
   private static final String SERIAL_CONFIG = "java.io.ObjectInputFilter$Config";
@@ -81,6 +81,10 @@ final class JdkSettings {
         ZipFileSystemAdapter.registered(),
         zoneRulesProviders(),
         loggingLevels(),
+        loggingListeners(),
+        field("jdk.internal.logger.LoggerFinderLoader", "service", BUILT_IN),
+        field("java.lang.System$LoggerFinder", "service", BUILT_IN),
+        highestPriority(),
         ResourceBundles.cachedFor(program),
         MBeanServers.registered(),
         field("java.util.Collections", "r", NULL),
@@ -195,6 +199,29 @@ final class JdkSettings {
                 level ->
                     Internals.call(
                         Internals.method(Internals.type(KNOWN_LEVEL), "add", 1), level)));
+  }
+
+  private static JdkSetting loggingListeners() {
+    return new JdkSetting(
+        "LogManager.addConfigurationListener",
+        "java.util.logging.LogManager",
+        type ->
+            List.copyOf(
+                Internals.map(Internals.get(type, "manager", Object.class), "listeners").keySet()),
+        listeners ->
+            listeners.forEach(
+                each -> LogManager.getLogManager().addConfigurationListener((Runnable) each)));
+  }
+
+  private static JdkSetting highestPriority() {
+    return new JdkSetting(
+        "ThreadGroup.setMaxPriority",
+        ThreadGroup.class.getName(),
+        _ -> List.of(Thread.currentThread().getThreadGroup().getMaxPriority()),
+        values ->
+            Thread.currentThread()
+                .getThreadGroup()
+                .setMaxPriority((Integer) requireNonNull(values.getFirst())));
   }
 
   private static boolean isStandardLevel(Object level) {

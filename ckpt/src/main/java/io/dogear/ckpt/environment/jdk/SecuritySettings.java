@@ -2,6 +2,7 @@ package io.dogear.ckpt.environment.jdk;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.encoding.Decoder;
 import io.dogear.ckpt.encoding.Encoder;
 import io.dogear.ckpt.jvm.Internals;
@@ -12,7 +13,6 @@ import java.security.Provider;
 import java.security.Security;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The security properties that the program has set, and the list of security providers. */
@@ -71,9 +71,24 @@ final class SecuritySettings {
 
   /** Loading all providers is slow, and the JDK has done so before any change to their list. */
   private static boolean mayDiffer(Object list) {
-    return Internals.get(list, "allLoaded", Boolean.class)
-        || Stream.of(Internals.get(list, "configs", Object[].class))
-            .anyMatch(config -> Internals.isPrograms(Internals.get(config, "provider")));
+    boolean differs = Internals.get(list, "allLoaded", Boolean.class);
+    for (Object config : Internals.get(list, "configs", Object[].class)) {
+      if (Internals.get(config, "provider") instanceof Provider provider) {
+        differs |= Internals.isPrograms(provider);
+        declineIfExtended(provider);
+      }
+    }
+    return differs;
+  }
+
+  /** The JDK's providers are saved by name. They keep what is added with {@code put} apart. */
+  private static void declineIfExtended(Provider provider) {
+    if (Internals.isJdks(provider.getClass()) && !Internals.map(provider, "legacyMap").isEmpty()) {
+      throw new Declined(
+          "the program has added a service to the JDK's security provider "
+              + provider.getName()
+              + "; put the service in a provider of its own");
+    }
   }
 
   static boolean isDefaultContext(@Nullable Object context) {

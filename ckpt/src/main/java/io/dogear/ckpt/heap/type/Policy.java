@@ -57,7 +57,7 @@ public final class Policy {
           java.lang.Float java.lang.Double java.lang.AbstractStringBuilder java.lang.StringBuilder
           java.lang.StringBuffer java.lang.StringLatin1 java.lang.StringUTF16 java.lang.CharSequence
           java.lang.StackTraceElement java.lang.Runtime$Version java.lang.ProcessBuilder
-          java.lang.ProcessEnvironment
+          java.lang.ProcessEnvironment java.lang.System$LoggerFinder
           java.lang.ref.Reference java.lang.ref.WeakReference java.lang.ref.SoftReference
           java.lang.ref.PhantomReference java.lang.ref.ReferenceQueue java.lang.reflect.Proxy
           java.lang.reflect.Parameter java.lang.invoke.SerializedLambda
@@ -80,6 +80,8 @@ public final class Policy {
           java.nio.file.FileSystem java.nio.file.spi.FileSystemProvider
           sun.nio.fs.UnixUserPrincipals java.security.Provider
           javax.net.SocketFactory javax.net.ssl.SSLSocketFactory
+          sun.util.logging.internal.LoggingProviderImpl$JULWrapper
+          sun.util.logging.PlatformLogger$ConfigurableBridge$LoggerConfiguration
           javax.security.auth.login.Configuration javax.security.auth.login.AppConfigurationEntry
           java.nio.Buffer java.nio.CharBuffer java.nio.StringCharBuffer
           java.nio.file.attribute.FileTime java.nio.channels.Channels
