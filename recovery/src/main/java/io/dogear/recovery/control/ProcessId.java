@@ -30,6 +30,14 @@ public record ProcessId(String host, String kernel, long pid, long startTicks) {
     return CURRENT;
   }
 
+  /** The process with this pid on this host, or null if there is none. */
+  static @Nullable ProcessId of(long pid) {
+    String[] stat = stat(Long.toString(pid));
+    return stat == null
+        ? null
+        : new ProcessId(CURRENT.host, CURRENT.kernel, pid, Long.parseLong(stat[START_TICKS]));
+  }
+
   /** Whether this process is known to have lost the parent with this pid. */
   public static boolean isOrphanOf(long parent) {
     String[] stat = stat("self");
@@ -64,11 +72,16 @@ public record ProcessId(String host, String kernel, long pid, long startTicks) {
 
   /** Kills the process if it lives on this host, and waits until it is gone. */
   public void kill() {
-    if (isAlive() && ProcessHandle.of(pid).map(ProcessHandle::destroyForcibly).orElse(false)) {
+    if (sendKill()) {
       while (isAlive()) {
         LockSupport.parkNanos(2_000_000);
       }
     }
+  }
+
+  /** Sends SIGKILL if the process lives on this host, and says whether that was done. */
+  boolean sendKill() {
+    return isAlive() && ProcessHandle.of(pid).map(ProcessHandle::destroyForcibly).orElse(false);
   }
 
   private static ProcessId identify() {

@@ -5,6 +5,7 @@ import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
+import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.output.RankOutput;
 import io.dogear.recovery.rank.Placement;
 import java.io.File;
@@ -37,10 +38,12 @@ public final class LocalLauncher implements Launcher {
       PrivateFiles.makeNewDirectory(scratch);
       scratchMade = true;
     }
-    Children children = new Children(SharedMemory.create(assignment.ranks()));
+    ProcessMark mark = ProcessMark.create(files, assignment.ranks());
+    Children children = new Children(SharedMemory.create(assignment.ranks()), mark);
     try {
       for (int rank = 0; rank < assignment.ranks(); rank++) {
-        List<String> command = new ArrayList<>(java);
+        List<String> command = new ArrayList<>(mark.commandPrefix(rank));
+        command.addAll(java);
         long parent = ProcessId.current().pid();
         String memory = children.memory.locator();
         command.addAll(new Placement(files, rank, memory, scratch, parent).toArguments());
@@ -77,9 +80,11 @@ public final class LocalLauncher implements Launcher {
 
   private final class Children implements RankProcesses {
     final SharedMemory memory;
+    final ProcessMark mark;
     final List<Process> processes = new ArrayList<>();
 
-    Children(SharedMemory memory) {
+    Children(SharedMemory memory, ProcessMark mark) {
+      this.mark = mark;
       this.memory = memory;
     }
 
@@ -111,6 +116,10 @@ public final class LocalLauncher implements Launcher {
         kill(rank);
       }
       processes.forEach(LocalLauncher::awaitExit);
+      // A job that has finished leaves its children running, as any Java program does.
+      if (processes.stream().anyMatch(process -> process.isAlive() || process.exitValue() != 0)) {
+        mark.endProcesses();
+      }
       memory.close();
       PrivateFiles.list(scratch).forEach(PrivateFiles::remove);
     }

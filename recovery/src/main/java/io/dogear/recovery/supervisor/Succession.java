@@ -11,6 +11,7 @@ import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
+import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.control.Report;
 import io.dogear.recovery.control.Slot;
 import io.dogear.recovery.control.Status;
@@ -127,6 +128,10 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
       }
       // An NFS client that has the directory's handle would not notice the rename.
       IoRetry.call(() -> Files.deleteIfExists(slot.file()));
+    }
+    // A job directory that was moved has no original.
+    if (job.isSameAs(assignment.job()) || Files.notExists(assignment.job().directory())) {
+      ProcessMark.endProcessesOf(files);
     }
     if (elsewhere) {
       Duration wait = assignment.lease().plus(assignment.lease().dividedBy(4));

@@ -7,6 +7,7 @@ import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.RankProcesses;
@@ -71,15 +72,16 @@ public final class ClusterLauncher implements Launcher {
     List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())));
     // An mpirun sends SIGTERM as it cleans up after a failure, which is no request to stop.
     ClusterLink.Route route = new ClusterLink.Route(site.sharedMemory, kind == LauncherKind.SRUN);
+    ProcessMark mark = ProcessMark.create(files, ranks);
     List<String> task =
-        new RankScript(files).write(kind, java, route, site.library, assignment.output());
+        new RankScript(files).write(kind, java, route, site.library, assignment.output(), mark);
     files.pulse().create(new JsonObject());
     // In a session of its own, it misses the Ctrl-C that would have it kill the ranks unsaved.
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.addAll(site.command.running(task, ranks, hostsLost ? hosts : null, family));
     Process process = input.start(configure(new ProcessBuilder(command).inheritIO()));
     var _ = process.onExit().thenRun(wake);
-    last = new RemoteRanks(site.command, process, assignment, files, journal);
+    last = new RemoteRanks(site.command, process, assignment, files, mark, journal);
     return last;
   }
 

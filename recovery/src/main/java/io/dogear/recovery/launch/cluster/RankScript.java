@@ -6,8 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dogear.messaging.transport.foreign.Launch;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.rank.ClusterLink;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The shell script that a launcher starts for each rank. It stays as the JVM's parent, since only a
  * parent learns how a process ended, and leaves that as an empty file named {@code RANK.CODE}.
+ * Unless the job finishes, it also ends the processes that the rank has started on its host.
  */
 record RankScript(AttemptFiles files) {
   /** Writes the script, and gives the command that runs it. */
@@ -29,48 +32,37 @@ record RankScript(AttemptFiles files) {
       List<String> java,
       ClusterLink.Route route,
       String library,
-      @Nullable Path output)
+      @Nullable Path output,
+      ProcessMark mark)
       throws IOException {
-    String redirect =
-        output == null
-            ? ":"
-            : "exec >>%1$s/rank-$rank.out 2>>%1$s/rank-$rank.err".formatted(quote(output));
+    String jvm = java.stream().map(Words::quote).collect(Collectors.joining(" "));
+    UUID job =
+        UUID.nameUUIDFromBytes(String.valueOf(files.directory().getParent()).getBytes(UTF_8));
     String text =
-        """
-      trap : HUP INT TERM USR1
-      rank=${%s:?the launcher gave this process no rank}
-      [ "$rank" = 0 ] || exec </dev/null
-      %s
-      ours=${TMPDIR:-/tmp}/dogear-%s
-      attempt=$ours-%s
-      # A launcher that killed an earlier attempt's scripts has left their directories.
-      for old in "$ours"-*; do
-        case $old in "$attempt"-*) ;; *) [ ! -O "$old" ] || rm -rf "$old" 2>/dev/null ;; esac
-      done
-      scratch=$(mktemp -d "$attempt-XXXXXXXXXX") || exit
-      (%s; exec %s %s "$rank" %s "$scratch" $$)
-      code=$?
-      rm -rf "$scratch"
-      touch %s/"$rank.$code" 2>/dev/null
-      # Some launchers kill all scripts when one ends early, so let the others record their codes.
-      [ "$code" = 0 ] || sleep 1
-      exit 0
-      """
-            .formatted(
-                kind.rankVariable,
-                "export " + Launch.LIBRARY_VARIABLE + "=" + quote(library),
-                UUID.nameUUIDFromBytes(
-                    String.valueOf(files.directory().getParent()).getBytes(UTF_8)),
-                quote(String.valueOf(files.directory().getFileName())),
-                redirect,
-                java.stream().map(Words::quote).collect(Collectors.joining(" ")),
-                quote(files.directory()),
-                quote(route.toArgument()),
-                quote(exitDirectory()));
+        String.join(
+            "\n",
+            "rank=${" + kind.rankVariable + ":?the launcher gave this process no rank}",
+            "rank_count=" + mark.ranks(),
+            "first_mark=" + mark.first(),
+            "attempt_dir=" + quote(files.directory()),
+            "job_key=" + job,
+            "streams_dir=" + (output == null ? "" : quote(output)),
+            "run_jvm() {",
+            "  export " + Launch.LIBRARY_VARIABLE + "=" + quote(library),
+            "  exec %s \"$attempt_dir\" \"$rank\" %s \"$1\" $$"
+                .formatted(jvm, quote(route.toArgument())),
+            "}",
+            body());
     PrivateFiles.makeDirectories(exitDirectory());
     Path script = files.directory().resolve("rank.sh");
     PrivateFiles.open(script, StandardOpenOption.WRITE).close();
     return List.of("/bin/sh", Files.writeString(script, text).toString());
+  }
+
+  private static String body() throws IOException {
+    try (InputStream in = RankScript.class.getResourceAsStream("rank.sh")) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
   }
 
   /** By rank, the exit codes so far. */

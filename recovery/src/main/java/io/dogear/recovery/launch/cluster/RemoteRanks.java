@@ -6,6 +6,7 @@ import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
+import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.control.Report;
 import io.dogear.recovery.control.Status;
 import io.dogear.recovery.launch.RankProcesses;
@@ -37,6 +38,7 @@ final class RemoteRanks implements RankProcesses {
   private final Process launcher;
   private final Assignment assignment;
   private final AttemptFiles files;
+  private final ProcessMark mark;
   private final Journal journal;
   private final Report[] reports;
   private final long[] heardAt;
@@ -51,11 +53,13 @@ final class RemoteRanks implements RankProcesses {
       Process launcher,
       Assignment assignment,
       AttemptFiles files,
+      ProcessMark mark,
       Journal journal) {
     this.command = command;
     this.launcher = launcher;
     this.assignment = assignment;
     this.files = files;
+    this.mark = mark;
     this.journal = journal;
     this.reports = new Report[assignment.ranks()];
     this.heardAt = new long[reports.length];
@@ -192,6 +196,10 @@ final class RemoteRanks implements RankProcesses {
     Query.end(launcher);
     IntStream.range(0, reports.length).forEach(this::kill);
     refresh();
+    if (exits.size() < reports.length || exits.values().stream().anyMatch(code -> code != 0)) {
+      // The ranks' scripts do this on the other hosts.
+      mark.endProcesses();
+    }
     if (!harmless && !allGone()) {
       Duration wait = lease.plus(lease.dividedBy(4));
       journal.announce(

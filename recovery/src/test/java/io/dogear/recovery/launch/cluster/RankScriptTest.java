@@ -3,29 +3,78 @@ package io.dogear.recovery.launch.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.rank.ClusterLink;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RankScriptTest {
   private static final String KILL_THE_SCRIPT = "kill -s KILL $PPID";
+  private static final String DAEMON =
+      "(setsid env -i sleep 300 & echo $! >pid); until grep -qs sleep /proc/$(cat pid)/comm; do :; done; ";
 
   @TempDir Path home;
 
   /** Runs a shell command in place of rank 0's JVM, and gives the exit codes that were recorded. */
   private Map<Integer, Integer> run(String attempt, String command, Path temp) throws Exception {
-    RankScript script = new RankScript(new AttemptFiles(home.resolve(attempt)));
+    start(attempt, 1, command, temp).waitFor();
+    return new RankScript(new AttemptFiles(home.resolve(attempt))).exits();
+  }
+
+  private Process start(String attempt, int ranks, String command, Path temp) throws IOException {
+    AttemptFiles files = new AttemptFiles(Files.createDirectories(home.resolve(attempt)));
+    files.report(0).reserve(1);
     List<String> rank = List.of("/bin/sh", "-c", command);
+    ClusterLink.Route route = new ClusterLink.Route(true, false);
+    ProcessMark mark = ProcessMark.create(files, ranks);
     ProcessBuilder builder =
         new ProcessBuilder(
-            script.write(LauncherKind.HYDRA, rank, new ClusterLink.Route(true, false), "", null));
+            new RankScript(files).write(LauncherKind.HYDRA, rank, route, "", null, mark));
     builder.environment().putAll(Map.of("PMI_RANK", "0", "TMPDIR", temp.toString()));
-    builder.start().waitFor();
-    return script.exits();
+    return builder.directory(home.toFile()).start();
+  }
+
+  @AfterEach
+  void endDaemon() {
+    ProcessMark.endProcessesOf(new AttemptFiles(home.resolve("attempt")));
+  }
+
+  private boolean daemonRuns() throws IOException {
+    long pid = Long.parseLong(Files.readString(home.resolve("pid")).strip());
+    return ProcessHandle.of(pid).flatMap(process -> process.info().command()).isPresent();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"exit 0, true", "kill -s KILL $$, false"})
+  void aRanksDaemonOutlivesOnlyAJobThatFinishes(String ending, boolean outlives) throws Exception {
+    run("attempt", DAEMON + ending, home);
+    assertThat(daemonRuns()).isEqualTo(outlives);
+  }
+
+  @Test
+  void aRankThatHasFinishedLosesItsDaemonWhenAnotherRankFails() throws Exception {
+    Process script = start("attempt", 2, DAEMON, home);
+    Files.createFile(home.resolve("attempt/exits/1.137"));
+    script.waitFor();
+    assertThat(daemonRuns()).isFalse();
+  }
+
+  @Test
+  @Timeout(60)
+  void aRanksDaemonIsEndedEvenIfTheScriptIsKilled() throws Exception {
+    run("attempt", DAEMON + KILL_THE_SCRIPT, home);
+    while (daemonRuns()) {
+      Thread.sleep(20);
+    }
   }
 
   @Test

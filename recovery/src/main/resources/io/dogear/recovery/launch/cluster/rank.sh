@@ -1,0 +1,91 @@
+# shellcheck shell=sh disable=SC2154
+# Runs one rank under a cluster launcher. RankScript puts these definitions in front:
+#   rank          this rank
+#   rank_count    how many ranks there are
+#   first_mark    the attempt's ProcessMark
+#   attempt_dir   the attempt's directory
+#   job_key       a name for the job that is safe in a file name
+#   streams_dir   the directory for the rank's output, or nothing
+#   run_jvm       a function that becomes the rank's JVM, given its scratch directory
+trap : HUP INT TERM USR1
+rank_mark=$((first_mark + rank))
+
+# Lists the living processes on this host that the rank has started, however indirectly.
+marked() {
+  printf '%s\n' /proc/[0-9]*/limits | xargs grep -ls "^Max file locks  *$rank_mark " |
+    while IFS=/ read -r _ _ pid _; do
+      ! grep -qs '^State:[^(]*([^z]' "/proc/$pid/status" || echo "$pid"
+    done
+}
+
+end_marked() {
+  tries=0
+  while pids=$(marked) && [ -n "$pids" ] && [ $((tries += 1)) -le 100 ]; do
+    # All stop first, or a shell could go on to its next command when its child is killed.
+    # shellcheck disable=SC2086
+    { kill -s STOP $pids; kill -s KILL $pids; } 2>/dev/null
+    [ "$tries" = 1 ] || sleep 0.1
+  done
+}
+
+# Whether the exit codes so far show that all ranks have succeeded, or that one has failed.
+all_succeeded() { set -- "$attempt_dir"/exits/*.0 && [ -e "$1" ] && [ $# = "$rank_count" ]; }
+any_failed() { set -- "$attempt_dir"/exits/*.[1-9]* && [ -e "$1" ]; }
+
+close_guard() { [ -z "$guard" ] || eval "exec $guard>&-"; }
+
+# The guard is a second run of this script. Its input ends without a line if the first is killed.
+if [ "${1:-}" = guard ]; then
+  trap '' HUP INT TERM USR1
+  read -r _ || end_marked
+  exit
+fi
+
+[ "$rank" = 0 ] || exec </dev/null
+[ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out" 2>>"$streams_dir/rank-$rank.err"
+ours=${TMPDIR:-/tmp}/dogear-$job_key
+attempt=$ours-${attempt_dir##*/}
+# A launcher that killed an earlier attempt's scripts has left their directories.
+for old in "$ours"-*; do
+  # shellcheck disable=SC3067 # dash, bash and BusyBox all have -O.
+  case $old in "$attempt"-*) ;; *) [ ! -O "$old" ] || rm -rf "$old" 2>/dev/null ;; esac
+done
+scratch=$(mktemp -d "$attempt-XXXXXXXXXX") || exit
+
+# In a session of its own, the guard outlives a launcher that kills the script's process group.
+# The launcher passes descriptors of its own to the MPI library, so the pipe takes a free one.
+guard=
+for fd in 3 4 5 6 7 8 9; do
+  [ -L "/proc/$$/fd/$fd" ] || guard=$fd
+done
+if [ -n "$guard" ] && mkfifo "$scratch/guard" 2>/dev/null; then
+  eval "exec $guard<>\"\$scratch/guard\""
+  (close_guard && setsid -f /bin/sh "$0" guard) <"$scratch/guard" >/dev/null 2>&1
+else
+  guard=
+fi
+
+(
+  # dash calls the limit on file locks -w.
+  # shellcheck disable=SC3045
+  { ulimit -S -x "$rank_mark" || ulimit -S -w "$rank_mark"; } 2>/dev/null
+  close_guard
+  run_jvm "$scratch"
+)
+code=$?
+rm -rf "$scratch"
+# The supervisor takes the exit code as the sign that the rank can touch no file any more.
+[ "$code" = 0 ] || end_marked
+touch "$attempt_dir/exits/$rank.$code" 2>/dev/null
+if [ "$code" != 0 ]; then
+  # Some launchers kill all scripts when one ends early, so let the others record their codes.
+  sleep 1
+elif [ -n "$(marked)" ]; then
+  # What the rank has left running may stay only if the whole job finishes.
+  until all_succeeded || any_failed || [ ! -e "$attempt_dir/rank-$rank" ]; do
+    sleep 0.2
+  done
+  all_succeeded || end_marked
+fi
+[ -z "$guard" ] || echo >&"$guard"
+exit 0
