@@ -2,6 +2,7 @@ package io.dogear.ckpt.store;
 
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -9,7 +10,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileAttribute;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +38,17 @@ public final class IoRetry {
           "File name too long",
           "Too many levels of symbolic links",
           "Permission denied",
+          "Operation not permitted",
+          "Operation not supported",
+          "Invalid cross-device link",
+          "Too many links",
+          "Device or resource busy",
           "Read-only file system",
           "No space left on device",
           "quota exceeded");
+
+  private static final List<String> DISK_FAULTS =
+      List.of("Input/output error", "Stale file handle", "timed out");
 
   /** A file operation that can be repeated. */
   @FunctionalInterface
@@ -83,8 +94,15 @@ public final class IoRetry {
     return switch (failure) {
       case NoSuchFileException _, NotDirectoryException _ -> false;
       case AccessDeniedException _, FileAlreadyExistsException _ -> false;
+      case DirectoryNotEmptyException _ -> false;
       default -> DEFINITE_ERRORS.stream().noneMatch(String.valueOf(failure.getMessage())::contains);
     };
+  }
+
+  /** Whether a failure of any kind is known to come from EIO, ESTALE or a time-out. */
+  public static boolean isDiskFault(Throwable failure) {
+    return DISK_FAULTS.stream().anyMatch(String.valueOf(failure.getMessage())::contains)
+        || (failure.getCause() instanceof IOException cause && isDiskFault(cause));
   }
 
   /**
@@ -107,6 +125,20 @@ public final class IoRetry {
       }
       return null;
     }
+  }
+
+  /** As {@link Files#createDirectories}, which takes a directory that it can't stat for a file. */
+  public static void createDirectories(Path directory, FileAttribute<?>... attributes)
+      throws IOException {
+    run(
+        () -> {
+          try {
+            Files.createDirectories(directory, attributes);
+          } catch (FileAlreadyExistsException e) {
+            BasicFileAttributes found = statOnce(Path.of(Objects.requireNonNull(e.getFile())));
+            throw found != null && found.isDirectory() ? new IOException(e) : e;
+          }
+        });
   }
 
   /** The program's own thread may be the caller, and keeps its interrupt. */

@@ -25,9 +25,8 @@ import jdk.internal.misc.VM;
 import sun.nio.ch.FileChannelImpl;
 
 /**
- * The operating system's files. Whatever only reads is retried after a fault that may pass. A
- * change is not, since it may have happened: its caller gives up, and the supervisor tries the
- * whole checkpoint or restart again.
+ * The operating system's files, with an {@link IoRetry} around all but writes and fsyncs. If a
+ * change happened although it failed, its retry fails for good, as the first try would have.
  */
 final class LocalDisk implements Disk {
   static final Disk INSTANCE = new LocalDisk();
@@ -42,8 +41,8 @@ final class LocalDisk implements Disk {
     BasicFileAttributes present = IoRetry.stat(directory);
     if (present == null || !present.isDirectory()) {
       Path parent = Objects.requireNonNull(directory.getParent());
-      Files.createDirectories(parent);
-      Files.createDirectories(directory, permissions(PRIVATE_DIRECTORY));
+      IoRetry.createDirectories(parent);
+      IoRetry.createDirectories(directory, permissions(PRIVATE_DIRECTORY));
       INSTANCE.forceDirectory(parent);
     } else if (isOwn(directory)
         && (mode(directory) & STICKY) == 0
@@ -55,13 +54,14 @@ final class LocalDisk implements Disk {
 
   @Override
   public void makeDirectory(Path directory) throws IOException {
-    Files.createDirectory(directory, permissions(PRIVATE_DIRECTORY));
+    IoRetry.run(() -> Files.createDirectory(directory, permissions(PRIVATE_DIRECTORY)));
   }
 
   @Override
   public OpenFile create(Path file) throws IOException {
     return new Channel(
-        FileChannel.open(file, Set.of(CREATE_NEW, WRITE), permissions(PRIVATE_FILE)));
+        IoRetry.call(
+            () -> FileChannel.open(file, Set.of(CREATE_NEW, WRITE), permissions(PRIVATE_FILE))));
   }
 
   @Override
@@ -96,17 +96,17 @@ final class LocalDisk implements Disk {
 
   @Override
   public void rename(Path from, Path to) throws IOException {
-    Files.move(from, to, ATOMIC_MOVE);
+    IoRetry.run(() -> Files.move(from, to, ATOMIC_MOVE));
   }
 
   @Override
   public void link(Path existing, Path link) throws IOException {
-    Files.createLink(link, existing);
+    IoRetry.run(() -> Files.createLink(link, existing));
   }
 
   @Override
   public void delete(Path path) throws IOException {
-    Files.deleteIfExists(path);
+    IoRetry.run(() -> Files.deleteIfExists(path));
   }
 
   @Override

@@ -30,7 +30,7 @@ public final class PrivateFiles {
 
   /** Makes a directory and its parents, unless they are there. */
   public static void makeDirectories(Path directory) throws IOException {
-    Files.createDirectories(directory, permit("rwx------"));
+    IoRetry.createDirectories(directory, permit("rwx------"));
   }
 
   /** A path on this host's own disk that nothing has yet. */

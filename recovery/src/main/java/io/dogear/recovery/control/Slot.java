@@ -36,6 +36,11 @@ public record Slot(Path file) {
 
   /** Makes the file if need be, with room for a value of this size. */
   public void reserve(int bytes) throws IOException {
+    IoRetry.run(() -> reserveOnce(bytes));
+  }
+
+  /** One try of {@link #reserve}. */
+  public void reserveOnce(int bytes) throws IOException {
     try (FileChannel channel = PrivateFiles.open(file, StandardOpenOption.APPEND)) {
       ByteBuffer zeros = ByteBuffer.allocate((int) Math.max(0, bytes - channel.size()));
       while (zeros.hasRemaining()) {
@@ -48,7 +53,7 @@ public record Slot(Path file) {
   public void create(JsonObject value) throws IOException {
     IoRetry.run(
         () -> {
-          reserve(1024);
+          reserveOnce(1024);
           write(value);
         });
   }

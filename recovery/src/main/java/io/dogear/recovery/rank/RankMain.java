@@ -5,7 +5,6 @@ import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.declared.rank.Opening;
 import io.dogear.ckpt.declared.saved.Catalog;
 import io.dogear.ckpt.environment.Surroundings;
-import io.dogear.ckpt.environment.threads.ThreadIds;
 import io.dogear.ckpt.heap.jvm.IdentityHashes;
 import io.dogear.ckpt.image.ClassHashes;
 import io.dogear.ckpt.image.JvmImage;
@@ -33,6 +32,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +41,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RankMain implements Host {
   private static final long SETTLE_POLL_NANOS = 1_000_000;
+  private static final int READ_RETRIES = 8;
+  private static final long FIRST_PAUSE_NANOS = 20_000_000;
 
   private final Placement placement;
   private final Assignment assignment;
@@ -89,15 +91,17 @@ public final class RankMain implements Host {
     }
   }
 
-  /** A plain stream, since channels hash their options. */
+  /** A plain stream and a plain loop, since channels and lambdas take identity hashes. */
   private static void adoptHashes(File file) {
-    if (file.exists() || !Files.notExists(file.toPath())) {
+    for (int retry = 0; file.exists() || !Files.notExists(file.toPath()); retry++) {
       try (InputStream in = new FileInputStream(file)) {
         ClassHashes.adopt(in.readAllBytes());
-        // Only a rank that will restore an image has the file.
-        ThreadIds.reserve();
+        return;
       } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        if (retry == READ_RETRIES) {
+          throw new UncheckedIOException(e);
+        }
+        LockSupport.parkNanos(FIRST_PAUSE_NANOS << retry);
       }
     }
   }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One launch of all ranks: what they have reported, what they are told, and how it ends. */
 final class Attempt implements AutoCloseable {
 
+  private static final int SIGHUP = 1;
   private static final int SIGABRT = 6;
   private static final int MAX_SIGNAL = 64;
 
@@ -197,6 +198,13 @@ final class Attempt implements AutoCloseable {
       Path file = files.report(rank).file();
       if (Files.notExists(file)) {
         return new Outcome.Lost(code, "rank " + rank + " halted, because " + file + " is gone");
+      }
+      if (signal == SIGHUP) {
+        // A rank takes no notice of the real signal, and halts with its code.
+        return new Outcome.Lost(
+            code,
+            "rank %d halted: it lost touch with its supervisor, or could not use %s"
+                .formatted(rank, files.directory()));
       }
       String reason = "rank " + rank + " was killed by signal " + signal;
       // A JVM that crashes aborts; other signals come from outside and say nothing of a checkpoint.

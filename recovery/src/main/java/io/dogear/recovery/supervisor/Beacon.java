@@ -1,6 +1,8 @@
 package io.dogear.recovery.supervisor;
 
+import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.store.Epoch;
+import io.dogear.ckpt.store.IoRetry;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Slot;
 import io.dogear.recovery.control.Status;
@@ -59,13 +61,23 @@ final class Beacon implements AutoCloseable {
     try {
       // A supervisor that has been superseded must not speak over its successor.
       if (!closed && status != null && epoch != null && epoch.isCurrent()) {
-        slot.reserve(bytes);
-        slot.write(status.toJson(++beat));
+        JsonObject json = status.toJson(++beat);
+        if (status.state().isOver()) {
+          // No beat follows the last status.
+          IoRetry.run(() -> put(json));
+        } else {
+          put(json);
+        }
       }
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       // The next beat tries again. If this thread died, the supervisor would be taken for dead.
     }
     return !closed;
+  }
+
+  private void put(JsonObject json) throws IOException {
+    slot.reserveOnce(bytes);
+    slot.write(json);
   }
 
   @Override

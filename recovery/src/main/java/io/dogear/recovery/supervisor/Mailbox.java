@@ -1,5 +1,6 @@
 package io.dogear.recovery.supervisor;
 
+import io.dogear.ckpt.store.IoRetry;
 import io.dogear.recovery.control.Answer;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.PrivateFiles;
@@ -57,7 +58,8 @@ final class Mailbox {
 
   private boolean send(Path file) {
     try {
-      new Slot(file).write(Objects.requireNonNull(unsent.get(file)).toJson());
+      // The job may be over before the next flush.
+      IoRetry.run(() -> new Slot(file).write(Objects.requireNonNull(unsent.get(file)).toJson()));
       return true;
     } catch (IOException e) {
       return e instanceof NoSuchFileException;

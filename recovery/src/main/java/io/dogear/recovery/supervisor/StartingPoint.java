@@ -8,6 +8,7 @@ import io.dogear.ckpt.part.PartSource;
 import io.dogear.ckpt.part.SmallParts;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Entry;
+import io.dogear.ckpt.store.IoRetry;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
@@ -230,7 +231,9 @@ final class StartingPoint {
       try {
         PartSource parts = checkpoint.parts(rank);
         if (parts.has(ClassHashes.JDK_PART)) {
-          Files.write(files.hashes(rank), SmallParts.read(parts, ClassHashes.JDK_PART));
+          Path file = files.hashes(rank);
+          byte[] hashes = SmallParts.read(parts, ClassHashes.JDK_PART);
+          IoRetry.run(() -> Files.write(file, hashes));
         }
       } catch (Damaged e) {
         // The rank reads the part again, and reports this like any other damage.

@@ -98,7 +98,8 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
     for (Path attempt : PrivateFiles.listOrThrow(job.attempts())) {
       // From the rename on, a rank that has not reported yet never gets to run the program.
       Path revoked = attempt.resolveSibling(REVOKED + PrivateFiles.randomName());
-      outlast(new AttemptFiles(Files.move(attempt, revoked)), job, journal);
+      IoRetry.run(() -> Files.move(attempt, revoked));
+      outlast(new AttemptFiles(revoked), job, journal);
       PrivateFiles.remove(revoked);
     }
     if (predecessor != null) {
@@ -127,7 +128,7 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
         process.kill();
       }
       // An NFS client that has the directory's handle would not notice the rename.
-      IoRetry.call(() -> Files.deleteIfExists(slot.file()));
+      IoRetry.run(() -> Files.deleteIfExists(slot.file()));
     }
     // A job directory that was moved has no original.
     if (job.isSameAs(assignment.job()) || Files.notExists(assignment.job().directory())) {

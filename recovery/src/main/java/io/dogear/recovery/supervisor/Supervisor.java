@@ -4,6 +4,7 @@ import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Epoch;
+import io.dogear.ckpt.store.IoRetry;
 import io.dogear.ckpt.store.Superseded;
 import io.dogear.recovery.control.Answer;
 import io.dogear.recovery.control.Assignment;
@@ -70,6 +71,10 @@ public final class Supervisor implements AutoCloseable {
 
   private @Nullable Attempt attempt;
   private @Nullable Checkpoint resumed;
+
+  /** Whether the command's own way of starting has been carried out. */
+  private boolean begun;
+
   private boolean running;
   private long attempts;
   private long restartAt;
@@ -194,7 +199,8 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private @Nullable Outcome launch() {
-    boolean first = attempts++ == 0;
+    boolean first = !begun;
+    attempts++;
     try {
       if (first) {
         showStatus();
@@ -204,6 +210,7 @@ public final class Supervisor implements AutoCloseable {
         showStatus();
       }
       resumed = first ? startingPoint.first() : startingPoint.next();
+      begun = true;
       if (resumed != null) {
         coordinator.learnFrom(resumed);
       }
@@ -215,7 +222,7 @@ public final class Supervisor implements AutoCloseable {
       return new Outcome.Failed(Policy.FAILED, String.valueOf(e.getMessage()));
     } catch (IOException | UncheckedIOException e) {
       String reason = "the ranks could not be started: " + e.getMessage();
-      return first
+      return first && !IoRetry.isDiskFault(e)
           ? new Outcome.Failed(Policy.FAILED, reason)
           : new Outcome.Lost(Policy.FAILED, reason);
     }

@@ -62,6 +62,7 @@ class SupervisorTest {
   private Report.Phase launchedAs = Report.Phase.RUNNING;
   private Duration timeLimit;
   private long now;
+  private IOException launchFault;
   private Supervisor supervisor;
 
   private final class Cast implements RankProcesses {
@@ -151,6 +152,11 @@ class SupervisorTest {
     Launcher launcher =
         (_, files, _) -> {
           assertThat(launches).allMatch(earlier -> earlier.closed);
+          if (launchFault != null) {
+            IOException fault = launchFault;
+            launchFault = null;
+            throw fault;
+          }
           launches.add(new Cast(files));
           return launches.getLast();
         };
@@ -509,6 +515,16 @@ class SupervisorTest {
     assertThat(FinalOutput.force(directory, 2, failing))
         .isInstanceOfSatisfying(
             Outcome.Lost.class, lost -> assertThat(lost.reason()).contains("rank-1.err"));
+  }
+
+  @Test
+  void aDiskFaultAtTheFirstLaunchIsRetriedOnTheSameCheckpoint() throws IOException {
+    leaveCheckpoints(2);
+    launchFault = new IOException("Stale file handle");
+
+    assertThat(start().resumed()).isEqualTo("2");
+    assertThat(launches).hasSize(2);
+    assertThat(markedBad()).isEmpty();
   }
 
   @Test
