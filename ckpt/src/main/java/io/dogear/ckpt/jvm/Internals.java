@@ -78,14 +78,29 @@ public final class Internals {
     return object;
   }
 
-  /** Reads a field, boxed. */
+  /** Reads a field, boxed. A method handle would cost each checkpoint's pause its linking. */
   public static @Nullable Object get(Object target, String name) {
-    try {
-      MethodHandle getter = Trusted.LOOKUP.unreflectGetter(field(target, name));
-      return target instanceof Class ? getter.invoke() : getter.invoke(target);
-    } catch (Throwable e) {
-      throw rethrow(e);
+    Field field = field(target, name);
+    boolean isStatic = Modifier.isStatic(field.getModifiers());
+    if (isStatic != target instanceof Class) {
+      throw new IncompatibleClassChangeError(field.toString());
     }
+    if (isStatic) {
+      UNSAFE.ensureClassInitialized(field.getDeclaringClass());
+    }
+    Object base = isStatic ? UNSAFE.staticFieldBase(field) : target;
+    long offset = isStatic ? UNSAFE.staticFieldOffset(field) : UNSAFE.objectFieldOffset(field);
+    return switch (field.getType().isPrimitive() ? field.getType().getName() : "") {
+      case "boolean" -> UNSAFE.getBooleanVolatile(base, offset);
+      case "byte" -> UNSAFE.getByteVolatile(base, offset);
+      case "char" -> UNSAFE.getCharVolatile(base, offset);
+      case "short" -> UNSAFE.getShortVolatile(base, offset);
+      case "int" -> UNSAFE.getIntVolatile(base, offset);
+      case "long" -> UNSAFE.getLongVolatile(base, offset);
+      case "float" -> UNSAFE.getFloatVolatile(base, offset);
+      case "double" -> UNSAFE.getDoubleVolatile(base, offset);
+      default -> UNSAFE.getReferenceVolatile(base, offset);
+    };
   }
 
   /** Reads a field that is never null. */

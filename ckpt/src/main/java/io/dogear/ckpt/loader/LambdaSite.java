@@ -86,12 +86,20 @@ public final class LambdaSite {
   public String name() {
     String known = name;
     if (known == null) {
-      ProgramLoader loader = (ProgramLoader) requireNonNull(host().getClassLoader());
-      byte[] classFile = requireNonNull(loader.find(host())).defined();
-      known = new Finder(classFile, requireNonNull(frame)).find();
+      known = new Finder(classFileOf(host()), requireNonNull(frame)).find();
       name = known;
     }
     return known;
+  }
+
+  private static byte[] classFileOf(Class<?> host) {
+    ProgramLoader loader = (ProgramLoader) requireNonNull(host.getClassLoader());
+    try {
+      // Loading waits for a thread that has defined the class and has yet to record it.
+      return requireNonNull(loader.find(loader.loadClass(host.getName()))).defined();
+    } catch (ClassNotFoundException e) {
+      throw new LinkageError("the loader of " + host.getName() + " does not find it", e);
+    }
   }
 
   private static final class Finder extends ClassReader {
