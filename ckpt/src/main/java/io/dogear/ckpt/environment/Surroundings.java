@@ -11,6 +11,8 @@ import io.dogear.ckpt.heap.adapter.Adapter;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.messaging.state.Stateful;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,7 +35,7 @@ public final class Surroundings {
 
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
-  private final StandardInput in = new StandardInput(System.in);
+  private final StandardInput in = new StandardInput(new FileInputStream(FileDescriptor.in));
   private final ChangedProperties properties = new ChangedProperties();
   private final ProgramFiles files;
   private @Nullable Savers savers;
@@ -70,11 +72,17 @@ public final class Surroundings {
     return Objects.requireNonNull(current, "no surroundings are installed");
   }
 
+  /** The stream that the program starts with as {@code System.in}. */
+  public StandardInput standardInput() {
+    return in;
+  }
+
   /** Is shown each of the program's class files before it is defined. */
   public static void classLoading(byte[] classFile) {
     Surroundings surroundings = current;
     if (surroundings != null) {
       surroundings.files.classLoading(classFile);
+      surroundings.in.classLoading(classFile);
     }
   }
 
@@ -109,7 +117,14 @@ public final class Surroundings {
   public List<Stateful> roots() {
     Savers all = savers();
     return List.of(
-        files, in, all.defaults, all.registrations, all.logging, Lifecycle.INSTANCE, all.jdk);
+        files,
+        in,
+        all.defaults,
+        all.registrations,
+        all.logging,
+        Lifecycle.INSTANCE,
+        all.jdk,
+        new ReadlnBuffer());
   }
 
   /** The adapters for one checkpoint, after {@link #beforeCut}, or for one restore. */

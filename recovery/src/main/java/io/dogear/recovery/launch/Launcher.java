@@ -1,8 +1,10 @@
 package io.dogear.recovery.launch;
 
+import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import java.io.IOException;
+import java.util.List;
 
 /** Starts the ranks of one attempt after another. */
 public interface Launcher {
@@ -13,4 +15,9 @@ public interface Launcher {
    * @param wake to be run, on any thread, when a process ends
    */
   RankProcesses launch(Assignment assignment, AttemptFiles files, Runnable wake) throws IOException;
+
+  /** Checks the input that rank 0 is to get, as {@link io.dogear.recovery.input.JobInput#check}. */
+  default List<String> checkInput(Checkpoint checkpoint, boolean named) throws IOException {
+    return List.of();
+  }
 }

@@ -1,11 +1,13 @@
 package io.dogear.recovery.launch;
 
+import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
+import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.output.RankOutput;
 import io.dogear.recovery.rank.Placement;
 import java.io.File;
@@ -20,14 +22,19 @@ import java.util.OptionalInt;
 public final class LocalLauncher implements Launcher {
   private final RankJvm jvm;
   private final Path scratch;
-  private final StandardInput input;
+  private final JobInput input;
   private boolean scratchMade;
 
   /** The ranks keep their scratch files in this local directory, which the first launch makes. */
   public LocalLauncher(RankJvm jvm, Path scratch) {
     this.jvm = jvm;
     this.scratch = scratch;
-    this.input = new StandardInput(scratch);
+    this.input = new JobInput(scratch, true);
+  }
+
+  @Override
+  public List<String> checkInput(Checkpoint checkpoint, boolean named) throws IOException {
+    return input.check(checkpoint, named);
   }
 
   @Override
@@ -54,7 +61,9 @@ public final class LocalLauncher implements Launcher {
           builder.redirectError(Redirect.appendTo(output.err().toFile()));
         }
         Process process =
-            rank == 0 ? input.start(builder) : builder.redirectInput(new File("/dev/null")).start();
+            rank == 0
+                ? input.start(builder, files)
+                : builder.redirectInput(new File("/dev/null")).start();
         children.processes.add(process);
         Thread.ofPlatform().name("dogear-exit").daemon().start(() -> reap(process, wake));
       }
@@ -120,6 +129,7 @@ public final class LocalLauncher implements Launcher {
       if (processes.stream().anyMatch(process -> process.isAlive() || process.exitValue() != 0)) {
         mark.endProcesses();
       }
+      input.attemptEnded();
       memory.close();
       PrivateFiles.list(scratch).forEach(PrivateFiles::remove);
     }

@@ -21,6 +21,7 @@ import io.dogear.messaging.transport.Transport;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.Report;
 import io.dogear.recovery.control.Step;
+import io.dogear.recovery.input.RankInput;
 import io.dogear.recovery.output.RankOutput;
 import java.io.File;
 import java.io.FileInputStream;
@@ -155,15 +156,29 @@ public final class RankMain implements Host {
     Program program = locateProgram();
     Surroundings surroundings =
         Surroundings.install(assignment.job().fileJournals(), placement.rank());
+    RankInput input =
+        placement.rank() != 0
+            ? null
+            : new RankInput(
+                surroundings.standardInput(),
+                placement.files(),
+                assignment.program().arguments(),
+                refusal -> fate.couldNotStart(refusal, true));
     JvmImage image =
         saved == null ? new JvmImage(rank, program) : JvmImage.restore(rank, program, saved);
     if (saved != null) {
       MessageLog.read(saved, placement.scratch(), rank.engine()::replay);
     }
+    if (input != null && saved != null) {
+      input.resume(saved);
+    } else if (input != null && declaredCheckpoint != null) {
+      input.resumeDeclared(declaredCheckpoint.parts(0));
+    }
     Path output = assignment.output();
     RankState state =
         new RankState(
             image,
+            input,
             output == null ? null : new RankOutput(output, placement.rank()),
             fate::flushOutput);
     RankStore store = new RankStore(assignment.work(), placement.rank(), transport.localRanks());

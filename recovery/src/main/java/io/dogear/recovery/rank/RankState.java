@@ -3,22 +3,26 @@ package io.dogear.recovery.rank;
 import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.messaging.call.Call;
+import io.dogear.recovery.input.RankInput;
 import io.dogear.recovery.output.RankOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A rank's whole state: what its {@link StateSource} saves, and how far its output had come. */
+/** A rank's whole state: what its {@link StateSource} saves, and how far its streams had come. */
 final class RankState implements StateSource {
   private volatile StateSource program;
+  private final @Nullable RankInput input;
   private final @Nullable RankOutput output;
   private final Runnable flush;
   private volatile long captured;
   private volatile long ended;
 
-  RankState(StateSource program, @Nullable RankOutput output, Runnable flush) {
+  RankState(
+      StateSource program, @Nullable RankInput input, @Nullable RankOutput output, Runnable flush) {
     this.program = program;
+    this.input = input;
     this.output = output;
     this.flush = flush;
   }
@@ -53,6 +57,9 @@ final class RankState implements StateSource {
   private void mark(PartSink parts) {
     flush.run();
     try {
+      if (input != null) {
+        input.mark(parts);
+      }
       if (output != null) {
         output.mark(parts);
       }

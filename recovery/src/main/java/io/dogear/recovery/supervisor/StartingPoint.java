@@ -13,6 +13,7 @@ import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.Slot;
+import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.output.JobOutput;
 import io.dogear.recovery.output.OutputRollback;
 import java.io.IOException;
@@ -37,6 +38,7 @@ final class StartingPoint {
 
   private final Settings settings;
   private final Archive archive;
+  private final Launcher launcher;
   private final JobOutput output;
   private final Journal journal;
 
@@ -46,9 +48,11 @@ final class StartingPoint {
   /** The checkpoint that the user named, which is the last resort. */
   private @Nullable Checkpoint origin;
 
-  StartingPoint(Settings settings, Archive archive, JobOutput output, Journal journal) {
+  StartingPoint(
+      Settings settings, Archive archive, Launcher launcher, JobOutput output, Journal journal) {
     this.settings = settings;
     this.archive = archive;
+    this.launcher = launcher;
     this.output = output;
     this.journal = journal;
   }
@@ -211,6 +215,9 @@ final class StartingPoint {
     checkpoint.checkRestorable();
     settings.subject().checkOwns(checkpoint, settings.start().from() != null);
     List<PartSource> ranks = checkpoint.partsByRank();
+    for (String line : launcher.checkInput(checkpoint, settings.start().from() != null)) {
+      journal.announce("warning", line, Map.of());
+    }
     OutputRollback printed = output.planTo(checkpoint);
     tell(archive.files().toCheckpoint(ranks));
     tell(printed.apply());

@@ -118,7 +118,7 @@ public final class Supervisor implements AutoCloseable {
             settings.subject().command());
     this.output =
         new JobOutput(settings.output(), archive.job().directory(), settings.subject().ranks());
-    this.startingPoint = new StartingPoint(settings, archive, output, journal);
+    this.startingPoint = new StartingPoint(settings, archive, launcher, output, journal);
     this.schedule = new Schedule(settings.cadence());
     this.coordinator = new Coordinator(settings, archive, schedule, journal);
     this.policy = new Policy(settings.patience().maxRestarts());

@@ -2,16 +2,17 @@ package io.dogear.recovery.launch.cluster;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.messaging.transport.foreign.MpiFamily;
 import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessMark;
+import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.RankProcesses;
-import io.dogear.recovery.launch.StandardInput;
 import io.dogear.recovery.rank.ClusterLink;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,7 +39,7 @@ public final class ClusterLauncher implements Launcher {
   private final MpiFamily family;
   private final RankJvm jvm;
   private final Path scratch;
-  private final StandardInput input;
+  private final JobInput input;
   private final Journal journal;
 
   /** The hosts that may be used, as far as they are known. */
@@ -54,8 +55,13 @@ public final class ClusterLauncher implements Launcher {
     this.family = site.command.family(site.library, System.getenv());
     this.jvm = jvm;
     this.scratch = scratch;
-    this.input = new StandardInput(scratch);
+    this.input = new JobInput(scratch, false);
     this.journal = journal;
+  }
+
+  @Override
+  public List<String> checkInput(Checkpoint checkpoint, boolean named) throws IOException {
+    return input.check(checkpoint, named);
   }
 
   @Override
@@ -79,9 +85,9 @@ public final class ClusterLauncher implements Launcher {
     // In a session of its own, it misses the Ctrl-C that would have it kill the ranks unsaved.
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.addAll(site.command.running(task, ranks, hostsLost ? hosts : null, family));
-    Process process = input.start(configure(new ProcessBuilder(command).inheritIO()));
+    Process process = input.start(configure(new ProcessBuilder(command).inheritIO()), files);
     var _ = process.onExit().thenRun(wake);
-    last = new RemoteRanks(site.command, process, assignment, files, mark, journal);
+    last = new RemoteRanks(site.command, process, assignment, files, mark, input, journal);
     return last;
   }
 

@@ -9,6 +9,7 @@ import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.control.Report;
 import io.dogear.recovery.control.Status;
+import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
@@ -39,6 +40,7 @@ final class RemoteRanks implements RankProcesses {
   private final Assignment assignment;
   private final AttemptFiles files;
   private final ProcessMark mark;
+  private final JobInput input;
   private final Journal journal;
   private final Report[] reports;
   private final long[] heardAt;
@@ -54,12 +56,14 @@ final class RemoteRanks implements RankProcesses {
       Assignment assignment,
       AttemptFiles files,
       ProcessMark mark,
+      JobInput input,
       Journal journal) {
     this.command = command;
     this.launcher = launcher;
     this.assignment = assignment;
     this.files = files;
     this.mark = mark;
+    this.input = input;
     this.journal = journal;
     this.reports = new Report[assignment.ranks()];
     this.heardAt = new long[reports.length];
@@ -194,6 +198,7 @@ final class RemoteRanks implements RankProcesses {
       boolean _ = Query.ends(launcher, endedAlone ? DRAIN : lease.dividedBy(8));
     }
     Query.end(launcher);
+    input.attemptEnded();
     IntStream.range(0, reports.length).forEach(this::kill);
     refresh();
     if (exits.size() < reports.length || exits.values().stream().anyMatch(code -> code != 0)) {

@@ -1,0 +1,62 @@
+package io.dogear.recovery.input;
+
+import com.grack.nanojson.JsonObject;
+import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.ProcessId;
+import io.dogear.recovery.control.Slot;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import jdk.internal.access.SharedSecrets;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the supervisor tells rank 0 about an attempt's standard input.
+ *
+ * @param absent whether the attempt resumes without the input that the program has read
+ * @param content where the input can be read again, or null if the rank may be on another host
+ * @param gauge null if the rank's input is the file itself, or comes through a cluster launcher
+ */
+record InputSetup(
+    boolean absent, InputSource.@Nullable Content content, @Nullable InputGauge gauge) {
+
+  /** Counts the times that the program has waited for input. It is there only if that is needed. */
+  static Slot requests(AttemptFiles files) {
+    return new Slot(files.directory().resolve("input-requests"));
+  }
+
+  /** The path by which another process of this host can open one of this process's files. */
+  static String pathOf(FileDescriptor file) {
+    int number = SharedSecrets.getJavaIOFileDescriptorAccess().get(file);
+    return "/proc/" + ProcessId.current().pid() + "/fd/" + number;
+  }
+
+  private static Slot slotOf(AttemptFiles files) {
+    return new Slot(files.directory().resolve("input"));
+  }
+
+  void write(AttemptFiles files) throws IOException {
+    JsonObject json = JsonObject.builder().value("absent", absent).done();
+    if (content != null) {
+      json.put("content", content.file());
+      json.put("offset", content.offset());
+    }
+    if (gauge != null) {
+      json.put("counts", gauge.counts());
+      json.put("pipe", gauge.pipe());
+    }
+    slotOf(files).create(json);
+  }
+
+  static InputSetup read(AttemptFiles files) {
+    JsonObject json = slotOf(files).read();
+    if (json == null) {
+      return new InputSetup(false, null, null);
+    }
+    return new InputSetup(
+        json.getBoolean("absent"),
+        json.has("content")
+            ? new InputSource.Content(json.getString("content"), json.getLong("offset"))
+            : null,
+        json.has("pipe") ? new InputGauge(json.getString("counts"), json.getString("pipe")) : null);
+  }
+}

@@ -1,0 +1,5 @@
+/** Rank 0's standard input: given to each attempt from its start, and checked before a resume. */
+@NullMarked
+package io.dogear.recovery.input;
+
+import org.jspecify.annotations.NullMarked;
