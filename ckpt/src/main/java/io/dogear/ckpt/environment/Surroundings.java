@@ -8,8 +8,10 @@ import io.dogear.ckpt.environment.jdk.JdkState;
 import io.dogear.ckpt.environment.threads.IdleThreads;
 import io.dogear.ckpt.files.ProgramFiles;
 import io.dogear.ckpt.heap.adapter.Adapter;
+import io.dogear.ckpt.loader.Program;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
+import io.dogear.ckpt.settings.RankSettings;
 import io.dogear.messaging.state.Stateful;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -36,6 +38,7 @@ public final class Surroundings {
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
   private final StandardInput in = new StandardInput(new FileInputStream(FileDescriptor.in));
+  private final RankSettings settings = new RankSettings();
   private final ChangedProperties properties = new ChangedProperties();
   private final ProgramFiles files;
   private @Nullable Savers savers;
@@ -134,6 +137,7 @@ public final class Surroundings {
     adapters.addAll(files.adapters());
     adapters.addAll(savers().threads.adapters());
     adapters.addAll(savers().jdk.adapters());
+    adapters.add(settings.adapter());
     adapters.add(new LoggerAdapter());
     adapters.add(new LoggingPartsAdapter());
     adapters.add(new ConfigurationAdapter());
@@ -144,12 +148,17 @@ public final class Surroundings {
   public void save(PartSink parts) {
     files.afterHeap();
     properties.save(parts);
+    settings.save(parts);
     savers().jdk.save(parts);
     files.cut(number, parts);
   }
 
-  /** Takes a cut of the files alone, for a program that sets all else up again by itself. */
+  /**
+   * Takes a cut of the files and settings alone, for a program that sets all else up again by
+   * itself.
+   */
   public void cutFiles(long checkpoint, PartSink parts) {
+    settings.save(parts);
     files.cutUnsaved(checkpoint, parts);
   }
 
@@ -165,7 +174,8 @@ public final class Surroundings {
   }
 
   /** Restores what must be in place before the heap is read. */
-  public void beforeRestore(PartSource parts) {
+  public void beforeRestore(PartSource parts, Program program) {
+    settings.restore(parts, program);
     properties.restore(parts);
     savers().jdk.beforeRestore(parts);
     files.resume(parts);

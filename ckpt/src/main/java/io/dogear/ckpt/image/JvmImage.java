@@ -19,6 +19,7 @@ import io.dogear.ckpt.stack.code.Site;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.state.Stateful;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class JvmImage implements StateSource {
   private final Program program;
   private final Census census;
   private final ClassHashes hashes;
+  private final SavedBuild build;
   private final @Nullable Resumption resumption;
   private final SavedCall resumedCall = new SavedCall(null);
   private final Set<Site> rehearsed = new HashSet<>();
@@ -54,6 +56,7 @@ public final class JvmImage implements StateSource {
     this.program = program;
     this.census = new Census(program.loader(), fingerprints);
     this.hashes = new ClassHashes(program.loader());
+    this.build = new SavedBuild(program, rank.engine().rank() == 0);
     this.resumption = resumption;
     program.loader().observe(Surroundings::classLoading);
     program.moveIn();
@@ -66,6 +69,7 @@ public final class JvmImage implements StateSource {
    */
   public static void check(Program program, PartSource parts) {
     Outline.read(parts).requireSame(program);
+    SavedBuild.requireSame(program, parts);
   }
 
   /** The stack size of the thread that is to restore and resume an image, or 0 for the default. */
@@ -86,7 +90,8 @@ public final class JvmImage implements StateSource {
     Resumption resumption = new Resumption(program, outline.calls(), outline.initialised());
     JvmImage image = new JvmImage(rank, program, outline.fingerprints(), resumption);
     Surroundings surroundings = Surroundings.current();
-    surroundings.beforeRestore(parts);
+    surroundings.beforeRestore(parts, program);
+    image.build.restore(parts);
     LambdaSite.resume();
     FailedClasses failed = FailedClasses.read(program.loader(), parts);
     image.hashes.restore(parts);
@@ -121,7 +126,8 @@ public final class JvmImage implements StateSource {
       }
       census.warmUp();
       hashes.search();
-    } catch (Declined _) {
+      build.prepare();
+    } catch (Declined | UncheckedIOException _) {
       // The capture finds the same, and reports it.
     }
   }
@@ -152,6 +158,7 @@ public final class JvmImage implements StateSource {
               stack.slots())
           .write(parts);
       FailedClasses.write(program.loader(), stack.calls(), parts);
+      build.write(parts);
       lastSaved = stack.calls();
       surroundings.save(parts);
     } finally {

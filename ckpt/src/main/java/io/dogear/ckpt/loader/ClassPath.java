@@ -2,60 +2,76 @@ package io.dogear.ckpt.loader;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 
-/** Directories and jars, in the order in which they are searched. */
-record ClassPath(List<Path> entries) {
+/**
+ * Directories and jars, in the order in which they are searched.
+ *
+ * @param text the value of {@code java.class.path}
+ * @param entries with the entries that a jar's manifest names after that jar
+ */
+record ClassPath(String text, List<ClassPathEntry> entries) {
   /** Reads a class path as {@code java -cp} does. The jars of a wildcard come in name order. */
   static ClassPath parse(String text) {
-    List<Path> entries = new ArrayList<>();
+    List<Path> paths = new ArrayList<>();
     for (String entry : text.split(File.pathSeparator, -1)) {
       if (entry.equals("*") || entry.endsWith("/*")) {
-        addJars(Path.of(entry.substring(0, entry.length() - 1)).toAbsolutePath(), entries);
+        addJars(Path.of(entry.substring(0, entry.length() - 1)).toAbsolutePath(), paths);
       } else {
-        entries.add(Path.of(entry).toAbsolutePath());
+        paths.add(Path.of(entry).toAbsolutePath());
       }
     }
-    return new ClassPath(entries);
+    return of(paths);
   }
 
-  private static void addJars(Path directory, List<Path> entries) {
+  static ClassPath of(List<Path> paths) {
+    StringJoiner text = new StringJoiner(File.pathSeparator);
+    List<ClassPathEntry> entries = new ArrayList<>();
+    Set<File> seen = new HashSet<>();
+    for (Path path : paths) {
+      text.add(path.toString());
+      add(path.toFile(), entries, seen);
+    }
+    return new ClassPath(text.toString(), entries);
+  }
+
+  private static void addJars(Path directory, List<Path> paths) {
     if (!Files.isDirectory(directory)) {
       return;
     }
     try (var jars = Files.newDirectoryStream(directory, "*.{jar,JAR}")) {
-      int first = entries.size();
-      jars.forEach(entries::add);
-      entries.subList(first, entries.size()).sort(null);
+      int first = paths.size();
+      jars.forEach(paths::add);
+      paths.subList(first, paths.size()).sort(null);
     } catch (IOException e) {
       throw new ProgramError("can't list the jars in " + directory, e);
     }
   }
 
   /** Links are followed, since a manifest's Class-Path is relative to the real jar. */
-  URL[] urls() {
-    URL[] urls = new URL[entries.size()];
-    for (int i = 0; i < urls.length; i++) {
-      try {
-        urls[i] = entries.get(i).toFile().getCanonicalFile().toURI().toURL();
-      } catch (IOException e) {
-        throw new ProgramError("can't use " + entries.get(i) + " on the class path", e);
+  private static void add(File named, List<ClassPathEntry> entries, Set<File> seen) {
+    try {
+      File real = named.getCanonicalFile();
+      if (real.exists() && seen.add(real)) {
+        ClassPathEntry entry = ClassPathEntry.at(real);
+        entries.add(entry);
+        for (File next : entry.manifestClassPath()) {
+          add(next, entries, seen);
+        }
       }
+    } catch (IOException e) {
+      throw new ProgramError("can't use " + named + " on the class path", e);
     }
-    return urls;
   }
 
   @Override
   public String toString() {
-    StringJoiner text = new StringJoiner(File.pathSeparator);
-    for (Path entry : entries) {
-      text.add(entry.toString());
-    }
-    return text.toString();
+    return text;
   }
 }

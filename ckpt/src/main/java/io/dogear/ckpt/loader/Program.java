@@ -26,6 +26,7 @@ public final class Program implements AutoCloseable {
   private final String mainClassName;
   private final List<String> arguments;
   private @Nullable Displaced displaced;
+  private @Nullable ReachableCode reachableCode;
 
   /** What the JVM had before the program took its place. */
   private record Displaced(ClassLoader system, @Nullable ClassLoader context, String classPath) {}
@@ -66,11 +67,16 @@ public final class Program implements AutoCloseable {
     if (mainClass == null) {
       throw new ProgramError(jar + " has no Main-Class in its manifest: use -cp JAR MAIN");
     }
-    return of(new ClassPath(List.of(jar.toAbsolutePath())), mainClass.strip(), arguments);
+    return of(ClassPath.of(List.of(jar.toAbsolutePath())), mainClass.strip(), arguments);
+  }
+
+  /** A program that is read from the {@link ProgramCopy} in a directory. */
+  public static Program inCopy(Path directory, String mainClass, List<String> arguments) {
+    return of(ProgramCopy.read(directory), mainClass, arguments);
   }
 
   private static Program of(ClassPath classPath, String mainClass, List<String> arguments) {
-    ProgramLoader loader = new ProgramLoader(classPath.urls(), null);
+    ProgramLoader loader = new ProgramLoader(classPath, null);
     Program program = new Program(classPath, loader, mainClass.replace('/', '.'), arguments);
     byte[] _ = program.mainClassFile();
     return program;
@@ -84,6 +90,29 @@ public final class Program implements AutoCloseable {
   /** The loader of the program's classes. */
   public ProgramLoader loader() {
     return loader;
+  }
+
+  ClassPath classPath() {
+    return classPath;
+  }
+
+  /** Whether any entry of the class path lies in this directory. */
+  public boolean isLoadedFrom(Path directory) {
+    try {
+      Path real = directory.toRealPath();
+      return classPath.entries().stream()
+          .anyMatch(entry -> entry.location.toPath().startsWith(real));
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  /** The code that the main class leads to. The first call reads all of that code. */
+  public synchronized ReachableCode reachableCode() {
+    if (reachableCode == null) {
+      reachableCode = new ReachableCode(loader, List.of(mainClassName));
+    }
+    return reachableCode;
   }
 
   /** The binary name of the main class. */

@@ -3,12 +3,10 @@ package io.dogear.ckpt.loader;
 import static io.dogear.datatype.Memory.UNSAFE;
 
 import io.dogear.messaging.dialect.Linkage;
-import java.io.File;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Proxy;
-import java.net.JarURLConnection;
-import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.security.CodeSigner;
@@ -22,7 +20,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.jar.JarFile;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 
@@ -37,19 +34,25 @@ public final class ProgramLoader extends URLClassLoader {
   private static final List<String> ORDINARY =
       List.of("io.dogear.examples.", "io.dogear.itests.", "io.dogear.benchmarks.");
 
+  /** A smaller resource is read whole, so that its stream can be saved wherever it came from. */
+  private static final long MAX_BUFFERED_BYTES = 16 << 20;
+
   static {
     registerAsParallelCapable();
   }
 
   private final Map<String, LoadedClass> loaded = new ConcurrentHashMap<>();
   private final Map<String, UnaryOperator<byte[]>> patches = new ConcurrentHashMap<>();
-  private final Map<String, JarFile> jars = new ConcurrentHashMap<>();
+  private final ClassPath classPath;
+  private final Resources resources;
   private final @Nullable ProgramLoader model;
   private volatile @Nullable Consumer<byte[]> observer;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
-  ProgramLoader(URL[] classPath, @Nullable ProgramLoader model) {
-    super(classPath, DOGEAR);
+  ProgramLoader(ClassPath classPath, @Nullable ProgramLoader model) {
+    super(new URL[0], DOGEAR);
+    this.classPath = classPath;
+    this.resources = new Resources(classPath);
     this.model = model;
   }
 
@@ -86,7 +89,7 @@ public final class ProgramLoader extends URLClassLoader {
 
   /** A loader of the same class files, with nothing loaded, patched or observed. */
   public ProgramLoader twin() {
-    return new ProgramLoader(getURLs(), this);
+    return new ProgramLoader(classPath, this);
   }
 
   /** Changes a class's file when it loads. The class must not have loaded yet. */
@@ -111,39 +114,31 @@ public final class ProgramLoader extends URLClassLoader {
     if (model != null) {
       return model.classFile(className);
     }
-    String path = className.replace('.', '/').concat(".class");
-    URL url = findResource(path);
+    List<ClassPathFile> found = resources.find(pathOf(className), false);
+    if (found.isEmpty()) {
+      return null;
+    }
+    ClassPathEntry origin = found.getFirst().origin();
     try {
-      return url == null ? null : read(url, path);
+      return new ClassFile(found.getFirst().bytes(), origin.url(), origin.manifest());
     } catch (IOException e) {
-      throw new ProgramError("can't read " + url, e);
+      throw new ProgramError(
+          "can't read the class "
+              + className
+              + " in "
+              + origin.location
+              + ". Was it rebuilt just now? Run the command again",
+          e);
     }
   }
 
-  private ClassFile read(URL url, String path) throws IOException {
-    if (url.openConnection() instanceof JarURLConnection entry) {
-      JarFile jar = open(entry.getJarFileURL());
-      try (InputStream in = jar.getInputStream(jar.getJarEntry(path))) {
-        return new ClassFile(in.readAllBytes(), entry.getJarFileURL(), jar.getManifest());
-      }
-    }
-    String root = url.toString();
-    for (int slash = 0; slash >= 0; slash = path.indexOf('/', slash + 1)) {
-      root = root.substring(0, root.lastIndexOf('/'));
-    }
-    try (InputStream in = url.openStream()) {
-      return new ClassFile(in.readAllBytes(), URI.create(root.concat("/")).toURL(), null);
-    }
+  private static String pathOf(String className) {
+    return className.replace('.', '/').concat(".class");
   }
 
-  private synchronized JarFile open(URL location) throws IOException {
-    JarFile jar = jars.get(location.getPath());
-    if (jar == null) {
-      File file = new File(URI.create("file:".concat(location.getPath())));
-      jar = new JarFile(file, false, JarFile.OPEN_READ, Runtime.version());
-      jars.put(location.getPath(), jar);
-    }
-    return jar;
+  /** The files of the class path, and which of them the program has asked for. */
+  public Resources resources() {
+    return resources;
   }
 
   /** The internal name of a class's superclass, or null. Loads none of the program's classes. */
@@ -192,6 +187,10 @@ public final class ProgramLoader extends URLClassLoader {
   protected Class<?> findClass(String name) throws ClassNotFoundException {
     ClassFile file = Linkage.isProvided(name) ? null : classFile(name);
     if (file == null) {
+      if (!Linkage.isProvided(name)) {
+        // The program may act on the absence of a class, so a restart compares that too.
+        var _ = resources.lookUp(pathOf(name), false);
+      }
       throw new ClassNotFoundException(name);
     }
     Consumer<byte[]> watcher = observer;
@@ -227,6 +226,49 @@ public final class ProgramLoader extends URLClassLoader {
     return Collections.enumeration(urls);
   }
 
+  @Override
+  public @Nullable URL findResource(String name) {
+    List<ClassPathFile> found = resources.lookUp(name, false);
+    try {
+      return found.isEmpty() ? null : found.getFirst().url();
+    } catch (IOException e) {
+      throw Resources.unreadable(found.getFirst().origin(), e);
+    }
+  }
+
+  @Override
+  public Enumeration<URL> findResources(String name) throws IOException {
+    List<URL> urls = new ArrayList<>();
+    for (ClassPathFile file : resources.lookUp(name, true)) {
+      urls.add(file.url());
+    }
+    return Collections.enumeration(urls);
+  }
+
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    InputStream ofJdk = JDK.getResourceAsStream(name);
+    List<ClassPathFile> found = ofJdk == null ? resources.lookUp(name, false) : List.of();
+    if (found.isEmpty()) {
+      return ofJdk;
+    }
+    ClassPathFile file = found.getFirst();
+    try {
+      if (file.size() > MAX_BUFFERED_BYTES || file.isDirectory()) {
+        return file.url().openStream();
+      }
+      return new ByteArrayInputStream(file.bytes());
+    } catch (IOException e) {
+      // As any class loader answers for a resource that it can't open.
+      return null;
+    }
+  }
+
+  @Override
+  public URL[] getURLs() {
+    return classPath.entries().stream().map(ClassPathEntry::url).toArray(URL[]::new);
+  }
+
   /** Does nothing: the system loader of a plain JVM can't be closed either. */
   @Override
   public void close() {}
@@ -234,8 +276,12 @@ public final class ProgramLoader extends URLClassLoader {
   /** Closes the jars, after which no more classes can load. */
   public void release() throws IOException {
     super.close();
-    for (JarFile jar : jars.values()) {
-      jar.close();
+    if (model != null) {
+      // A twin reads the jars of its model.
+      return;
+    }
+    for (ClassPathEntry entry : classPath.entries()) {
+      entry.close();
     }
   }
 }

@@ -162,18 +162,23 @@ final class RunCommand implements Callable<Integer> {
     settings.subject().missingCalls().forEach(call -> console.accept("warning: " + call));
     Succession succession = Succession.claim(directory(settings.subject()), console);
     Journal journal = new Journal(new JobFiles(succession.store().directory()), console, verbose);
+    settings.subject().runFromCopy(succession, journal);
     Path scratch = PrivateFiles.scratchName();
     RankJvm jvm = new RankJvm(program.jvmOptions);
     Launcher launcher =
         site == null
             ? new LocalLauncher(jvm, scratch)
             : new ClusterLauncher(site, jvm, scratch, journal);
+    boolean finished = false;
     try (Supervisor supervisor =
         new Supervisor(
             settings, succession, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
       obeySignals(supervisor);
-      return supervisor.run();
+      int code = supervisor.run();
+      finished = code == 0;
+      return code;
     } finally {
+      settings.subject().discardCopy(finished);
       PrivateFiles.remove(scratch);
     }
   }
@@ -191,7 +196,7 @@ final class RunCommand implements Callable<Integer> {
           "--at names a rank that the job does not have");
     }
     return new Settings(
-        new Subject(invocation, program.ranks),
+        new Subject(invocation, program.ranks, program.jvmOptions),
         new Settings.Start(fresh, from, System.getenv()),
         new Settings.Cadence(every, mtbf, keep),
         new Settings.Patience(maxRestarts, cutTimeout, frozenAfter, lease, timeLimit),

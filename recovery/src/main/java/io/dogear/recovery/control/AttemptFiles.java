@@ -40,6 +40,11 @@ public record AttemptFiles(Path directory) {
     return directory.resolve("hashes-".concat(Integer.toString(rank)));
   }
 
+  /** An argument file with the JVM options that a resumed job keeps, if it has any. */
+  public Path keptOptions() {
+    return directory.resolve("kept-options");
+  }
+
   /** A rank's {@link Report}. */
   public Slot report(int rank) {
     return new Slot(directory.resolve("rank-" + rank));

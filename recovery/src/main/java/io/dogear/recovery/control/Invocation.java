@@ -11,10 +11,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param classPath the class path, or the jar if there is no main class
  * @param mainClass null for the one in the jar's manifest
+ * @param copy the directory of the job's copy of the class path, if it has one
  */
-public record Invocation(String classPath, @Nullable String mainClass, List<String> arguments) {
+public record Invocation(
+    String classPath, @Nullable String mainClass, List<String> arguments, @Nullable Path copy) {
+  /** A program that is read from its class path. */
+  public Invocation(String classPath, @Nullable String mainClass, List<String> arguments) {
+    this(classPath, mainClass, arguments, null);
+  }
+
   /** Finds the program, and loads none of it. */
   public Program locate() {
+    if (copy != null && mainClass != null) {
+      return Program.inCopy(copy, mainClass, arguments);
+    }
     return mainClass == null
         ? Program.inJar(Path.of(classPath), arguments)
         : Program.onClassPath(classPath, mainClass, arguments);
@@ -25,11 +35,15 @@ public record Invocation(String classPath, @Nullable String mainClass, List<Stri
         .value("classPath", classPath)
         .value("mainClass", mainClass)
         .array("arguments", arguments)
+        .value("copy", Json.text(copy))
         .done();
   }
 
   static Invocation fromJson(JsonObject json) {
     return new Invocation(
-        json.getString("classPath"), json.getString("mainClass"), Json.strings(json, "arguments"));
+        json.getString("classPath"),
+        json.getString("mainClass"),
+        Json.strings(json, "arguments"),
+        Json.path(json, "copy"));
   }
 }

@@ -19,7 +19,13 @@ public record JobFiles(Path directory) {
   /** All that is named below. */
   public List<Path> layout() {
     return List.of(
-        status().file(), unfinished().file(), journal(), requests(), attempts(), fileJournals());
+        status().file(),
+        unfinished().file(),
+        journal(),
+        requests(),
+        attempts(),
+        programCopies(),
+        fileJournals());
   }
 
   /** The supervisor's {@link Status}. */
@@ -45,6 +51,11 @@ public record JobFiles(Path directory) {
   /** Holds the {@link AttemptFiles} of the attempt that is running. */
   public Path attempts() {
     return directory.resolve("attempts");
+  }
+
+  /** Holds the copies of the class path that the ranks load from. */
+  public Path programCopies() {
+    return directory.resolve("program-copies");
   }
 
   /** What the ranks record about the program's own files. */

@@ -40,7 +40,7 @@ public final class LocalLauncher implements Launcher {
   @Override
   public RankProcesses launch(Assignment assignment, AttemptFiles files, Runnable wake)
       throws IOException {
-    List<String> java = jvm.command(assignment.ranks());
+    List<String> java = jvm.command(assignment.ranks(), files);
     if (!scratchMade) {
       PrivateFiles.makeNewDirectory(scratch);
       scratchMade = true;

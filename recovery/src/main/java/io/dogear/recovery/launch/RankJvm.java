@@ -1,10 +1,10 @@
 package io.dogear.recovery.launch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.dogear.ckpt.settings.JvmOptions;
+import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.rank.RankMain;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,8 +14,6 @@ import java.util.regex.Pattern;
 public final class RankJvm {
   /** Names the cache of loaded classes that fits this JDK and class path, if there is one. */
   public static final String CACHE_PROPERTY = "dogear.rank.cache";
-
-  private static final String REQUIRED_OPTIONS = "/io/dogear/ckpt/jvm.options";
 
   private final List<String> userOptions;
 
@@ -28,13 +26,7 @@ public final class RankJvm {
   public static List<String> java(String classPath) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    try (InputStream in = RankJvm.class.getResourceAsStream(REQUIRED_OPTIONS)) {
-      for (String line : new String(in.readAllBytes(), UTF_8).split("\n", -1)) {
-        if (line.startsWith("-")) {
-          command.add(line);
-        }
-      }
-    }
+    command.addAll(JvmOptions.required());
     // A killed JVM would leave its file of performance counters behind.
     command.add("-XX:+PerfDisableSharedMem");
     command.addAll(List.of("-cp", classPath));
@@ -42,7 +34,7 @@ public final class RankJvm {
   }
 
   /** The command up to the arguments of {@link RankMain}, for this many ranks on a host. */
-  public List<String> command(int ranksOnHost) throws IOException {
+  public List<String> command(int ranksOnHost, AttemptFiles files) throws IOException {
     List<String> command = java(System.getProperty("java.class.path"));
     String cache = System.getProperty(CACHE_PROPERTY);
     if (cache != null && !String.join(" ", userOptions).matches(".*(-XX:AOT|-Xshare|Archive).*")) {
@@ -51,6 +43,10 @@ public final class RankJvm {
     }
     String chosen = String.join(" ", userOptions) + " " + environmentOptions();
     command.addAll(defaults(chosen, ranksOnHost, Runtime.getRuntime().availableProcessors()));
+    if (Files.exists(files.keptOptions())) {
+      // In a file, since a value may be a secret that the user kept off the command line.
+      command.add("@" + files.keptOptions());
+    }
     command.addAll(userOptions);
     command.add(RankMain.class.getName());
     return command;

@@ -8,14 +8,24 @@ import io.dogear.ckpt.declared.saved.SavedRank;
 import io.dogear.ckpt.image.JvmImage;
 import io.dogear.ckpt.loader.ClassFile;
 import io.dogear.ckpt.loader.Program;
+import io.dogear.ckpt.settings.ResumedSettings;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.dialect.Survey;
+import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Invocation;
+import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.Journal;
+import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.recovery.launch.cluster.Words;
 import io.dogear.recovery.text.Units;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a job runs, and whether a checkpoint is one of its own. */
@@ -23,21 +33,85 @@ public final class Subject {
   private static final String PROGRAM = "program";
   private static final String ARGUMENTS = "arguments";
 
-  private final Invocation invocation;
+  private final List<String> jvmOptions;
+  private Invocation invocation;
   private final int ranks;
-  private final Program program;
+  private Program program;
   private final Survey survey;
+  private @Nullable ProgramCopies copies;
+  private boolean launched;
 
   /**
    * Finds the program and reads its class files, but runs none of it.
    *
    * @throws io.dogear.ckpt.loader.ProgramError if it is not there
    */
-  public Subject(Invocation invocation, int ranks) {
+  public Subject(Invocation invocation, int ranks, List<String> jvmOptions) {
+    LocaleCheck.requireReadable(invocation);
+    this.jvmOptions = List.copyOf(jvmOptions);
     this.invocation = invocation;
     this.ranks = ranks;
     this.program = invocation.locate();
     this.survey = Survey.of(program.mainClassName(), this::classFile);
+  }
+
+  /** Copies the class path into the job directory. All checks and all ranks then read the copy. */
+  public void runFromCopy(Succession succession, Journal journal) {
+    JobFiles job = new JobFiles(succession.store().directory());
+    copies = new ProgramCopies(job.programCopies(), succession.epoch().number());
+    try {
+      Path copy = copies.make(program);
+      Program original = program;
+      invocation =
+          new Invocation(invocation.classPath(), mainClass(), invocation.arguments(), copy);
+      program = invocation.locate();
+      original.close();
+    } catch (IOException e) {
+      journal.announce(
+          "warning",
+          "the program could not be copied into the job directory ("
+              + e.getMessage()
+              + "), so do not rebuild it while the job runs",
+          Map.of());
+    }
+  }
+
+  /** Removes the copy of the class path, unless a checkpoint may need it. */
+  public void discardCopy(boolean finished) {
+    if (copies != null) {
+      copies.close(finished);
+    }
+  }
+
+  /** Gives an attempt's ranks the JVM options that their checkpoint had and the command lacks. */
+  void prepareLaunch(@Nullable Checkpoint resumed, AttemptFiles files, Journal journal)
+      throws IOException {
+    if (resumed != null) {
+      ResumedSettings settings = settingsOf(resumed);
+      PrivateFiles.open(files.keptOptions(), StandardOpenOption.WRITE).close();
+      Files.write(files.keptOptions(), settings.kept().toArgumentFile());
+      if (!launched) {
+        tell(
+            journal,
+            "the job keeps the JVM options that this command leaves off: ",
+            settings.keptNames());
+        tell(journal, "the job goes on with other settings: ", settings.changes(program));
+      }
+    }
+    if (copies != null && !launched) {
+      copies.launched(program);
+    }
+    launched = true;
+  }
+
+  private static void tell(Journal journal, String heading, List<String> items) {
+    if (!items.isEmpty()) {
+      journal.announce("settings", heading + String.join(", ", items), Map.of());
+    }
+  }
+
+  private ResumedSettings settingsOf(Checkpoint checkpoint) {
+    return new ResumedSettings(checkpoint.partsByRank(), jvmOptions, System.getenv());
   }
 
   private byte @Nullable [] classFile(String internalName) {
@@ -83,7 +157,7 @@ public final class Subject {
   }
 
   /**
-   * Refuses an image of another program, other arguments or changed classes. Declared state fits
+   * Refuses an image of another program, other arguments, settings or classes. Declared state fits
    * any version of its program, and any program at all if the user has named the checkpoint.
    */
   void checkOwns(Checkpoint checkpoint, boolean named) {
@@ -91,6 +165,8 @@ public final class Subject {
     if (!declared || !named) {
       compare(checkpoint, "the program", checkpoint.properties().get(PROGRAM), mainClass());
     }
+    ResumedSettings settings = settingsOf(checkpoint);
+    settings.requireNameEncoding();
     if (declared) {
       Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
       SavedRank.requireFit(checkpoint.partsByRank(), ranks, scratch);
@@ -99,8 +175,23 @@ public final class Subject {
     }
     compare(checkpoint, "the arguments", checkpoint.properties().get(ARGUMENTS), arguments());
     compare(checkpoint, "the rank count", "" + checkpoint.ranks(), "" + ranks);
-    for (int rank = 0; rank < ranks; rank++) {
-      JvmImage.check(program, checkpoint.parts(rank));
+    requireSameBuild(checkpoint);
+    settings.requireSame(program);
+  }
+
+  private void requireSameBuild(Checkpoint checkpoint) {
+    Consumer<Program> check =
+        build -> checkpoint.partsByRank().forEach(parts -> JvmImage.check(build, parts));
+    try {
+      check.accept(program);
+    } catch (Refused e) {
+      String earlier = copies == null ? null : copies.classPathThatPasses(mainClass(), check);
+      if (earlier == null) {
+        throw e;
+      }
+      throw new Refused(
+          "%s. The job has kept its own build, and resumes with: -cp %s %s"
+              .formatted(e.getMessage(), Words.quote(earlier), mainClass()));
     }
   }
 

@@ -248,6 +248,7 @@ public final class Supervisor implements AutoCloseable {
       if (resumed != null) {
         StartingPoint.handOutHashes(resumed, files);
       }
+      subject.prepareLaunch(resumed, files, journal);
       RankProcesses processes = launcher.launch(assignment, files, this::wake);
       journal.note("launched", "launched " + owner.command(), Map.of("epoch", epoch));
       return new Attempt(files, processes, subject.ranks(), settings.patience().frozenAfter());

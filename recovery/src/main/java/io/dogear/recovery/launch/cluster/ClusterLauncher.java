@@ -75,7 +75,7 @@ public final class ClusterLauncher implements Launcher {
     }
     LauncherKind kind = site.command.kind;
     int ranks = assignment.ranks();
-    List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())));
+    List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())), files);
     // An mpirun sends SIGTERM as it cleans up after a failure, which is no request to stop.
     ClusterLink.Route route = new ClusterLink.Route(site.sharedMemory, kind == LauncherKind.SRUN);
     ProcessMark mark = ProcessMark.create(files, ranks);

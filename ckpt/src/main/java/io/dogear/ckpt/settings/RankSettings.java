@@ -1,0 +1,139 @@
+package io.dogear.ckpt.settings;
+
+import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.heap.adapter.Adapter;
+import io.dogear.ckpt.jvm.Internals;
+import io.dogear.ckpt.loader.Program;
+import io.dogear.ckpt.part.PartSink;
+import io.dogear.ckpt.part.PartSource;
+import io.dogear.messaging.transport.foreign.Launch;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Records the settings that a rank's JVM started with, and which of them the program reads. */
+public final class RankSettings {
+  /** The parts of a locale. One that the locale lacks is carried over as an empty property. */
+  private static final List<String> LOCALE =
+      List.of("user.language", "user.script", "user.country", "user.variant");
+
+  private static final List<String> ENCODINGS =
+      List.of("file.encoding", "stdin.encoding", "stdout.encoding", "stderr.encoding");
+  private static final String TIME_ZONE = "user.timezone";
+
+  /** What the JVM has read before the program starts, or takes from the host. */
+  private final Map<String, String> regional = new HashMap<>();
+
+  private final Reads propertyReads = new Reads();
+  private final Reads variableReads = new Reads();
+  private final String nameEncoding = System.getProperty(JvmOptions.NAME_ENCODING);
+  private final RecordingProperties propertyTable;
+  private final RecordingEnvironment environment;
+  private final Map<String, Long> digests = new HashMap<>();
+  private final long salt = ThreadLocalRandom.current().nextLong();
+  private @Nullable JvmOptions options;
+
+  /** Starts to record. No class of the program may have run. */
+  public RankSettings() {
+    Properties system = System.getProperties();
+    for (String part : LOCALE) {
+      regional.put(part, "");
+      system.remove(part, "");
+      keep(part);
+      keep(part.concat(".display"));
+      keep(part.concat(".format"));
+    }
+    for (String encoding : ENCODINGS) {
+      keep(encoding);
+    }
+    keep("line.separator");
+    keep(TIME_ZONE);
+    propertyTable = RecordingProperties.install(propertyReads);
+    environment = RecordingEnvironment.install(variableReads);
+  }
+
+  private void keep(String property) {
+    String value = System.getProperty(property);
+    if (value != null) {
+      regional.put(property, value);
+    }
+  }
+
+  /** The adapter for the tables that this has put in place. */
+  public Adapter adapter() {
+    return new SettingsAdapter(propertyTable);
+  }
+
+  /** Adds the settings to a checkpoint. */
+  public synchronized void save(PartSink parts) {
+    NavigableSet<String> properties = new TreeSet<>(propertyReads.names);
+    JvmOptions started = options();
+    properties.addAll(regional.keySet());
+    properties.removeIf(HostSettings::isProperty);
+    boolean listed = variableReads.listed;
+    NavigableSet<String> read = new TreeSet<>(variableReads.names);
+    NavigableMap<String, Long> values = new TreeMap<>();
+    for (String name : listed ? environment.variables.keySet() : read) {
+      String value = environment.variables.get(name);
+      if (value != null && !HostSettings.isVariable(name)) {
+        values.put(name, digests.computeIfAbsent(name, _ -> SavedEnvironment.digest(salt, value)));
+      }
+    }
+    // The launchers of clusters always set this variable, and may not pass the others on.
+    boolean local = !environment.variables.containsKey(Launch.LIBRARY_VARIABLE);
+    new SavedSettings(
+            local,
+            nameEncoding,
+            started,
+            properties,
+            propertyReads.listed,
+            new SavedEnvironment(salt, read, listed, values))
+        .write(parts);
+  }
+
+  /**
+   * Goes on recording where a saved rank left off.
+   *
+   * @throws Refused if this rank's own environment differs in what the program has read
+   */
+  public void restore(PartSource parts, Program program) {
+    SavedSettings saved = SavedSettings.read(parts);
+    if (saved != null) {
+      saved.requireNameEncoding(nameEncoding);
+      saved.variables().requireSame(environment.variables, program);
+      propertyReads.names.addAll(saved.propertiesRead());
+      propertyReads.listed |= saved.propertiesListed();
+      variableReads.names.addAll(saved.variables().read());
+      variableReads.listed |= saved.variables().listed();
+    }
+  }
+
+  private JvmOptions options() {
+    if (options == null) {
+      if (!regional.containsKey(TIME_ZONE)) {
+        regional.put(TIME_ZONE, hostTimeZone());
+      }
+      options = JvmOptions.ofThisJvm();
+      regional.forEach(options.properties()::putIfAbsent);
+    }
+    return options;
+  }
+
+  /** Asks as the JDK would, but fixes no default: the program may still choose its own. */
+  private static String hostTimeZone() {
+    Object id =
+        Internals.call(
+            Internals.method(TimeZone.class, "getSystemTimeZoneID", 1),
+            System.getProperty("java.home"));
+    return Objects.toString(id, "GMT");
+  }
+}

@@ -1,0 +1,48 @@
+package io.dogear.ckpt.settings;
+
+import io.dogear.ckpt.jvm.Internals;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Which names a program has asked a table of settings for, and whether it has listed them all. */
+final class Reads {
+  private static final int MAX_NAMES = 10_000;
+
+  final Set<String> names = ConcurrentHashMap.newKeySet();
+  volatile boolean listed;
+
+  void read(Object name) {
+    if (name instanceof String text && !names.contains(text)) {
+      if (names.size() < MAX_NAMES) {
+        names.add(text);
+      } else {
+        listed = true;
+      }
+    }
+  }
+
+  void list() {
+    if (!listed && isForProgram()) {
+      listed = true;
+    }
+  }
+
+  /** Whether the nearest caller outside the JDK and the recording tables is the program's code. */
+  static boolean isForProgram() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(
+            frames ->
+                frames
+                    .map(StackWalker.StackFrame::getDeclaringClass)
+                    .filter(type -> !Internals.isJdks(type) && !isRecorder(type))
+                    .findFirst()
+                    .map(type -> !Internals.isDogears(type))
+                    .orElse(false));
+  }
+
+  private static boolean isRecorder(Class<?> type) {
+    return type == Reads.class
+        || type == RecordingProperties.class
+        || type == RecordingEnvironment.class;
+  }
+}

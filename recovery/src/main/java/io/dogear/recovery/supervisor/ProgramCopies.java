@@ -1,0 +1,90 @@
+package io.dogear.recovery.supervisor;
+
+import io.dogear.ckpt.Damaged;
+import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.loader.Program;
+import io.dogear.ckpt.loader.ProgramCopy;
+import io.dogear.ckpt.loader.ProgramError;
+import io.dogear.recovery.control.PrivateFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The copies of the program in a job directory. Each command makes one for its ranks, named by its
+ * first epoch. The copy outlives a job that stops, since a rebuild may have left no other.
+ */
+final class ProgramCopies {
+  private final Path directory;
+  private final long epoch;
+  private boolean launched;
+
+  ProgramCopies(Path directory, long epoch) {
+    this.directory = directory;
+    this.epoch = epoch;
+  }
+
+  /** Makes this command's copy, and returns its directory. */
+  Path make(Program program) throws IOException {
+    PrivateFiles.remove(own());
+    PrivateFiles.makeDirectories(own());
+    try {
+      ProgramCopy.write(program, own());
+      return own();
+    } catch (IOException e) {
+      PrivateFiles.remove(own());
+      throw e;
+    }
+  }
+
+  /** The class path of an earlier command's copy that this check does not refuse, or null. */
+  @Nullable String classPathThatPasses(String mainClass, Consumer<Program> check) {
+    for (Path copy : earlier()) {
+      try {
+        String classPath = ProgramCopy.classPathOf(copy);
+        try (Program program = Program.onClassPath(classPath, mainClass, List.of())) {
+          check.accept(program);
+          return classPath;
+        }
+      } catch (Refused | Damaged | ProgramError | IOException | UncheckedIOException _) {
+        // That copy is no way out.
+      }
+    }
+    return null;
+  }
+
+  /** Removes the earlier copies, unless the user has put them on this program's class path. */
+  void launched(Program program) {
+    launched = true;
+    for (Path copy : earlier()) {
+      if (!program.isLoadedFrom(copy)) {
+        PrivateFiles.remove(copy);
+      }
+    }
+  }
+
+  /** Removes this command's copy if no checkpoint is waiting to be resumed with it. */
+  void close(boolean finished) {
+    if (finished || !launched) {
+      PrivateFiles.remove(own());
+      boolean _ = directory.toFile().delete();
+    }
+  }
+
+  private Path own() {
+    return directory.resolve(Long.toString(epoch));
+  }
+
+  private List<Path> earlier() {
+    return PrivateFiles.list(directory).stream()
+        .filter(
+            copy -> {
+              String name = String.valueOf(copy.getFileName());
+              return name.matches("\\d{1,18}") && Long.parseLong(name) < epoch;
+            })
+        .toList();
+  }
+}
