@@ -1,10 +1,14 @@
 package mpi;
 
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The root's side of an accept: it learns who knocks, and only then makes the intercommunicator.
@@ -15,18 +19,41 @@ final class Accepting extends Creation {
 
   /** Starts waiting at a port of this rank. */
   void listen(Engine engine, Port port) {
-    knock.from(Port.CONTEXT, Engine.ANY_SOURCE, port.number());
+    knock.from(Contexts.PORTS, Engine.ANY_SOURCE, port.number());
     engine.start(knock);
   }
 
   @Override
   public boolean isDone(Engine engine) {
-    if (!answered && knock.isComplete()) {
+    if (knock.failure() != null) {
+      return true;
+    } else if (!answered && knock.isComplete()) {
       Communicator local = comm().communicator(name());
       follow(Port.bridge(engine, local, local.rank(), knock.source()));
       answered = true;
     }
     return answered && super.isDone(engine);
+  }
+
+  @Override
+  public Prospect prospect(Engine engine) {
+    return engine.finalizing().of(knock, outsiders(engine));
+  }
+
+  @Override
+  public void giveUp(Engine engine) {
+    engine.finalizing().giveUp(knock, outsiders(engine));
+  }
+
+  /** The world ranks that could connect. */
+  private int[] outsiders(Engine engine) {
+    return RankGroup.range(engine.size()).difference(comm().communicator(name()).group()).members();
+  }
+
+  @Override
+  public @Nullable Object finish() {
+    check(knock);
+    return super.finish();
   }
 
   @Override

@@ -5,6 +5,8 @@ import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Operation;
+import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
@@ -179,6 +181,34 @@ final class Blocking extends MpiCall {
   @Override
   public boolean isDone(Engine engine) {
     return (!sending || send.isComplete()) && (!receiving || receive.isComplete());
+  }
+
+  @Override
+  public Prospect prospect(Engine engine) {
+    return prospect(engine, sending, send).and(prospect(engine, receiving, receive));
+  }
+
+  private Prospect prospect(Engine engine, boolean used, Operation operation) {
+    return used ? Stranding.prospect(engine, comm(), operation) : Prospect.OPEN;
+  }
+
+  @Override
+  public void giveUp(Engine engine) {
+    boolean unreceived = prospect(engine, sending, send) == Prospect.NONE;
+    Stranding.giveUp(engine, comm(), unreceived ? send : receive);
+  }
+
+  @Override
+  public void withdraw(Engine engine) {
+    if (sending) {
+      engine.cancel(send);
+    }
+    if (receiving) {
+      engine.cancel(receive);
+    }
+    if (isDone(engine)) {
+      release();
+    }
   }
 
   @Override

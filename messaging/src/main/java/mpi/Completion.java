@@ -2,10 +2,12 @@ package mpi;
 
 import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every wait and test. The method's name says which, and so is all that a record stores of it. */
@@ -94,6 +96,32 @@ final class Completion extends MpiCall {
       case ONE, ALL -> nonePending();
       case ANY, SOME -> nextReady(0) >= 0 || nonePending();
     };
+  }
+
+  @Override
+  public Prospect prospect(Engine engine) {
+    boolean needsAll = form.wanted == Wanted.ONE || form.wanted == Wanted.ALL;
+    return isDone(engine)
+        ? Prospect.OPEN
+        : pending()
+            .map(request -> request.prospect(engine))
+            .reduce(needsAll ? Prospect::and : Prospect::or)
+            .orElse(Prospect.OPEN);
+  }
+
+  /** A wait for any one request needs only one to fail, and the program may cancel the others. */
+  @Override
+  public void giveUp(Engine engine) {
+    Prospect worst =
+        pending().map(request -> request.prospect(engine)).reduce(Prospect.OPEN, Prospect::and);
+    pending()
+        .filter(request -> request.prospect(engine) == worst)
+        .limit(form.wanted == Wanted.ALL ? requests.length : 1)
+        .forEach(request -> request.giveUp(engine));
+  }
+
+  private Stream<Request> pending() {
+    return Arrays.stream(requests).filter(Objects::nonNull).filter(Request::isPending);
   }
 
   @Override

@@ -41,6 +41,12 @@ final class Envelopes {
     return tag;
   }
 
+  /** The world ranks that could send what a receive from this source matches. */
+  static int[] senders(Communicator on, int source) {
+    RankGroup peers = on.peers();
+    return source == Engine.ANY_SOURCE ? peers.members() : new int[] {peers.worldRank(source)};
+  }
+
   static boolean isPeer(Communicator on, int rank) {
     return rank >= 0 && rank < on.peers().size();
   }

@@ -1,19 +1,27 @@
 package mpi;
 
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.call.LastCall;
 import io.dogear.messaging.call.Ranks;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.Disagreements;
 import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Prospect;
+import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finalize: once every send has left, a barrier, so that no rank ends while another needs it. */
-final class Finalizing extends MpiCall {
+final class Finalizing extends MpiCall implements LastCall {
   private @Nullable Collective barrier;
+
+  /** The failure of the first send that was given up, as no rank would ever receive it. */
+  private @Nullable MpiFailure unreceived;
 
   Finalizing() {
     begin("Finalize", MPI.COMM_WORLD);
@@ -23,9 +31,35 @@ final class Finalizing extends MpiCall {
   public boolean isDone(Engine engine) {
     if (barrier == null && engine.isFlushed()) {
       barrier = new Collective();
-      barrier.start(engine, comm().communicator(name()), Kind.BARRIER, 0, null);
+      barrier.markAsLast();
+      barrier.start(engine, everyone(), Kind.BARRIER, 0, null);
     }
     return barrier != null && barrier.isComplete() && engine.isFlushed();
+  }
+
+  private Communicator everyone() {
+    Communicator world = comm().communicator(name());
+    return Session.finalizesOnWorld()
+        ? world
+        : new Communicator(Contexts.FINALIZE, world.group(), world.rank(), null, null);
+  }
+
+  @Override
+  public void announce(Engine engine) {
+    int own = barrier == null || barrier.isComplete() ? 0 : 1;
+    engine.finalizing().announce(engine.taskCount() == own);
+  }
+
+  @Override
+  public Prospect prospect(Engine engine) {
+    return engine.finalizing().hopelessSends().isEmpty() ? Prospect.OPEN : Prospect.NONE;
+  }
+
+  @Override
+  public void giveUp(Engine engine) {
+    for (Send send : engine.finalizing().hopelessSends()) {
+      unreceived = Objects.requireNonNullElse(unreceived, engine.finalizing().giveUp(send));
+    }
   }
 
   @Override
@@ -34,10 +68,13 @@ final class Finalizing extends MpiCall {
     // A collective that the program was told had failed leaves messages behind too.
     MpiFailure unnoticed =
         Session.hasErred() ? null : Disagreements.leftOver(Ranks.current().engine());
-    if (unnoticed != null) {
-      throw raise(unnoticed);
-    }
+    MpiFailure failure = unreceived != null ? unreceived : unnoticed;
+    MPIException error = failure == null ? null : raise(failure);
+    // The other ranks have left, so a second Finalize would wait for ever.
     Session.end();
+    if (error != null) {
+      throw error;
+    }
     return null;
   }
 
@@ -54,5 +91,8 @@ final class Finalizing extends MpiCall {
   @Override
   public void loadRecord(RecordReader in) {
     barrier = in.readNullable(Collective.class);
+    if (barrier != null) {
+      barrier.markAsLast();
+    }
   }
 }

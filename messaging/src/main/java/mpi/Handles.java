@@ -50,6 +50,7 @@ public final class Handles implements RecordCatalog {
       case "mpi.packed/1" -> new mpjbuf.Buffer(0);
       case "mpi.request/1" -> new Request(MPI.COMM_NULL);
       case "mpi.request.persistent/1" -> new Prequest(MPI.COMM_NULL);
+      case Session.FIRST_KIND -> Session.ofFirstKind();
       case "mpi.shift/1" -> new ShiftParms(0, 0);
       case "mpi.status/1" -> new Status();
       case "mpi.type/1" -> new Datatype();

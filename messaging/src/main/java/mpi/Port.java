@@ -1,5 +1,6 @@
 package mpi;
 
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.call.Rank;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param owner the world rank that opened it
  */
 record Port(int owner, int number) {
-  /** The context of knocks. It follows those of COMM_WORLD and COMM_SELF. */
-  static final long CONTEXT = 4;
-
   /** Keeps these constructions apart from those of a program, whose tags are not negative. */
   private static final int BRIDGE_TAG = Integer.MIN_VALUE;
 
@@ -75,7 +73,7 @@ record Port(int owner, int number) {
           Port port = parse(name);
           Construction bridge = bridge(engine, local, root, port.owner);
           Send knock = new Send();
-          knock.to(CONTEXT, port.owner, engine.rank(), port.number, SendMode.STANDARD);
+          knock.to(Contexts.PORTS, port.owner, engine.rank(), port.number, SendMode.STANDARD);
           engine.start(knock);
           return bridge;
         });

@@ -4,6 +4,7 @@ import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.call.Ranks;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ final class Probing extends MpiCall {
   private int source;
   private int tag;
   private @Nullable Message holder;
+
+  /** Not saved: a rank that resumes finds the failure again. */
+  private @Nullable MpiFailure failure;
 
   static @Nullable Status probe(
       String method, Comm comm, int source, int tag, boolean blocks, @Nullable Message holder) {
@@ -40,11 +44,30 @@ final class Probing extends MpiCall {
 
   @Override
   public boolean isDone(Engine engine) {
-    return source == MPI.PROC_NULL || engine.probe(context, source, tag) != null;
+    return source == MPI.PROC_NULL || failure != null || engine.probe(context, source, tag) != null;
+  }
+
+  @Override
+  public Prospect prospect(Engine engine) {
+    return isDone(engine) || comm().isNull()
+        ? Prospect.OPEN
+        : engine.finalizing().ofMessage(context, senders());
+  }
+
+  @Override
+  public void giveUp(Engine engine) {
+    failure = engine.finalizing().noMessage(tag, senders());
+  }
+
+  private int[] senders() {
+    return Envelopes.senders(comm().communicator(name()), source);
   }
 
   @Override
   public @Nullable Object finish() {
+    if (failure != null) {
+      throw raise(failure);
+    }
     if (source == MPI.PROC_NULL) {
       if (holder != null) {
         holder.hold(comm(), null);

@@ -5,6 +5,7 @@ import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Operation;
+import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.state.RecordReader;
@@ -258,6 +259,14 @@ public class Request implements Freeable, Stateful {
 
   final boolean isPending() {
     return operation != null && !buffered && !operation.isComplete();
+  }
+
+  final Prospect prospect(Engine engine) {
+    return Stranding.prospect(engine, comm, operation);
+  }
+
+  final void giveUp(Engine engine) {
+    Stranding.giveUp(engine, comm, operation);
   }
 
   final boolean isReady() {

@@ -22,11 +22,17 @@ import org.jspecify.annotations.Nullable;
 final class Session implements Stateful {
   static final Session INSTANCE = new Session();
 
+  static final String KIND = "mpi.session/2";
+
+  /** The same fields, in a job whose {@code Finalize} is a barrier on COMM_WORLD. */
+  static final String FIRST_KIND = "mpi.session/1";
+
   private static final int FIRST_PROGRAM_KEY = 16;
 
   private boolean running;
   private boolean finalized;
   private boolean erred;
+  private boolean finalizesOnWorld;
   private int threadLevel;
   private @Nullable Thread mainThread;
   private @Nullable Object attachedBuffer;
@@ -134,6 +140,16 @@ final class Session implements Stateful {
     return INSTANCE.finalized;
   }
 
+  /** The session to load a {@link #FIRST_KIND} into. Other ranks may be in its barrier already. */
+  static Session ofFirstKind() {
+    INSTANCE.finalizesOnWorld = true;
+    return INSTANCE;
+  }
+
+  static boolean finalizesOnWorld() {
+    return INSTANCE.finalizesOnWorld;
+  }
+
   static void noteError() {
     INSTANCE.erred = true;
   }
@@ -182,7 +198,7 @@ final class Session implements Stateful {
 
   @Override
   public String recordKind() {
-    return "mpi.session/1";
+    return finalizesOnWorld ? FIRST_KIND : KIND;
   }
 
   @Override

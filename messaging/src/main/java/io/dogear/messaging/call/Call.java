@@ -1,6 +1,7 @@
 package io.dogear.messaging.call;
 
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.state.Stateful;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,17 @@ public interface Call extends Stateful {
   default boolean blocks() {
     return true;
   }
+
+  /** What could still end the wait. It is asked only of a call that has been idle for a while. */
+  default Prospect prospect(Engine engine) {
+    return Prospect.OPEN;
+  }
+
+  /** Makes the wait end with an error, as its {@link #prospect} has just shown that it must. */
+  default void giveUp(Engine engine) {}
+
+  /** Takes back what it can of the call's operations, because the wait has thrown. */
+  default void withdraw(Engine engine) {}
 
   /** Gives the call's result, boxed, or throws its exception. */
   @Nullable Object finish();

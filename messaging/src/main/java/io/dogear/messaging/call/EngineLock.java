@@ -2,6 +2,10 @@ package io.dogear.messaging.call;
 
 import static io.dogear.datatype.Memory.UNSAFE;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -30,6 +34,11 @@ final class EngineLock {
   /** Whether a helper thread may come in. Set by a holder of the lock; cleared by the helper. */
   private volatile boolean helped;
 
+  /** The threads other than the owner that have entered, and the id of the last of them. */
+  private final Map<Thread, Boolean> others = new WeakHashMap<>();
+
+  private long lastOtherId;
+
   void own() {
     owner = Thread.currentThread();
   }
@@ -54,10 +63,34 @@ final class EngineLock {
         return;
       }
       UNSAFE.putIntRelease(this, BARE_DEPTH, 0);
-    } else if (!ownerKnowsItIsShared) {
+      lock.lock();
+    } else {
+      enterAsOther();
+    }
+  }
+
+  private void enterAsOther() {
+    if (!ownerKnowsItIsShared) {
       share();
     }
     lock.lock();
+    Thread caller = Thread.currentThread();
+    if (caller.threadId() != lastOtherId) {
+      lastOtherId = caller.threadId();
+      others.put(caller, true);
+    }
+  }
+
+  /** The owner, and the other threads that have entered. The caller holds the lock. */
+  List<Thread> callers() {
+    List<Thread> callers = new ArrayList<>(others.keySet());
+    callers.add(owner);
+    return callers;
+  }
+
+  /** Whether a thread is waiting to enter. */
+  boolean isAwaitedBy(Thread thread) {
+    return lock.hasQueuedThread(thread);
   }
 
   void exit() {

@@ -19,10 +19,15 @@ import org.jspecify.annotations.Nullable;
 public final class Rank implements Stateful {
   private static final int MAX_BUSY_ROUNDS = 64;
 
+  /** A call that has been idle for this many rounds is past spinning, and is watched. */
+  private static final int LONG_WAIT_ROUNDS = 256;
+
   private final Engine engine;
   private final EngineLock lock = new EngineLock();
   private final Holdings holdings = new Holdings();
   private final Idler idler;
+  private final ThreadGroup group = Thread.currentThread().getThreadGroup();
+  private @Nullable ProgramThreads threads;
   private @Nullable Gate gate;
   private @Nullable Stateful attachment;
   private volatile boolean alerted;
@@ -132,29 +137,51 @@ public final class Rank implements Stateful {
     waiting = call;
     int idleRounds = 0;
     int busyRounds = 0;
-    do {
-      long unexpected = engine.unexpectedSoFar();
-      // Another thread may finalize while this one sleeps.
-      if (closed || engine.progress() == 0) {
-        int holds = lock.letGo();
-        idler.idle(idleRounds, call instanceof Sleep s ? s.remainingNanos() : Long.MAX_VALUE);
-        lock.takeBack(holds);
-        idleRounds = Math.min(idleRounds, Integer.MAX_VALUE - 1) + 1;
-      } else {
-        idleRounds = 0;
-        if (engine.unexpectedSoFar() != unexpected) {
-          // Ranks that run ahead would keep this one from ever making way for the one it needs.
-          idler.yieldIfOversubscribed();
+    LongWait watch = null;
+    try {
+      do {
+        long unexpected = engine.unexpectedSoFar();
+        // Another thread may finalize while this one sleeps.
+        if (closed || engine.progress() == 0) {
+          if (idleRounds >= LONG_WAIT_ROUNDS && !closed) {
+            watch = watch != null ? watch : watch(call);
+            watch.look();
+          }
+          int holds = lock.letGo();
+          idler.idle(idleRounds, call instanceof Sleep s ? s.remainingNanos() : Long.MAX_VALUE);
+          lock.takeBack(holds);
+          idleRounds = Math.min(idleRounds, Integer.MAX_VALUE - 1) + 1;
+        } else {
+          idleRounds = 0;
+          if (engine.unexpectedSoFar() != unexpected) {
+            // Ranks that run ahead would keep this one from ever making way for the one it needs.
+            idler.yieldIfOversubscribed();
+          }
+          if (++busyRounds % MAX_BUSY_ROUNDS == 0) {
+            lock.takeBack(lock.letGo());
+          }
         }
-        if (++busyRounds % MAX_BUSY_ROUNDS == 0) {
-          lock.takeBack(lock.letGo());
+        if (alerted) {
+          passGate(call);
         }
+      } while (!call.isDone(engine));
+    } catch (OutOfMemoryError e) {
+      // The program may catch this and call again, and must not find a receive still posted.
+      call.withdraw(engine);
+      throw e;
+    } finally {
+      waiting = null;
+      if (watch != null) {
+        watch.end();
       }
-      if (alerted) {
-        passGate(call);
-      }
-    } while (!call.isDone(engine));
-    waiting = null;
+    }
+  }
+
+  private LongWait watch(Call call) {
+    if (threads == null) {
+      threads = new ProgramThreads(lock, group);
+    }
+    return new LongWait(call, engine, threads);
   }
 
   private void passGate(Call call) {

@@ -5,6 +5,7 @@ import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.collective.schedule.Place;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.FinalizingRanks;
 import io.dogear.messaging.engine.Message;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the other ranks that a collective has failed here. An alarm has the odd tag that follows
- * the collective's, and the error class as its stamp.
+ * the collective's, and the error class as the low byte of its stamp. If the cause is a rank that
+ * is in {@code Finalize}, the other bytes hold that world rank plus 1.
  */
 final class Alarm {
   private Alarm() {}
@@ -27,12 +29,28 @@ final class Alarm {
   }
 
   static void raise(Engine engine, Communicator comm, int tag, MpiFailure cause) {
+    broadcast(engine, comm, tag, cause.errorClass().code());
+  }
+
+  /** Tells the others that a rank is in {@code Finalize}, and gives this rank's own failure. */
+  static MpiFailure raiseForMissing(
+      Engine engine, Communicator comm, int tag, int stamp, int missing) {
+    MpiFailure failure = missing(stamp, missing);
+    broadcast(engine, comm, tag, failure.errorClass().code() | ((missing + 1) << Byte.SIZE));
+    return failure;
+  }
+
+  private static MpiFailure missing(int stamp, int worldRank) {
+    return FinalizingRanks.failure(Stamp.name(stamp) + " cannot finish", worldRank);
+  }
+
+  private static void broadcast(Engine engine, Communicator comm, int tag, int stamp) {
     for (int peer : comm.everyone().members()) {
       if (peer != engine.rank()) {
         Send send = new Send();
         send.region().bindSource(null, 0, 0, Place.NOTHING.type());
-        send.to(comm.context() | 1, peer, engine.rank(), tag | 1, SendMode.STANDARD);
-        send.stamp(cause.errorClass().code());
+        send.to(comm.collectiveContext(), peer, engine.rank(), tag | 1, SendMode.STANDARD);
+        send.stamp(stamp);
         engine.start(send);
       }
     }
@@ -40,9 +58,13 @@ final class Alarm {
 
   /** The failure that another rank has announced, or null. */
   static @Nullable MpiFailure heard(Engine engine, Communicator comm, int tag, int stamp) {
-    Message alarm = engine.probe(comm.context() | 1, Engine.ANY_SOURCE, tag | 1);
+    Message alarm = engine.probe(comm.collectiveContext(), Engine.ANY_SOURCE, tag | 1);
     if (alarm == null) {
       return null;
+    }
+    int missing = (alarm.stamp() >>> Byte.SIZE) - 1;
+    if (missing >= 0) {
+      return missing(stamp, missing);
     }
     ErrorClass errorClass = ErrorClass.of(alarm.stamp());
     return new MpiFailure(

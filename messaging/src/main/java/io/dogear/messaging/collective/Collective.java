@@ -71,6 +71,7 @@ public final class Collective extends Task {
 
   private int stalls;
   private int spins;
+  private boolean endsJob;
 
   /** An operator or an object's own serialisation may call MPI, and so come back here. */
   private boolean advancing;
@@ -108,6 +109,11 @@ public final class Collective extends Task {
   /** The receive arguments of the next start, which are also a broadcast's on every rank. */
   public Blocks receive() {
     return buffers.receive;
+  }
+
+  /** Says that this is the barrier of {@code Finalize}, in which ranks that have left take part. */
+  public void markAsLast() {
+    endsJob = true;
   }
 
   /** Lets it look this often for a message before it posts a receive, if its caller would wait. */
@@ -225,7 +231,7 @@ public final class Collective extends Task {
             from.count(),
             from.type(),
             step.peer(),
-            active.context() | 1,
+            active.collectiveContext(),
             engine.rank(),
             tag,
             stamp);
@@ -234,7 +240,7 @@ public final class Collective extends Task {
   private boolean receiveNow(Engine engine, Communicator active, Step step) {
     Place to = step.target();
     Shortcut shortcut = engine.shortcut();
-    shortcut.expect(active.context() | 1, step.peer(), tag, stamp, to.bytes());
+    shortcut.expect(active.collectiveContext(), step.peer(), tag, stamp, to.bytes());
     if (step.action() == Step.Action.RECEIVE) {
       return shortcut.receive(buffers.buffer(to), buffers.origin(to), to.count(), to.type(), spins);
     }
@@ -263,7 +269,7 @@ public final class Collective extends Task {
   private void startSend(Engine engine, Communicator active, Step step) {
     Send send = round.nextSend();
     buffers.bindSource(send.region(), step.left());
-    send.to(active.context() | 1, step.peer(), engine.rank(), tag, SendMode.STANDARD);
+    send.to(active.collectiveContext(), step.peer(), engine.rank(), tag, SendMode.STANDARD);
     send.stamp(stamp);
     round.start(engine, send);
   }
@@ -271,7 +277,7 @@ public final class Collective extends Task {
   private void startReceive(Engine engine, Communicator active, Step step) {
     Arrival arrival = round.nextArrival();
     buffers.bindTarget(arrival.receive().region(), step.target());
-    arrival.receive().from(active.context() | 1, step.peer(), tag);
+    arrival.receive().from(active.collectiveContext(), step.peer(), tag);
     boolean ownFirst = step.action() == Step.Action.RECEIVE_RIGHT;
     buffers.bindSource(arrival.own(), ownFirst ? step.left() : step.right());
     arrival.combine(step.action() == Step.Action.RECEIVE ? null : lanes, ownFirst);
@@ -301,11 +307,15 @@ public final class Collective extends Task {
   /** Looks for a reason why the wait will never end. */
   private void inspect(Engine engine, Communicator active) {
     round.inspect(stamp);
-    Message stray = engine.probe(active.context() | 1, Engine.ANY_SOURCE, tag);
+    Message stray = engine.probe(active.collectiveContext(), Engine.ANY_SOURCE, tag);
     if (stray != null && stray.stamp() != stamp) {
       throw Stamp.disagreement(stamp, stray.stamp(), stray.source());
     }
     fault = Alarm.heard(engine, active, tag, stamp);
+    if (fault == null && !endsJob) {
+      int missing = round.missingRank(engine.finalizing());
+      fault = missing < 0 ? null : Alarm.raiseForMissing(engine, active, tag, stamp, missing);
+    }
     if (fault != null) {
       round.cancel(engine);
     }

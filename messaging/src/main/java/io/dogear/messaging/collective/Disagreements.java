@@ -1,5 +1,6 @@
 package io.dogear.messaging.collective;
 
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.comm.Communicator;
@@ -28,7 +29,8 @@ public final class Disagreements {
     if (engine.isIdle()) {
       engine.listInFlight(
           traffic -> {
-            if (traffic instanceof Traffic.Head head && (head.envelope().context() & 1) != 0) {
+            if (traffic instanceof Traffic.Head head
+                && Contexts.isCollective(head.envelope().context())) {
               left.add(head.envelope());
             }
           });

@@ -2,6 +2,9 @@ package io.dogear.messaging.collective;
 
 import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.FinalizingRanks;
+import io.dogear.messaging.engine.Prospect;
+import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.reduce.Lanes;
 import io.dogear.messaging.state.RecordReader;
@@ -116,6 +119,22 @@ final class Round {
         throw fault;
       }
     }
+  }
+
+  /** A world rank that is in {@code Finalize} and that the round needs, or -1. */
+  int missingRank(FinalizingRanks finalizing) {
+    for (int i = received; i < receiving; i++) {
+      Receive receive = arrivals[i].receive();
+      if (finalizing.of(receive, receive.source()) == Prospect.NONE) {
+        return receive.source();
+      }
+    }
+    for (int i = sent; i < sending; i++) {
+      if (finalizing.of(sends[i]) == Prospect.NONE) {
+        return sends[i].destination();
+      }
+    }
+    return -1;
   }
 
   /** Withdraws whatever can be withdrawn. */

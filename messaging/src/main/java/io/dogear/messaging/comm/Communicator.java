@@ -1,5 +1,6 @@
 package io.dogear.messaging.comm;
 
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import io.dogear.messaging.state.Stateful;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One rank's view of a communicator.
  *
  * <p>Its context is a hash of how it was made, so ranks need not agree on one by messages, and it
- * is the same in every run. Contexts are even; collectives use the odd number that follows.
+ * is the same in every run. See {@link Contexts}.
  */
 public final class Communicator implements Stateful {
   /**
@@ -21,9 +22,6 @@ public final class Communicator implements Stateful {
    * stands for today's choice of algorithms, which a later release must keep making for it.
    */
   static final String KIND = "communicator/1";
-
-  private static final long WORLD = 0;
-  private static final long SELF = 2;
 
   private long context;
   private int rank;
@@ -49,7 +47,7 @@ public final class Communicator implements Stateful {
       int rank,
       @Nullable RankGroup remote,
       @Nullable Topology topology) {
-    this.context = hash & ~1L;
+    this.context = Contexts.ofCommunicator(hash);
     this.group = group;
     this.rank = rank;
     this.remote = remote;
@@ -58,23 +56,28 @@ public final class Communicator implements Stateful {
 
   /** The communicator of all ranks. */
   public static Communicator world(int rank, int size) {
-    return new Communicator(WORLD, RankGroup.range(size), rank, null, null);
+    return new Communicator(Contexts.WORLD, RankGroup.range(size), rank, null, null);
   }
 
   /** The communicator of this rank alone. */
   public static Communicator self(int worldRank) {
-    return new Communicator(SELF, RankGroup.of(worldRank), 0, null, null);
+    return new Communicator(Contexts.SELF, RankGroup.of(worldRank), 0, null, null);
   }
 
   /** What to call the communicator with this context, or this context of its collectives. */
   public static String nameOf(long context) {
-    long id = context & ~1L;
-    return id == WORLD ? "WORLD" : id == SELF ? "SELF" : "%016x".formatted(id);
+    long id = Contexts.ofCommunicator(context);
+    return id == Contexts.WORLD ? "WORLD" : id == Contexts.SELF ? "SELF" : "%016x".formatted(id);
   }
 
   /** The context of point-to-point messages. */
   public long context() {
     return context;
+  }
+
+  /** The context of its collectives' messages. */
+  public long collectiveContext() {
+    return Contexts.ofCollectives(context);
   }
 
   /** This process's rank in the local group. */

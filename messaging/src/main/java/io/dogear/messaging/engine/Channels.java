@@ -66,6 +66,24 @@ final class Channels {
     }
   }
 
+  /** Tells a peer its window, unless it knows already. */
+  void tellWindow(int peer) {
+    Inlet inlet = inlet(peer);
+    if (!inlet.knowsWindow && peer != transport.rank()) {
+      outlet(peer).mark(new Marker(Marker.WINDOW, limits.windowBytes(), 0));
+    }
+    inlet.knowsWindow = true;
+  }
+
+  long windowBytes() {
+    return limits.windowBytes();
+  }
+
+  /** The sends that have been announced and wait for their receives. */
+  List<Send> awaitingReceives() {
+    return tickets.toList();
+  }
+
   /** Has the release of a message give no credit back. */
   void lend(int peer, long messageBytes) {
     inlet(peer).owedBytes -= messageBytes + Limits.OVERHEAD_BYTES;
@@ -73,6 +91,8 @@ final class Channels {
 
   void onClear(int peer, long ticket) {
     Send send = tickets.take(ticket);
+    // A send that was being given up has found its receive after all.
+    send.begin();
     send.stage = Send.CLEARED;
     outlet(peer).send(send);
   }

@@ -1,5 +1,6 @@
 package io.dogear.messaging.engine;
 
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import io.dogear.messaging.state.Records;
@@ -28,18 +29,19 @@ public final class Engine {
   private final FrameReader reader;
   private final Shortcut shortcut;
   private final List<Task> tasks = new ArrayList<>();
+  private @Nullable FinalizingRanks finalizing;
 
-  /** An engine with the usual limits. */
+  /** An engine with the limits that suit this JVM's heap. */
   public Engine(Transport transport) {
-    this(transport, Limits.forRanks(transport.size()));
+    this(transport, Limits.of(transport.size(), Runtime.getRuntime().maxMemory()));
   }
 
-  /** An engine with these limits, which must be the same on all ranks. */
+  /** An engine with these limits. */
   public Engine(Transport transport, Limits limits) {
     this.transport = transport;
     this.channels = new Channels(transport, limits);
     this.matcher = new Matcher(channels);
-    this.reader = new FrameReader(transport.rank(), transport.size(), matcher);
+    this.reader = new FrameReader(transport.rank(), transport.size(), channels, matcher);
     this.shortcut = new Shortcut(transport, channels, matcher, reader);
   }
 
@@ -56,6 +58,19 @@ public final class Engine {
   /** The way round {@link Send} and {@link Receive} for small messages. */
   public Shortcut shortcut() {
     return shortcut;
+  }
+
+  /** What this rank knows of the ranks that are in {@code Finalize}. */
+  public FinalizingRanks finalizing() {
+    if (finalizing == null) {
+      finalizing = new FinalizingRanks(this, channels, matcher, reader);
+    }
+    return finalizing;
+  }
+
+  /** How many tasks are under way. */
+  public int taskCount() {
+    return tasks.size();
   }
 
   /** Starts a send. If its objects can't be serialised, this throws and nothing is sent. */
@@ -204,7 +219,7 @@ public final class Engine {
   private static String describe(Receive receive) {
     String source = receive.source == ANY_SOURCE ? "any rank" : "rank " + receive.source;
     String tag = receive.tag == ANY_TAG ? "any tag" : "tag " + receive.tag;
-    return (receive.context & 1) == 0
+    return !Contexts.isCollective(receive.context)
         ? "a message from " + source + " with " + tag
         : source + " to do its part of a collective";
   }

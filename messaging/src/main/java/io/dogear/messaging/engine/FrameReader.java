@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decodes arriving frames for the {@link Matcher}. A channel can be diverted, so that its traffic
  * is copied on the way, or kept from the matcher until it is released.
+ *
+ * <p>No frame takes effect twice. A transport offers a frame again if its handler throws. That is
+ * right if the heap had no room for the frame, since nothing has changed then. After any other
+ * exception the channel's state is unknown, so every later try fails too.
  */
 final class FrameReader implements Transport.FrameHandler {
   /** What is known of one peer's frames. None of it outlives the transport. */
@@ -26,15 +30,29 @@ final class FrameReader implements Transport.FrameHandler {
     int descriptorRead;
     @Nullable Consumer<Traffic> tap;
     @Nullable ArrayDeque<Traffic> held;
+    FinalizingRanks.@Nullable Notice notice;
+
+    /** The tap that has copied the frame in hand, and must not copy it again at a second try. */
+    @Nullable Consumer<Traffic> copiedBy;
+
+    /** What was thrown when a frame had taken part of its effect. The channel ends there. */
+    @Nullable Throwable failure;
+
+    private boolean diverted;
 
     boolean isDiverted() {
-      return tap != null || held != null;
+      return diverted;
+    }
+
+    void update() {
+      diverted = tap != null || held != null || failure != null;
     }
   }
 
   private record Probe(long context, int source, int tag) {}
 
   private final int rank;
+  private final Channels channels;
   private final Matcher matcher;
   private final Source[] sources;
 
@@ -47,7 +65,8 @@ final class FrameReader implements Transport.FrameHandler {
   Marker.@Nullable Handler markerHandler;
   int heldCount;
 
-  FrameReader(int rank, int size, Matcher matcher) {
+  FrameReader(int rank, int size, Channels channels, Matcher matcher) {
+    this.channels = channels;
     this.rank = rank;
     this.matcher = matcher;
     this.sources = new Source[size];
@@ -60,6 +79,25 @@ final class FrameReader implements Transport.FrameHandler {
   public boolean onFrame(int peer, @Nullable Object base, long frame, int bytes) {
     Source source = sources[peer];
     source.framesRead++;
+    try {
+      return decode(source, peer, base, frame, bytes);
+    } catch (RuntimeException | Error e) {
+      source.framesRead--;
+      noteFailure(source, e);
+      throw e;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The very error that was noted.
+  private void noteFailure(Source source, Throwable thrown) {
+    if (thrown != matcher.noRoom && source.failure == null) {
+      source.failure = thrown;
+      source.update();
+    }
+    matcher.noRoom = null;
+  }
+
+  private boolean decode(Source source, int peer, @Nullable Object base, long frame, int bytes) {
     int kind = Frames.kind(base, frame);
     if (!source.isDiverted()) {
       long payload = frame + Frames.PAYLOAD_AT;
@@ -86,6 +124,12 @@ final class FrameReader implements Transport.FrameHandler {
 
   private boolean onOtherFrame(int peer, int kind, @Nullable Object base, long frame, int bytes) {
     Source source = sources[peer];
+    if (source.failure != null) {
+      throw new IllegalStateException(
+          "rank %d can receive no more from rank %d, since it failed in the middle of a message"
+              .formatted(rank, peer),
+          source.failure);
+    }
     boolean diverted = source.isDiverted();
     int word = UNSAFE.getInt(base, frame + Frames.WORD_AT);
     long value = UNSAFE.getLong(base, frame + Frames.VALUE_AT);
@@ -121,8 +165,15 @@ final class FrameReader implements Transport.FrameHandler {
       case Frames.TYPE ->
           onType(source, Frames.slot(base, frame), word, payload(base, frame, bytes));
       case Frames.MARKER -> {
-        if (markerHandler != null) {
-          Marker marker = new Marker(word, value, UNSAFE.getLong(base, frame + Frames.DETAIL_AT));
+        long detail = UNSAFE.getLong(base, frame + Frames.DETAIL_AT);
+        if (word == Marker.WINDOW) {
+          channels.outlet(peer).window(value);
+          return true;
+        } else if (word == Marker.FINALIZING) {
+          source.notice = new FinalizingRanks.Notice(value, detail != 0);
+          return true;
+        } else if (markerHandler != null) {
+          Marker marker = new Marker(word, value, detail);
           long sentBefore = UNSAFE.getLong(base, frame + Frames.FRAMES_AT);
           markerHandler.onMarker(peer, marker, sentBefore - (source.framesRead - 1));
         }
@@ -134,12 +185,18 @@ final class FrameReader implements Transport.FrameHandler {
     return true;
   }
 
-  private static byte[] payload(@Nullable Object base, long frame, int bytes) {
+  private byte[] payload(@Nullable Object base, long frame, int bytes) {
     return copy(base, frame + Frames.PAYLOAD_AT, bytes - Frames.PAYLOAD_AT);
   }
 
-  private static byte[] copy(@Nullable Object base, long address, int bytes) {
-    byte[] copy = new byte[bytes];
+  private byte[] copy(@Nullable Object base, long address, int bytes) {
+    byte[] copy;
+    try {
+      copy = new byte[bytes];
+    } catch (OutOfMemoryError e) {
+      matcher.noRoom = e;
+      throw e;
+    }
     UNSAFE.copyMemory(base, address, copy, Memory.BYTES, bytes);
     return copy;
   }
@@ -168,13 +225,19 @@ final class FrameReader implements Transport.FrameHandler {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality") // The very same tap.
   private void divert(Source source, Traffic traffic) {
     if (source.held != null) {
       source.held.add(traffic);
       heldCount++;
     } else {
-      Objects.requireNonNull(source.tap).accept(traffic);
+      Consumer<Traffic> tap = Objects.requireNonNull(source.tap);
+      if (source.copiedBy != tap) {
+        tap.accept(traffic);
+        source.copiedBy = tap;
+      }
       replay(traffic);
+      source.copiedBy = null;
     }
   }
 
@@ -203,12 +266,27 @@ final class FrameReader implements Transport.FrameHandler {
 
   void tap(int peer, @Nullable Consumer<Traffic> tap) {
     sources[peer].tap = tap;
+    sources[peer].update();
   }
 
   void hold(int peer) {
     if (sources[peer].held == null) {
       sources[peer].held = new ArrayDeque<>(1);
+      sources[peer].update();
     }
+  }
+
+  boolean isHeld(int peer) {
+    return sources[peer].held != null;
+  }
+
+  long framesRead(int peer) {
+    return sources[peer].framesRead;
+  }
+
+  /** What a peer last said from inside {@code Finalize}, if anything. */
+  FinalizingRanks.@Nullable Notice notice(int peer) {
+    return sources[peer].notice;
   }
 
   void missed(long context, int source, int tag) {
@@ -258,9 +336,20 @@ final class FrameReader implements Transport.FrameHandler {
   void release(int peer) {
     ArrayDeque<Traffic> held = sources[peer].held;
     sources[peer].held = null;
+    sources[peer].update();
     if (held != null) {
       heldCount -= held.size();
-      held.forEach(this::replay);
+      try {
+        // Each frame's copy is freed as the matcher makes its own.
+        for (Traffic next; (next = held.poll()) != null; ) {
+          replay(next);
+        }
+      } catch (RuntimeException | Error e) {
+        // These frames have left the transport, and can't come again.
+        matcher.noRoom = null;
+        noteFailure(sources[peer], e);
+        throw e;
+      }
       missed.clear();
     }
   }

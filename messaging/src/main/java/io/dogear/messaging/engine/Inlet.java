@@ -18,6 +18,9 @@ final class Inlet {
   /** The credit that has been freed and not yet given back. */
   long owedBytes;
 
+  /** Whether the peer has been told its window since this JVM started. */
+  boolean knowsWindow;
+
   boolean isPristine() {
     return streaming == null && cleared.isEmpty() && owedBytes == 0;
   }

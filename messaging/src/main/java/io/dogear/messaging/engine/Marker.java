@@ -4,11 +4,17 @@ package io.dogear.messaging.engine;
  * A mark at an exact place in a channel. It goes ahead of every frame not yet sent, is never held
  * back, and is not part of any engine's state.
  *
- * @param kind what it means to the {@link Handler}s
+ * @param kind what it means to the {@link Handler}s; negative kinds are the engine's own
  * @param number what it refers to
  * @param detail anything more
  */
 public record Marker(int kind, long number, long detail) {
+  /** The number is the window of credit that the sender gives, in bytes. */
+  static final int WINDOW = -1;
+
+  /** The sender is in {@code Finalize}: see {@link FinalizingRanks}. */
+  static final int FINALIZING = -2;
+
   /** Takes the markers that arrive. */
   public interface Handler {
     /**

@@ -98,7 +98,7 @@ final class MatchQueue<T extends Transfer> {
     list.last = entry;
     stepsLeft += STEPS_PER_ENTRY;
     if (index != null) {
-      reindex(index, entry, indexedShapes, true);
+      updateIndex(index, entry, true);
     }
   }
 
@@ -125,7 +125,7 @@ final class MatchQueue<T extends Transfer> {
     }
     entry.order = 0;
     if (index != null) {
-      reindex(index, entry, indexedShapes, false);
+      updateIndex(index, entry, false);
     }
     if (list.first == null) {
       occupied &= ~(1L << number);
@@ -156,7 +156,11 @@ final class MatchQueue<T extends Transfer> {
           oldest = entry;
           break;
         } else if (++walked > STEPS_PER_ENTRY && (isIndexed() || --stepsLeft < 0)) {
-          return (T) lookUp(context, source, tag);
+          try {
+            return (T) lookUp(context, source, tag);
+          } catch (OutOfMemoryError e) {
+            dropIndex();
+          }
         }
       }
     }
@@ -196,6 +200,22 @@ final class MatchQueue<T extends Transfer> {
       }
     }
     return oldest;
+  }
+
+  /** The lists are complete without the index, so an index that does not fit is dropped. */
+  private void updateIndex(Map<Key, SequencedSet<Transfer>> byKey, Transfer entry, boolean adding) {
+    try {
+      reindex(byKey, entry, indexedShapes, adding);
+    } catch (OutOfMemoryError e) {
+      dropIndex();
+    }
+  }
+
+  /** Frees the index, and walks the lists until the queue is next empty. */
+  private void dropIndex() {
+    index = null;
+    indexedShapes = 0;
+    stepsLeft = Long.MAX_VALUE / 2;
   }
 
   private void reindex(

@@ -22,6 +22,7 @@ final class Matcher {
   private static final int MAX_SPARE_BYTES = 256 << 10;
 
   private final Channels channels;
+  private final long spareBytes;
   private final MatchQueue<Receive> posted = new MatchQueue<>(true);
   private final MatchQueue<Message> unexpected = new MatchQueue<>(false);
 
@@ -32,10 +33,15 @@ final class Matcher {
   private List<Receive> loadedPosts = List.of();
   private @Nullable Withholding withholding;
   boolean checkSignatures;
+
+  /** The last error that kept a frame from having any effect, so that the frame can come again. */
+  @Nullable OutOfMemoryError noRoom;
+
   @Nullable Consumer<String> mismatches;
 
   Matcher(Channels channels) {
     this.channels = channels;
+    this.spareBytes = Math.min(MAX_SPARE_BYTES, channels.windowBytes() / MAX_SPARES);
   }
 
   void post(Receive receive) {
@@ -45,7 +51,7 @@ final class Matcher {
     } else {
       unexpected.remove(message);
       receive(receive, message);
-      if (spares.size() < MAX_SPARES && message.totalBytes <= MAX_SPARE_BYTES) {
+      if (spares.size() < MAX_SPARES && message.totalBytes <= spareBytes) {
         spares.push(message);
       }
     }
@@ -66,6 +72,22 @@ final class Matcher {
       posted.remove(receive);
       receive.markCancelled();
     }
+  }
+
+  /** Whether a receive has no message yet. */
+  boolean isPosted(Receive receive) {
+    return posted.contains(receive);
+  }
+
+  /** Ends a posted receive with an error. */
+  void fail(Receive receive, MpiFailure cause) {
+    posted.remove(receive);
+    receive.markFailed(cause);
+    receive.markComplete();
+  }
+
+  boolean isWithholding() {
+    return withholding != null && !withholding.messages.isEmpty();
   }
 
   @Nullable Message probe(long context, int source, int tag) {
@@ -95,8 +117,15 @@ final class Matcher {
       deliver(receive, head, base, address, bytes);
       return !posted.isEmpty() || !receive.isComplete();
     }
-    Message message = spares.isEmpty() ? new Message() : spares.pop();
-    message.expect(head, bytes);
+    Message message;
+    try {
+      channels.tellWindow(head.peer);
+      message = spares.isEmpty() ? new Message() : spares.pop();
+      message.expect(head, bytes);
+    } catch (OutOfMemoryError e) {
+      noRoom = e;
+      throw e;
+    }
     message.append(base, address, bytes);
     if (keeper == null) {
       unexpected.add(message);

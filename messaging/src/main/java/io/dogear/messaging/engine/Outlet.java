@@ -33,7 +33,7 @@ final class Outlet {
   /** The credit that has been spent and not given back. */
   private long spentBytes;
 
-  private final long windowBytes;
+  private long windowBytes;
 
   Outlet(
       Transport transport,
@@ -46,7 +46,7 @@ final class Outlet {
     this.peer = peer;
     // Programs expect a send to themselves to return before they receive it.
     this.eagerBytes = peer == rank ? Message.MAX_STAGED_BYTES : limits.eagerBytes();
-    this.windowBytes = limits.windowBytes();
+    this.windowBytes = peer == rank ? limits.ownWindowBytes() : limits.windowBytes();
     this.frames = new FrameWriter(transport, peer, filler);
     this.tickets = tickets;
     this.backlog = backlog;
@@ -79,6 +79,20 @@ final class Outlet {
     } else if (send.stage == Send.AWAITING_RECEIVE) {
       signal(Traffic.Signal.CANCEL, send.ticket);
     }
+  }
+
+  /** Takes the window that the peer really gives. */
+  void window(long bytes) {
+    windowBytes = bytes;
+  }
+
+  /** Whether everything that this rank has for the peer is in the channel. */
+  boolean isDrained() {
+    return !waiting;
+  }
+
+  long framesSent() {
+    return frames.framesSent();
   }
 
   void credit(long bytes) {
@@ -194,6 +208,7 @@ final class Outlet {
       return false;
     }
     send.stage = Send.AWAITING_RECEIVE;
+    send.announcedInFrame = frames.framesSent();
     tickets.add(send);
     return true;
   }

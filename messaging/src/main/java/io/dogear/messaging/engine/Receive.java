@@ -2,7 +2,6 @@ package io.dogear.messaging.engine;
 
 import static io.dogear.datatype.Memory.UNSAFE;
 
-import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Memory;
 import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
@@ -46,7 +45,7 @@ public final class Receive extends Transfer {
     this.unpacker = unpacker;
   }
 
-  /** The sender's rank in the communicator, once complete. */
+  /** The sender's rank in the communicator: the wanted one until a message has matched. */
   public int source() {
     return source;
   }
@@ -90,7 +89,18 @@ public final class Receive extends Transfer {
       checkFit(own, checkSignature);
     }
     if (type.holdsObjects() && failure() == null) {
+      stage();
+    }
+  }
+
+  private void stage() {
+    try {
       staged = new byte[Math.toIntExact(totalBytes)];
+    } catch (OutOfMemoryError e) {
+      refuse(
+          ErrorClass.OTHER,
+          "does not fit the heap: its objects take %d bytes before they are decoded; raise -Xmx"
+              .formatted(totalBytes));
     }
   }
 
@@ -129,8 +139,9 @@ public final class Receive extends Transfer {
         } else {
           unpacker.unpack(region, movedBytes, base, address, bytes);
         }
-      } catch (DatatypeException e) {
-        markFailed(MpiFailure.of(e));
+      } catch (RuntimeException | Error e) {
+        // The failure belongs to this receive, and the channel must go on to its next frame.
+        markFailed(MpiFailure.describe("unpacking a message", e));
       }
     }
     movedBytes += bytes;

@@ -26,6 +26,9 @@ public final class Send extends Transfer {
   boolean synchronous;
   int stage;
 
+  /** The number, in its channel, of the frame that announced it. It is 0 after a restart. */
+  long announcedInFrame;
+
   /** A send with no buffer and no address. */
   public Send() {}
 
@@ -42,6 +45,11 @@ public final class Send extends Transfer {
     this.tag = tag;
     this.synchronous = mode == SendMode.SYNCHRONOUS;
     this.buffered = mode == SendMode.BUFFERED;
+  }
+
+  /** The receiver's world rank. */
+  public int destination() {
+    return peer;
   }
 
   /** Sets a value that travels with the message and plays no part in matching. */

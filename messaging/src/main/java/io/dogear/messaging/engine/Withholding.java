@@ -1,5 +1,6 @@
 package io.dogear.messaging.engine;
 
+import io.dogear.messaging.Contexts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +25,7 @@ final class Withholding {
   /** Whether to keep this message back. All that follow one must be, or they would overtake it. */
   boolean catches(Transfer head) {
     Lane lane = new Lane(head.peer, head.context);
-    if ((head.context & 1) == 0 && rules.contains(new Rule(head.peer, head.tag))) {
+    if (!Contexts.isCollective(head.context) && rules.contains(new Rule(head.peer, head.tag))) {
       blocked.add(lane);
     }
     return blocked.contains(lane);

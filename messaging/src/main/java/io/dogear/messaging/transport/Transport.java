@@ -13,7 +13,8 @@ public interface Transport extends AutoCloseable {
   /** Takes arriving frames. */
   interface FrameHandler {
     /**
-     * Handles a frame, whose memory is valid only during the call. It may send frames.
+     * Handles a frame, whose memory is valid only during the call. It may send frames. If it
+     * throws, the frame stays in its channel, and a later poll hands the frame over again.
      *
      * @return whether to go on to this peer's further frames in this poll; others' may come anyway
      */

@@ -1,6 +1,7 @@
 package io.dogear.messaging.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
@@ -288,6 +289,41 @@ class EngineTest {
     public String recordKind() {
       return "countdown";
     }
+  }
+
+  @Test
+  void aSenderWithALargerHeapLearnsTheReceiversWindow() {
+    SeededNetwork uneven = new SeededNetwork(2, 2);
+    Engine large = new Engine(uneven.transport(0), Limits.of(2, 8L << 30));
+    Engine small = new Engine(uneven.transport(1), Limits.of(2, 1 << 20));
+    int eager = 0;
+    for (boolean complete = true; complete && eager < 5000; eager++) {
+      Send send = new Send();
+      send.region().bindSource(new int[1], 0, 1, INT);
+      send.to(0, 1, 0, 5, SendMode.STANDARD);
+      large.start(send);
+      while (!uneven.isQuiet() || large.hasBacklog()) {
+        large.progress();
+        small.progress();
+      }
+      complete = send.isComplete();
+    }
+    assertThat(eager - 1).isEqualTo((1 << 20) / 8 / (4 + Limits.OVERHEAD_BYTES));
+  }
+
+  @Test
+  void aFrameWhoseHandlerFailedHalfWayIsNeverHandledAgain() {
+    List<Traffic> tapped = new ArrayList<>();
+    receiver.tap(
+        0,
+        traffic -> {
+          tapped.add(traffic);
+          throw new IllegalArgumentException("half way");
+        });
+    send(new int[1], 1, INT, SendMode.STANDARD);
+    assertThatThrownBy(this::settle).hasMessage("half way");
+    assertThatThrownBy(this::settle).hasMessageContaining("no more from rank 0");
+    assertThat(tapped).hasSize(1);
   }
 
   private Send send(Object buffer, int count, TypeMap type, SendMode mode) {

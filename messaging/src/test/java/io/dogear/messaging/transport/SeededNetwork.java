@@ -110,7 +110,9 @@ public final class SeededNetwork {
         if (stopped.contains(channel.sender)) {
           break;
         }
-        byte[] frame = channel.frames.remove();
+        byte[] frame = channel.frames.element();
+        boolean more = handler.onFrame(channel.sender, frame, Memory.BYTES, frame.length);
+        channel.frames.remove();
         if (channel.frames.isEmpty()) {
           bySender.remove(channel.sender);
           busy.set(pick, busy.getLast());
@@ -118,7 +120,7 @@ public final class SeededNetwork {
         }
         framesInFlight--;
         delivered++;
-        if (!handler.onFrame(channel.sender, frame, Memory.BYTES, frame.length)) {
+        if (!more) {
           stopped.add(channel.sender);
         }
       }

@@ -4,6 +4,7 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
@@ -126,7 +127,7 @@ final class LoggedMessage {
   }
 
   private boolean isCollective() {
-    return (envelope.context() & 1) != 0;
+    return Contexts.isCollective(envelope.context());
   }
 
   private String communicator() {

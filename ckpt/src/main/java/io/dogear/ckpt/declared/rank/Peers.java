@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.ckpt.cut.PlainWait;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.MpiFailure;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
@@ -30,9 +31,6 @@ import org.jspecify.annotations.Nullable;
  * holds the engine.
  */
 final class Peers {
-  /** The next even number after those of the two predefined communicators. */
-  private static final long CONTEXT = 4;
-
   private static final int GREETING = 0;
   private static final int ANNOUNCEMENT = 1;
   private static final TypeMap BYTE = TypeMap.of(Primitive.BYTE);
@@ -46,11 +44,12 @@ final class Peers {
     this.rank = rank;
     this.engine = rank.engine();
     this.everyone =
-        new Communicator(CONTEXT, RankGroup.range(engine.size()), engine.rank(), null, null);
+        new Communicator(
+            Contexts.DECLARED_STATE, RankGroup.range(engine.size()), engine.rank(), null, null);
   }
 
   static boolean isOurs(Envelope envelope) {
-    return (envelope.context() & ~1L) == CONTEXT;
+    return Contexts.ofCommunicator(envelope.context()) == Contexts.DECLARED_STATE;
   }
 
   void barrier(String name) {
@@ -78,6 +77,8 @@ final class Peers {
   /** A barrier after which all that any rank sent before it has arrived, as channels keep order. */
   void greetAll(String name) {
     List<Operation> greetings = new ArrayList<>();
+    // Unlike the receives below, a collective fails if a rank has gone to Finalize instead.
+    barrier(name);
     for (int peer = 0; peer < engine.size(); peer++) {
       greetings.add(receive(peer, GREETING, new byte[0]));
       greetings.add(send(peer, GREETING, new byte[0]));
@@ -105,13 +106,13 @@ final class Peers {
   }
 
   private @Nullable Message announcement() {
-    return engine.probe(CONTEXT, 0, ANNOUNCEMENT);
+    return engine.probe(Contexts.DECLARED_STATE, 0, ANNOUNCEMENT);
   }
 
   private Send send(int peer, int tag, byte[] bytes) {
     Send send = new Send();
     send.region().bindSource(bytes, 0, bytes.length, BYTE);
-    send.to(CONTEXT, peer, engine.rank(), tag, SendMode.STANDARD);
+    send.to(Contexts.DECLARED_STATE, peer, engine.rank(), tag, SendMode.STANDARD);
     engine.start(send);
     return send;
   }
@@ -119,7 +120,7 @@ final class Peers {
   private Receive receive(int peer, int tag, byte[] bytes) {
     Receive receive = new Receive();
     receive.region().bindTarget(bytes, 0, bytes.length, BYTE);
-    receive.from(CONTEXT, peer, tag);
+    receive.from(Contexts.DECLARED_STATE, peer, tag);
     engine.start(receive);
     return receive;
   }
@@ -134,7 +135,9 @@ final class Peers {
     MpiFailure failure = operation.failure();
     if (failure != null) {
       throw new IllegalStateException(
-          "all ranks must declare arrays and ask for checkpoints in the same order", failure);
+          "all ranks must declare arrays and ask for checkpoints in the same order, but "
+              + failure.getMessage(),
+          failure);
     }
   }
 }

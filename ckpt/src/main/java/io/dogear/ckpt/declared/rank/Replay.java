@@ -6,6 +6,7 @@ import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.declared.array.Claim;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
 import io.dogear.ckpt.declared.saved.SavedRank;
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
@@ -66,7 +67,7 @@ final class Replay {
     List<String> stranded =
         saved.messages().stream()
             .map(Traffic.Head::envelope)
-            .filter(envelope -> gone.contains(envelope.context() & ~1L))
+            .filter(envelope -> gone.contains(Contexts.ofCommunicator(envelope.context())))
             .map(SavedRank::describe)
             .toList();
     if (!stranded.isEmpty()) {

@@ -7,6 +7,7 @@ import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.declared.array.Claim;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.ckpt.part.PartSource;
+import io.dogear.messaging.Contexts;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
@@ -40,7 +41,8 @@ public record SavedRank(int rank, Catalog catalog, List<Traffic.Head> messages) 
         catalog.communicators().stream()
             .map(SavedCommunicator::context)
             .collect(Collectors.toSet());
-    assembler.messages.removeIf(message -> !held.contains(message.envelope().context() & ~1L));
+    assembler.messages.removeIf(
+        message -> !held.contains(Contexts.ofCommunicator(message.envelope().context())));
     return new SavedRank(rank, catalog, assembler.messages);
   }
 
@@ -60,7 +62,9 @@ public record SavedRank(int rank, Catalog catalog, List<Traffic.Head> messages) 
         .formatted(
             envelope.sender(),
             envelope.receiver(),
-            (envelope.context() & 1) == 0 ? "with tag " + envelope.tag() : "in a collective",
+            Contexts.isCollective(envelope.context())
+                ? "in a collective"
+                : "with tag " + envelope.tag(),
             Communicator.nameOf(envelope.context()),
             envelope.count(),
             envelope.type());

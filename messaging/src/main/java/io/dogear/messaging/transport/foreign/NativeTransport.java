@@ -28,6 +28,10 @@ final class NativeTransport implements Transport {
   private int farewells;
   private boolean polledSincePump;
   private boolean pumping;
+
+  /** The frame whose handler threw. Its slot is not filled again before the next arrival. */
+  private Arrivals.@Nullable Arrival unhandled;
+
   private volatile boolean closed;
 
   NativeTransport(MpiLibrary mpi, Heartbeats heartbeats) {
@@ -72,12 +76,21 @@ final class NativeTransport implements Transport {
   public int poll(FrameHandler handler) {
     int frames = 0;
     // A handler may decode objects for a long time, in which the beats must go on.
-    for (Arrivals.Arrival next; frames < MAX_FRAMES && (next = nextArrival()) != null; ) {
-      frames++;
+    for (boolean more = true; more && frames < MAX_FRAMES; frames++) {
+      Arrivals.Arrival next = unhandled != null ? unhandled : nextArrival();
+      if (next == null) {
+        break;
+      }
+      unhandled = null;
       if (next.bytes == 0) {
         farewells++;
-      } else if (!handler.onFrame(next.peer, null, next.slot.frame(), next.bytes)) {
-        break;
+        continue;
+      }
+      try {
+        more = handler.onFrame(next.peer, null, next.slot.frame(), next.bytes);
+      } catch (RuntimeException | Error e) {
+        unhandled = next;
+        throw e;
       }
     }
     return frames;
