@@ -231,6 +231,11 @@ final class MpiLibrary {
     }
   }
 
+  /** Reports that this rank can no longer communicate, which ends the rank. */
+  void giveUp(String reason) {
+    broken.accept(reason);
+  }
+
   private static int invoke(
       MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
     try {

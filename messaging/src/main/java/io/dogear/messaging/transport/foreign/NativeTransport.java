@@ -40,6 +40,8 @@ final class NativeTransport implements Transport {
     this.departures = new Departures(mpi);
     this.arrivals = new Arrivals(mpi);
     this.pump = Thread.ofPlatform().name("dogear-pump").daemon().unstarted(this::pump);
+    // Without the pump, a send that the program has left behind might never arrive.
+    pump.setUncaughtExceptionHandler((_, e) -> mpi.giveUp("Dogear's pump thread died of " + e));
     pump.start();
   }
 
