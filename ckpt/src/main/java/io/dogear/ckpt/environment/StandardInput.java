@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StandardInput extends InputStream implements Stateful {
   private static final int BUFFER_BYTES = 8192;
+  private static final int PROMISE_MILLIS = 30_000;
+
+  /** The JDK's readers ask what is available after a read. Only more than that is a request. */
+  private static final int IDLE_LOOKS = 3;
+
   private static final String[] PATHS = {"/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"};
 
   private final InputStream source;
@@ -30,9 +37,11 @@ public final class StandardInput extends InputStream implements Stateful {
   private volatile InputPrefix prefix = InputPrefix.EMPTY;
   private volatile boolean namedByPath;
   private InputPrefix required = InputPrefix.EMPTY;
+  private boolean promised;
+  private long emptyLooks;
   private boolean behind;
   private boolean closed;
-  private @Nullable Runnable request;
+  private @Nullable LongConsumer request;
   private @Nullable Consumer<Refused> refuse;
 
   /** The source must have no buffer of its own. */
@@ -43,10 +52,10 @@ public final class StandardInput extends InputStream implements Stateful {
   /**
    * Sets who is told of trouble, before the program runs.
    *
-   * @param newRequest is run when the program finds no input waiting
+   * @param newRequest is given {@link #taken} when the program finds no input waiting
    * @param newRefuse ends the rank, so that the program can't catch a refusal and carry on
    */
-  public void connect(@Nullable Runnable newRequest, Consumer<Refused> newRefuse) {
+  public void connect(@Nullable LongConsumer newRequest, Consumer<Refused> newRefuse) {
     request = newRequest;
     refuse = newRefuse;
   }
@@ -84,11 +93,23 @@ public final class StandardInput extends InputStream implements Stateful {
     if (!catchUp()) {
       return 0;
     }
+    if (promised && taken == 0 && request != null) {
+      promised = false;
+      request.accept(0);
+      for (int polls = 0; polls < PROMISE_MILLIS && source.available() == 0; polls++) {
+        LockSupport.parkNanos(1_000_000);
+      }
+    }
     int bytes = (int) Math.min(Integer.MAX_VALUE, (long) end - next + source.available());
-    if (bytes == 0 && request != null) {
-      request.run();
+    if (bytes == 0 && ++emptyLooks > IDLE_LOOKS && request != null) {
+      request.accept(taken);
     }
     return bytes;
+  }
+
+  /** Says that input waits to be requested, so that {@link #available} must not deny it. */
+  public void promiseInput() {
+    promised = true;
   }
 
   @Override
@@ -99,9 +120,10 @@ public final class StandardInput extends InputStream implements Stateful {
   /** Reads into the buffer, which is empty, and says whether the input had more. */
   private boolean fill() throws IOException {
     if (request != null && source.available() == 0) {
-      request.run();
+      request.accept(taken);
     }
     int bytes = Math.max(0, source.read(buffer));
+    emptyLooks = 0;
     next = 0;
     end = bytes;
     taken = taken() + bytes;

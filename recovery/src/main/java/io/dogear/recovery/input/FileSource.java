@@ -19,6 +19,11 @@ final class FileSource implements InputSource {
   }
 
   @Override
+  public boolean hasBegun() throws IOException {
+    return file.size() > offset;
+  }
+
+  @Override
   public Content content() {
     return new Content(InputSetup.pathOf(FileDescriptor.in), offset);
   }

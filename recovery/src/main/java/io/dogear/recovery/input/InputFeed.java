@@ -48,7 +48,7 @@ final class InputFeed {
   private final @Nullable RandomAccessFile counts;
   private long version;
   private long written;
-  private long requestsServed;
+  private long requestedAt = -1;
 
   /** Keeps the counts of an {@link InputGauge} in a file, if one is named. */
   InputFeed(InputSource source, Pace pace, Slot requests, @Nullable Path countsFile)
@@ -66,6 +66,11 @@ final class InputFeed {
   /** The end of the pipe that a process is to read. */
   File readEnd() {
     return new File(InputSetup.pathOf(((SelChImpl) pipe.source()).getFD()));
+  }
+
+  /** Puts the first chunk into the pipe, if it has come and may be fetched. */
+  void prime() throws IOException {
+    Step _ = step();
   }
 
   void start() {
@@ -99,24 +104,26 @@ final class InputFeed {
     source.consume(written);
     int bytes = source.read(chunk.clear(), written, false);
     if (bytes == 0) {
-      boolean unasked = pace == Pace.FREELY || (pace == Pace.AFTER_A_REQUEST && requestsServed > 0);
-      long asked = unasked ? requestsServed : requestCount();
-      if (!unasked && asked <= requestsServed) {
+      if (!isWanted()) {
         return Step.WAITS_FOR_READER;
       }
       bytes = source.read(chunk, written, true);
       if (bytes == 0) {
         return Step.WAITS_FOR_SOURCE;
       }
-      requestsServed = asked;
     }
     pass(bytes < 0);
     return Step.MOVED;
   }
 
-  private long requestCount() {
-    JsonObject json = requests.poll();
-    return json == null ? 0 : json.getLong("count");
+  private boolean isWanted() {
+    long needed = pace == Pace.ON_EACH_REQUEST ? written : 0;
+    if (pace != Pace.FREELY && requestedAt < needed) {
+      JsonObject request = requests.poll();
+      requestedAt = request == null ? requestedAt : request.getLong("position", requestedAt);
+      return requestedAt >= needed;
+    }
+    return true;
   }
 
   private void pass(boolean ended) throws IOException {

@@ -3,60 +3,80 @@ package io.dogear.recovery.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.PrivateFiles;
-import io.dogear.recovery.control.Slot;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the supervisor when rank 0 waits for input. {@code System.in} says so at once. Any other
  * reader, such as a stream on {@code /dev/stdin}, is found by looking in {@code /proc} for a thread
  * that is blocked reading the rank's input, or for a child process that has inherited the input.
  */
-final class InputRequests implements Runnable {
+final class InputRequests implements LongConsumer {
   private static final long FIRST_LOOK_MILLIS = 100;
   private static final long LAST_LOOK_MILLIS = 2000;
-  private static final long REQUEST_GAP_MILLIS = 10;
 
   /** The number of read(2), by {@code os.arch}. */
   private static final Map<String, String> READ =
       Map.of("amd64", "0", "aarch64", "63", "riscv64", "63", "ppc64le", "3", "s390x", "3");
 
-  private final Slot slot;
+  private final AttemptFiles files;
   private final String read = READ.getOrDefault(System.getProperty("os.arch"), "");
   private final Semaphore wanted = new Semaphore(0);
+  private @Nullable InputSetup setup;
+  private volatile long position;
 
-  InputRequests(Slot slot) {
-    this.slot = slot;
+  InputRequests(AttemptFiles files) {
+    this.files = files;
     Thread.ofPlatform().name("dogear-input").daemon().start(this::serve);
   }
 
-  /** From any thread: asks for more input. */
+  /** From any thread: asks for the input at this position. */
   @Override
-  public void run() {
+  public void accept(long taken) {
+    position = taken;
     if (wanted.availablePermits() == 0) {
       wanted.release();
     }
   }
 
   private void serve() {
-    long count = 0;
+    long asked = -1;
     for (long gap = FIRST_LOOK_MILLIS; ; gap = Math.min(LAST_LOOK_MILLIS, gap + gap / 4)) {
       try {
-        if (wanted.tryAcquire(gap, TimeUnit.MILLISECONDS) || isWaitedFor()) {
-          slot.write(JsonObject.builder().value("count", ++count).done());
+        long at = wanted.tryAcquire(gap, TimeUnit.MILLISECONDS) ? position : look();
+        if (at > asked) {
+          InputSetup.requests(files).write(JsonObject.builder().value("position", at).done());
+          if (at == Long.MAX_VALUE) {
+            return;
+          }
+          asked = at;
           gap = FIRST_LOOK_MILLIS;
-          Thread.sleep(REQUEST_GAP_MILLIS);
         }
-      } catch (IOException | InterruptedException | OutOfMemoryError e) {
+      } catch (IOException | UncheckedIOException | InterruptedException | OutOfMemoryError e) {
         // The reader still waits, so the next look asks again.
       }
     }
+  }
+
+  /** The position at which some reader waits, or -1. Without a gauge, it may be any position. */
+  private long look() throws IOException {
+    if (setup == null) {
+      setup = InputSetup.read(files);
+    }
+    InputGauge gauge = setup.gauge();
+    // The level comes first. If input arrives after it, the supervisor sees that it is out of date.
+    long level = gauge == null ? Long.MAX_VALUE : gauge.read().taken();
+    return isWaitedFor() ? level : -1;
   }
 
   private boolean isWaitedFor() throws IOException {

@@ -13,13 +13,20 @@ import org.jspecify.annotations.Nullable;
  * What the supervisor tells rank 0 about an attempt's standard input.
  *
  * @param absent whether the attempt resumes without the input that the program has read
+ * @param waiting whether some input had come when the attempt began
  * @param content where the input can be read again, or null if the rank may be on another host
  * @param gauge null if the rank's input is the file itself, or comes through a cluster launcher
  */
 record InputSetup(
-    boolean absent, InputSource.@Nullable Content content, @Nullable InputGauge gauge) {
+    boolean absent,
+    boolean waiting,
+    InputSource.@Nullable Content content,
+    @Nullable InputGauge gauge) {
 
-  /** Counts the times that the program has waited for input. It is there only if that is needed. */
+  /**
+   * The position at which the program last waited for input. The file is there only if that is
+   * needed.
+   */
   static Slot requests(AttemptFiles files) {
     return new Slot(files.directory().resolve("input-requests"));
   }
@@ -35,7 +42,7 @@ record InputSetup(
   }
 
   void write(AttemptFiles files) throws IOException {
-    JsonObject json = JsonObject.builder().value("absent", absent).done();
+    JsonObject json = JsonObject.builder().value("absent", absent).value("waiting", waiting).done();
     if (content != null) {
       json.put("content", content.file());
       json.put("offset", content.offset());
@@ -50,10 +57,11 @@ record InputSetup(
   static InputSetup read(AttemptFiles files) {
     JsonObject json = slotOf(files).read();
     if (json == null) {
-      return new InputSetup(false, null, null);
+      return new InputSetup(false, false, null, null);
     }
     return new InputSetup(
         json.getBoolean("absent"),
+        json.getBoolean("waiting"),
         json.has("content")
             ? new InputSource.Content(json.getString("content"), json.getLong("offset"))
             : null,

@@ -15,6 +15,9 @@ interface InputSource {
    */
   int read(ByteBuffer target, long position, boolean fetch) throws IOException;
 
+  /** Whether any input has come. */
+  boolean hasBegun() throws IOException;
+
   /** Waits a short while, or until {@link #read} can fetch more. */
   default void await() {}
 

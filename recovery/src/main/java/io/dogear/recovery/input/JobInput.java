@@ -131,12 +131,12 @@ public final class JobInput {
   public Process start(ProcessBuilder builder, AttemptFiles files) throws IOException {
     attemptEnded();
     if (kind == InputKind.NOTHING) {
-      new InputSetup(absent, null, null).write(files);
+      new InputSetup(absent, false, null, null).write(files);
       return builder.redirectInput(new File("/dev/null")).start();
     }
     InputSource.Content content = source().content();
     if (kind == InputKind.FILE && content.offset() == 0 && Files.isReadable(InputKind.PATH)) {
-      new InputSetup(absent, local ? content : null, null).write(files);
+      new InputSetup(absent, true, local ? content : null, null).write(files);
       return builder.redirectInput(InputKind.PATH.toFile()).start();
     }
     InputFeed.Pace pace = pace();
@@ -150,7 +150,12 @@ public final class JobInput {
     feed = started;
     File pipe = started.readEnd();
     InputGauge gauge = counts == null ? null : new InputGauge(counts.toString(), pipe.getPath());
-    new InputSetup(absent, local ? content : null, gauge).write(files);
+    boolean waiting = source().hasBegun();
+    new InputSetup(absent, waiting, local ? content : null, gauge).write(files);
+    if (waiting) {
+      // A program may ask once what is available, to learn whether it was given any input.
+      started.prime();
+    }
     Process process = builder.redirectInput(pipe).start();
     started.start();
     return process;

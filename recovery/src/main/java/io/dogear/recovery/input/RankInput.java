@@ -46,7 +46,11 @@ public final class RankInput {
     this.in = in;
     this.files = files;
     Slot requests = InputSetup.requests(files);
-    in.connect(requests.file().toFile().exists() ? new InputRequests(requests) : null, refuse);
+    boolean onRequest = requests.file().toFile().exists();
+    in.connect(onRequest ? new InputRequests(files) : null, refuse);
+    if (onRequest && InputSetup.read(files).waiting()) {
+      in.promiseInput();
+    }
     for (String argument : arguments) {
       in.notePathsIn(argument);
     }

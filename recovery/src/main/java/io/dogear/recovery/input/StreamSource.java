@@ -39,7 +39,7 @@ final class StreamSource implements InputSource {
   private long consumed;
   private boolean ended;
 
-  /** Loaded by the thread that feeds a rank, and so not on the way to starting the ranks. */
+  /** Loaded on first use, which is mostly after the ranks have been started. */
   private static final class Poll {
     static final MethodHandle CALL = Internals.method(Net.class, "poll", 3);
   }
@@ -81,6 +81,16 @@ final class StreamSource implements InputSource {
       // A job in the background can't read its terminal, but may be brought to the foreground.
       ended = kind != InputKind.DEVICE;
       throw e;
+    }
+  }
+
+  @Override
+  public synchronized boolean hasBegun() {
+    try {
+      // What is typed ahead on a terminal may be meant for the shell.
+      return spooled > 0 || (kind != InputKind.DEVICE && stream.available() > 0);
+    } catch (IOException e) {
+      return false;
     }
   }
 

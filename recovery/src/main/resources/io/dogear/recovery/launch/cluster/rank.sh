@@ -42,7 +42,7 @@ if [ "${1:-}" = guard ]; then
 fi
 
 [ "$rank" = 0 ] || exec </dev/null
-[ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out" 2>>"$streams_dir/rank-$rank.err"
+[ -z "$streams_dir" ] || exec 2>>"$streams_dir/rank-$rank.err"
 ours=${TMPDIR:-/tmp}/dogear-$job_key
 attempt=$ours-${attempt_dir##*/}
 # A launcher that killed an earlier attempt's scripts has left their directories.
@@ -70,6 +70,8 @@ fi
   # shellcheck disable=SC3045
   { ulimit -S -x "$rank_mark" || ulimit -S -w "$rank_mark"; } 2>/dev/null
   close_guard
+  # The script keeps its own output, since Open MPI ends the input of a process that has none.
+  [ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out"
   run_jvm "$scratch"
 )
 code=$?
