@@ -8,7 +8,6 @@ import io.dogear.ckpt.part.PartSource;
 import io.dogear.ckpt.part.SmallParts;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
 
 /**
  * The system properties that the program has set or cleared. They have a part of their own, because
@@ -25,7 +24,8 @@ final class ChangedProperties {
   private final Map<Object, Object> atStart = new HashMap<>(System.getProperties());
 
   void save(PartSink parts) {
-    Properties now = System.getProperties();
+    // A copy, since to ask the JVM for each name would count as reading each property.
+    Map<Object, Object> now = new HashMap<>(System.getProperties());
     Encoder out = new Encoder();
     for (Map.Entry<Object, Object> entry : now.entrySet()) {
       if (!entry.getValue().equals(atStart.get(entry.getKey()))

@@ -99,10 +99,10 @@ public final class Program implements AutoCloseable {
   /** Whether any entry of the class path lies in this directory. */
   public boolean isLoadedFrom(Path directory) {
     try {
-      Path real = directory.toRealPath();
+      Path real = directory.toFile().getCanonicalFile().toPath();
       return classPath.entries().stream()
           .anyMatch(entry -> entry.location.toPath().startsWith(real));
-    } catch (IOException gone) {
+    } catch (IOException unreachable) {
       return false;
     }
   }

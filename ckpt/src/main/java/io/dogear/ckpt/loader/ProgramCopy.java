@@ -24,7 +24,7 @@ import java.util.zip.ZipOutputStream;
  */
 public final class ProgramCopy {
   private static final String CONTENTS = "contents";
-  private static final long MAX_BYTES_OF_JARS = 1L << 30;
+  private static final long MAX_BYTES = 1L << 30;
 
   /** An entry without a time would make the JDK load its time zones. */
   private static final LocalDateTime NO_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
@@ -39,9 +39,9 @@ public final class ProgramCopy {
    */
   public static void write(Program program, Path directory) throws IOException {
     ClassPath classPath = program.classPath();
-    Path working = Path.of("").toRealPath();
-    Path real = directory.toRealPath();
-    long room = Math.min(MAX_BYTES_OF_JARS, directory.toFile().getUsableSpace() / 2);
+    Path working = new File("").getCanonicalFile().toPath();
+    Path real = directory.toFile().getCanonicalFile().toPath();
+    long room = Math.min(MAX_BYTES, directory.toFile().getUsableSpace() / 2);
     Encoder out = new Encoder().putString(classPath.text()).putInt(classPath.entries().size());
     int number = 0;
     for (ClassPathEntry entry : classPath.entries()) {
@@ -51,6 +51,12 @@ public final class ProgramCopy {
       if (entry.isDirectory) {
         boolean withResources = !working.startsWith(source) && !real.startsWith(source);
         List<String> files = BuildFiles.in(entry.location, program.mainClassName(), withResources);
+        for (String file : files) {
+          room -= new File(entry.location, file).length();
+        }
+        if (room < 0) {
+          throw new IOException("too little space is free there");
+        }
         pack(source, files, directory.resolve(name));
       } else if (entry.archive() != null && entry.location.length() <= room) {
         room -= entry.location.length();

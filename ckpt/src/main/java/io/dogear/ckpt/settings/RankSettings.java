@@ -8,12 +8,15 @@ import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.messaging.transport.foreign.Launch;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -22,9 +25,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Records the settings that a rank's JVM started with, and which of them the program reads. */
 public final class RankSettings {
+  /** Set where Dogear has put the locale C.UTF-8 in place of C. */
+  private static final String REPLACED_C_LOCALE = "DOGEAR_C_LOCALE";
+
+  private static final String COUNTRY = "user.country";
+
   /** The parts of a locale. One that the locale lacks is carried over as an empty property. */
   private static final List<String> LOCALE =
-      List.of("user.language", "user.script", "user.country", "user.variant");
+      List.of("user.language", "user.script", COUNTRY, "user.variant");
 
   private static final List<String> ENCODINGS =
       List.of("file.encoding", "stdin.encoding", "stdout.encoding", "stderr.encoding");
@@ -45,6 +53,13 @@ public final class RankSettings {
   /** Starts to record. No class of the program may have run. */
   public RankSettings() {
     Properties system = System.getProperties();
+    if (System.getenv(REPLACED_C_LOCALE) != null
+        && !system.containsKey(COUNTRY)
+        && Locale.getDefault().equals(Locale.ENGLISH)) {
+      // A JVM takes the C locale for American English, and C.UTF-8 for English of no country.
+      system.setProperty(COUNTRY, Locale.US.getCountry());
+      Locale.setDefault(Locale.US);
+    }
     for (String part : LOCALE) {
       regional.put(part, "");
       system.remove(part, "");
@@ -110,10 +125,36 @@ public final class RankSettings {
     if (saved != null) {
       saved.requireNameEncoding(nameEncoding);
       saved.variables().requireSame(environment.variables, program);
+      undoChangesToReadProperties(saved);
       propertyReads.names.addAll(saved.propertiesRead());
       propertyReads.listed |= saved.propertiesListed();
       variableReads.names.addAll(saved.variables().read());
       variableReads.listed |= saved.variables().listed();
+    }
+  }
+
+  /**
+   * The supervisor passes on the options of rank 0, and can't see what another host's environment
+   * adds to them. So each rank puts back the properties that it has read itself.
+   */
+  private void undoChangesToReadProperties(SavedSettings saved) {
+    Map<String, String> then = saved.options().properties();
+    Map<String, String> now = options().properties();
+    Set<String> names = new HashSet<>(then.keySet());
+    names.addAll(now.keySet());
+    for (String name : names) {
+      String value = then.get(name);
+      if (saved.hasRead(name)
+          && !regional.containsKey(name)
+          && !Objects.equals(value, now.get(name))) {
+        if (value == null) {
+          now.remove(name);
+          System.clearProperty(name);
+        } else {
+          now.put(name, value);
+          System.setProperty(name, value);
+        }
+      }
     }
   }
 

@@ -105,7 +105,8 @@ public final class ResumedSettings {
         .forEach(
             (name, value) -> {
               String old = then.properties().get(name);
-              if (!Objects.equals(old, value) && wasRead(name)) {
+              if (!Objects.equals(old, value)
+                  && ranks.stream().anyMatch(rank -> rank.hasRead(name))) {
                 changed.add("-D" + name + (old == null ? " was not set" : " has changed"));
               }
             });
@@ -115,11 +116,5 @@ public final class ResumedSettings {
               .formatted(String.join(" ", then.assertions()), String.join(" ", now.assertions())));
     }
     return changed;
-  }
-
-  private boolean wasRead(String property) {
-    return !HostSettings.isProperty(property)
-        && ranks.stream()
-            .anyMatch(rank -> rank.propertiesListed() || rank.propertiesRead().contains(property));
   }
 }

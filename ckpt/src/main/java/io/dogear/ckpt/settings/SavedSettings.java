@@ -67,6 +67,12 @@ record SavedSettings(
     return saved;
   }
 
+  /** Whether the program may have read a property that a restart must not change. */
+  boolean hasRead(String property) {
+    return !HostSettings.isProperty(property)
+        && (propertiesListed || propertiesRead.contains(property));
+  }
+
   /** Refuses a locale in which a file's name would be other bytes. All locales agree on ASCII. */
   void requireNameEncoding(String now) {
     if (!nameEncoding.equals(now) && !US_ASCII.equals(Charset.forName(nameEncoding, null))) {

@@ -26,14 +26,7 @@ class LauncherScriptTest {
   @Tag("slow")
   @Test
   void theDemoRunsThroughALinkAndInAPathWithSpacesWhateverTheDefaultJdk() throws IOException {
-    Path installed = install();
-    for (String entry : Job.productClassPath().split(":", -1)) {
-      asJar(
-          Path.of(entry),
-          installed.resolve("lib/" + Integer.toHexString(entry.hashCode()) + ".jar"));
-    }
-    asJar(
-        Path.of(Job.classPathOf(Heat.class)), installed.resolve("examples/dogear-examples-1.jar"));
+    installWithJars();
     // JAVA_HOME is the first place to look, and the wrong one here.
     String path = System.getProperty("java.home") + "/bin:" + System.getenv("PATH");
 
@@ -56,12 +49,55 @@ class LauncherScriptTest {
     assertThat(home.resolve(".cache/dogear")).isDirectoryRecursivelyContaining("glob:**/rank.*");
   }
 
+  @Tag("slow")
+  @Test
+  void aJobWithNamesThatAreNotAsciiMovesBetweenTheCLocaleAndUtf8() throws IOException {
+    installWithJars();
+    // The shell makes the names, so that this JVM's own locale does not matter.
+    String script =
+        """
+        name=$(printf 'Gr\\303\\274n') && mkdir "$name" && cd "$name" || exit
+        LC_ALL=C "$0" run -n 1 --at 0:1:stop -cp "$1" "$2" "$name"
+        LC_ALL=C.UTF-8 "$0" run -n 1 --at 0:2:stop -cp "$1" "$2" "$name"
+        LANG=no_SUCH.UTF-8 "$0" run -n 1 -cp "$1" "$2" "$name" && cat "$name.txt"
+        """;
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            "sh",
+            "-c",
+            script,
+            "" + home.resolve("link"),
+            Job.classPathOf(NamedLog.class),
+            NamedLog.class.getName());
+    builder.environment().keySet().retainAll(Set.of("PATH"));
+    builder.environment().put("DOGEAR_JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("DOGEAR_CACHE", "off");
+
+    try (Job job = new Job(home, 0, List.of())) {
+      Result result = job.launch(builder).awaitExit().expect(0);
+
+      assertThat(result.err()).contains("resuming from checkpoint 2");
+      assertThat(result.out()).isEqualTo("Gr\u00fcn en_US\n".repeat(4) + "0123");
+    }
+  }
+
   @Test
   void anotherJdkIsRefusedPlainly() throws IOException {
     install();
     assertThat(run(Map.of("DOGEAR_JAVA_HOME", oldJdk()), "demo").expect(1).err())
         .startsWith("dogear: Dogear needs JDK 25")
         .hasLineCount(1);
+  }
+
+  private void installWithJars() throws IOException {
+    Path installed = install();
+    for (String entry : Job.productClassPath().split(":", -1)) {
+      asJar(
+          Path.of(entry),
+          installed.resolve("lib/" + Integer.toHexString(entry.hashCode()) + ".jar"));
+    }
+    asJar(
+        Path.of(Job.classPathOf(Heat.class)), installed.resolve("examples/dogear-examples-1.jar"));
   }
 
   private Path install() throws IOException {

@@ -32,6 +32,20 @@ end_marked() {
 all_succeeded() { set -- "$attempt_dir"/exits/*.0 && [ -e "$1" ] && [ $# = "$rank_count" ]; }
 any_failed() { set -- "$attempt_dir"/exits/*.[1-9]* && [ -e "$1" ]; }
 
+# As bin/dogear does, since a launcher need not pass the locale on and a host need not have it.
+leave_c_locale() {
+  case $(locale charmap 2>&1) in
+    *ANSI_X3.4-1968* | *ASCII* | *LC_*) ;;
+    *) return ;;
+  esac
+  for variable in LC_CTYPE LC_ALL; do
+    if [ "$(env "$variable=C.UTF-8" locale charmap 2>&1)" = UTF-8 ]; then
+      export "$variable=C.UTF-8" DOGEAR_C_LOCALE=1
+      return
+    fi
+  done
+}
+
 close_guard() { [ -z "$guard" ] || eval "exec $guard>&-"; }
 
 # The guard is a second run of this script. Its input ends without a line if the first is killed.
@@ -72,6 +86,7 @@ fi
   close_guard
   # The script keeps its own output, since Open MPI ends the input of a process that has none.
   [ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out"
+  leave_c_locale
   run_jvm "$scratch"
 )
 code=$?
