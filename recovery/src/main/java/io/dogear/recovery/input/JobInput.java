@@ -6,6 +6,7 @@ import io.dogear.ckpt.declared.saved.Catalog;
 import io.dogear.ckpt.environment.InputPrefix;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.text.Units;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -76,11 +77,12 @@ public final class JobInput {
     }
     boolean declared = Catalog.isIn(checkpoint.parts(0));
     String what =
-        "the %d bytes that rank 0 had read at checkpoint %d"
-            .formatted(read.length(), checkpoint.number());
+        "the %s that rank 0 had read at checkpoint %d"
+            .formatted(Units.count(read.length(), "byte"), checkpoint.number());
     // Only System.in can stop a program that reads on in an input that is not there.
     if (absent && (declared || mark.offset() == 0 || read.ended())) {
-      return List.of("standard input does not bring " + what + "; the job goes on with those");
+      return List.of(
+          "standard input does not bring " + what + "; the job goes on with what it had read");
     }
     String fault = "standard input " + (read.ended() ? "is not " : "does not start with ") + what;
     if (declared && named) {

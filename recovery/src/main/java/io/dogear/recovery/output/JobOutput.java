@@ -182,7 +182,7 @@ public final class JobOutput implements AutoCloseable {
     }
     if (!restorer.cut.isEmpty()) {
       lines.add(
-          "output that will be printed again was cut off %s, and is kept in %s"
+          "the output that followed the point of restart was cut off %s, and is kept in %s"
               .formatted(some(restorer.cut), job.resolve(KEPT)));
     }
     if (!restorer.lacking.isEmpty()) {
