@@ -6,7 +6,6 @@ import io.dogear.ckpt.jvm.Internals;
 import io.dogear.ckpt.loader.Program;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
-import io.dogear.messaging.transport.foreign.Launch;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -48,6 +47,12 @@ public final class RankSettings {
   private final RecordingEnvironment environment;
   private final Map<String, Long> digests = new HashMap<>();
   private final long salt = ThreadLocalRandom.current().nextLong();
+
+  /** Null if the supervisor has started this rank itself, with its own environment. */
+  private final @Nullable String supervisorDigests =
+      System.getProperty(SupervisorEnvironment.FILE_PROPERTY);
+
+  private @Nullable Set<String> ownVariables;
   private @Nullable JvmOptions options;
 
   /** Starts to record. No class of the program may have run. */
@@ -103,15 +108,15 @@ public final class RankSettings {
         values.put(name, digests.computeIfAbsent(name, _ -> SavedEnvironment.digest(salt, value)));
       }
     }
-    // The launchers of clusters always set this variable, and may not pass the others on.
-    boolean local = !environment.variables.containsKey(Launch.LIBRARY_VARIABLE);
+    NavigableSet<String> own = new TreeSet<>(ownVariables());
+    own.removeIf(name -> !listed && !read.contains(name));
     new SavedSettings(
-            local,
+            supervisorDigests == null,
             nameEncoding,
             started,
             properties,
             propertyReads.listed,
-            new SavedEnvironment(salt, read, listed, values))
+            new SavedEnvironment(salt, read, listed, values, own))
         .write(parts);
   }
 
@@ -124,7 +129,7 @@ public final class RankSettings {
     SavedSettings saved = SavedSettings.read(parts);
     if (saved != null) {
       saved.requireNameEncoding(nameEncoding);
-      saved.variables().requireSame(environment.variables, program);
+      saved.variables().forRank().requireSame(environment.variables, program);
       undoChangesToReadProperties(saved);
       propertyReads.names.addAll(saved.propertiesRead());
       propertyReads.listed |= saved.propertiesListed();
@@ -156,6 +161,16 @@ public final class RankSettings {
         }
       }
     }
+  }
+
+  private Set<String> ownVariables() {
+    if (ownVariables == null) {
+      ownVariables =
+          supervisorDigests == null
+              ? Set.of()
+              : SupervisorEnvironment.differences(supervisorDigests, environment.variables);
+    }
+    return ownVariables;
   }
 
   private JvmOptions options() {

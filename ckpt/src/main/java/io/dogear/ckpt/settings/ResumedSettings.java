@@ -61,17 +61,13 @@ public final class ResumedSettings {
               + ". Leave them out of -J and JAVA_TOOL_OPTIONS to resume with the old settings, or"
               + " start again with --fresh");
     }
-    if (isLocal()) {
-      ranks.forEach(rank -> rank.variables().requireSame(environment, program));
-    }
+    ranks.forEach(rank -> rank.variables().requireSame(environment, program));
   }
 
   /** A clause for each change to something that the program has read. */
   public List<String> changes(Program program) {
     NavigableSet<String> changes = new TreeSet<>(changedOptions());
-    if (isLocal()) {
-      ranks.forEach(rank -> changes.addAll(rank.variables().differences(environment, program)));
-    }
+    ranks.forEach(rank -> changes.addAll(rank.variables().differences(environment, program)));
     return List.copyOf(changes);
   }
 

@@ -16,6 +16,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The environment variables that a rank has read. They may be secrets, so no value is stored or
@@ -24,9 +25,15 @@ import java.util.TreeSet;
  * @param read the names that the program asked for, whether or not they were set
  * @param listed whether the program has gone through all variables
  * @param digests of the variables that were set, among those read or listed
+ * @param ownToRank the names, among those read or listed, in which the rank differed from its
+ *     supervisor
  */
 record SavedEnvironment(
-    long salt, NavigableSet<String> read, boolean listed, NavigableMap<String, Long> digests) {
+    long salt,
+    NavigableSet<String> read,
+    boolean listed,
+    NavigableMap<String, Long> digests,
+    NavigableSet<String> ownToRank) {
   static long digest(long salt, String value) {
     try {
       byte[] salted = (salt + "=" + value).getBytes(UTF_8);
@@ -41,25 +48,35 @@ record SavedEnvironment(
    * environment has not used all of it, so a listed variable counts only if the code names it.
    */
   List<String> differences(Map<String, String> now, Program program) {
+    List<String> differences = new ArrayList<>();
+    for (String name : changedIn(now)) {
+      if (!ownToRank.contains(name) && (read.contains(name) || uses(program, name))) {
+        String how = digests.containsKey(name) ? " has changed" : " was not set";
+        differences.add(name + (now.containsKey(name) ? how : " is no longer set"));
+      }
+    }
+    return differences;
+  }
+
+  /** The names, among those read or listed, that have another value in this environment. */
+  NavigableSet<String> changedIn(Map<String, String> now) {
     NavigableSet<String> names = new TreeSet<>(read);
     if (listed) {
       names.addAll(digests.keySet());
       names.addAll(now.keySet());
     }
-    List<String> differences = new ArrayList<>();
-    for (String name : names) {
-      Long then = digests.get(name);
-      String value = now.get(name);
-      boolean same = value == null ? then == null : then != null && then == digest(salt, value);
-      if (!same && !HostSettings.isVariable(name) && (read.contains(name) || uses(program, name))) {
-        differences.add(
-            name
-                + (value == null
-                    ? " is no longer set"
-                    : then == null ? " was not set" : " has changed"));
-      }
-    }
-    return differences;
+    names.removeIf(name -> HostSettings.isVariable(name) || isSame(name, now.get(name)));
+    return names;
+  }
+
+  private boolean isSame(String name, @Nullable String value) {
+    Long then = digests.get(name);
+    return value == null ? then == null : then != null && then == digest(salt, value);
+  }
+
+  /** The same, for a comparison with the rank's own environment, from which nothing is exempt. */
+  SavedEnvironment forRank() {
+    return new SavedEnvironment(salt, read, listed, digests, new TreeSet<>());
   }
 
   private static boolean uses(Program program, String name) {
@@ -80,6 +97,7 @@ record SavedEnvironment(
     out.putLong(salt).putList(List.copyOf(read), out::putString).putInt(listed ? 1 : 0);
     out.putInt(digests.size());
     digests.forEach((name, digest) -> out.putString(name).putLong(digest));
+    out.putList(List.copyOf(ownToRank), out::putString);
   }
 
   static SavedEnvironment read(Decoder in) {
@@ -90,6 +108,7 @@ record SavedEnvironment(
     for (int left = in.getCount(Long.BYTES); left > 0; left--) {
       digests.put(in.getString(), in.getLong());
     }
-    return new SavedEnvironment(salt, read, listed, digests);
+    return new SavedEnvironment(
+        salt, read, listed, digests, new TreeSet<>(in.getList(in::getString)));
   }
 }

@@ -57,8 +57,8 @@ class LauncherScriptTest {
     String script =
         """
         name=$(printf 'Gr\\303\\274n') && mkdir "$name" && cd "$name" || exit
-        LC_ALL=C "$0" run -n 1 --at 0:1:stop -cp "$1" "$2" "$name"
-        LC_ALL=C.UTF-8 "$0" run -n 1 --at 0:2:stop -cp "$1" "$2" "$name"
+        LC_ALL=C "$0" run -n 1 --at 0:2:stop -cp "$1" "$2" "$name"
+        LC_ALL=C.UTF-8 "$0" run -n 1 --at 0:3:stop -cp "$1" "$2" "$name"
         LANG=no_SUCH.UTF-8 "$0" run -n 1 -cp "$1" "$2" "$name" && cat "$name.txt"
         """;
     ProcessBuilder builder =

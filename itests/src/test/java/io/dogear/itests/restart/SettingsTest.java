@@ -99,6 +99,27 @@ class SettingsTest {
     }
   }
 
+  @Tag("cluster")
+  @Test
+  void underALauncherEachVariableIsComparedWhereItIsSet() throws IOException {
+    List<String> root = List.of("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1");
+    List<String> three = Stream.concat(root.stream(), Stream.of("SOLVER_DEPTH=3")).toList();
+    String mpirun = "mpirun.openmpi --mca btl self --mca oob_tcp_if_include lo";
+    String setting = mpirun + " -x SOLVER_DEPTH=";
+
+    run("plain", root, "--launcher", setting + 3, "--at", "0:2:stop").expect(75);
+    assertThat(run("plain", root, "--launcher", setting + 4).expect(1).err())
+        .contains("rank 0", "SOLVER_DEPTH has changed");
+
+    // From here on the rank has the value from its supervisor, which can then compare it.
+    run("plain", three, "--launcher", mpirun, "--at", "0:1-:stop").expect(75);
+    assertThat(run("plain", root, "--launcher", mpirun).expect(1).err())
+        .contains("SOLVER_DEPTH is no longer set")
+        .doesNotContain("resuming");
+    run("plain", three, "--launcher", mpirun).expect(0);
+    assertThat(output().lines().filter(line -> line.startsWith("null null 3 "))).hasSize(3);
+  }
+
   private static String line(int width, int depth, String batchJob) {
     return "%d %s %d %s true de ISO-8859-1 \u00b5\n".formatted(width, TITLE, depth, batchJob);
   }

@@ -40,6 +40,11 @@ public record AttemptFiles(Path directory) {
     return directory.resolve("hashes-".concat(Integer.toString(rank)));
   }
 
+  /** Digests of the supervisor's environment, if a launcher may give the ranks another. */
+  public Path environmentDigests() {
+    return directory.resolve("environment-digests");
+  }
+
   /** An argument file with the JVM options that a resumed job keeps, if it has any. */
   public Path keptOptions() {
     return directory.resolve("kept-options");

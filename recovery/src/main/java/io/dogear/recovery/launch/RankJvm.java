@@ -1,6 +1,7 @@
 package io.dogear.recovery.launch;
 
 import io.dogear.ckpt.settings.JvmOptions;
+import io.dogear.ckpt.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.rank.RankMain;
 import java.io.IOException;
@@ -46,6 +47,9 @@ public final class RankJvm {
     if (Files.exists(files.keptOptions())) {
       // In a file, since a value may be a secret that the user kept off the command line.
       command.add("@" + files.keptOptions());
+    }
+    if (Files.exists(files.environmentDigests())) {
+      command.add("-D" + SupervisorEnvironment.FILE_PROPERTY + "=" + files.environmentDigests());
     }
     command.addAll(userOptions);
     command.add(RankMain.class.getName());

@@ -2,6 +2,7 @@ package io.dogear.recovery.launch.cluster;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.settings.SupervisorEnvironment;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.messaging.transport.foreign.MpiFamily;
 import io.dogear.recovery.control.Assignment;
@@ -15,7 +16,9 @@ import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.rank.ClusterLink;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +78,8 @@ public final class ClusterLauncher implements Launcher {
     }
     LauncherKind kind = site.command.kind;
     int ranks = assignment.ranks();
+    PrivateFiles.open(files.environmentDigests(), StandardOpenOption.WRITE).close();
+    Files.write(files.environmentDigests(), SupervisorEnvironment.digests(System.getenv()));
     List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())), files);
     // An mpirun sends SIGTERM as it cleans up after a failure, which is no request to stop.
     ClusterLink.Route route = new ClusterLink.Route(site.sharedMemory, kind == LauncherKind.SRUN);
