@@ -198,7 +198,7 @@ public final class ProgramLoader extends URLClassLoader {
       watcher.accept(file.bytes());
     }
     UnaryOperator<byte[]> patch = patches.get(name);
-    byte[] bytes = Relinker.relink(patch == null ? file.bytes() : patch.apply(file.bytes()), this);
+    byte[] bytes = Relinker.relink(file.bytes(), patch, this);
     describePackage(name, file);
     CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
     Class<?> type = defineClass(name, bytes, 0, bytes.length, source);

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.loader;
 
+import io.dogear.ckpt.clock.Usage;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 import java.util.concurrent.TimeUnit;
@@ -35,6 +36,23 @@ enum Redirect {
       false,
       Downcalls.class),
   UNBOUND_DOWNCALL(Linker.class, "downcallHandle", "(" + Downcalls.LINKING, false, Downcalls.class),
+  UPTIME("java/lang/management/RuntimeMXBean", "getUptime", "()J"),
+  START_TIME("java/lang/management/RuntimeMXBean", "getStartTime", "()J"),
+  CURRENT_THREAD_CPU("java/lang/management/ThreadMXBean", "getCurrentThreadCpuTime", "()J"),
+  THREAD_CPU("java/lang/management/ThreadMXBean", "getThreadCpuTime", "(J)J"),
+  THREADS_CPU("com/sun/management/ThreadMXBean", "getThreadCpuTime", "([J)[J"),
+  CURRENT_THREAD_USER("java/lang/management/ThreadMXBean", "getCurrentThreadUserTime", "()J"),
+  THREAD_USER("java/lang/management/ThreadMXBean", "getThreadUserTime", "(J)J"),
+  THREADS_USER("com/sun/management/ThreadMXBean", "getThreadUserTime", "([J)[J"),
+  PROCESS_CPU("com/sun/management/OperatingSystemMXBean", "getProcessCpuTime", "()J"),
+  COLLECTION_TIME("java/lang/management/GarbageCollectorMXBean", "getCollectionTime", "()J"),
+  COLLECTION_COUNT("java/lang/management/GarbageCollectorMXBean", "getCollectionCount", "()J"),
+  COMPILATION_TIME("java/lang/management/CompilationMXBean", "getTotalCompilationTime", "()J"),
+  ATTRIBUTE(
+      "javax/management/MBeanServerConnection",
+      "getAttribute",
+      "(Ljavax/management/ObjectName;Ljava/lang/String;)Ljava/lang/Object;"),
+  PROCESS_INFO("java/lang/ProcessHandle", "info", "()Ljava/lang/ProcessHandle$Info;"),
   THREAD_TRACE(
       Thread.class, "getStackTrace", "()[Ljava/lang/StackTraceElement;", false, Traces.class),
   THROWN_TRACE(
@@ -51,11 +69,20 @@ enum Redirect {
   final String target;
 
   Redirect(Class<?> owner, String method, String descriptor, boolean isStatic, Class<?> standIn) {
-    this.owner = Type.getInternalName(owner);
+    this(Type.getInternalName(owner), method, descriptor, isStatic, standIn);
+  }
+
+  /** A method of an interface that reports usage. Its name saves loading the interface. */
+  Redirect(String owner, String method, String descriptor) {
+    this(owner, method, descriptor, false, Usage.class);
+  }
+
+  Redirect(String owner, String method, String descriptor, boolean isStatic, Class<?> standIn) {
+    this.owner = owner;
     this.method = method;
     this.descriptor = descriptor;
     this.standIn = Type.getInternalName(standIn);
-    String receiver = isStatic ? "" : Type.getDescriptor(owner);
+    String receiver = isStatic ? "" : Type.getObjectType(owner).getDescriptor();
     this.target = "(".concat(receiver).concat(descriptor.substring(1));
   }
 
@@ -73,11 +100,27 @@ enum Redirect {
   }
 
   private boolean isReachedFrom(String named, ProgramLoader loader) {
+    if (owner.equals(superinterfaceOf(named))) {
+      return true;
+    }
     String type = named;
     while (type != null && !type.equals(owner) && !isDeclaredIn(type, loader)) {
       type = loader.superclassOf(type);
     }
     return owner.equals(type);
+  }
+
+  /** For the JDK's interfaces that inherit a redirected method. */
+  private static @Nullable String superinterfaceOf(String type) {
+    return switch (type) {
+      case "com/sun/management/ThreadMXBean" -> "java/lang/management/ThreadMXBean";
+      case "com/sun/management/GarbageCollectorMXBean" ->
+          "java/lang/management/GarbageCollectorMXBean";
+      case "com/sun/management/UnixOperatingSystemMXBean" ->
+          "com/sun/management/OperatingSystemMXBean";
+      case "javax/management/MBeanServer" -> "javax/management/MBeanServerConnection";
+      default -> null;
+    };
   }
 
   private boolean isDeclaredIn(String type, ProgramLoader loader) {

@@ -4,7 +4,9 @@ import static org.objectweb.asm.Opcodes.ACC_INTERFACE;
 import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ACC_SYNTHETIC;
+import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.H_INVOKEINTERFACE;
 import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.ILOAD;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
@@ -15,6 +17,7 @@ import io.dogear.messaging.dialect.Linkage;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -27,7 +30,8 @@ import org.objectweb.asm.Type;
  * Points a class's references at what Dogear provides.
  *
  * <p>One instruction takes the place of one, with the same operands, so a frame of the result has
- * the same slots and the same sequence of calls as the original.
+ * the same slots and the same sequence of calls as the original. The exception is the call for
+ * {@link EnumHashes}, which is added only in a declared job, whose frames are never saved.
  */
 public final class Relinker {
   /**
@@ -38,17 +42,29 @@ public final class Relinker {
 
   private Relinker() {}
 
-  /** Most classes need no change, and ASM is not even loaded for them. */
-  static byte[] relink(byte[] classFile, ProgramLoader loader) {
-    String text = new String(classFile, StandardCharsets.ISO_8859_1);
+  /**
+   * Most classes need no change, and ASM is not even loaded for them.
+   *
+   * @param patch what a restart changes in the class first, if anything
+   */
+  static byte[] relink(
+      byte[] original, @Nullable UnaryOperator<byte[]> patch, ProgramLoader loader) {
+    byte[] classFile = patch == null ? original : patch.apply(original);
+    String text = new String(original, StandardCharsets.ISO_8859_1);
     boolean mayChange =
         text.contains("\0\5sleep")
             || text.contains("\0\10nanoTime")
             || text.contains("\0\15getStackTrace")
             || text.contains("java/lang/foreign/Linker")
             || text.contains("java/lang/foreign/SymbolLookup")
+            || text.contains("/management/")
+            || text.contains("java/lang/ProcessHandle")
+            || (EnumHashes.isAnyExpected() && text.contains("java/lang/Enum"))
             || Linkage.needsFixing(classFile);
-    byte[] relinked = mayChange ? ClassRelinker.apply(classFile, loader) : classFile;
+    byte[] relinked =
+        mayChange
+            ? ClassRelinker.apply(classFile, patch == null ? null : original, loader)
+            : classFile;
     return text.contains("/LambdaMetafactory") ? LambdaBootstrap.install(relinked) : relinked;
   }
 
@@ -63,10 +79,18 @@ public final class Relinker {
       this.loader = loader;
     }
 
-    static byte[] apply(byte[] classFile, ProgramLoader loader) {
+    static byte[] apply(byte[] classFile, byte @Nullable [] beforePatch, ProgramLoader loader) {
       ClassReader reader = new ClassReader(classFile);
       ClassWriter writer = new ClassWriter(reader, 0);
-      reader.accept(new ClassRelinker(reader, writer, loader), 0);
+      ClassRelinker relinker = new ClassRelinker(reader, writer, loader);
+      if (beforePatch != null) {
+        // A patch drops the static initialiser, but a restored lambda may need a bridge of that.
+        ClassReader whole = new ClassReader(beforePatch);
+        ClassRelinker scout = new ClassRelinker(whole, new ClassWriter(0), loader);
+        whole.accept(scout, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+        relinker.bridged.addAll(scout.bridged);
+      }
+      reader.accept(relinker, 0);
       return writer.toByteArray();
     }
 
@@ -118,18 +142,42 @@ public final class Relinker {
         } else {
           super.visitMethodInsn(INVOKESTATIC, redirect.standIn, name, redirect.target, false);
         }
+        if (owner.equals("java/lang/Enum")
+            && name.equals("<init>")
+            && EnumHashes.isExpected(source.getClassName())) {
+          super.visitVarInsn(ALOAD, 0);
+          super.visitMethodInsn(
+              INVOKESTATIC,
+              Type.getInternalName(EnumHashes.class),
+              "made",
+              "(Ljava/lang/Enum;)V",
+              false);
+        }
       }
 
       /** A serializable reference is left alone: its class knows it by its target's name. */
       @Override
       public void visitInvokeDynamicInsn(
           String name, String descriptor, Handle bootstrap, Object... arguments) {
+        String factory = descriptor;
         if (bootstrap.getOwner().equals("java/lang/invoke/LambdaMetafactory")
             && bootstrap.getName().equals("metafactory")
             && arguments[1] instanceof Handle target) {
-          arguments[1] = bridge(target);
+          Handle bridge = bridge(target);
+          arguments[1] = bridge;
+          if (target.getTag() == H_INVOKEINTERFACE && !bridge.equals(target)) {
+            factory = withReceiverOf(bridge, descriptor);
+          }
         }
-        super.visitInvokeDynamicInsn(name, descriptor, bootstrap, arguments);
+        super.visitInvokeDynamicInsn(name, factory, bootstrap, arguments);
+      }
+
+      /** A bound receiver may be of a subinterface, and the metafactory wants the bridge's type. */
+      private static String withReceiverOf(Handle bridge, String factory) {
+        return Type.getArgumentCount(factory) == 0
+            ? factory
+            : Type.getMethodDescriptor(
+                Type.getReturnType(factory), Type.getArgumentTypes(bridge.getDesc())[0]);
       }
 
       private Handle bridge(Handle target) {

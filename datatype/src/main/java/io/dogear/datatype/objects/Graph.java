@@ -14,6 +14,7 @@ import java.io.ObjectInputValidation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +47,7 @@ class Graph extends Kryo {
   }
 
   private static UnsafeOutput newOutput() {
-    var output = new UnsafeOutput(4096, -1);
-    output.setVariableLengthEncoding(false);
-    return output;
+    return new BoundedOutput(BoundedOutput.MAX_BYTES);
   }
 
   @Override
@@ -77,6 +76,24 @@ class Graph extends Kryo {
   /** The counterpart of {@link #levelsToWrite}. */
   Level[] levelsToRead(SerialForm form, Input in) {
     return form.levels;
+  }
+
+  /** Writes one level of an object in a way of this graph's own, and says whether it did. */
+  boolean writeLayout(Level level, Output out, Object object) {
+    return false;
+  }
+
+  /** The counterpart of {@link #writeLayout}. */
+  boolean readLayout(Level level, Input in, Object object) {
+    return false;
+  }
+
+  /** Is shown what an object's {@code writeReplace} has given, before that is written. */
+  void replaced(Object original, Object replacement) {}
+
+  /** Has an observer told of each object and its number, as it is first written or is made. */
+  void observe(ObjIntConsumer<Object> observer) {
+    references.observer = observer;
   }
 
   UnsafeOutput emptyOutput() {
@@ -128,6 +145,24 @@ class Graph extends Kryo {
     private static final Object UNFINISHED = new Object();
 
     int newest;
+    @Nullable ObjIntConsumer<Object> observer;
+
+    @Override
+    public int addWrittenObject(Object object) {
+      int id = super.addWrittenObject(object);
+      if (observer != null) {
+        observer.accept(object, id);
+      }
+      return id;
+    }
+
+    @Override
+    public void setReadObject(int id, @Nullable Object object) {
+      super.setReadObject(id, object);
+      if (observer != null && object != null && !UNFINISHED.equals(object)) {
+        observer.accept(object, id);
+      }
+    }
 
     @Override
     public int nextReadId(Class type) {

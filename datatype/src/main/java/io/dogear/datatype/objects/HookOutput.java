@@ -22,12 +22,33 @@ final class HookOutput extends ObjectOutputStream {
   private final Graph graph;
 
   /** Primitives not yet written as a block. It is empty whenever another object begins. */
-  private final ByteArrayOutputStream block = new ByteArrayOutputStream();
+  private final ByteArrayOutputStream block = new Block();
 
   private final DataOutputStream data = new DataOutputStream(block);
   private @Nullable Call call;
 
   private record Call(Output out, @Nullable Level level, Object object, PutValues fields) {}
+
+  /** Names the limit where the JDK's stream would report a lack of memory. */
+  private static final class Block extends ByteArrayOutputStream {
+    @Override
+    public synchronized void write(int value) {
+      requireRoom(1);
+      super.write(value);
+    }
+
+    @Override
+    public synchronized void write(byte[] bytes, int offset, int length) {
+      requireRoom(length);
+      super.write(bytes, offset, length);
+    }
+
+    private void requireRoom(int bytes) {
+      if (bytes > BoundedOutput.MAX_BYTES - count) {
+        throw BoundedOutput.tooLarge();
+      }
+    }
+  }
 
   HookOutput(Graph graph) throws IOException {
     this.graph = graph;

@@ -15,13 +15,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import jdk.internal.reflect.ReflectionFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What Java serialisation makes of a class. A program's class that is not {@link Serializable} is
- * sent too, field by field, unless it is built on such a class of the JDK.
+ * sent too, field by field, unless it is built on such a class of the JDK. The JDK's random
+ * generators are sent in the same way.
  */
 final class SerialForm {
   static final ReflectionFactory REFLECTION = ReflectionFactory.getReflectionFactory();
@@ -99,7 +101,15 @@ final class SerialForm {
   }
 
   boolean sends(Class<?> level) {
-    return serializable ? Serializable.class.isAssignableFrom(level) : !isPlatform(level);
+    return serializable
+        ? Serializable.class.isAssignableFrom(level)
+        : !isPlatform(level) || isGenerator(level);
+  }
+
+  /** The JDK's newer random generators are not serializable, though they hold only numbers. */
+  private static boolean isGenerator(Class<?> type) {
+    return RandomGenerator.class.isAssignableFrom(type)
+        && type.getModule().equals(Object.class.getModule());
   }
 
   private @Nullable Constructor<?> constructor() {

@@ -40,6 +40,9 @@ final class SerialRules extends Serializer<Object> {
     SerialForm form = SerialForm.of(original.getClass());
     Object object = apply(form.writeReplace, original);
     if (object == null || object.getClass() != original.getClass()) {
+      if (object != null) {
+        graph.replaced(original, object);
+      }
       out.writeByte(REPLACEMENT);
       graph.writeClassAndObject(out, object);
       return;
@@ -52,10 +55,10 @@ final class SerialRules extends Serializer<Object> {
       return;
     }
     for (Level level : levels) {
-      if (level.hasHooks()) {
-        graph.hookOutput().writeLevel(out, level, object);
-      } else {
+      if (!level.hasHooks()) {
         level.write(graph, out, object);
+      } else if (!graph.writeLayout(level, out, object)) {
+        graph.hookOutput().writeLevel(out, level, object);
       }
     }
   }
@@ -98,10 +101,10 @@ final class SerialRules extends Serializer<Object> {
       graph.hookInput().readExternal(in, (Externalizable) object);
     }
     for (Level level : levels) {
-      if (level.hasHooks()) {
-        graph.hookInput().readLevel(in, level, object);
-      } else {
+      if (!level.hasHooks()) {
         level.read(graph, in, object);
+      } else if (!graph.readLayout(level, in, object)) {
+        graph.hookInput().readLevel(in, level, object);
       }
     }
     if (form.readResolve == null) {

@@ -6,9 +6,13 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.EnumNameSerializer;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One graph whose reader may have other versions of its classes. Enum constants go by name, and a
@@ -19,15 +23,52 @@ final class StoredGraph extends Graph {
   private final Map<SerialForm, Level[]> described = new HashMap<>();
   private final Map<String, Class<?>> lost = new HashMap<>();
   private final Map<String, Class<?>> added = new HashMap<>();
+  private final List<Class<?>> enums = new ArrayList<>();
+  private final @Nullable TableLayouts tables;
 
-  StoredGraph(ClassLoader loader) {
+  /** A graph that stores the layouts of hash tables, or else only their entries. */
+  StoredGraph(ClassLoader loader, boolean withLayouts) {
     super(loader);
+    tables = withLayouts ? new TableLayouts(this) : null;
+  }
+
+  TableLayouts tables() {
+    return Objects.requireNonNull(tables);
+  }
+
+  /** The constants of all enums that have been written or read. */
+  List<Enum<?>> enumConstants() {
+    return enums.stream()
+        .flatMap(type -> Arrays.stream(type.getEnumConstants()))
+        .<Enum<?>>map(constant -> (Enum<?>) constant)
+        .toList();
+  }
+
+  @Override
+  boolean writeLayout(Level level, Output out, Object object) {
+    return tables != null && tables.write(level.type, out, object);
+  }
+
+  @Override
+  boolean readLayout(Level level, Input in, Object object) {
+    return tables != null && tables.read(level.type, in, object);
+  }
+
+  @Override
+  void replaced(Object original, Object replacement) {
+    if (tables != null) {
+      tables.orderSerialForm(original, replacement);
+    }
   }
 
   @Override
   @SuppressWarnings("unchecked")
   public Serializer getDefaultSerializer(Class type) {
-    return type.isEnum() ? new EnumNameSerializer(type) : super.getDefaultSerializer(type);
+    if (!type.isEnum()) {
+      return super.getDefaultSerializer(type);
+    }
+    enums.add(type);
+    return new EnumNameSerializer(type);
   }
 
   /** Kryo leaves out the class of an array's elements if it is final, as it may no longer be. */

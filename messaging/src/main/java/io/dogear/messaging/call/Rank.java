@@ -273,6 +273,13 @@ public final class Rank implements Stateful {
     return System.nanoTime() + clockShiftNanos;
   }
 
+  /**
+   * Sets how far {@link #nanoTime} is ahead of the JVM's clock. Call it before the program runs.
+   */
+  public void shiftClock(long nanos) {
+    clockShiftNanos = nanos;
+  }
+
   /** What the layer above keeps with this rank. */
   public @Nullable Stateful attachment() {
     return attachment;

@@ -7,8 +7,10 @@ import java.lang.classfile.constantpool.MemberRefEntry;
 import java.lang.classfile.constantpool.PoolEntry;
 import java.util.ArrayDeque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
@@ -25,9 +27,13 @@ public final class Survey {
   private final Set<String> seen = new HashSet<>();
   private final Queue<String> unread = new ArrayDeque<>();
   private final Set<String> missing = new LinkedHashSet<>();
+  private final Map<String, ClassModel> classes = new LinkedHashMap<>();
+  private final String mainClass;
   private int mpiJavaLead;
 
-  private Survey() {}
+  private Survey(String mainClass) {
+    this.mainClass = mainClass;
+  }
 
   /**
    * Reads a main class and the classes whose members it uses, directly or not.
@@ -35,8 +41,8 @@ public final class Survey {
    * @param classFiles gives the program's class file of an internal name, or null
    */
   public static Survey of(String mainClass, Function<String, byte @Nullable []> classFiles) {
-    Survey survey = new Survey();
-    survey.follow(mainClass.replace('.', '/'));
+    Survey survey = new Survey(mainClass.replace('.', '/'));
+    survey.follow(survey.mainClass);
     int read = 0;
     while (read < MAX_CLASSES && !survey.unread.isEmpty()) {
       String name = survey.unread.remove();
@@ -54,6 +60,16 @@ public final class Survey {
     return mpiJavaLead > 0 ? Dialect.MPI_JAVA : Dialect.OPEN_MPI;
   }
 
+  /**
+   * What {@code main} expects in its arguments, in a run where the user gives this many. MPJ
+   * Express and mpiJava 1.2 share a dialect, so only the program's use of them tells the two apart.
+   */
+  public ArgumentUse.Guess arguments(int given) {
+    return dialect() == Dialect.OPEN_MPI
+        ? new ArgumentUse.Guess(ArgumentConvention.PLAIN, true)
+        : ArgumentFlow.of(mainClass, classes).guess(given);
+  }
+
   /** A sentence for each call that Dogear leaves out. The program may never reach it. */
   public List<String> missingCalls() {
     return List.copyOf(missing);
@@ -62,6 +78,7 @@ public final class Survey {
   private void read(String name, byte[] classFile) {
     try {
       ClassModel model = ClassFile.of().parse(classFile);
+      classes.put(name, model);
       model.superclass().ifPresent(parent -> follow(parent.asInternalName()));
       for (PoolEntry entry : model.constantPool()) {
         if (entry instanceof MemberRefEntry member) {

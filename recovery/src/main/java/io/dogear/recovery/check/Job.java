@@ -119,6 +119,16 @@ public final class Job implements AutoCloseable {
     return this;
   }
 
+  /** From now on gives {@code main} only its own arguments, as mpiJava 1.2 and Open MPI do. */
+  public Job withPlainArguments() {
+    return with("--arguments=plain");
+  }
+
+  /** From now on puts three arguments before those of {@code main}, as MPJ Express does. */
+  public Job withMpjArguments() {
+    return with("--arguments=mpj");
+  }
+
   /** Ends any one wait with a {@link Hang} after this long. The default is 3 minutes. */
   public Job within(Duration limit) {
     patience = limit;

@@ -114,7 +114,11 @@ final class CheckCommand implements Callable<Integer> {
     Path home = scratch.resolve(PrivateFiles.scratchName().getFileName()).toAbsolutePath();
     AtomicInteger signalled = new AtomicInteger();
     try (Job job = new Job(home, program.ranks, words)) {
-      Check check = check(job.workingIn(Path.of("").toAbsolutePath()).within(timeout).with(jvm()));
+      Check check =
+          check(
+              job.workingIn(Path.of("").toAbsolutePath())
+                  .within(timeout)
+                  .with(program.words().toArray(String[]::new)));
       for (String name : List.of("INT", "TERM", "HUP")) {
         Signal.handle(
             new Signal(name),
@@ -148,10 +152,6 @@ final class CheckCommand implements Callable<Integer> {
                 : List.of("-cp", invocation.classPath(), invocation.mainClass()));
     words.addAll(invocation.arguments());
     return words;
-  }
-
-  private String[] jvm() {
-    return program.jvmOptions.stream().map(option -> "-J" + option).toArray(String[]::new);
   }
 
   private Check check(Job job) {
@@ -197,7 +197,7 @@ final class CheckCommand implements Callable<Integer> {
     for (String name : List.of("--input", "--exit-code", "--timeout", "--scratch")) {
       spec.findOption(name).originalStringValues().forEach(value -> words.add(name + "=" + value));
     }
-    words.addAll(List.of(jvm()));
+    words.addAll(program.words());
     words.addAll(programWords);
     return words.stream()
         .map(word -> word.matches("[\\w./:=+,@-]+") ? word : Words.quote(word))

@@ -1,9 +1,11 @@
 package io.dogear.recovery.cli;
 
+import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.recovery.control.Invocation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -46,6 +48,15 @@ final class ProgramOptions {
       description = "An option for the ranks' JVMs, such as -J-Xmx4g.")
   List<String> jvmOptions = new ArrayList<>();
 
+  @Option(
+      names = "--arguments",
+      paramLabel = "plain|mpj",
+      converter = Convention.class,
+      description =
+          "Whether main gets only ARGS, or MPJ Express's three arguments first."
+              + " Default: what the class files show.")
+  @Nullable ArgumentConvention convention;
+
   @Parameters(
       paramLabel = "MAIN ARGS",
       hideParamSyntax = true,
@@ -80,6 +91,16 @@ final class ProgramOptions {
     return new Invocation(path, mainAndArguments.getFirst(), tail(mainAndArguments));
   }
 
+  /** These options as words for another command, but for the program and its ranks. */
+  List<String> words() {
+    List<String> words = new ArrayList<>();
+    jvmOptions.forEach(option -> words.add("-J" + option));
+    if (convention != null) {
+      words.add("--arguments=" + convention.name().toLowerCase(Locale.ROOT));
+    }
+    return words;
+  }
+
   ParameterException misuse(String message) {
     return new ParameterException(spec.commandLine(), message);
   }
@@ -93,6 +114,18 @@ final class ProgramOptions {
       throw new ParameterException(command.commandLine(), missing);
     }
     return words.pop();
+  }
+
+  /** Reads the value of {@code --arguments}. */
+  static final class Convention implements CommandLine.ITypeConverter<ArgumentConvention> {
+    @Override
+    public ArgumentConvention convert(String word) {
+      return switch (word) {
+        case "plain" -> ArgumentConvention.PLAIN;
+        case "mpj" -> ArgumentConvention.MPJ;
+        default -> throw new CommandLine.TypeConversionException("give plain or mpj, not " + word);
+      };
+    }
   }
 
   /** Takes the jar and all that follows, even what looks like an option of ours. */

@@ -196,7 +196,7 @@ final class RunCommand implements Callable<Integer> {
           "--at names a rank that the job does not have");
     }
     return new Settings(
-        new Subject(invocation, program.ranks, program.jvmOptions),
+        new Subject(invocation, program.ranks, program.jvmOptions, program.convention),
         new Settings.Start(fresh, from, System.getenv()),
         new Settings.Cadence(every, mtbf, keep),
         new Settings.Patience(maxRestarts, cutTimeout, frozenAfter, lease, timeLimit),

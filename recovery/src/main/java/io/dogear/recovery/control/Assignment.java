@@ -1,7 +1,8 @@
 package io.dogear.recovery.control;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.messaging.dialect.Dialect;
+import io.dogear.ckpt.clock.JobClock;
+import io.dogear.messaging.dialect.ArgumentConvention;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Assignment(
     Invocation program,
-    Dialect dialect,
+    ArgumentConvention convention,
+    JobClock clock,
     int ranks,
     JobFiles job,
     Path work,
@@ -34,7 +36,10 @@ public record Assignment(
     }
     return JsonObject.builder()
         .object("program", program.toJson())
-        .value("dialect", Json.word(dialect))
+        .value("convention", Json.word(convention))
+        .value("jobNanos", clock.jobNanos())
+        .value("hostNanos", clock.hostNanos())
+        .value("wallNanos", clock.wallNanos())
         .value("ranks", ranks)
         .value("job", job.directory().toString())
         .value("work", work.toString())
@@ -53,7 +58,9 @@ public record Assignment(
     }
     return new Assignment(
         Invocation.fromJson(json.getObject("program")),
-        Json.constant(json, "dialect", Dialect.values()),
+        Json.constant(json, "convention", ArgumentConvention.values()),
+        new JobClock(
+            json.getLong("jobNanos"), json.getLong("hostNanos"), json.getLong("wallNanos")),
         json.getInt("ranks"),
         new JobFiles(Path.of(json.getString("job"))),
         Path.of(json.getString("work")),

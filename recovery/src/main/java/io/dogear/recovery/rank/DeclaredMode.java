@@ -38,14 +38,16 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
   }
 
   /** Goes on from a checkpoint of declared state. Call it before the program starts. */
-  void resume(Checkpoint checkpoint, Path scratch, Fate fate) {
-    begin(
+  void resume(Checkpoint checkpoint, ClassLoader program, Path scratch, Fate fate) {
+    Inheritance inheritance =
         new Inheritance(
             checkpoint.partsByRank(),
             rank.engine().rank(),
             rank.engine().size(),
             scratch,
-            damage -> fate.couldNotStart(damage, true)));
+            damage -> fate.couldNotStart(damage, true));
+    inheritance.adoptHashes(program);
+    begin(inheritance);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.clock.RankClocks;
 import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.declared.rank.Opening;
 import io.dogear.ckpt.declared.saved.Catalog;
@@ -178,6 +179,7 @@ public final class RankMain implements Host {
     RankState state =
         new RankState(
             image,
+            new RankClocks(rank, assignment.clock(), saved != null ? saved : declaredShare()),
             input,
             output == null ? null : new RankOutput(output, placement.rank()),
             fate::flushOutput);
@@ -192,7 +194,7 @@ public final class RankMain implements Host {
     DeclaredMode declared = new DeclaredMode(rank, checkpointer, state);
     Opening.install(declared);
     if (declaredCheckpoint != null) {
-      declared.resume(declaredCheckpoint, placement.scratch(), fate);
+      declared.resume(declaredCheckpoint, program.loader(), placement.scratch(), fate);
     }
     List<Step> script = assignment.script();
     if (!script.isEmpty()) {
@@ -221,12 +223,19 @@ public final class RankMain implements Host {
     return saved == null ? program::start : image::resume;
   }
 
-  /** The program, with the arguments that its dialect's own launcher would give it. */
+  /** This rank's share of a declared checkpoint, or the last rank's in a job that has grown. */
+  private @Nullable PartSource declaredShare() {
+    return declaredCheckpoint == null
+        ? null
+        : declaredCheckpoint.parts(Math.min(placement.rank(), declaredCheckpoint.ranks() - 1));
+  }
+
+  /** The program, with the arguments that its original launcher would give it. */
   private Program locateProgram() {
     Program program = assignment.program().locate();
     System.setProperty("dogear.main", program.mainClassName());
     launcherArguments =
-        assignment.dialect().launcherArguments(placement.rank(), assignment.ranks());
+        assignment.convention().launcherArguments(placement.rank(), assignment.ranks());
     List<String> arguments = new ArrayList<>(launcherArguments);
     arguments.addAll(assignment.program().arguments());
     return program.withArguments(arguments);

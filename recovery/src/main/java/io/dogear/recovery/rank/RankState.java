@@ -1,5 +1,6 @@
 package io.dogear.recovery.rank;
 
+import io.dogear.ckpt.clock.RankClocks;
 import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.messaging.call.Call;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A rank's whole state: what its {@link StateSource} saves, and how far its streams had come. */
 final class RankState implements StateSource {
   private volatile StateSource program;
+  private final RankClocks clocks;
   private final @Nullable RankInput input;
   private final @Nullable RankOutput output;
   private final Runnable flush;
@@ -20,8 +22,13 @@ final class RankState implements StateSource {
   private volatile long ended;
 
   RankState(
-      StateSource program, @Nullable RankInput input, @Nullable RankOutput output, Runnable flush) {
+      StateSource program,
+      RankClocks clocks,
+      @Nullable RankInput input,
+      @Nullable RankOutput output,
+      Runnable flush) {
     this.program = program;
+    this.clocks = clocks;
     this.input = input;
     this.output = output;
     this.flush = flush;
@@ -51,6 +58,7 @@ final class RankState implements StateSource {
           }
           return parts.create(name);
         });
+    clocks.save(parts);
     captured = number;
   }
 

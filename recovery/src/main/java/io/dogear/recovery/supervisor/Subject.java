@@ -10,7 +10,7 @@ import io.dogear.ckpt.loader.ClassFile;
 import io.dogear.ckpt.loader.Program;
 import io.dogear.ckpt.settings.ResumedSettings;
 import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.messaging.dialect.Dialect;
+import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.messaging.dialect.Survey;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.Invocation;
@@ -38,21 +38,28 @@ public final class Subject {
   private final int ranks;
   private Program program;
   private final Survey survey;
+  private final ArgumentChoice argumentChoice;
   private @Nullable ProgramCopies copies;
   private boolean launched;
 
   /**
    * Finds the program and reads its class files, but runs none of it.
    *
+   * @param convention what the user says that {@code main} expects in its arguments, if anything
    * @throws io.dogear.ckpt.loader.ProgramError if it is not there
    */
-  public Subject(Invocation invocation, int ranks, List<String> jvmOptions) {
+  public Subject(
+      Invocation invocation,
+      int ranks,
+      List<String> jvmOptions,
+      @Nullable ArgumentConvention convention) {
     LocaleCheck.requireReadable(invocation);
     this.jvmOptions = List.copyOf(jvmOptions);
     this.invocation = invocation;
     this.ranks = ranks;
     this.program = invocation.locate();
     this.survey = Survey.of(program.mainClassName(), this::classFile);
+    this.argumentChoice = new ArgumentChoice(survey, invocation.arguments().size(), convention);
   }
 
   /** Copies the class path into the job directory. All checks and all ranks then read the copy. */
@@ -137,8 +144,11 @@ public final class Subject {
     return ranks;
   }
 
-  Dialect dialect() {
-    return survey.dialect();
+  /** Decides what {@code main} gets in a launch. Another program's checkpoint has no say. */
+  ArgumentConvention conventionFor(@Nullable Checkpoint resumed, Journal journal) {
+    boolean own = resumed != null && mainClass().equals(resumed.properties().get(PROGRAM));
+    return argumentChoice.choose(
+        own ? resumed : null, doubt -> journal.announce("warning", doubt, Map.of()));
   }
 
   /** Tells this job from another, in words. */
@@ -153,7 +163,13 @@ public final class Subject {
 
   /** What a checkpoint records so that {@link #checkOwns} can tell. */
   Map<String, String> properties() {
-    return Map.of(PROGRAM, mainClass(), ARGUMENTS, arguments());
+    return Map.of(
+        PROGRAM,
+        mainClass(),
+        ARGUMENTS,
+        arguments(),
+        ArgumentChoice.PROPERTY,
+        argumentChoice.word());
   }
 
   /**
@@ -174,6 +190,7 @@ public final class Subject {
       return;
     }
     compare(checkpoint, "the arguments", checkpoint.properties().get(ARGUMENTS), arguments());
+    argumentChoice.requireFit(checkpoint);
     compare(checkpoint, "the rank count", "" + checkpoint.ranks(), "" + ranks);
     requireSameBuild(checkpoint);
     settings.requireSame(program);

@@ -2,6 +2,7 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.clock.JobClock;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Epoch;
 import io.dogear.ckpt.store.IoRetry;
@@ -235,7 +236,8 @@ public final class Supervisor implements AutoCloseable {
     Assignment assignment =
         new Assignment(
             subject.invocation(),
-            subject.dialect(),
+            subject.conventionFor(resumed, journal),
+            JobClock.launching(resumed == null ? List.of() : resumed.partsByRank()),
             subject.ranks(),
             archive.job(),
             archive.epoch().workDirectory(),

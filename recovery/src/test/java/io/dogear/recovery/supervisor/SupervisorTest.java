@@ -142,7 +142,7 @@ class SupervisorTest {
         new Invocation(System.getProperty("java.class.path"), Test.class.getName(), List.of());
     Settings settings =
         new Settings(
-            new Subject(program, size, List.of()),
+            new Subject(program, size, List.of(), null),
             start,
             new Settings.Cadence(every, Duration.ofDays(1), 3),
             new Settings.Patience(

@@ -7,6 +7,7 @@ import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import io.dogear.ckpt.declared.saved.Catalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
+import io.dogear.ckpt.declared.saved.SavedHashes;
 import io.dogear.ckpt.declared.saved.SavedPoint;
 import io.dogear.ckpt.declared.saved.SavedVariables;
 import io.dogear.ckpt.part.PartSink;
@@ -69,8 +70,10 @@ final class DeclaredSource implements StateSource {
               + " before the point");
     }
     preparations.forEach(Runnable::run);
-    shared.forEach((name, value) -> SavedVariables.write(parts, name, value.get()));
-    perRank.forEach((name, value) -> SavedVariables.write(parts, name, value.get()));
+    SavedHashes hashes = new SavedHashes();
+    shared.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));
+    perRank.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));
+    hashes.write(parts);
     ArrayWriter writer = new ArrayWriter();
     arrays.values().forEach(array -> writer.write(array.all.layout(), array.blocks, parts));
     new SavedPoint(Place.ofPoint(), List.copyOf(checkpointNames)).write(parts);

@@ -9,6 +9,7 @@ import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import io.dogear.ckpt.declared.saved.Catalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
+import io.dogear.ckpt.declared.saved.SavedHashes;
 import io.dogear.ckpt.declared.saved.SavedPoint;
 import io.dogear.ckpt.declared.saved.SavedRank;
 import io.dogear.ckpt.declared.saved.SavedVariables;
@@ -73,6 +74,11 @@ public final class Inheritance {
     }
     unclaimed.addAll(variables);
     first.arrays().forEach(array -> unclaimed.add(array.layout().name()));
+  }
+
+  /** Has this JVM hash as the one that saved the variables did. Call it before the program runs. */
+  public void adoptHashes(ClassLoader program) {
+    SavedHashes.adopt(ranks.get(own.rank()), program);
   }
 
   private boolean isResized() {

@@ -2,15 +2,13 @@ package io.dogear.ckpt.declared.saved;
 
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.heap.jvm.IdentityHashes;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.ckpt.part.SmallParts;
 import io.dogear.datatype.objects.ObjectFailure;
 import io.dogear.datatype.objects.StoredObjects;
-import java.util.Arrays;
-import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that hold variables. */
@@ -22,9 +20,10 @@ public final class SavedVariables {
    *
    * @throws Declined if it reaches something that can't be saved
    */
-  public static void write(PartSink parts, String name, @Nullable Object value) {
+  public static void write(
+      PartSink parts, String name, @Nullable Object value, SavedHashes hashes) {
     try {
-      SmallParts.write(parts, Catalog.partOf(name), StoredObjects.encode(value));
+      SmallParts.write(parts, Catalog.partOf(name), StoredObjects.encode(value, hashes::add));
     } catch (ObjectFailure e) {
       throw new Declined("in the variable '" + name + "', " + e.getMessage());
     }
@@ -36,7 +35,14 @@ public final class SavedVariables {
    * @throws Refused if its classes have changed in a way that can't be followed
    */
   public static @Nullable Object read(PartSource parts, String name) {
-    return decode(name, bytes(parts, name));
+    byte[] encoded = bytes(parts, name);
+    try {
+      return IdentityHashes.works()
+          ? StoredObjects.decode(encoded, IdentityHashes::offer)
+          : StoredObjects.decode(encoded, (object, _) -> System.identityHashCode(object));
+    } catch (ObjectFailure e) {
+      throw refusal(name, e);
+    }
   }
 
   /**
@@ -47,18 +53,17 @@ public final class SavedVariables {
     if (!one.has(Catalog.partOf(name)) || !other.has(Catalog.partOf(name))) {
       return false;
     }
-    byte[] first = bytes(one, name);
-    byte[] second = bytes(other, name);
-    return Arrays.equals(first, second)
-        || Objects.deepEquals(decode(name, first), decode(name, second));
+    try {
+      return StoredObjects.areAlike(bytes(one, name), bytes(other, name));
+    } catch (ObjectFailure e) {
+      throw refusal(name, e);
+    }
   }
 
   /** A checksum of what would be saved of a value, or empty if it can't be saved. */
   public static OptionalLong checksum(@Nullable Object value) {
     try {
-      CRC32C sum = new CRC32C();
-      sum.update(StoredObjects.encode(value));
-      return OptionalLong.of(sum.getValue());
+      return OptionalLong.of(StoredObjects.checksum(StoredObjects.encode(value)));
     } catch (ObjectFailure e) {
       return OptionalLong.empty();
     }
@@ -68,11 +73,7 @@ public final class SavedVariables {
     return SmallParts.read(parts, Catalog.partOf(name), Integer.MAX_VALUE - 8);
   }
 
-  private static @Nullable Object decode(String name, byte[] encoded) {
-    try {
-      return StoredObjects.decode(encoded);
-    } catch (ObjectFailure e) {
-      throw new Refused("in the variable '" + name + "', " + e.getMessage());
-    }
+  private static Refused refusal(String name, ObjectFailure cause) {
+    return new Refused("in the variable '" + name + "', " + cause.getMessage());
   }
 }

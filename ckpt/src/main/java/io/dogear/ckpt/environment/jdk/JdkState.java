@@ -31,7 +31,11 @@ public final class JdkState implements LaterRoot {
   /** The adapters for the objects that the settings hold, for one checkpoint or restore. */
   public List<Adapter> adapters() {
     StandardMBeanAdapter standard = new StandardMBeanAdapter();
-    return List.of(new ZipFileSystemAdapter(), new MBeanServerAdapter(standard), standard);
+    return List.of(
+        new ZipFileSystemAdapter(),
+        new MBeanServerAdapter(standard),
+        standard,
+        new PlatformBeanAdapter());
   }
 
   /** Writes what {@link #beforeRestore} reads. */

@@ -1,0 +1,88 @@
+package io.dogear.datatype.objects;
+
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.unsafe.UnsafeOutput;
+import java.util.Arrays;
+
+/**
+ * Kryo's output into one growing array, with an error at the size that no array can have. Kryo
+ * counts bytes in an {@code int}, which overflows there, and may even drop a large array silently.
+ */
+final class BoundedOutput extends UnsafeOutput {
+  /** The most that a message can stage. */
+  static final int MAX_BYTES = Integer.MAX_VALUE - 16;
+
+  private static final int FIRST_BYTES = 4096;
+
+  private final int maxBytes;
+
+  BoundedOutput(int maxBytes) {
+    super(Math.min(FIRST_BYTES, maxBytes), -1);
+    this.maxBytes = maxBytes;
+    setVariableLengthEncoding(false);
+  }
+
+  /** The error for objects that take more than the limit. */
+  static KryoException tooLarge() {
+    return new KryoException(
+        "together they take more than 2 GiB ("
+            + MAX_BYTES
+            + " bytes), which is the limit for one message or declared variable. Split them, or"
+            + " keep the bulk in primitive arrays with their own datatype or as a declared array,"
+            + " which have no such limit");
+  }
+
+  @Override
+  protected boolean require(int bytes) {
+    return capacity - position < bytes && reserve(bytes);
+  }
+
+  /** Makes room, and says whether the array had to grow. */
+  private boolean reserve(long bytes) {
+    long needed = position + bytes;
+    if (needed <= capacity) {
+      return false;
+    } else if (needed > maxBytes) {
+      throw tooLarge();
+    }
+    capacity = (int) Math.min(Math.max(needed + FIRST_BYTES, 2L * capacity), maxBytes);
+    buffer = Arrays.copyOf(buffer, capacity);
+    return true;
+  }
+
+  @Override
+  public void writeInts(int[] array, int offset, int count) {
+    reserve((long) count * Integer.BYTES);
+    super.writeInts(array, offset, count);
+  }
+
+  @Override
+  public void writeLongs(long[] array, int offset, int count) {
+    reserve((long) count * Long.BYTES);
+    super.writeLongs(array, offset, count);
+  }
+
+  @Override
+  public void writeFloats(float[] array, int offset, int count) {
+    reserve((long) count * Float.BYTES);
+    super.writeFloats(array, offset, count);
+  }
+
+  @Override
+  public void writeDoubles(double[] array, int offset, int count) {
+    reserve((long) count * Double.BYTES);
+    super.writeDoubles(array, offset, count);
+  }
+
+  @Override
+  public void writeShorts(short[] array, int offset, int count) {
+    reserve((long) count * Short.BYTES);
+    super.writeShorts(array, offset, count);
+  }
+
+  @Override
+  public void writeChars(char[] array, int offset, int count) {
+    reserve((long) count * Character.BYTES);
+    super.writeChars(array, offset, count);
+  }
+}

@@ -1,0 +1,67 @@
+package io.dogear.datatype.objects;
+
+import static io.dogear.datatype.Memory.UNSAFE;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The private fields of one class of the JDK, its inherited ones too, by name. */
+final class JdkFields {
+  final Class<?> type;
+  private final Map<String, Long> offsets = new HashMap<>();
+
+  JdkFields(String className) {
+    try {
+      type = Class.forName(className);
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException("this JDK has no " + className, e);
+    }
+    for (Class<?> level = type; level != null; level = level.getSuperclass()) {
+      for (Field field : level.getDeclaredFields()) {
+        boolean isStatic = Modifier.isStatic(field.getModifiers());
+        offsets.putIfAbsent(
+            field.getName(),
+            isStatic ? UNSAFE.staticFieldOffset(field) : UNSAFE.objectFieldOffset(field));
+      }
+    }
+  }
+
+  /** An instance on which no constructor has run. */
+  Object allocate() {
+    try {
+      return UNSAFE.allocateInstance(type);
+    } catch (InstantiationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  long offset(String name) {
+    return Objects.requireNonNull(offsets.get(name), name);
+  }
+
+  /** A static field of the class itself. */
+  Object constant(String name) {
+    return UNSAFE.getReference(type, offset(name));
+  }
+
+  @Nullable Object get(Object object, String name) {
+    return UNSAFE.getReference(object, offset(name));
+  }
+
+  void set(Object object, String name, @Nullable Object value) {
+    UNSAFE.putReference(object, offset(name), value);
+  }
+
+  /** The 32 bits of an {@code int} or a {@code float}. */
+  int getInt(Object object, String name) {
+    return UNSAFE.getInt(object, offset(name));
+  }
+
+  void setInt(Object object, String name, int value) {
+    UNSAFE.putInt(object, offset(name), value);
+  }
+}
