@@ -1,6 +1,5 @@
 package io.dogear.datatype.objects;
 
-import static io.dogear.datatype.Memory.UNSAFE;
 import static java.util.Objects.requireNonNull;
 
 import com.esotericsoftware.kryo.KryoException;
@@ -116,7 +115,7 @@ final class ChainedLayout {
     for (Object each : nodes) {
       TREE_LINKS.forEach(
           link -> out.writeVarInt(places.getOrDefault(tree.get(each, link), 0), true));
-      out.writeBoolean(UNSAFE.getBoolean(each, tree.offset("red")));
+      out.writeBoolean(tree.getBoolean(each, "red"));
     }
   }
 
@@ -149,10 +148,14 @@ final class ChainedLayout {
       heads[index] = tree ? readTree(in, nodes) : nodes.getFirst();
       size += length;
     }
+    setSize(table, size);
+  }
+
+  private void setSize(Object table, int size) {
     if (treeBin == null) {
       map.setInt(table, sizeField, size);
     } else {
-      UNSAFE.putLong(table, map.offset(sizeField), size);
+      map.setLong(table, sizeField, size);
     }
   }
 
@@ -166,7 +169,7 @@ final class ChainedLayout {
         int place = in.readVarInt(true);
         tree.set(each, link, place == 0 ? null : nodes.get(place - 1));
       }
-      UNSAFE.putBoolean(each, tree.offset("red"), in.readBoolean());
+      tree.setBoolean(each, "red", in.readBoolean());
       tree.set(each, "prev", previous);
       previous = each;
       root = tree.get(each, "parent") == null ? each : root;
@@ -193,11 +196,7 @@ final class ChainedLayout {
     }
     map.set(table, "table", map.get(plain, "table"));
     map.setInt(table, growthFields.getFirst(), map.getInt(plain, growthFields.getFirst()));
-    if (treeBin == null) {
-      map.setInt(table, sizeField, plain.size());
-    } else {
-      UNSAFE.putLong(table, map.offset(sizeField), plain.size());
-    }
+    setSize(table, plain.size());
   }
 
   @SuppressWarnings("unchecked") // The three classes are maps.

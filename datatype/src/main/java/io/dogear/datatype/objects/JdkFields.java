@@ -1,16 +1,17 @@
 package io.dogear.datatype.objects;
 
-import static io.dogear.datatype.Memory.UNSAFE;
-
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /** The private fields of one class of the JDK, its inherited ones too, by name. */
 final class JdkFields {
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+
   final Class<?> type;
   private final Map<String, Long> offsets = new HashMap<>();
 
@@ -39,7 +40,7 @@ final class JdkFields {
     }
   }
 
-  long offset(String name) {
+  private long offset(String name) {
     return Objects.requireNonNull(offsets.get(name), name);
   }
 
@@ -59,6 +60,18 @@ final class JdkFields {
   /** The 32 bits of an {@code int} or a {@code float}. */
   int getInt(Object object, String name) {
     return UNSAFE.getInt(object, offset(name));
+  }
+
+  boolean getBoolean(Object object, String name) {
+    return UNSAFE.getBoolean(object, offset(name));
+  }
+
+  void setBoolean(Object object, String name, boolean value) {
+    UNSAFE.putBoolean(object, offset(name), value);
+  }
+
+  void setLong(Object object, String name, long value) {
+    UNSAFE.putLong(object, offset(name), value);
   }
 
   void setInt(Object object, String name, int value) {
