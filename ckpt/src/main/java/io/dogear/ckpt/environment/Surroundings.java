@@ -16,7 +16,6 @@ import io.dogear.messaging.state.Stateful;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -53,18 +52,16 @@ public final class Surroundings {
     final JdkState jdk = new JdkState(threads.cleanups());
   }
 
-  private Surroundings(Path filesDirectory, int rank) {
-    files = new ProgramFiles(filesDirectory, rank);
+  private Surroundings(ProgramFiles files) {
+    this.files = files;
   }
 
   /**
    * Takes the JVM as it is now for what a program starts with. No class of the program may have
    * been loaded.
-   *
-   * @param filesDirectory where the supervisor has prepared the journal of the job's files
    */
-  public static Surroundings install(Path filesDirectory, int rank) {
-    Surroundings surroundings = new Surroundings(filesDirectory, rank);
+  public static Surroundings install(ProgramFiles files) {
+    Surroundings surroundings = new Surroundings(files);
     System.setIn(surroundings.in);
     current = surroundings;
     return surroundings;
@@ -166,11 +163,6 @@ public final class Surroundings {
   public void afterCut() {
     savers().threads.forget();
     Lifecycle.INSTANCE.afterCheckpoint();
-  }
-
-  /** Makes the program's files durable as of the cut, from any thread. */
-  public void force(long checkpoint) {
-    files.force();
   }
 
   /** Restores what must be in place before the heap is read. */

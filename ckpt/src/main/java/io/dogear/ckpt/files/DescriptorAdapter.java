@@ -2,7 +2,7 @@ package io.dogear.ckpt.files;
 
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.files.journal.Use;
+import io.dogear.ckpt.files.format.Use;
 import io.dogear.ckpt.heap.adapter.Adapter;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 
 /** Saves an open file as its path, flags and position. The streams around it are plain data. */
@@ -19,6 +20,10 @@ final class DescriptorAdapter implements Adapter {
   private static final Set<String> COPIED = Set.of("parent", "otherParents", "closed", "append");
   private static final Set<String> STATELESS_DEVICES =
       Set.of("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
+
+  /** By descriptor. Such a name means the stream of whichever process the program then runs in. */
+  private static final List<String> STANDARD_STREAMS =
+      List.of("/dev/stdin", "/dev/stdout", "/dev/stderr");
 
   private final ProgramFiles files;
 
@@ -47,11 +52,13 @@ final class DescriptorAdapter implements Adapter {
       throw new Declined("a stream on FileDescriptor.in; read System.in instead");
     }
     try {
-      Path path = Descriptors.path(file);
+      int stream = files.standardStream(file);
+      Path path = stream > 0 ? Path.of(STANDARD_STREAMS.get(stream)) : Descriptors.path(file);
       int flags = Descriptors.flags(file);
-      if (Tracker.isData(path) && Files.isRegularFile(path)) {
-        files.holding(path, Descriptors.writes(flags) ? Use.WRITING : Use.READING);
-      } else if (!STATELESS_DEVICES.contains(path.toString())) {
+      if (FileNames.isData(path) && Files.isRegularFile(path)) {
+        Use writing = Descriptors.appends(flags) ? Use.APPENDING : Use.WRITING;
+        files.holding(path, Descriptors.writes(flags) ? writing : Use.READING);
+      } else if (stream < 0 && !STATELESS_DEVICES.contains(path.toString())) {
         throw new Declined(
             "an open "
                 + path
@@ -59,7 +66,7 @@ final class DescriptorAdapter implements Adapter {
       }
       out.writeString(path.toString());
       out.writeInt(flags);
-      out.writeLong(Descriptors.position(file));
+      out.writeLong(stream > 0 ? 0 : Descriptors.position(file));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -70,12 +77,18 @@ final class DescriptorAdapter implements Adapter {
     if (!in.readBoolean()) {
       return new FileDescriptor();
     }
-    Path path = Path.of(in.readString());
+    String saved = in.readString();
     int flags = in.readInt();
+    long position = in.readLong();
+    Path path = files.relocate(Path.of(saved));
+    int stream = STANDARD_STREAMS.indexOf(saved);
     try {
-      FileDescriptor file = Descriptors.open(path, flags, in.readLong());
-      if (Descriptors.writes(flags) && Tracker.isData(path)) {
-        files.reopenedOutput(path);
+      FileDescriptor file =
+          stream > 0 ? Descriptors.duplicate(stream) : Descriptors.open(path, flags, position);
+      if (stream > 0) {
+        files.watch().reopenedStandardStream(file, stream);
+      } else if (FileNames.isData(path)) {
+        files.reopened(file, path, flags);
       }
       return file;
     } catch (IOException e) {

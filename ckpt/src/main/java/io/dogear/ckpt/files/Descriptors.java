@@ -15,6 +15,7 @@ final class Descriptors {
   static final JavaIOFileDescriptorAccess ACCESS = SharedSecrets.getJavaIOFileDescriptorAccess();
 
   private static final int O_ACCMODE = 3;
+  private static final int O_APPEND = 0x400;
   private static final int O_CREAT = 0x40;
   private static final int NEW_FILE_MODE = 0x1b6;
   private static final MethodHandle SEEK =
@@ -36,6 +37,27 @@ final class Descriptors {
       }
     }
     throw new IOException(info + " has no flags");
+  }
+
+  static boolean appends(int flags) {
+    return (flags & O_APPEND) != 0;
+  }
+
+  /** A second descriptor for one of this process's standard streams. */
+  static FileDescriptor duplicate(int stream) {
+    MethodHandle dup =
+        Internals.method(Internals.type("sun.nio.fs.UnixNativeDispatcher"), "dup", 1);
+    FileDescriptor file = new FileDescriptor();
+    ACCESS.set(file, (int) Objects.requireNonNull(Internals.call(dup, stream)));
+    ACCESS.registerCleanup(file);
+    return file;
+  }
+
+  /** Sets the position of the descriptor with this number. */
+  static void seek(int number, long position) throws IOException {
+    FileDescriptor file = new FileDescriptor();
+    ACCESS.set(file, number);
+    seek(file, position);
   }
 
   static boolean writes(int flags) {

@@ -2,7 +2,7 @@ package io.dogear.ckpt.files;
 
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.files.journal.Use;
+import io.dogear.ckpt.files.format.Use;
 import io.dogear.ckpt.heap.adapter.Adapter;
 import io.dogear.ckpt.jvm.Internals;
 import io.dogear.messaging.state.RecordReader;
@@ -88,7 +88,7 @@ final class MappedBufferAdapter implements Adapter {
 
   @Override
   public Object create(Class<?> type, RecordReader in) {
-    Range range = new Range(Path.of(in.readString()), in.readLong(), in.readInt());
+    Range range = new Range(files.relocate(Path.of(in.readString())), in.readLong(), in.readInt());
     MappedByteBuffer root = remapped.computeIfAbsent(range, MappedBufferAdapter::map);
     Object buffer = Internals.allocate(type);
     Internals.set(buffer, "address", address(root) + in.readLong());

@@ -1,9 +1,22 @@
 package io.dogear.ckpt.files;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.disk.FileStatus;
+import io.dogear.ckpt.files.disk.LocalFiles;
+import io.dogear.ckpt.files.format.FileName;
+import io.dogear.ckpt.files.format.Fingerprint;
+import io.dogear.ckpt.files.format.Inventory;
+import io.dogear.ckpt.files.format.JobLocation;
+import io.dogear.ckpt.files.format.Relocation;
+import io.dogear.ckpt.files.format.RestartNotes;
+import io.dogear.ckpt.files.format.Segment;
+import io.dogear.ckpt.files.format.Stamp;
+import io.dogear.ckpt.files.format.Use;
 import io.dogear.ckpt.files.journal.Journal;
-import io.dogear.ckpt.files.journal.Use;
 import io.dogear.ckpt.files.watch.Reach;
 import io.dogear.ckpt.files.watch.Watch;
 import io.dogear.ckpt.heap.adapter.Adapter;
@@ -12,28 +25,56 @@ import io.dogear.ckpt.part.PartSource;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import io.dogear.messaging.state.Stateful;
+import java.io.FileDescriptor;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's files, sockets and children. Its record is the directory that its paths depend on. */
+/**
+ * One rank's files, sockets and children.
+ *
+ * <p>Its record matters only to a job that began in format 1, whose file names are all absolute.
+ * The record then holds the working directory that the job must stay in.
+ */
 public final class ProgramFiles implements Stateful {
   private final Path directory;
   private final int rank;
+  private final int ranks;
+  private final Consumer<Refused> refuse;
   private final Map<Path, Use> open = new HashMap<>();
-  private @Nullable Journal journal;
+  private final List<Path> formerDirectories = new CopyOnWriteArrayList<>();
+
+  /** The names of the files that were open at the checkpoint, by the paths that they had then. */
+  private final Map<Path, FileName> reopening = new HashMap<>();
+
+  private final Map<Path, FileName> reopened = new HashMap<>();
+  private @Nullable RankJournal opened;
   private @Nullable Unsavable unsavable;
   private volatile @Nullable Tracker tracker;
+  private @Nullable SetUpOutputs setUp;
   private @Nullable String blind;
-  private boolean resumedWithRelativePaths;
+  private boolean inResumedSetUp;
+  private String pinnedDirectory = "";
 
-  /** Journals into a directory that the supervisor has prepared. */
-  public ProgramFiles(Path directory, int rank) {
+  /** What a program that never touches a file needs only for a checkpoint. */
+  private record RankJournal(JobLocation location, Journal journal, Hosts hosts) {}
+
+  /**
+   * Journals into a directory that the supervisor has prepared.
+   *
+   * @param refuse ends the rank, so that the program can't catch the refusal and go on
+   */
+  public ProgramFiles(Path directory, int rank, int ranks, Consumer<Refused> refuse) {
     this.directory = directory;
     this.rank = rank;
+    this.ranks = ranks;
+    this.refuse = refuse;
   }
 
   /** Starts to watch the JDK, if this class of the program's is the first that could need it. */
@@ -43,11 +84,27 @@ public final class ProgramFiles implements Stateful {
     }
   }
 
-  private synchronized Tracker watch() {
+  synchronized Tracker watch() {
     Tracker started = tracker;
     if (started == null) {
+      RankJournal state = opened();
+      Path home = state.location.workingDirectory();
+      int attempt = state.journal.history().attempt();
+      RestartNotes notes;
+      try {
+        notes = RestartNotes.read(LocalFiles.INSTANCE, directory, attempt);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      Segment own = new Segment(directory, state.journal.history().resumedFrom(), attempt, rank);
+      setUp = new SetUpOutputs(state.journal, notes, own.file(Segment.JOURNAL, "set-up"), refuse);
+      if (inResumedSetUp) {
+        setUp.begin();
+      }
       unsavable = new Unsavable();
-      started = new Tracker(journal(), journal().hosts(), unsavable);
+      FileGuards guards = new FileGuards(home, notes, formerDirectories, state.journal, refuse);
+      started =
+          new Tracker(state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp);
       try {
         Watch.start(started);
       } catch (IOException | RuntimeException | LinkageError e) {
@@ -55,18 +112,30 @@ public final class ProgramFiles implements Stateful {
             "this JVM does not let Dogear see the program's files ("
                 + e
                 + "); use a HotSpot JDK 25";
-        journal().giveUp("any file", new IOException(e));
+        state.journal.addGap("any file", new IOException(e));
       }
       tracker = started;
     }
     return started;
   }
 
-  private synchronized Journal journal() {
-    if (journal == null) {
-      journal = new Journal(directory, rank);
+  private synchronized RankJournal opened() {
+    if (opened == null) {
+      try {
+        FileLayer disk = LocalFiles.INSTANCE;
+        JobLocation location = JobLocation.here(directory);
+        Journal journal = new Journal(disk, location, rank, ranks);
+        String supervisor = journal.history().host();
+        opened =
+            new RankJournal(
+                location,
+                journal,
+                new Hosts(!supervisor.isEmpty() && !supervisor.equals(disk.host())));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
-    return journal;
+    return opened;
   }
 
   /** Declines if the program has native state, a child process or a writable mapping. */
@@ -96,45 +165,143 @@ public final class ProgramFiles implements Stateful {
         new MappedBufferAdapter(this));
   }
 
+  /** Notes that the program being saved has a file open. */
   void holding(Path file, Use use) throws IOException {
     open.merge(
         file,
-        journal().hosts().isOutOfReach(file) ? Use.READING_LOCALLY : use,
-        (a, b) -> a == Use.WRITING ? a : b);
+        opened().hosts.isOutOfReach(file) ? Use.READING_LOCALLY : use,
+        (a, b) -> a == Use.WRITING || b == Use.READING ? a : b);
   }
 
-  void reopenedOutput(Path file) {
-    watch().addOutput(file);
+  int standardStream(FileDescriptor file) throws IOException {
+    Tracker watching = tracker;
+    return watching == null ? -1 : watching.standardStream(file);
+  }
+
+  /** Where a file that was open at the checkpoint is now. */
+  Path relocate(Path then) {
+    FileName name = reopening.get(then);
+    return name == null ? then : name.real();
+  }
+
+  /** Notes that the restore has opened a file again. What holds it may change files at any time. */
+  void reopened(FileDescriptor file, Path path, int flags) throws IOException {
+    Tracker watching = watch();
+    if (Descriptors.writes(flags)) {
+      watching.reopened(
+          file, reopened.getOrDefault(path, FileName.fixed(path)), Descriptors.appends(flags));
+    }
   }
 
   /** Takes the cut, once the heap has been saved: later changes are undone by a restart from it. */
   public void cut(long number, PartSink parts) {
-    journal().cut(number, open, parts);
-    Tracker watching = tracker;
-    if (watching != null) {
-      open.forEach(
-          (file, use) -> {
-            if (use == Use.WRITING) {
-              watching.addOutput(file);
-            }
-          });
-    }
+    run(journal -> journal.cut(number, open, formerDirectories, parts));
   }
 
   /** As {@link #cut}, for a program that opens its files and reads its inputs anew at a restart. */
   public void cutUnsaved(long number, PartSink parts) {
-    journal().forgetInputs();
-    journal().cut(number, Map.of(), parts);
+    run(journal -> journal.cut(number, null, List.of(), parts));
   }
 
-  /** Makes the files durable as of the last cut. */
-  public void force() {
-    journal().force();
+  /** Makes the files durable as of the last cut. All ranks must have cut for this checkpoint. */
+  public void force(long number) {
+    run(
+        journal -> {
+          journal.settle(number);
+          journal.force();
+        });
   }
 
-  /** Goes on from a checkpoint to which the files have been rolled back. */
+  /** Notes that a checkpoint is over, whether or not it has committed. */
+  public void ended(long number) {
+    try {
+      opened().journal.settle(number);
+    } catch (IOException e) {
+      // The journal has noted the gap.
+    }
+  }
+
+  /** Goes on from one rank's parts of a checkpoint to which the files have been rolled back. */
   public void resume(PartSource parts) {
-    journal().resume(parts);
+    Inventory inventory = Inventory.read(parts);
+    JobLocation here = opened().location;
+    run(
+        journal -> {
+          boolean branch = !inventory.journal().equals(journal.history().identity());
+          Relocation relocation =
+              new Relocation(LocalFiles.INSTANCE, inventory.location(), here, branch);
+          formerDirectories.addAll(inventory.formerDirectories());
+          if (relocation.hasProjectMoved() && !inventory.declared()) {
+            formerDirectories.add(requireNonNull(inventory.location()).workingDirectory());
+          }
+          formerDirectories.removeIf(here.workingDirectory()::equals);
+          for (Stamp stamp : inventory.stamps()) {
+            Path path = relocation.of(stamp);
+            if (stamp.use() == Use.READING_LOCALLY) {
+              requireUnchanged(stamp, path);
+            } else {
+              journal.inherit(stamp, path);
+            }
+            if (stamp.use().isOpen() || stamp.use() == Use.SCRATCH) {
+              reopening.put(stamp.name().real(), stamp.name().at(path));
+              reopened.put(path, stamp.name().at(path));
+            }
+          }
+        });
+  }
+
+  private static void requireUnchanged(Stamp input, Path path) throws IOException {
+    FileLayer disk = LocalFiles.INSTANCE;
+    FileStatus status = disk.status(path);
+    Fingerprint then = input.contents();
+    if (status == null
+        || !status.isFile()
+        || status.size() != input.size()
+        || (!then.whole() && status.modified() != input.modified())
+        || !then.equals(Fingerprint.of(disk, path, then.length(), then.whole()))) {
+      throw new Refused(
+          "the input "
+              + path
+              + " has changed, or is not on this host; copy it here with its modification time");
+    }
+  }
+
+  /** Begins the set-up of a declared job that resumes from these ranks' parts. */
+  public synchronized void resumeDeclared(List<PartSource> parts) {
+    for (int old = rank; old < parts.size(); old += ranks) {
+      resume(parts.get(old));
+    }
+    inResumedSetUp = true;
+    if (setUp != null) {
+      setUp.begin();
+    }
+  }
+
+  /** Notes that a declared job is at its first point. After a restart, all ranks must be there. */
+  public void endSetUp() {
+    run(
+        journal -> {
+          synchronized (this) {
+            inResumedSetUp = false;
+          }
+          journal.endSetUp();
+          Tracker watching = tracker;
+          if (watching != null) {
+            watching.endSetUp();
+          }
+        });
+  }
+
+  private interface JournalAction {
+    void run(Journal journal) throws IOException;
+  }
+
+  private void run(JournalAction action) {
+    try {
+      action.run(opened().journal);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
@@ -144,23 +311,17 @@ public final class ProgramFiles implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    Tracker watching = tracker;
-    boolean matters = resumedWithRelativePaths || (watching != null && watching.usedRelativePath());
-    out.writeString(matters ? workingDirectory() : "");
+    out.writeString(pinnedDirectory);
   }
 
   @Override
   public void loadRecord(RecordReader in) {
-    String then = in.readString();
-    resumedWithRelativePaths = !then.isEmpty();
-    if (resumedWithRelativePaths && !then.equals(workingDirectory())) {
+    pinnedDirectory = in.readString();
+    String present = Path.of("").toAbsolutePath().toString();
+    if (!pinnedDirectory.isEmpty() && !pinnedDirectory.equals(present)) {
       throw new Refused(
-          "the program uses files relative to %s, but now runs in %s; start it there again"
-              .formatted(then, workingDirectory()));
+          "the job began on an earlier release and uses files relative to %s, but now runs in %s; start it there again"
+              .formatted(pinnedDirectory, present));
     }
-  }
-
-  private static String workingDirectory() {
-    return Path.of("").toAbsolutePath().toString();
   }
 }

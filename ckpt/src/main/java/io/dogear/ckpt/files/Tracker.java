@@ -2,171 +2,402 @@ package io.dogear.ckpt.files;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.dogear.ckpt.files.journal.Hosts;
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.disk.FileStatus;
+import io.dogear.ckpt.files.disk.FileType;
+import io.dogear.ckpt.files.disk.LocalFiles;
+import io.dogear.ckpt.files.format.FileName;
+import io.dogear.ckpt.files.journal.FileWrite;
 import io.dogear.ckpt.files.journal.Journal;
-import io.dogear.ckpt.files.journal.Use;
+import io.dogear.ckpt.files.journal.OpenMode;
+import io.dogear.ckpt.files.journal.ProgramOutput;
 import io.dogear.ckpt.files.watch.Observer;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.nio.file.FileSystemException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Journals what the program does to files, under their real paths. */
+/**
+ * Journals what the program does to files, and knows which descriptors are the program's outputs.
+ */
 final class Tracker implements Observer {
-  private static final int MAX_LINKS = 40;
-  private static final int LAST_STANDARD_STREAM = 2;
+  /** What one of the program's descriptors stands for: an output, or else a standard stream. */
+  private static final class OpenDescriptor {
+    final @Nullable ProgramOutput output;
+    final int standardStream;
+    final @Nullable FileStatus status;
 
-  /** The program's file behind a descriptor, or null if it is someone else's. */
-  private record Target(WeakReference<FileDescriptor> descriptor, @Nullable Path path) {}
+    /** The last object that was seen with this number. The JDK does not report closes. */
+    WeakReference<@Nullable FileDescriptor> holder = new WeakReference<>(null);
 
+    OpenDescriptor(
+        @Nullable ProgramOutput output, int standardStream, @Nullable FileStatus status) {
+      this.output = output;
+      this.standardStream = standardStream;
+      this.status = status;
+    }
+  }
+
+  private final FileLayer disk = LocalFiles.INSTANCE;
   private final Journal journal;
   private final Hosts hosts;
   private final Unsavable unsavable;
-  private final Path jdk = Path.of(System.getProperty("java.home"));
-  private final Set<Path> outputs = ConcurrentHashMap.newKeySet();
-  private final Map<Integer, Target> targets = new ConcurrentHashMap<>();
-  private volatile boolean usedRelativePath;
+  private final FileNames names;
+  private final FileGuards guards;
+  private final SetUpOutputs setUp;
+  private final Map<Integer, OpenDescriptor> descriptors = new ConcurrentHashMap<>();
 
-  Tracker(Journal journal, Hosts hosts, Unsavable unsavable) {
+  Tracker(
+      Journal journal,
+      Hosts hosts,
+      Unsavable unsavable,
+      FileNames names,
+      FileGuards guards,
+      SetUpOutputs setUp) {
     this.journal = journal;
     this.hosts = hosts;
     this.unsavable = unsavable;
+    this.names = names;
+    this.guards = guards;
+    this.setUp = setUp;
   }
 
-  /** Whether the program's files depend on its working directory. */
-  boolean usedRelativePath() {
-    return usedRelativePath;
+  private static Path via(int descriptor) {
+    return Path.of("/proc/self/fd/" + descriptor);
   }
 
-  /** Journals writes to an open file under this name, which another rank may have given it. */
-  void addOutput(Path real) {
-    outputs.add(real);
-    targets.clear();
+  private void register(int descriptor, @Nullable ProgramOutput output, int standardStream)
+      throws IOException {
+    descriptors.put(
+        descriptor, new OpenDescriptor(output, standardStream, disk.targetStatus(via(descriptor))));
   }
 
-  /** Whether a path holds data, as opposed to a view of the system. */
-  static boolean isData(Path real) {
-    return !real.startsWith("/proc")
-        && !real.startsWith("/sys")
-        && (!real.startsWith("/dev") || real.startsWith("/dev/shm"));
+  /** Journals the writes to an output that a restore has opened again. */
+  void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
+    int number = Descriptors.ACCESS.get(file);
+    register(number, journal.reopened(name, appends, via(number)), -1);
   }
 
-  @Override
-  public void opening(Path path, Access access) throws IOException {
-    Path file = real(path);
-    for (int links = 0; file != null && Files.isSymbolicLink(file) && links < MAX_LINKS; links++) {
-      file = real(file.resolveSibling(Files.readSymbolicLink(file)));
-    }
-    if (file == null || file.startsWith(jdk)) {
-      return;
-    }
-    boolean exists = Files.isRegularFile(file);
-    if (access == Access.READ) {
-      if (exists && !hosts.isOutOfReach(file)) {
-        journal.using(file, Use.READ);
+  /** Notes that a restore has opened a standard stream again by its name. */
+  void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
+    register(Descriptors.ACCESS.get(file), null, stream);
+  }
+
+  /** The standard stream that the program opened by its name to get this descriptor, or -1. */
+  int standardStream(FileDescriptor file) throws IOException {
+    OpenDescriptor open = find(file);
+    return open == null ? -1 : open.standardStream;
+  }
+
+  private @Nullable OpenDescriptor find(FileDescriptor file) throws IOException {
+    int number = Descriptors.ACCESS.get(file);
+    OpenDescriptor open = descriptors.get(number);
+    if (open != null && !open.holder.refersTo(file)) {
+      if (!isStillOpen(number, open)) {
+        descriptors.remove(number, open);
+        return null;
       }
-    } else if ((exists || !Files.exists(file, NOFOLLOW_LINKS))
-        && isJournalled(file, access == Access.APPEND || (access == Access.UPDATE && exists))) {
-      outputs.add(file);
-      journal.using(file, access == Access.APPEND ? Use.APPENDED : Use.WRITTEN);
-      if (access == Access.REPLACE && exists) {
-        journal.shrinking(file, 0);
-      } else {
-        journal.extending(file);
-      }
+      open.holder = new WeakReference<>(file);
     }
+    return open;
   }
 
-  @Override
-  public void creating(Path path) throws IOException {
-    Path real = real(path);
-    if (real != null && !Files.exists(real, NOFOLLOW_LINKS) && isJournalled(real, false)) {
-      journal.extending(real);
-    }
+  private boolean isStillOpen(int number, OpenDescriptor open) throws IOException {
+    FileStatus now = disk.targetStatus(via(number));
+    return now != null && open.status != null && now.isSameFile(open.status);
   }
 
-  @Override
-  public void removing(Path path) throws IOException {
-    Path real = real(path);
-    if (real != null && Files.exists(real, NOFOLLOW_LINKS) && isJournalled(real, false)) {
-      journal.shrinking(real, 0);
-      targets.clear();
-    }
+  private @Nullable ProgramOutput output(FileDescriptor file) throws IOException {
+    OpenDescriptor open = find(file);
+    return open == null ? null : open.output;
   }
 
-  @Override
-  public void renaming(Path from, Path to) throws IOException {
-    Path source = real(from);
-    Path target = real(to);
-    if (source == null
-        || target == null
-        || !Files.exists(source, NOFOLLOW_LINKS)
-        || !isJournalled(target, false)) {
-      return;
-    }
-    try (Stream<Path> tree = Files.walk(source)) {
-      for (Path old : tree.toList()) {
-        Path renamed = target.resolve(source.relativize(old));
-        journal.shrinking(old, 0);
-        journal.shrinking(renamed, 0);
-        journal.using(renamed, Use.WRITTEN);
-        outputs.add(renamed);
+  /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */
+  void endSetUp() throws IOException {
+    Map<Path, Long> lengths = setUp.end();
+    for (Map.Entry<Integer, OpenDescriptor> each : descriptors.entrySet()) {
+      ProgramOutput output = each.getValue().output;
+      Long length = output == null ? null : lengths.get(output.name().real());
+      if (length != null && isStillOpen(each.getKey(), each.getValue())) {
+        Descriptors.seek(each.getKey(), length);
       }
     }
-    targets.clear();
   }
 
   @Override
-  public void writing(FileDescriptor file, long position, long bytes) throws IOException {
-    Path path = target(file);
-    if (path == null) {
-      return;
-    }
-    if (Descriptors.ACCESS.getAppend(file)) {
-      journal.extending(path);
-    } else {
-      long from = position == CURRENT ? Descriptors.position(file) : position;
-      journal.overwriting(path, from, from + Math.min(bytes, Long.MAX_VALUE - from));
+  public boolean isStandardStream(Path path) {
+    try {
+      return names.standardStream(path) > 0;
+    } catch (IOException e) {
+      return false;
     }
   }
 
   @Override
-  public void wrote(FileDescriptor file, long position, long bytes) throws IOException {
-    Path path = target(file);
-    if (path != null) {
-      long from = position == CURRENT ? Descriptors.position(file) - bytes : position;
-      journal.wrote(path, from, from + bytes, Descriptors.ACCESS.getAppend(file));
+  public void openedOther(int descriptor) {
+    descriptors.remove(descriptor);
+  }
+
+  @Override
+  public CallResult opening(Path path, OpenMode mode) throws IOException {
+    FileName name = names.file(path);
+    if (mode == OpenMode.READ) {
+      guards.check(path, name, mode);
+      if (name != null
+          && FileNames.typeOf(name.real()) == FileType.FILE
+          && !hosts.isOutOfReach(name.real())) {
+        journal.reading(name);
+      }
+      return CallResult.IGNORED;
+    }
+    ProgramOutput output = openOutput(path, name, mode);
+    int stream = name == null ? names.standardStream(path) : -1;
+    return descriptor -> {
+      if (descriptor >= 0 && (output != null || stream > 0)) {
+        register((int) descriptor, output, stream);
+        if (output != null) {
+          journal.opened(output, via((int) descriptor));
+        }
+      }
+    };
+  }
+
+  /** Null if the open concerns no regular file that a rollback can reach. */
+  private @Nullable ProgramOutput openOutput(Path given, @Nullable FileName name, OpenMode mode)
+      throws IOException {
+    guards.check(given, name, mode);
+    if (name == null) {
+      return null;
+    }
+    FileType type = FileNames.typeOf(name.real());
+    boolean exists = type == FileType.FILE;
+    if ((!exists && type != null)
+        || !isJournalled(name, mode == OpenMode.APPEND || (mode == OpenMode.UPDATE && exists))) {
+      return null;
+    }
+    if (mode == OpenMode.REPLACE) {
+      setUp.destroying(name);
+    }
+    ProgramOutput output = journal.opening(name, mode);
+    if (isTemporary(name)) {
+      journal.temporary(name);
+    }
+    return output;
+  }
+
+  /**
+   * Whether the file is in the directory for temporary files, or in one that the job made there.
+   */
+  private boolean isTemporary(FileName name) throws IOException {
+    String temporary = System.getProperty("java.io.tmpdir");
+    if (temporary == null || !name.namedAbsolutely()) {
+      return false;
+    }
+    Path home = disk.realPath(Path.of(temporary).toAbsolutePath());
+    Path directory = FileLayer.parent(name.real());
+    while (!directory.equals(home) && journal.hasMade(directory)) {
+      directory = FileLayer.parent(directory);
+    }
+    return directory.equals(home);
+  }
+
+  @Override
+  public CallResult creating(Path path) throws IOException {
+    FileName name = names.entry(path);
+    ProgramOutput output =
+        name == null || FileNames.typeOf(name.real()) != null
+            ? null
+            : openOutput(path, name, OpenMode.UPDATE);
+    return result -> {
+      if (output != null && result != CallResult.FAILED) {
+        journal.opened(output, output.name().real());
+      }
+    };
+  }
+
+  /** The name of an entry that the program is about to make or remove, if that is journalled. */
+  private @Nullable FileName changing(Path path) throws IOException {
+    FileName name = names.entry(path);
+    guards.check(path, name, OpenMode.UPDATE);
+    return name != null
+            && (FileNames.typeOf(name.real()) != FileType.SPECIAL
+                || Files.exists(name.real(), NOFOLLOW_LINKS))
+            && isJournalled(name, false)
+        ? name
+        : null;
+  }
+
+  @Override
+  public void makingDirectory(Path path) throws IOException {
+    FileName name = Files.isDirectory(path) ? names.file(path) : changing(path);
+    if (name != null && !hosts.isOutOfReach(name.real())) {
+      journal.names().makingDirectory(name);
     }
   }
 
   @Override
-  public void resizing(FileDescriptor file, long length) throws IOException {
-    Path path = target(file);
-    if (path == null || length < 0) {
-      return;
+  public void makingSymbolicLink(Path link, String target) throws IOException {
+    FileName name = changing(link);
+    if (name != null) {
+      journal.names().makingSymbolicLink(name, target);
     }
-    if (length < Files.size(path)) {
-      journal.shrinking(path, length);
-    } else {
-      journal.extending(path);
+  }
+
+  @Override
+  public void linking(Path link, Path existing) throws IOException {
+    FileName name = changing(link);
+    FileName other = names.entry(existing);
+    if (name != null && other != null) {
+      journal.names().linking(name, other);
     }
+  }
+
+  @Override
+  public CallResult removing(Path path) throws IOException {
+    FileName name = changing(path);
+    if (name == null) {
+      return CallResult.IGNORED;
+    }
+    setUp.destroying(name);
+    return completing(journal.names().removing(name));
+  }
+
+  private static CallResult completing(Journal.Completion completion) {
+    return result -> completion.complete(result != CallResult.FAILED);
+  }
+
+  @Override
+  public CallResult renaming(Path from, Path to) throws IOException {
+    FileName source = names.entry(from);
+    guards.check(from, source, OpenMode.UPDATE);
+    FileName target = changing(to);
+    if (source == null || target == null) {
+      return CallResult.IGNORED;
+    }
+    setUp.destroying(source);
+    setUp.destroying(target);
+    return completing(journal.names().renaming(source, target));
+  }
+
+  @Override
+  public CallResult copying(Path target) throws IOException {
+    FileName name = names.entry(target);
+    ProgramOutput output =
+        name == null || FileNames.typeOf(name.real()) != null
+            ? null
+            : openOutput(target, name, OpenMode.UPDATE);
+    if (output == null) {
+      return CallResult.IGNORED;
+    }
+    AtomicBoolean over = new AtomicBoolean();
+    journal.loans().lend(output, 0, 0, over::get);
+    return _ -> {
+      over.set(true);
+      journal.loans().collect();
+    };
+  }
+
+  @Override
+  public void settingAttributes(Path path, boolean times) throws IOException {
+    FileName name = names.file(path);
+    if (name != null && !hosts.isOutOfReach(name.real())) {
+      guards.check(path.startsWith("/proc") ? Path.of("") : path, name, OpenMode.UPDATE);
+      journal.names().settingAttributes(name, times);
+    }
+  }
+
+  @Override
+  public void deletingOnExit(Path path) throws IOException {
+    FileName name = names.entry(path);
+    if (name != null) {
+      journal.temporary(name);
+    }
+  }
+
+  @Override
+  public CallResult writing(
+      FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
+      throws IOException {
+    ProgramOutput output = output(file);
+    if (output == null) {
+      return CallResult.IGNORED;
+    }
+    ByteBuffer[] data = payload.get();
+    setUp.writing(output.name().real(), data);
+    // Linux appends even what is written at a position, and then does not say where.
+    FileWrite.Offsets offsets =
+        position == CURRENT
+            ? () -> Descriptors.position(file)
+            : output.appends()
+                ? () -> Files.size(via(Descriptors.ACCESS.get(file)))
+                : () -> position;
+    return journal.writing(output, offsets, bytes, data)::complete;
+  }
+
+  @Override
+  public CallResult resizing(FileDescriptor file, long length) throws IOException {
+    ProgramOutput output = output(file);
+    if (output == null || length < 0) {
+      return CallResult.IGNORED;
+    }
+    if (length < Files.size(via(Descriptors.ACCESS.get(file)))) {
+      setUp.destroying(output.name());
+    }
+    return completing(journal.resizing(output, length));
   }
 
   @Override
   public void mapping(FileDescriptor file, long position, long bytes) throws IOException {
-    Path path = target(file);
-    if (path != null) {
+    ProgramOutput output = output(file);
+    if (output != null) {
+      Path path = Descriptors.path(file);
       unsavable.mapped(path);
-      journal.overwriting(path, position, position + bytes);
-      journal.wrote(path, position, position + bytes, false);
+      // Reading the process's mappings is too slow for anything but a cut.
+      journal
+          .loans()
+          .lendUntilCut(
+              output,
+              position,
+              position + bytes,
+              () ->
+                  Mapping.all().stream()
+                      .noneMatch(each -> each.writable() && each.file().equals(path.toString())));
     }
+  }
+
+  @Override
+  public Consumer<@Nullable Process> starting(ProcessBuilder builder) throws IOException {
+    if (builder.command().isEmpty() || builder.command().stream().anyMatch(Objects::isNull)) {
+      return _ -> {};
+    }
+    CompletableFuture<Optional<Process>> child = new CompletableFuture<>();
+    BooleanSupplier ended = () -> child.isDone() && child.join().filter(Process::isAlive).isEmpty();
+    journal.loans().collect();
+    for (Map.Entry<Path, OpenMode> each : ChildCommand.redirections(builder).entrySet()) {
+      ProgramOutput output = openOutput(each.getKey(), names.file(each.getKey()), each.getValue());
+      if (output != null) {
+        journal.loans().lend(output, 0, Long.MAX_VALUE, ended);
+      }
+    }
+    journal.loans().starting(ChildCommand.describe(builder.command()), ended);
+    return process -> child.complete(Optional.ofNullable(process));
+  }
+
+  @Override
+  public void childPolled() {
+    journal.loans().collect();
   }
 
   @Override
@@ -177,6 +408,7 @@ final class Tracker implements Observer {
   @Override
   public void loaded(String library, String place) {
     unsavable.loaded(library, place);
+    journal.loans().loadedNativeLibrary();
   }
 
   @Override
@@ -191,56 +423,21 @@ final class Tracker implements Observer {
 
   @Override
   public void missed(String operation, IOException cause) {
-    journal.giveUp(operation, cause);
+    journal.addGap(operation, cause);
   }
 
   /**
    * Whether a change is within a rollback's reach. If not, no checkpoint is taken while the file
    * exists, and none is resumed after a change that would come out differently a second time.
    */
-  private boolean isJournalled(Path real, boolean buildsOnContents) throws IOException {
-    if (!hosts.isOutOfReach(real)) {
+  private boolean isJournalled(FileName name, boolean buildsOnContents) throws IOException {
+    if (!hosts.isOutOfReach(name.real())) {
       return true;
     }
-    unsavable.wroteLocally(real);
+    unsavable.wroteLocally(name.real());
     if (buildsOnContents) {
-      journal.giveUp(real.toString(), new IOException("only the rank's host sees its disk"));
+      journal.addGap(name.real().toString(), new IOException("only the rank's host sees its disk"));
     }
     return false;
-  }
-
-  private @Nullable Path target(FileDescriptor file) throws IOException {
-    int number = Descriptors.ACCESS.get(file);
-    if (number <= LAST_STANDARD_STREAM) {
-      return null;
-    }
-    Target target = targets.get(number);
-    if (target == null || !target.descriptor.refersTo(file)) {
-      Path path = Descriptors.path(file);
-      target = new Target(new WeakReference<>(file), outputs.contains(path) ? path : null);
-      targets.put(number, target);
-    }
-    return target.path;
-  }
-
-  /** Resolves all but the last name. Null if the call is bound to fail, or concerns no data. */
-  private @Nullable Path real(Path path) throws IOException {
-    Path absolute = path.toAbsolutePath();
-    Path parent = absolute.getParent();
-    if (parent == null) {
-      return null;
-    }
-    try {
-      Path real = parent.toRealPath().resolve(absolute.getFileName()).normalize();
-      if (!isData(real)) {
-        return null;
-      }
-      if (!path.isAbsolute()) {
-        usedRelativePath = true;
-      }
-      return real;
-    } catch (FileSystemException e) {
-      return null;
-    }
   }
 }

@@ -169,7 +169,6 @@ public final class JvmImage implements StateSource {
   @Override
   public void force(long number) {
     rehearse();
-    Surroundings.current().force(number);
   }
 
   private void rehearse() {

@@ -78,6 +78,13 @@ public final class Checkpoint {
     return directory;
   }
 
+  /** The job directory that holds the checkpoint, or null if it has been copied out of one. */
+  public @Nullable Path jobDirectory() {
+    Path all = directory().toAbsolutePath().normalize().getParent();
+    Path job = all == null || !all.endsWith("checkpoints") ? null : all.getParent();
+    return job != null && JobStore.isIn(job) ? job : null;
+  }
+
   /** How many ranks it holds. */
   public int ranks() {
     return manifest.receipts().size();

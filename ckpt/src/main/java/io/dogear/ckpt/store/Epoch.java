@@ -277,23 +277,35 @@ public final class Epoch {
     }
   }
 
-  /** Starts a run from a checkpoint, here or elsewhere. Those here now will not be pruned. */
-  public synchronized void startFrom(Checkpoint origin) {
+  /**
+   * Starts a run from a checkpoint, here or elsewhere. Those here now will not be pruned.
+   *
+   * @return goes back to the run before, for as long as no checkpoint has been committed
+   */
+  public synchronized Runnable startFrom(Checkpoint origin) {
     // By what it is rather than where, since one directory has many paths.
     for (Entry entry : store.list()) {
       Checkpoint here = entry.number() == origin.number() ? entry.openIfGood() : null;
       if (here != null && here.isSameAs(origin)) {
-        startRun(origin.number());
-        return;
+        return startRun(origin.number());
       }
     }
-    startRun(0);
+    return startRun(0);
   }
 
-  private void startRun(long origin) {
+  private Runnable startRun(long origin) {
+    try {
+      JobStore.Run before = store.run();
+      setRun(lastNumber(), origin);
+      return () -> setRun(before.after(), before.origin());
+    } catch (IOException e) {
+      throw failure("write to " + store.directory(), e);
+    }
+  }
+
+  private synchronized void setRun(long after, long origin) {
     try {
       JobStore.Run run = store.run();
-      long after = lastNumber();
       if (after != run.after() || origin != run.origin()) {
         store.ledger.put(work, Kind.RUN, run.count() + 1, after, origin);
         store.ledger.force();

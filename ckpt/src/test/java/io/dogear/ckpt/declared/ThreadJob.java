@@ -135,7 +135,7 @@ final class ThreadJob {
     private void open(List<PartSource> from) {
       Inheritance inheritance =
           from == null ? null : new Inheritance(from, id, size, scratch, _ -> {});
-      declared = new DeclaredRank(rank, checkpointer, inheritance);
+      declared = new DeclaredRank(rank, checkpointer, inheritance, () -> {});
       state = new DeclaredState(declared);
     }
 

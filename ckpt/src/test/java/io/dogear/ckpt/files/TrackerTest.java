@@ -5,13 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.files.journal.FileRollback;
-import io.dogear.ckpt.files.journal.Hosts;
+import io.dogear.ckpt.files.disk.LocalFiles;
+import io.dogear.ckpt.files.format.JobLocation;
+import io.dogear.ckpt.files.format.RestartNotes;
 import io.dogear.ckpt.files.journal.Journal;
-import io.dogear.ckpt.files.watch.Observer.Access;
+import io.dogear.ckpt.files.journal.OpenMode;
+import io.dogear.ckpt.files.rollback.FileRollback;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -19,21 +25,37 @@ class TrackerTest {
   @TempDir Path temp;
   private final Unsavable unsavable = new Unsavable();
 
-  private Tracker start(boolean remote) {
-    rollback().startAfresh();
-    return new Tracker(new Journal(temp.resolve("files"), 0), new Hosts(remote), unsavable);
+  private JobLocation location() throws IOException {
+    return new JobLocation(temp.toRealPath(), temp.toRealPath().resolve("files"));
   }
 
-  private FileRollback rollback() {
-    return new FileRollback(temp.resolve("files"));
+  private FileRollback rollback() throws IOException {
+    return new FileRollback(LocalFiles.INSTANCE, location(), _ -> false);
+  }
+
+  private Tracker start(boolean remote) throws IOException {
+    rollback().startAfresh();
+    Journal journal = new Journal(LocalFiles.INSTANCE, location(), 0, 1);
+    Consumer<Refused> refuse =
+        refusal -> {
+          throw refusal;
+        };
+    Path home = location().workingDirectory();
+    return new Tracker(
+        journal,
+        new Hosts(remote),
+        unsavable,
+        new FileNames(home),
+        new FileGuards(home, RestartNotes.NONE, List.of(), journal, refuse),
+        new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse));
   }
 
   @Test
-  void aWriteThroughALinkIsUndoneInTheFileBehindIt() throws IOException {
+  void aTruncationThroughALinkIsUndoneInTheFileBehindIt() throws IOException {
     Path file = Files.writeString(temp.resolve("file"), "old");
     Path link = Files.createSymbolicLink(temp.resolve("link"), Path.of("file"));
-    start(false).opening(link, Access.REPLACE);
-    Files.writeString(link, "newer");
+    start(false).opening(link, OpenMode.REPLACE);
+    Files.writeString(link, "");
 
     rollback().toStart();
 
@@ -44,12 +66,15 @@ class TrackerTest {
   @Test
   void devicesAndCallsThatMustFailLeaveNoJournal() throws IOException {
     Tracker tracker = start(false);
-    tracker.opening(Path.of("/dev/null"), Access.APPEND);
-    tracker.opening(temp.resolve("no/such/directory"), Access.REPLACE);
+    tracker.opening(Path.of("/dev/null"), OpenMode.APPEND);
+    tracker.opening(Path.of("/dev/stdout"), OpenMode.APPEND);
+    tracker.opening(temp.resolve("no/such/directory"), OpenMode.REPLACE);
+    tracker.opening(temp.resolve("n".repeat(300)), OpenMode.REPLACE);
     tracker.removing(temp.resolve("absent"));
-    tracker.creating(temp);
+    tracker.makingDirectory(temp);
 
-    assertThat(temp.resolve("files/journal")).doesNotExist();
+    assertThat(temp.resolve("files/journal").toFile().list()).containsExactly("present");
+    assertThat(rollback().gaps()).isEmpty();
   }
 
   @Test
@@ -57,7 +82,7 @@ class TrackerTest {
       throws IOException {
     Path file = Files.createTempFile(Path.of("/dev/shm"), "tracker", null);
     try {
-      start(true).opening(file, Access.APPEND);
+      start(true).opening(file, OpenMode.APPEND);
 
       assertThatThrownBy(unsavable::check)
           .isInstanceOf(Declined.class)
@@ -69,5 +94,27 @@ class TrackerTest {
       Files.delete(file);
     }
     unsavable.check();
+  }
+
+  @Test
+  void onlyLiteralTargetsOfAShellsRedirectionsAreTakenForOutputs() {
+    String script = "echo 'a > b' >> log; tool 2>&1 >\"out put\" 2>err; x > $HOME/f; y >g*";
+
+    assertThat(
+            ChildCommand.redirections(
+                new ProcessBuilder("/bin/sh", "-c", script).directory(new File("in"))))
+        .isEqualTo(
+            Map.of(
+                Path.of("in/log"),
+                OpenMode.APPEND,
+                Path.of("in/out put"),
+                OpenMode.REPLACE,
+                Path.of("in/err"),
+                OpenMode.REPLACE));
+    assertThat(
+            ChildCommand.redirections(
+                new ProcessBuilder("sh", "-c", "cd sub; x > here; y > /there")))
+        .containsOnlyKeys(Path.of("/there"));
+    assertThat(ChildCommand.redirections(new ProcessBuilder("grep", "-c", "a > b"))).isEmpty();
   }
 }

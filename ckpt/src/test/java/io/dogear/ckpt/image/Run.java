@@ -3,6 +3,7 @@ package io.dogear.ckpt.image;
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.NotHere;
 import io.dogear.ckpt.environment.Surroundings;
+import io.dogear.ckpt.files.ProgramFiles;
 import io.dogear.ckpt.loader.Program;
 import io.dogear.ckpt.part.MemoryParts;
 import io.dogear.ckpt.stack.hotspot.LiveFrame;
@@ -102,7 +103,15 @@ public final class Run {
 
   private void runOnThisThread(Program program, MemoryParts from) throws Throwable {
     if (surroundings == null) {
-      surroundings = Surroundings.install(FILES, 0);
+      surroundings =
+          Surroundings.install(
+              new ProgramFiles(
+                  FILES,
+                  0,
+                  1,
+                  refusal -> {
+                    throw refusal;
+                  }));
     }
     List<String> lines = Probe.reset(from != null);
     JvmImage[] image = {null};

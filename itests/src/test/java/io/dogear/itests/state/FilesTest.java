@@ -48,7 +48,7 @@ class FilesTest {
       Files.writeString(input, INPUT);
       Result elsewhere = job.through(List.of("env", "--chdir=" + temp)).run();
       assertThat(elsewhere.code()).isNotZero();
-      assertThat(elsewhere.err()).contains("uses files relative to " + older.home);
+      assertThat(elsewhere.err()).contains("but " + input + " is: start the job in its own");
 
       job.through(List.of()).run("--from", "1").expect(0);
       assertThat(older.files()).isEqualTo(unbroken.files());

@@ -1,7 +1,7 @@
 package io.dogear.recovery.check;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.ckpt.files.journal.FileRollback;
+import io.dogear.ckpt.files.rollback.FileRollback;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.Sighting;
@@ -102,7 +102,7 @@ final class Trial {
   private List<Path> findUnnamed() throws IOException {
     List<Path> found = new ArrayList<>();
     Path journals = new JobFiles(job.directory()).fileJournals();
-    for (Path path : new FileRollback(journals).changedPaths()) {
+    for (Path path : FileRollback.whereItRan(journals).changedPaths(0)) {
       if (Files.isRegularFile(path) && !files.include(path)) {
         found.add(path);
       }

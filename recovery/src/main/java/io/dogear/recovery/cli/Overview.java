@@ -8,6 +8,7 @@ import io.dogear.ckpt.store.JobStore;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.Status;
+import io.dogear.recovery.report.FileVerdicts;
 import io.dogear.recovery.text.Table;
 import io.dogear.recovery.text.Units;
 import java.io.PrintWriter;
@@ -23,13 +24,15 @@ import org.jspecify.annotations.Nullable;
  * @param state what the supervisor said, unless it has died since
  * @param checkpoint the one that the job would resume from
  * @param age of that checkpoint
+ * @param obstacle why the job's files would refuse a restart from that checkpoint
  */
 record Overview(
     Path directory,
     Status status,
     Status.State state,
     @Nullable Checkpoint checkpoint,
-    Duration age) {
+    Duration age,
+    @Nullable String obstacle) {
   static Overview of(JobStore store) {
     JobFiles job = new JobFiles(store.directory());
     Status status = Status.read(job);
@@ -45,7 +48,12 @@ record Overview(
     Duration age =
         checkpoint == null ? Duration.ZERO : Duration.between(checkpoint.committedAt(), now);
     return new Overview(
-        job.directory(), status, state, checkpoint, age.isNegative() ? Duration.ZERO : age);
+        job.directory(),
+        status,
+        state,
+        checkpoint,
+        age.isNegative() ? Duration.ZERO : age,
+        checkpoint == null ? null : new FileVerdicts(job, live).obstacle(checkpoint));
   }
 
   List<Status.RankStatus> ranks() {
@@ -91,7 +99,8 @@ record Overview(
         + (last.name() == null ? "" : " (" + last.name() + ")")
         + ", "
         + Units.duration(age)
-        + " old";
+        + " old"
+        + (obstacle == null ? "" : ", unrestorable: " + obstacle);
   }
 
   private static void line(PrintWriter out, String label, String text) {
@@ -115,6 +124,7 @@ record Overview(
                 .value("name", checkpoint.name())
                 .value("committed", checkpoint.committedAt().toString())
                 .value("ageSeconds", age.toMillis() / 1e3)
+                .value("unrestorable", obstacle)
                 .done();
     return JsonObject.builder()
         .value("directory", directory.toString())

@@ -71,9 +71,9 @@ public final class JobOutput implements AutoCloseable {
     for (PartSource parts : checkpoint.partsByRank()) {
       marks.add(OutputMark.read(parts));
     }
-    Path owner = checkpoint.directory().resolve("../..").toRealPath();
+    Path owner = checkpoint.jobDirectory();
     // An output that began at another job's checkpoint is this job's own from then on.
-    return plan(marks, Files.isSameFile(owner, job) || lock != null, owner);
+    return plan(marks, (owner != null && Files.isSameFile(owner, job)) || lock != null, owner);
   }
 
   private OutputRollback plan(List<List<OutputMark>> marks, boolean ownPast, @Nullable Path owner) {

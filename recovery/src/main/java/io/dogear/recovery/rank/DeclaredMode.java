@@ -8,6 +8,7 @@ import io.dogear.ckpt.declared.rank.DeclaredRank;
 import io.dogear.ckpt.declared.rank.Inheritance;
 import io.dogear.ckpt.declared.saved.SavedClasses;
 import io.dogear.ckpt.environment.Surroundings;
+import io.dogear.ckpt.files.ProgramFiles;
 import io.dogear.ckpt.loader.ProgramLoader;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.store.Checkpoint;
@@ -28,10 +29,12 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
   private final Rank rank;
   private final Checkpointer checkpointer;
   private final RankState state;
+  private final ProgramFiles files;
   private volatile @Nullable DeclaredRank declared;
   private volatile @Nullable SavedClasses classes;
 
-  DeclaredMode(Rank rank, Checkpointer checkpointer, RankState state) {
+  DeclaredMode(Rank rank, Checkpointer checkpointer, RankState state, ProgramFiles files) {
+    this.files = files;
     this.rank = rank;
     this.checkpointer = checkpointer;
     this.state = state;
@@ -47,6 +50,7 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
             scratch,
             damage -> fate.couldNotStart(damage, true));
     inheritance.adoptHashes(program);
+    files.resumeDeclared(checkpoint.partsByRank());
     begin(inheritance);
   }
 
@@ -57,7 +61,7 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
   }
 
   private DeclaredRank begin(@Nullable Inheritance inheritance) {
-    DeclaredRank begun = new DeclaredRank(rank, checkpointer, inheritance);
+    DeclaredRank begun = new DeclaredRank(rank, checkpointer, inheritance, files::endSetUp);
     // The program has moved in, so the system's loader is its own.
     classes = new SavedClasses((ProgramLoader) ClassLoader.getSystemClassLoader());
     declared = begun;
@@ -89,10 +93,5 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
     requireNonNull(declared).source().capture(number, call, parts);
     requireNonNull(classes).write(parts);
     Surroundings.current().cutFiles(number, parts);
-  }
-
-  @Override
-  public void force(long number) {
-    Surroundings.current().force(number);
   }
 }

@@ -6,6 +6,7 @@ import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.declared.rank.Opening;
 import io.dogear.ckpt.declared.saved.Catalog;
 import io.dogear.ckpt.environment.Surroundings;
+import io.dogear.ckpt.files.ProgramFiles;
 import io.dogear.ckpt.heap.jvm.IdentityHashes;
 import io.dogear.ckpt.image.ClassHashes;
 import io.dogear.ckpt.image.JvmImage;
@@ -155,8 +156,13 @@ public final class RankMain implements Host {
     Ranks.install(rank, this);
     Watcher watcher = Watcher.of(rank);
     Program program = locateProgram();
-    Surroundings surroundings =
-        Surroundings.install(assignment.job().fileJournals(), placement.rank());
+    ProgramFiles files =
+        new ProgramFiles(
+            assignment.job().fileJournals(),
+            placement.rank(),
+            assignment.ranks(),
+            refusal -> fate.couldNotStart(refusal, true));
+    Surroundings surroundings = Surroundings.install(files);
     RankInput input =
         placement.rank() != 0
             ? null
@@ -179,6 +185,7 @@ public final class RankMain implements Host {
     RankState state =
         new RankState(
             image,
+            files,
             new RankClocks(rank, assignment.clock(), saved != null ? saved : declaredShare()),
             input,
             output == null ? null : new RankOutput(output, placement.rank()),
@@ -191,7 +198,7 @@ public final class RankMain implements Host {
       watcher.standBefore(checkpointer, state::isInCheckpoint);
     }
     surroundings.checkpointWith(checkpointer);
-    DeclaredMode declared = new DeclaredMode(rank, checkpointer, state);
+    DeclaredMode declared = new DeclaredMode(rank, checkpointer, state, files);
     Opening.install(declared);
     if (declaredCheckpoint != null) {
       declared.resume(declaredCheckpoint, program.loader(), placement.scratch(), fate);

@@ -2,6 +2,7 @@ package io.dogear.recovery.rank;
 
 import io.dogear.ckpt.clock.RankClocks;
 import io.dogear.ckpt.cut.StateSource;
+import io.dogear.ckpt.files.ProgramFiles;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.messaging.call.Call;
 import io.dogear.recovery.input.RankInput;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A rank's whole state: what its {@link StateSource} saves, and how far its streams had come. */
 final class RankState implements StateSource {
   private volatile StateSource program;
+  private final ProgramFiles files;
   private final RankClocks clocks;
   private final @Nullable RankInput input;
   private final @Nullable RankOutput output;
@@ -23,11 +25,13 @@ final class RankState implements StateSource {
 
   RankState(
       StateSource program,
+      ProgramFiles files,
       RankClocks clocks,
       @Nullable RankInput input,
       @Nullable RankOutput output,
       Runnable flush) {
     this.program = program;
+    this.files = files;
     this.clocks = clocks;
     this.input = input;
     this.output = output;
@@ -78,6 +82,7 @@ final class RankState implements StateSource {
 
   @Override
   public void force(long number) {
+    files.force(number);
     program.force(number);
     try {
       if (output != null) {
@@ -91,6 +96,7 @@ final class RankState implements StateSource {
   @Override
   public void ended(long number, boolean committed) {
     program.ended(number, committed);
+    files.ended(number);
     ended = number;
   }
 }

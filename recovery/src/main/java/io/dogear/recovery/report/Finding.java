@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * What a look at one checkpoint showed.
  *
  * @param checkpoint null if its manifest can't be read
- * @param status ok, damaged, bad (it failed to restore) or unreadable (by this release, by this
- *     user, or for a fault of the disk)
+ * @param status ok, damaged, bad (it failed to restore), unrestorable (the job's files would refuse
+ *     it) or unreadable (by this release, by this user, or for a fault of the disk)
  */
 record Finding(
     long number,
@@ -32,8 +32,9 @@ record Finding(
   /** Checks all of a job's checkpoints, and those that it should have, oldest first. */
   static List<Finding> ofAll(JobStore store, Consumer<Checkpoint> check) {
     List<Finding> findings = new ArrayList<>();
+    FileVerdicts files = FileVerdicts.of(store);
     for (Entry entry : expected(store).values()) {
-      Finding finding = of(entry, check);
+      Finding finding = of(entry, check).withFiles(files);
       // A running job may have pruned it while it was being read.
       if (finding.isOk() || expected(store).containsKey(entry.number())) {
         findings.add(finding);
@@ -68,6 +69,14 @@ record Finding(
     } catch (Damaged | Refused | UncheckedIOException e) {
       return new Finding(found.number(), found.name(), found, statusOf(e), e.getMessage());
     }
+  }
+
+  /** Also asks whether the job's files would allow a restart from the checkpoint. */
+  Finding withFiles(FileVerdicts files) {
+    String obstacle = isOk() && checkpoint != null ? files.obstacle(checkpoint) : null;
+    return obstacle == null
+        ? this
+        : new Finding(number, name, checkpoint, "unrestorable", obstacle);
   }
 
   private static String statusOf(RuntimeException fault) {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "list",
     header = "List a job's checkpoints.",
-    description = "Reads only their manifests; 'dogear verify' checks the rest.",
+    description = "Checks their manifests and the job's files; 'dogear verify' checks the rest.",
     footer = {"%nExample:", "  dogear list heat.job"})
 public final class ListCommand extends Report {
   @Override

@@ -39,7 +39,9 @@ public final class VerifyCommand extends Report {
 
   private List<Finding> verify() {
     if (which != null) {
-      return List.of(Finding.of(JobStore.open(directory).find(which), Checkpoint::verify));
+      JobStore store = JobStore.open(directory);
+      return List.of(
+          Finding.of(store.find(which), Checkpoint::verify).withFiles(FileVerdicts.of(store)));
     }
     return JobStore.isCheckpointDirectory(directory)
         ? List.of(Finding.of(Checkpoint.open(directory), Checkpoint::verify))

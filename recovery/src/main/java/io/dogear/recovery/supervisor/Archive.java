@@ -3,7 +3,7 @@ package io.dogear.recovery.supervisor;
 import com.grack.nanojson.JsonWriter;
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.files.journal.FileRollback;
+import io.dogear.ckpt.files.rollback.FileRollback;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Entry;
 import io.dogear.ckpt.store.Epoch;
@@ -11,7 +11,10 @@ import io.dogear.ckpt.store.JobStore;
 import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Journal;
+import io.dogear.recovery.control.Status;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -27,13 +30,20 @@ final class Archive {
   private final FileRollback files;
   private final Journal journal;
   private volatile Epoch epoch;
+  private volatile long lastCommitted;
 
   Archive(JobStore store, Epoch epoch, Settings settings, Journal journal) {
     this.store = store;
     this.epoch = epoch;
     this.settings = settings;
-    this.files = new FileRollback(job().fileJournals());
+    this.files = FileRollback.here(job().fileJournals(), Archive::isRunningIn);
     this.journal = journal;
+  }
+
+  private static boolean isRunningIn(Path directory) {
+    JobFiles other = new JobFiles(directory);
+    Status status = Status.read(other);
+    return status != null && status.isLive(other);
   }
 
   JobStore store() {
@@ -50,6 +60,27 @@ final class Archive {
 
   FileRollback files() {
     return files;
+  }
+
+  /** Notes that no process of the attempt is alive. */
+  void attemptEnded() {
+    try {
+      // A supervisor that has been superseded must leave the history to its successor.
+      if (store.epoch() == epoch.number()) {
+        files.attemptEnded();
+      }
+    } catch (UncheckedIOException | Damaged e) {
+      // A rollback can do without the time.
+    }
+  }
+
+  /** Makes durable what the program has done to files since the newest checkpoint. */
+  void forceFiles() throws IOException {
+    try {
+      files.forceChanges(lastCommitted);
+    } catch (Damaged e) {
+      journal.announce("warning", "the job's files were not fsynced: " + e.getMessage(), Map.of());
+    }
   }
 
   /** Fences the ranks of the attempt before. */
@@ -74,7 +105,9 @@ final class Archive {
       properties.put(STARTED_BY, startedBy(settings.subject().ranks()));
     }
     figures.forEach((key, figure) -> properties.put(key, figure.toString()));
-    return epoch.commit(number, name, receipts, properties);
+    Checkpoint committed = epoch.commit(number, name, receipts, properties);
+    lastCommitted = number;
+    return committed;
   }
 
   /** Whether the checkpoint to resume was taken by this command, with the same way of starting. */

@@ -132,6 +132,13 @@ final class Attempt implements AutoCloseable {
     return reports[rank].phase() == Report.Phase.FINALIZED || exits[rank].equals(OptionalInt.of(0));
   }
 
+  /** Whether a rank has found a reason not to run the program from where the attempt began. */
+  boolean isRefused() {
+    return reports().stream()
+        .map(Report::failure)
+        .anyMatch(reported -> reported != null && reported.cause() == Report.Cause.REFUSAL);
+  }
+
   /** Whether any rank {@link #hasLeft}. */
   boolean isEnding() {
     return IntStream.range(0, reports.length).anyMatch(this::hasLeft);

@@ -9,7 +9,9 @@ import io.dogear.ckpt.part.SmallParts;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Entry;
 import io.dogear.ckpt.store.IoRetry;
+import io.dogear.ckpt.store.Superseded;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.Slot;
@@ -20,6 +22,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +48,9 @@ final class StartingPoint {
 
   /** Kept here as well as marked, since the disk may be full. */
   private final Map<Path, String> condemned = new LinkedHashMap<>();
+
+  /** Takes back what the last restart changed, from the top down. */
+  private final Deque<IoRetry.RepeatableChange> reversal = new ArrayDeque<>();
 
   /** The checkpoint that the user named, which is the last resort. */
   private @Nullable Checkpoint origin;
@@ -92,8 +99,17 @@ final class StartingPoint {
     // It can't be fallen back from, so find any damage before the job's files are touched.
     named.verify();
     rollBackTo(named);
+    JsonObject mark = archive.job().unfinished().read();
     markUnfinished();
-    archive.epoch().startFrom(named);
+    Runnable earlierRun = archive.epoch().startFrom(named);
+    reversal.push(
+        () -> {
+          earlierRun.run();
+          PrivateFiles.remove(archive.job().unfinished().file());
+          if (mark != null) {
+            archive.job().unfinished().create(mark);
+          }
+        });
     origin = named;
     return named;
   }
@@ -129,6 +145,7 @@ final class StartingPoint {
 
   /** The newest checkpoint that can be restored, or null if the job has not had one. */
   @Nullable Checkpoint next() throws IOException {
+    reversal.clear();
     List<Entry> entries = archive.store().resumable();
     for (Entry entry : entries) {
       if (entry.markedBad() != null) {
@@ -166,8 +183,7 @@ final class StartingPoint {
         "there is no checkpoint yet, so the job starts again from the beginning",
         Map.of());
     OutputRollback printed = output.planToStart();
-    tell(archive.files().toStart());
-    tell(printed.apply());
+    apply(archive.files().toStart(), printed);
     return null;
   }
 
@@ -219,8 +235,9 @@ final class StartingPoint {
       journal.announce("warning", line, Map.of());
     }
     OutputRollback printed = output.planTo(checkpoint);
-    tell(archive.files().toCheckpoint(ranks));
-    tell(printed.apply());
+    Path holder = checkpoint.jobDirectory();
+    Path journalHint = holder == null ? null : new JobFiles(holder).fileJournals();
+    apply(archive.files().toCheckpoint(ranks, journalHint), printed);
     journal.announce(
         "resuming",
         "resuming from checkpoint "
@@ -246,6 +263,50 @@ final class StartingPoint {
         // The rank reads the part again, and reports this like any other damage.
       }
     }
+  }
+
+  /** Follows the rollback of the program's files with that of its output. */
+  private void apply(List<String> fileLines, OutputRollback printed) throws IOException {
+    reversal.clear();
+    reversal.push(archive.files()::revert);
+    tell(fileLines);
+    tell(printed.apply());
+    reversal.push(printed::revert);
+  }
+
+  /** Notes that the attempt has got somewhere, so that its rollback stands. */
+  void confirm() {
+    reversal.clear();
+    try {
+      archive.files().confirm();
+    } catch (UncheckedIOException | Damaged e) {
+      // What the journal no longer needs is deleted at the next restart instead.
+    }
+  }
+
+  /**
+   * Takes back the last rollback, because the restart has been refused after all. No process of the
+   * attempt may be alive.
+   *
+   * @return false if there was none to take back
+   */
+  boolean revert() {
+    if (reversal.isEmpty()) {
+      return false;
+    }
+    try {
+      while (!reversal.isEmpty()) {
+        reversal.pop().run();
+      }
+      journal.note("reverted", "the job's files are as they were before the restart", Map.of());
+    } catch (IOException | UncheckedIOException | Refused | Damaged | Superseded e) {
+      reversal.clear();
+      journal.announce(
+          "warning",
+          "the job's files stay as they were at the checkpoint: " + e.getMessage(),
+          Map.of());
+    }
+    return true;
   }
 
   private void tell(List<String> lines) {

@@ -64,6 +64,7 @@ public final class Supervisor implements AutoCloseable {
   private final StartingPoint startingPoint;
   private final Schedule schedule;
   private final Coordinator coordinator;
+  private final GapWatch gaps;
   private final Policy policy;
   private final Mailbox mailbox;
   private final Beacon beacon;
@@ -122,6 +123,7 @@ public final class Supervisor implements AutoCloseable {
     this.startingPoint = new StartingPoint(settings, archive, launcher, output, journal);
     this.schedule = new Schedule(settings.cadence());
     this.coordinator = new Coordinator(settings, archive, schedule, journal);
+    this.gaps = new GapWatch(archive.files(), coordinator, journal);
     this.policy = new Policy(settings.patience().maxRestarts());
     this.mailbox = new Mailbox(archive.job(), owner.token());
     this.beacon = new Beacon(archive.job(), settings.subject().ranks());
@@ -282,16 +284,31 @@ public final class Supervisor implements AutoCloseable {
       List<Long> pids = ranks.stream().map(rank -> rank.process().pid()).toList();
       journal.note("running", "all ranks are running", Map.of("pids", pids));
     }
+    if (running && stop == null) {
+      gaps.advance(now);
+    }
     Outcome stopped = running ? coordinator.advance(current, now) : null;
     if (coordinator.committed() > committedSeen) {
       committedSeen = coordinator.committed();
       lastActivity = now;
       policy.progressed();
+      startingPoint.confirm();
     }
     Outcome outcome = stopped != null ? stopped : current.outcome(now);
-    return outcome instanceof Outcome.Finished
-        ? FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::force)
-        : outcome;
+    return outcome instanceof Outcome.Finished ? forceResults() : outcome;
+  }
+
+  /**
+   * The next run deletes the checkpoints of a finished job, so its results must be on disk first.
+   */
+  private Outcome forceResults() {
+    try {
+      archive.forceFiles();
+    } catch (IOException e) {
+      return new Outcome.Lost(
+          Policy.FAILED, "the ranks finished, but their files did not reach the disk: " + e);
+    }
+    return FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::force);
   }
 
   private void stopFor(int signal) {
@@ -322,11 +339,16 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void conclude(Outcome outcome) {
-    if (attempt != null
+    boolean launched = attempt != null;
+    boolean refused =
+        outcome instanceof Outcome.Failed && (attempt == null || !running || attempt.isRefused());
+    endAttempt();
+    if (!(refused && startingPoint.revert())
+        && launched
         && (outcome instanceof Outcome.Finished || outcome instanceof Outcome.Failed)) {
+      startingPoint.confirm();
       startingPoint.programEnded(outcome instanceof Outcome.Finished);
     }
-    endAttempt();
     switch (policy.after(outcome, stop)) {
       case Policy.End ending -> finish(ending);
       case Policy.Restart(Duration delay, String reason) -> {
@@ -370,6 +392,7 @@ public final class Supervisor implements AutoCloseable {
     if (attempt != null) {
       attempt.close();
       output.attemptEnded(archive.epoch());
+      archive.attemptEnded();
       attempt = null;
       running = false;
       coordinator.attemptEnded();

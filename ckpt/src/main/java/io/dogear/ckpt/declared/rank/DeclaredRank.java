@@ -31,6 +31,7 @@ public final class DeclaredRank {
   private final Checkpointer checkpointer;
   private final DeclaredSource source;
   private final Peers peers;
+  private final Runnable setUpEnded;
 
   /** Null in a job that started from zero. */
   private final @Nullable RestartCheck restart;
@@ -44,8 +45,17 @@ public final class DeclaredRank {
   /** The next point at which there is more to do than to pass it. */
   private long nextLook;
 
-  /** Has the rank cut only at its points from now on. */
-  public DeclaredRank(Rank rank, Checkpointer checkpointer, @Nullable Inheritance inheritance) {
+  /**
+   * Has the rank cut only at its points from now on.
+   *
+   * @param setUpEnded is run at the first point; after a restart, once all ranks are there
+   */
+  public DeclaredRank(
+      Rank rank,
+      Checkpointer checkpointer,
+      @Nullable Inheritance inheritance,
+      Runnable setUpEnded) {
+    this.setUpEnded = setUpEnded;
     this.rank = rank;
     this.checkpointer = checkpointer;
     this.source = new DeclaredSource(rank);
@@ -221,8 +231,10 @@ public final class DeclaredRank {
       restart.atPoint(rank.engine().rank());
     }
     if (inheritance != null) {
-      Replay.run(rank, peers, inheritance);
+      Replay.run(rank, peers, inheritance, setUpEnded);
       inheritance = null;
+    } else if (!inLoop) {
+      setUpEnded.run();
     }
     inLoop = true;
     nextLook = restart == null ? Long.MAX_VALUE : restart.isBack() ? 2 * points : 0;

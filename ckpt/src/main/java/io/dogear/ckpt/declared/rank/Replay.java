@@ -37,7 +37,7 @@ final class Replay {
   private Replay() {}
 
   /** The caller holds the engine. */
-  static void run(Rank rank, Peers peers, Inheritance saved) {
+  static void run(Rank rank, Peers peers, Inheritance saved, Runnable setUpEnded) {
     Engine engine = rank.engine();
     peers.greetAll(NAME);
     if (!engine.isIdle() || rank.holdings().uncollected() > 0) {
@@ -48,6 +48,7 @@ final class Replay {
     lineUp(rank.holdings().communicators(), saved);
     dropRepeats(engine, saved.messages());
     saved.messages().forEach(engine::readmit);
+    setUpEnded.run();
     peers.barrier(NAME);
   }
 

@@ -1,225 +1,432 @@
 package io.dogear.ckpt.files.journal;
 
-import io.dogear.ckpt.Refused;
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.disk.FileStatus;
+import io.dogear.ckpt.files.disk.FileType;
+import io.dogear.ckpt.files.format.FileName;
+import io.dogear.ckpt.files.format.History;
+import io.dogear.ckpt.files.format.Inventory;
+import io.dogear.ckpt.files.format.JobLocation;
+import io.dogear.ckpt.files.format.JournalEntry;
+import io.dogear.ckpt.files.format.Segment;
+import io.dogear.ckpt.files.format.Stamp;
+import io.dogear.ckpt.files.format.Use;
 import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedMap;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's undo log. It is told of each change before the change is made, with a real path.
+ * One rank's undo log. It is told of each change before the change is made, and again afterwards.
  *
- * <p>If the log can't be written the program goes on, and a rollback across the gap is refused.
+ * <p>If a change can't be journalled the program goes on, and the journal has a gap that no
+ * rollback crosses. All methods may be called on any thread.
  */
 public final class Journal {
-  /** How many closed files, the last used, a checkpoint checks for changes. */
-  private static final int MAX_CLOSED_FILES = 1024;
+  /** What is left to do once a change has been made, or has failed. */
+  public interface Completion {
+    /** Nothing is left to do. */
+    Completion NONE = _ -> {};
 
-  private interface Step {
-    void take(Touched file) throws IOException;
+    void complete(boolean succeeded);
   }
 
+  /** A step that leaves a gap if it fails. */
+  interface JournalStep {
+    void run() throws IOException;
+  }
+
+  private record Inode(long device, long number) {
+    static Inode of(FileStatus status) {
+      return new Inode(status.device(), status.inode());
+    }
+  }
+
+  final FileLayer disk;
+  final UsedFiles used;
+  private final JobLocation location;
   private final History history;
-  private final Hosts hosts;
-  private final Map<Path, Touched> touched = new HashMap<>();
-  private final SequencedMap<Path, Use> used = new LinkedHashMap<>();
-  private final Set<Path> unforced = new HashSet<>();
-  private Map<Path, Fingerprint> fingerprints = new HashMap<>();
-  private List<Entry> writesBeforeCut = List.of();
-  private Segment segment;
-  private boolean incomplete;
+  private final boolean alone;
+  private final Loans loans = new Loans(this);
+  private final Map<Inode, JournalledFile> files = new HashMap<>();
 
-  /** Continues the journal in a directory that {@link FileRollback} has prepared. */
-  public Journal(Path directory, int rank) {
+  /** When each kept file lost its name. The program may still write to such a file. */
+  private final Map<Inode, Long> removedAt = new HashMap<>();
+
+  /** The paths to force, each with the last cut that needs it forced. */
+  private final Map<Path, Long> unforced = new HashMap<>();
+
+  private final Deque<OpenSegment> unsealed = new ArrayDeque<>();
+  private OpenSegment segment;
+
+  /** Continues the journal that the supervisor has prepared. */
+  public Journal(FileLayer disk, JobLocation location, int rank, int ranks) throws IOException {
+    this.disk = disk;
+    this.location = location;
+    this.alone = ranks == 1;
+    this.used = new UsedFiles(disk);
+    History found = History.read(disk, location.journal());
+    history = found == null ? History.begin(disk, "", 0) : found;
+    Segment first = new Segment(location.journal(), history.resumedFrom(), history.attempt(), rank);
+    segment = new OpenSegment(disk, first, location, false);
+  }
+
+  /** The history as of this attempt's start. */
+  public History history() {
+    return history;
+  }
+
+  /** Changes that something other than the patched JDK makes. */
+  public Loans loans() {
+    return loans;
+  }
+
+  /** Changes to names. */
+  public NameChanges names() {
+    return new NameChanges(this);
+  }
+
+  OpenSegment segment() {
+    return segment;
+  }
+
+  /** Runs a step, and leaves a gap if it fails. The caller holds the journal's monitor. */
+  void attempt(FileName name, @Nullable JournalledFile file, JournalStep step) {
     try {
-      history = History.read(directory);
-      hosts = new Hosts(!history.host.isEmpty() && !history.host.equals(Hosts.here()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    segment = new Segment(directory, history.resumedFrom(), history.attempt(), rank);
-  }
-
-  /** Which files are beyond the reach of a rollback. */
-  public Hosts hosts() {
-    return hosts;
-  }
-
-  /** Notes how the program last used a file. */
-  public synchronized void using(Path path, Use use) {
-    used.putLast(path, use == Use.READ && used.get(path) == Use.APPENDED ? Use.APPENDED : use);
-    if (used.size() > MAX_CLOSED_FILES) {
-      used.pollFirstEntry();
-    }
-  }
-
-  /** Lets the files that have only been read change before a restart. */
-  public synchronized void forgetInputs() {
-    used.values().removeIf(Use::isInput);
-  }
-
-  /** Something is about to be created at this path, or the file there is about to grow. */
-  public void extending(Path path) {
-    journal(path, _ -> {});
-  }
-
-  /** This range of a file is about to be written. */
-  public void overwriting(Path path, long from, long to) {
-    journal(path, file -> file.overwriting(from, to));
-  }
-
-  /** A file is about to be cut to this length. Whatever is removed is first cut to 0. */
-  public void shrinking(Path path, long length) {
-    journal(path, file -> file.shrinking(length));
-  }
-
-  /** This range of a file has been written. */
-  public void wrote(Path path, long from, long to, boolean appended) {
-    journal(path, file -> file.wrote(from, to, appended));
-  }
-
-  private synchronized void journal(Path path, Step step) {
-    try {
-      Touched file = touched.get(path);
-      if (file == null) {
-        file = new Touched(path, segment);
-        if (!incomplete) {
-          file.begin();
-        }
-        touched.put(path, file);
+      if (file == null || (!file.lost && file.segment == segment)) {
+        step.run();
       }
-      if (!incomplete) {
-        step.take(file);
-      }
-    } catch (NoSuchFileException | EOFException e) {
-      // Another rank has just removed or shortened it, and so has journalled it.
     } catch (IOException e) {
-      giveUp(path.toString(), e);
-      unforced.add(path);
+      segment.addGap(name.real().toString(), e);
+      if (file != null) {
+        file.lost = true;
+      }
     }
   }
 
   /** Notes that a change is missing from the journal. */
-  public synchronized void giveUp(String change, IOException cause) {
-    try {
-      if (!Files.exists(segment.incomplete())) {
-        segment.markIncomplete();
-        incomplete = true;
-        Files.writeString(segment.incomplete(), change + " (" + cause + ")");
-      }
-    } catch (IOException e) {
-      if (!incomplete) {
-        throw new UncheckedIOException(
-            "Dogear can't journal a change to " + change + " in " + segment.directory(), cause);
+  public synchronized void addGap(String subject, IOException cause) {
+    segment.addGap(subject, cause);
+  }
+
+  /** Notes that the program reads a file. */
+  public synchronized void reading(FileName name) {
+    used.read(name);
+  }
+
+  /** Whether the program has made this directory. */
+  public synchronized boolean hasMade(Path directory) {
+    return used.useOf(directory) == Use.DIRECTORY;
+  }
+
+  /** Whether the program has written the file at this path. */
+  public synchronized boolean isOutput(Path path) {
+    Use use = used.useOf(path);
+    return use != null && use.isOutput();
+  }
+
+  /** Notes that an output is temporary, so that a restart must not go on without it. */
+  public synchronized void temporary(FileName name) {
+    used.markTemporary(name.real());
+  }
+
+  /** A regular file is about to be opened for writing, and perhaps created or truncated. */
+  public synchronized ProgramOutput opening(FileName name, OpenMode mode) {
+    ProgramOutput output = new ProgramOutput(name, mode == OpenMode.APPEND);
+    use(output);
+    attempt(
+        name,
+        null,
+        () -> {
+          FileStatus status = disk.status(name.real());
+          output.startsEmpty = status == null || mode == OpenMode.REPLACE;
+          if (status == null) {
+            create(output);
+          } else if (mode == OpenMode.REPLACE) {
+            JournalledFile file = bind(output, status);
+            attempt(name, file, () -> file.truncating(output.via, 0));
+          }
+        });
+    return output;
+  }
+
+  private void create(ProgramOutput output) throws IOException {
+    used.nameChanged(output.name);
+    segment
+        .log()
+        .add(
+            new JournalEntry.Created(
+                disk.now(), segment.isEarly(), output.name, FileType.FILE, ""));
+    JournalledFile file = new JournalledFile(segment, output.name);
+    file.open(new FileStatus(FileType.FILE, 0, 0, 0, 0, 0, 1), output.appends, disk.now());
+    if (!segment.isEarly()) {
+      file.markNew();
+    }
+    output.file = file;
+  }
+
+  /** The open has succeeded, and this path leads to the open file. */
+  public synchronized void opened(ProgramOutput output, Path via) {
+    output.via = via;
+    JournalledFile file = output.file;
+    if (output.startsEmpty) {
+      use(output).shrunk(disk.now(), 0);
+    }
+    if (file != null && output.startsEmpty) {
+      attempt(
+          output.name,
+          file,
+          () -> {
+            FileStatus status = disk.targetStatus(via);
+            if (status != null) {
+              files.put(Inode.of(status), file);
+            }
+            if (!output.appends) {
+              file.truncated(0);
+            } else {
+              file.changed(0);
+            }
+          });
+    }
+  }
+
+  /** An output that was open at the checkpoint, and that the restore has opened again. */
+  public synchronized ProgramOutput reopened(FileName name, boolean appends, Path via) {
+    ProgramOutput output = new ProgramOutput(name, appends);
+    output.via = via;
+    return output;
+  }
+
+  UsedFile use(ProgramOutput output) {
+    Use use = output.appends ? Use.APPENDED : Use.WRITTEN;
+    JournalledFile file = output.file;
+    // An open file may have got another name, or lost its name to another file.
+    return output.nameless || (file != null && file.nameless)
+        ? new UsedFile(output.name, use)
+        : used.change(file == null ? output.name : file.name, use);
+  }
+
+  /** The record of a file that has this name and status. */
+  JournalledFile file(FileName name, FileStatus status) {
+    JournalledFile file = files.get(Inode.of(status));
+    if (file == null || file.nameless || !file.name.real().equals(name.real())) {
+      file = new JournalledFile(segment, name);
+      files.put(Inode.of(status), file);
+    }
+    return file;
+  }
+
+  /** Notes that the files under a directory have other paths. */
+  void renamedDirectory(FileName from, FileName to) {
+    for (JournalledFile file : files.values()) {
+      if (file.name.real().startsWith(from.real())) {
+        file.name = to.resolve(from.real().relativize(file.name.real()));
       }
     }
   }
 
-  /** Saves what the checkpoint depends on, given the open files, and begins a new segment. */
-  public synchronized void cut(long number, Map<Path, Use> open, PartSink parts) {
-    Map<Path, Use> all = new LinkedHashMap<>(used);
-    all.putAll(open);
-    List<Stamp> stamps = new ArrayList<>();
-    List<Entry> writes = new ArrayList<>();
-    Map<Path, Fingerprint> seen = new HashMap<>();
-    all.forEach(
-        (path, use) -> {
-          Fingerprint contents = fingerprint(path);
-          if (contents != null) {
-            seen.put(path, contents);
-            stamps.add(new Stamp(path, use, contents));
-          }
-          if (use == Use.WRITING) {
-            // An empty piece: the file must exist, whichever rank created it.
-            writes.add(new Entry.Wrote(path, Entry.When.now(), 0, 0, true));
-          }
-        });
-    new Inventory(history.identity, history.attempt(), number, stamps).write(parts);
-    touched.forEach(
-        (path, file) -> {
-          file.listWrites(writes);
-          unforced.add(path);
-          unforced.add(Disk.parent(path));
-        });
-    touched.clear();
-    fingerprints = seen;
-    writesBeforeCut = writes;
-    incomplete = false;
-    segment = new Segment(segment.directory(), number, segment.attempt(), segment.rank());
+  /** Notes that a file has lost its name just after this time. */
+  void removed(FileStatus status, boolean kept, long time) {
+    JournalledFile file = files.get(Inode.of(status));
+    if (file != null) {
+      file.nameless = true;
+    }
+    if (kept) {
+      removedAt.put(Inode.of(status), time);
+    } else {
+      files.remove(Inode.of(status));
+      removedAt.remove(Inode.of(status));
+    }
   }
 
-  private @Nullable Fingerprint fingerprint(Path path) {
-    try {
-      return Files.isRegularFile(path)
-          ? Fingerprint.of(path, touched.containsKey(path) ? null : fingerprints.get(path))
-          : null;
-    } catch (IOException e) {
-      if (Files.exists(path)) {
-        throw new UncheckedIOException(e);
+  private JournalledFile bind(ProgramOutput output, FileStatus status) {
+    JournalledFile file = file(output.name, status);
+    attempt(output.name, file, () -> file.open(status, output.appends, disk.now()));
+    output.file = file;
+    return file;
+  }
+
+  /** The record of an open file in the present segment; null if a restart can't see the file. */
+  @Nullable JournalledFile bound(ProgramOutput output) {
+    if (!output.nameless && (output.file == null || output.file.segment != segment)) {
+      output.file = null;
+      attempt(output.name, null, () -> bindOpen(output));
+    }
+    return output.file;
+  }
+
+  private void bindOpen(ProgramOutput output) throws IOException {
+    FileStatus status = disk.targetStatus(output.via);
+    if (status == null) {
+      return;
+    }
+    Path present =
+        output.via.equals(output.name.real()) ? output.via : Path.of(disk.readLink(output.via));
+    FileStatus named = disk.status(present);
+    Long lostName = removedAt.get(Inode.of(status));
+    if (named != null && named.isSameFile(status)) {
+      if (!present.equals(output.name.real())) {
+        Path home = location.workingDirectory();
+        output.name =
+            FileName.of(
+                home, output.name.namedAbsolutely() ? present : home.relativize(present), present);
       }
-      return null;
+      bind(output, status);
+    } else if (lostName != null && files.containsKey(Inode.of(status))) {
+      JournalledFile file = requireNonNull(files.get(Inode.of(status)));
+      if (file.number() == 0) {
+        file.open(status, false, lostName);
+      }
+      output.file = file;
+    } else {
+      output.nameless = true;
+    }
+  }
+
+  /**
+   * At most this many bytes are about to be written. Other threads' writes to the file wait until
+   * the result has been completed.
+   */
+  public FileWrite writing(
+      ProgramOutput output,
+      FileWrite.Offsets offsets,
+      long length,
+      ByteBuffer @Nullable [] payload) {
+    JournalledFile file;
+    synchronized (this) {
+      file = bound(output);
+    }
+    return new FileWrite(this, output, file, offsets, length, payload);
+  }
+
+  /** An open file is about to get this length. */
+  public synchronized Completion resizing(ProgramOutput output, long length) {
+    JournalledFile file = bound(output);
+    if (file == null) {
+      use(output).wrote(disk.now(), length);
+      return Completion.NONE;
+    }
+    long[] before = {length};
+    attempt(
+        output.name,
+        file,
+        () -> {
+          FileStatus status = requireNonNull(disk.targetStatus(output.via));
+          before[0] = status.size();
+          file.open(status, false, disk.now());
+          if (length < status.size()) {
+            file.truncating(output.via, length);
+          } else {
+            file.run(false).extending(length);
+          }
+        });
+    return succeeded ->
+        resized(output, file, succeeded && length < before[0], succeeded ? length : before[0]);
+  }
+
+  private synchronized void resized(
+      ProgramOutput output, JournalledFile file, boolean shrank, long length) {
+    if (shrank) {
+      use(output).shrunk(disk.now(), length);
+      attempt(output.name, file, () -> file.truncated(length));
+    } else {
+      use(output).wrote(disk.now(), length);
+      attempt(output.name, file, () -> file.run(false).end(0, 0, null));
+      file.changed(length);
+    }
+  }
+
+  /** Notes that a declared job has reached its first point. */
+  public synchronized void endSetUp() {
+    used.endSetUp();
+  }
+
+  /**
+   * Saves what the checkpoint depends on, and begins a new segment.
+   *
+   * @param open the files that the saved program holds open; null for a declared job
+   */
+  public synchronized void cut(
+      long number, @Nullable Map<Path, Use> open, List<Path> formerDirectories, PartSink parts)
+      throws IOException {
+    loans.collect();
+    loans.beforeCut();
+    try {
+      beginSegment(number, open, formerDirectories, parts);
+    } finally {
+      loans.renew();
+    }
+  }
+
+  private void beginSegment(
+      long number, @Nullable Map<Path, Use> open, List<Path> formerDirectories, PartSink parts)
+      throws IOException {
+    List<Stamp> stamps =
+        used.stamp(open == null ? Map.of() : open, location.workingDirectory(), open != null);
+    new Inventory(
+            history.identity(),
+            history.attempt(),
+            number,
+            location,
+            disk.host(),
+            open == null,
+            formerDirectories,
+            stamps)
+        .write(parts);
+    for (Path path : used.changed()) {
+      unforced.put(path, number);
+    }
+    used.cut();
+    files.clear();
+    removedAt.clear();
+    unsealed.add(segment);
+    Segment next = new Segment(location.journal(), number, history.attempt(), segment.id.rank());
+    segment = new OpenSegment(disk, next, location, !alone);
+  }
+
+  /** Notes that all ranks have cut for this checkpoint, or that it has been given up. */
+  public synchronized void settle(long number) throws IOException {
+    while (!unsealed.isEmpty()) {
+      unsealed.removeFirst().seal();
+    }
+    if (segment.id.cut() == number && segment.isEarly()) {
+      try {
+        segment.settle();
+      } catch (IOException e) {
+        segment.addGap("some file", e);
+        throw e;
+      }
     }
   }
 
   /** Makes all that was written before the last cut durable. The program may go on meanwhile. */
-  public void force() {
-    try {
-      List<Path> paths;
-      synchronized (this) {
-        if (!writesBeforeCut.isEmpty()) {
-          segment.add(writesBeforeCut);
-          writesBeforeCut = List.of();
-        }
-        paths = List.copyOf(unforced);
+  public void force() throws IOException {
+    Map<Path, Long> due;
+    synchronized (this) {
+      due = new HashMap<>(unforced);
+    }
+    for (Path path : due.keySet()) {
+      FileStatus status = disk.status(path);
+      if (status != null && (status.isFile() || status.type() == FileType.DIRECTORY)) {
+        disk.force(path);
       }
-      for (Path path : paths) {
-        if (Files.isRegularFile(path) || Files.isDirectory(path)) {
-          Disk.force(path);
-        }
-      }
-      synchronized (this) {
-        paths.forEach(unforced::remove);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    }
+    synchronized (this) {
+      // A later cut may have come meanwhile, and need the same path forced again.
+      due.forEach(unforced::remove);
     }
   }
 
-  /** Takes over the files that a checkpoint's rank had used. */
-  public void resume(PartSource parts) {
-    for (Stamp stamp : Inventory.read(parts).stamps()) {
-      switch (stamp.use()) {
-        case READING_LOCALLY -> requireUnchanged(stamp);
-        case READING -> using(stamp.path(), Use.READ);
-        case WRITING -> using(stamp.path(), Use.WRITTEN);
-        default -> using(stamp.path(), stamp.use());
-      }
-    }
-  }
-
-  private static void requireUnchanged(Stamp input) {
-    try {
-      if (!input.contents().matches(input.path())) {
-        throw new Refused(
-            "the input "
-                + input.path()
-                + " has changed, or is not on this host; copy it here with its modification time");
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** Takes over a file of the checkpoint that this attempt resumes, which is now at this path. */
+  public synchronized void inherit(Stamp stamp, Path path) {
+    used.inherit(stamp, path);
   }
 }

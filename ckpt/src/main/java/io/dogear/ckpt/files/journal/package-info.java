@@ -1,4 +1,4 @@
-/** Records what a rank is about to change in a file, and undoes it before a restart. */
+/** Records what a rank is about to do to files, so that a restart can undo it. */
 @NullMarked
 package io.dogear.ckpt.files.journal;
 

@@ -5,6 +5,7 @@ import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ACC_VOLATILE;
 import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.F_NEW;
 import static org.objectweb.asm.Opcodes.INVOKEINTERFACE;
 import static org.objectweb.asm.Opcodes.IRETURN;
 import static org.objectweb.asm.Opcodes.RETURN;
@@ -22,16 +23,40 @@ import java.util.function.ObjIntConsumer;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
 /**
- * Makes each {@link Site} call a hook with {@code [receiver, arguments..., result]}, and with its
- * code on entry or the complement of that on return. The JDK can't see Dogear's classes, so the
- * hook sits in a static field of a class that is added to {@code java.base}.
+ * Makes each {@link Site} call a hook with {@code [receiver, arguments..., result]} and a code for
+ * the site and the {@link Moment}. The JDK can't see Dogear's classes, so the hook sits in a static
+ * field of a class that is added to {@code java.base}.
  */
 final class Patch extends ClassVisitor {
+  /** When a site calls the hook. */
+  enum Moment {
+    ENTRY,
+    RETURN,
+    /** The hook gets no array. */
+    THROW;
+
+    private static final Moment[] ALL = values();
+
+    @SuppressWarnings("EnumOrdinal") // It never leaves this JVM.
+    int code(Site site) {
+      return site.ordinal() * ALL.length + ordinal();
+    }
+
+    static Moment of(int code) {
+      return ALL[code % ALL.length];
+    }
+
+    static int siteIndex(int code) {
+      return code / ALL.length;
+    }
+  }
+
   private static final Type HOLDER = Type.getObjectType("jdk/internal/misc/DogearHook");
   private static final Type HOOK = Type.getType(ObjIntConsumer.class);
   private static final Type OBJECT = Type.getType(Object.class);
@@ -82,16 +107,17 @@ final class Patch extends ClassVisitor {
           && site.method.equals(name)
           && descriptor.startsWith(site.descriptorPrefix)) {
         missing.remove(site);
-        return new Reporter(site, next, access, descriptor);
+        return new HookCaller(site, next, access, descriptor);
       }
     }
     return next;
   }
 
-  private static final class Reporter extends GeneratorAdapter {
+  private static final class HookCaller extends GeneratorAdapter {
     private final Site site;
+    private final Label body = new Label();
 
-    Reporter(Site site, MethodVisitor next, int access, String descriptor) {
+    HookCaller(Site site, MethodVisitor next, int access, String descriptor) {
       super(ASM9, next, access, site.method, descriptor);
       this.site = site;
     }
@@ -101,7 +127,18 @@ final class Patch extends ClassVisitor {
       super.visitCode();
       if (site.when != Site.When.AFTER) {
         push((String) null);
-        report(site.code());
+        gather();
+        if (site.modeArgument >= 0) {
+          dup();
+        }
+        callHook(Moment.ENTRY);
+        if (site.modeArgument >= 0) {
+          push(site.modeArgument + 1);
+          arrayLoad(OBJECT);
+          unbox(getArgumentTypes()[site.modeArgument]);
+          storeArg(site.modeArgument);
+        }
+        mark(body);
       }
     }
 
@@ -114,13 +151,28 @@ final class Patch extends ClassVisitor {
           dup();
         }
         valueOf(getReturnType());
-        report(~site.code());
+        gather();
+        callHook(Moment.RETURN);
       }
       super.visitInsn(opcode);
     }
 
-    /** Calls the hook with the result that is on the stack. */
-    private void report(int code) {
+    /** The handler comes last in the table, so that the method's own handlers go first. */
+    @Override
+    public void visitMaxs(int maxStack, int maxLocals) {
+      if (site.when == Site.When.AROUND) {
+        Label handler = mark();
+        mv.visitTryCatchBlock(body, handler, handler, null);
+        mv.visitFrame(F_NEW, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
+        push((String) null);
+        callHook(Moment.THROW);
+        throwException();
+      }
+      super.visitMaxs(maxStack, maxLocals);
+    }
+
+    /** Turns the result that is on the stack into the hook's array. */
+    private void gather() {
       Type[] parameters = getArgumentTypes();
       push(parameters.length + 2);
       newArray(OBJECT);
@@ -142,9 +194,13 @@ final class Patch extends ClassVisitor {
         valueOf(parameters[i]);
         arrayStore(OBJECT);
       }
+    }
+
+    /** Calls the hook with the array that is on the stack. */
+    private void callHook(Moment moment) {
       getStatic(HOLDER, "hook", HOOK);
       swap();
-      push(code);
+      push(moment.code(site));
       visitMethodInsn(
           INVOKEINTERFACE, HOOK.getInternalName(), "accept", "(Ljava/lang/Object;I)V", true);
     }

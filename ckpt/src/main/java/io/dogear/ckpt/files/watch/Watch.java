@@ -1,25 +1,28 @@
 package io.dogear.ckpt.files.watch;
 
-import static io.dogear.ckpt.files.watch.Observer.CURRENT;
 import static io.dogear.datatype.Memory.UNSAFE;
 
-import io.dogear.ckpt.files.watch.Observer.Access;
+import io.dogear.ckpt.files.journal.OpenMode;
 import io.dogear.ckpt.jvm.Internals;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.lang.StackWalker.StackFrame;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the calls of the patched JDK into those of an {@link Observer}. */
@@ -29,20 +32,31 @@ public final class Watch implements ObjIntConsumer<Object[]> {
   private static final int O_EXCL = 0x80;
   private static final int O_TRUNC = 0x200;
   private static final int O_APPEND = 0x400;
-
+  private static final int AT_FDCWD = -100;
   private static final int RANDOM_ACCESS_WRITES = 2;
   private static final int MAP_READ_WRITE = 1;
   private static final int IOVEC_BYTES = 16;
 
+  private static final ThreadLocal<HookState> STATE = new ThreadLocal<>();
+
+  /** What is left to do when a call is over. The array is null if the call threw. */
+  private interface Sequel {
+    void run(Object @Nullable [] call) throws IOException;
+  }
+
+  private static final Sequel NOTHING = _ -> {};
+
+  private static final class HookState {
+    /** Set while the thread is in the hook, whose own work with files is not the program's. */
+    boolean busy;
+
+    /** Sites call other sites, so the sequels of the calls under way form a stack. */
+    final Deque<Sequel> sequels = new ArrayDeque<>();
+  }
+
   private final Site[] sites = Site.values();
   private final Observer observer;
-  private final Caller caller = new Caller();
-  private final StackWalker walker =
-      StackWalker.getInstance(
-          Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
-
-  /** Set while a thread is in the hook, whose own work with files is not the program's. */
-  private static final ThreadLocal<boolean[]> BUSY = new ThreadLocal<>();
+  private final ProgramCaller caller = new ProgramCaller();
 
   private Watch(Observer observer) {
     this.observer = observer;
@@ -52,115 +66,240 @@ public final class Watch implements ObjIntConsumer<Object[]> {
   public static void start(Observer observer) throws IOException {
     Watch watch = new Watch(observer);
     // The hook runs while classes load, so what it needs to step aside must be loaded by then.
-    watch.accept(new Object[] {"", "/dev/null"}, Site.INPUT_OPEN.code());
+    for (Site site : List.of(Site.INPUT_OPEN, Site.OPEN)) {
+      Object[] call = {"", "/dev/null", 0, 0, 0};
+      watch.accept(call, Patch.Moment.ENTRY.code(site));
+      watch.accept(call, Patch.Moment.RETURN.code(site));
+    }
     Patch.apply(watch);
   }
 
   @Override
   public void accept(Object[] call, int code) {
-    boolean[] inHook = BUSY.get();
-    if (inHook == null) {
-      inHook = new boolean[1];
-      BUSY.set(inHook);
+    HookState state = STATE.get();
+    if (state == null) {
+      state = new HookState();
+      STATE.set(state);
     }
-    if (inHook[0]) {
+    if (state.busy) {
       return;
     }
-    inHook[0] = true;
+    state.busy = true;
     // An interrupt would close the channels that force the journal.
     boolean interrupted = Thread.interrupted();
-    Site site = sites[code < 0 ? ~code : code];
+    Site site = sites[Patch.Moment.siteIndex(code)];
     try {
-      dispatch(site, call, code < 0);
-    } catch (InvalidPathException e) {
-      if (site != Site.INPUT_OPEN) {
-        observer.missed(e.getInput(), new IOException(e));
+      if (site.when != Site.When.AROUND) {
+        begin(site, call);
+      } else if (Patch.Moment.of(code) == Patch.Moment.ENTRY) {
+        state.sequels.push(begin(site, call));
+      } else if (!state.sequels.isEmpty()) {
+        state.sequels.pop().run(call);
       }
     } catch (IOException e) {
-      observer.missed(site.method + Arrays.toString(call), e);
+      observer.missed(site.method, e);
     } finally {
-      inHook[0] = false;
+      state.busy = false;
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
   }
 
-  private void dispatch(Site site, Object[] call, boolean done) throws IOException {
-    switch (site) {
-      case OUTPUT_BYTE, RANDOM_BYTE -> write(streamFile(call), CURRENT, 1, call, done);
-      case OUTPUT_ARRAY ->
-          write(streamFile(call), CURRENT, call[1] instanceof byte[] b ? b.length : 0, call, done);
-      case OUTPUT_RANGE, RANDOM_RANGE ->
-          write(streamFile(call), CURRENT, (int) call[3], call, done);
-      case WRITE -> write(call[1], CURRENT, (int) call[3], call, done);
-      case WRITE_AT -> write(call[1], (long) call[4], (int) call[3], call, done);
-      case WRITE_GATHERED ->
-          write(call[1], CURRENT, gathered((long) call[2], (int) call[3]), call, done);
-      case TRANSFER_TO -> write(call[4], CURRENT, (long) call[3], call, done);
-      case TRANSFER_FROM -> write(call[2], (long) call[3], (long) call[4], call, done);
-      case RANDOM_RESIZE -> observer.resizing(streamFile(call), (long) call[1]);
-      case RESIZE -> observer.resizing((FileDescriptor) call[1], (long) call[2]);
+  private Sequel begin(Site site, Object[] call) {
+    try {
+      return dispatch(site, call);
+    } catch (InvalidPathException e) {
+      if (site != Site.INPUT_OPEN && e.getInput().indexOf('\0') < 0) {
+        observer.missed(e.getInput(), new IOException(e));
+      }
+    } catch (IOException e) {
+      observer.missed(site.method + Arrays.toString(call), e);
+    }
+    return NOTHING;
+  }
+
+  private Sequel dispatch(Site site, Object[] call) throws IOException {
+    return switch (site) {
+      case OUTPUT_BYTE, RANDOM_BYTE -> write(call, new byte[] {(byte) (int) call[1]}, 0, 1);
+      case OUTPUT_ARRAY -> write(call, call[1], 0, call[1] instanceof byte[] all ? all.length : 0);
+      case OUTPUT_RANGE, RANDOM_RANGE -> write(call, call[1], (int) call[2], (int) call[3]);
+      case WRITE, WRITE_AT -> {
+        long position = site == Site.WRITE ? Observer.CURRENT : (long) call[4];
+        yield write(
+            call[1],
+            position,
+            (int) call[3],
+            () -> new ByteBuffer[] {memory((long) call[2], (int) call[3])});
+      }
+      case WRITE_GATHERED -> {
+        ByteBuffer[] parts = gathered((long) call[2], (int) call[3]);
+        yield write(
+            call[1],
+            Observer.CURRENT,
+            Stream.of(parts).mapToLong(ByteBuffer::remaining).sum(),
+            () -> parts);
+      }
+      case TRANSFER_TO ->
+          (boolean) call[5]
+              ? NOTHING
+              : write(call[4], Observer.CURRENT, (long) call[3], () -> null);
+      case TRANSFER_FROM ->
+          (boolean) call[5] ? NOTHING : write(call[2], (long) call[3], (long) call[4], () -> null);
+      case RANDOM_RESIZE -> then(observer.resizing(streamFile(call), (long) call[1]), 0);
+      case RESIZE -> then(observer.resizing((FileDescriptor) call[1], (long) call[2]), 0);
       case MAP -> {
         if ((int) call[2] == MAP_READ_WRITE) {
           observer.mapping((FileDescriptor) call[1], (long) call[3], (long) call[4]);
         }
+        yield NOTHING;
       }
-      case FREE -> observer.freeing((long) call[1]);
+      case FREE -> {
+        observer.freeing((long) call[1]);
+        yield NOTHING;
+      }
+      case CHILD_WAIT, CHILD_EXIT_VALUE, CHILD_ALIVE -> {
+        observer.childPolled();
+        yield NOTHING;
+      }
+      case OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
       default -> {
-        String place = walker.walk(caller);
-        if (place != null) {
-          dispatchProgramsCall(site, call, done, place);
-        }
+        String place = caller.find();
+        yield place == null ? NOTHING : dispatchProgramsCall(site, call, place);
       }
-    }
+    };
   }
 
-  private void dispatchProgramsCall(Site site, Object[] call, boolean done, String place)
-      throws IOException {
+  private Sequel open(Site site, Object[] call) throws IOException {
+    Observer.CallResult result = Observer.CallResult.IGNORED;
+    boolean programs = caller.find() != null;
+    if (programs) {
+      Path path = site == Site.OPEN_AT ? pathAt(call[1], call[2]) : path(call[1]);
+      OpenMode mode =
+          switch (site) {
+            case OUTPUT_OPEN -> (boolean) call[2] ? OpenMode.APPEND : OpenMode.REPLACE;
+            case RANDOM_OPEN ->
+                ((int) call[2] & RANDOM_ACCESS_WRITES) != 0 ? OpenMode.UPDATE : OpenMode.READ;
+            default -> mode((int) call[site == Site.OPEN ? 2 : 3]);
+          };
+      if (mode == OpenMode.REPLACE && site.modeArgument >= 0 && observer.isStandardStream(path)) {
+        // The file behind the stream is the user's or holds earlier attempts' output.
+        call[2] =
+            site == Site.OUTPUT_OPEN
+                ? (Object) true
+                : (Object) (((int) call[2] & ~O_TRUNC) | O_APPEND);
+      }
+      result = observer.opening(path, mode);
+    }
+    Observer.CallResult opened = result;
+    return done -> {
+      int descriptor =
+          done == null
+              ? -1
+              : done[done.length - 1] instanceof Integer number
+                  ? number
+                  : SharedSecrets.getJavaIOFileDescriptorAccess().get(streamFile(done));
+      observer.openedOther(descriptor);
+      opened.accept(descriptor);
+    };
+  }
+
+  private Sequel dispatchProgramsCall(Site site, Object[] call, String place) throws IOException {
     switch (site) {
-      case INPUT_OPEN -> observer.opening(path(call[1]), Access.READ);
-      case OUTPUT_OPEN ->
-          observer.opening(path(call[1]), (boolean) call[2] ? Access.APPEND : Access.REPLACE);
-      case RANDOM_OPEN ->
-          observer.opening(
-              path(call[1]),
-              ((int) call[2] & RANDOM_ACCESS_WRITES) != 0 ? Access.UPDATE : Access.READ);
-      case OPEN -> observer.opening(path(call[1]), access((int) call[2]));
-      case OPEN_AT -> observer.opening(pathAt(call[1], call[2]), access((int) call[3]));
-      case FILE_CREATE, FILE_MKDIR, MKDIR -> observer.creating(path(call[1]));
-      case LINK, SYMLINK -> observer.creating(path(call[2]));
-      case FILE_DELETE, UNLINK, RMDIR -> observer.removing(path(call[1]));
-      case UNLINK_AT -> observer.removing(pathAt(call[1], call[2]));
-      case FILE_RENAME, RENAME -> observer.renaming(path(call[1]), path(call[2]));
-      case RENAME_AT -> observer.renaming(pathAt(call[1], call[2]), pathAt(call[3], call[4]));
+      case INPUT_OPEN -> observer.opening(path(call[1]), OpenMode.READ);
+      case FILE_CREATE -> {
+        return then(observer.creating(path(call[1])), 0);
+      }
+      case FILE_MKDIR, MKDIR -> observer.makingDirectory(path(call[1]));
+      case FILE_MKDIRS -> {
+        if (((File) call[0]).isDirectory()) {
+          observer.makingDirectory(path(call[0]));
+        }
+      }
+      case LINK -> observer.linking(path(call[2]), path(call[1]));
+      case SYMLINK -> observer.makingSymbolicLink(path(call[2]), text(call[1]));
+      case FILE_DELETE, UNLINK, RMDIR, UNLINK_AT -> {
+        return then(
+            observer.removing(site == Site.UNLINK_AT ? pathAt(call[1], call[2]) : path(call[1])),
+            0);
+      }
+      case FILE_RENAME, RENAME -> {
+        return then(observer.renaming(path(call[1]), path(call[2])), 0);
+      }
+      case RENAME_AT -> {
+        return then(observer.renaming(pathAt(call[1], call[2]), pathAt(call[3], call[4])), 0);
+      }
+      case COPY -> {
+        return then(observer.copying(path(call[3])), 0);
+      }
+      case FILE_PERMISSION, FILE_TIME, FILE_READ_ONLY, CHMOD ->
+          observer.settingAttributes(path(call[1]), site == Site.FILE_TIME);
+      case CHMOD_OPEN, TIME_OPEN ->
+          observer.settingAttributes(Path.of("/proc/self/fd/" + call[1]), site == Site.TIME_OPEN);
+      case CHMOD_AT, TIME_AT ->
+          observer.settingAttributes(
+              directory(call[1]).resolve(path(call[2])), site == Site.TIME_AT);
+      case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
       case LOAD, LOAD_LIBRARY -> {
         if (!Internals.isJdks((Class<?>) call[1])) {
           observer.loaded((String) call[2], place);
         }
       }
-      case ALLOCATE, REALLOCATE -> {
-        if (done) {
-          observer.allocated((long) call[call.length - 1], place);
-        } else {
-          observer.freeing((long) call[1]);
-        }
+      case ALLOCATE -> observer.allocated((long) call[call.length - 1], place);
+      case REALLOCATE -> {
+        return done -> {
+          if (done != null) {
+            observer.freeing((long) done[1]);
+            observer.allocated((long) done[done.length - 1], place);
+          }
+        };
       }
-      case PROCESS -> observer.acquired(call[2], place);
+      case PROCESS -> {
+        Consumer<@Nullable Process> started = observer.starting((ProcessBuilder) call[0]);
+        return done -> {
+          started.accept(done == null ? null : (Process) done[2]);
+          if (done != null) {
+            observer.acquired(done[2], place);
+          }
+        };
+      }
       default -> observer.acquired(call[0], place);
     }
+    return NOTHING;
   }
 
-  private void write(Object file, long position, long bytes, Object[] call, boolean done)
-      throws IOException {
-    if (done) {
-      long written = call[call.length - 1] instanceof Number result ? result.longValue() : bytes;
-      if (written > 0) {
-        observer.wrote((FileDescriptor) file, position, written);
-      }
-    } else if (bytes > 0) {
-      observer.writing((FileDescriptor) file, position, bytes);
+  /** Reports a call's own count if it returns one, and this number if it returns nothing. */
+  private static Sequel then(Observer.CallResult result, long ifSilent) {
+    if (result.equals(Observer.CallResult.IGNORED)) {
+      return NOTHING;
     }
+    return done -> {
+      Object returned = done == null ? false : done[done.length - 1];
+      result.accept(
+          Boolean.FALSE.equals(returned)
+              ? Observer.CallResult.FAILED
+              // The JDK's negative counts mean that nothing was written, and that it will try
+              // again.
+              : returned instanceof Number count ? Math.max(0, count.longValue()) : ifSilent);
+    };
+  }
+
+  private Sequel write(Object[] call, Object array, int offset, int length) throws IOException {
+    return array instanceof byte[] bytes && offset >= 0 && length <= bytes.length - offset
+        ? write(
+            streamFile(call),
+            Observer.CURRENT,
+            length,
+            () -> new ByteBuffer[] {ByteBuffer.wrap(bytes, offset, length)})
+        : NOTHING;
+  }
+
+  private Sequel write(
+      Object file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
+      throws IOException {
+    return bytes > 0
+        ? then(observer.writing((FileDescriptor) file, position, bytes, payload), bytes)
+        : NOTHING;
   }
 
   private static FileDescriptor streamFile(Object[] call) throws IOException {
@@ -169,22 +308,27 @@ public final class Watch implements ObjIntConsumer<Object[]> {
         : ((RandomAccessFile) call[0]).getFD();
   }
 
-  private static long gathered(long vectors, int count) {
-    long bytes = 0;
-    for (int i = 0; i < count; i++) {
-      bytes += UNSAFE.getLong(vectors + (long) i * IOVEC_BYTES + Long.BYTES);
-    }
-    return bytes;
+  private static ByteBuffer memory(long address, long bytes) {
+    return MemorySegment.ofAddress(address).reinterpret(bytes).asByteBuffer();
   }
 
-  private static Access access(int flags) {
+  private static ByteBuffer[] gathered(long vectors, int count) {
+    ByteBuffer[] parts = new ByteBuffer[count];
+    for (int i = 0; i < count; i++) {
+      long vector = vectors + (long) i * IOVEC_BYTES;
+      parts[i] = memory(UNSAFE.getLong(vector), UNSAFE.getLong(vector + Long.BYTES));
+    }
+    return parts;
+  }
+
+  private static OpenMode mode(int flags) {
     if ((flags & O_ACCMODE) == 0) {
-      return Access.READ;
+      return OpenMode.READ;
     }
     if ((flags & O_APPEND) != 0) {
-      return Access.APPEND;
+      return OpenMode.APPEND;
     }
-    return (flags & (O_TRUNC | O_EXCL)) == O_TRUNC ? Access.REPLACE : Access.UPDATE;
+    return (flags & (O_TRUNC | O_EXCL)) == O_TRUNC ? OpenMode.REPLACE : OpenMode.UPDATE;
   }
 
   private static Path path(Object name) {
@@ -195,33 +339,15 @@ public final class Watch implements ObjIntConsumer<Object[]> {
     };
   }
 
-  private static Path pathAt(Object directory, Object name) {
-    String text =
-        new String((byte[]) name, Charset.forName(System.getProperty("sun.jnu.encoding")));
-    return Path.of("/proc/self/fd/" + directory).resolve(text);
+  private static String text(Object bytes) {
+    return new String((byte[]) bytes, Charset.forName(System.getProperty("sun.jnu.encoding")));
   }
 
-  /**
-   * Finds the place in the program that a call is made for, or null if it is Dogear's or the JVM's.
-   */
-  private static final class Caller implements Function<Stream<StackFrame>, @Nullable String> {
-    @Override
-    public @Nullable String apply(Stream<StackFrame> stack) {
-      for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
-        StackFrame frame = frames.next();
-        Class<?> type = frame.getDeclaringClass();
-        if (Internals.isJdks(type)) {
-          String name = type.getName();
-          if (name.startsWith("jdk.internal.loader.")
-              || name.startsWith("sun.net.www.protocol.jar.")) {
-            return null;
-          }
-        } else if (type != Watch.class) {
-          return Internals.isDogears(type) ? null : frame.toString();
-        }
-      }
-      // One of the JDK's own threads, such as a shutdown hook, does what the program told it to.
-      return "thread '" + Thread.currentThread().getName() + "'";
-    }
+  private static Path directory(Object descriptor) {
+    return Path.of((int) descriptor == AT_FDCWD ? "" : "/proc/self/fd/" + descriptor);
+  }
+
+  private static Path pathAt(Object descriptor, Object name) {
+    return directory(descriptor).resolve(text(name));
   }
 }

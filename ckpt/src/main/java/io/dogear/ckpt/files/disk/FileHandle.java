@@ -1,0 +1,19 @@
+package io.dogear.ckpt.files.disk;
+
+import java.io.IOException;
+
+/** An open file. An interrupt does not close it. */
+public interface FileHandle extends ByteSource {
+  /** Writes the start of an array. */
+  void write(long at, byte[] bytes, int length) throws IOException;
+
+  long length() throws IOException;
+
+  void setLength(long length) throws IOException;
+
+  /** Calls fsync. */
+  void force() throws IOException;
+
+  /** Makes other processes wait to open the file until this handle is closed, if the system can. */
+  default void excludeOthers() {}
+}

@@ -1,0 +1,67 @@
+package io.dogear.ckpt.files.format;
+
+import io.dogear.ckpt.files.disk.FileLayer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the supervisor has found out about single files as it planned a restart, and tells the
+ * ranks.
+ *
+ * @param guarded the files of another job that the program must not disturb
+ * @param restored for a declared job, the length of each output that the program's loop had written
+ */
+public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, Long> restored) {
+  public static final RestartNotes NONE = new RestartNotes(Map.of(), Map.of());
+
+  /**
+   * Keeps the program from changing a file, for as long as the file exists.
+   *
+   * @param stale whether the file is not as at the checkpoint, so that it must not be read either
+   * @param owner the directory of the job that wrote the file
+   */
+  public record FileGuard(boolean stale, String owner) {}
+
+  private static Path file(Path directory, int attempt) {
+    return directory.resolve("notes-" + attempt);
+  }
+
+  /** The notes for an attempt. */
+  public static RestartNotes read(FileLayer disk, Path directory, int attempt) throws IOException {
+    byte[] bytes = disk.readAll(file(directory, attempt));
+    RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>());
+    for (Row row : Row.decode(bytes == null ? new byte[0] : bytes)) {
+      if (row.kind == 'G') {
+        notes.guarded.put(row.path(0), new FileGuard(row.isSet(0), row.text(1)));
+      } else {
+        notes.restored.put(row.path(0), row.number(0));
+      }
+    }
+    return notes;
+  }
+
+  /** Writes the notes for an attempt, unless there are none. */
+  public void write(FileLayer disk, Path directory, int attempt) throws IOException {
+    List<Row> rows = new ArrayList<>();
+    guarded.forEach(
+        (path, guard) ->
+            rows.add(new Row('G', List.of(path.toString(), guard.owner), Row.flag(guard.stale))));
+    restored.forEach((path, length) -> rows.add(new Row('R', List.of(path.toString()), length)));
+    if (!rows.isEmpty()) {
+      disk.publish(file(directory, attempt), Row.encode(rows));
+    }
+  }
+
+  /** Deletes the notes of all attempts but one. */
+  public static void keepOnly(FileLayer disk, Path directory, int attempt) throws IOException {
+    for (String name : disk.list(directory)) {
+      if (name.startsWith("notes-") && !directory.resolve(name).equals(file(directory, attempt))) {
+        disk.delete(directory.resolve(name));
+      }
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.dogear.ckpt.files.format;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A path as one rank saw it at its cut.
+ *
+ * @param contents covers the whole file, or for a file that is appended to, the bytes up to the
+ *     last that the rank wrote
+ * @param links the number of hard links, or 0 if that is not known
+ */
+public record Stamp(
+    FileName name,
+    Use use,
+    Fingerprint contents,
+    long size,
+    long modified,
+    int links,
+    RankActivity activity) {
+  private static final int FIRST_MARK = 13;
+
+  /**
+   * What the rank did to the path. Ranks cut at different moments, so some of this may have come
+   * after another rank's cut.
+   *
+   * @param changedAt when the rank last changed the path or opened it to write, if that was since
+   *     its previous cut; else 0
+   * @param shrunkAt the same for making, truncating or replacing the file
+   * @param afterSetUp whether a declared job has ever changed the file after its first point
+   * @param marks how far the rank has written since its previous cut
+   */
+  public record RankActivity(
+      long changedAt,
+      long shrunkAt,
+      boolean afterSetUp,
+      AppendedBytes lastAppend,
+      List<HighWaterMark> marks) {
+    public static final RankActivity NONE =
+        new RankActivity(0, 0, true, AppendedBytes.NONE, List.of());
+  }
+
+  /** The rank wrote up to this offset at this time, and never as far after that. */
+  public record HighWaterMark(long time, long end) {}
+
+  /** Reads a row of either format. */
+  public static Stamp of(Row row) {
+    FileName name = FileName.read(row, 0);
+    Use use = Use.of(row.kind);
+    if (row.isFormat1()) {
+      Fingerprint contents = Fingerprint.ofFormat1(row.number(0), row.number(2));
+      return new Stamp(name, use, contents, row.number(0), row.number(1), 0, RankActivity.NONE);
+    }
+    List<HighWaterMark> marks = new ArrayList<>();
+    for (int i = FIRST_MARK; i < row.count(); i += 2) {
+      marks.add(new HighWaterMark(row.number(i), row.number(i + 1)));
+    }
+    return new Stamp(
+        name,
+        use,
+        new Fingerprint(row.number(0), row.number(1), row.isSet(2)),
+        row.number(3),
+        row.number(4),
+        (int) row.number(5),
+        new RankActivity(
+            row.number(6), row.number(7), row.isSet(8), AppendedBytes.read(row, 9), marks));
+  }
+
+  /** The stamp as it is stored. */
+  public Row toRow() {
+    AppendedBytes last = activity.lastAppend;
+    long[] fixed = {
+      contents.length(),
+      contents.checksum(),
+      Row.flag(contents.whole()),
+      size,
+      modified,
+      links,
+      activity.changedAt,
+      activity.shrunkAt,
+      Row.flag(activity.afterSetUp),
+      last.from(),
+      last.length(),
+      last.checksum(),
+      last.head()
+    };
+    long[] numbers = Arrays.copyOf(fixed, fixed.length + 2 * activity.marks.size());
+    int next = fixed.length;
+    for (HighWaterMark mark : activity.marks) {
+      numbers[next++] = mark.time;
+      numbers[next++] = mark.end;
+    }
+    return new Row(use.letter, name.texts(), numbers);
+  }
+}

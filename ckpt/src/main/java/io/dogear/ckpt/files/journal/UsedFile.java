@@ -1,0 +1,70 @@
+package io.dogear.ckpt.files.journal;
+
+import io.dogear.ckpt.files.format.AppendedBytes;
+import io.dogear.ckpt.files.format.FileName;
+import io.dogear.ckpt.files.format.Stamp;
+import io.dogear.ckpt.files.format.Use;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A path that the program has used, and what the next checkpoint is to say about it. */
+final class UsedFile {
+  private static final int MAX_MARKS = 64;
+
+  FileName name;
+  Use use;
+  boolean temporary;
+  boolean afterSetUp;
+  AppendedBytes lastAppend = AppendedBytes.NONE;
+
+  /** The stamp of the last cut, whose checksum serves again if the file has not changed. */
+  @Nullable Stamp stamp;
+
+  private long changedAt;
+  private long shrunkAt;
+
+  /** Later marks have lower ends. */
+  private final List<Stamp.HighWaterMark> marks = new ArrayList<>();
+
+  UsedFile(FileName name, Use use) {
+    this.name = name;
+    this.use = use;
+  }
+
+  /** Whether the rank has changed the path since its last cut. */
+  boolean isChanged() {
+    return changedAt != 0;
+  }
+
+  void changed(long time) {
+    changedAt = time;
+  }
+
+  void shrunk(long time, long length) {
+    shrunkAt = time;
+    marks.clear();
+    lastAppend = AppendedBytes.NONE;
+    wrote(time, length);
+  }
+
+  void wrote(long time, long end) {
+    changedAt = time;
+    while (!marks.isEmpty() && marks.getLast().end() <= end) {
+      marks.removeLast();
+    }
+    long highest = marks.size() == MAX_MARKS ? marks.removeLast().end() : end;
+    marks.add(new Stamp.HighWaterMark(time, highest));
+  }
+
+  Stamp.RankActivity activity() {
+    return new Stamp.RankActivity(changedAt, shrunkAt, afterSetUp, lastAppend, List.copyOf(marks));
+  }
+
+  /** Begins the time after a cut. */
+  void cut() {
+    changedAt = 0;
+    shrunkAt = 0;
+    marks.clear();
+  }
+}

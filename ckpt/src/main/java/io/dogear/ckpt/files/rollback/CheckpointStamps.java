@@ -1,0 +1,139 @@
+package io.dogear.ckpt.files.rollback;
+
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.format.Inventory;
+import io.dogear.ckpt.files.format.Relocation;
+import io.dogear.ckpt.files.format.Row;
+import io.dogear.ckpt.files.format.Segment;
+import io.dogear.ckpt.files.format.Stamp;
+import io.dogear.ckpt.files.format.Use;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The stamps of all ranks of a checkpoint, by the paths that their files have now. */
+final class CheckpointStamps {
+  /** A stamp, and the rank that took it. */
+  record RankStamp(int rank, Stamp stamp) {}
+
+  private final Map<Path, List<RankStamp>> byPath = new TreeMap<>();
+  private final Set<Path> settled = new HashSet<>();
+  private final String checkpointId;
+
+  /** No stamps, as at the start of a job. */
+  CheckpointStamps() {
+    checkpointId = "";
+  }
+
+  CheckpointStamps(List<Inventory> ranks, Relocation relocation) throws IOException {
+    checkpointId = ranks.getFirst().checkpointId();
+    for (int rank = 0; rank < ranks.size(); rank++) {
+      for (Stamp stamp : ranks.get(rank).stamps()) {
+        if (stamp.use() != Use.READING_LOCALLY) {
+          byPath
+              .computeIfAbsent(relocation.of(stamp), _ -> new ArrayList<>())
+              .add(new RankStamp(rank, stamp));
+        }
+      }
+    }
+  }
+
+  /** Lets the stamps that an earlier rollback to this checkpoint took replace the ranks' own. */
+  void readSettled(FileLayer disk, Segment segment, Relocation relocation) throws IOException {
+    byte[] bytes = disk.readAll(segment.settled());
+    List<Row> rows = Row.decode(bytes == null ? new byte[0] : bytes);
+    if (rows.isEmpty()
+        || (!rows.getFirst().isFormat1() && !rows.removeFirst().text(0).equals(checkpointId))) {
+      return;
+    }
+    for (Row row : rows) {
+      Stamp stamp = Stamp.of(row);
+      Path path = relocation.of(stamp);
+      List<RankStamp> own = at(path);
+      if (!own.isEmpty()) {
+        // Format 1 did not repeat how the ranks use the file.
+        Use use = row.isFormat1() ? use(path) : stamp.use();
+        settle(
+            path,
+            new Stamp(
+                stamp.name(),
+                use,
+                stamp.contents(),
+                stamp.size(),
+                stamp.modified(),
+                stamp.links(),
+                stamp.activity()));
+      }
+    }
+  }
+
+  /** Replaces the ranks' stamps of a path. */
+  void settle(Path path, Stamp stamp) {
+    byPath.put(path, List.of(new RankStamp(-1, stamp)));
+    settled.add(path);
+  }
+
+  /** Stores the stamps that have replaced the ranks' own, if there are any. */
+  void writeSettled(FileLayer disk, Segment segment) throws IOException {
+    List<Row> rows = new ArrayList<>(List.of(new Row('C', List.of(checkpointId))));
+    settled.forEach(path -> rows.add(at(path).getFirst().stamp.toRow()));
+    if (!settled.isEmpty()) {
+      disk.publish(segment.settled(), Row.encode(rows));
+    }
+  }
+
+  /** The paths, with directories before what they hold. */
+  List<Path> paths() {
+    return List.copyOf(byPath.keySet());
+  }
+
+  List<RankStamp> at(Path path) {
+    return byPath.getOrDefault(path, List.of());
+  }
+
+  List<Stamp> stampsAt(Path path) {
+    return at(path).stream().map(RankStamp::stamp).toList();
+  }
+
+  /** The use that asks most of a path, among those of all ranks. */
+  Use use(Path path) {
+    Set<Use> uses = EnumSet.noneOf(Use.class);
+    stampsAt(path).forEach(stamp -> uses.add(stamp.use()));
+    // One rank may write a file's first line, and all ranks append to it afterwards.
+    return Stream.of(
+            Use.WRITING,
+            Use.APPENDING,
+            Use.APPENDED,
+            Use.SCRATCH,
+            Use.WRITTEN,
+            Use.READING,
+            Use.READ,
+            Use.DIRECTORY,
+            Use.LINKED)
+        .filter(uses::contains)
+        .map(
+            use ->
+                use == Use.WRITTEN && (uses.contains(Use.READ) || uses.contains(Use.READING))
+                    ? Use.SCRATCH
+                    : use)
+        .findFirst()
+        .orElse(Use.REMOVED);
+  }
+
+  /** The greatest size that a rank saw at its cut. */
+  long size(Path path) {
+    return stampsAt(path).stream().mapToLong(Stamp::size).max().orElse(0);
+  }
+
+  /** Whether the path is still the one that the checkpoint's job used. */
+  boolean isUnmoved(Path path) {
+    return stampsAt(path).stream().anyMatch(stamp -> stamp.name().real().equals(path));
+  }
+}

@@ -1,0 +1,493 @@
+package io.dogear.ckpt.files.rollback;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.ckpt.Damaged;
+import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.disk.FileStatus;
+import io.dogear.ckpt.files.disk.LocalFiles;
+import io.dogear.ckpt.files.format.History;
+import io.dogear.ckpt.files.format.Inventory;
+import io.dogear.ckpt.files.format.JobLocation;
+import io.dogear.ckpt.files.format.RestartNotes;
+import io.dogear.ckpt.files.format.Segment;
+import io.dogear.ckpt.part.PartSource;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Prepares the program's files for an attempt, once for all ranks. One of {@link #startAfresh},
+ * {@link #toStart} and {@link #toCheckpoint} is called before every attempt, when no process of an
+ * earlier one is alive.
+ *
+ * <p>A rollback is planned first, and every reason to refuse it is known before a file changes. If
+ * a kill or a fault interrupts it, the next call finishes it. Until {@link #confirm}, it can be
+ * taken back.
+ */
+public final class FileRollback {
+  /** Tells a journal that has no segments from one that has lost them. */
+  private static final String MARKER = "present";
+
+  private interface Work<T> {
+    T run() throws IOException;
+  }
+
+  /** A rollback that has been applied. */
+  private record Applied(RollbackPlan plan, @Nullable History earlier, CutOffStore cutOff) {}
+
+  private final FileLayer disk;
+  private final JobLocation location;
+  private final Path directory;
+  private final Predicate<Path> isRunning;
+  private @Nullable Applied unconfirmed;
+
+  /**
+   * For the job at this location.
+   *
+   * @param isRunning says of another job's directory whether a job is running in it
+   */
+  public FileRollback(FileLayer disk, JobLocation location, Predicate<Path> isRunning) {
+    this.disk = disk;
+    this.location = location;
+    this.directory = location.journal();
+    this.isRunning = isRunning;
+  }
+
+  /** For a job that this process runs, whose ranks keep their journals in this directory. */
+  public static FileRollback here(Path directory, Predicate<Path> isRunning) {
+    return unchecked(
+        () -> new FileRollback(LocalFiles.INSTANCE, JobLocation.here(directory), isRunning));
+  }
+
+  /** For looking at a job from outside, as if from the working directory that it last ran in. */
+  public static FileRollback whereItRan(Path directory) {
+    FileLayer disk = LocalFiles.INSTANCE;
+    JobLocation here = unchecked(() -> JobLocation.here(directory));
+    JobLocation last;
+    try {
+      History history = unchecked(() -> History.read(disk, directory));
+      last = history == null ? null : history.location();
+    } catch (Damaged e) {
+      last = null;
+    }
+    return new FileRollback(disk, last == null ? here : last.movedWith(here.journal()), _ -> false);
+  }
+
+  /** Begins a new job: forgets the journal, and leaves the program's files as they are. */
+  public void startAfresh() {
+    unchecked(
+        () -> {
+          try {
+            RollbackPlan.finishInterrupted(disk, location);
+          } catch (Refused | Damaged e) {
+            // The user has given the old job up.
+          }
+          unconfirmed = null;
+          disk.delete(IgnoreList.file(directory));
+          // The history goes first: its checkpoints must not trust a journal that is half deleted.
+          History.delete(disk, directory);
+          deleteUnneeded(null);
+          markSegments();
+          History.begin(disk, "", 0)
+              .resuming(0, false, disk.host(), location)
+              .write(disk, directory);
+          return true;
+        });
+  }
+
+  /**
+   * Undoes all that the job has done to files.
+   *
+   * @return lines for the user
+   * @throws Refused if that can't be done, before anything is changed
+   */
+  public List<String> toStart() {
+    return withJournal(
+        () -> {
+          History stored = recover();
+          if (stored != null
+              && (stored.oldestCut() > 0
+                  || !stored.origin().isEmpty()
+                  || !hasSegments(disk, directory, stored))) {
+            throw new Refused(
+                "the job's files can't be taken back to its start, as the journal does not reach"
+                    + " that far. Use --fresh to start with the files as they are");
+          }
+          History history = stored != null ? stored : History.begin(disk, "", lastAttempt(null));
+          RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false);
+          return apply(planner, planner.fromJournal(history, 0, isRunning), stored, history, 0);
+        });
+  }
+
+  /**
+   * Takes the files back to a checkpoint, which may be another job's.
+   *
+   * @param parts the checkpoint's parts, for each rank
+   * @param journalHint the journal of the job directory that holds the checkpoint, if one does
+   * @return lines for the user
+   * @throws Refused if a file has changed or can't be put back, before anything is changed
+   */
+  public List<String> toCheckpoint(List<PartSource> parts, @Nullable Path journalHint) {
+    List<Inventory> ranks = parts.stream().map(Inventory::read).toList();
+    return withJournal(
+        () -> {
+          History stored = recover();
+          long cut = cutOf(stored, ranks.getFirst());
+          boolean foreign = stored == null || !stored.identity().equals(ranks.getFirst().journal());
+          RestartPlanner planner = new RestartPlanner(disk, location, ranks, foreign);
+          if (stored != null && cut >= 0) {
+            return apply(planner, planner.fromJournal(stored, cut, isRunning), stored, stored, cut);
+          }
+          History history =
+              History.begin(disk, ranks.getFirst().checkpointId(), lastAttempt(stored));
+          Path staging = staging(history.attempt() + 1);
+          try {
+            return apply(
+                planner,
+                planner.withoutJournal(journalHint, staging, isRunning),
+                stored,
+                history,
+                0);
+          } catch (Refused e) {
+            if (!RollbackPlan.isUnfinished(disk, directory)) {
+              disk.deleteTree(staging);
+            }
+            throw e;
+          }
+        });
+  }
+
+  /** The cut of a checkpoint in this journal, or -1 if the journal is not the checkpoint's. */
+  private long cutOf(@Nullable History history, Inventory checkpoint) throws IOException {
+    if (history == null || !hasSegments(disk, directory, history)) {
+      return -1;
+    }
+    long cut = history.cutOf(checkpoint);
+    if (cut < 0 && history.identity().equals(checkpoint.journal())) {
+      throw new Refused(
+          "the job's files have been taken back to before checkpoint "
+              + checkpoint.number()
+              + " or their journal no longer reaches it, so they can't be made what they were then. "
+              + withoutJournal());
+    }
+    return cut;
+  }
+
+  static boolean hasSegments(FileLayer disk, Path directory, History history) throws IOException {
+    return history.location() == null
+        || disk.status(directory.resolve(Segment.JOURNAL).resolve(MARKER)) != null;
+  }
+
+  private void markSegments() throws IOException {
+    Path marker = directory.resolve(Segment.JOURNAL).resolve(MARKER);
+    if (disk.status(marker) == null) {
+      disk.makeDirectories(directory, FileLayer.PRIVATE_DIRECTORY);
+      for (String name : List.of(Segment.JOURNAL, Segment.GAPS)) {
+        if (disk.status(directory.resolve(name)) == null) {
+          disk.makeDirectory(directory.resolve(name), FileLayer.PRIVATE_DIRECTORY);
+        }
+      }
+      disk.openToWrite(marker).close();
+      disk.force(FileLayer.parent(marker));
+    }
+  }
+
+  /** Finishes what was interrupted, and returns the history. */
+  private @Nullable History recover() throws IOException {
+    unconfirmed = null;
+    RollbackPlan.finishInterrupted(disk, location);
+    History history = History.read(disk, directory);
+    if (history != null) {
+      deleteUnneeded(history);
+    } else {
+      disk.deleteTree(RollbackPlan.workArea(directory));
+    }
+    return history;
+  }
+
+  private int lastAttempt(@Nullable History history) throws IOException {
+    int last = history == null ? 0 : history.attempt();
+    for (String subdirectory : List.of(Segment.JOURNAL, Segment.GAPS)) {
+      for (Segment segment : Segment.list(disk, directory, subdirectory).keySet()) {
+        last = Math.max(last, segment.attempt());
+      }
+    }
+    return last;
+  }
+
+  private Path staging(int attempt) {
+    return RollbackPlan.workArea(directory).resolve(Integer.toString(attempt));
+  }
+
+  private List<String> apply(
+      RestartPlanner planner, CutState state, @Nullable History earlier, History history, long cut)
+      throws IOException {
+    planner.checkWriters(state);
+    planner.requirePossible(state);
+    if (earlier != null && !hasSegments(disk, directory, earlier)) {
+      // With the marker back, this history would pass for one whose segments are all there.
+      History.delete(disk, directory);
+      earlier = null;
+    }
+    markSegments();
+    History trial = history.resuming(cut, false, disk.host(), location);
+    CutOffStore cutOff = new CutOffStore(disk, directory, trial);
+    List<String> lines = new ArrayList<>();
+    RollbackPlan plan;
+    try {
+      // The plan relies on the names as they are now, and those need not be on disk yet.
+      for (Path changed : state.tree.changedDirectories()) {
+        disk.force(changed);
+      }
+      EarlyEvidence.write(disk, location, cut, trial.attempt(), state, planner.stamps);
+      state.check.settle();
+      planner.stamps.writeSettled(
+          disk, new Segment(directory, cut, trial.attempt(), Segment.ROLLBACK));
+      planner.notes(state).write(disk, directory, trial.attempt());
+      List<RollbackStep> steps =
+          new StepBuilder(disk, state.tree, cutOff, staging(trial.attempt())).build();
+      plan =
+          new RollbackPlan(
+              steps, history.resuming(cut, state.undoesAnything, disk.host(), location));
+      lines.addAll(cutOff.describe());
+      plan.apply(disk, location);
+    } catch (IOException | RuntimeException e) {
+      if (!RollbackPlan.isUnfinished(disk, directory)
+          && Objects.equals(earlier, History.read(disk, directory))) {
+        cutOff.discard();
+        disk.deleteTree(staging(trial.attempt()));
+      }
+      throw e;
+    }
+    unconfirmed = new Applied(plan, earlier, cutOff);
+    lines.addAll(planner.warnings(state));
+    return lines;
+  }
+
+  /** Notes that all processes of the last attempt have ended, so that later writes are others'. */
+  public void attemptEnded() {
+    unchecked(
+        () -> {
+          History history = History.read(disk, directory);
+          if (history != null
+              && Segment.list(disk, directory, Segment.JOURNAL).keySet().stream()
+                  .anyMatch(
+                      segment ->
+                          segment.attempt() == history.attempt() && history.isLive(segment))) {
+            history.ending(disk.now()).write(disk, directory);
+          }
+          return true;
+        });
+  }
+
+  /** Notes that the attempt has got somewhere, so that its rollback will never be taken back. */
+  public void confirm() {
+    if (unconfirmed != null) {
+      unchecked(this::recover);
+    }
+  }
+
+  /**
+   * Takes back the last rollback, and all that the attempt has done to files since, because a rank
+   * has refused the restart. No process of the attempt may be alive.
+   *
+   * @return false if the attempt is confirmed or had no rollback, so that nothing was done
+   * @throws Refused if a file has changed meanwhile; the files then stay as at the checkpoint
+   */
+  public boolean revert() {
+    Applied applied = unconfirmed;
+    unconfirmed = null;
+    return applied != null
+        && withJournal(
+            () -> {
+              History history = requireNonNull(History.read(disk, directory));
+              RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false);
+              long cut = history.resumedFrom();
+              CutState state = planner.fromJournal(history, cut, _ -> false);
+              if (state.undoesAnything) {
+                // The stamps that the first rollback settled must outlive this one.
+                Segment settled = new Segment(directory, cut, history.attempt(), Segment.ROLLBACK);
+                byte[] stamps = disk.readAll(settled.settled());
+                if (stamps != null) {
+                  disk.publish(
+                      new Segment(directory, cut, history.attempt() + 1, Segment.ROLLBACK)
+                          .settled(),
+                      stamps);
+                }
+                apply(planner, state, history, history, cut);
+                unconfirmed = null;
+              }
+              planner.requirePossible(state);
+              applied.plan.inverse(applied.earlier).apply(disk, location);
+              applied.cutOff.discard();
+              recover();
+              return true;
+            });
+  }
+
+  /**
+   * Why a restart from a checkpoint of this job would be refused for its files, or null.
+   *
+   * @param atRest whether the job has stopped, so that the files themselves can be checked too
+   */
+  public @Nullable String obstacle(List<PartSource> parts, boolean atRest) {
+    Inventory first = Inventory.read(parts.getFirst());
+    try {
+      return withJournal(
+              () -> {
+                History history = History.read(disk, directory);
+                long cut = cutOf(history, first);
+                if (atRest
+                    && first.location() != null
+                    && !RollbackPlan.isUnfinished(disk, directory)) {
+                  List<Inventory> ranks = parts.stream().map(Inventory::read).toList();
+                  RestartPlanner planner =
+                      new RestartPlanner(
+                          disk,
+                          location,
+                          ranks,
+                          history == null || !history.identity().equals(first.journal()));
+                  return Optional.ofNullable(
+                      planner.obstacle(
+                          history != null && cut >= 0
+                              ? planner.fromJournal(history, cut, isRunning)
+                              : planner.withoutJournal(null, null, isRunning)));
+                }
+                return gaps().stream()
+                    .filter(gap -> cut >= 0 && gap.cut() >= cut)
+                    .map(JournalGap::describe)
+                    .findFirst();
+              })
+          .orElse(null);
+    } catch (Refused e) {
+      return e.getMessage();
+    }
+  }
+
+  /** The changes that ranks could not journal, but for those to files that the user ignores. */
+  public List<JournalGap> gaps() {
+    return unchecked(
+        () -> {
+          History history =
+              disk.list(directory.resolve(Segment.GAPS)).isEmpty()
+                  ? null
+                  : History.read(disk, directory);
+          return history == null ? List.of() : JournalGap.list(disk, location, history);
+        });
+  }
+
+  /** Whether a checkpoint, given by any one rank's parts, has a use for this journal. */
+  public boolean serves(PartSource rank) {
+    Inventory checkpoint = Inventory.read(rank);
+    History history = unchecked(() -> History.read(disk, directory));
+    return history != null
+        && checkpoint.journal().equals(history.identity())
+        && history.cutOf(checkpoint) >= 0;
+  }
+
+  /** The paths that the job has changed since a cut, as far back as the journal reaches. */
+  public SortedSet<Path> changedPaths(long cut) throws IOException {
+    SortedSet<Path> paths = new TreeSet<>();
+    History history = History.read(disk, directory);
+    for (LoggedEntry logged :
+        history == null
+            ? List.<LoggedEntry>of()
+            : new UndoLog(disk, location, history, cut).entries) {
+      paths.addAll(logged.paths());
+    }
+    return paths;
+  }
+
+  /** Makes durable all that a job that has finished did to files after this cut. */
+  public void forceChanges(long cut) throws IOException {
+    Set<Path> paths = new LinkedHashSet<>();
+    for (Path path : changedPaths(cut)) {
+      FileStatus status = disk.status(path);
+      if (status != null && status.isFile()) {
+        paths.add(path);
+      }
+      paths.add(FileLayer.parent(path));
+    }
+    for (Path path : paths) {
+      disk.force(path);
+    }
+  }
+
+  /** Forgets what only checkpoints before this one would need. */
+  public void prune(long oldestKeptCheckpoint) {
+    unchecked(
+        () -> {
+          History history = History.read(disk, directory);
+          boolean any = false;
+          for (String subdirectory : List.of(Segment.JOURNAL, Segment.GAPS)) {
+            any |=
+                Segment.list(disk, directory, subdirectory).keySet().stream()
+                    .anyMatch(s -> s.cut() < oldestKeptCheckpoint);
+          }
+          if (history != null && any) {
+            unconfirmed = null;
+            history.forgetting(oldestKeptCheckpoint).write(disk, directory);
+            deleteUnneeded(history.forgetting(oldestKeptCheckpoint));
+          }
+          return true;
+        });
+  }
+
+  /** Deletes what a history has no use for; everything if there is none. */
+  private void deleteUnneeded(@Nullable History history) throws IOException {
+    for (String subdirectory : List.of(Segment.JOURNAL, Segment.GAPS)) {
+      boolean any = false;
+      for (Map.Entry<Segment, List<Path>> each :
+          Segment.list(disk, directory, subdirectory).entrySet()) {
+        for (Path file :
+            history != null && history.isLive(each.getKey()) ? List.<Path>of() : each.getValue()) {
+          disk.deleteTree(file);
+          any = true;
+        }
+      }
+      if (any) {
+        disk.force(directory.resolve(subdirectory));
+      }
+    }
+    RestartNotes.keepOnly(disk, directory, history == null ? 0 : history.attempt());
+    disk.deleteTree(RollbackPlan.workArea(directory));
+  }
+
+  private <T> T withJournal(Work<T> work) {
+    try {
+      return unchecked(work);
+    } catch (Damaged e) {
+      // No other checkpoint would fare better, so this is no reason to give one up.
+      throw new Refused(
+          "the journal of the job's files is damaged: " + e.getMessage() + ". " + withoutJournal());
+    }
+  }
+
+  private static <T extends @Nullable Object> T unchecked(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          e.getClass() == IOException.class ? e.getMessage() : e.toString(), e);
+    }
+  }
+
+  private String withoutJournal() {
+    return "Put the files right yourself and move "
+        + directory
+        + " away, or start again with --fresh";
+  }
+}

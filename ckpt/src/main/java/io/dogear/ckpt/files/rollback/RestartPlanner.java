@@ -1,0 +1,404 @@
+package io.dogear.ckpt.files.rollback;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.ckpt.Refused;
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.disk.FileStatus;
+import io.dogear.ckpt.files.disk.FileType;
+import io.dogear.ckpt.files.format.History;
+import io.dogear.ckpt.files.format.Inventory;
+import io.dogear.ckpt.files.format.JobLocation;
+import io.dogear.ckpt.files.format.JournalEntry;
+import io.dogear.ckpt.files.format.Relocation;
+import io.dogear.ckpt.files.format.RestartNotes;
+import io.dogear.ckpt.files.format.Segment;
+import io.dogear.ckpt.files.format.Stamp;
+import io.dogear.ckpt.files.format.Use;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks everything about a job's files that could refuse a restart, and plans their state. */
+final class RestartPlanner {
+  private static final int MAX_NAMED = 10;
+
+  private final FileLayer disk;
+  private final JobLocation location;
+  private final IgnoreList ignored;
+  private final List<Inventory> ranks;
+  private final Map<Path, RestartNotes.FileGuard> guards = new HashMap<>();
+  private final List<String> obstacles = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final List<Path> keptDirectories = new ArrayList<>();
+  private final Relocation relocation;
+  private final boolean foreign;
+
+  final CheckpointStamps stamps;
+
+  /**
+   * For one checkpoint.
+   *
+   * @param ranks the checkpoint's ranks; none for the start of the job
+   * @param foreign whether the checkpoint was taken with another journal than the job has now
+   */
+  RestartPlanner(FileLayer disk, JobLocation location, List<Inventory> ranks, boolean foreign)
+      throws IOException {
+    this.disk = disk;
+    this.location = location;
+    this.ranks = ranks;
+    this.foreign = foreign;
+    this.ignored = new IgnoreList(disk, location);
+    this.relocation =
+        new Relocation(
+            disk, ranks.isEmpty() ? null : ranks.getFirst().location(), location, foreign);
+    this.stamps =
+        ranks.isEmpty() ? new CheckpointStamps() : new CheckpointStamps(ranks, relocation);
+  }
+
+  private boolean isDeclared() {
+    return !ranks.isEmpty() && ranks.getFirst().declared();
+  }
+
+  /** Plans a rollback to a cut of the job's own journal. */
+  CutState fromJournal(History history, long cut, Predicate<Path> isRunning) throws IOException {
+    guards.putAll(RestartNotes.read(disk, location.journal(), history.attempt()).guarded());
+    guards.keySet().removeIf(ignored::covers);
+    for (JournalGap gap : JournalGap.list(disk, location, history)) {
+      if (gap.cut() >= cut) {
+        obstacles.add(gap.describe());
+      }
+    }
+    FileOwner owner =
+        FileOwner.at(disk, history.location(), history.identity(), location, isRunning);
+    if (owner != null
+        && !owner.running()
+        && !owner.elsewhere()
+        && history.equals(
+            FileOwner.historyOfOther(
+                disk, requireNonNull(history.location()).journal(), location))) {
+      // The original has not run since the copy was made, so the copy may take its place.
+      owner = null;
+    }
+    UndoLog log = new UndoLog(disk, location, history, cut);
+    keptDirectories.addAll(log.keptDirectories);
+    spareOthersFiles(log, owner);
+    if (log.settled != null) {
+      stamps.readSettled(disk, log.settled, relocation);
+    }
+    Segment interrupted =
+        history.rollingBack()
+            ? new Segment(
+                location.journal(), history.resumedFrom(), history.attempt(), Segment.ROLLBACK)
+            : null;
+    if (interrupted != null && disk.status(interrupted.settled()) != null) {
+      log.format1.removeIf(segment -> segment.cut() >= interrupted.cut());
+    }
+    CutState state = new CutState(disk, log, cut, stamps, ignored, true, interrupted);
+    for (Path path : state.format1Paths) {
+      Path original = FileOwner.originalOfFormat1(disk, path, history.identity(), location);
+      if (original != null && !path.startsWith(location.workingDirectory())) {
+        obstacles.add(
+            path
+                + " belongs to the project in "
+                + original
+                + ", and a job of an earlier release can resume only there");
+        break;
+      }
+    }
+    checkStamps(state, owner, true, false);
+    warnings.addAll(log.repeatedCommands());
+    return state;
+  }
+
+  /** In a copy of a project, the files that have not moved with it are the original's. */
+  private void spareOthersFiles(UndoLog log, @Nullable FileOwner owner) throws IOException {
+    Map<Path, Boolean> onlyAppended = new TreeMap<>();
+    for (LoggedEntry logged : log.entries) {
+      List<Path> paths = logged.paths();
+      for (int i = 0; i < paths.size(); i++) {
+        Path path = paths.get(i);
+        boolean unmoved = owner != null && path.equals(logged.names().get(i).real());
+        if ((unmoved || guards.containsKey(path)) && !ignored.covers(path)) {
+          boolean appends =
+              logged.entry() instanceof JournalEntry.Opened opened
+                  ? opened.appends()
+                  : logged.entry() instanceof JournalEntry.Created;
+          onlyAppended.merge(path, appends, Boolean::logicalAnd);
+        }
+      }
+    }
+    for (Map.Entry<Path, Boolean> each : onlyAppended.entrySet()) {
+      Path path = each.getKey();
+      if (owner != null && owner.elsewhere() && each.getValue()) {
+        ignored.add(path);
+      } else if (owner != null) {
+        obstacles.add(owner.claim(path));
+      }
+    }
+  }
+
+  /**
+   * Plans a start from a checkpoint that this job's journal does not cover. Nothing is undone, but
+   * in another working directory the job gets its own copies.
+   */
+  CutState withoutJournal(
+      @Nullable Path journalHint, @Nullable Path staging, Predicate<Path> isRunning)
+      throws IOException {
+    Inventory checkpoint = ranks.getFirst();
+    JobLocation then = checkpoint.location();
+    CutState state = new CutState(disk, new UndoLog(), 0, stamps, ignored, true, null);
+    if (relocation.isElsewhere() && staging != null) {
+      new BranchCopier(disk, ranks, journalHint, staging).copyInto(state, stamps, ignored);
+    }
+    JobLocation source =
+        then == null || journalHint == null
+            ? then
+            : new JobLocation(then.workingDirectory(), journalHint);
+    checkStamps(
+        state,
+        FileOwner.at(disk, source, checkpoint.journal(), location, isRunning),
+        false,
+        then != null && !then.journal().equals(location.journal()));
+    if (!relocation.isElsewhere()
+        && stamps.paths().stream().map(stamps::use).anyMatch(Use::isOutput)) {
+      warnings.add(
+          "this job has no journal of the files since the checkpoint, so any that were made after it are still there");
+    }
+    return state;
+  }
+
+  /**
+   * Checks each stamped path.
+   *
+   * @param otherJob whether the checkpoint was taken in another job directory
+   */
+  private void checkStamps(
+      CutState state, @Nullable FileOwner owner, boolean journalled, boolean otherJob)
+      throws IOException {
+    List<String> gone = new ArrayList<>();
+    for (Path path : stamps.paths()) {
+      Use use = stamps.use(path);
+      RestartNotes.FileGuard guard = guards.get(path);
+      if (ignored.covers(path)
+          || (use == Use.REMOVED && !state.check.isUnreliable(path))
+          || (guard != null && guard.stale())) {
+        continue;
+      }
+      boolean unmoved = stamps.isUnmoved(path);
+      if (state.tree.existing(path) == null) {
+        if (state.check.isGone(path) && !(isDeclared() && otherJob && unmoved && !use.appends())) {
+          checkGone(state, path, use, journalled, gone);
+        }
+        continue;
+      }
+      boolean shared =
+          unmoved
+              && use.appends()
+              && (owner == null ? !journalled && relocation.isElsewhere() : owner.elsewhere());
+      boolean mayGrow = shared || (journalled && (owner == null || !unmoved));
+      boolean disputed =
+          !journalled
+              && !shared
+              && use.isOutput()
+              && state.check.isDisputed(path)
+              && !state.check.isUnreliable(path);
+      boolean matches = !disputed && state.check.matches(path, mayGrow);
+      boolean taken =
+          owner != null
+              && unmoved
+              && use.isOutput()
+              && !shared
+              && (owner.running() || owner.elsewhere());
+      if (owner != null && taken && use.isOpen()) {
+        obstacles.add(owner.claim(path));
+      } else if (!matches && isDeclared() && otherJob && unmoved) {
+        // The program may have been given other files to write this time.
+        guards.put(
+            path,
+            new RestartNotes.FileGuard(
+                true, requireNonNull(ranks.getFirst().location()).jobDirectory().toString()));
+      } else if (!matches) {
+        obstacles.add(
+            disputed
+                ? path + " was being written by several ranks, whose journal is not here"
+                : describeChange(state, path, use));
+      } else if (owner != null && taken) {
+        guards.put(path, new RestartNotes.FileGuard(false, owner.jobDirectory().toString()));
+      }
+    }
+    if (!gone.isEmpty()) {
+      warnings.add(
+          "the job had written " + few(gone, ", ") + ", which is gone; the job goes on without it");
+    }
+    unshareHardLinks(state, owner != null);
+  }
+
+  private void checkGone(CutState state, Path path, Use use, boolean journalled, List<String> gone)
+      throws IOException {
+    Path former = stamps.stampsAt(path).getFirst().name().real();
+    if (use == Use.DIRECTORY) {
+      PlannedTree.TreeNode stand = state.tree.find(path);
+      if (stand == null) {
+        state.tree.attach(
+            state.tree.toMake(FileType.DIRECTORY, RollbackStep.DirectoryStep.DEFAULT_MODE), path);
+      }
+    } else if (journalled && !former.equals(path) && disk.status(former) != null && !foreign) {
+      obstacles.add(
+          path
+              + " is not there, but "
+              + former
+              + " is: start the job in its own directory, or bring the file along");
+    } else if (use.isOpen() || use.appends() || (use == Use.SCRATCH && !isDeclared())) {
+      obstacles.add(path + " is gone");
+    } else if (use != Use.READ) {
+      gone.add(path.toString());
+    }
+  }
+
+  private String describeChange(CutState state, Path path, Use use) throws IOException {
+    PlannedFile file = requireNonNull(state.tree.existing(path)).file;
+    Stamp stamp = stamps.stampsAt(path).getFirst();
+    String subject = (use.isInput() ? "the input " : "the output ") + path;
+    if (file.content.length() != stamp.size()) {
+      return "%s has changed: it held %d bytes at the checkpoint, and now has %d"
+          .formatted(subject, stamp.size(), file.size());
+    }
+    return subject
+        + " has changed"
+        + (stamp.contents().whole()
+            ? ""
+            : " (a file this large must also keep its modification time, as with cp -a)");
+  }
+
+  /**
+   * A file that has gained hard links, as {@code cp -al} makes them, must not change under them.
+   */
+  private void unshareHardLinks(CutState state, boolean copied) throws IOException {
+    Map<PlannedFile, List<PlannedTree.TreeNode>> names = new LinkedHashMap<>();
+    for (PlannedTree.TreeNode node : state.tree.nodes()) {
+      if (node.type == FileType.FILE && node.file.status != null && node.file.status.links() > 1) {
+        names.computeIfAbsent(node.file, _ -> new ArrayList<>()).add(node);
+      }
+    }
+    for (Map.Entry<PlannedFile, List<PlannedTree.TreeNode>> each : names.entrySet()) {
+      PlannedFile file = each.getKey();
+      int links = requireNonNull(file.status).links();
+      int linksThen = file.linksThen;
+      boolean written = file.changesContent();
+      for (PlannedTree.TreeNode node : each.getValue()) {
+        Path path = node.destination();
+        links -= path == null ? 1 : 0;
+        for (Stamp stamp :
+            path == null || ignored.covers(path) ? List.<Stamp>of() : stamps.stampsAt(path)) {
+          linksThen = Math.max(linksThen, stamp.links());
+          written |=
+              stamp.use().isOutput() && (copied || stamp.use().isOpen() || stamp.use().appends());
+        }
+      }
+      if (written
+          && linksThen > 0
+          && links > linksThen
+          && links - strayLinks(file, each.getValue()) > linksThen) {
+        state.tree.replaceByCopy(each.getValue());
+      }
+    }
+  }
+
+  /** Counts the links that a rank made to keep a file, and was killed before it could journal. */
+  private int strayLinks(PlannedFile file, List<PlannedTree.TreeNode> known) throws IOException {
+    int stray = 0;
+    for (Path directory : keptDirectories) {
+      for (String name : disk.list(directory)) {
+        Path kept = directory.resolve(name);
+        FileStatus status = disk.status(kept);
+        if (status != null
+            && status.isSameFile(requireNonNull(file.status))
+            && known.stream().noneMatch(node -> kept.equals(node.path))) {
+          stray++;
+        }
+      }
+    }
+    return stray;
+  }
+
+  /** Refuses to change a file that some other process on this host is writing. */
+  void checkWriters(CutState state) throws IOException {
+    Set<Path> files = new HashSet<>();
+    for (PlannedTree.TreeNode node : state.tree.nodes()) {
+      Path destination = node.destination();
+      if (node.type == FileType.FILE
+          && node.path != null
+          && node.diskParent != null
+          && !ignored.covers(node.path)
+          && (destination == null
+              ? requireNonNull(node.file.status).links() == 1
+              : node.file.changesContent() || stamps.use(destination) == Use.WRITING)) {
+        files.add(node.path);
+      }
+    }
+    disk.otherWriters(files)
+        .forEach(
+            (file, process) ->
+                obstacles.add("process " + process + " has " + file + " open for writing"));
+  }
+
+  /** What stands in the way, in a few words; null if nothing does. */
+  @Nullable String obstacle(CutState state) {
+    List<String> all = Stream.concat(obstacles.stream(), state.obstacles.stream()).toList();
+    return all.isEmpty() ? null : few(all, "; ");
+  }
+
+  /** Throws if anything stands in the way. */
+  void requirePossible(CutState state) {
+    String obstacle = obstacle(state);
+    if (obstacle != null) {
+      throw new Refused(
+          "the job's files are not as the checkpoint needs them, and none has been changed: "
+              + obstacle
+              + ". Restore them, or list those to be taken as they are in "
+              + IgnoreList.file(location.journal())
+              + ", or start again with --fresh");
+    }
+  }
+
+  private static String few(List<String> items, String separator) {
+    List<String> distinct = items.stream().distinct().toList();
+    String named =
+        String.join(separator, distinct.subList(0, Math.min(MAX_NAMED, distinct.size())));
+    return distinct.size() <= MAX_NAMED
+        ? named
+        : named + separator + "and " + (distinct.size() - MAX_NAMED) + " more";
+  }
+
+  /** What the user should know of the restart. */
+  List<String> warnings(CutState state) {
+    return Stream.concat(state.notes.stream().limit(MAX_NAMED), warnings.stream()).toList();
+  }
+
+  /** What the ranks should know of it. */
+  RestartNotes notes(CutState state) throws IOException {
+    Map<Path, Long> restored = new HashMap<>();
+    for (Path path : stamps.paths()) {
+      PlannedTree.TreeNode node =
+          ignored.covers(path) || guards.containsKey(path) ? null : state.tree.existing(path);
+      if (node != null
+          && node.file.content.length() > 0
+          && stamps.stampsAt(path).stream()
+              .anyMatch(stamp -> stamp.use().isOutput() && stamp.activity().afterSetUp())) {
+        restored.put(path, node.file.content.length());
+      }
+    }
+    return new RestartNotes(guards, restored);
+  }
+}

@@ -1,0 +1,168 @@
+package io.dogear.ckpt.files.rollback;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.ckpt.Damaged;
+import io.dogear.ckpt.files.disk.ByteRanges;
+import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.format.History;
+import io.dogear.ckpt.files.format.JobLocation;
+import io.dogear.ckpt.files.format.JournalEntry;
+import io.dogear.ckpt.files.format.Relocation;
+import io.dogear.ckpt.files.format.Segment;
+import io.dogear.ckpt.files.format.SegmentReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** All that a job's ranks have journalled since one cut. */
+final class UndoLog {
+  private static final int MAX_COMMANDS = 10;
+
+  /** Oldest first. Removals and renames that are known to have failed are left out. */
+  final List<LoggedEntry> entries = new ArrayList<>();
+
+  /** The segments in format 1, which are older than all the others. */
+  final List<Segment> format1 = new ArrayList<>();
+
+  /** Where the segments keep removed files. */
+  final List<Path> keptDirectories = new ArrayList<>();
+
+  /** The stamps that the last rollback to this cut took, if any. */
+  @Nullable Segment settled;
+
+  private final Set<LoggedEntry.FileKey> succeeded = new HashSet<>();
+
+  private final ByteRanges childTimes = new ByteRanges();
+  private final Set<Path> earlyNameChanges = new HashSet<>();
+
+  /** A log with nothing in it. */
+  UndoLog() {}
+
+  /** Reads the segments of a job that is now at this location. */
+  UndoLog(FileLayer disk, JobLocation location, History history, long cut) throws IOException {
+    Map<JobLocation, Relocation> relocations = new HashMap<>();
+    for (Map.Entry<Segment, List<Path>> each :
+        Segment.list(disk, location.journal(), Segment.JOURNAL).entrySet()) {
+      Segment segment = each.getKey();
+      if (segment.cut() < cut || !history.isLive(segment)) {
+        continue;
+      }
+      List<Path> files = each.getValue();
+      if (files.contains(FileLayer.parent(segment.kept(0)))) {
+        keptDirectories.add(FileLayer.parent(segment.kept(0)));
+      }
+      if (segment.cut() == cut && files.contains(segment.settled())) {
+        settled = settled == null || settled.attempt() < segment.attempt() ? segment : settled;
+      }
+      if (files.contains(Format1Undo.log(segment))
+          || files.contains(Format1Undo.incomplete(segment))) {
+        format1.add(segment);
+      } else if (files.contains(segment.log())) {
+        SegmentReader reader = new SegmentReader(disk, segment);
+        List<JournalEntry> read = reader.read();
+        boolean complete = reader.isComplete();
+        if (!relocations.containsKey(reader.location())) {
+          relocations.put(
+              reader.location(), new Relocation(disk, reader.location(), location, false));
+        }
+        Relocation relocation = requireNonNull(relocations.get(reader.location()));
+        add(
+            read,
+            new LoggedEntry.SegmentOrigin(
+                segment, relocation, complete, history.endOf(segment), segment.cut() == cut));
+      } else if (files.contains(segment.data()) && history.location() != null) {
+        throw new Damaged(segment.log() + " is gone");
+      }
+    }
+    entries.sort(comparingLong(LoggedEntry::time));
+    index();
+  }
+
+  private void add(List<JournalEntry> read, LoggedEntry.SegmentOrigin origin) {
+    Set<Long> failed = new HashSet<>();
+    for (JournalEntry entry : read) {
+      if (entry instanceof JournalEntry.Completed completed) {
+        if (!completed.succeeded()) {
+          failed.add(completed.begunAt());
+        } else if (origin.complete()) {
+          // A host that went down may have lost a change although it had reported success.
+          succeeded.add(new LoggedEntry.FileKey(origin.segment(), completed.begunAt()));
+        }
+      }
+    }
+    for (JournalEntry entry : read) {
+      if (!(changesName(entry) && failed.contains(entry.time()))) {
+        entries.add(new LoggedEntry(entry, origin));
+      }
+    }
+  }
+
+  private static boolean changesName(JournalEntry entry) {
+    return entry instanceof JournalEntry.Removed || entry instanceof JournalEntry.Renamed;
+  }
+
+  /** Whether a removal or a rename is known to have been made. */
+  boolean hasSucceeded(LoggedEntry logged) {
+    return succeeded.contains(new LoggedEntry.FileKey(logged.origin().segment(), logged.time()));
+  }
+
+  /** The times at which a child process or a native library may have written to files. */
+  ByteRanges childTimes() {
+    return childTimes;
+  }
+
+  /** Whether a path, or a directory above it, was removed or renamed before all ranks had cut. */
+  boolean wasRenamedEarly(Path path) {
+    for (Path above = path; above != null; above = above.getParent()) {
+      if (earlyNameChanges.contains(above)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void index() throws IOException {
+    Map<LoggedEntry.FileKey, Long> ends = new HashMap<>();
+    for (LoggedEntry logged : entries.reversed()) {
+      Segment segment = logged.origin().segment();
+      if (logged.entry() instanceof JournalEntry.ChildEnded ended) {
+        ends.put(new LoggedEntry.FileKey(segment, ended.startedAt()), ended.time());
+      } else if (logged.entry() instanceof JournalEntry.ChildStarted started) {
+        childTimes.add(
+            started.time() - Authorship.CLOCK_TICK_NANOS,
+            ends.getOrDefault(
+                new LoggedEntry.FileKey(segment, started.time()),
+                logged.origin().lastPossibleTime()));
+      } else if (logged.isEarly() && changesName(logged.entry())) {
+        earlyNameChanges.addAll(logged.paths());
+      }
+    }
+  }
+
+  /** Lines that name the child processes that the job will start a second time. */
+  List<String> repeatedCommands() {
+    List<String> commands = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    for (LoggedEntry logged : entries) {
+      if (logged.entry() instanceof JournalEntry.ChildStarted started
+          && !started.command().isEmpty()
+          && seen.add(started.command())) {
+        commands.add("a child process will run a second time: " + started.command());
+      }
+    }
+    if (commands.size() > MAX_COMMANDS) {
+      int more = commands.size() - MAX_COMMANDS;
+      commands.subList(MAX_COMMANDS, commands.size()).clear();
+      commands.add("more commands will run a second time: " + more);
+    }
+    return commands;
+  }
+}

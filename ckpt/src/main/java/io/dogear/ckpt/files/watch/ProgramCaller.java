@@ -1,0 +1,45 @@
+package io.dogear.ckpt.files.watch;
+
+import io.dogear.ckpt.jvm.Internals;
+import java.lang.StackWalker.StackFrame;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the program's calls into the JDK from Dogear's and the JVM's own. */
+final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable String> {
+  private final StackWalker walker =
+      StackWalker.getInstance(
+          Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
+
+  /**
+   * The place in the program that the present call is made for, or null if it is not the program's.
+   */
+  @Nullable String find() {
+    return walker.walk(this);
+  }
+
+  @Override
+  public @Nullable String apply(Stream<StackFrame> stack) {
+    for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
+      StackFrame frame = frames.next();
+      Class<?> type = frame.getDeclaringClass();
+      if (Internals.isJdks(type)) {
+        String name = type.getName();
+        if (name.startsWith("jdk.internal.loader.")
+            || name.startsWith("sun.net.www.protocol.jar.")) {
+          return null;
+        } else if (name.equals("java.io.DeleteOnExitHook")) {
+          // The files are the program's, even if Dogear has called System.exit.
+          return "deleteOnExit";
+        }
+      } else if (type != Watch.class && type != ProgramCaller.class) {
+        return Internals.isDogears(type) ? null : frame.toString();
+      }
+    }
+    // One of the JDK's own threads, such as a shutdown hook, does what the program told it to.
+    return "thread '" + Thread.currentThread().getName() + "'";
+  }
+}
