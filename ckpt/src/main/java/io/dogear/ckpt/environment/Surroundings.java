@@ -37,8 +37,11 @@ public final class Surroundings {
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
   private final StandardInput in = new StandardInput(new FileInputStream(FileDescriptor.in));
-  private final RankSettings settings = new RankSettings();
   private final ChangedProperties properties = new ChangedProperties();
+
+  /** Made after the properties are copied: once it records, each such copy walks the stack. */
+  private final RankSettings settings = new RankSettings();
+
   private final ProgramFiles files;
   private @Nullable Savers savers;
   private long number = -1;
