@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.core.shutdown.PriorityHook;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.ExcerptTailer;
@@ -29,6 +30,13 @@ final class BatchQueue implements AutoCloseable {
     // Chronicle reports its use over the network unless this is set before it loads. That must
     // hold in a JVM that was started without our options too.
     System.setProperty("chronicle.analytics.disable", "true");
+    try {
+      // Chronicle's classes ask for one shutdown hook as they load, and only the first request goes
+      // to the JVM. Its failure there would leave the class that asked unusable.
+      PriorityHook.add(0, () -> {});
+    } catch (IllegalStateException shuttingDown) {
+      // The program communicates from a shutdown hook. Each queue is closed without Chronicle's.
+    }
   }
 
   private final ChronicleQueue queue;

@@ -110,7 +110,7 @@ final class ChainedLayout {
 
   private void writeTree(Output out, List<Object> nodes) {
     JdkFields tree = requireNonNull(treeNode);
-    Map<@Nullable Object, Integer> places = new IdentityHashMap<>();
+    IdentityHashMap<@Nullable Object, Integer> places = new IdentityHashMap<>();
     nodes.forEach(each -> places.put(each, places.size() + 1));
     for (Object each : nodes) {
       TREE_LINKS.forEach(

@@ -171,7 +171,7 @@ final class TableLayouts {
     }
     Jdk.IDENTITY.setInt(map, "size", size);
     return () -> {
-      Map<Object, @Nullable Object> plain = new IdentityHashMap<>(slots.length / 3);
+      IdentityHashMap<Object, @Nullable Object> plain = new IdentityHashMap<>(slots.length / 3);
       for (int slot = 0; slot < slots.length; slot += 2) {
         if (slots[slot] != null) {
           plain.put(slots[slot], slots[slot + 1]);

@@ -106,7 +106,7 @@ class TableLayoutsTest {
 
   @Test
   void aTableWhoseOrderCannotBeKeptIsRefusedByNameOrElseRehashed() {
-    Map<int[], String> byArray = new HashMap<>();
+    Map<Object, String> byArray = new HashMap<>();
     IntStream.range(0, 20).forEach(i -> byArray.put(new int[] {i}, "v" + i));
     byte[] encoded = StoredObjects.encode(byArray);
     assertThatThrownBy(() -> StoredObjects.decode(encoded, NONE))
@@ -114,7 +114,8 @@ class TableLayoutsTest {
     Map<?, ?> rehashed = (Map<?, ?>) StoredObjects.decode(encoded);
     assertThat(rehashed.keySet()).hasSize(20).allMatch(rehashed::containsKey);
 
-    Map<Object, String> boxes = new IdentityHashMap<>(Map.of(1, "a", 2, "b"));
+    IdentityHashMap<Object, String> boxes = new IdentityHashMap<>();
+    List.of(1, 2).forEach(box -> boxes.put(box, "v"));
     assertThatThrownBy(() -> StoredObjects.encode(boxes))
         .hasMessageContainingAll("IdentityHashMap", "java.lang.Integer");
   }

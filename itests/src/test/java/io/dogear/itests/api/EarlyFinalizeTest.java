@@ -144,6 +144,29 @@ class EarlyFinalizeTest {
     }
   }
 
+  /** Both ranks are on their way out while the message log of a checkpoint is first written. */
+  public static final class Leaving {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      Runtime.getRuntime().addShutdownHook(new Thread(MPI::Finalize));
+      if (MPI.COMM_WORLD.getRank() == 1) {
+        MPI.COMM_WORLD.send(new int[1], 1, MPI.INT, 0, 0);
+        MPI.COMM_WORLD.send(new int[1], 1, MPI.INT, 0, 1);
+        MPI.COMM_WORLD.recv(new int[1], 1, MPI.INT, 0, 2);
+      } else {
+        MPI.COMM_WORLD.recv(new int[1], 1, MPI.INT, 1, 1);
+        MPI.COMM_WORLD.send(new int[1], 1, MPI.INT, 1, 2);
+      }
+    }
+  }
+
+  @Test
+  void aCheckpointIsWrittenWhileItsRanksFinalizeInHooks(Jobs jobs) {
+    Job job = jobs.of(2, Leaving.class);
+    job.run("--every", "never", "--at", "0:3:kill").expect(0);
+    assertThat(job.events("resuming")).hasSize(1);
+  }
+
   @Test
   void aShutdownHookMayFinalizeAndADaemonThreadMayGoOnWaiting(Jobs jobs) {
     Job job = jobs.of(2, Hooked.class);

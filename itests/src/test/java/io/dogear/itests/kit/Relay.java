@@ -41,6 +41,9 @@ public final class Relay {
       }
       value[0]++;
       world.send(value, 1, MPI.INT, 0, TAG);
+      if (faults.contains("deadlock")) {
+        world.barrier();
+      }
     }
     MPI.Finalize();
   }

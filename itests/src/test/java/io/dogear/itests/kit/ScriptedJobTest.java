@@ -45,7 +45,7 @@ class ScriptedJobTest {
       job = jobs.of(2, Relay.class, "deadlock");
       Run run = job.start();
       run.awaitCall(0, "recv");
-      run.awaitCall(1, "Finalize");
+      run.awaitCall(1, "barrier");
       processes = run.process().descendants().toList();
       String wanted = "for a message from rank 1 with tag 8";
       String report = "";
@@ -56,7 +56,7 @@ class ScriptedJobTest {
       }
       assertThat(report)
           .containsPattern("rank 0 waits in call 3, recv at .*\\(Relay.java:\\d+\\) " + wanted)
-          .contains("rank 1 waits in call 4, Finalize");
+          .contains("rank 1 waits in call 4, barrier");
     }
     assertThat(job.home()).doesNotExist();
     assertThat(processes).hasSize(2).noneMatch(Leftovers::runs);
