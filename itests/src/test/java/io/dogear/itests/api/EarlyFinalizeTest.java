@@ -163,7 +163,7 @@ class EarlyFinalizeTest {
   @Test
   void aCheckpointIsWrittenWhileItsRanksFinalizeInHooks(Jobs jobs) {
     Job job = jobs.of(2, Leaving.class);
-    job.run("--every", "never", "--at", "0:3:kill").expect(0);
+    job.run("--every", "never", "--at", "0:2:kill").expect(0);
     assertThat(job.events("resuming")).hasSize(1);
   }
 

@@ -12,10 +12,14 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Signal;
 
 /** The ways in which a rank ends, each of which its supervisor is told of first. */
 final class Fate {
+  /** The last of the JDK's own slots for shutdown work. The program's hooks all run in slot 1. */
+  private static final int AFTER_ALL_HOOKS = 9;
+
   private final Reporter reporter;
   private final boolean outputIsKept;
   private final HeapReserve reserve = new HeapReserve();
@@ -52,7 +56,8 @@ final class Fate {
       Signal.handle(
           new Signal(name), termStops ? signal -> reporter.signalled(signal.getNumber()) : _ -> {});
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(this::exiting, "dogear-exit"));
+    // A hook may wait in Finalize for hours, and a rank that is killed there has not exited itself.
+    SharedSecrets.getJavaLangAccess().registerShutdownHook(AFTER_ALL_HOOKS, false, this::exiting);
   }
 
   private void exiting() {
