@@ -8,6 +8,7 @@ import io.dogear.testkit.JobsExtension;
 import java.util.ArrayList;
 import java.util.List;
 import mpi.MPI;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -37,12 +38,45 @@ class SmallHeapTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void unreceivedMessagesFitTheHeapThatARankResumesWith(Jobs jobs) {
     Job job = jobs.of(2, Flood.class);
     job.run("--every", "never", "--at", "0:1:stop", "-J-Xmx1g").expect(75);
     job.run("--every", "never", "-J-Xmx48m").expect(0);
     assertThat(job.output(1)).isEqualTo("608000\n");
+  }
+
+  /** Rank 1 is saved with 80 MB of messages that it has not received. */
+  public static final class Backlog {
+    private static final int ITEMS = 10_000;
+
+    public static void main(String[] args) {
+      MPI.Init(args);
+      int[] item = new int[2000];
+      long sum = 0;
+      for (int i = 0; MPI.COMM_WORLD.getRank() == 0 && i < ITEMS; i++) {
+        item[i % item.length] = i;
+        MPI.COMM_WORLD.send(item, item.length, MPI.INT, 1, 0);
+      }
+      MPI.COMM_WORLD.barrier();
+      MPI.COMM_WORLD.barrier();
+      for (int i = 0; MPI.COMM_WORLD.getRank() == 1 && i < ITEMS; i++) {
+        MPI.COMM_WORLD.recv(item, item.length, MPI.INT, 0, 0);
+        sum += item[i % item.length];
+      }
+      System.out.println(sum);
+      MPI.Finalize();
+    }
+  }
+
+  @Tag("slow")
+  @Test
+  void savedMessagesMayTakeMoreThanTheNewHeap(Jobs jobs) {
+    Job job = jobs.of(2, Backlog.class);
+    job.run("--every", "never", "--at", "1:3:stop", "-J-Xmx1g").expect(75);
+    job.run("--every", "never", "-J-Xmx48m").expect(0);
+    assertThat(job.output(1)).isEqualTo("49995000\n");
   }
 
   /** Rank 1 has filled its heap when a message that it has not asked for comes. */

@@ -268,6 +268,9 @@ public final class Engine {
   /** Takes listed or tapped traffic as if it had just arrived. */
   public void replay(Traffic traffic) {
     reader.replay(traffic);
+    if (traffic instanceof Traffic.Head head) {
+      matcher.spillIfOverWindow(head.envelope());
+    }
   }
 
   /** Takes a whole message that an earlier engine sent, and so has spent no credit here. */

@@ -21,6 +21,9 @@ final class Inlet {
   /** Whether the peer has been told its window since this JVM started. */
   boolean knowsWindow;
 
+  /** How much of the peer's messages a restart has replayed. */
+  long replayedBytes;
+
   boolean isPristine() {
     return streaming == null && cleared.isEmpty() && owedBytes == 0;
   }

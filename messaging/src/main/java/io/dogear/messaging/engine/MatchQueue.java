@@ -167,6 +167,13 @@ final class MatchQueue<T extends Transfer> {
     return (T) oldest;
   }
 
+  /** The entry that was added last, if it is still there and has this context and source. */
+  @SuppressWarnings("unchecked") // Only add() links entries.
+  @Nullable T newest(long context, int source) {
+    Transfer last = lists[listOf(context, source)].last;
+    return last != null && last.order == added ? (T) last : null;
+  }
+
   /** All entries, oldest first. */
   @SuppressWarnings("unchecked") // Only add() links entries.
   List<T> toList() {

@@ -49,6 +49,7 @@ final class Matcher {
     if (message == null) {
       posted.add(receive);
     } else {
+      message.unspill();
       unexpected.remove(message);
       receive(receive, message);
       if (spares.size() < MAX_SPARES && message.totalBytes <= spareBytes) {
@@ -99,7 +100,21 @@ final class Matcher {
     return posted.find(envelope.context(), envelope.source(), envelope.tag());
   }
 
+  /**
+   * Moves the newest unexpected message out of the heap, if it is whole and its sender's replayed
+   * messages take more than a window. They were sent to a rank that may have had a larger heap.
+   */
+  void spillIfOverWindow(Envelope replayed) {
+    Inlet inlet = channels.inlet(replayed.sender());
+    inlet.replayedBytes += replayed.totalBytes() + Limits.OVERHEAD_BYTES;
+    Message message = unexpected.newest(replayed.context(), replayed.source());
+    if (inlet.replayedBytes > channels.windowBytes() && message != null) {
+      message.spill();
+    }
+  }
+
   void claim(Message message) {
+    message.unspill();
     unexpected.remove(message);
     message.claimed = true;
   }

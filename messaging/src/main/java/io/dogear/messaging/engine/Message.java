@@ -16,6 +16,9 @@ public final class Message extends Transfer {
   /** Whether a matched probe took it, so that the program holds it and the queue does not. */
   boolean claimed;
 
+  /** The address of the bytes if they are kept outside the heap, and otherwise 0. */
+  private long spilled;
+
   Message() {}
 
   /** The sender's rank in the communicator. */
@@ -48,6 +51,33 @@ public final class Message extends Transfer {
     }
   }
 
+  /** Moves the bytes out of the heap, if the message is eager and has wholly arrived. */
+  void spill() {
+    if (staged != null && ticket == 0 && movedBytes == totalBytes && movedBytes > 0) {
+      spilled = UNSAFE.allocateMemory(movedBytes);
+      UNSAFE.copyMemory(staged, Memory.BYTES, null, spilled, movedBytes);
+      staged = null;
+    }
+  }
+
+  /** Brings the bytes back into the heap if they were spilled, as the message leaves the queue. */
+  void unspill() {
+    if (spilled != 0) {
+      staged = arrived();
+      UNSAFE.freeMemory(spilled);
+      spilled = 0;
+    }
+  }
+
+  private byte[] arrived() {
+    if (spilled == 0) {
+      return Arrays.copyOf(Objects.requireNonNull(staged), (int) movedBytes);
+    }
+    byte[] copy = new byte[(int) movedBytes];
+    UNSAFE.copyMemory(null, spilled, copy, Memory.BYTES, movedBytes);
+    return copy;
+  }
+
   void append(@Nullable Object base, long address, int bytes) {
     byte[] target = Objects.requireNonNull(staged);
     Objects.checkFromIndexSize(movedBytes, bytes, target.length);
@@ -56,8 +86,7 @@ public final class Message extends Transfer {
   }
 
   Traffic.Head asTraffic(int receiver) {
-    byte[] arrived = Arrays.copyOf(Objects.requireNonNull(staged), (int) movedBytes);
-    return new Traffic.Head(envelope(peer, receiver), ticket, arrived);
+    return new Traffic.Head(envelope(peer, receiver), ticket, arrived());
   }
 
   @Override
