@@ -109,7 +109,8 @@ final class BranchCopier {
           || use == Use.REMOVED
           || branch.tree.existing(path) != null) {
         continue;
-      } else if (use == Use.DIRECTORY
+      }
+      if (use == Use.DIRECTORY
           && (original != null || before.state.check.isGone(relocation.of(stamp)))) {
         branch.tree.attach(
             branch.tree.toMake(

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -59,6 +58,7 @@ class SimulatedFiles implements FileLayer {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Versions are never compared.
   record Version(byte[] bytes, long modified, int mode) {}
 
   private record NameChange(long device, List<Node> directories, Runnable undo) {}
@@ -90,14 +90,14 @@ class SimulatedFiles implements FileLayer {
   SimulatedFiles copy() {
     SimulatedFiles copy = new SimulatedFiles(0, otherDisk);
     copy.nodes.clear();
-    copy.root = copy.duplicate(root, new IdentityHashMap<>());
+    copy.root = copy.duplicate(root, new HashMap<>());
     copy.clock = clock;
     return copy;
   }
 
   /** As {@code cp -a}. */
   void copyTree(Path from, Path to) throws IOException {
-    Map<Node, Node> copies = new IdentityHashMap<>();
+    Map<Node, Node> copies = new HashMap<>();
     Node top = duplicate(find(from, false), copies);
     for (Node copy : copies.values()) {
       copy.inode = -1;
@@ -133,7 +133,7 @@ class SimulatedFiles implements FileLayer {
   /** What a user would see under a directory: names, contents, permissions and hard links. */
   Map<String, String> describe(Path directory) throws IOException {
     Map<String, String> seen = new TreeMap<>();
-    describe(find(directory, false), "", seen, new IdentityHashMap<>());
+    describe(find(directory, false), "", seen, new HashMap<>());
     return seen;
   }
 
