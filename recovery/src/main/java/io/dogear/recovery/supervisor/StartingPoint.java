@@ -52,6 +52,8 @@ final class StartingPoint {
   /** Takes back what the last restart changed, from the top down. */
   private final Deque<IoRetry.RepeatableChange> reversal = new ArrayDeque<>();
 
+  private boolean toldOfRollback;
+
   /** The checkpoint that the user named, which is the last resort. */
   private @Nullable Checkpoint origin;
 
@@ -270,8 +272,10 @@ final class StartingPoint {
     reversal.clear();
     reversal.push(archive.files()::revert);
     tell(fileLines);
-    tell(printed.apply());
+    List<String> outputLines = printed.apply();
     reversal.push(printed::revert);
+    tell(outputLines);
+    toldOfRollback = !fileLines.isEmpty() || !outputLines.isEmpty();
   }
 
   /** Notes that the attempt has got somewhere, so that its rollback stands. */
@@ -298,7 +302,12 @@ final class StartingPoint {
       while (!reversal.isEmpty()) {
         reversal.pop().run();
       }
-      journal.note("reverted", "the job's files are as they were before the restart", Map.of());
+      if (toldOfRollback) {
+        journal.announce(
+            "reverted",
+            "the restart can't go on, so the job's files are again as they were before it",
+            Map.of());
+      }
     } catch (IOException | UncheckedIOException | Refused | Damaged | Superseded e) {
       reversal.clear();
       journal.announce(

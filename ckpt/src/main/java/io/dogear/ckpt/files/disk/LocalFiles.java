@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.dogear.ckpt.store.IoRetry;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -232,7 +233,16 @@ public final class LocalFiles implements FileLayer {
     long device = (long) Files.getAttribute(directory, "unix:dev");
     String type = typeByDevice.get(device);
     if (type == null) {
-      type = Files.getFileStore(directory).type();
+      try {
+        type = Files.getFileStore(directory).type();
+      } catch (IOException e) {
+        if (IoRetry.isDiskFault(e)) {
+          throw e;
+        }
+        // This process's table of mounts lacks a file system that it reaches through /proc or a
+        // chroot.
+        type = "";
+      }
       typeByDevice.put(device, type);
     }
     return type;
