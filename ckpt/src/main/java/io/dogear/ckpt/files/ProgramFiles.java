@@ -239,7 +239,8 @@ public final class ProgramFiles implements Stateful {
             Path path = relocation.of(stamp);
             if (stamp.use() == Use.READING_LOCALLY) {
               requireUnchanged(stamp, path);
-            } else {
+            } else if (!(branch && inventory.declared() && path.equals(stamp.name().real()))) {
+              // A declared branch depends on its source's own files only if it opens them again.
               journal.inherit(stamp, path);
             }
             if (stamp.use().isOpen() || stamp.use() == Use.SCRATCH) {

@@ -27,7 +27,7 @@ public final class DeclaredLog {
       DeclaredState state = DeclaredState.open();
       Variable<Integer> step = state.shared(args[0], Integer.class, 0);
       for (; step.get() < 6; step.set(step.get() + 1)) {
-        if (step.get() == 2) {
+        if (step.get() == 2 && !state.isResumed()) {
           state.checkpoint("third");
         } else {
           state.point();

@@ -79,10 +79,10 @@ final class Authorship {
       long to = Math.max(lastEffectOf(logged), unbounded.getOrDefault(logged.key(), 0L));
       activities.put(logged.key(), new Activity(before == null ? logged.time() : before.from, to));
     }
-    // A program often makes a file for a child process or a native library to fill.
+    // A program often makes or empties a file for a child process or a native library to fill.
     long modified = file.status == null ? 0 : file.status.modified();
     writtenByChild =
-        file.isCreated()
+        (file.isCreated() || emptiedAt() > 0)
             && childTimes.covers(modified, modified + 1)
             && !any(entry -> entry instanceof JournalEntry.Opened opened && opened.appends());
   }

@@ -234,9 +234,17 @@ final class NameUndo {
           occupant.type != earlier.type || occupant.file.equals(earlier.file.resolve())
               ? null
               : earlier.file;
-    } else if (!restored.containsKey(occupant)) {
+    } else if (!restored.containsKey(occupant) && !isChildsWork(occupant)) {
       displaced.add(removal);
     }
+  }
+
+  /** A program often frees a name for a child process to write to. */
+  private boolean isChildsWork(PlannedTree.TreeNode node) {
+    FileStatus status = node.file.status;
+    return status != null
+        && status.isFile()
+        && log.childTimes().covers(status.modified(), status.modified() + 1);
   }
 
   private Removal takeOut(PlannedTree.TreeNode node, Path path) {

@@ -116,7 +116,7 @@ final class RestartPlanner {
         break;
       }
     }
-    checkStamps(state, owner, true, false);
+    checkStamps(state, owner, true);
     warnings.addAll(log.repeatedCommands());
     return state;
   }
@@ -166,10 +166,7 @@ final class RestartPlanner {
             ? then
             : new JobLocation(then.workingDirectory(), journalHint);
     checkStamps(
-        state,
-        FileOwner.at(disk, source, checkpoint.journal(), location, isRunning),
-        false,
-        then != null && !then.journal().equals(location.journal()));
+        state, FileOwner.at(disk, source, checkpoint.journal(), location, isRunning), false);
     if (!relocation.isElsewhere()
         && stamps.paths().stream().map(stamps::use).anyMatch(Use::isOutput)) {
       warnings.add(
@@ -178,14 +175,10 @@ final class RestartPlanner {
     return state;
   }
 
-  /**
-   * Checks each stamped path.
-   *
-   * @param otherJob whether the checkpoint was taken in another job directory
-   */
-  private void checkStamps(
-      CutState state, @Nullable FileOwner owner, boolean journalled, boolean otherJob)
+  private void checkStamps(CutState state, @Nullable FileOwner owner, boolean journalled)
       throws IOException {
+    JobLocation then = ranks.isEmpty() ? null : ranks.getFirst().location();
+    boolean otherJob = foreign && then != null && !then.journal().equals(location.journal());
     List<String> gone = new ArrayList<>();
     for (Path path : stamps.paths()) {
       Use use = stamps.use(path);

@@ -235,6 +235,29 @@ class FileRollbackTest {
   }
 
   @Test
+  void whatAChildWroteAtANameThatTheProgramFreedOrEmptiedIsUndone() throws IOException {
+    user.append("answer", "old");
+    user.append("emptied", "old");
+    List<PartSource> checkpoint = checkpoint(1);
+    Map<String, String> then = disk.describe(HOME);
+    rank(0).delete("answer");
+    rank(0).close(rank(0).open("emptied", OpenMode.REPLACE));
+    journals.getFirst().loans().starting("solver", () -> true);
+    disk.pass(MINUTE);
+    user.append("answer", "the child's");
+    user.append("emptied", "the child's");
+    journals.getFirst().loans().collect();
+
+    assertThat(restart(checkpoint)).contains("a child process will run a second time: solver");
+    assertThat(disk.describe(HOME)).isEqualTo(then);
+
+    rank(0).delete("answer");
+    disk.pass(MINUTE);
+    user.append("answer", "someone else's");
+    assertRefused(checkpoint, "/project/answer holds something that this job did not put there");
+  }
+
+  @Test
   void aFileThatHasGainedAHardLinkIsNotCutBackUnderIt() throws IOException {
     rank(0).append("log", "1");
     List<PartSource> checkpoint = checkpoint(1);
