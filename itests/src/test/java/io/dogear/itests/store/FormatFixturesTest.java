@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.JarOutputStream;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -28,7 +29,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * checkpoint fits only the very classes that it was taken with, and compilers differ.
  *
  * <p>With {@code -Ddogear.fixture=NAME} this first writes the fixture of that name, from {@link
- * Sampler}. A fixture that has been released is never written again.
+ * Sampler}. A fixture that has been released is never written again. The command that stopped each
+ * of the other programs is in docs/formats/store.md.
  */
 class FormatFixturesTest {
   private static final Path FIXTURES =
@@ -37,6 +39,18 @@ class FormatFixturesTest {
   private static final String EXPECTED = "expected.txt";
   private static final Pattern MACHINE_PATH =
       Pattern.compile("/(tmp|home|root|usr|opt|var|target|junit)\\b[!-~]*");
+
+  /** What a fixture runs, the checkpoint that it holds, and the layouts of messages in flight. */
+  private record Contents(Class<?> main, int checkpoint, List<String> layouts) {}
+
+  private static final Contents SAMPLER =
+      new Contents(Sampler.class, 3, List.of("B...FFFF", "IIII"));
+  private static final Map<String, Contents> OTHERS =
+      Map.of(
+          "format-1-declared", new Contents(DeclaredSampler.class, 1, List.of("IIII")),
+          "format-1-pools", new Contents(PoolSampler.class, 1, List.of("P")),
+          "format-1-collective",
+              new Contents(CollectiveSampler.class, 1, List.of("DDDDDDDD", "IIII")));
 
   @TempDir Path home;
 
@@ -58,12 +72,13 @@ class FormatFixturesTest {
     Tallies.copy(FIXTURES.resolve(name), home);
     // A checkout has whatever permissions its umask gave it.
     Tallies.execute(new ProcessBuilder("chmod", "-R", "go=", home.toString())).expect(0);
-    try (Job job = sampler(home)) {
-      assertThat(job.messages()).extracting(Message::layout).contains("B...FFFF", "IIII");
+    Contents contents = OTHERS.getOrDefault(name, SAMPLER);
+    try (Job job = job(home, contents.main())) {
+      assertThat(job.messages()).extracting(Message::layout).containsAll(contents.layouts());
 
       Result result = job.startOnConsole().awaitExit().expect(0);
 
-      assertThat(result.err()).contains("resuming from checkpoint 3");
+      assertThat(result.err()).contains("resuming from checkpoint " + contents.checkpoint());
       assertThat(result.out()).isEqualTo(Files.readString(home.resolve(EXPECTED)));
     }
   }
@@ -79,13 +94,13 @@ class FormatFixturesTest {
     }
   }
 
-  private static Job sampler(Path home) {
-    return new Job(home, 2, List.of("-cp", JAR, Sampler.class.getName()));
+  private static Job job(Path home, Class<?> main) {
+    return new Job(home, 2, List.of("-cp", JAR, main.getName()));
   }
 
   private static void write(Path fixture, Path temp) throws IOException {
     pack(temp.resolve(JAR));
-    try (Job job = sampler(temp)) {
+    try (Job job = job(temp, Sampler.class)) {
       Result unbroken = job.in(temp.resolve("unbroken")).startOnConsole().awaitExit().expect(0);
       Files.writeString(temp.resolve(EXPECTED), unbroken.out());
       String earlier = "1:" + Sampler.FIRST_CUT + "-" + (Sampler.LAST_CUT - 1);
