@@ -3,6 +3,7 @@ package io.dogear.itests.operating;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.Checkpoints;
+import io.dogear.itests.store.DeclaredSampler;
 import io.dogear.recovery.check.Job;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +12,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ScriptTest {
   @TempDir Path home;
+
+  @Test
+  void aStopThatTheJobsEndOvertakesIsReported() {
+    try (Job job = new Job(home, 2, DeclaredSampler.class)) {
+      // Call 20 comes after the last point, and call 21 is Finalize.
+      assertThat(job.run("--at", "0:20:stop", "--at", "1:22:stop").expect(0).err())
+          .contains(
+              "did not stop at call 20 of rank 0 (--at): it finished before",
+              "did not stop at call 22 of rank 1 (--at): the rank made only 21 calls");
+    }
+  }
 
   @Test
   void aScriptedJobContinuesIsKilledStopsAndStillPrintsEverythingOnce() {

@@ -8,14 +8,18 @@ import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.recovery.control.Answer;
 import io.dogear.recovery.control.Journal;
 import io.dogear.recovery.control.Report;
+import io.dogear.recovery.control.Status;
 import io.dogear.recovery.control.Step;
 import io.dogear.recovery.text.Units;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +41,7 @@ final class Coordinator {
   private final Journal journal;
   private final Queue<Wish> waiting = new ArrayDeque<>();
   private final long[] asksSeen;
+  private final Set<Step> reached = new HashSet<>();
   private final Deadlines deadlines;
   private final StoreWorker store = new StoreWorker();
   private @Nullable Round round;
@@ -102,7 +107,11 @@ final class Coordinator {
       Report.Ask ask = attempt.reports().get(rank).ask();
       if (ask != null && ask.after() > asksSeen[rank]) {
         asksSeen[rank] = ask.after();
-        Wish wish = Wish.passing(ask.name(), Step.find(settings.script(), rank, ask.call()));
+        Step step = Step.find(settings.script(), rank, ask.call());
+        if (step != null) {
+          reached.add(step);
+        }
+        Wish wish = Wish.passing(ask.name(), step);
         if (ask.after() >= attempt.orders().requested()) {
           waiting.add(wish);
         } else if (round != null) {
@@ -255,6 +264,29 @@ final class Coordinator {
     }
     waiting.removeIf(wish -> !wish.lasting());
     Arrays.fill(asksSeen, -1);
+  }
+
+  /**
+   * A sentence for each scripted stop that a finished job has missed. A stop that an earlier
+   * command has made is not missed.
+   */
+  List<String> missedStops(List<Status.RankStatus> ranks) {
+    List<String> sentences = new ArrayList<>();
+    for (Step step : settings.script()) {
+      if (step.then() == Step.Then.STOP && step.rank() < ranks.size()) {
+        long calls = ranks.get(step.rank()).calls();
+        String heading =
+            "the job did not stop at call %d of rank %d (--at): "
+                .formatted(step.first(), step.rank());
+        if (reached.contains(step)) {
+          sentences.add(
+              heading + "it finished before a checkpoint was committed. Choose an earlier call");
+        } else if (calls < step.first()) {
+          sentences.add(heading + "the rank made only " + Units.count(calls, "call"));
+        }
+      }
+    }
+    return sentences;
   }
 
   void refuseWaiting(String reason) {

@@ -374,6 +374,9 @@ public final class Supervisor implements AutoCloseable {
         Map.of(
             "code", ending.code(), "calls", ranks.stream().map(Status.RankStatus::calls).toList());
     if (ending.state() == Status.State.FINISHED) {
+      for (String missed : coordinator.missedStops(ranks)) {
+        journal.announce("warning", missed, Map.of());
+      }
       try {
         archive.epoch().finish();
       } catch (UncheckedIOException e) {
