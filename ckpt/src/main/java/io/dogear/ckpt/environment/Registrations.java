@@ -2,6 +2,7 @@ package io.dogear.ckpt.environment;
 
 import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.jvm.Internals;
+import io.dogear.ckpt.jvm.SignalActions;
 import io.dogear.messaging.state.RecordReader;
 import io.dogear.messaging.state.RecordWriter;
 import io.dogear.messaging.state.Records;
@@ -27,7 +28,10 @@ final class Registrations implements Stateful {
   private List<Thread> hooks = List.of();
   private List<String> doomedFiles = List.of();
 
-  /** JDBC drivers, the serialisation filter or its pattern, and the common pool's parallelism. */
+  /**
+   * JDBC drivers, the serialisation filter or its pattern, the common pool's parallelism, and the
+   * {@link SignalActions}.
+   */
   private List<Object> services = List.of();
 
   @Override
@@ -59,6 +63,7 @@ final class Registrations implements Stateful {
     if (hasResizedCommonPool()) {
       installed.add(ForkJoinPool.getCommonPoolParallelism());
     }
+    installed.addAll(SignalActions.changes());
     Records.writeAll(out, installed, "JDBC driver or serialisation filter");
   }
 
@@ -132,6 +137,7 @@ final class Registrations implements Stateful {
           ForkJoinPool.commonPool().setParallelism(threads);
         }
       }
+      case String[] signal -> SignalActions.apply(signal);
       case String pattern -> install(ObjectInputFilter.Config.createFilter(pattern));
       default -> {
         // One from the command line is in place already.

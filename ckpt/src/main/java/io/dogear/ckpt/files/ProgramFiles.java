@@ -17,9 +17,11 @@ import io.dogear.ckpt.files.format.Segment;
 import io.dogear.ckpt.files.format.Stamp;
 import io.dogear.ckpt.files.format.Use;
 import io.dogear.ckpt.files.journal.Journal;
+import io.dogear.ckpt.files.journal.OpenMode;
 import io.dogear.ckpt.files.watch.Reach;
 import io.dogear.ckpt.files.watch.Watch;
 import io.dogear.ckpt.heap.adapter.Adapter;
+import io.dogear.ckpt.loader.Resources;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.messaging.state.RecordReader;
@@ -58,6 +60,7 @@ public final class ProgramFiles implements Stateful {
   private @Nullable Unsavable unsavable;
   private volatile @Nullable Tracker tracker;
   private @Nullable SetUpOutputs setUp;
+  private @Nullable Resources resources;
   private @Nullable String blind;
   private boolean inResumedSetUp;
   private String pinnedDirectory = "";
@@ -75,6 +78,25 @@ public final class ProgramFiles implements Stateful {
     this.rank = rank;
     this.ranks = ranks;
     this.refuse = refuse;
+  }
+
+  /**
+   * Connects the program's resources to its files, before any of its classes loads.
+   *
+   * @param list where this rank lists the resources that it changes
+   */
+  public synchronized void follow(Resources programs, Path list) {
+    resources = programs;
+    programs.written().shareThrough(list.toFile());
+  }
+
+  private void readingResource(Path path) {
+    Tracker watching = watch();
+    try {
+      var _ = watching.opening(path, OpenMode.READ);
+    } catch (IOException e) {
+      watching.missed(path.toString(), e);
+    }
   }
 
   /** Starts to watch the JDK, if this class of the program's is the first that could need it. */
@@ -103,8 +125,14 @@ public final class ProgramFiles implements Stateful {
       }
       unsavable = new Unsavable();
       FileGuards guards = new FileGuards(home, notes, formerDirectories, state.journal, refuse);
+      ResourceObserver changes = _ -> {};
+      if (resources != null) {
+        changes = resources::changing;
+        resources.reportInputsTo(this::readingResource);
+      }
       started =
-          new Tracker(state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp);
+          new Tracker(
+              state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp, changes);
       try {
         Watch.start(started);
       } catch (IOException | RuntimeException | LinkageError e) {

@@ -57,6 +57,7 @@ final class Tracker implements Observer {
   private final FileNames names;
   private final FileGuards guards;
   private final SetUpOutputs setUp;
+  private final ResourceObserver resources;
   private final Map<Integer, OpenDescriptor> descriptors = new ConcurrentHashMap<>();
 
   Tracker(
@@ -65,13 +66,15 @@ final class Tracker implements Observer {
       Unsavable unsavable,
       FileNames names,
       FileGuards guards,
-      SetUpOutputs setUp) {
+      SetUpOutputs setUp,
+      ResourceObserver resources) {
     this.journal = journal;
     this.hosts = hosts;
     this.unsavable = unsavable;
     this.names = names;
     this.guards = guards;
     this.setUp = setUp;
+    this.resources = resources;
   }
 
   private static Path via(int descriptor) {
@@ -181,6 +184,7 @@ final class Tracker implements Observer {
     if (name == null) {
       return null;
     }
+    changingResource(given, name);
     FileType type = FileNames.typeOf(name.real());
     boolean exists = type == FileType.FILE;
     if ((!exists && type != null)
@@ -231,12 +235,21 @@ final class Tracker implements Observer {
   private @Nullable FileName changing(Path path) throws IOException {
     FileName name = names.entry(path);
     guards.check(path, name, OpenMode.UPDATE);
+    if (name != null) {
+      changingResource(path, name);
+    }
     return name != null
             && (FileNames.typeOf(name.real()) != FileType.SPECIAL
                 || Files.exists(name.real(), NOFOLLOW_LINKS))
             && isJournalled(name, false)
         ? name
         : null;
+  }
+
+  /** A symbolic link may lead into a class-path directory, or out of one. */
+  private void changingResource(Path given, FileName name) throws IOException {
+    resources.changing(name.real());
+    resources.changing(given.toAbsolutePath().normalize());
   }
 
   @Override
@@ -286,6 +299,7 @@ final class Tracker implements Observer {
     if (source == null || target == null) {
       return CallResult.IGNORED;
     }
+    changingResource(from, source);
     setUp.destroying(source);
     setUp.destroying(target);
     return completing(journal.names().renaming(source, target));
@@ -409,6 +423,11 @@ final class Tracker implements Observer {
   public void loaded(String library, String place) {
     unsavable.loaded(library, place);
     journal.loans().loadedNativeLibrary();
+  }
+
+  @Override
+  public void linked(long function, String place) {
+    unsavable.linked(new Downcall(function, place));
   }
 
   @Override

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import jdk.internal.access.SharedSecrets;
+import org.jspecify.annotations.Nullable;
 
 /** The program's sockets, children and native state, whether or not it still refers to them. */
 final class Unsavable {
@@ -29,6 +31,14 @@ final class Unsavable {
   private final Set<String> mappedFiles = ConcurrentHashMap.newKeySet();
   private final Map<String, String> libraries = new ConcurrentHashMap<>();
   private final Map<Long, String> allocations = new ConcurrentHashMap<>();
+  private final AtomicReference<@Nullable Downcall> firstDowncall = new AtomicReference<>();
+
+  /** Whether a child has ended since the last search that found none of its descendants. */
+  private boolean mayHaveDaemons;
+
+  void linked(Downcall downcall) {
+    firstDowncall.compareAndSet(null, downcall);
+  }
 
   void loaded(String library, String place) {
     libraries.put(library, place);
@@ -67,6 +77,10 @@ final class Unsavable {
 
   /** Declines if anything but a socket is still there. */
   void check() {
+    Downcall downcall = firstDowncall.get();
+    if (downcall != null) {
+      throw downcall.decline();
+    }
     libraries.forEach(
         (library, place) -> {
           throw new Declined(
@@ -90,7 +104,16 @@ final class Unsavable {
                     .formatted(child.pid(), command, place, WAY_OUT));
           }
         });
+    mayHaveDaemons |= !children.isEmpty();
     children.clear();
+    String daemon = mayHaveDaemons ? Daemons.describeAny() : null;
+    if (daemon != null) {
+      throw new NotHere(
+          daemon
+              + ", which a child process left behind, is running, and a restart would not start it again; start it outside the job, or end it "
+              + WAY_OUT);
+    }
+    mayHaveDaemons = false;
     localFiles.removeIf(file -> !Files.isRegularFile(file));
     for (Path file : localFiles) {
       throw new Declined(

@@ -6,9 +6,9 @@ import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.environment.Surroundings;
 import io.dogear.ckpt.heap.HeapReader;
 import io.dogear.ckpt.heap.HeapWriter;
-import io.dogear.ckpt.loader.Downcalls;
 import io.dogear.ckpt.loader.LambdaSite;
 import io.dogear.ckpt.loader.Program;
+import io.dogear.ckpt.loader.WrittenResources;
 import io.dogear.ckpt.part.PartSink;
 import io.dogear.ckpt.part.PartSource;
 import io.dogear.ckpt.stack.PendingCall;
@@ -19,6 +19,7 @@ import io.dogear.ckpt.stack.code.Site;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.state.Stateful;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -63,13 +64,39 @@ public final class JvmImage implements StateSource {
   }
 
   /**
-   * Checks that an image fits this program and this JDK. Loads none of the program.
+   * Checks that the ranks' images fit this program and this JDK. Loads none of the program.
+   * Resources that the job has changed since are left to {@link #checkRolledBack}.
    *
    * @throws Refused if not, naming the difference
    */
-  public static void check(Program program, PartSource parts) {
-    Outline.read(parts).requireSame(program);
-    SavedBuild.requireSame(program, parts);
+  public static void check(Program program, List<PartSource> ranks) {
+    WrittenResources written = program.loader().resources().written();
+    Set<String> byCut = SavedBuild.written(ranks);
+    for (PartSource parts : ranks) {
+      Outline.read(parts).requireSame(program);
+      SavedBuild.requireSame(
+          program, parts, name -> written.contains(name) || WrittenResources.covers(byCut, name));
+    }
+  }
+
+  /**
+   * Compares the resources that the job first changed after the checkpoint, once the files have
+   * been rolled back. Also lists those that it had changed before, for all ranks to read in place.
+   *
+   * @throws Refused if one is not as it was at the checkpoint
+   */
+  public static void checkRolledBack(Program program, List<PartSource> ranks) throws IOException {
+    WrittenResources written = program.loader().resources().written();
+    Set<String> byCut = SavedBuild.written(ranks);
+    written.refresh();
+    for (String name : byCut) {
+      written.add(name);
+    }
+    if (!written.isEmpty()) {
+      for (PartSource parts : ranks) {
+        SavedBuild.requireSame(program, parts, name -> WrittenResources.covers(byCut, name));
+      }
+    }
   }
 
   /** The stack size of the thread that is to restore and resume an image, or 0 for the default. */
@@ -141,7 +168,6 @@ public final class JvmImage implements StateSource {
   }
 
   private void write(long number, Call call, SavedStack stack, PartSink parts) {
-    Downcalls.declineIfLinked();
     Surroundings surroundings = Surroundings.current();
     surroundings.beforeCut(number);
     try {

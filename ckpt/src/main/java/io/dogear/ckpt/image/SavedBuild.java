@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
@@ -67,14 +68,28 @@ final class SavedBuild {
     program.loader().resources().inherit(lookups(parts));
   }
 
-  /** Refuses a class path on which the rank would find other contents than it was running on. */
-  static void requireSame(Program program, PartSource parts) {
+  /** The names on the class path that the ranks had changed by their cuts. */
+  static Set<String> written(List<PartSource> ranks) {
+    Set<String> names = new LinkedHashSet<>();
+    ranks.forEach(parts -> names.addAll(Resources.writtenIn(lookups(parts))));
+    return names;
+  }
+
+  /**
+   * Refuses a class path on which the rank would find other contents than it was running on.
+   *
+   * @param skipped the names not to compare, which include those that the rank has written
+   */
+  static void requireSame(Program program, PartSource parts, Predicate<String> skipped) {
     Resources resources = program.loader().resources();
     Set<String> differences = new LinkedHashSet<>();
     lookups(parts)
         .forEach(
             (lookup, then) -> {
-              String difference = resources.difference(lookup, then);
+              String difference =
+                  skipped.test(Resources.nameIn(lookup))
+                      ? null
+                      : resources.difference(lookup, then);
               if (difference != null) {
                 differences.add(difference);
               }
@@ -84,7 +99,7 @@ final class SavedBuild {
     saved.forEach(
         (name, then) -> {
           String difference =
-              then.equals(now.get(name))
+              then.equals(now.get(name)) || skipped.test(name)
                   ? null
                   : resources.difference(Resources.lookupOf(name), then);
           if (difference != null && mayRead(program, name)) {

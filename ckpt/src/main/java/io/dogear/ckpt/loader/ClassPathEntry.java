@@ -109,6 +109,17 @@ final class ClassPathEntry {
     if (jar != null && entry != null) {
       return new ClassPathFile.Archived(this, jar, entry);
     }
+    return findInPlace(name);
+  }
+
+  /** Whether the archive is a copy of a directory, made for this command or an earlier one. */
+  boolean isCopyOfDirectory() throws IOException {
+    JarFile jar = archive();
+    return jar != null && (isDirectory || ProgramCopy.OF_DIRECTORY.equals(jar.getComment()));
+  }
+
+  /** The file as a directory has it now. */
+  @Nullable ClassPathFile findInPlace(String name) throws IOException {
     if (!isDirectory || name.startsWith("/")) {
       return null;
     }

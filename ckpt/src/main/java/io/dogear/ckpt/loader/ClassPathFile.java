@@ -64,14 +64,21 @@ sealed interface ClassPathFile {
       return entry.isDirectory() ? ABSENT : entry.getSize() << 32 | entry.getCrc();
     }
 
+    /** Whether the directory that this was copied from still has the same contents. */
+    boolean isCurrent() throws IOException {
+      return original().size() == size() && original().fingerprint() == fingerprint();
+    }
+
+    private Plain original() {
+      return new Plain(origin, entry.getName(), new File(origin.location, entry.getName()));
+    }
+
     @Override
     public URL url() throws IOException {
       File archive = new File(jar.getName());
       if (origin.isDirectory) {
-        File file = new File(origin.location, entry.getName());
-        Plain original = new Plain(origin, entry.getName(), file);
-        if (file.length() == size() && original.fingerprint() == fingerprint()) {
-          return original.url();
+        if (isCurrent()) {
+          return original().url();
         }
       } else if (origin.location.lastModified() == origin.modified
           && origin.location.length() == archive.length()) {

@@ -23,6 +23,9 @@ import java.util.zip.ZipOutputStream;
  * can't reach them. Each entry becomes one jar. See docs/formats/image.md.
  */
 public final class ProgramCopy {
+  /** The comment of a jar that was packed from a directory. */
+  static final String OF_DIRECTORY = "Dogear's copy of a directory";
+
   private static final String CONTENTS = "contents";
   private static final long MAX_BYTES = 1L << 30;
 
@@ -74,6 +77,7 @@ public final class ProgramCopy {
     try (ZipOutputStream out =
         new ZipOutputStream(
             new BufferedOutputStream(new FileOutputStream(jar.toFile()), 1 << 16))) {
+      out.setComment(OF_DIRECTORY);
       for (String name : names) {
         byte[] bytes = read(new File(root.toFile(), name));
         CRC32 crc = new CRC32();

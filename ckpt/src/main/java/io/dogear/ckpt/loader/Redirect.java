@@ -1,8 +1,6 @@
 package io.dogear.ckpt.loader;
 
 import io.dogear.ckpt.clock.Usage;
-import java.lang.foreign.Linker;
-import java.lang.foreign.SymbolLookup;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -17,25 +15,6 @@ enum Redirect {
   SLEEP_NANOS(Thread.class, "sleep", "(JI)V", true, Clock.class),
   SLEEP_DURATION(Thread.class, "sleep", "(Ljava/time/Duration;)V", true, Clock.class),
   SLEEP_UNITS(TimeUnit.class, "sleep", "(J)V", false, Clock.class),
-  FIND_SYMBOL(
-      SymbolLookup.class,
-      "find",
-      "(Ljava/lang/String;)Ljava/util/Optional;",
-      false,
-      Downcalls.class),
-  REQUIRE_SYMBOL(
-      SymbolLookup.class,
-      "findOrThrow",
-      "(Ljava/lang/String;)Ljava/lang/foreign/MemorySegment;",
-      false,
-      Downcalls.class),
-  DOWNCALL(
-      Linker.class,
-      "downcallHandle",
-      "(Ljava/lang/foreign/MemorySegment;" + Downcalls.LINKING,
-      false,
-      Downcalls.class),
-  UNBOUND_DOWNCALL(Linker.class, "downcallHandle", "(" + Downcalls.LINKING, false, Downcalls.class),
   UPTIME("java/lang/management/RuntimeMXBean", "getUptime", "()J"),
   START_TIME("java/lang/management/RuntimeMXBean", "getStartTime", "()J"),
   CURRENT_THREAD_CPU("java/lang/management/ThreadMXBean", "getCurrentThreadCpuTime", "()J"),

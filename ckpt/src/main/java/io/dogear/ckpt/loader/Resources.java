@@ -5,6 +5,7 @@ import static io.dogear.ckpt.loader.ClassPathFile.ABSENT;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,17 +13,22 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds files on a class path, and remembers what the program's lookups found. A lookup is a
- * resource's name after {@code =} if the first match was wanted, or after {@code *} if all were.
+ * resource's name after {@code =} if the first match was wanted, or after {@code *} if all were. A
+ * name after {@code !} is one of the {@link WrittenResources} of this rank.
  */
 public final class Resources {
   private static final String FIRST = "=";
   private static final String ALL = "*";
+  private static final String WRITTEN = "!";
 
   private final ClassPath classPath;
+  private final WrittenResources written = new WrittenResources();
+  private volatile @Nullable Consumer<Path> inputs;
   private final Map<String, Long> lookups = new ConcurrentHashMap<>();
   private final Map<File, Measured> measured = new ConcurrentHashMap<>();
 
@@ -35,17 +41,53 @@ public final class Resources {
 
   /** What each of the program's lookups last found, as a fingerprint. */
   public SortedMap<String, Long> lookups() {
-    return new TreeMap<>(lookups);
+    SortedMap<String, Long> all = new TreeMap<>(lookups);
+    written.own().forEach(name -> all.put(WRITTEN.concat(name), ABSENT));
+    return all;
+  }
+
+  /** The names that a rank with these {@link #lookups} had changed. */
+  public static List<String> writtenIn(Map<String, Long> lookups) {
+    return lookups.keySet().stream()
+        .filter(lookup -> lookup.startsWith(WRITTEN))
+        .map(Resources::nameIn)
+        .toList();
+  }
+
+  /** The name that a lookup asks for. */
+  public static String nameIn(String lookup) {
+    return lookup.substring(1);
+  }
+
+  /** The names on the class path that the job has changed. */
+  public WrittenResources written() {
+    return written;
+  }
+
+  /** Notes that the program is about to change what is at an absolute path. */
+  public void changing(Path path) throws IOException {
+    for (ClassPathEntry entry : classPath.entries()) {
+      Path root = entry.location.toPath();
+      if (entry.isDirectory && path.startsWith(root) && !path.equals(root)) {
+        written.add(root.relativize(path).toString());
+      }
+    }
+  }
+
+  /** Reports each file that the program looks up after the job has written it. */
+  public void reportInputsTo(Consumer<Path> observer) {
+    inputs = observer;
   }
 
   /** Takes over the lookups that the program made before it was saved. */
   public void inherit(Map<String, Long> earlier) {
     earlier.forEach(lookups::putIfAbsent);
+    written.inherit(writtenIn(earlier));
   }
 
   /** How a lookup's result differs from the fingerprint that it had, or null if it does not. */
   public @Nullable String difference(String lookup, long then) {
-    String name = lookup.substring(1);
+    String name = nameIn(lookup);
     long now = fingerprint(find(name, lookup.startsWith(ALL)));
     if (now == then) {
       return null;
@@ -63,6 +105,7 @@ public final class Resources {
         throw unreadable(entry, e);
       }
     }
+    fingerprints.keySet().removeIf(written::contains);
     return Collections.unmodifiableSortedMap(fingerprints);
   }
 
@@ -75,6 +118,12 @@ public final class Resources {
   List<ClassPathFile> lookUp(String name, boolean all) {
     List<ClassPathFile> found = find(name, all);
     lookups.put((all ? ALL : FIRST).concat(name), fingerprint(found));
+    Consumer<Path> observer = inputs;
+    for (ClassPathFile file : found) {
+      if (observer != null && file instanceof ClassPathFile.Plain plain && written.contains(name)) {
+        observer.accept(plain.file().toPath());
+      }
+    }
     return found;
   }
 
@@ -83,7 +132,7 @@ public final class Resources {
     List<ClassPathFile> found = new ArrayList<>();
     for (ClassPathEntry entry : classPath.entries()) {
       try {
-        ClassPathFile file = entry.find(name);
+        ClassPathFile file = find(entry, name);
         if (file != null) {
           found.add(file);
           if (!all) {
@@ -95,6 +144,18 @@ public final class Resources {
       }
     }
     return found;
+  }
+
+  private @Nullable ClassPathFile find(ClassPathEntry entry, String name) throws IOException {
+    ClassPathFile file = entry.find(name);
+    if (file instanceof ClassPathFile.Archived copied && entry.isCopyOfDirectory()) {
+      // Only the lists can tell another rank's write from a rebuild.
+      if (!written.contains(name) && !name.endsWith(".class") && !copied.isCurrent()) {
+        written.refresh();
+      }
+      return written.contains(name) ? entry.findInPlace(name) : file;
+    }
+    return file;
   }
 
   /** A file that repeats an earlier one does not count, as when a copy precedes its original. */

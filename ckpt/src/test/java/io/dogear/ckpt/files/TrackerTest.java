@@ -47,7 +47,8 @@ class TrackerTest {
         unsavable,
         new FileNames(home),
         new FileGuards(home, RestartNotes.NONE, List.of(), journal, refuse),
-        new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse));
+        new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse),
+        _ -> {});
   }
 
   @Test

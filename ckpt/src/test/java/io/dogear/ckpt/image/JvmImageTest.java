@@ -176,7 +176,7 @@ class JvmImageTest {
 
   private static void check(Path classes, MemoryParts parts) throws IOException {
     try (Program program = Program.onClassPath("" + classes, "p.Main", List.of())) {
-      JvmImage.check(program, parts);
+      JvmImage.check(program, List.of(parts));
     }
   }
 

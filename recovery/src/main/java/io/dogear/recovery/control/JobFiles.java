@@ -58,6 +58,11 @@ public record JobFiles(Path directory) {
     return directory.resolve("program-copies");
   }
 
+  /** The lists of the names in class-path directories that the job has changed. */
+  public Path writtenResources() {
+    return programCopies().resolve("written");
+  }
+
   /** What the ranks record about the program's own files. */
   public Path fileJournals() {
     return directory.resolve("files");

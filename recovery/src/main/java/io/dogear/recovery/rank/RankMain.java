@@ -162,6 +162,9 @@ public final class RankMain implements Host {
             placement.rank(),
             assignment.ranks(),
             refusal -> fate.couldNotStart(refusal, true));
+    files.follow(
+        program.loader().resources(),
+        assignment.job().writtenResources().resolve(Integer.toString(placement.rank())));
     Surroundings surroundings = Surroundings.install(files);
     RankInput input =
         placement.rank() != 0

@@ -5,6 +5,7 @@ import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.loader.Program;
 import io.dogear.ckpt.loader.ProgramCopy;
 import io.dogear.ckpt.loader.ProgramError;
+import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,11 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProgramCopies {
   private final Path directory;
+  private final Path writtenResources;
   private final long epoch;
   private boolean launched;
 
-  ProgramCopies(Path directory, long epoch) {
-    this.directory = directory;
+  ProgramCopies(JobFiles job, long epoch) {
+    this.directory = job.programCopies();
+    this.writtenResources = job.writtenResources();
     this.epoch = epoch;
   }
 
@@ -38,6 +41,15 @@ final class ProgramCopies {
       PrivateFiles.remove(own());
       throw e;
     }
+  }
+
+  /** Tells a program which of its resources the job has changed so far. */
+  void shareWrites(Program program) {
+    program
+        .loader()
+        .resources()
+        .written()
+        .shareThrough(writtenResources.resolve("supervisor").toFile());
   }
 
   /** The class path of an earlier command's copy that this check does not refuse, or null. */
@@ -68,6 +80,9 @@ final class ProgramCopies {
 
   /** Removes this command's copy if no checkpoint is waiting to be resumed with it. */
   void close(boolean finished) {
+    if (finished) {
+      PrivateFiles.remove(writtenResources);
+    }
     if (finished || !launched) {
       PrivateFiles.remove(own());
       boolean _ = directory.toFile().delete();

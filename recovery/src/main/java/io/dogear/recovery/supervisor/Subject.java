@@ -65,7 +65,7 @@ public final class Subject {
   /** Copies the class path into the job directory. All checks and all ranks then read the copy. */
   public void runFromCopy(Succession succession, Journal journal) {
     JobFiles job = new JobFiles(succession.store().directory());
-    copies = new ProgramCopies(job.programCopies(), succession.epoch().number());
+    copies = new ProgramCopies(job, succession.epoch().number());
     try {
       Path copy = copies.make(program);
       Program original = program;
@@ -94,6 +94,9 @@ public final class Subject {
   void prepareLaunch(@Nullable Checkpoint resumed, AttemptFiles files, Journal journal)
       throws IOException {
     if (resumed != null) {
+      if (!Catalog.isIn(resumed.parts(0))) {
+        JvmImage.checkRolledBack(program, resumed.partsByRank());
+      }
       ResumedSettings settings = settingsOf(resumed);
       PrivateFiles.open(files.keptOptions(), StandardOpenOption.WRITE).close();
       Files.write(files.keptOptions(), settings.kept().toArgumentFile());
@@ -198,7 +201,12 @@ public final class Subject {
 
   private void requireSameBuild(Checkpoint checkpoint) {
     Consumer<Program> check =
-        build -> checkpoint.partsByRank().forEach(parts -> JvmImage.check(build, parts));
+        build -> {
+          if (copies != null) {
+            copies.shareWrites(build);
+          }
+          JvmImage.check(build, checkpoint.partsByRank());
+        };
     try {
       check.accept(program);
     } catch (Refused e) {

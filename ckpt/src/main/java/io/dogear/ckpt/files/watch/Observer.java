@@ -90,6 +90,9 @@ public interface Observer {
   /** A JNI library has been loaded. */
   void loaded(String library, String place);
 
+  /** The C function at this address has been linked; 0 if each call gives the address. */
+  void linked(long function, String place);
+
   /** Raw memory has been allocated. */
   void allocated(long address, String place);
 

@@ -3,6 +3,7 @@ package io.dogear.ckpt.files.watch;
 import io.dogear.ckpt.jvm.Internals;
 import java.lang.StackWalker.StackFrame;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -10,6 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the program's calls into the JDK from Dogear's and the JVM's own. */
 final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable String> {
+  /** The JDK's classes that only pass a call on, or that are the API's own. */
+  private static final List<String> GO_BETWEENS =
+      List.of(
+          "java.lang.invoke.",
+          "java.lang.reflect.",
+          "jdk.internal.reflect.",
+          "jdk.internal.foreign.abi.",
+          "jdk.internal.misc.Signal",
+          "sun.misc.Signal");
+
   private final StackWalker walker =
       StackWalker.getInstance(
           Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
@@ -19,6 +30,29 @@ final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable Stri
    */
   @Nullable String find() {
     return walker.walk(this);
+  }
+
+  /** As {@link #find}, but null if the JDK makes the call for its own ends, as its console does. */
+  @Nullable String findDirect() {
+    return walker
+        .walk(
+            stack ->
+                stack
+                    .filter(frame -> !isGoBetween(frame.getDeclaringClass()))
+                    .findFirst()
+                    .filter(
+                        frame ->
+                            !Internals.isJdks(frame.getDeclaringClass())
+                                && !Internals.isDogears(frame.getDeclaringClass()))
+                    .map(StackFrame::toString))
+        .orElse(null);
+  }
+
+  private static boolean isGoBetween(Class<?> type) {
+    return type == Watch.class
+        || type == ProgramCaller.class
+        || type.getName().contains("$$InjectedInvoker")
+        || GO_BETWEENS.stream().anyMatch(type.getName()::startsWith);
   }
 
   @Override

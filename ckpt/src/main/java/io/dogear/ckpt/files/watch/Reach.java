@@ -52,6 +52,7 @@ public final class Reach {
           "java/io/PrintStream.<init>(Ljava/lang/String;",
           "java/io/PrintWriter.<init>(Ljava/lang/String;",
           "java/util/Formatter.<init>(Ljava/lang/String;",
+          "java/lang/foreign/Linker.downcallHandle(",
           "java/lang/ProcessBuilder",
           "java/lang/Runtime.exec(",
           "java/lang/Runtime.load",

@@ -52,6 +52,8 @@ enum Site {
   ASYNC_SERVER("java/nio/channels/AsynchronousServerSocketChannel", "<init>", "(", When.AFTER),
   LOAD("java/lang/Runtime", "load0", "(", When.AFTER),
   LOAD_LIBRARY("java/lang/Runtime", "loadLibrary0", "(", When.AFTER),
+  DOWNCALL("jdk/internal/foreign/abi/AbstractLinker", "downcallHandle", "(", When.AFTER),
+  SIGNAL("jdk/internal/misc/Signal", "handle", "(", When.AFTER),
   ALLOCATE("sun/misc/Unsafe", "allocateMemory", "(", When.AFTER),
   FREE("sun/misc/Unsafe", "freeMemory", "("),
   REALLOCATE("sun/misc/Unsafe", "reallocateMemory", "(", When.AROUND),

@@ -4,6 +4,7 @@ import static io.dogear.datatype.Memory.UNSAFE;
 
 import io.dogear.ckpt.files.journal.OpenMode;
 import io.dogear.ckpt.jvm.Internals;
+import io.dogear.ckpt.jvm.SignalActions;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -23,6 +24,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Signal;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the calls of the patched JDK into those of an {@link Observer}. */
@@ -160,6 +162,21 @@ public final class Watch implements ObjIntConsumer<Object[]> {
       }
       case CHILD_WAIT, CHILD_EXIT_VALUE, CHILD_ALIVE -> {
         observer.childPolled();
+        yield NOTHING;
+      }
+      case DOWNCALL -> {
+        String place = caller.findDirect();
+        if (place != null) {
+          observer.linked(
+              call[1] instanceof MemorySegment function ? function.address() : 0, place);
+        }
+        yield NOTHING;
+      }
+      case SIGNAL -> {
+        if (caller.findDirect() != null) {
+          SignalActions.replaced(
+              (Signal) call[1], (Signal.Handler) call[3], (Signal.Handler) call[2]);
+        }
         yield NOTHING;
       }
       case OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
