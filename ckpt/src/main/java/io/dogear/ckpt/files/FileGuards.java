@@ -59,8 +59,9 @@ final class FileGuards {
               || journal.isOutput(workingDirectory.resolve(former.relativize(path))))) {
         refuse.accept(
             new Refused(
-                ("the program uses %s by its absolute path, but the project has moved from %s to %s."
-                        + " Resume the job in the old directory, or leave a symbolic link there that points to the new one")
+                ("the program uses %s by its absolute path, but the job has moved from %s to %s, and"
+                        + " that file is not its own. Run the job in the old directory, or have the program use a relative path."
+                        + " If the project was moved and not copied or branched, a symbolic link from the old directory to the new one will do")
                     .formatted(path, former, workingDirectory)));
       }
     }

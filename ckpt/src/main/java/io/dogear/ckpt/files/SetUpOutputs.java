@@ -7,6 +7,7 @@ import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.files.disk.FileHandle;
 import io.dogear.ckpt.files.disk.FileLayer;
 import io.dogear.ckpt.files.disk.FileStatus;
+import io.dogear.ckpt.files.disk.FileType;
 import io.dogear.ckpt.files.disk.LocalFiles;
 import io.dogear.ckpt.files.format.FileName;
 import io.dogear.ckpt.files.format.RestartNotes;
@@ -19,11 +20,15 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,30 +36,37 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Such a job runs its set-up again, and set-up usually opens the log in a way that empties it.
  * So an output that the job's loop had written is copied aside before set-up destroys it, and put
- * back at the first point. The program's streams then go on at its end.
+ * back at the first point. The program's streams then go on at its end. Where that can't be right,
+ * the restart is refused.
  */
 final class SetUpOutputs {
   /** How much of a log is looked at for its first lines. */
   private static final int HEAD_BYTES = 4096;
 
+  private static final int HEADING_LINES = 3;
+  private static final Pattern BINARY = Pattern.compile("[\\x00-\\x07\\x0e-\\x1a\\x1c-\\x1f]");
+
   private record SavedOutput(FileName name, @Nullable Path copy) {}
 
   private final FileLayer disk = LocalFiles.INSTANCE;
   private final Journal journal;
-  private final Map<Path, Long> lengths;
+  private final Map<Path, RestartNotes.RestoredOutput> outputs;
   private final Path aside;
   private final Consumer<Refused> refuse;
   private final Map<Path, SavedOutput> saved = new LinkedHashMap<>();
 
-  /** The line that would follow what set-up wrote to each file, until the next write to it. */
-  private final Map<Path, byte[]> headers = new ConcurrentHashMap<>();
+  /** The lines with which each log begins, until the first write to it after set-up. */
+  private final Map<Path, List<String>> headings = new ConcurrentHashMap<>();
+
+  /** The logs that were open at the checkpoint, until the program goes on with them. */
+  private final Map<Path, Long> idleStreams = new ConcurrentHashMap<>();
 
   private volatile boolean active;
 
   /** Keeps its copies in this directory, which need not exist. */
   SetUpOutputs(Journal journal, RestartNotes notes, Path aside, Consumer<Refused> refuse) {
     this.journal = journal;
-    this.lengths = notes.restored();
+    this.outputs = notes.restored();
     this.aside = aside;
     this.refuse = refuse;
   }
@@ -62,19 +74,51 @@ final class SetUpOutputs {
   /** Begins the set-up of a resumed job. */
   void begin() {
     active = true;
+    outputs.forEach(
+        (path, output) -> {
+          if (output.streaming()) {
+            idleStreams.put(path, output.length());
+          }
+        });
   }
 
-  /** A file is about to be truncated, removed or replaced. */
-  void destroying(FileName name) {
-    Long length = active ? lengths.get(name.real()) : null;
-    if (length == null) {
-      return;
+  /** A file, or a directory with all under it, is about to be removed or renamed. */
+  synchronized void removing(FileName name) throws IOException {
+    if (!active) {
+      idleStreams.remove(name.real());
+    } else if (FileNames.typeOf(name.real()) != FileType.DIRECTORY) {
+      save(name);
+    } else if (!disk.list(name.real()).isEmpty()) {
+      outputs.keySet().stream()
+          .filter(path -> path.startsWith(name.real()))
+          .forEach(path -> save(name.resolve(name.real().relativize(path))));
     }
-    synchronized (this) {
-      if (!saved.containsKey(name.real())) {
-        saved.put(name.real(), new SavedOutput(name, copy(name.real(), length)));
-      }
+  }
+
+  /** A file is about to be truncated. */
+  synchronized void truncating(FileName name) {
+    if (active) {
+      save(name);
+    } else if (idleStreams.containsKey(name.real())) {
+      refuse(
+          "the program is about to empty "
+              + name.real()
+              + ", which it was writing at the checkpoint");
     }
+  }
+
+  private void save(FileName name) {
+    RestartNotes.RestoredOutput output = outputs.get(name.real());
+    if (output != null && !saved.containsKey(name.real())) {
+      saved.put(name.real(), new SavedOutput(name, copy(name.real(), output.length())));
+    }
+  }
+
+  private void refuse(String reason) {
+    refuse.accept(
+        new Refused(
+            reason
+                + ". If the job is resumed, open the file for appending and write no heading, or use another file"));
   }
 
   /** Null if another rank has destroyed the file already, and so has the copy. */
@@ -87,10 +131,12 @@ final class SetUpOutputs {
     } catch (NoSuchFileException | EOFException e) {
       return null;
     } catch (IOException e) {
-      refuse.accept(
-          new Refused(
-              "set-up is about to empty %s, and no copy of it can be kept (%s). Open the file for appending if the job is resumed"
-                  .formatted(file, e.getMessage())));
+      refuse(
+          "set-up is about to empty "
+              + file
+              + ", and no copy of it can be kept ("
+              + e.getMessage()
+              + ")");
       return null;
     }
   }
@@ -104,8 +150,9 @@ final class SetUpOutputs {
     active = false;
     Map<Path, Long> restored = new HashMap<>();
     for (SavedOutput output : saved.values()) {
-      long length = requireNonNull(lengths.get(output.name.real()));
+      long length = requireNonNull(outputs.get(output.name.real())).length();
       restored.put(output.name.real(), length);
+      idleStreams.remove(output.name.real());
       if (output.copy != null) {
         putBack(output.name, output.copy, length);
       }
@@ -117,10 +164,11 @@ final class SetUpOutputs {
 
   private void putBack(FileName name, Path copy, long length) throws IOException {
     FileStatus left = disk.status(name.real());
+    makeParent(name);
     ProgramOutput output = journal.opening(name, OpenMode.REPLACE);
     try (FileHandle in = disk.openToRead(copy);
         FileHandle out = disk.openToWrite(name.real())) {
-      noteHeader(name.real(), in, Math.min(length, left == null ? 0 : left.size()), length);
+      examine(name.real(), in, Math.min(length, left == null ? 0 : left.size()), length);
       out.setLength(0);
       journal.opened(output, name.real());
       in.forEachBlock(
@@ -141,29 +189,70 @@ final class SetUpOutputs {
     }
   }
 
-  /** Set-up may have left a header in a buffer. That is a line that the log has only once. */
-  private void noteHeader(Path file, FileHandle log, long from, long length) throws IOException {
-    String text = new String(log.read(from, Math.min(length, from + HEAD_BYTES)), ISO_8859_1);
-    int end = text.indexOf('\n') + 1;
-    if (end > 1
-        && end < text.length()
-        && !text.substring(end - 1).contains("\n" + text.substring(0, end))) {
-      headers.put(file, text.substring(0, end).getBytes(ISO_8859_1));
+  private void makeParent(FileName name) throws IOException {
+    Path real = FileLayer.parent(name.real());
+    if (disk.status(real) == null) {
+      FileName parent =
+          new FileName(
+              real,
+              Objects.toString(Path.of(name.relative()).getParent(), ""),
+              name.namedAbsolutely());
+      makeParent(parent);
+      journal.names().makingDirectory(parent);
+      disk.makeDirectories(real, 0777);
     }
   }
 
-  /** Refuses a first write after set-up that would put the log's header in its middle. */
-  void writing(Path file, ByteBuffer @Nullable [] payload) {
-    byte[] header = headers.isEmpty() ? null : headers.remove(file);
-    if (header != null
-        && payload != null
-        && payload[0].remaining() >= header.length
-        && payload[0].slice(payload[0].position(), header.length).equals(ByteBuffer.wrap(header))) {
-      refuse.accept(
-          new Refused(
-              ("set-up has written the first line of %s again and left it in a buffer, so it would follow the restored lines."
-                      + " Flush the file before the first point, or write that line only if the job is not resumed")
-                  .formatted(file)));
+  /** Looks at the start of a log, of which set-up has written this many bytes again. */
+  private void examine(Path file, FileHandle log, long rewritten, long length) throws IOException {
+    String head = new String(log.read(0, Math.min(length, HEAD_BYTES)), ISO_8859_1);
+    if (!requireNonNull(outputs.get(file)).streaming()) {
+      return;
+    } else if (BINARY.matcher(head).find()) {
+      refuse(
+          "set-up has emptied "
+              + file
+              + ", which is not plain text, so a new stream can't go on where the old one stopped");
+    }
+    // Set-up may have left a heading in a buffer. That is a line near the top that does not recur.
+    List<String> lines = head.substring((int) Math.min(rewritten, head.length())).lines().toList();
+    headings.put(
+        file,
+        lines.stream()
+            .limit(Math.clamp(lines.size() - 1L, 0, HEADING_LINES))
+            .filter(line -> !line.isBlank() && Collections.frequency(lines, line) == 1)
+            .toList());
+  }
+
+  /** Refuses a first write after set-up that would damage a restored log. */
+  void writing(ProgramOutput output, FileWrite.Offsets offsets, ByteBuffer @Nullable [] payload)
+      throws IOException {
+    if (active || (idleStreams.isEmpty() && headings.isEmpty())) {
+      return;
+    }
+    Path file = output.name().real();
+    Long end = idleStreams.remove(file);
+    if (end != null && !output.appends() && offsets.get() < end) {
+      refuse(
+          "the program is about to overwrite what it had written to "
+              + file
+              + " before the checkpoint");
+    }
+    List<String> heading = headings.remove(file);
+    if (heading != null && payload != null) {
+      ByteBuffer start =
+          payload[0].slice(payload[0].position(), Math.min(HEAD_BYTES, payload[0].remaining()));
+      if (ISO_8859_1
+          .decode(start)
+          .toString()
+          .lines()
+          .limit(HEADING_LINES)
+          .anyMatch(heading::contains)) {
+        refuse(
+            "set-up has left the heading of "
+                + file
+                + " in a buffer, so the heading would follow the restored lines");
+      }
     }
   }
 }

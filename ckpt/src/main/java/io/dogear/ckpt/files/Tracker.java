@@ -1,6 +1,7 @@
 package io.dogear.ckpt.files;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import io.dogear.ckpt.files.disk.FileLayer;
 import io.dogear.ckpt.files.disk.FileStatus;
@@ -135,6 +136,7 @@ final class Tracker implements Observer {
       Long length = output == null ? null : lengths.get(output.name().real());
       if (length != null && isStillOpen(each.getKey(), each.getValue())) {
         Descriptors.seek(each.getKey(), length);
+        journal.continueStream(requireNonNull(output), length);
       }
     }
   }
@@ -192,7 +194,7 @@ final class Tracker implements Observer {
       return null;
     }
     if (mode == OpenMode.REPLACE) {
-      setUp.destroying(name);
+      setUp.truncating(name);
     }
     ProgramOutput output = journal.opening(name, mode);
     if (isTemporary(name)) {
@@ -283,7 +285,7 @@ final class Tracker implements Observer {
     if (name == null) {
       return CallResult.IGNORED;
     }
-    setUp.destroying(name);
+    setUp.removing(name);
     return completing(journal.names().removing(name));
   }
 
@@ -300,8 +302,8 @@ final class Tracker implements Observer {
       return CallResult.IGNORED;
     }
     changingResource(from, source);
-    setUp.destroying(source);
-    setUp.destroying(target);
+    setUp.removing(source);
+    setUp.removing(target);
     return completing(journal.names().renaming(source, target));
   }
 
@@ -349,7 +351,6 @@ final class Tracker implements Observer {
       return CallResult.IGNORED;
     }
     ByteBuffer[] data = payload.get();
-    setUp.writing(output.name().real(), data);
     // Linux appends even what is written at a position, and then does not say where.
     FileWrite.Offsets offsets =
         position == CURRENT
@@ -357,6 +358,7 @@ final class Tracker implements Observer {
             : output.appends()
                 ? () -> Files.size(via(Descriptors.ACCESS.get(file)))
                 : () -> position;
+    setUp.writing(output, offsets, data);
     return journal.writing(output, offsets, bytes, data)::complete;
   }
 
@@ -367,7 +369,7 @@ final class Tracker implements Observer {
       return CallResult.IGNORED;
     }
     if (length < Files.size(via(Descriptors.ACCESS.get(file)))) {
-      setUp.destroying(output.name());
+      setUp.truncating(output.name());
     }
     return completing(journal.resizing(output, length));
   }

@@ -8,8 +8,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DeclaredLogTest {
   @TempDir Path home;
@@ -31,11 +34,39 @@ class DeclaredLogTest {
         .contains("holds [step]", "again as they were");
     assertThat(Projects.files(home)).isEqualTo(crashed);
     assertThat(run("step", "buffered").expect(1).err())
-        .contains("first line of " + home.resolve("log"));
+        .contains("heading of " + home.resolve("log"));
     assertThat(Projects.files(home)).isEqualTo(crashed);
 
     run("step", "flushed").expect(0);
     assertThat(home.resolve("log"))
         .hasContent("heading\nstep 0\nstep 1\nstep 2\nstep 3\nstep 4\nstep 5\n");
+  }
+
+  @ParameterizedTest
+  @Tag("slow")
+  @CsvSource({
+    "lazy, about to empty",
+    "overwriting, about to overwrite",
+    "compressed, not plain text"
+  })
+  void aStreamThatCannotGoOnIsRefusedAndItsFileIsUnharmed(String opening, String words)
+      throws IOException {
+    try (Job job = new Job(home, 1, DeclaredStreams.class, opening)) {
+      job.run().expect(0);
+      byte[] finished = Files.readAllBytes(home.resolve("out/deep/log"));
+
+      assertThat(job.run("--from", "third").expect(1).err()).contains(words, "out/deep/log");
+      assertThat(home.resolve("out/deep/log")).hasBinaryContent(finished);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aLogComesBackWithItsDirectoriesAfterSetUpHasMovedThemAway() {
+    try (Job job = new Job(home, 1, DeclaredStreams.class, "cleaning")) {
+      job.run().expect(0);
+      job.run("--from", "third").expect(0);
+    }
+    assertThat(home.resolve("out/deep/log")).hasContent("012345");
   }
 }

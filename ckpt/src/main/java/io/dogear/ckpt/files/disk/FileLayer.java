@@ -21,6 +21,9 @@ public interface FileLayer {
   /** The permissions of a directory that is for this user alone. */
   int PRIVATE_DIRECTORY = 0700;
 
+  /** The kernel dates a write by a clock that can lag by this much. */
+  long CLOCK_TICK_NANOS = 20_000_000;
+
   /** Nanoseconds of the wall clock. Each call gives a higher value than the call before. */
   long now();
 

@@ -154,10 +154,10 @@ public sealed interface JournalEntry {
   }
 
   /** A child process, a mapping or a native copy may write to the file from now on, unseen. */
-  record Lent(long time, long file, boolean appends, long size) implements OfFile {
+  record Lent(long time, long file, boolean appends, long size, boolean mapped) implements OfFile {
     @Override
     public Row toRow() {
-      return new Row('l', time, file, Row.flag(appends), size);
+      return new Row('l', time, file, Row.flag(appends), size, Row.flag(mapped));
     }
   }
 
@@ -293,7 +293,7 @@ public sealed interface JournalEntry {
       case 'u' -> new AttributesSet(time, row.number(1), row.isSet(2));
       case 'a', 'f' ->
           new Appended(time, row.number(1), AppendedBytes.read(row, 2), row.kind == 'a');
-      case 'l' -> new Lent(time, row.number(1), row.isSet(2), row.number(3));
+      case 'l' -> new Lent(time, row.number(1), row.isSet(2), row.number(3), row.isSet(4));
       case 'n' -> new Returned(time, row.number(1), row.number(2), row.number(3), row.number(4));
       case 's' -> new ChildStarted(time, row.text(0));
       case 'e' -> new ChildEnded(time, row.number(1));

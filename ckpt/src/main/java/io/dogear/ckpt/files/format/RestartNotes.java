@@ -13,9 +13,9 @@ import java.util.Map;
  * ranks.
  *
  * @param guarded the files of another job that the program must not disturb
- * @param restored for a declared job, the length of each output that the program's loop had written
+ * @param restored for a declared job, each output that the program's loop had written
  */
-public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, Long> restored) {
+public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, RestoredOutput> restored) {
   public static final RestartNotes NONE = new RestartNotes(Map.of(), Map.of());
 
   /**
@@ -25,6 +25,13 @@ public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, Long> restore
    * @param owner the directory of the job that wrote the file
    */
   public record FileGuard(boolean stale, String owner) {}
+
+  /**
+   * An output as the rollback has left it.
+   *
+   * @param streaming whether the program had it open at the checkpoint, and wrote it in one pass
+   */
+  public record RestoredOutput(long length, boolean streaming) {}
 
   private static Path file(Path directory, int attempt) {
     return directory.resolve("notes-" + attempt);
@@ -38,7 +45,7 @@ public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, Long> restore
       if (row.kind == 'G') {
         notes.guarded.put(row.path(0), new FileGuard(row.isSet(0), row.text(1)));
       } else {
-        notes.restored.put(row.path(0), row.number(0));
+        notes.restored.put(row.path(0), new RestoredOutput(row.number(0), row.isSet(1)));
       }
     }
     return notes;
@@ -50,7 +57,10 @@ public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, Long> restore
     guarded.forEach(
         (path, guard) ->
             rows.add(new Row('G', List.of(path.toString(), guard.owner), Row.flag(guard.stale))));
-    restored.forEach((path, length) -> rows.add(new Row('R', List.of(path.toString()), length)));
+    restored.forEach(
+        (path, output) ->
+            rows.add(
+                new Row('R', List.of(path.toString()), output.length, Row.flag(output.streaming))));
     if (!rows.isEmpty()) {
       disk.publish(file(directory, attempt), Row.encode(rows));
     }

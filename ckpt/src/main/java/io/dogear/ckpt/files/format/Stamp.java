@@ -28,17 +28,30 @@ public record Stamp(
    * @param changedAt when the rank last changed the path or opened it to write, if that was since
    *     its previous cut; else 0
    * @param shrunkAt the same for making, truncating or replacing the file
-   * @param afterSetUp whether a declared job has ever changed the file after its first point
+   * @param habits how the job has used the file all along, as a sum of this record's constants
    * @param marks how far the rank has written since its previous cut
    */
   public record RankActivity(
       long changedAt,
       long shrunkAt,
-      boolean afterSetUp,
+      int habits,
       AppendedBytes lastAppend,
       List<HighWaterMark> marks) {
+    /** A declared job has changed the file after its first point. */
+    public static final int AFTER_SET_UP = 1;
+
+    /** The file is open, and that one stream has written all of it from front to back. */
+    public static final int ONE_PASS = 2;
+
+    /** A child process wrote the file, and the program read it. */
+    public static final int FROM_CHILD = 4;
+
     public static final RankActivity NONE =
-        new RankActivity(0, 0, true, AppendedBytes.NONE, List.of());
+        new RankActivity(0, 0, AFTER_SET_UP, AppendedBytes.NONE, List.of());
+
+    public boolean has(int habit) {
+      return (habits & habit) != 0;
+    }
   }
 
   /** The rank wrote up to this offset at this time, and never as far after that. */
@@ -64,7 +77,7 @@ public record Stamp(
         row.number(4),
         (int) row.number(5),
         new RankActivity(
-            row.number(6), row.number(7), row.isSet(8), AppendedBytes.read(row, 9), marks));
+            row.number(6), row.number(7), (int) row.number(8), AppendedBytes.read(row, 9), marks));
   }
 
   /** The stamp as it is stored. */
@@ -79,7 +92,7 @@ public record Stamp(
       links,
       activity.changedAt,
       activity.shrunkAt,
-      Row.flag(activity.afterSetUp),
+      activity.habits,
       last.from(),
       last.length(),
       last.checksum(),

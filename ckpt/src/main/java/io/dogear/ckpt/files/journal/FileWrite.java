@@ -88,6 +88,7 @@ public final class FileWrite {
     used.lastAppend = AppendedBytes.NONE;
     if (written > 0) {
       used.wrote(journal.disk.now(), start + written);
+      used.wroteThrough(output, start, start + written);
     }
     WriteRun writes = run;
     if (file != null && writes != null) {

@@ -15,6 +15,7 @@ import io.dogear.ckpt.files.format.Stamp;
 import io.dogear.ckpt.files.format.Use;
 import io.dogear.ckpt.part.PartSink;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -120,6 +121,7 @@ public final class Journal {
   /** Notes that the program reads a file. */
   public synchronized void reading(FileName name) {
     used.read(name);
+    loans.reading(name);
   }
 
   /** Whether the program has made this directory. */
@@ -206,6 +208,9 @@ public final class Journal {
   }
 
   UsedFile use(ProgramOutput output) {
+    if (output.precautionary) {
+      return new UsedFile(output.name, Use.READ);
+    }
     Use use = output.appends ? Use.APPENDED : Use.WRITTEN;
     JournalledFile file = output.file;
     // An open file may have got another name, or lost its name to another file.
@@ -342,6 +347,13 @@ public final class Journal {
       attempt(output.name, file, () -> file.run(false).end(0, 0, null));
       file.changed(length);
     }
+  }
+
+  /** Notes that an output goes on at the end of a restored file, as if it had written all of it. */
+  public synchronized void continueStream(ProgramOutput output, long length) {
+    UsedFile file = use(output);
+    file.onlyWriter = new WeakReference<>(output);
+    file.streamEnd = length;
   }
 
   /** Notes that a declared job has reached its first point. */

@@ -1,8 +1,10 @@
 package io.dogear.ckpt.files.journal;
 
 import io.dogear.ckpt.files.disk.FileHandle;
+import io.dogear.ckpt.files.disk.FileLayer;
 import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.format.AppendedBytes;
+import io.dogear.ckpt.files.format.FileName;
 import io.dogear.ckpt.files.format.JournalEntry;
 import io.dogear.ckpt.files.format.SegmentWriter;
 import java.io.IOException;
@@ -21,6 +23,9 @@ import java.util.function.BooleanSupplier;
  * is written to the file until the loan is over counts as the job's own.
  */
 public final class Loans {
+  /** A larger file is not copied merely because a child might write to it. */
+  private static final long MAX_PRECAUTION_BYTES = 64 << 20;
+
   private static final class Loan {
     final ProgramOutput output;
     final long from;
@@ -42,6 +47,8 @@ public final class Loans {
   private final List<Loan> mappings = new ArrayList<>();
   private final Map<Long, BooleanSupplier> children = new HashMap<>();
   private boolean nativeLibrary;
+  private long lastChildStart;
+  private long lastChildEnd;
 
   Loans(Journal journal) {
     this.journal = journal;
@@ -64,6 +71,7 @@ public final class Loans {
       JournalledFile file = journal.bound(output);
       ProgramOutput byName = new ProgramOutput(output.name, output.appends);
       byName.file = file;
+      byName.precautionary = output.precautionary;
       Loan loan = new Loan(byName, from, to, over);
       (untilCut ? mappings : loans).add(loan);
       begin(loan);
@@ -87,7 +95,11 @@ public final class Loans {
             SegmentWriter log = journal.segment().log();
             log.add(
                 new JournalEntry.Lent(
-                    loan.lentAt, file.number(), output.appends, loan.sizeWhenLent));
+                    loan.lentAt,
+                    file.number(),
+                    output.appends,
+                    loan.sizeWhenLent,
+                    mappings.contains(loan)));
             log.force();
           });
     }
@@ -101,7 +113,37 @@ public final class Loans {
   /** A child process is about to start. */
   public void starting(String command, BooleanSupplier ended) {
     synchronized (journal) {
-      children.put(note(command), ended);
+      for (FileName name : journal.used.childrensFiles()) {
+        journal.attempt(name, null, () -> lendInCase(name, ended));
+      }
+      lastChildStart = note(command);
+      children.put(lastChildStart, ended);
+    }
+  }
+
+  private void lendInCase(FileName name, BooleanSupplier ended) throws IOException {
+    FileStatus status = journal.disk.status(name.real());
+    if (status != null
+        && status.isFile()
+        && status.size() <= MAX_PRECAUTION_BYTES
+        && status.size() <= journal.disk.freeBytes(journal.segment().id.directory()) / 8) {
+      ProgramOutput output = new ProgramOutput(name, false);
+      output.precautionary = true;
+      lend(output, 0, Long.MAX_VALUE, ended);
+    }
+  }
+
+  /** Learns which files children write: a program often runs a tool, and then reads its result. */
+  void reading(FileName name) {
+    try {
+      FileStatus status = lastChildStart == 0 ? null : journal.disk.status(name.real());
+      if (status != null
+          && status.modified() >= lastChildStart - FileLayer.CLOCK_TICK_NANOS
+          && (!children.isEmpty() || status.modified() <= lastChildEnd)) {
+        journal.used.markFromChild(name.real());
+      }
+    } catch (IOException e) {
+      // If a child then changes the file, a restart is refused by name.
     }
   }
 
@@ -145,7 +187,8 @@ public final class Loans {
               child -> {
                 boolean ended = child.getValue().getAsBoolean();
                 if (ended) {
-                  add(new JournalEntry.ChildEnded(journal.disk.now(), child.getKey()));
+                  lastChildEnd = journal.disk.now();
+                  add(new JournalEntry.ChildEnded(lastChildEnd, child.getKey()));
                 }
                 return ended;
               });

@@ -18,6 +18,9 @@ public final class ProgramOutput {
   /** Whether the file has no name, and is not kept by the journal either. */
   boolean nameless;
 
+  /** Whether the file is only lent in case a child writes to it, so that it stays an input. */
+  boolean precautionary;
+
   /** Whether the open truncates or creates the file. */
   boolean startsEmpty;
 

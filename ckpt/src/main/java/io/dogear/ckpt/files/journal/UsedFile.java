@@ -4,6 +4,7 @@ import io.dogear.ckpt.files.format.AppendedBytes;
 import io.dogear.ckpt.files.format.FileName;
 import io.dogear.ckpt.files.format.Stamp;
 import io.dogear.ckpt.files.format.Use;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,18 @@ final class UsedFile {
   FileName name;
   Use use;
   boolean temporary;
-  boolean afterSetUp;
+
+  /** As {@link Stamp.RankActivity#habits}, but for the one that depends on the file being open. */
+  int habits;
+
+  /**
+   * The only output through which the file has been written from front to back, if there is one.
+   */
+  @Nullable WeakReference<ProgramOutput> onlyWriter;
+
+  /** Where that output's next write must go; -1 once the file has been written in another way. */
+  long streamEnd;
+
   AppendedBytes lastAppend = AppendedBytes.NONE;
 
   /** The stamp of the last cut, whose checksum serves again if the file has not changed. */
@@ -57,8 +69,24 @@ final class UsedFile {
     marks.add(new Stamp.HighWaterMark(time, highest));
   }
 
-  Stamp.RankActivity activity() {
-    return new Stamp.RankActivity(changedAt, shrunkAt, afterSetUp, lastAppend, List.copyOf(marks));
+  /** Notes through which output, and where, a write has gone. */
+  void wroteThrough(ProgramOutput output, long from, long to) {
+    onlyWriter = onlyWriter == null ? new WeakReference<>(output) : onlyWriter;
+    streamEnd = !output.appends && onlyWriter.refersTo(output) && from == streamEnd ? to : -1;
+  }
+
+  /** The output that has written the whole file so far in one pass, or null. */
+  @Nullable ProgramOutput stream() {
+    return onlyWriter == null || streamEnd < 0 ? null : onlyWriter.get();
+  }
+
+  Stamp.RankActivity activity(boolean streaming) {
+    return new Stamp.RankActivity(
+        changedAt,
+        shrunkAt,
+        habits | (streaming ? Stamp.RankActivity.ONE_PASS : 0),
+        lastAppend,
+        List.copyOf(marks));
   }
 
   /** Begins the time after a cut. */

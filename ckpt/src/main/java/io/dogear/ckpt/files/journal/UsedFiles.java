@@ -1,5 +1,7 @@
 package io.dogear.ckpt.files.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.ckpt.files.disk.FileLayer;
 import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.disk.FileType;
@@ -20,6 +22,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,8 @@ final class UsedFiles {
   /** Only removals between the first rank's cut and this rank's matter, and those come last. */
   private static final int MAX_REMOVALS = 256;
 
+  private static final int MAX_CHILDRENS_FILES = 16;
+
   private final FileLayer disk;
   private final PathMap<UsedFile> files = new PathMap<>();
   private final Deque<Stamp> removals = new ArrayDeque<>();
@@ -43,6 +48,7 @@ final class UsedFiles {
   /** Paths to force that need have no record: directories, and files with new attributes. */
   private final Set<Path> alsoChanged = new HashSet<>();
 
+  private final SequencedSet<UsedFile> childrensFiles = new LinkedHashSet<>();
   private long wholeBytesLeft;
   private boolean inSetUp = true;
 
@@ -88,7 +94,7 @@ final class UsedFiles {
     UsedFile file = get(name, use);
     file.use = file.use == Use.SCRATCH && use == Use.WRITTEN ? Use.SCRATCH : use;
     file.changed(disk.now());
-    file.afterSetUp |= !inSetUp;
+    file.habits |= inSetUp ? 0 : Stamp.RankActivity.AFTER_SET_UP;
     return file;
   }
 
@@ -109,7 +115,7 @@ final class UsedFiles {
     files.remove(name.real());
     nameChanged(name);
     Stamp.RankActivity activity =
-        new Stamp.RankActivity(disk.now(), disk.now(), false, AppendedBytes.NONE, List.of());
+        new Stamp.RankActivity(disk.now(), disk.now(), 0, AppendedBytes.NONE, List.of());
     removals.add(new Stamp(name, Use.REMOVED, Fingerprint.NONE, 0, 0, 0, activity));
     if (removals.size() > MAX_REMOVALS) {
       removals.removeFirst();
@@ -155,7 +161,10 @@ final class UsedFiles {
         };
     if (use != Use.REMOVED) {
       UsedFile file = get(stamp.name().at(path), use);
-      file.afterSetUp |= stamp.activity().afterSetUp();
+      file.habits |= stamp.activity().habits() & ~Stamp.RankActivity.ONE_PASS;
+      if (stamp.activity().has(Stamp.RankActivity.FROM_CHILD)) {
+        addChildsFile(file);
+      }
       file.lastAppend = stamp.activity().lastAppend();
       file.stamp = stamp;
     }
@@ -188,7 +197,8 @@ final class UsedFiles {
           stamps.add(file.stamp);
         } else if (file.isChanged()) {
           // Another rank has taken the name away, perhaps after its own cut.
-          stamps.add(new Stamp(file.name, Use.REMOVED, Fingerprint.NONE, 0, 0, 0, file.activity()));
+          stamps.add(
+              new Stamp(file.name, Use.REMOVED, Fingerprint.NONE, 0, 0, 0, file.activity(false)));
         } else {
           all.remove();
         }
@@ -240,7 +250,35 @@ final class UsedFiles {
         status.size(),
         status.modified(),
         status.links(),
-        file.activity());
+        file.activity(isStreaming(file, status)));
+  }
+
+  private boolean isStreaming(UsedFile file, FileStatus status) throws IOException {
+    ProgramOutput stream = file.stream();
+    FileStatus open =
+        stream == null || stream.via.equals(file.name.real())
+            ? null
+            : disk.targetStatus(stream.via);
+    return open != null && open.isSameFile(status);
+  }
+
+  /** Notes that a file that the program reads was written by a child process. */
+  void markFromChild(Path path) {
+    UsedFile file = requireNonNull(files.get(path));
+    file.habits |= Stamp.RankActivity.FROM_CHILD;
+    addChildsFile(file);
+  }
+
+  private void addChildsFile(UsedFile file) {
+    childrensFiles.addLast(file);
+    if (childrensFiles.size() > MAX_CHILDRENS_FILES) {
+      childrensFiles.removeFirst().habits &= ~Stamp.RankActivity.FROM_CHILD;
+    }
+  }
+
+  /** The last few files that children wrote and the program read. The next may write them again. */
+  List<FileName> childrensFiles() {
+    return childrensFiles.stream().map(file -> file.name).toList();
   }
 
   /** The files and directories that have changed since the last cut. */

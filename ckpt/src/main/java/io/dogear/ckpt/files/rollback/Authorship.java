@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * time has changed because the file was copied.
  */
 final class Authorship {
-  /** The kernel dates a write by a clock that can lag by this much. */
-  static final long CLOCK_TICK_NANOS = 20_000_000;
-
   /** How long after its entry a change may have been made, if nothing says when the rank died. */
   private static final long IN_FLIGHT_NANOS = 2_000_000_000;
 
@@ -118,7 +115,13 @@ final class Authorship {
         && now.modified() == origin.modified()
         && isComplete()
         && !any(
-            entry -> entry instanceof JournalEntry.Progress || entry instanceof JournalEntry.Lent);
+            entry ->
+                entry instanceof JournalEntry.Progress
+                    // Neither a store into a mapping nor a write within one tick need change the
+                    // time.
+                    || (entry instanceof JournalEntry.Lent lent
+                        && (lent.mapped()
+                            || lent.time() - origin.modified() < FileLayer.CLOCK_TICK_NANOS)));
   }
 
   /** Whether the job has changed the contents by appending alone. */
@@ -263,7 +266,7 @@ final class Authorship {
   private boolean isExplained(long time, LoggedEntry.FileKey witness) {
     for (Map.Entry<LoggedEntry.FileKey, Activity> each : activities.entrySet()) {
       if (!each.getKey().equals(witness)
-          && time >= each.getValue().from - CLOCK_TICK_NANOS
+          && time >= each.getValue().from - FileLayer.CLOCK_TICK_NANOS
           && time <= each.getValue().to) {
         return true;
       }

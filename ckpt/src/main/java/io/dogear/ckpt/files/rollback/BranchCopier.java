@@ -17,6 +17,7 @@ import io.dogear.ckpt.files.format.Use;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ final class BranchCopier {
   private final JobLocation source;
   private final Path staging;
   private final Relocation relocation;
+  private final Map<PlannedFile, Path> copies = new HashMap<>();
   private final @Nullable History history;
 
   /** The source's files at the cut, as its journal showed them at one moment. */
@@ -173,6 +175,11 @@ final class BranchCopier {
     cutToStamp(view, origin, file);
     disk.makeDirectories(staging, FileLayer.PRIVATE_DIRECTORY);
     Path copy = staging.resolve("branch-" + index);
+    Path twin = copies.putIfAbsent(file, copy);
+    if (twin != null) {
+      disk.makeHardLink(copy, twin);
+      return copy;
+    }
     try (ByteSource content = file.content.open(disk)) {
       disk.writeFile(copy, content, file.content.length());
     }

@@ -235,8 +235,8 @@ public final class FileRollback {
   private List<String> apply(
       RestartPlanner planner, CutState state, @Nullable History earlier, History history, long cut)
       throws IOException {
-    planner.checkWriters(state);
     planner.requirePossible(state);
+    planner.checkWriters(state);
     if (earlier != null && !hasSegments(disk, directory, earlier)) {
       // With the marker back, this history would pass for one whose segments are all there.
       History.delete(disk, directory);

@@ -243,7 +243,7 @@ final class NameUndo {
   private boolean isChildsWork(PlannedTree.TreeNode node) {
     FileStatus status = node.file.status;
     return status != null
-        && status.isFile()
+        && (status.isFile() || status.type() == FileType.SYMBOLIC_LINK)
         && log.childTimes().covers(status.modified(), status.modified() + 1);
   }
 
@@ -267,6 +267,11 @@ final class NameUndo {
     for (Map.Entry<Removal, LoggedEntry> each : created.entrySet()) {
       PlannedTree.TreeNode node = each.getKey().node;
       LoggedEntry logged = each.getValue();
+      if (node.type == FileType.DIRECTORY
+          && !log.childTimes().isEmpty()
+          && !isUsedByLateRank(each.getKey().path, logged, stamps)) {
+        takeOutChildrensWork(node, each.getKey().path, stamps);
+      }
       boolean holds =
           node.type == FileType.DIRECTORY
               ? tree.holdsAnything(node)
@@ -274,13 +279,32 @@ final class NameUndo {
       if (logged.entry() instanceof JournalEntry.Created
           && (holds || (!node.missing && isUsedByLateRank(each.getKey().path, logged, stamps)))) {
         putBack(each.getKey());
-        if (node.file.shared) {
+        if (node.file.shared || (node.type == FileType.DIRECTORY && !logged.isEarly())) {
           lines.add(
-              each.getKey().path + " stays, because it holds bytes that this job did not write");
+              each.getKey().path
+                  + " stays, because it holds something that this job did not write");
         }
       }
     }
     return lines;
+  }
+
+  /** Empties a directory that the job has made of what its child processes have put there. */
+  private void takeOutChildrensWork(
+      PlannedTree.TreeNode directory, Path path, CheckpointStamps stamps) throws IOException {
+    for (String name : directory.path == null ? List.<String>of() : disk.list(directory.path)) {
+      PlannedTree.TreeNode node = tree.child(directory, name);
+      if (node != null && node.stays() && stamps.at(path.resolve(name)).isEmpty()) {
+        if (node.type == FileType.DIRECTORY) {
+          takeOutChildrensWork(node, path.resolve(name), stamps);
+        }
+        if (node.type == FileType.DIRECTORY
+            ? !tree.holdsAnything(node)
+            : isChildsWork(node) && !node.file.shared) {
+          tree.detach(node);
+        }
+      }
+    }
   }
 
   private boolean isUsedByLateRank(Path path, LoggedEntry creation, CheckpointStamps stamps) {

@@ -340,10 +340,12 @@ final class RestartPlanner {
         files.add(node.path);
       }
     }
-    disk.otherWriters(files)
-        .forEach(
-            (file, process) ->
-                obstacles.add("process " + process + " has " + file + " open for writing"));
+    for (Map.Entry<Path, Long> writer : disk.otherWriters(files).entrySet()) {
+      throw new Refused(
+          ("process %d has %s open for writing, and the restart might destroy what that process writes."
+                  + " No file has been changed. Run the command again when the process has closed the file or has ended")
+              .formatted(writer.getValue(), writer.getKey()));
+    }
   }
 
   /** What stands in the way, in a few words; null if nothing does. */
@@ -381,15 +383,21 @@ final class RestartPlanner {
 
   /** What the ranks should know of it. */
   RestartNotes notes(CutState state) throws IOException {
-    Map<Path, Long> restored = new HashMap<>();
+    Map<Path, RestartNotes.RestoredOutput> restored = new HashMap<>();
     for (Path path : stamps.paths()) {
       PlannedTree.TreeNode node =
           ignored.covers(path) || guards.containsKey(path) ? null : state.tree.existing(path);
       if (node != null
           && node.file.content.length() > 0
           && stamps.stampsAt(path).stream()
-              .anyMatch(stamp -> stamp.use().isOutput() && stamp.activity().afterSetUp())) {
-        restored.put(path, node.file.content.length());
+              .anyMatch(
+                  stamp ->
+                      stamp.use().isOutput()
+                          && stamp.activity().has(Stamp.RankActivity.AFTER_SET_UP))) {
+        boolean streaming =
+            stamps.stampsAt(path).stream()
+                .allMatch(stamp -> stamp.activity().has(Stamp.RankActivity.ONE_PASS));
+        restored.put(path, new RestartNotes.RestoredOutput(node.file.content.length(), streaming));
       }
     }
     return new RestartNotes(guards, restored);

@@ -348,10 +348,11 @@ sealed interface RollbackStep {
           file.setLength(moved);
         }
         file.force();
-        if (file.length() == before.size - removedBytes()) {
-          disk.setAttributes(path, mode, modified);
-          file.force();
-        }
+      }
+      // Setting the time opens the file, and so would wait for this process's own lease.
+      if (requireNonNull(disk.status(path)).size() == before.size - removedBytes()) {
+        disk.setAttributes(path, mode, modified);
+        disk.force(path);
       }
     }
 

@@ -229,7 +229,10 @@ final class StampCheck {
     List<Stamp> own = stamps.stampsAt(path);
     FileName name = own.getFirst().name();
     Use use = stamps.use(path);
-    boolean afterSetUp = own.stream().anyMatch(stamp -> stamp.activity().afterSetUp());
+    int habits =
+        own.stream()
+            .mapToInt(stamp -> stamp.activity().habits())
+            .reduce(0, (one, other) -> one | other);
     AppendedBytes last =
         Collections.max(own, comparingLong(stamp -> stamp.activity().lastAppend().to()))
             .activity()
@@ -258,7 +261,7 @@ final class StampCheck {
           size,
           node.file.modified,
           own.getFirst().links(),
-          new Stamp.RankActivity(0, 0, afterSetUp, last, List.of()));
+          new Stamp.RankActivity(0, 0, habits, last, List.of()));
     }
   }
 }

@@ -137,7 +137,7 @@ final class UndoLog {
         ends.put(new LoggedEntry.FileKey(segment, ended.startedAt()), ended.time());
       } else if (logged.entry() instanceof JournalEntry.ChildStarted started) {
         childTimes.add(
-            started.time() - Authorship.CLOCK_TICK_NANOS,
+            started.time() - FileLayer.CLOCK_TICK_NANOS,
             ends.getOrDefault(
                 new LoggedEntry.FileKey(segment, started.time()),
                 logged.origin().lastPossibleTime()));

@@ -13,6 +13,7 @@ import io.dogear.ckpt.files.format.Inventory;
 import io.dogear.ckpt.files.format.JobLocation;
 import io.dogear.ckpt.files.format.Stamp;
 import io.dogear.ckpt.files.journal.Journal;
+import io.dogear.ckpt.files.journal.Loans;
 import io.dogear.ckpt.files.journal.OpenMode;
 import io.dogear.ckpt.part.MemoryParts;
 import io.dogear.ckpt.part.PartSource;
@@ -255,6 +256,43 @@ class FileRollbackTest {
     disk.pass(MINUTE);
     user.append("answer", "someone else's");
     assertRefused(checkpoint, "/project/answer holds something that this job did not put there");
+  }
+
+  @Test
+  void aToolsResultThatTheProgramReadsAndItsWorkDirectoryAreUndone() throws IOException {
+    Loans loans = journals.getFirst().loans();
+    loans.starting("solver", () -> true);
+    user.append("answer", "first");
+    loans.collect();
+    rank(0).read("answer");
+    List<PartSource> checkpoint = checkpoint(1);
+    Map<String, String> then = disk.describe(HOME);
+    rank(0).makeDirectory("work");
+    loans.starting("solver", () -> true);
+    user.write("answer", OpenMode.REPLACE, 0, "second");
+    user.makeDirectory("work/deeper");
+    user.append("work/deeper/notes", "the child's");
+    loans.collect();
+
+    restart(checkpoint);
+
+    assertThat(disk.describe(HOME)).isEqualTo(then);
+  }
+
+  @Test
+  void aBranchKeepsTwoNamesOfOneFileTogether() throws IOException {
+    rank(0).append("one", "1");
+    rank(0).makeHardLink("two", "one");
+    List<PartSource> checkpoint = checkpoint(1);
+    Map<String, String> then = disk.describe(HOME);
+    rank(0).append("two", "2");
+    Path branch = Path.of("/branch");
+    disk.makeDirectories(branch.resolve("job"), 0755);
+    disk.setAttributes(branch, 0700, 0);
+
+    at(branch, branch.resolve("job/files")).toCheckpoint(checkpoint, FILES);
+
+    assertThat(disk.describe(branch)).isEqualTo(then).containsEntry("/two", "FILE 644 1 = /one");
   }
 
   @Test

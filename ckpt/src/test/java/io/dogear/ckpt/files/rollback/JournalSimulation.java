@@ -519,7 +519,7 @@ final class JournalSimulation {
           .toCheckpoint(from.parts, location.journal());
       Map<String, String> expected = from.model.describe(home());
       Map<String, String> copied = disk.describe(other);
-      // Two names of one file become two files, and an outsider's later rows are not copied.
+      // A link to an unused file is not copied as one, and an outsider's later rows are not copied.
       copied.forEach(
           (path, file) ->
               assertThat(expected.get(path))
@@ -529,7 +529,7 @@ final class JournalSimulation {
                       model ->
                           path.endsWith(RandomOperations.RESULTS)
                               ? model.startsWith(file)
-                              : file.equals(model.split(" = ", -1)[0])));
+                              : file.split(" = ", -1)[0].equals(model.split(" = ", -1)[0])));
       for (PartSource parts : from.parts) {
         for (Stamp stamp : Inventory.read(parts).stamps()) {
           String key = "/" + stamp.name().relative();
