@@ -14,7 +14,9 @@ public final class Spawner {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     MPI.Init(args);
-    new ProcessBuilder("sh", "-c", "setsid env -i sleep 600 >/dev/null 2>&1 & echo $! >>daemons")
+    // A restart would roll back a redirection to the file, but does not see what tee writes.
+    new ProcessBuilder(
+            "sh", "-c", "setsid env -i sleep 600 >/dev/null 2>&1 & echo $! | tee -a daemons")
         .start()
         .waitFor();
     while (!Files.exists(Path.of("go"))) {
