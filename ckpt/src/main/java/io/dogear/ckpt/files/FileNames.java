@@ -8,6 +8,8 @@ import io.dogear.ckpt.store.IoRetry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,27 @@ final class FileNames {
   /** The name of the file that opening a path leads to; null as for {@link #entry}. */
   @Nullable FileName file(Path given) throws IOException {
     return name(given, follow(given));
+  }
+
+  /**
+   * The symbolic links on the way to a file: the path itself, and any inside the working directory.
+   */
+  List<FileName> linksTo(Path given, FileName file) throws IOException {
+    Path absolute = workingDirectory.resolve(given).normalize();
+    List<FileName> links = new ArrayList<>();
+    for (Path part = absolute;
+        !absolute.equals(file.real()) && part != null;
+        part = part.getParent()) {
+      FileName link =
+          (part.equals(absolute) || part.startsWith(workingDirectory))
+                  && typeOf(part) == FileType.SYMBOLIC_LINK
+              ? entry(given.isAbsolute() ? part : workingDirectory.relativize(part))
+              : null;
+      if (link != null) {
+        links.add(link);
+      }
+    }
+    return links;
   }
 
   /** The descriptor that a path such as {@code /dev/stdout} stands for, or -1. */

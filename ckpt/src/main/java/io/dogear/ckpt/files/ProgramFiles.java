@@ -30,6 +30,7 @@ import io.dogear.messaging.state.Stateful;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -55,13 +56,14 @@ public final class ProgramFiles implements Stateful {
   /** The names of the files that were open at the checkpoint, by the paths that they had then. */
   private final Map<Path, FileName> reopening = new HashMap<>();
 
-  private final Map<Path, FileName> reopened = new HashMap<>();
+  private final Map<Path, Stamp> reopened = new HashMap<>();
   private @Nullable RankJournal opened;
   private @Nullable Unsavable unsavable;
   private volatile @Nullable Tracker tracker;
   private @Nullable SetUpOutputs setUp;
   private @Nullable Resources resources;
   private @Nullable String blind;
+  private RestartNotes notes = RestartNotes.NONE;
   private boolean inResumedSetUp;
   private String pinnedDirectory = "";
 
@@ -112,7 +114,6 @@ public final class ProgramFiles implements Stateful {
       RankJournal state = opened();
       Path home = state.location.workingDirectory();
       int attempt = state.journal.history().attempt();
-      RestartNotes notes;
       try {
         notes = RestartNotes.read(LocalFiles.INSTANCE, directory, attempt);
       } catch (IOException e) {
@@ -215,9 +216,19 @@ public final class ProgramFiles implements Stateful {
   /** Notes that the restore has opened a file again. What holds it may change files at any time. */
   void reopened(FileDescriptor file, Path path, int flags) throws IOException {
     Tracker watching = watch();
-    if (Descriptors.writes(flags)) {
-      watching.reopened(
-          file, reopened.getOrDefault(path, FileName.fixed(path)), Descriptors.appends(flags));
+    if (!Descriptors.writes(flags)) {
+      return;
+    }
+    Stamp stamp = reopened.get(path);
+    watching.reopened(
+        file,
+        stamp == null ? FileName.fixed(path) : stamp.name().at(path),
+        Descriptors.appends(flags));
+    if (stamp != null
+        && notes.ignored().contains(path)
+        && Descriptors.position(file) == stamp.size()) {
+      // A stream that stood at the end goes on at the end, wherever the user has left that.
+      Descriptors.seek(Descriptors.ACCESS.get(file), Files.size(path));
     }
   }
 
@@ -273,7 +284,7 @@ public final class ProgramFiles implements Stateful {
             }
             if (stamp.use().isOpen() || stamp.use() == Use.SCRATCH) {
               reopening.put(stamp.name().real(), stamp.name().at(path));
-              reopened.put(path, stamp.name().at(path));
+              reopened.put(path, stamp);
             }
           }
         });

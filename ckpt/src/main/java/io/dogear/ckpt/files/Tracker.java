@@ -19,6 +19,7 @@ import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -158,6 +159,11 @@ final class Tracker implements Observer {
   @Override
   public CallResult opening(Path path, OpenMode mode) throws IOException {
     FileName name = names.file(path);
+    for (FileName link : name == null ? List.<FileName>of() : names.linksTo(path, name)) {
+      if (!hosts.isOutOfReach(link.real())) {
+        journal.following(link);
+      }
+    }
     if (mode == OpenMode.READ) {
       guards.check(path, name, mode);
       if (name != null

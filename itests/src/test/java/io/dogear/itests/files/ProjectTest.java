@@ -108,6 +108,18 @@ class ProjectTest {
   }
 
   @Test
+  @Tag("slow")
+  void aLogThatTheUserHasEmptiedAndListedGoesOnAtItsEnd() throws IOException {
+    Path home = Projects.copy("-a", crashed, "emptied");
+    Files.writeString(home.resolve("log1"), "");
+    Files.writeString(home.resolve("job/files/ignore"), "log1\n");
+
+    run(home).expect(0);
+
+    assertThat(home.resolve("log1")).hasContent("step 3\nstep 4\nstep 5\n");
+  }
+
+  @Test
   void aBranchGetsItsOwnOutputsWhileItsSourceRunsOn() throws IOException {
     Path source = Files.createDirectory(temp.resolve("source"));
     Path branch = Files.createDirectory(temp.resolve("branch"));

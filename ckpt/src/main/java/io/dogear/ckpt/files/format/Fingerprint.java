@@ -1,11 +1,14 @@
 package io.dogear.ckpt.files.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.dogear.ckpt.files.disk.ByteSource;
 import io.dogear.ckpt.files.disk.FileHandle;
 import io.dogear.ckpt.files.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
+import java.util.zip.CRC32C;
 
 /**
  * Recognises the first bytes of a file at a bounded cost.
@@ -14,7 +17,7 @@ import java.nio.file.Path;
  *     modification time must vouch for the rest
  */
 public record Fingerprint(long length, long checksum, boolean whole) {
-  /** Stands for a directory, a link or a file that is gone. */
+  /** Stands for a directory, or a file that is gone. */
   public static final Fingerprint NONE = new Fingerprint(0, 0, true);
 
   private static final int SAMPLES = 16;
@@ -46,6 +49,13 @@ public record Fingerprint(long length, long checksum, boolean whole) {
       sum = 31 * sum + source.checksum(from, from + SAMPLE_BYTES);
     }
     return new Fingerprint(length, sum, false);
+  }
+
+  /** Of the text of a symbolic link. */
+  public static Fingerprint ofLink(String target) {
+    CRC32C crc = new CRC32C();
+    crc.update(target.getBytes(UTF_8));
+    return new Fingerprint(0, crc.getValue(), true);
   }
 
   /** Format 1 summed exactly the small files whole. */

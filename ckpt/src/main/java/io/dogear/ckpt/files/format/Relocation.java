@@ -75,7 +75,7 @@ public final class Relocation {
         && disk.status(name.real()) != null) {
       return name.real();
     }
-    return stamp.use() == Use.LINKED || stamp.use() == Use.REMOVED ? entry(name) : file(name);
+    return stamp.use().isLink() || stamp.use() == Use.REMOVED ? entry(name) : file(name);
   }
 
   private boolean moves(FileName name) {

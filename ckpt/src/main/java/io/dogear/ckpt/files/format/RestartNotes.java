@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What the supervisor has found out about single files as it planned a restart, and tells the
@@ -14,9 +16,11 @@ import java.util.Map;
  *
  * @param guarded the files of another job that the program must not disturb
  * @param restored for a declared job, each output that the program's loop had written
+ * @param ignored the open outputs that the user has listed to be taken as they are
  */
-public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, RestoredOutput> restored) {
-  public static final RestartNotes NONE = new RestartNotes(Map.of(), Map.of());
+public record RestartNotes(
+    Map<Path, FileGuard> guarded, Map<Path, RestoredOutput> restored, Set<Path> ignored) {
+  public static final RestartNotes NONE = new RestartNotes(Map.of(), Map.of(), Set.of());
 
   /**
    * Keeps the program from changing a file, for as long as the file exists.
@@ -40,10 +44,12 @@ public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, RestoredOutpu
   /** The notes for an attempt. */
   public static RestartNotes read(FileLayer disk, Path directory, int attempt) throws IOException {
     byte[] bytes = disk.readAll(file(directory, attempt));
-    RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>());
+    RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>(), new HashSet<>());
     for (Row row : Row.decode(bytes == null ? new byte[0] : bytes)) {
       if (row.kind == 'G') {
         notes.guarded.put(row.path(0), new FileGuard(row.isSet(0), row.text(1)));
+      } else if (row.kind == 'I') {
+        notes.ignored.add(row.path(0));
       } else {
         notes.restored.put(row.path(0), new RestoredOutput(row.number(0), row.isSet(1)));
       }
@@ -61,6 +67,7 @@ public record RestartNotes(Map<Path, FileGuard> guarded, Map<Path, RestoredOutpu
         (path, output) ->
             rows.add(
                 new Row('R', List.of(path.toString()), output.length, Row.flag(output.streaming))));
+    ignored.forEach(path -> rows.add(new Row('I', List.of(path.toString()))));
     if (!rows.isEmpty()) {
       disk.publish(file(directory, attempt), Row.encode(rows));
     }

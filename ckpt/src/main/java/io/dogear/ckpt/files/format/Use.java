@@ -24,6 +24,8 @@ public enum Use {
   DIRECTORY('d'),
   /** The program made this symbolic link. */
   LINKED('k'),
+  /** The program has opened a file through this symbolic link. */
+  FOLLOWED('v'),
   /** The rank removed or renamed what was here, perhaps after other ranks had cut. */
   REMOVED('x');
 
@@ -49,6 +51,10 @@ public enum Use {
   /** Whether the subject is a regular file that the program has written. */
   public boolean isOutput() {
     return appends() || this == WRITING || this == WRITTEN || this == SCRATCH;
+  }
+
+  public boolean isLink() {
+    return this == LINKED || this == FOLLOWED;
   }
 
   public boolean isOpen() {

@@ -124,6 +124,11 @@ public final class Journal {
     loans.reading(name);
   }
 
+  /** Notes that the program opens a file through a symbolic link. */
+  public synchronized void following(FileName link) {
+    used.followed(link);
+  }
+
   /** Whether the program has made this directory. */
   public synchronized boolean hasMade(Path directory) {
     return used.useOf(directory) == Use.DIRECTORY;

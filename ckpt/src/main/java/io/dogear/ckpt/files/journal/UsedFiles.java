@@ -80,6 +80,11 @@ final class UsedFiles {
     }
   }
 
+  void followed(FileName link) {
+    UsedFile file = get(link, Use.FOLLOWED);
+    file.use = file.use.isLink() ? file.use : Use.FOLLOWED;
+  }
+
   void read(FileName name) {
     UsedFile file = get(name, Use.READ);
     if (file.use == Use.WRITTEN) {
@@ -191,7 +196,7 @@ final class UsedFiles {
       // An output that is open for reading still belongs to the job.
       Use use =
           held == null ? closed : held == Use.READING && closed.isOutput() ? Use.SCRATCH : held;
-      if (inputs || !use.isInput()) {
+      if (inputs || !(use.isInput() || use == Use.FOLLOWED)) {
         file.stamp = stamp(file, use);
         if (file.stamp != null) {
           stamps.add(file.stamp);
@@ -218,7 +223,7 @@ final class UsedFiles {
     FileType expected =
         use == Use.DIRECTORY
             ? FileType.DIRECTORY
-            : use == Use.LINKED ? FileType.SYMBOLIC_LINK : FileType.FILE;
+            : use.isLink() ? FileType.SYMBOLIC_LINK : FileType.FILE;
     if (status == null || status.type() != expected) {
       return null;
     }
@@ -227,7 +232,9 @@ final class UsedFiles {
     long length = Math.min(status.size(), ownEnd);
     Stamp last = file.stamp;
     Fingerprint contents = Fingerprint.NONE;
-    if (last != null
+    if (use.isLink()) {
+      contents = Fingerprint.ofLink(disk.readLink(path));
+    } else if (last != null
         && !file.isChanged()
         && last.modified() == status.modified()
         && last.size() == status.size()
@@ -286,7 +293,7 @@ final class UsedFiles {
     Set<Path> changed = new LinkedHashSet<>();
     for (UsedFile file : files.values()) {
       if (file.isChanged()) {
-        if (file.use != Use.LINKED) {
+        if (!file.use.isLink()) {
           changed.add(file.name.real());
         }
         changed.add(FileLayer.parent(file.name.real()));

@@ -151,14 +151,20 @@ final class Authorship {
     return disk.isLocal(FileLayer.parent(file)) ? 0 : NETWORK_SLACK_NANOS;
   }
 
-  /** Whether the file's present modification time is from before the job's last write was over. */
+  /** Whether the file's present modification time is from when the job was writing to it. */
   boolean isQuiet() throws IOException {
     long modified = requireNonNull(file.status).modified();
     long slack = slack();
     return writtenByChild
         || any(entry -> entry instanceof JournalEntry.AttributesSet set && set.times())
         || stamps.stream().anyMatch(stamp -> stamp.modified() == modified)
-        || activities.values().stream().anyMatch(activity -> modified - slack <= activity.to);
+        || any(
+            entry ->
+                entry instanceof JournalEntry.Opened opened
+                    && opened.status().modified() == modified
+                    && opened.time() == file.entries.getFirst().time())
+        || (modified + slack + FileLayer.CLOCK_TICK_NANOS >= file.entries.getFirst().time()
+            && activities.values().stream().anyMatch(activity -> modified - slack <= activity.to));
   }
 
   /** Whether the file has not changed since just after the job's last entry about it. */
@@ -172,7 +178,7 @@ final class Authorship {
   @Nullable String checkTimes() throws IOException {
     return isQuiet()
         ? null
-        : "has a later modification time than the job's last write, so someone else may have"
+        : "has a modification time at which the job did not write to it, so someone else may have"
             + " changed it (if you copied the file, keep its time with cp -a)";
   }
 

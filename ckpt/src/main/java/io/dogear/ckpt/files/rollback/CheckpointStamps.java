@@ -116,7 +116,8 @@ final class CheckpointStamps {
             Use.READING,
             Use.READ,
             Use.DIRECTORY,
-            Use.LINKED)
+            Use.LINKED,
+            Use.FOLLOWED)
         .filter(uses::contains)
         .map(
             use ->

@@ -46,7 +46,7 @@ final class CutState {
       throws IOException {
     tree = new PlannedTree(disk);
     check = new StampCheck(disk, tree, stamps, log);
-    NameUndo names = new NameUndo(disk, tree, log, ignored, obstacles);
+    NameUndo names = new NameUndo(disk, tree, log, stamps, ignored, obstacles);
     Map<PlannedFile, Path> changed = names.undo();
     Map<PlannedFile, Path> pathsAtCut = new HashMap<>();
     for (PlannedTree.TreeNode node : tree.nodes()) {
@@ -80,7 +80,7 @@ final class CutState {
       // The journal holds all that a file had at the cut, although someone has removed the file.
       node.missing &= node.type != FileType.FILE || node.file.content.length() == 0;
     }
-    notes.addAll(names.keepWhatOthersNeed(stamps));
+    notes.addAll(names.keepWhatOthersNeed());
     if (inPlace) {
       names.checkReturningFiles();
     }

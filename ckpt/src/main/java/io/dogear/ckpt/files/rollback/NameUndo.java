@@ -8,6 +8,7 @@ import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.disk.FileType;
 import io.dogear.ckpt.files.format.Fingerprint;
 import io.dogear.ckpt.files.format.JournalEntry;
+import io.dogear.ckpt.files.format.Stamp;
 import io.dogear.ckpt.files.format.Use;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ final class NameUndo {
   private final FileLayer disk;
   private final PlannedTree tree;
   private final UndoLog log;
+  private final CheckpointStamps stamps;
   private final IgnoreList ignored;
   private final List<String> obstacles;
   private final Map<LoggedEntry.FileKey, Path> openedPaths = new HashMap<>();
@@ -50,10 +52,16 @@ final class NameUndo {
   private final Map<PlannedTree.TreeNode, LoggedEntry> renamed = new LinkedHashMap<>();
 
   NameUndo(
-      FileLayer disk, PlannedTree tree, UndoLog log, IgnoreList ignored, List<String> obstacles) {
+      FileLayer disk,
+      PlannedTree tree,
+      UndoLog log,
+      CheckpointStamps stamps,
+      IgnoreList ignored,
+      List<String> obstacles) {
     this.disk = disk;
     this.tree = tree;
     this.log = log;
+    this.stamps = stamps;
     this.ignored = ignored;
     this.obstacles = obstacles;
   }
@@ -234,12 +242,23 @@ final class NameUndo {
           occupant.type != earlier.type || occupant.file.equals(earlier.file.resolve())
               ? null
               : earlier.file;
-    } else if (!restored.containsKey(occupant) && !isChildsWork(occupant)) {
+    } else if (!restored.containsKey(occupant)
+        && !(isChildsWork(occupant) && isChildsName(path, earlier))) {
       displaced.add(removal);
     }
   }
 
-  /** A program often frees a name for a child process to write to. */
+  /**
+   * A program often frees a name for a child to write to. An earlier child or a command shows that.
+   */
+  private boolean isChildsName(Path path, PlannedTree.TreeNode earlier) {
+    return isChildsWork(earlier)
+        || log.isNamedInACommand(path)
+        || stamps.stampsAt(path).stream()
+            .anyMatch(stamp -> stamp.activity().has(Stamp.RankActivity.FROM_CHILD));
+  }
+
+  /** Whether a file was last written while one of the job's child processes was running. */
   private boolean isChildsWork(PlannedTree.TreeNode node) {
     FileStatus status = node.file.status;
     return status != null
@@ -259,7 +278,7 @@ final class NameUndo {
    *
    * @return lines for the user about files that stay
    */
-  List<String> keepWhatOthersNeed(CheckpointStamps stamps) throws IOException {
+  List<String> keepWhatOthersNeed() throws IOException {
     List<String> lines = new ArrayList<>();
     for (Removal removal : displaced) {
       putBack(removal);
@@ -269,15 +288,15 @@ final class NameUndo {
       LoggedEntry logged = each.getValue();
       if (node.type == FileType.DIRECTORY
           && !log.childTimes().isEmpty()
-          && !isUsedByLateRank(each.getKey().path, logged, stamps)) {
-        takeOutChildrensWork(node, each.getKey().path, stamps);
+          && !isUsedByLateRank(each.getKey().path, logged)) {
+        takeOutChildrensWork(node, each.getKey().path);
       }
       boolean holds =
           node.type == FileType.DIRECTORY
               ? tree.holdsAnything(node)
               : node.type == FileType.FILE && node.file.content.length() > 0;
       if (logged.entry() instanceof JournalEntry.Created
-          && (holds || (!node.missing && isUsedByLateRank(each.getKey().path, logged, stamps)))) {
+          && (holds || (!node.missing && isUsedByLateRank(each.getKey().path, logged)))) {
         putBack(each.getKey());
         if (node.file.shared || (node.type == FileType.DIRECTORY && !logged.isEarly())) {
           lines.add(
@@ -290,13 +309,12 @@ final class NameUndo {
   }
 
   /** Empties a directory that the job has made of what its child processes have put there. */
-  private void takeOutChildrensWork(
-      PlannedTree.TreeNode directory, Path path, CheckpointStamps stamps) throws IOException {
+  private void takeOutChildrensWork(PlannedTree.TreeNode directory, Path path) throws IOException {
     for (String name : directory.path == null ? List.<String>of() : disk.list(directory.path)) {
       PlannedTree.TreeNode node = tree.child(directory, name);
       if (node != null && node.stays() && stamps.at(path.resolve(name)).isEmpty()) {
         if (node.type == FileType.DIRECTORY) {
-          takeOutChildrensWork(node, path.resolve(name), stamps);
+          takeOutChildrensWork(node, path.resolve(name));
         }
         if (node.type == FileType.DIRECTORY
             ? !tree.holdsAnything(node)
@@ -307,7 +325,7 @@ final class NameUndo {
     }
   }
 
-  private boolean isUsedByLateRank(Path path, LoggedEntry creation, CheckpointStamps stamps) {
+  private boolean isUsedByLateRank(Path path, LoggedEntry creation) {
     long removedAt =
         stamps.stampsAt(path).stream()
             .filter(stamp -> stamp.use() == Use.REMOVED)

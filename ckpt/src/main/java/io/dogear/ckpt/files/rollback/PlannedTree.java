@@ -95,6 +95,10 @@ final class PlannedTree {
     return changedDirectories.stream().map(node -> node.path).filter(Objects::nonNull).toList();
   }
 
+  boolean isChanged(TreeNode directory) {
+    return changedDirectories.contains(directory);
+  }
+
   /** The node at an absolute path, which may be a missing one; null if there is none. */
   @Nullable TreeNode find(Path path) throws IOException {
     TreeNode node = root;

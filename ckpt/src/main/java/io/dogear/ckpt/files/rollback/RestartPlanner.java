@@ -184,6 +184,8 @@ final class RestartPlanner {
       Use use = stamps.use(path);
       RestartNotes.FileGuard guard = guards.get(path);
       if (ignored.covers(path)
+          // Each branch has its own links to its own directories.
+          || (use.isLink() && foreign && relocation.isElsewhere())
           || (use == Use.REMOVED && !state.check.isUnreliable(path))
           || (guard != null && guard.stale())) {
         continue;
@@ -253,14 +255,29 @@ final class RestartPlanner {
               + former
               + " is: start the job in its own directory, or bring the file along");
     } else if (use.isOpen() || use.appends() || (use == Use.SCRATCH && !isDeclared())) {
-      obstacles.add(path + " is gone");
-    } else if (use != Use.READ) {
+      Path real = disk.realPath(path);
+      obstacles.add(
+          real.equals(path)
+              ? path + " is gone"
+              : path
+                  + " now leads to "
+                  + real
+                  + " by a symbolic link, and the job needs the file itself there");
+    } else if (use != Use.READ && use != Use.FOLLOWED) {
       gone.add(path.toString());
     }
   }
 
   private String describeChange(CutState state, Path path, Use use) throws IOException {
-    PlannedFile file = requireNonNull(state.tree.existing(path)).file;
+    PlannedTree.TreeNode node = requireNonNull(state.tree.existing(path));
+    if (use.isLink()) {
+      return "the symbolic link " + path + " points somewhere else";
+    } else if (node.type != FileType.FILE && use != Use.DIRECTORY) {
+      return path
+          + " was a regular file, and is now a "
+          + (node.type == FileType.DIRECTORY ? "directory" : "link or a special file");
+    }
+    PlannedFile file = node.file;
     Stamp stamp = stamps.stampsAt(path).getFirst();
     String subject = (use.isInput() ? "the input " : "the output ") + path;
     if (file.content.length() != stamp.size()) {
@@ -400,6 +417,8 @@ final class RestartPlanner {
         restored.put(path, new RestartNotes.RestoredOutput(node.file.content.length(), streaming));
       }
     }
-    return new RestartNotes(guards, restored);
+    Set<Path> asTheyAre = new HashSet<>(stamps.paths());
+    asTheyAre.removeIf(path -> !ignored.covers(path) || stamps.use(path) != Use.WRITING);
+    return new RestartNotes(guards, restored, asTheyAre);
   }
 }

@@ -153,7 +153,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable History history) {
         } catch (IOException e) {
           throw new IOException(
               "the rollback of %s failed (%s). Run the command again once that is cured, and the rollback goes on"
-                  .formatted(step.paths().getFirst(), e.getMessage()),
+                  .formatted(step.paths().getFirst(), e),
               e);
         }
       }

@@ -127,11 +127,18 @@ final class StampCheck {
     PlannedTree.TreeNode node = requireNonNull(tree.existing(path));
     Use use = stamps.use(path);
     if ((use == Use.REMOVED && !isUnreliable(path))
-        || use == Use.LINKED
         || (use == Use.DIRECTORY && node.type == FileType.DIRECTORY)) {
       return true;
     } else if (isUnreliable(path)) {
       return matchesAsFarAsKnown(path, node.file);
+    } else if (use.isLink()) {
+      // A copy of the project may hold the file itself in place of the link.
+      Fingerprint target =
+          node.type != FileType.SYMBOLIC_LINK
+              ? null
+              : Fingerprint.ofLink(node.path == null ? node.target : disk.readLink(node.path));
+      return target == null
+          || stamps.stampsAt(path).stream().map(Stamp::contents).anyMatch(target::equals);
     } else if (node.type != FileType.FILE) {
       return false;
     }

@@ -10,7 +10,9 @@ import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class StepBuilder {
   /** Two changed ranges this close are kept as one, so that a kept text has no holes. */
   private static final long JOIN_BYTES = 1 << 20;
+
+  private static final int OWNER_MAY_WRITE = 0200;
 
   private final FileLayer disk;
   private final PlannedTree tree;
@@ -52,9 +56,12 @@ final class StepBuilder {
 
   List<RollbackStep> build() throws IOException {
     List<PlannedTree.TreeNode> nodes = tree.nodes();
+    Deque<RollbackStep> finalModes = new ArrayDeque<>();
     for (PlannedTree.TreeNode node : nodes) {
       Path destination = node.destination();
-      if (destination != null && !node.missing) {
+      if (node.type == FileType.DIRECTORY) {
+        planMode(node, destination, finalModes);
+      } else if (destination != null && !node.missing) {
         prepare(node, destination);
       } else if (node.path != null) {
         lostNames.merge(node.file, 1, Integer::sum);
@@ -71,6 +78,7 @@ final class StepBuilder {
         arrive(node, requireNonNull(node.destination()));
       }
     }
+    steps.addAll(finalModes);
     return steps;
   }
 
@@ -82,10 +90,34 @@ final class StepBuilder {
         .toList();
   }
 
+  /** A directory whose names change is writable meanwhile, and gets its permissions at the end. */
+  private void planMode(
+      PlannedTree.TreeNode node, @Nullable Path destination, Deque<RollbackStep> finalModes) {
+    FileStatus status = node.file.status;
+    int now = status == null ? node.file.mode : status.mode();
+    boolean opened =
+        !node.missing && (now & OWNER_MAY_WRITE) == 0 && (tree.isChanged(node) || !node.stays());
+    int meanwhile = opened ? now | OWNER_MAY_WRITE : now;
+    if (opened && node.path != null) {
+      steps.add(chmod(node.path, now, meanwhile));
+    }
+    if (destination != null && !node.missing && node.file.mode != meanwhile) {
+      finalModes.addFirst(chmod(destination, meanwhile, node.file.mode));
+    }
+  }
+
+  private RollbackStep chmod(Path directory, int from, int to) {
+    long time = disk.now();
+    return new RollbackStep.EditStep(
+        directory,
+        new RollbackStep.FileVersion(0, time, from, List.of()),
+        new RollbackStep.FileVersion(0, time, to, List.of()));
+  }
+
   private void prepare(PlannedTree.TreeNode node, Path destination) throws IOException {
     PlannedFile file = node.file;
     FileStatus status = file.status;
-    if (node.path == null && node.type != FileType.DIRECTORY) {
+    if (node.path == null) {
       disk.makeDirectories(staging, FileLayer.PRIVATE_DIRECTORY);
       Path staged = staging.resolve("new-" + waiting.size());
       Path twin = stagedFiles.putIfAbsent(file, staged);
@@ -189,7 +221,7 @@ final class StepBuilder {
       waiting.put(node, aside);
       steps.add(move(node, path, aside));
     } else if (node.type == FileType.DIRECTORY) {
-      steps.add(new RollbackStep.DirectoryStep(path, status.mode(), false));
+      steps.add(new RollbackStep.DirectoryStep(path, status.mode() | OWNER_MAY_WRITE, false));
     } else if (status.links() > lostNames.getOrDefault(node.file, 0) && !node.file.isCreated()) {
       // The file lives on under another name, and a link among the kept files would count as one
       // more.
@@ -206,7 +238,8 @@ final class StepBuilder {
 
   private void arrive(PlannedTree.TreeNode node, Path destination) {
     Path from = waiting.getOrDefault(node, node.path);
-    int mode = node.missing ? RollbackStep.DirectoryStep.DEFAULT_MODE : node.file.mode;
+    int mode =
+        node.missing ? RollbackStep.DirectoryStep.DEFAULT_MODE : node.file.mode | OWNER_MAY_WRITE;
     steps.add(
         from == null
             ? new RollbackStep.DirectoryStep(destination, mode, true)

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** All that a job's ranks have journalled since one cut. */
@@ -145,6 +146,18 @@ final class UndoLog {
         earlyNameChanges.addAll(logged.paths());
       }
     }
+  }
+
+  /** Whether a child's command line has a file's own name in it. */
+  boolean isNamedInACommand(Path file) {
+    Pattern word =
+        Pattern.compile(
+            "(?<![\\w.-])" + Pattern.quote(String.valueOf(file.getFileName())) + "(?![\\w.-])");
+    return entries.stream()
+        .anyMatch(
+            logged ->
+                logged.entry() instanceof JournalEntry.ChildStarted started
+                    && word.matcher(started.command()).find());
   }
 
   /** Lines that name the child processes that the job will start a second time. */

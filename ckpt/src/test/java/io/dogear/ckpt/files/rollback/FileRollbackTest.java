@@ -239,20 +239,23 @@ class FileRollbackTest {
   void whatAChildWroteAtANameThatTheProgramFreedOrEmptiedIsUndone() throws IOException {
     user.append("answer", "old");
     user.append("emptied", "old");
+    disk.pass(MINUTE);
     List<PartSource> checkpoint = checkpoint(1);
     Map<String, String> then = disk.describe(HOME);
     rank(0).delete("answer");
     rank(0).close(rank(0).open("emptied", OpenMode.REPLACE));
-    journals.getFirst().loans().starting("solver", () -> true);
+    journals.getFirst().loans().starting("solver -o answer", () -> true);
     disk.pass(MINUTE);
     user.append("answer", "the child's");
     user.append("emptied", "the child's");
     journals.getFirst().loans().collect();
 
-    assertThat(restart(checkpoint)).contains("a child process will run a second time: solver");
+    assertThat(restart(checkpoint))
+        .contains("a child process will run a second time: solver -o answer");
     assertThat(disk.describe(HOME)).isEqualTo(then);
 
     rank(0).delete("answer");
+    journals.getFirst().loans().starting("sleep 60", () -> false);
     disk.pass(MINUTE);
     user.append("answer", "someone else's");
     assertRefused(checkpoint, "/project/answer holds something that this job did not put there");
@@ -293,6 +296,48 @@ class FileRollbackTest {
     at(branch, branch.resolve("job/files")).toCheckpoint(checkpoint, FILES);
 
     assertThat(disk.describe(branch)).isEqualTo(then).containsEntry("/two", "FILE 644 1 = /one");
+  }
+
+  @Test
+  void anOlderFileThatWasMovedOntoTheJobsIsNotTakenForTheJobs() throws IOException {
+    user.append("precious", "the user's");
+    disk.pass(MINUTE);
+    rank(0).write("out", OpenMode.UPDATE, 20, "b");
+    rank(0).write("out", OpenMode.UPDATE, 0, "a");
+    user.rename("precious", "out");
+
+    assertRefused(START, "/project/out has a modification time at which the job did not write");
+  }
+
+  @Test
+  void aLinkThatTheProgramWentThroughMustPointWhereItDid() throws IOException {
+    user.makeSymbolicLink("current", "v1");
+    journals.getFirst().following(FileName.fixed(HOME.resolve("current")));
+    List<PartSource> checkpoint = checkpoint(1);
+    restart(checkpoint);
+    user.delete("current");
+    user.makeSymbolicLink("current", "v2");
+
+    assertRefused(checkpoint, "the symbolic link /project/current points somewhere else");
+  }
+
+  @Test
+  void directoriesThatTheProgramHasWriteProtectedAreRolledBack() throws IOException {
+    user.makeDirectory("old");
+    user.append("old/file", "1");
+    user.setMode("old", 0555);
+    Map<String, String> then = disk.describe(HOME);
+    rank(0).setMode("old", 0755);
+    rank(0).delete("old/file");
+    rank(0).makeDirectory("new");
+    rank(0).append("new/file", "2");
+    rank(0).setMode("new", 0555);
+    Map<String, String> crashed = disk.describe(HOME);
+
+    restart(START);
+    assertThat(disk.describe(HOME)).isEqualTo(then);
+    rollback.revert();
+    assertThat(disk.describe(HOME)).isEqualTo(crashed);
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.disk.FileType;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -261,6 +262,8 @@ class SimulatedFiles implements FileLayer {
     Node directory = find(path.getParent(), true);
     if (directory == null || directory.type != FileType.DIRECTORY) {
       throw new NoSuchFileException(path.toString());
+    } else if ((directory.mode & 0200) == 0) {
+      throw new AccessDeniedException(path.toString());
     }
     return directory;
   }
