@@ -198,13 +198,14 @@ final class StampCheck {
     }
     return file.changesContent()
         || now.modified() - Authorship.clockSlack(disk, requireNonNull(file.path)) <= latest
-        || file.entries.stream()
-            .anyMatch(
-                logged ->
-                    !(logged.entry() instanceof JournalEntry.Opened
-                        || logged.entry() instanceof JournalEntry.AttributesSet set
-                            && !set.times()))
+        || file.entries.stream().map(LoggedEntry::entry).anyMatch(StampCheck::maySetTime)
         || startsAsStamped(path, file);
+  }
+
+  private static boolean maySetTime(JournalEntry entry) {
+    return entry instanceof JournalEntry.AttributesSet set
+        ? set.times()
+        : !(entry instanceof JournalEntry.Opened);
   }
 
   /** The stamps show early appends too, so they are compared with the file before the rollback. */
