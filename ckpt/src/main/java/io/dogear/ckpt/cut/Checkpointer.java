@@ -248,7 +248,9 @@ public final class Checkpointer implements Gate, AutoCloseable {
     long after = protocol.number();
     if (after != CutProtocol.LAST) {
       listener.ask(null, after);
-      while (protocol.number() == after) {
+      // A checkpoint that waits for a declared point can't end while the rank waits here.
+      while (protocol.number() == after
+          && !(atPointsOnly && protocol.phase() == CutProtocol.Phase.WANTED)) {
         rank.pause(POLL_NANOS);
         advance(call);
       }
