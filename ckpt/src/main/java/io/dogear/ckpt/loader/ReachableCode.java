@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
 
 /**
  * The classes that a program's code names, directly or through other classes, and the texts in
@@ -41,17 +42,33 @@ public final class ReachableCode {
   private final Set<String> classes = new HashSet<>();
   private final Set<String> texts = new HashSet<>();
   private final Deque<String> pending = new ArrayDeque<>();
+  private final ProgramLoader loader;
   private boolean loadsByName;
+
+  /** Whether code outside the libraries does. A library is a jar that holds none of the roots. */
+  private boolean ownCodeLoadsByName;
+
   private boolean readsResources;
 
   /** Reads all class files that these classes lead to. Loads none. */
   public ReachableCode(ProgramLoader loader, Collection<String> roots) {
-    roots.forEach(this::reach);
+    this.loader = loader;
+    Set<String> ownLocations = new HashSet<>();
+    for (String root : roots) {
+      reach(root);
+      ClassFile file = loader.classFile(root);
+      if (file != null) {
+        ownLocations.add(file.location.toString());
+      }
+    }
     while (!pending.isEmpty()) {
       ClassFile file = loader.classFile(pending.removeFirst());
       try {
         if (file != null) {
-          scan(new ClassReader(file.bytes()));
+          String location = file.location.toString();
+          scan(
+              new ClassReader(file.bytes()),
+              location.endsWith("/") || ownLocations.contains(location));
         }
       } catch (IllegalArgumentException | IndexOutOfBoundsException notAClassFile) {
         // The JVM could not load it either, so it leads nowhere.
@@ -61,7 +78,32 @@ public final class ReachableCode {
 
   /** Whether the program could load the class of this binary name. */
   public boolean mayLoad(String className) {
-    return loadsByName || classes.contains(className);
+    return ownCodeLoadsByName
+        || classes.contains(className)
+        || (loadsByName && !belongsToAnotherProgram(className));
+  }
+
+  /**
+   * Nearly every library loads classes by name, but those are plug-ins and not programs. Another
+   * program is a class with a {@code main} method that this code never names, and its nested
+   * classes.
+   */
+  private boolean belongsToAnotherProgram(String className) {
+    String outermost = className.split("\\$", 2)[0];
+    ClassFile file = loader.classFile(outermost);
+    if (file == null
+        || classes.contains(outermost)
+        || texts.contains(outermost)
+        || texts.contains(className)) {
+      return false;
+    }
+    ClassNode node = new ClassNode();
+    try {
+      new ClassReader(file.bytes()).accept(node, ClassReader.SKIP_CODE);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException notAClassFile) {
+      return false;
+    }
+    return node.methods.stream().anyMatch(method -> method.name.equals("main"));
   }
 
   /** Whether the code reads resources, and has a text that stands for this one. */
@@ -94,13 +136,18 @@ public final class ReachableCode {
     return texts.contains(name);
   }
 
+  /** Whether the code has exactly this text. */
+  public boolean hasText(String text) {
+    return texts.contains(text);
+  }
+
   private void reach(String className) {
     if (!className.startsWith("java.") && classes.add(className)) {
       pending.add(className);
     }
   }
 
-  private void scan(ClassReader pool) {
+  private void scan(ClassReader pool, boolean isOwn) {
     char[] buffer = new char[pool.getMaxStringLength()];
     for (int i = 1; i < pool.getItemCount(); i++) {
       int at = pool.getItem(i);
@@ -111,7 +158,9 @@ public final class ReachableCode {
         case METHOD_REF -> {
           String method = pool.readUTF8(pool.getItem(pool.readUnsignedShort(at + 2)), buffer);
           String call = pool.readClass(at, buffer) + "." + method;
-          loadsByName |= LOADING_BY_NAME.stream().anyMatch(call::startsWith);
+          boolean byName = LOADING_BY_NAME.stream().anyMatch(call::startsWith);
+          loadsByName |= byName;
+          ownCodeLoadsByName |= byName && isOwn;
           readsResources |= method.matches("get(System)?Resource.*|getBundle");
         }
         default -> {}

@@ -43,6 +43,6 @@ final class Reads {
   private static boolean isRecorder(Class<?> type) {
     return type == Reads.class
         || type == RecordingProperties.class
-        || type == RecordingEnvironment.class;
+        || type.getNestHost() == RecordingEnvironment.class;
   }
 }

@@ -2,8 +2,10 @@ package io.dogear.ckpt.settings;
 
 import static io.dogear.datatype.Memory.UNSAFE;
 
+import java.lang.reflect.Field;
 import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,38 @@ final class RecordingEnvironment extends AbstractMap<String, String> {
     RecordingEnvironment table =
         new RecordingEnvironment((Map<String, String>) UNSAFE.getReference(view, field), reads);
     UNSAFE.putReferenceVolatile(view, field, table);
+    Class<?> owner = table.variables.getClass().getNestHost();
+    Field original = originalTableOf(owner);
+    Object base = UNSAFE.staticFieldBase(original);
+    long offset = UNSAFE.staticFieldOffset(original);
+    UNSAFE.putReferenceVolatile(
+        base, offset, new CloneRecorder((Map<?, ?>) UNSAFE.getReference(base, offset), reads));
     return table;
+  }
+
+  private static Field originalTableOf(Class<?> processEnvironment) {
+    try {
+      return processEnvironment.getDeclaredField("theEnvironment");
+    } catch (NoSuchFieldException e) {
+      throw new LinkageError("this JDK keeps its environment variables elsewhere", e);
+    }
+  }
+
+  /** Takes the place of the table that {@link ProcessBuilder#environment()} clones. */
+  @SuppressWarnings("serial") // The JDK only ever clones this table.
+  private static final class CloneRecorder extends HashMap<Object, Object> {
+    private final Reads reads;
+
+    CloneRecorder(Map<?, ?> variables, Reads reads) {
+      super(variables);
+      this.reads = reads;
+    }
+
+    @Override
+    public Object clone() {
+      reads.list();
+      return new HashMap<>(this);
+    }
   }
 
   @Override

@@ -53,7 +53,7 @@ public final class ResumedSettings {
 
   /** Refuses a change to anything that the program has read. */
   public void requireSame(Program program) {
-    List<String> changed = changedOptions();
+    List<String> changed = changedOptions(ignored(program));
     if (!changed.isEmpty()) {
       throw new Refused(
           "the program has read JVM options that are not as they were at the checkpoint: "
@@ -66,7 +66,7 @@ public final class ResumedSettings {
 
   /** A clause for each change to something that the program has read. */
   public List<String> changes(Program program) {
-    NavigableSet<String> changes = new TreeSet<>(changedOptions());
+    NavigableSet<String> changes = new TreeSet<>(changedOptions(List.of()));
     ranks.forEach(rank -> changes.addAll(rank.variables().differences(environment, program)));
     return List.copyOf(changes);
   }
@@ -88,20 +88,40 @@ public final class ResumedSettings {
     JvmOptions kept = kept();
     List<String> names = new ArrayList<>(kept.assertions());
     for (String name : kept.properties().keySet()) {
-      if (!name.matches("user\\..*|.*\\.encoding|line\\.separator")) {
+      if (!isReadByTheJvm(name)) {
         names.add("-D" + name);
       }
     }
     return names;
   }
 
-  private List<String> changedOptions() {
+  /**
+   * The new properties that a resumed image goes on without, in place of a refusal. Its program has
+   * seen that they were absent only by listing all properties, as Log4j does, and has no use for
+   * them by name. Each rank removes them as it starts.
+   */
+  public List<String> ignored(Program program) {
+    return now.properties().keySet().stream()
+        .filter(name -> !then.properties().containsKey(name))
+        .filter(name -> ranks.stream().anyMatch(rank -> rank.hasRead(name)))
+        .filter(name -> ranks.stream().noneMatch(rank -> rank.propertiesRead().contains(name)))
+        .filter(name -> !isReadByTheJvm(name) && !program.reachableCode().hasText(name))
+        .toList();
+  }
+
+  /** The JVM has chosen its locale and charsets before a rank could remove such a property. */
+  private static boolean isReadByTheJvm(String name) {
+    return name.matches("user\\..*|.*\\.encoding|line\\.separator");
+  }
+
+  private List<String> changedOptions(List<String> ignored) {
     List<String> changed = new ArrayList<>();
     now.properties()
         .forEach(
             (name, value) -> {
               String old = then.properties().get(name);
               if (!Objects.equals(old, value)
+                  && !ignored.contains(name)
                   && ranks.stream().anyMatch(rank -> rank.hasRead(name))) {
                 changed.add("-D" + name + (old == null ? " was not set" : " has changed"));
               }

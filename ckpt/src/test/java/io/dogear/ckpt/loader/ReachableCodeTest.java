@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.ckpt.image.Programs;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,6 +47,38 @@ class ReachableCodeTest {
   @Test
   void codeThatLoadsAClassByNameMayLoadAny() throws IOException {
     assertThat(reach("Class.forName(args[0]);").mayLoad("p.Beside")).isTrue();
+  }
+
+  @Test
+  void aLibraryThatLoadsByNameMayLoadAPlugInButNotAnotherProgram() throws IOException {
+    Path classes =
+        Programs.compileMain(
+            directory,
+            "Library.load(args[0]); Library.load(\"p.Named\");",
+            Map.of(
+                "Library",
+                "package p; class Library { static void load(String name) throws Exception { Class.forName(name); } }",
+                "PlugIn",
+                "package p; class PlugIn {}",
+                "Named",
+                "package p; class Named { void main() {} }",
+                "Other",
+                "package p; class Other { class Part {} void main() {} }"));
+    Path jar = directory.resolve("library.jar");
+    try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(jar))) {
+      out.putNextEntry(new ZipEntry("p/Library.class"));
+      Files.copy(classes.resolve("p/Library.class"), out);
+    }
+    List<String> candidates = List.of("p.PlugIn", "p.Named", "p.Other", "p.Other$Part");
+
+    try (Program program = Program.onClassPath(jar + ":" + classes, "p.Main", List.of())) {
+      assertThat(candidates)
+          .filteredOn(program.reachableCode()::mayLoad)
+          .containsExactly("p.PlugIn", "p.Named");
+    }
+    try (Program program = Program.onClassPath(classes.toString(), "p.Main", List.of())) {
+      assertThat(candidates).allMatch(program.reachableCode()::mayLoad);
+    }
   }
 
   private ReachableCode reach(String body) throws IOException {

@@ -25,7 +25,12 @@ final class SettingsReader {
       step = state.shared("step", int[].class, step).get();
     }
     for (; step[0] < 3; step[0]++) {
-      String depth = mode.equals("copy") ? fromCopies() : ENVIRONMENT.get("SOLVER_DEPTH");
+      String depth =
+          switch (mode) {
+            case "copy" -> fromCopies();
+            case "builder" -> new ProcessBuilder().environment().get("SOLVER_DEPTH");
+            default -> ENVIRONMENT.get("SOLVER_DEPTH");
+          };
       Long width = Long.getLong("width");
       if (state != null) {
         state.point();
@@ -46,7 +51,11 @@ final class SettingsReader {
   }
 
   private static String fromCopies() {
-    new Properties().putAll(System.getProperties());
+    Properties copy = new Properties();
+    copy.putAll(System.getProperties());
+    if (copy.containsKey("height") || copy.containsValue("added")) {
+      throw new IllegalStateException("a property has appeared");
+    }
     return new HashMap<>(System.getenv()).get("SOLVER_DEPTH");
   }
 }

@@ -72,8 +72,24 @@ class SettingsTest {
 
     assertThat(run("copy", with("SOLVER_DEPTH=4")).expect(1).err())
         .contains(": SOLVER_DEPTH has changed. ");
-    run("copy", OTHER_SHELL, "-J-Djava.io.tmpdir=" + home).expect(0);
+    assertThat(run("copy", OTHER_SHELL, "-J-Dheight=1").expect(1).err())
+        .contains("-Dheight was not set");
+    assertThat(
+            run("copy", OTHER_SHELL, "-J-Djava.io.tmpdir=" + home, "-J-Dsite.name=added")
+                .expect(0)
+                .err())
+        .contains("goes on without", "-Dsite.name");
     assertThat(output()).endsWith(line(7, 3, "second") + "Asia/Tokyo\n");
+  }
+
+  @Tag("slow")
+  @Test
+  void aVariableThatWasReadFromAProcessBuilderIsCompared() {
+    run("builder", FIRST_SHELL, FIRST_OPTIONS).expect(75);
+
+    assertThat(run("builder", with("SOLVER_DEPTH=4")).expect(1).err())
+        .contains(": SOLVER_DEPTH has changed. ");
+    run("builder", OTHER_SHELL).expect(0);
   }
 
   @Tag("slow")

@@ -105,7 +105,14 @@ public final class Subject {
             journal,
             "the job keeps the JVM options that this command leaves off: ",
             settings.keptNames());
-        tell(journal, "the job goes on with other settings: ", settings.changes(program));
+        if (Catalog.isIn(resumed.parts(0))) {
+          tell(journal, "the job goes on with other settings: ", settings.changes(program));
+        } else {
+          tell(
+              journal,
+              "the program has already listed its system properties, so the job goes on without these new ones: ",
+              settings.ignored(program).stream().map("-D"::concat).toList());
+        }
       }
     }
     if (copies != null && !launched) {
