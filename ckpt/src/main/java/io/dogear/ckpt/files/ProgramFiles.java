@@ -204,7 +204,7 @@ public final class ProgramFiles implements Stateful {
 
   int standardStream(FileDescriptor file) throws IOException {
     Tracker watching = tracker;
-    return watching == null ? -1 : watching.standardStream(file);
+    return watching == null ? -1 : watching.descriptors.standardStream(file);
   }
 
   /** Where a file that was open at the checkpoint is now. */

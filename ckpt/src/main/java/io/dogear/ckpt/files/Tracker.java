@@ -1,10 +1,8 @@
 package io.dogear.ckpt.files;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.util.Objects.requireNonNull;
 
 import io.dogear.ckpt.files.disk.FileLayer;
-import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.disk.FileType;
 import io.dogear.ckpt.files.disk.LocalFiles;
 import io.dogear.ckpt.files.format.FileName;
@@ -15,7 +13,6 @@ import io.dogear.ckpt.files.journal.ProgramOutput;
 import io.dogear.ckpt.files.watch.Observer;
 import java.io.FileDescriptor;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,34 +21,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Journals what the program does to files, and knows which descriptors are the program's outputs.
- */
+/** Journals what the program does to files, under their real names. */
 final class Tracker implements Observer {
-  /** What one of the program's descriptors stands for: an output, or else a standard stream. */
-  private static final class OpenDescriptor {
-    final @Nullable ProgramOutput output;
-    final int standardStream;
-    final @Nullable FileStatus status;
-
-    /** The last object that was seen with this number. The JDK does not report closes. */
-    WeakReference<@Nullable FileDescriptor> holder = new WeakReference<>(null);
-
-    OpenDescriptor(
-        @Nullable ProgramOutput output, int standardStream, @Nullable FileStatus status) {
-      this.output = output;
-      this.standardStream = standardStream;
-      this.status = status;
-    }
-  }
-
   private final FileLayer disk = LocalFiles.INSTANCE;
   private final Journal journal;
   private final Hosts hosts;
@@ -60,7 +37,7 @@ final class Tracker implements Observer {
   private final FileGuards guards;
   private final SetUpOutputs setUp;
   private final ResourceObserver resources;
-  private final Map<Integer, OpenDescriptor> descriptors = new ConcurrentHashMap<>();
+  final ProgramDescriptors descriptors = new ProgramDescriptors();
 
   Tracker(
       Journal journal,
@@ -79,65 +56,26 @@ final class Tracker implements Observer {
     this.resources = resources;
   }
 
-  private static Path via(int descriptor) {
-    return Path.of("/proc/self/fd/" + descriptor);
-  }
-
-  private void register(int descriptor, @Nullable ProgramOutput output, int standardStream)
-      throws IOException {
-    descriptors.put(
-        descriptor, new OpenDescriptor(output, standardStream, disk.targetStatus(via(descriptor))));
-  }
-
   /** Journals the writes to an output that a restore has opened again. */
   void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
     int number = Descriptors.ACCESS.get(file);
-    register(number, journal.reopened(name, appends, via(number)), -1);
+    descriptors.register(
+        number, journal.reopened(name, appends, ProgramDescriptors.via(number)), -1);
   }
 
   /** Notes that a restore has opened a standard stream again by its name. */
   void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
-    register(Descriptors.ACCESS.get(file), null, stream);
-  }
-
-  /** The standard stream that the program opened by its name to get this descriptor, or -1. */
-  int standardStream(FileDescriptor file) throws IOException {
-    OpenDescriptor open = find(file);
-    return open == null ? -1 : open.standardStream;
-  }
-
-  private @Nullable OpenDescriptor find(FileDescriptor file) throws IOException {
-    int number = Descriptors.ACCESS.get(file);
-    OpenDescriptor open = descriptors.get(number);
-    if (open != null && !open.holder.refersTo(file)) {
-      if (!isStillOpen(number, open)) {
-        descriptors.remove(number, open);
-        return null;
-      }
-      open.holder = new WeakReference<>(file);
-    }
-    return open;
-  }
-
-  private boolean isStillOpen(int number, OpenDescriptor open) throws IOException {
-    FileStatus now = disk.targetStatus(via(number));
-    return now != null && open.status != null && now.isSameFile(open.status);
-  }
-
-  private @Nullable ProgramOutput output(FileDescriptor file) throws IOException {
-    OpenDescriptor open = find(file);
-    return open == null ? null : open.output;
+    descriptors.register(Descriptors.ACCESS.get(file), null, stream);
   }
 
   /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */
   void endSetUp() throws IOException {
     Map<Path, Long> lengths = setUp.end();
-    for (Map.Entry<Integer, OpenDescriptor> each : descriptors.entrySet()) {
-      ProgramOutput output = each.getValue().output;
-      Long length = output == null ? null : lengths.get(output.name().real());
-      if (length != null && isStillOpen(each.getKey(), each.getValue())) {
+    for (Map.Entry<Integer, ProgramOutput> each : descriptors.openOutputs().entrySet()) {
+      Long length = lengths.get(each.getValue().name().real());
+      if (length != null) {
         Descriptors.seek(each.getKey(), length);
-        journal.continueStream(requireNonNull(output), length);
+        journal.continueStream(each.getValue(), length);
       }
     }
   }
@@ -153,7 +91,7 @@ final class Tracker implements Observer {
 
   @Override
   public void openedOther(int descriptor) {
-    descriptors.remove(descriptor);
+    descriptors.forget(descriptor);
   }
 
   @Override
@@ -177,9 +115,9 @@ final class Tracker implements Observer {
     int stream = name == null ? names.standardStream(path) : -1;
     return descriptor -> {
       if (descriptor >= 0 && (output != null || stream > 0)) {
-        register((int) descriptor, output, stream);
+        descriptors.register((int) descriptor, output, stream);
         if (output != null) {
-          journal.opened(output, via((int) descriptor));
+          journal.opened(output, ProgramDescriptors.via((int) descriptor));
         }
       }
     };
@@ -352,7 +290,7 @@ final class Tracker implements Observer {
   public CallResult writing(
       FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
       throws IOException {
-    ProgramOutput output = output(file);
+    ProgramOutput output = descriptors.output(file);
     if (output == null) {
       return CallResult.IGNORED;
     }
@@ -362,7 +300,7 @@ final class Tracker implements Observer {
         position == CURRENT
             ? () -> Descriptors.position(file)
             : output.appends()
-                ? () -> Files.size(via(Descriptors.ACCESS.get(file)))
+                ? () -> Files.size(ProgramDescriptors.via(Descriptors.ACCESS.get(file)))
                 : () -> position;
     setUp.writing(output, offsets, data);
     return journal.writing(output, offsets, bytes, data)::complete;
@@ -370,11 +308,11 @@ final class Tracker implements Observer {
 
   @Override
   public CallResult resizing(FileDescriptor file, long length) throws IOException {
-    ProgramOutput output = output(file);
+    ProgramOutput output = descriptors.output(file);
     if (output == null || length < 0) {
       return CallResult.IGNORED;
     }
-    if (length < Files.size(via(Descriptors.ACCESS.get(file)))) {
+    if (length < Files.size(ProgramDescriptors.via(Descriptors.ACCESS.get(file)))) {
       setUp.truncating(output.name());
     }
     return completing(journal.resizing(output, length));
@@ -382,7 +320,7 @@ final class Tracker implements Observer {
 
   @Override
   public void mapping(FileDescriptor file, long position, long bytes) throws IOException {
-    ProgramOutput output = output(file);
+    ProgramOutput output = descriptors.output(file);
     if (output != null) {
       Path path = Descriptors.path(file);
       unsavable.mapped(path);

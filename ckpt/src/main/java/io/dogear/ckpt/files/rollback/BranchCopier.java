@@ -69,7 +69,7 @@ final class BranchCopier {
       History found = History.read(disk, journal);
       return found != null
               && found.identity().equals(ranks.getFirst().journal())
-              && FileRollback.hasSegments(disk, journal, found)
+              && JournalDirectory.hasSegments(disk, journal, found)
           ? found
           : null;
     } catch (Damaged | AccessDeniedException e) {
@@ -117,7 +117,7 @@ final class BranchCopier {
         branch.tree.attach(
             branch.tree.toMake(
                 FileType.DIRECTORY,
-                original == null ? RollbackStep.DirectoryStep.DEFAULT_MODE : original.file.mode),
+                original == null ? DirectoryStep.DEFAULT_MODE : original.file.mode),
             path);
       } else if (use == Use.LINKED && original != null && original.type == FileType.SYMBOLIC_LINK) {
         PlannedTree.TreeNode link = branch.tree.toMake(FileType.SYMBOLIC_LINK, 0);

@@ -109,8 +109,8 @@ final class CutOffStore {
     if (status.isFile() && status.size() > 0) {
       named.put(file, kept);
     }
-    long any = RollbackStep.MoveStep.ANY;
-    return new RollbackStep.MoveStep(
+    long any = MoveStep.ANY;
+    return new MoveStep(
         file, kept, edited ? any : status.size(), edited ? any : status.modified(), copy != null);
   }
 

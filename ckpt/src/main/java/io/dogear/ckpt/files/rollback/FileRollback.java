@@ -10,7 +10,6 @@ import io.dogear.ckpt.files.disk.LocalFiles;
 import io.dogear.ckpt.files.format.History;
 import io.dogear.ckpt.files.format.Inventory;
 import io.dogear.ckpt.files.format.JobLocation;
-import io.dogear.ckpt.files.format.RestartNotes;
 import io.dogear.ckpt.files.format.Segment;
 import io.dogear.ckpt.part.PartSource;
 import java.io.IOException;
@@ -19,7 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -38,9 +36,6 @@ import org.jspecify.annotations.Nullable;
  * taken back.
  */
 public final class FileRollback {
-  /** Tells a journal that has no segments from one that has lost them. */
-  private static final String MARKER = "present";
-
   private interface Work<T> {
     T run() throws IOException;
   }
@@ -51,6 +46,7 @@ public final class FileRollback {
   private final FileLayer disk;
   private final JobLocation location;
   private final Path directory;
+  private final JournalDirectory journal;
   private final Predicate<Path> isRunning;
   private @Nullable Applied unconfirmed;
 
@@ -63,6 +59,7 @@ public final class FileRollback {
     this.disk = disk;
     this.location = location;
     this.directory = location.journal();
+    this.journal = new JournalDirectory(disk, location);
     this.isRunning = isRunning;
   }
 
@@ -99,8 +96,8 @@ public final class FileRollback {
           disk.delete(IgnoreList.file(directory));
           // The history goes first: its checkpoints must not trust a journal that is half deleted.
           History.delete(disk, directory);
-          deleteUnneeded(null);
-          markSegments();
+          journal.deleteUnneeded(null);
+          journal.markSegments();
           History.begin(disk, "", 0)
               .resuming(0, false, disk.host(), location)
               .write(disk, directory);
@@ -121,12 +118,13 @@ public final class FileRollback {
           if (stored != null
               && (stored.oldestCut() > 0
                   || !stored.origin().isEmpty()
-                  || !hasSegments(disk, directory, stored))) {
+                  || !journal.hasSegments(stored))) {
             throw new Refused(
                 "the job's files can't be taken back to its start, as the journal does not reach"
                     + " that far. Use --fresh to start with the files as they are");
           }
-          History history = stored != null ? stored : History.begin(disk, "", lastAttempt(null));
+          History history =
+              stored != null ? stored : History.begin(disk, "", journal.lastAttempt(null));
           RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false);
           return apply(planner, planner.fromJournal(history, 0, isRunning), stored, history, 0);
         });
@@ -152,8 +150,8 @@ public final class FileRollback {
             return apply(planner, planner.fromJournal(stored, cut, isRunning), stored, stored, cut);
           }
           History history =
-              History.begin(disk, ranks.getFirst().checkpointId(), lastAttempt(stored));
-          Path staging = staging(history.attempt() + 1);
+              History.begin(disk, ranks.getFirst().checkpointId(), journal.lastAttempt(stored));
+          Path staging = journal.staging(history.attempt() + 1);
           try {
             return apply(
                 planner,
@@ -172,7 +170,7 @@ public final class FileRollback {
 
   /** The cut of a checkpoint in this journal, or -1 if the journal is not the checkpoint's. */
   private long cutOf(@Nullable History history, Inventory checkpoint) throws IOException {
-    if (history == null || !hasSegments(disk, directory, history)) {
+    if (history == null || !journal.hasSegments(history)) {
       return -1;
     }
     long cut = history.cutOf(checkpoint);
@@ -186,50 +184,9 @@ public final class FileRollback {
     return cut;
   }
 
-  static boolean hasSegments(FileLayer disk, Path directory, History history) throws IOException {
-    return history.location() == null
-        || disk.status(directory.resolve(Segment.JOURNAL).resolve(MARKER)) != null;
-  }
-
-  private void markSegments() throws IOException {
-    Path marker = directory.resolve(Segment.JOURNAL).resolve(MARKER);
-    if (disk.status(marker) == null) {
-      disk.makeDirectories(directory, FileLayer.PRIVATE_DIRECTORY);
-      for (String name : List.of(Segment.JOURNAL, Segment.GAPS)) {
-        if (disk.status(directory.resolve(name)) == null) {
-          disk.makeDirectory(directory.resolve(name), FileLayer.PRIVATE_DIRECTORY);
-        }
-      }
-      disk.openToWrite(marker).close();
-      disk.force(FileLayer.parent(marker));
-    }
-  }
-
-  /** Finishes what was interrupted, and returns the history. */
   private @Nullable History recover() throws IOException {
     unconfirmed = null;
-    RollbackPlan.finishInterrupted(disk, location);
-    History history = History.read(disk, directory);
-    if (history != null) {
-      deleteUnneeded(history);
-    } else {
-      disk.deleteTree(RollbackPlan.workArea(directory));
-    }
-    return history;
-  }
-
-  private int lastAttempt(@Nullable History history) throws IOException {
-    int last = history == null ? 0 : history.attempt();
-    for (String subdirectory : List.of(Segment.JOURNAL, Segment.GAPS)) {
-      for (Segment segment : Segment.list(disk, directory, subdirectory).keySet()) {
-        last = Math.max(last, segment.attempt());
-      }
-    }
-    return last;
-  }
-
-  private Path staging(int attempt) {
-    return RollbackPlan.workArea(directory).resolve(Integer.toString(attempt));
+    return journal.recover();
   }
 
   private List<String> apply(
@@ -237,12 +194,12 @@ public final class FileRollback {
       throws IOException {
     planner.requirePossible(state);
     planner.checkWriters(state);
-    if (earlier != null && !hasSegments(disk, directory, earlier)) {
+    if (earlier != null && !journal.hasSegments(earlier)) {
       // With the marker back, this history would pass for one whose segments are all there.
       History.delete(disk, directory);
       earlier = null;
     }
-    markSegments();
+    journal.markSegments();
     History trial = history.resuming(cut, false, disk.host(), location);
     CutOffStore cutOff = new CutOffStore(disk, directory, trial);
     List<String> lines = new ArrayList<>();
@@ -258,7 +215,7 @@ public final class FileRollback {
           disk, new Segment(directory, cut, trial.attempt(), Segment.ROLLBACK));
       planner.notes(state).write(disk, directory, trial.attempt());
       List<RollbackStep> steps =
-          new StepBuilder(disk, state.tree, cutOff, staging(trial.attempt())).build();
+          new StepBuilder(disk, state.tree, cutOff, journal.staging(trial.attempt())).build();
       plan =
           new RollbackPlan(
               steps, history.resuming(cut, state.undoesAnything, disk.host(), location));
@@ -268,7 +225,7 @@ public final class FileRollback {
       if (!RollbackPlan.isUnfinished(disk, directory)
           && Objects.equals(earlier, History.read(disk, directory))) {
         cutOff.discard();
-        disk.deleteTree(staging(trial.attempt()));
+        disk.deleteTree(journal.staging(trial.attempt()));
       }
       throw e;
     }
@@ -283,7 +240,7 @@ public final class FileRollback {
         () -> {
           History history = History.read(disk, directory);
           if (history != null
-              && Segment.list(disk, directory, Segment.JOURNAL).keySet().stream()
+              && journal.segments().stream()
                   .anyMatch(
                       segment ->
                           segment.attempt() == history.attempt() && history.isLive(segment))) {
@@ -428,42 +385,9 @@ public final class FileRollback {
 
   /** Forgets what only checkpoints before this one would need. */
   public void prune(long oldestKeptCheckpoint) {
-    unchecked(
-        () -> {
-          History history = History.read(disk, directory);
-          boolean any = false;
-          for (String subdirectory : List.of(Segment.JOURNAL, Segment.GAPS)) {
-            any |=
-                Segment.list(disk, directory, subdirectory).keySet().stream()
-                    .anyMatch(s -> s.cut() < oldestKeptCheckpoint);
-          }
-          if (history != null && any) {
-            unconfirmed = null;
-            history.forgetting(oldestKeptCheckpoint).write(disk, directory);
-            deleteUnneeded(history.forgetting(oldestKeptCheckpoint));
-          }
-          return true;
-        });
-  }
-
-  /** Deletes what a history has no use for; everything if there is none. */
-  private void deleteUnneeded(@Nullable History history) throws IOException {
-    for (String subdirectory : List.of(Segment.JOURNAL, Segment.GAPS)) {
-      boolean any = false;
-      for (Map.Entry<Segment, List<Path>> each :
-          Segment.list(disk, directory, subdirectory).entrySet()) {
-        for (Path file :
-            history != null && history.isLive(each.getKey()) ? List.<Path>of() : each.getValue()) {
-          disk.deleteTree(file);
-          any = true;
-        }
-      }
-      if (any) {
-        disk.force(directory.resolve(subdirectory));
-      }
+    if (unchecked(() -> journal.prune(oldestKeptCheckpoint))) {
+      unconfirmed = null;
     }
-    RestartNotes.keepOnly(disk, directory, history == null ? 0 : history.attempt());
-    disk.deleteTree(RollbackPlan.workArea(directory));
   }
 
   private <T> T withJournal(Work<T> work) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.files.disk.FileLayer;
-import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.disk.FileType;
 import io.dogear.ckpt.files.format.History;
 import io.dogear.ckpt.files.format.Inventory;
@@ -20,7 +19,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -236,7 +234,8 @@ final class RestartPlanner {
       warnings.add(
           "the job had written " + few(gone, ", ") + ", which is gone; the job goes on without it");
     }
-    unshareHardLinks(state, owner != null);
+    new SharedLinks(disk, stamps, ignored, keptDirectories)
+        .replaceByCopies(state.tree, owner != null);
   }
 
   private void checkGone(CutState state, Path path, Use use, boolean journalled, List<String> gone)
@@ -245,8 +244,7 @@ final class RestartPlanner {
     if (use == Use.DIRECTORY) {
       PlannedTree.TreeNode stand = state.tree.find(path);
       if (stand == null) {
-        state.tree.attach(
-            state.tree.toMake(FileType.DIRECTORY, RollbackStep.DirectoryStep.DEFAULT_MODE), path);
+        state.tree.attach(state.tree.toMake(FileType.DIRECTORY, DirectoryStep.DEFAULT_MODE), path);
       }
     } else if (journalled && !former.equals(path) && disk.status(former) != null && !foreign) {
       obstacles.add(
@@ -289,57 +287,6 @@ final class RestartPlanner {
         + (stamp.contents().whole()
             ? ""
             : " (a file this large must also keep its modification time, as with cp -a)");
-  }
-
-  /**
-   * A file that has gained hard links, as {@code cp -al} makes them, must not change under them.
-   */
-  private void unshareHardLinks(CutState state, boolean copied) throws IOException {
-    Map<PlannedFile, List<PlannedTree.TreeNode>> names = new LinkedHashMap<>();
-    for (PlannedTree.TreeNode node : state.tree.nodes()) {
-      if (node.type == FileType.FILE && node.file.status != null && node.file.status.links() > 1) {
-        names.computeIfAbsent(node.file, _ -> new ArrayList<>()).add(node);
-      }
-    }
-    for (Map.Entry<PlannedFile, List<PlannedTree.TreeNode>> each : names.entrySet()) {
-      PlannedFile file = each.getKey();
-      int links = requireNonNull(file.status).links();
-      int linksThen = file.linksThen;
-      boolean written = file.changesContent();
-      for (PlannedTree.TreeNode node : each.getValue()) {
-        Path path = node.destination();
-        links -= path == null ? 1 : 0;
-        for (Stamp stamp :
-            path == null || ignored.covers(path) ? List.<Stamp>of() : stamps.stampsAt(path)) {
-          linksThen = Math.max(linksThen, stamp.links());
-          written |=
-              stamp.use().isOutput() && (copied || stamp.use().isOpen() || stamp.use().appends());
-        }
-      }
-      if (written
-          && linksThen > 0
-          && links > linksThen
-          && links - strayLinks(file, each.getValue()) > linksThen) {
-        state.tree.replaceByCopy(each.getValue());
-      }
-    }
-  }
-
-  /** Counts the links that a rank made to keep a file, and was killed before it could journal. */
-  private int strayLinks(PlannedFile file, List<PlannedTree.TreeNode> known) throws IOException {
-    int stray = 0;
-    for (Path directory : keptDirectories) {
-      for (String name : disk.list(directory)) {
-        Path kept = directory.resolve(name);
-        FileStatus status = disk.status(kept);
-        if (status != null
-            && status.isSameFile(requireNonNull(file.status))
-            && known.stream().noneMatch(node -> kept.equals(node.path))) {
-          stray++;
-        }
-      }
-    }
-    return stray;
   }
 
   /** Refuses to change a file that some other process on this host is writing. */

@@ -108,10 +108,10 @@ final class StepBuilder {
 
   private RollbackStep chmod(Path directory, int from, int to) {
     long time = disk.now();
-    return new RollbackStep.EditStep(
+    return new EditStep(
         directory,
-        new RollbackStep.FileVersion(0, time, from, List.of()),
-        new RollbackStep.FileVersion(0, time, to, List.of()));
+        new FileVersion(0, time, from, List.of()),
+        new FileVersion(0, time, to, List.of()));
   }
 
   private void prepare(PlannedTree.TreeNode node, Path destination) throws IOException {
@@ -155,9 +155,9 @@ final class StepBuilder {
     ByteRanges lost = new ByteRanges();
     if (appended != null && !appended.isEmpty()) {
       lost.add(appended.list().getFirst().from(), status.size());
-      RollbackStep.FileVersion before =
-          new RollbackStep.FileVersion(status.size(), status.modified(), status.mode(), List.of());
-      return new RollbackStep.AppendRemovalStep(
+      FileVersion before =
+          new FileVersion(status.size(), status.modified(), status.mode(), List.of());
+      return new AppendRemovalStep(
           path,
           cutOff.keepRanges(name, path, lost, nearby),
           appended,
@@ -197,10 +197,10 @@ final class StepBuilder {
                             piece.at(), piece.length(), kept, piece.offset() - start)
                         : piece)
             .toList();
-    return new RollbackStep.EditStep(
+    return new EditStep(
         path,
-        new RollbackStep.FileVersion(status.size(), status.modified(), status.mode(), old),
-        new RollbackStep.FileVersion(file.content.length(), file.modified, file.mode, planned));
+        new FileVersion(status.size(), status.modified(), status.mode(), old),
+        new FileVersion(file.content.length(), file.modified, file.mode, planned));
   }
 
   /** The deepest directory above a node that neither moves nor has one above it that moves. */
@@ -221,15 +221,13 @@ final class StepBuilder {
       waiting.put(node, aside);
       steps.add(move(node, path, aside));
     } else if (node.type == FileType.DIRECTORY) {
-      steps.add(new RollbackStep.DirectoryStep(path, status.mode() | OWNER_MAY_WRITE, false));
+      steps.add(new DirectoryStep(path, status.mode() | OWNER_MAY_WRITE, false));
     } else if (status.links() > lostNames.getOrDefault(node.file, 0) && !node.file.isCreated()) {
       // The file lives on under another name, and a link among the kept files would count as one
       // more.
       disk.makeDirectories(staging, FileLayer.PRIVATE_DIRECTORY);
-      long any = RollbackStep.MoveStep.ANY;
-      steps.add(
-          new RollbackStep.MoveStep(
-              path, staging.resolve("link-" + steps.size()), any, any, false));
+      long any = MoveStep.ANY;
+      steps.add(new MoveStep(path, staging.resolve("link-" + steps.size()), any, any, false));
     } else {
       steps.add(
           cutOff.keepWhole(path, status, nearestFixedDirectory(node), edited.contains(node.file)));
@@ -238,18 +236,14 @@ final class StepBuilder {
 
   private void arrive(PlannedTree.TreeNode node, Path destination) {
     Path from = waiting.getOrDefault(node, node.path);
-    int mode =
-        node.missing ? RollbackStep.DirectoryStep.DEFAULT_MODE : node.file.mode | OWNER_MAY_WRITE;
+    int mode = node.missing ? DirectoryStep.DEFAULT_MODE : node.file.mode | OWNER_MAY_WRITE;
     steps.add(
-        from == null
-            ? new RollbackStep.DirectoryStep(destination, mode, true)
-            : move(node, from, destination));
+        from == null ? new DirectoryStep(destination, mode, true) : move(node, from, destination));
   }
 
   private RollbackStep move(PlannedTree.TreeNode node, Path from, Path to) {
-    long any = RollbackStep.MoveStep.ANY;
+    long any = MoveStep.ANY;
     boolean known = node.type == FileType.FILE && !edited.contains(node.file);
-    return new RollbackStep.MoveStep(
-        from, to, known ? node.file.content.length() : any, any, false);
+    return new MoveStep(from, to, known ? node.file.content.length() : any, any, false);
   }
 }
