@@ -31,6 +31,8 @@ class JdkStateTest {
               (Exception java.lang.IllegalStateException: no licence [in thread "main"])]
               assertions: [true]
               MBeans: [3, 3]
+              ImageIO: [false, true]
+              JNDI: [true, built]
               security: [jks, Own, null, 6, true, JdkUser]
               network: [ada, oat, 8, false, false, 77]
               registries: [9, kelvin, 850, solver, 7, +05:00]

@@ -35,6 +35,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.ListResourceBundle;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.ResourceBundle;
@@ -46,10 +47,18 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageTypeSpecifier;
+import javax.imageio.ImageWriter;
+import javax.imageio.spi.IIORegistry;
+import javax.imageio.spi.ImageWriterSpi;
+import javax.imageio.stream.ImageOutputStream;
 import javax.management.MBeanRegistration;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.management.StandardMBean;
+import javax.naming.NamingException;
+import javax.naming.spi.NamingManager;
 import javax.net.ssl.HttpsURLConnection;
 import mpi.MPI;
 import org.crac.Core;
@@ -128,6 +137,29 @@ public final class JdkUser {
 
     @Override
     protected void engineReset() {}
+  }
+
+  /** An ImageIO plug-in that is not listed as a service. */
+  private static final class GridFormat extends ImageWriterSpi {
+    GridFormat() {
+      names = new String[] {"grid"};
+      outputTypes = new Class<?>[] {ImageOutputStream.class};
+    }
+
+    @Override
+    public boolean canEncodeImage(ImageTypeSpecifier type) {
+      return true;
+    }
+
+    @Override
+    public ImageWriter createWriterInstance(Object extension) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public String getDescription(Locale locale) {
+      return "grids";
+    }
   }
 
   private static final class Broken {
@@ -276,7 +308,11 @@ public final class JdkUser {
     }
   }
 
-  private static void setUpRegistries() {
+  private static void setUpRegistries() throws NamingException {
+    ImageIO.setUseCache(false);
+    IIORegistry.getDefaultInstance().registerServiceProvider(new GridFormat());
+    NamingManager.setInitialContextFactoryBuilder(_ -> _ -> null);
+    NamingManager.setObjectFactoryBuilder((_, _) -> (_, _, _, _) -> "built");
     DriverManager.setLoginTimeout(9);
     ResourceBundle.getBundle(Texts.class.getName());
     LogManager.getLogManager().addConfigurationListener(() -> EVENTS.add("configured"));
@@ -311,6 +347,12 @@ public final class JdkUser {
 
   @SuppressWarnings("InvalidZoneId") // The program has registered it.
   private static void reportSettings() throws Exception {
+    print(
+        "ImageIO", ImageIO.getUseCache(), List.of(ImageIO.getWriterFormatNames()).contains("grid"));
+    print(
+        "JNDI",
+        NamingManager.hasInitialContextFactoryBuilder(),
+        NamingManager.getObjectInstance("plain", null, null, null));
     print(
         "security",
         KeyStore.getDefaultType(),

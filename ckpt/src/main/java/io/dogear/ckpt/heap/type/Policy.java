@@ -77,6 +77,10 @@ public final class Policy {
           java.net.CookieManager java.net.CookiePolicy java.net.InMemoryCookieStore
           java.net.HttpCookie java.net.ProxySelector java.net.Proxy java.net.ResponseCache
           java.net.URLStreamHandler java.net.ContentHandler
+          javax.imageio.spi.IIOServiceProvider javax.imageio.spi.ImageReaderWriterSpi
+          javax.imageio.spi.ImageReaderSpi javax.imageio.spi.ImageWriterSpi
+          javax.imageio.spi.ImageInputStreamSpi javax.imageio.spi.ImageOutputStreamSpi
+          javax.imageio.spi.ImageTranscoderSpi
           java.nio.file.FileSystem java.nio.file.spi.FileSystemProvider
           sun.nio.fs.UnixUserPrincipals java.security.Provider
           javax.net.SocketFactory javax.net.ssl.SSLSocketFactory
