@@ -268,7 +268,8 @@ public final class ProgramFiles implements Stateful {
         journal -> {
           boolean branch = !inventory.journal().equals(journal.history().identity());
           Relocation relocation =
-              new Relocation(LocalFiles.INSTANCE, inventory.location(), here, branch);
+              new Relocation(LocalFiles.INSTANCE, inventory.location(), here, branch)
+                  .followingNewLinks();
           formerDirectories.addAll(inventory.formerDirectories());
           if (relocation.hasProjectMoved() && !inventory.declared()) {
             formerDirectories.add(requireNonNull(inventory.location()).workingDirectory());

@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -62,6 +63,7 @@ final class SetUpOutputs {
   private final Map<Path, Long> idleStreams = new ConcurrentHashMap<>();
 
   private volatile boolean active;
+  private volatile boolean childStarted;
 
   /** Keeps its copies in this directory, which need not exist. */
   SetUpOutputs(Journal journal, RestartNotes notes, Path aside, Consumer<Refused> refuse) {
@@ -148,6 +150,17 @@ final class SetUpOutputs {
    */
   synchronized Map<Path, Long> end() throws IOException {
     active = false;
+    for (Path file : childStarted ? outputs.keySet() : Set.<Path>of()) {
+      FileStatus status = disk.status(file);
+      if (!saved.containsKey(file)
+          && (status == null || status.size() < requireNonNull(outputs.get(file)).length())) {
+        refuse.accept(
+            new Refused(
+                "a child process of set-up has removed or shortened "
+                    + file
+                    + ", which the job had written before the checkpoint. Start that process only if the job is not resumed"));
+      }
+    }
     Map<Path, Long> restored = new HashMap<>();
     for (SavedOutput output : saved.values()) {
       long length = requireNonNull(outputs.get(output.name.real())).length();
@@ -224,9 +237,42 @@ final class SetUpOutputs {
             .toList());
   }
 
+  /** Set-up may write a heading over the same heading, but must not change the loop's results. */
+  private synchronized void requireSameBytes(
+      Path file, FileWrite.Offsets offsets, ByteBuffer[] payload) throws IOException {
+    RestartNotes.RestoredOutput output = saved.containsKey(file) ? null : outputs.get(file);
+    if (output == null) {
+      return;
+    }
+    try (FileHandle in = disk.openToRead(file)) {
+      long at = offsets.get();
+      for (ByteBuffer part : payload) {
+        int bytes = Math.clamp(Math.min(output.length(), in.length()) - at, 0, part.remaining());
+        if (!ByteBuffer.wrap(in.read(at, at + bytes)).equals(part.slice(part.position(), bytes))) {
+          refuse.accept(
+              new Refused(
+                  "set-up is about to overwrite what the job had written to "
+                      + file
+                      + " before the checkpoint. Initialise the file only if the job is not resumed"));
+        }
+        at += part.remaining();
+      }
+    } catch (NoSuchFileException | EOFException e) {
+      // Another rank has emptied the file, and will put it back.
+    }
+  }
+
+  /** A child process is about to start, whose changes to files are not seen. */
+  void startingChild() {
+    childStarted = active;
+  }
+
   /** Refuses a first write after set-up that would damage a restored log. */
   void writing(ProgramOutput output, FileWrite.Offsets offsets, ByteBuffer @Nullable [] payload)
       throws IOException {
+    if (active && !output.appends() && payload != null) {
+      requireSameBytes(output.name().real(), offsets, payload);
+    }
     if (active || (idleStreams.isEmpty() && headings.isEmpty())) {
       return;
     }

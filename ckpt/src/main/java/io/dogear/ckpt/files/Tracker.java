@@ -351,6 +351,7 @@ final class Tracker implements Observer {
         journal.loans().lend(output, 0, Long.MAX_VALUE, ended);
       }
     }
+    setUp.startingChild();
     journal.loans().starting(ChildCommand.describe(builder.command()), ended);
     return process -> child.complete(Optional.ofNullable(process));
   }

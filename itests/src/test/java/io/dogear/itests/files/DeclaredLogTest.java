@@ -47,7 +47,8 @@ class DeclaredLogTest {
   @CsvSource({
     "lazy, about to empty",
     "overwriting, about to overwrite",
-    "compressed, not plain text"
+    "compressed, not plain text",
+    "blanking, set-up is about to overwrite"
   })
   void aStreamThatCannotGoOnIsRefusedAndItsFileIsUnharmed(String opening, String words)
       throws IOException {
@@ -57,6 +58,16 @@ class DeclaredLogTest {
 
       assertThat(job.run("--from", "third").expect(1).err()).contains(words, "out/deep/log");
       assertThat(home.resolve("out/deep/log")).hasBinaryContent(finished);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aLogThatAChildOfSetUpEmptiesIsNamed() {
+    try (Job job = new Job(home, 1, DeclaredStreams.class, "shell")) {
+      job.run().expect(0);
+      assertThat(job.run("--from", "third").expect(1).err())
+          .contains("a child process of set-up", "out/deep/log");
     }
   }
 

@@ -30,6 +30,11 @@ public final class DeclaredStreams {
     } else {
       Files.createDirectories(LOG.getParent());
     }
+    if (args[0].equals("blanking")) {
+      Files.writeString(LOG, "-" + state.isResumed(), StandardOpenOption.CREATE);
+    } else if (args[0].equals("shell")) {
+      new ProcessBuilder("truncate", "-s", "0", LOG.toString()).start().waitFor();
+    }
     OutputStream log =
         switch (args[0]) {
           case "overwriting" -> Files.newOutputStream(LOG, StandardOpenOption.CREATE);

@@ -79,6 +79,8 @@ class ProjectTest {
 
     assertThat(Projects.files(copy)).isEqualTo(unbroken);
     assertThat(Projects.files(original)).isEqualTo(before);
+    assertThat(original.resolve("job/status"))
+        .hasSameBinaryContentAs(crashed.resolve("job/status"));
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.dogear.recovery.output;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.Slot;
 import java.io.IOException;
@@ -50,7 +51,7 @@ record OutputLedger(
   record Written(long inode, @Nullable OutputMark end, List<Range> foreign) {}
 
   private static Slot slotIn(Path job) {
-    return new Slot(job.resolve("output-ledger"));
+    return new Slot(new JobFiles(job).outputLedger());
   }
 
   /** The ledger in a job directory, or null if there is none. */

@@ -9,6 +9,7 @@ import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Journal;
+import io.dogear.recovery.control.LinkedCopies;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
@@ -64,7 +65,13 @@ public record Succession(JobStore store, Epoch epoch, @Nullable Status predecess
     if (anonymous && Status.beatsWithin(job, Status.BEAT.multipliedBy(4))) {
       throw new Refused("another job has just started in " + job.directory());
     }
-    return new Succession(store, store.claim(seen), last);
+    Epoch epoch = store.claim(seen);
+    try {
+      IoRetry.run(() -> LinkedCopies.separate(job));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write to " + job.directory() + ": " + e, e);
+    }
+    return new Succession(store, epoch, last);
   }
 
   /** A job overwrites and deletes what has its files' names, so that must be an earlier job's. */

@@ -15,5 +15,5 @@ public interface FileHandle extends ByteSource {
   void force() throws IOException;
 
   /** Makes other processes wait to open the file until this handle is closed, if the system can. */
-  default void excludeOthers() {}
+  default void excludeOthers() throws IOException {}
 }

@@ -2,6 +2,7 @@ package io.dogear.ckpt.files.disk;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,6 +83,11 @@ public interface FileLayer {
 
   /** Those of these files that another process on this host keeps open for writing, with its id. */
   Map<Path, Long> otherWriters(Set<Path> files) throws IOException;
+
+  /** Waits until no other rollback has any of these files, and keeps others away until closed. */
+  default Closeable lock(SortedSet<Path> files) throws IOException {
+    return () -> {};
+  }
 
   /** The directory that holds an absolute path other than the root. */
   static Path parent(Path path) {

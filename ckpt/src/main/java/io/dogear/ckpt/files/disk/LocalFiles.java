@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dogear.ckpt.store.IoRetry;
+import java.io.Closeable;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -42,6 +44,7 @@ public final class LocalFiles implements FileLayer {
   private static final int PERMISSION_BITS = 0xfff;
   private static final int MAX_LINKS = 40;
 
+  private final RollbackLocks locks = new RollbackLocks();
   private final AtomicLong lastTime = new AtomicLong();
   private final Map<Long, String> typeByDevice = new ConcurrentHashMap<>();
 
@@ -153,7 +156,15 @@ public final class LocalFiles implements FileLayer {
 
   @Override
   public FileHandle openToWrite(Path file) throws IOException {
-    return new LocalHandle(new RandomAccessFile(file.toFile(), "rw"));
+    RandomAccessFile locked = locks.descriptor(file);
+    return locked != null
+        ? new LocalHandle(locked, true)
+        : new LocalHandle(new RandomAccessFile(file.toFile(), "rw"));
+  }
+
+  @Override
+  public Closeable lock(SortedSet<Path> files) throws IOException {
+    return locks.lock(files);
   }
 
   @Override

@@ -18,6 +18,7 @@ public final class Relocation {
   private final Path workingDirectory;
   private final boolean elsewhere;
   private final boolean projectMoved;
+  private final boolean followsNewLinks;
 
   /**
    * Compares two locations of a job.
@@ -28,6 +29,7 @@ public final class Relocation {
   public Relocation(FileLayer disk, @Nullable JobLocation then, JobLocation now, boolean branch)
       throws IOException {
     this.disk = disk;
+    this.followsNewLinks = false;
     this.workingDirectory = now.workingDirectory();
     this.elsewhere = then != null && !then.workingDirectory().equals(workingDirectory);
     this.projectMoved =
@@ -38,6 +40,27 @@ public final class Relocation {
                 || then.workingDirectory()
                     .relativize(then.journal())
                     .equals(workingDirectory.relativize(now.journal())));
+  }
+
+  private Relocation(Relocation other) {
+    this.disk = other.disk;
+    this.workingDirectory = other.workingDirectory;
+    this.elsewhere = other.elsewhere;
+    this.projectMoved = other.projectMoved;
+    this.followsNewLinks = true;
+  }
+
+  /**
+   * The same, but also for a file that the user has moved and left a symbolic link to. That is
+   * wrong while links that the job itself has made since have yet to be rolled back.
+   */
+  public Relocation followingNewLinks() {
+    return new Relocation(this);
+  }
+
+  /** Whether a path that this has given for a name is the very file that the name stood for. */
+  public boolean isUnmoved(FileName name, Path path) {
+    return !moves(name) || path.equals(name.real());
   }
 
   /** Whether the working directory is another one. */
@@ -52,16 +75,19 @@ public final class Relocation {
 
   /** Where the directory entry with this name is, which may be a symbolic link. */
   public Path entry(FileName name) throws IOException {
-    if (!moves(name)) {
+    if (!moves(name) && !followsNewLinks) {
       return name.real();
     }
-    Path path = workingDirectory.resolve(name.relative());
+    Path path = moves(name) ? workingDirectory.resolve(name.relative()) : name.real();
     return disk.realPath(FileLayer.parent(path)).resolve(path.getFileName()).normalize();
   }
 
   /** Where the file is that opening this name leads to. */
   public Path file(FileName name) throws IOException {
-    return moves(name) ? disk.realPath(workingDirectory.resolve(name.relative())) : name.real();
+    if (moves(name)) {
+      return disk.realPath(workingDirectory.resolve(name.relative()));
+    }
+    return followsNewLinks ? disk.realPath(name.real()) : name.real();
   }
 
   /**

@@ -46,6 +46,9 @@ public record Stamp(
     /** A child process wrote the file, and the program read it. */
     public static final int FROM_CHILD = 4;
 
+    /** The name is gone although this rank has not removed it, so a rollback may bring it back. */
+    public static final int TAKEN_AWAY = 8;
+
     public static final RankActivity NONE =
         new RankActivity(0, 0, AFTER_SET_UP, AppendedBytes.NONE, List.of());
 

@@ -443,7 +443,7 @@ public final class Journal {
   }
 
   /** Takes over a file of the checkpoint that this attempt resumes, which is now at this path. */
-  public synchronized void inherit(Stamp stamp, Path path) {
+  public synchronized void inherit(Stamp stamp, Path path) throws IOException {
     used.inherit(stamp, path);
   }
 }

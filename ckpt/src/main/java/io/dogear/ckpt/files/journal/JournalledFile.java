@@ -190,6 +190,10 @@ final class JournalledFile {
     } else {
       segment.log().add(entry);
       truncatedBefore = true;
+      if (!isNew) {
+        // Without the entry, another rank's later appends would seem to lie among the old bytes.
+        segment.log().force();
+      }
     }
   }
 

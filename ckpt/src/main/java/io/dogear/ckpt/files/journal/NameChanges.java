@@ -174,7 +174,11 @@ public final class NameChanges {
               segment
                   .log()
                   .add(new JournalEntry.Renamed(time, segment.isEarly(), from, to, source));
-              segment.log().force();
+              // If both files are new, a rollback removes whichever is left, with or without the
+              // entry.
+              if (old || replaced == null || replaced.kept() >= 0 || !replaced.status().isFile()) {
+                segment.log().force();
+              }
               return succeeded -> {
                 completed(segment, to, replaced, time, succeeded);
                 forceName(to, succeeded && (old || (replaced != null && replaced.kept() >= 0)));

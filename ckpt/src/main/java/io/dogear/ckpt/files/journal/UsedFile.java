@@ -80,13 +80,9 @@ final class UsedFile {
     return onlyWriter == null || streamEnd < 0 ? null : onlyWriter.get();
   }
 
-  Stamp.RankActivity activity(boolean streaming) {
+  Stamp.RankActivity activity(int moreHabits) {
     return new Stamp.RankActivity(
-        changedAt,
-        shrunkAt,
-        habits | (streaming ? Stamp.RankActivity.ONE_PASS : 0),
-        lastAppend,
-        List.copyOf(marks));
+        changedAt, shrunkAt, habits | moreHabits, lastAppend, List.copyOf(marks));
   }
 
   /** Begins the time after a cut. */

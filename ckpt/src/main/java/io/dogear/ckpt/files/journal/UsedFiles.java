@@ -140,15 +140,22 @@ final class UsedFiles {
   private void arrived(FileName to, FileStatus status) {
     UsedFile moved = files.get(to.real());
     Use use =
-        switch (status.type()) {
-          case DIRECTORY -> Use.DIRECTORY;
-          case SYMBOLIC_LINK -> Use.LINKED;
-          default -> moved != null && moved.use.isOutput() ? moved.use : Use.WRITTEN;
-        };
+        status.isFile() && moved != null && moved.use.isOutput() ? moved.use : useOfOutput(status);
     UsedFile file = change(to, use);
     file.shrunk(disk.now(), status.size());
     // A draft that gets its final name is no longer temporary.
     file.temporary = false;
+  }
+
+  private static Use useOfOutput(@Nullable FileStatus status) {
+    if (status == null) {
+      return Use.REMOVED;
+    }
+    return switch (status.type()) {
+      case DIRECTORY -> Use.DIRECTORY;
+      case SYMBOLIC_LINK -> Use.LINKED;
+      default -> Use.WRITTEN;
+    };
   }
 
   void endSetUp() {
@@ -156,17 +163,23 @@ final class UsedFiles {
   }
 
   /** Takes over a stamp of the checkpoint that the rank resumes, for a file that is now here. */
-  void inherit(Stamp stamp, Path path) {
+  void inherit(Stamp stamp, Path path) throws IOException {
     Use use =
         switch (stamp.use()) {
           case READING, READING_LOCALLY -> Use.READ;
           case WRITING -> Use.WRITTEN;
           case APPENDING -> Use.APPENDED;
+          case REMOVED ->
+              stamp.activity().has(Stamp.RankActivity.TAKEN_AWAY)
+                  ? useOfOutput(disk.status(path))
+                  : Use.REMOVED;
           default -> stamp.use();
         };
     if (use != Use.REMOVED) {
       UsedFile file = get(stamp.name().at(path), use);
-      file.habits |= stamp.activity().habits() & ~Stamp.RankActivity.ONE_PASS;
+      file.habits |=
+          stamp.activity().habits()
+              & (Stamp.RankActivity.AFTER_SET_UP | Stamp.RankActivity.FROM_CHILD);
       if (stamp.activity().has(Stamp.RankActivity.FROM_CHILD)) {
         addChildsFile(file);
       }
@@ -200,12 +213,20 @@ final class UsedFiles {
         file.stamp = stamp(file, use);
         if (file.stamp != null) {
           stamps.add(file.stamp);
-        } else if (file.isChanged()) {
+        } else {
           // Another rank has taken the name away, perhaps after its own cut.
           stamps.add(
-              new Stamp(file.name, Use.REMOVED, Fingerprint.NONE, 0, 0, 0, file.activity(false)));
-        } else {
-          all.remove();
+              new Stamp(
+                  file.name,
+                  Use.REMOVED,
+                  Fingerprint.NONE,
+                  0,
+                  0,
+                  0,
+                  file.activity(Stamp.RankActivity.TAKEN_AWAY)));
+          if (!file.isChanged()) {
+            all.remove();
+          }
         }
       }
     }
@@ -257,7 +278,7 @@ final class UsedFiles {
         status.size(),
         status.modified(),
         status.links(),
-        file.activity(isStreaming(file, status)));
+        file.activity(isStreaming(file, status) ? Stamp.RankActivity.ONE_PASS : 0));
   }
 
   private boolean isStreaming(UsedFile file, FileStatus status) throws IOException {

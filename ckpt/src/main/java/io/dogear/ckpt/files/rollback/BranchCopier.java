@@ -103,32 +103,26 @@ final class BranchCopier {
     SourceView before = look();
     Map<Path, Path> staged = new LinkedHashMap<>();
     for (Path path : wanted.paths()) {
-      Stamp stamp = wanted.stampsAt(path).getFirst();
-      Use use = wanted.use(path);
-      PlannedTree.TreeNode original = before.state.tree.existing(relocation.of(stamp));
-      if (wanted.isUnmoved(path)
-          || ignored.covers(path)
-          || use == Use.REMOVED
-          || branch.tree.existing(path) != null) {
+      Path origin = relocation.of(wanted.stampsAt(path).getFirst());
+      Use use = before.stamps.use(origin);
+      PlannedTree.TreeNode original = before.state.tree.existing(origin);
+      if (wanted.isUnmoved(path) || ignored.covers(path) || branch.tree.existing(path) != null) {
         continue;
       }
-      if (use == Use.DIRECTORY
-          && (original != null || before.state.check.isGone(relocation.of(stamp)))) {
-        branch.tree.attach(
-            branch.tree.toMake(
-                FileType.DIRECTORY,
-                original == null ? DirectoryStep.DEFAULT_MODE : original.file.mode),
-            path);
-      } else if (use == Use.LINKED && original != null && original.type == FileType.SYMBOLIC_LINK) {
+      if (original == null || (use == Use.REMOVED && !before.state.check.isUnreliable(origin))) {
+        if (original != null || !before.state.check.isGone(origin)) {
+          // The source had nothing here either, whatever one of its ranks saw.
+          branch.check.distrust(path);
+        }
+      } else if (original.type == FileType.DIRECTORY) {
+        branch.tree.attach(branch.tree.toMake(FileType.DIRECTORY, original.file.mode), path);
+      } else if (original.type == FileType.SYMBOLIC_LINK && use != Use.FOLLOWED) {
         PlannedTree.TreeNode link = branch.tree.toMake(FileType.SYMBOLIC_LINK, 0);
         link.target = original.path == null ? original.target : disk.readLink(original.path);
         branch.tree.attach(link, path);
-      } else if (original != null
-          && original.type == FileType.FILE
+      } else if (original.type == FileType.FILE
           && (use != Use.READ || wanted.size(path) <= MAX_CLOSED_INPUT_BYTES)) {
-        staged.put(path, stage(before, relocation.of(stamp), original.file, staged.size()));
-      } else if (original == null && before.state.check.isUnreliable(relocation.of(stamp))) {
-        branch.check.distrust(path);
+        staged.put(path, stage(before, origin, original.file, staged.size()));
       }
     }
     // The source journals each byte before it overwrites the byte, so a second look mends the

@@ -25,6 +25,7 @@ final class CheckpointStamps {
 
   private final Map<Path, List<RankStamp>> byPath = new TreeMap<>();
   private final Set<Path> settled = new HashSet<>();
+  private final Set<Path> unmoved = new HashSet<>();
   private final String checkpointId;
 
   /** No stamps, as at the start of a job. */
@@ -37,9 +38,11 @@ final class CheckpointStamps {
     for (int rank = 0; rank < ranks.size(); rank++) {
       for (Stamp stamp : ranks.get(rank).stamps()) {
         if (stamp.use() != Use.READING_LOCALLY) {
-          byPath
-              .computeIfAbsent(relocation.of(stamp), _ -> new ArrayList<>())
-              .add(new RankStamp(rank, stamp));
+          Path path = relocation.of(stamp);
+          byPath.computeIfAbsent(path, _ -> new ArrayList<>()).add(new RankStamp(rank, stamp));
+          if (relocation.isUnmoved(stamp.name(), path)) {
+            unmoved.add(path);
+          }
         }
       }
     }
@@ -135,6 +138,6 @@ final class CheckpointStamps {
 
   /** Whether the path is still the one that the checkpoint's job used. */
   boolean isUnmoved(Path path) {
-    return stampsAt(path).stream().anyMatch(stamp -> stamp.name().real().equals(path));
+    return unmoved.contains(path);
   }
 }

@@ -12,6 +12,7 @@ import io.dogear.ckpt.files.format.Inventory;
 import io.dogear.ckpt.files.format.JobLocation;
 import io.dogear.ckpt.files.format.Segment;
 import io.dogear.ckpt.part.PartSource;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -125,8 +126,10 @@ public final class FileRollback {
           }
           History history =
               stored != null ? stored : History.begin(disk, "", journal.lastAttempt(null));
-          RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false);
-          return apply(planner, planner.fromJournal(history, 0, isRunning), stored, history, 0);
+          try (RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false)) {
+            return apply(
+                planner, planner.fromJournal(history, 0, isRunning, true), stored, history, 0);
+          }
         });
   }
 
@@ -147,7 +150,10 @@ public final class FileRollback {
           boolean foreign = stored == null || !stored.identity().equals(ranks.getFirst().journal());
           RestartPlanner planner = new RestartPlanner(disk, location, ranks, foreign);
           if (stored != null && cut >= 0) {
-            return apply(planner, planner.fromJournal(stored, cut, isRunning), stored, stored, cut);
+            try (planner) {
+              return apply(
+                  planner, planner.fromJournal(stored, cut, isRunning, true), stored, stored, cut);
+            }
           }
           History history =
               History.begin(disk, ranks.getFirst().checkpointId(), journal.lastAttempt(stored));
@@ -270,29 +276,40 @@ public final class FileRollback {
     return applied != null
         && withJournal(
             () -> {
-              History history = requireNonNull(History.read(disk, directory));
-              RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false);
-              long cut = history.resumedFrom();
-              CutState state = planner.fromJournal(history, cut, _ -> false);
-              if (state.undoesAnything) {
-                // The stamps that the first rollback settled must outlive this one.
-                Segment settled = new Segment(directory, cut, history.attempt(), Segment.ROLLBACK);
-                byte[] stamps = disk.readAll(settled.settled());
-                if (stamps != null) {
-                  disk.publish(
-                      new Segment(directory, cut, history.attempt() + 1, Segment.ROLLBACK)
-                          .settled(),
-                      stamps);
-                }
-                apply(planner, state, history, history, cut);
-                unconfirmed = null;
+              undoAttempt();
+              RollbackPlan inverse = applied.plan.inverse(applied.earlier);
+              try (Closeable _ = disk.lock(inverse.editedFiles())) {
+                inverse.apply(disk, location);
               }
-              planner.requirePossible(state);
-              applied.plan.inverse(applied.earlier).apply(disk, location);
               applied.cutOff.discard();
               recover();
               return true;
             });
+  }
+
+  /**
+   * Undoes what the last attempt has done, but leaves the segments from before it where they are.
+   */
+  private void undoAttempt() throws IOException {
+    History history = requireNonNull(History.read(disk, directory));
+    long cut = history.resumedFrom();
+    try (RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false)) {
+      CutState state = planner.fromJournal(history, cut, _ -> false, true);
+      planner.requirePossible(state);
+      if (state.undoesAnything) {
+        // The stamps that the first rollback settled must outlive this one.
+        byte[] stamps =
+            disk.readAll(
+                new Segment(directory, cut, history.attempt(), Segment.ROLLBACK).settled());
+        if (stamps != null) {
+          disk.publish(
+              new Segment(directory, cut, history.attempt() + 1, Segment.ROLLBACK).settled(),
+              stamps);
+        }
+        apply(planner, state, history, history, cut);
+        unconfirmed = null;
+      }
+    }
   }
 
   /**
@@ -320,7 +337,7 @@ public final class FileRollback {
                   return Optional.ofNullable(
                       planner.obstacle(
                           history != null && cut >= 0
-                              ? planner.fromJournal(history, cut, isRunning)
+                              ? planner.fromJournal(history, cut, isRunning, false)
                               : planner.withoutJournal(null, null, isRunning)));
                 }
                 return gaps().stream()

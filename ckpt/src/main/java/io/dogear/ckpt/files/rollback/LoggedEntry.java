@@ -20,6 +20,11 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
    */
   record SegmentOrigin(
       Segment segment, Relocation relocation, boolean complete, long endedAt, boolean opensAtCut) {
+    SegmentOrigin followingNewLinks() {
+      return new SegmentOrigin(
+          segment, relocation.followingNewLinks(), complete, endedAt, opensAtCut);
+    }
+
     /** A time after which nothing of the segment's attempt can have written. */
     long lastPossibleTime() {
       return endedAt == 0 ? Long.MAX_VALUE : endedAt;

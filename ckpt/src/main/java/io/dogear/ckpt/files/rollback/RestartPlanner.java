@@ -14,6 +14,7 @@ import io.dogear.ckpt.files.format.RestartNotes;
 import io.dogear.ckpt.files.format.Segment;
 import io.dogear.ckpt.files.format.Stamp;
 import io.dogear.ckpt.files.format.Use;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,13 +23,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks everything about a job's files that could refuse a restart, and plans their state. */
-final class RestartPlanner {
+final class RestartPlanner implements Closeable {
   private static final int MAX_NAMED = 10;
 
   private final FileLayer disk;
@@ -39,10 +42,12 @@ final class RestartPlanner {
   private final List<String> obstacles = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
   private final List<Path> keptDirectories = new ArrayList<>();
-  private final Relocation relocation;
   private final boolean foreign;
 
-  final CheckpointStamps stamps;
+  private Relocation relocation;
+  private Closeable locks = () -> {};
+
+  CheckpointStamps stamps;
 
   /**
    * For one checkpoint.
@@ -68,8 +73,14 @@ final class RestartPlanner {
     return !ranks.isEmpty() && ranks.getFirst().declared();
   }
 
-  /** Plans a rollback to a cut of the job's own journal. */
-  CutState fromJournal(History history, long cut, Predicate<Path> isRunning) throws IOException {
+  /**
+   * Plans a rollback to a cut of the job's own journal.
+   *
+   * @param changesFiles whether the plan will be applied. The files that other jobs may append to
+   *     then stay locked until this planner is closed
+   */
+  CutState fromJournal(History history, long cut, Predicate<Path> isRunning, boolean changesFiles)
+      throws IOException {
     guards.putAll(RestartNotes.read(disk, location.journal(), history.attempt()).guarded());
     guards.keySet().removeIf(ignored::covers);
     for (JournalGap gap : JournalGap.list(disk, location, history)) {
@@ -89,6 +100,12 @@ final class RestartPlanner {
       owner = null;
     }
     UndoLog log = new UndoLog(disk, location, history, cut);
+    if (!log.makesSymbolicLinks) {
+      followNewLinks();
+    }
+    if (changesFiles) {
+      locks = disk.lock(appendedFiles(log));
+    }
     keptDirectories.addAll(log.keptDirectories);
     spareOthersFiles(log, owner);
     if (log.settled != null) {
@@ -119,6 +136,27 @@ final class RestartPlanner {
     return state;
   }
 
+  private SortedSet<Path> appendedFiles(UndoLog log) throws IOException {
+    SortedSet<Path> files = new TreeSet<>(stamps.paths());
+    files.removeIf(path -> !stamps.use(path).appends());
+    for (LoggedEntry logged : log.entries) {
+      if (logged.entry() instanceof JournalEntry.Opened opened && opened.appends()) {
+        files.addAll(logged.paths());
+      }
+    }
+    return files;
+  }
+
+  private void followNewLinks() throws IOException {
+    relocation = relocation.followingNewLinks();
+    stamps = ranks.isEmpty() ? stamps : new CheckpointStamps(ranks, relocation);
+  }
+
+  @Override
+  public void close() throws IOException {
+    locks.close();
+  }
+
   /** In a copy of a project, the files that have not moved with it are the original's. */
   private void spareOthersFiles(UndoLog log, @Nullable FileOwner owner) throws IOException {
     Map<Path, Boolean> onlyAppended = new TreeMap<>();
@@ -126,7 +164,8 @@ final class RestartPlanner {
       List<Path> paths = logged.paths();
       for (int i = 0; i < paths.size(); i++) {
         Path path = paths.get(i);
-        boolean unmoved = owner != null && path.equals(logged.names().get(i).real());
+        boolean unmoved =
+            owner != null && logged.origin().relocation().isUnmoved(logged.names().get(i), path);
         if ((unmoved || guards.containsKey(path)) && !ignored.covers(path)) {
           boolean appends =
               logged.entry() instanceof JournalEntry.Opened opened
@@ -153,6 +192,7 @@ final class RestartPlanner {
   CutState withoutJournal(
       @Nullable Path journalHint, @Nullable Path staging, Predicate<Path> isRunning)
       throws IOException {
+    followNewLinks();
     Inventory checkpoint = ranks.getFirst();
     JobLocation then = checkpoint.location();
     CutState state = new CutState(disk, new UndoLog(), 0, stamps, ignored, true, null);
@@ -207,6 +247,15 @@ final class RestartPlanner {
               && state.check.isDisputed(path)
               && !state.check.isUnreliable(path);
       boolean matches = !disputed && state.check.matches(path, mayGrow);
+      long added =
+          requireNonNull(state.tree.existing(path)).file.content.length() - stamps.size(path);
+      if (matches && use.appends() && added > 0) {
+        state.notes.add(
+            path
+                + " keeps "
+                + added
+                + " bytes that something else has appended since the checkpoint");
+      }
       boolean taken =
           owner != null
               && unmoved
@@ -246,7 +295,7 @@ final class RestartPlanner {
       if (stand == null) {
         state.tree.attach(state.tree.toMake(FileType.DIRECTORY, DirectoryStep.DEFAULT_MODE), path);
       }
-    } else if (journalled && !former.equals(path) && disk.status(former) != null && !foreign) {
+    } else if (journalled && !stamps.isUnmoved(path) && disk.status(former) != null && !foreign) {
       obstacles.add(
           path
               + " is not there, but "

@@ -7,6 +7,7 @@ import io.dogear.ckpt.files.disk.FileLayer;
 import io.dogear.ckpt.files.format.History;
 import io.dogear.ckpt.files.format.JobLocation;
 import io.dogear.ckpt.files.format.Row;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -16,6 +17,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -84,8 +87,10 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable History history) {
     IgnoreList ignored = new IgnoreList(disk, location);
     Predicate<RollbackStep> skipped = step -> step.paths().stream().anyMatch(ignored::covers);
     int next = (int) done.getFirst().number(0);
-    plan.requireSafe(disk, next, true, skipped, advice(location.journal()));
-    plan.run(disk, location.journal(), next, true, skipped);
+    try (Closeable _ = disk.lock(plan.editedFiles())) {
+      plan.requireSafe(disk, next, true, skipped, advice(location.journal()));
+      plan.run(disk, location.journal(), next, true, skipped);
+    }
   }
 
   private static RollbackPlan read(Deque<Row> rows, JobLocation location) {
@@ -105,6 +110,15 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable History history) {
       steps.add(RollbackStep.read(rows));
     }
     return new RollbackPlan(steps, historyRows.isEmpty() ? null : History.of(historyRows));
+  }
+
+  /** The files that other jobs may be rolling back too. */
+  SortedSet<Path> editedFiles() {
+    SortedSet<Path> files = new TreeSet<>();
+    steps.stream()
+        .filter(step -> step instanceof AppendRemovalStep || step instanceof EditStep)
+        .forEach(step -> files.addAll(step.paths()));
+    return files;
   }
 
   private static String advice(Path directory) {

@@ -15,6 +15,11 @@ import java.util.Map;
 
 /** Spares the names that a file has gained since the checkpoint, as {@code cp -al} makes them. */
 final class SharedLinks {
+  /**
+   * A copy may write to a file that it has only read so far. A large input is meant to be shared.
+   */
+  private static final long MAX_INPUT_BYTES = 16 << 20;
+
   private final FileLayer disk;
   private final CheckpointStamps stamps;
   private final IgnoreList ignored;
@@ -52,6 +57,7 @@ final class SharedLinks {
         for (Stamp stamp :
             path == null || ignored.covers(path) ? List.<Stamp>of() : stamps.stampsAt(path)) {
           linksThen = Math.max(linksThen, stamp.links());
+          written |= copied && stamp.size() <= MAX_INPUT_BYTES;
           written |=
               stamp.use().isOutput() && (copied || stamp.use().isOpen() || stamp.use().appends());
         }

@@ -133,10 +133,7 @@ final class StampCheck {
       return matchesAsFarAsKnown(path, node.file);
     } else if (use.isLink()) {
       // A copy of the project may hold the file itself in place of the link.
-      Fingerprint target =
-          node.type != FileType.SYMBOLIC_LINK
-              ? null
-              : Fingerprint.ofLink(node.path == null ? node.target : disk.readLink(node.path));
+      Fingerprint target = node.type != FileType.SYMBOLIC_LINK ? null : fingerprintOfLink(node);
       return target == null
           || stamps.stampsAt(path).stream().map(Stamp::contents).anyMatch(target::equals);
     } else if (node.type != FileType.FILE) {
@@ -202,6 +199,10 @@ final class StampCheck {
         || startsAsStamped(path, file);
   }
 
+  private Fingerprint fingerprintOfLink(PlannedTree.TreeNode link) throws IOException {
+    return Fingerprint.ofLink(link.path == null ? link.target : disk.readLink(link.path));
+  }
+
   private static boolean maySetTime(JournalEntry entry) {
     return entry instanceof JournalEntry.AttributesSet set
         ? set.times()
@@ -236,7 +237,8 @@ final class StampCheck {
     PlannedTree.TreeNode node = tree.existing(path);
     List<Stamp> own = stamps.stampsAt(path);
     FileName name = own.getFirst().name();
-    Use use = stamps.use(path);
+    // A rank that cut late may have missed a file that an early rank had taken away.
+    Use use = stamps.use(path) == Use.REMOVED ? Use.WRITTEN : stamps.use(path);
     int habits =
         own.stream()
             .mapToInt(stamp -> stamp.activity().habits())
@@ -245,7 +247,16 @@ final class StampCheck {
         Collections.max(own, comparingLong(stamp -> stamp.activity().lastAppend().to()))
             .activity()
             .lastAppend();
-    if (node == null || node.type != FileType.FILE || !(use.isOutput() || use.isInput())) {
+    if (node != null && node.type == FileType.SYMBOLIC_LINK) {
+      return new Stamp(
+          name,
+          use.isLink() ? use : Use.LINKED,
+          fingerprintOfLink(node),
+          0,
+          0,
+          0,
+          Stamp.RankActivity.NONE);
+    } else if (node == null || node.type != FileType.FILE || !(use.isOutput() || use.isInput())) {
       Use rest = node != null && node.type == FileType.DIRECTORY ? Use.DIRECTORY : Use.REMOVED;
       return new Stamp(name, rest, Fingerprint.NONE, 0, 0, 0, Stamp.RankActivity.NONE);
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.files.disk.ByteRanges;
 import io.dogear.ckpt.files.disk.FileLayer;
+import io.dogear.ckpt.files.disk.FileType;
 import io.dogear.ckpt.files.format.History;
 import io.dogear.ckpt.files.format.JobLocation;
 import io.dogear.ckpt.files.format.JournalEntry;
@@ -35,6 +36,9 @@ final class UndoLog {
 
   /** Where the segments keep removed files. */
   final List<Path> keptDirectories = new ArrayList<>();
+
+  /** Whether a symbolic link that is on disk now may be one that is to be undone. */
+  boolean makesSymbolicLinks;
 
   /** The stamps that the last rollback to this cut took, if any. */
   @Nullable Segment settled;
@@ -83,6 +87,18 @@ final class UndoLog {
         throw new Damaged(segment.log() + " is gone");
       }
     }
+    makesSymbolicLinks =
+        !format1.isEmpty()
+            || entries.stream().map(LoggedEntry::entry).anyMatch(UndoLog::placesSymbolicLink);
+    if (!makesSymbolicLinks) {
+      Map<LoggedEntry.SegmentOrigin, LoggedEntry.SegmentOrigin> following = new HashMap<>();
+      entries.replaceAll(
+          logged ->
+              new LoggedEntry(
+                  logged.entry(),
+                  following.computeIfAbsent(
+                      logged.origin(), LoggedEntry.SegmentOrigin::followingNewLinks)));
+    }
     entries.sort(comparingLong(LoggedEntry::time));
     index();
   }
@@ -104,6 +120,13 @@ final class UndoLog {
         entries.add(new LoggedEntry(entry, origin));
       }
     }
+  }
+
+  private static boolean placesSymbolicLink(JournalEntry entry) {
+    return (entry instanceof JournalEntry.Created created
+            && created.type() == FileType.SYMBOLIC_LINK)
+        || (entry instanceof JournalEntry.Renamed renamed
+            && renamed.status().type() == FileType.SYMBOLIC_LINK);
   }
 
   private static boolean changesName(JournalEntry entry) {

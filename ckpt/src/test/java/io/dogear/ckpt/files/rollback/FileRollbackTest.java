@@ -147,7 +147,8 @@ class FileRollbackTest {
     rank(1).append("results", "A3 ");
     other.append("results", "B2 ");
 
-    restart(checkpoint);
+    assertThat(restart(checkpoint))
+        .anyMatch(line -> line.startsWith("/project/results keeps 6 bytes"));
     assertThat(read("results")).isEqualTo("A1 B1 B2 ");
     rank(0).append("results", "A2 ");
     otherRollback.toCheckpoint(List.of(otherCheckpoint), null);

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -50,6 +51,7 @@ final class JournalSimulation {
 
   private record SavedState(List<PartSource> parts, SimulatedFiles model) {}
 
+  private static final Pattern WRITTEN_BY_JOB = Pattern.compile("<([3-9]|\\d\\d+)>");
   private static final int STEPS = 45;
   private static final long SECOND = 1_000_000_000;
 
@@ -505,6 +507,10 @@ final class JournalSimulation {
     return resumed;
   }
 
+  private static boolean isLinked(Map<String, String> files, String path) {
+    return files.values().stream().anyMatch(file -> file.endsWith(" = " + path));
+  }
+
   /** Another job starts from a checkpoint in an empty directory, while this one runs on. */
   private void branch(SavedState from) throws IOException {
     if (!rollback.gaps().isEmpty()) {
@@ -530,18 +536,15 @@ final class JournalSimulation {
                           path.endsWith(RandomOperations.RESULTS)
                               ? model.startsWith(file)
                               : file.split(" = ", -1)[0].equals(model.split(" = ", -1)[0])));
-      for (PartSource parts : from.parts) {
-        for (Stamp stamp : Inventory.read(parts).stamps()) {
-          String key = "/" + stamp.name().relative();
-          assertThat(
-                  copied.containsKey(key)
-                      || !stamp.use().isOutput()
-                      || !expected.getOrDefault(key, "").startsWith("FILE")
-                      || key.endsWith(RandomOperations.RESULTS))
-              .as("%s is copied", key)
-              .isTrue();
-        }
-      }
+      // Every text that the job wrote after the user's two has a number above 2.
+      expected.forEach(
+          (path, file) -> {
+            if (WRITTEN_BY_JOB.matcher(file).find()
+                && !file.contains(" = ")
+                && !isLinked(expected, path)) {
+              assertThat(copied).containsKey(path);
+            }
+          });
       count("branch");
     } catch (Refused e) {
       trace.add(e.getMessage());

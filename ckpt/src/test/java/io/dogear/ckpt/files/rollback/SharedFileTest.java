@@ -17,6 +17,12 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -30,21 +36,59 @@ class SharedFileTest {
   private Path results;
   private FileRollback rollback;
 
-  @BeforeEach
-  void appendARowBeforeAnotherJobs() throws IOException {
+  private Journal journal(String job) throws IOException {
     Path home = temp.toRealPath();
-    JobLocation location = new JobLocation(home, home.resolve("job/files"));
+    JobLocation location = new JobLocation(home, home.resolve(job).resolve("files"));
     rollback = new FileRollback(LocalFiles.INSTANCE, location, _ -> false);
     rollback.startAfresh();
-    results = Files.writeString(home.resolve("results"), "heading\n");
-    Journal journal = new Journal(LocalFiles.INSTANCE, location, 0, 1);
+    return new Journal(LocalFiles.INSTANCE, location, 0, 1);
+  }
+
+  private void append(Journal journal, String row) throws IOException {
     ProgramOutput output = journal.opening(FileName.fixed(results), OpenMode.APPEND);
     FileWrite write =
         journal.writing(
-            output, () -> Files.size(results), 4, new ByteBuffer[] {UTF_8.encode("own\n")});
-    Files.writeString(results, "own\n", StandardOpenOption.APPEND);
-    write.complete(4);
+            output, () -> Files.size(results), row.length(), new ByteBuffer[] {UTF_8.encode(row)});
+    Files.writeString(results, row, StandardOpenOption.APPEND);
+    write.complete(row.length());
+  }
+
+  @BeforeEach
+  void appendARowBeforeAnotherJobs() throws IOException {
+    results = Files.writeString(temp.toRealPath().resolve("results"), "heading\n");
+    append(journal("job"), "own\n");
     Files.writeString(results, "0\n", StandardOpenOption.APPEND);
+  }
+
+  @Test
+  void jobsThatRollOneFileBackAtOnceEachTakeOutTheirOwnRows() throws Exception {
+    List<Journal> journals = new ArrayList<>();
+    List<Callable<List<String>>> rollbacks = new ArrayList<>();
+    for (int job = 0; job < 4; job++) {
+      journals.add(journal("job" + job));
+      rollbacks.add(rollback::toStart);
+    }
+    for (int row = 0; row < 40; row++) {
+      append(journals.get(row % 4), "row " + row + "\n");
+    }
+
+    try (ExecutorService supervisors = Executors.newFixedThreadPool(4)) {
+      for (Future<List<String>> lines : supervisors.invokeAll(rollbacks)) {
+        assertThat(lines.get()).anyMatch(line -> line.startsWith("rolled back"));
+      }
+    }
+
+    assertThat(results).hasContent("heading\nown\n0\n");
+  }
+
+  @Test
+  void aFileIsFoundBehindALinkThatTheUserHasLeftInItsPlace() throws IOException {
+    Path moved = Files.move(results, temp.resolve("on another disk"));
+    Files.createSymbolicLink(results, moved);
+
+    rollback.toStart();
+
+    assertThat(moved).hasContent("heading\n0\n");
   }
 
   /** The kernel makes an open wait 45 s for a lease that is not given up. */
