@@ -14,6 +14,8 @@ public interface FileHandle extends ByteSource {
   /** Calls fsync. */
   void force() throws IOException;
 
-  /** Makes other processes wait to open the file until this handle is closed, if the system can. */
-  default void excludeOthers() throws IOException {}
+  /** Tries for a moment to make others wait to open the file until this handle is closed. */
+  default boolean excludeOthers() throws IOException {
+    return true;
+  }
 }

@@ -47,8 +47,9 @@ class LocalHandle implements FileHandle {
   }
 
   @Override
-  public void excludeOthers() throws IOException {
+  public boolean excludeOthers() throws IOException {
     leased = KernelLocks.tryLease(file.getFD());
+    return leased;
   }
 
   @Override

@@ -76,6 +76,7 @@ final class WriteRun {
   /** Notes that the file is about to be made this long, with zeros. */
   void extending(long length) throws IOException {
     highestEnd = Math.max(highestEnd, length);
+    // No bytes, but not NONE: a rollback must allow for a change that is under way.
     pending = new AppendedBytes(length, 0, 0, 1);
     save();
   }

@@ -29,6 +29,8 @@ record AppendRemovalStep(
     int mode,
     boolean shared)
     implements RollbackStep {
+  private static final int QUIET_TRIES = 25;
+
   private long start() {
     return removed.list().getFirst().from();
   }
@@ -79,7 +81,7 @@ record AppendRemovalStep(
     try (FileHandle file = RollbackStep.openToEdit(disk, path);
         ByteSource old = old(end).open(disk)) {
       if (shared || file.length() > end) {
-        file.excludeOthers();
+        awaitOthers(file);
       }
       if (isUncut(file, old, end)) {
         long moved = start();
@@ -99,6 +101,17 @@ record AppendRemovalStep(
       disk.setAttributes(path, mode, modified);
       disk.force(path);
     }
+  }
+
+  /** Where others can't be kept out, at least nobody may be appending just now. */
+  private static void awaitOthers(FileHandle file) throws IOException {
+    for (int tries = 0; tries < QUIET_TRIES; tries++) {
+      long length = file.length();
+      if (file.excludeOthers() || file.length() == length) {
+        return;
+      }
+    }
+    throw new IOException("another process keeps appending to the file");
   }
 
   private long keepWhatOthersAdded(FileLayer disk, FileHandle file, long end) throws IOException {

@@ -9,6 +9,7 @@ import io.dogear.ckpt.files.disk.FileLayer;
 import io.dogear.ckpt.files.disk.FileStatus;
 import io.dogear.ckpt.files.format.AppendedBytes;
 import io.dogear.ckpt.files.format.JournalEntry;
+import io.dogear.ckpt.files.format.Segment;
 import io.dogear.ckpt.files.format.Stamp;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -255,7 +256,8 @@ final class Authorship {
     for (LoggedEntry logged : file.entries) {
       List<Long> seen =
           switch (logged.entry()) {
-            case JournalEntry.Opened opened -> List.of(opened.status().modified());
+            case JournalEntry.Opened opened when logged.rank() != Segment.ROLLBACK ->
+                List.of(opened.status().modified());
             case JournalEntry.Progress progress ->
                 List.of(progress.othersFirst(), progress.othersLast());
             default -> List.of();

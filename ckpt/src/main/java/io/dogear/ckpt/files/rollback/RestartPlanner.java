@@ -317,7 +317,7 @@ final class RestartPlanner implements Closeable {
 
   private String describeChange(CutState state, Path path, Use use) throws IOException {
     PlannedTree.TreeNode node = requireNonNull(state.tree.existing(path));
-    if (use.isLink()) {
+    if (use.isLink() && node.type == FileType.SYMBOLIC_LINK) {
       return "the symbolic link " + path + " points somewhere else";
     } else if (node.type != FileType.FILE && use != Use.DIRECTORY) {
       return path

@@ -126,19 +126,60 @@ final class StampCheck {
   boolean matches(Path path, boolean mayGrow) throws IOException {
     PlannedTree.TreeNode node = requireNonNull(tree.existing(path));
     Use use = stamps.use(path);
-    if ((use == Use.REMOVED && !isUnreliable(path))
-        || (use == Use.DIRECTORY && node.type == FileType.DIRECTORY)) {
-      return true;
-    } else if (isUnreliable(path)) {
+    List<Stamp> own = stamps.stampsAt(path);
+    if (isUnreliable(path)) {
       return matchesAsFarAsKnown(path, node.file);
+    } else if (use == Use.REMOVED) {
+      return true;
+    } else if (node.type == FileType.SYMBOLIC_LINK) {
+      Fingerprint target = fingerprintOfLink(node);
+      return own.stream()
+          .anyMatch(stamp -> stamp.use().isLink() && stamp.contents().equals(target));
     } else if (use.isLink()) {
       // A copy of the project may hold the file itself in place of the link.
-      Fingerprint target = node.type != FileType.SYMBOLIC_LINK ? null : fingerprintOfLink(node);
-      return target == null
-          || stamps.stampsAt(path).stream().map(Stamp::contents).anyMatch(target::equals);
+      return true;
     } else if (node.type != FileType.FILE) {
-      return false;
+      return node.type == FileType.DIRECTORY
+          && own.stream().anyMatch(stamp -> stamp.use() == Use.DIRECTORY);
     }
+    return use != Use.DIRECTORY
+        && (matchesFile(path, node, mayGrow)
+            || matchesByOtherName(node, mayGrow)
+            || wasWrittenByRemovedName(own, node.file));
+  }
+
+  /**
+   * Whether a rank that cut later wrote to the file through a hard link and then deleted that link.
+   * No stamp then describes the file, but the time of the write lies before the deletion.
+   */
+  private boolean wasWrittenByRemovedName(List<Stamp> own, PlannedFile file) {
+    return own.stream().allMatch(stamp -> stamp.links() > 1 && stamp.modified() < file.modified)
+        && stamps.paths().stream()
+            .flatMap(other -> stamps.stampsAt(other).stream())
+            .anyMatch(
+                stamp ->
+                    stamp.use() == Use.REMOVED && stamp.activity().changedAt() >= file.modified);
+  }
+
+  /** A rank that cut later may have written to the file through a hard link. */
+  private boolean matchesByOtherName(PlannedTree.TreeNode node, boolean mayGrow)
+      throws IOException {
+    FileStatus status = node.file.status;
+    for (Path other : status == null || status.links() == 1 ? List.<Path>of() : stamps.paths()) {
+      PlannedTree.TreeNode twin = tree.existing(other);
+      if (twin != null
+          && twin.file.equals(node.file)
+          && stamps.stampsAt(other).stream().anyMatch(stamp -> stamp.activity().changedAt() != 0)
+          && matchesFile(other, twin, mayGrow)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean matchesFile(Path path, PlannedTree.TreeNode node, boolean mayGrow)
+      throws IOException {
+    Use use = stamps.use(path);
     List<Stamp> candidates =
         candidates(path).stream().map(CheckpointStamps.RankStamp::stamp).toList();
     long longest =
@@ -147,7 +188,7 @@ final class StampCheck {
         use.appends() && candidates.stream().allMatch(stamp -> stamp.activity().shrunkAt() == 0);
     try (ByteSource content = node.file.content.open(disk)) {
       for (Stamp stamp : candidates) {
-        if (stamp.use() != Use.REMOVED
+        if ((stamp.use().isInput() || stamp.use().isOutput())
             && (stamp.contents().length() == longest
                 || (!onlyGrew && stamp.size() < longest)
                 || !stamp.use().appends())
