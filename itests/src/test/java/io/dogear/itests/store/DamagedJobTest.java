@@ -1,10 +1,12 @@
 package io.dogear.itests.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.ckpt.Damaged;
 import io.dogear.ckpt.part.PartReader;
 import io.dogear.ckpt.part.PartWriter;
+import io.dogear.ckpt.part.SmallParts;
 import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.ckpt.store.Epoch;
 import io.dogear.ckpt.store.JobStore;
@@ -82,6 +84,46 @@ class DamagedJobTest {
       assertThat(refusal()).contains("the journal of the job's files is damaged", "files away");
       Files.move(job.directory().resolve("files"), home.resolve("damaged"));
     }
+
+    assertThat(job.run().expect(0).err()).containsPattern("resuming from checkpoint [23]");
+    assertThat(job.outputs()).isEqualTo(Tally.expected());
+  }
+
+  static List<Arguments> parts() {
+    Checkpoint newest = JobStore.open(original.resolve("job")).newest();
+    List<Arguments> parts = new ArrayList<>();
+    for (int rank = 0; rank < (Boolean.getBoolean("dogear.full") ? 2 : 1); rank++) {
+      for (String name : newest.partNames(rank)) {
+        try (PartReader in = newest.parts(rank).open(name)) {
+          if (in.length() > 0 && in.length() < Tally.TABLE_BYTES) {
+            parts.add(Arguments.of(rank, name));
+          }
+        }
+      }
+    }
+    return parts;
+  }
+
+  /** The supervisor reads some parts before the rollback and some after it. Ranks read the rest. */
+  @ParameterizedTest
+  @MethodSource("parts")
+  void aBadBlockInAnyPartCostsAtMostOneCheckpoint(int rank, String part) throws IOException {
+    Checkpoint newest = JobStore.open(job.directory()).newest();
+    byte[] contents = SmallParts.read(newest.parts(rank), part);
+    String wanted = new String(contents, 0, Math.min(contents.length, 64), ISO_8859_1);
+    int harmed = 0;
+    for (Path file : Damage.files(newest.directory())) {
+      byte[] bytes = Files.readAllBytes(file);
+      int at = new String(bytes, ISO_8859_1).indexOf(wanted);
+      if (at >= 0 && file.getFileName().toString().startsWith("rank-" + rank)) {
+        bytes[at] ^= 1;
+        // Older checkpoints share the file by a hard link, and are to stay whole.
+        Files.delete(file);
+        Files.write(file, bytes);
+        harmed++;
+      }
+    }
+    assertThat(harmed).isPositive();
 
     assertThat(job.run().expect(0).err()).containsPattern("resuming from checkpoint [23]");
     assertThat(job.outputs()).isEqualTo(Tally.expected());

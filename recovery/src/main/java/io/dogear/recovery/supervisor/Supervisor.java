@@ -214,13 +214,8 @@ public final class Supervisor implements AutoCloseable {
       }
       resumed = first ? startingPoint.first() : startingPoint.next();
       begun = true;
-      if (resumed != null) {
-        coordinator.learnFrom(resumed);
-      }
       policy.launched(resumed == null ? null : startingPoint.retreatFrom(resumed));
-      attempt = startRanks();
-      lastActivity = clock.getAsLong();
-      return null;
+      return startAttempt();
     } catch (Refused | Damaged | Superseded e) {
       return new Outcome.Failed(Policy.FAILED, String.valueOf(e.getMessage()));
     } catch (IOException | UncheckedIOException e) {
@@ -228,6 +223,23 @@ public final class Supervisor implements AutoCloseable {
       return first && !IoRetry.isDiskFault(e)
           ? new Outcome.Failed(Policy.FAILED, reason)
           : new Outcome.Lost(Policy.FAILED, reason);
+    }
+  }
+
+  /** The launch reads parts of the checkpoint that choosing it did not, and may find damage. */
+  private @Nullable Outcome startAttempt() throws IOException {
+    try {
+      if (resumed != null) {
+        coordinator.learnFrom(resumed);
+      }
+      attempt = startRanks();
+      lastActivity = clock.getAsLong();
+      return null;
+    } catch (Damaged e) {
+      if (resumed == null) {
+        throw e;
+      }
+      return new Outcome.Unrestorable(String.valueOf(e.getMessage()));
     }
   }
 
