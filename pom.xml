@@ -24,11 +24,16 @@
   </developers>
 
   <modules>
+    <module>base</module>
     <module>datatype</module>
     <module>messaging</module>
     <module>mpj</module>
+    <module>store</module>
+    <module>files</module>
+    <module>image</module>
     <module>ckpt</module>
     <module>recovery</module>
+    <module>cli</module>
     <module>testkit</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -71,6 +76,13 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <!-- Marks the packages that are not for users, so that an IDE warns of their use. -->
+      <groupId>org.jetbrains</groupId>
+      <artifactId>annotations</artifactId>
+      <version>26.0.2</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -10,7 +10,7 @@
 
   <artifactId>dogear-ckpt</artifactId>
   <name>Dogear ckpt</name>
-  <description>The cut protocol, the message log, JVM images, declared state and the store.</description>
+  <description>A rank's runtime: the cut protocol, the message log, declared state and the CRaC provider.</description>
 
   <dependencies>
     <dependency>
@@ -18,6 +18,11 @@
       <artifactId>jazzer-junit</artifactId>
       <version>0.30.0</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dogear</groupId>
+      <artifactId>dogear-image</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.dogear</groupId>
@@ -63,9 +68,11 @@
       <version>1.5.0</version>
     </dependency>
     <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>9.11.1</version>
+      <groupId>io.dogear</groupId>
+      <artifactId>dogear-base</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.dogear</groupId>

@@ -14,6 +14,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.dogear</groupId>
+      <artifactId>dogear-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.esotericsoftware</groupId>
       <artifactId>kryo</artifactId>
       <version>5.7.1</version>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dogear</groupId>
-      <artifactId>dogear-recovery</artifactId>
+      <artifactId>dogear-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

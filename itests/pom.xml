@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dogear</groupId>
-      <artifactId>dogear-recovery</artifactId>
+      <artifactId>dogear-cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -10,7 +10,7 @@
 
   <artifactId>dogear-recovery</artifactId>
   <name>Dogear recovery</name>
-  <description>The supervisor, launchers, restart and the dogear command.</description>
+  <description>The supervisor: choosing and planning a restart, launchers and schedulers.</description>
 
   <dependencies>
     <dependency>
@@ -19,19 +19,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
       <groupId>com.grack</groupId>
       <artifactId>nanojson</artifactId>
       <version>1.10</version>
-    </dependency>
-    <dependency>
-      <groupId>io.jhdf</groupId>
-      <artifactId>jhdf</artifactId>
-      <version>0.13.0</version>
     </dependency>
     <dependency>
       <!-- Chronicle logs through SLF4J, which complains on the console if it has no provider. -->
@@ -40,46 +30,4 @@
       <version>${slf4j.version}</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
-        </configuration>
-      </plugin>
-      <plugin>
-        <!-- target/lib is the class path of bin/dogear. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <configuration>
-          <outputDirectory>${project.build.directory}/lib</outputDirectory>
-        </configuration>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>${project.groupId}</groupId>
-                  <artifactId>${project.artifactId}</artifactId>
-                  <version>${project.version}</version>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dogear</groupId>
-      <artifactId>dogear-recovery</artifactId>
+      <artifactId>dogear-cli</artifactId>
       <version>${project.version}</version>
       <!-- Only Dogear's own JVMs need these, and they get them from inside this jar. -->
       <exclusions>
@@ -67,7 +67,7 @@
               <outputDirectory>${project.build.outputDirectory}/META-INF/dogear/lib</outputDirectory>
               <resources>
                 <resource>
-                  <directory>../recovery/target/lib</directory>
+                  <directory>../cli/target/lib</directory>
                 </resource>
               </resources>
             </configuration>

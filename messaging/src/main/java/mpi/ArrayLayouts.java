@@ -3,7 +3,7 @@ package mpi;
 import io.dogear.datatype.Distribution;
 import io.dogear.datatype.Order;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import java.util.Arrays;
 
 /** Reads the constants with which subarrays and distributed arrays are described. */
@@ -12,14 +12,15 @@ final class ArrayLayouts {
 
   static Order order(int order) {
     if (order != MPI.ORDER_C && order != MPI.ORDER_FORTRAN) {
-      throw new MpiFailure(ErrorClass.ARG, order + " is not MPI.ORDER_C or MPI.ORDER_FORTRAN");
+      throw new MpiErrorException(
+          ErrorClass.ARG, order + " is not MPI.ORDER_C or MPI.ORDER_FORTRAN");
     }
     return order == MPI.ORDER_C ? Order.ROW_MAJOR : Order.COLUMN_MAJOR;
   }
 
   static Distribution[] distributions(int[] rules, int[] blockLengths) {
     if (rules.length != blockLengths.length) {
-      throw new MpiFailure(ErrorClass.ARG, "each distribution needs one block length");
+      throw new MpiErrorException(ErrorClass.ARG, "each distribution needs one block length");
     }
     Distribution[] distributions = new Distribution[rules.length];
     Arrays.setAll(distributions, i -> distribution(rules[i], blockLengths[i]));
@@ -35,6 +36,6 @@ final class ArrayLayouts {
     } else if (rule == MPI.DISTRIBUTE_NONE) {
       return Distribution.none();
     }
-    throw new MpiFailure(ErrorClass.ARG, rule + " is not an MPI.DISTRIBUTE_ rule");
+    throw new MpiErrorException(ErrorClass.ARG, rule + " is not an MPI.DISTRIBUTE_ rule");
   }
 }

@@ -1,8 +1,8 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package mpi;
 
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 
 /** A grid's shape, and this rank's place in it. */
 public final class CartParms implements Stateful {

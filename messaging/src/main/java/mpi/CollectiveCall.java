@@ -1,19 +1,19 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.collective.Blocks;
+import io.dogear.messaging.collective.BlockArguments;
 import io.dogear.messaging.collective.Collective;
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.reduce.Operator;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
+import io.dogear.messaging.reduce.ReduceOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ final class CollectiveCall extends MpiCall {
   private static final CollectiveCall SHARED = new CollectiveCall();
 
   private Collective task = SCHEDULES.sibling();
-  private @Nullable Operator operator;
+  private @Nullable ReduceOperator operator;
 
   private boolean busy;
 
@@ -90,7 +90,7 @@ final class CollectiveCall extends MpiCall {
   CollectiveCall with(Op op, Datatype type) {
     try {
       operator = Op.operatorOf(op, type);
-    } catch (MpiFailure unusable) {
+    } catch (MpiErrorException unusable) {
       // The collective refuses to start without one, and tells the other ranks.
       operator = null;
     }
@@ -98,40 +98,45 @@ final class CollectiveCall extends MpiCall {
   }
 
   private CollectiveCall even(
-      Blocks side, @Nullable Object buffer, int offset, int count, Datatype type) {
+      BlockArguments side, @Nullable Object buffer, int offset, int count, Datatype type) {
     try {
-      Object storage = Buffers.storage(buffer, offset, count);
-      TypeMap map = Buffers.layout(name(), buffer, type);
-      side.set(storage, Region.originOf(storage, offset, map), count, map);
-    } catch (MpiFailure | DatatypeException failure) {
+      Object storage = BufferArguments.storage(buffer, offset, count);
+      TypeMap map = BufferArguments.layout(name(), buffer, type);
+      side.set(storage, BufferRegion.originOf(storage, offset, map), count, map);
+    } catch (MpiErrorException | DatatypeException failure) {
       side.refuse(failure);
     }
     return this;
   }
 
   private CollectiveCall varying(
-      Blocks side,
+      BlockArguments side,
       @Nullable Object buffer,
       int offset,
       int[] counts,
       int @Nullable [] displs,
       Datatype type) {
     try {
-      TypeMap map = Buffers.layout(name(), buffer, type);
-      Object storage = Buffers.storage(buffer, offset, 0);
+      TypeMap map = BufferArguments.layout(name(), buffer, type);
+      Object storage = BufferArguments.storage(buffer, offset, 0);
       long unit = type.displacementUnit(Dialect.ofMethod(name()));
-      side.set(storage, Region.originOf(storage, offset, map), given(counts), displs, unit, map);
-    } catch (MpiFailure | DatatypeException failure) {
+      side.set(
+          storage, BufferRegion.originOf(storage, offset, map), given(counts), displs, unit, map);
+    } catch (MpiErrorException | DatatypeException failure) {
       side.refuse(failure);
     }
     return this;
   }
 
   private CollectiveCall mixed(
-      Blocks side, @Nullable Object buffer, int[] counts, int[] byteDispls, Datatype[] types) {
+      BlockArguments side,
+      @Nullable Object buffer,
+      int[] counts,
+      int[] byteDispls,
+      Datatype[] types) {
     try {
       side.set(buffer, 0, given(counts), given(byteDispls), Datatype.mapsOf(given(types)));
-    } catch (MpiFailure failure) {
+    } catch (MpiErrorException failure) {
       side.refuse(failure);
     }
     return this;
@@ -139,13 +144,14 @@ final class CollectiveCall extends MpiCall {
 
   private static <T> T given(@Nullable T array) {
     if (array == null) {
-      throw new MpiFailure(ErrorClass.ARG, "an array of counts, displacements or types is null");
+      throw new MpiErrorException(
+          ErrorClass.ARG, "an array of counts, displacements or types is null");
     }
     return array;
   }
 
   /** Runs the collective to its end. The root is 0 for a kind that has none. */
-  void run(Kind kind, int root) {
+  void run(CollectiveKind kind, int root) {
     Rank rank = Session.enter();
     try {
       busy = true;
@@ -158,20 +164,20 @@ final class CollectiveCall extends MpiCall {
   }
 
   /** Starts the collective. */
-  Request start(Kind kind, int root) {
+  Request start(CollectiveKind kind, int root) {
     Rank rank = Session.enter();
     try {
       launch(rank, kind, root);
-      return Returning.await(rank, name(), new Request(comm(), task));
+      return ReturningCall.await(rank, name(), new Request(comm(), task));
     } finally {
       rank.exit();
     }
   }
 
-  private void launch(Rank rank, Kind kind, int root) {
+  private void launch(Rank rank, CollectiveKind kind, int root) {
     try {
       task.start(rank.engine(), comm().communicator(name()), kind, root, operator);
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       busy = false;
       throw raise(failure);
     } finally {

@@ -1,20 +1,20 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.call.Ranks;
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.call.CurrentRank;
+import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.collective.construct.Constructions;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.reduce.Reducer;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -268,13 +268,13 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Sends, and returns once the buffer may be reused. */
   public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    Blocking.send("send", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send("send", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Send(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    Blocking.send("Send", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send("Send", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Starts {@link #send}. */
@@ -313,13 +313,13 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Sends, and returns once a receive has matched. */
   public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    Blocking.send("sSend", this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    BlockingCall.send("sSend", this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Ssend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    Blocking.send("Ssend", this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    BlockingCall.send("Ssend", this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** Starts {@link #sSend}. */
@@ -359,13 +359,13 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Sends to a receive that is already posted. */
   public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    Blocking.send("rSend", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send("rSend", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Rsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    Blocking.send("Rsend", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send("Rsend", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Starts {@link #rSend}. */
@@ -449,13 +449,13 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Receives a message of at most {@code count} items. */
   public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-    return Blocking.receive("recv", this, buf, 0, count, type, source, tag);
+    return BlockingCall.receive("recv", this, buf, 0, count, type, source, tag);
   }
 
   /** The same, in mpiJava's dialect. */
   public final Status Recv(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-    return Blocking.receive("Recv", this, buf, offset, count, type, source, tag);
+    return BlockingCall.receive("Recv", this, buf, offset, count, type, source, tag);
   }
 
   /** Starts {@link #recv}. */
@@ -504,7 +504,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
       Datatype recvtype,
       int source,
       int recvtag) {
-    return Blocking.exchange(
+    return BlockingCall.exchange(
         "sendRecv",
         this,
         SendMode.STANDARD,
@@ -536,7 +536,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
       Datatype recvtype,
       int source,
       int recvtag) {
-    return Blocking.exchange(
+    return BlockingCall.exchange(
         "Sendrecv",
         this,
         SendMode.STANDARD,
@@ -563,7 +563,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
       int sendtag,
       int source,
       int recvtag) {
-    return Blocking.exchange(
+    return BlockingCall.exchange(
         "sendRecvReplace",
         this,
         SendMode.BUFFERED,
@@ -591,7 +591,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
       int sendtag,
       int source,
       int recvtag) {
-    return Blocking.exchange(
+    return BlockingCall.exchange(
         "Sendrecv_replace",
         this,
         SendMode.BUFFERED,
@@ -611,22 +611,22 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Waits for a message, and describes it without receiving it. */
   public final Status probe(int source, int tag) {
-    return Objects.requireNonNull(Probing.probe("probe", this, source, tag, true, null));
+    return Objects.requireNonNull(ProbeCall.probe("probe", this, source, tag, true, null));
   }
 
   /** The same, in mpiJava's dialect. */
   public final Status Probe(int source, int tag) {
-    return Objects.requireNonNull(Probing.probe("Probe", this, source, tag, true, null));
+    return Objects.requireNonNull(ProbeCall.probe("Probe", this, source, tag, true, null));
   }
 
   /** Describes a message that has arrived, or returns null. */
   public final @Nullable Status iProbe(int source, int tag) {
-    return Probing.probe("iProbe", this, source, tag, false, null);
+    return ProbeCall.probe("iProbe", this, source, tag, false, null);
   }
 
   /** The same, in mpiJava's dialect. */
   public final @Nullable Status Iprobe(int source, int tag) {
-    return Probing.probe("Iprobe", this, source, tag, false, null);
+    return ProbeCall.probe("Iprobe", this, source, tag, false, null);
   }
 
   /** The bytes that packing takes. For objects, their encoding comes on top. */
@@ -687,22 +687,22 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Waits for all ranks. */
   public final void barrier() {
-    blocking("barrier").run(Kind.BARRIER, 0);
+    blocking("barrier").run(CollectiveKind.BARRIER, 0);
   }
 
   /** Starts {@code barrier} with the same arguments. */
   public final Request iBarrier() {
-    return nonBlocking("iBarrier").start(Kind.BARRIER, 0);
+    return nonBlocking("iBarrier").start(CollectiveKind.BARRIER, 0);
   }
 
   /** Copies the root's buffer to all ranks. */
   public final void bcast(@Nullable Object buf, int count, Datatype type, int root) {
-    blocking("bcast").receive(buf, 0, count, type).run(Kind.BROADCAST, root);
+    blocking("bcast").receive(buf, 0, count, type).run(CollectiveKind.BROADCAST, root);
   }
 
   /** Starts {@code bcast} with the same arguments. */
   public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) {
-    return nonBlocking("iBcast").receive(buf, 0, count, type).start(Kind.BROADCAST, root);
+    return nonBlocking("iBcast").receive(buf, 0, count, type).start(CollectiveKind.BROADCAST, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -722,7 +722,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("gather")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.GATHER, root);
+        .run(CollectiveKind.GATHER, root);
   }
 
   /** Starts {@code gather} with the same arguments. */
@@ -737,7 +737,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iGather")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.GATHER, root);
+        .start(CollectiveKind.GATHER, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -755,7 +755,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Gathers in place: the root's buffer holds all blocks, and another rank's holds its own. */
   public final void gather(@Nullable Object buf, int count, Datatype type, int root) {
-    blocking("gather").sendInPlace().receive(buf, 0, count, type).run(Kind.GATHER, root);
+    blocking("gather").sendInPlace().receive(buf, 0, count, type).run(CollectiveKind.GATHER, root);
   }
 
   /** Starts {@code gather} with the same arguments. */
@@ -763,7 +763,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iGather")
         .sendInPlace()
         .receive(buf, 0, count, type)
-        .start(Kind.GATHER, root);
+        .start(CollectiveKind.GATHER, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -784,7 +784,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("gatherv")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.GATHERV, root);
+        .run(CollectiveKind.GATHERV, root);
   }
 
   /** Starts {@code gatherv} with the same arguments. */
@@ -800,7 +800,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iGatherv")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.GATHERV, root);
+        .start(CollectiveKind.GATHERV, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -830,7 +830,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("gatherv")
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.GATHERV, root);
+        .run(CollectiveKind.GATHERV, root);
   }
 
   /** Starts {@code gatherv} with the same arguments. */
@@ -839,7 +839,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iGatherv")
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.GATHERV, root);
+        .start(CollectiveKind.GATHERV, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -850,13 +850,15 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Another rank's side of a gatherv. */
   public final void gatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
-    blocking("gatherv").send(sendbuf, 0, sendcount, sendtype).run(Kind.GATHERV, root);
+    blocking("gatherv").send(sendbuf, 0, sendcount, sendtype).run(CollectiveKind.GATHERV, root);
   }
 
   /** Starts {@code gatherv} with the same arguments. */
   public final Request iGatherv(
       @Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
-    return nonBlocking("iGatherv").send(sendbuf, 0, sendcount, sendtype).start(Kind.GATHERV, root);
+    return nonBlocking("iGatherv")
+        .send(sendbuf, 0, sendcount, sendtype)
+        .start(CollectiveKind.GATHERV, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -877,7 +879,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("scatter")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.SCATTER, root);
+        .run(CollectiveKind.SCATTER, root);
   }
 
   /** Starts {@code scatter} with the same arguments. */
@@ -892,7 +894,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iScatter")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.SCATTER, root);
+        .start(CollectiveKind.SCATTER, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -910,7 +912,10 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Scatters in place: the root's buffer holds all blocks, and another rank's gets its own. */
   public final void scatter(@Nullable Object buf, int count, Datatype type, int root) {
-    blocking("scatter").send(buf, 0, count, type).receiveInPlace().run(Kind.SCATTER, root);
+    blocking("scatter")
+        .send(buf, 0, count, type)
+        .receiveInPlace()
+        .run(CollectiveKind.SCATTER, root);
   }
 
   /** Starts {@code scatter} with the same arguments. */
@@ -918,7 +923,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iScatter")
         .send(buf, 0, count, type)
         .receiveInPlace()
-        .start(Kind.SCATTER, root);
+        .start(CollectiveKind.SCATTER, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -939,7 +944,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("scatterv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.SCATTERV, root);
+        .run(CollectiveKind.SCATTERV, root);
   }
 
   /** Starts {@code scatterv} with the same arguments. */
@@ -955,7 +960,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iScatterv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.SCATTERV, root);
+        .start(CollectiveKind.SCATTERV, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -985,7 +990,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("scatterv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receiveInPlace()
-        .run(Kind.SCATTERV, root);
+        .run(CollectiveKind.SCATTERV, root);
   }
 
   /** Starts {@code scatterv} with the same arguments. */
@@ -994,7 +999,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iScatterv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receiveInPlace()
-        .start(Kind.SCATTERV, root);
+        .start(CollectiveKind.SCATTERV, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1005,7 +1010,9 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Another rank's side of a scatterv. */
   public final void scatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-    blocking("scatterv").receive(recvbuf, 0, recvcount, recvtype).run(Kind.SCATTERV, root);
+    blocking("scatterv")
+        .receive(recvbuf, 0, recvcount, recvtype)
+        .run(CollectiveKind.SCATTERV, root);
   }
 
   /** Starts {@code scatterv} with the same arguments. */
@@ -1013,7 +1020,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
       @Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
     return nonBlocking("iScatterv")
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.SCATTERV, root);
+        .start(CollectiveKind.SCATTERV, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1033,7 +1040,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("allGather")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.ALLGATHER, 0);
+        .run(CollectiveKind.ALLGATHER, 0);
   }
 
   /** Starts {@code allGather} with the same arguments. */
@@ -1047,7 +1054,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllGather")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.ALLGATHER, 0);
+        .start(CollectiveKind.ALLGATHER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1063,7 +1070,10 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
 
   /** Gathers at all ranks, with each one's own block already in place. */
   public final void allGather(@Nullable Object buf, int count, Datatype type) {
-    blocking("allGather").sendInPlace().receive(buf, 0, count, type).run(Kind.ALLGATHER, 0);
+    blocking("allGather")
+        .sendInPlace()
+        .receive(buf, 0, count, type)
+        .run(CollectiveKind.ALLGATHER, 0);
   }
 
   /** Starts {@code allGather} with the same arguments. */
@@ -1071,7 +1081,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllGather")
         .sendInPlace()
         .receive(buf, 0, count, type)
-        .start(Kind.ALLGATHER, 0);
+        .start(CollectiveKind.ALLGATHER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1091,7 +1101,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("allGatherv")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.ALLGATHERV, 0);
+        .run(CollectiveKind.ALLGATHERV, 0);
   }
 
   /** Starts {@code allGatherv} with the same arguments. */
@@ -1106,7 +1116,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllGatherv")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.ALLGATHERV, 0);
+        .start(CollectiveKind.ALLGATHERV, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1128,7 +1138,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("allGatherv")
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.ALLGATHERV, 0);
+        .run(CollectiveKind.ALLGATHERV, 0);
   }
 
   /** Starts {@code allGatherv} with the same arguments. */
@@ -1137,7 +1147,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllGatherv")
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.ALLGATHERV, 0);
+        .start(CollectiveKind.ALLGATHERV, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1157,7 +1167,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("allToAll")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.ALLTOALL, 0);
+        .run(CollectiveKind.ALLTOALL, 0);
   }
 
   /** Starts {@code allToAll} with the same arguments. */
@@ -1171,7 +1181,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllToAll")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.ALLTOALL, 0);
+        .start(CollectiveKind.ALLTOALL, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1198,7 +1208,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("allToAllv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.ALLTOALLV, 0);
+        .run(CollectiveKind.ALLTOALLV, 0);
   }
 
   /** Starts {@code allToAllv} with the same arguments. */
@@ -1214,7 +1224,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllToAllv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.ALLTOALLV, 0);
+        .start(CollectiveKind.ALLTOALLV, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1251,7 +1261,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("allToAllw")
         .send(sendbuf, sendcounts, sdispls, sendtypes)
         .receive(recvbuf, recvcounts, rdispls, recvtypes)
-        .run(Kind.ALLTOALLV, 0);
+        .run(CollectiveKind.ALLTOALLV, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1288,7 +1298,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iAllToAllw")
         .send(sendbuf, sendcounts, sdispls, sendtypes)
         .receive(recvbuf, recvcounts, rdispls, recvtypes)
-        .start(Kind.ALLTOALLV, 0);
+        .start(CollectiveKind.ALLTOALLV, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1323,7 +1333,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("neighborAllGather")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.NEIGHBOR_ALLGATHER, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
   }
 
   /** Starts {@code neighborAllGather} with the same arguments. */
@@ -1337,7 +1347,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iNeighborAllGather")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.NEIGHBOR_ALLGATHER, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1364,7 +1374,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("neighborAllGatherv")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.NEIGHBOR_ALLGATHER, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
   }
 
   /** Starts {@code neighborAllGatherv} with the same arguments. */
@@ -1379,7 +1389,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iNeighborAllGatherv")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.NEIGHBOR_ALLGATHER, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1406,7 +1416,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("neighborAllToAll")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(Kind.NEIGHBOR_ALLTOALL, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
   }
 
   /** Starts {@code neighborAllToAll} with the same arguments. */
@@ -1420,7 +1430,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iNeighborAllToAll")
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(Kind.NEIGHBOR_ALLTOALL, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1448,7 +1458,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     blocking("neighborAllToAllv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(Kind.NEIGHBOR_ALLTOALL, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
   }
 
   /** Starts {@code neighborAllToAllv} with the same arguments. */
@@ -1464,7 +1474,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return nonBlocking("iNeighborAllToAllv")
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(Kind.NEIGHBOR_ALLTOALL, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1500,7 +1510,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .run(Kind.REDUCE, root);
+        .run(CollectiveKind.REDUCE, root);
   }
 
   /** Starts {@code reduce} with the same arguments. */
@@ -1515,7 +1525,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .start(Kind.REDUCE, root);
+        .start(CollectiveKind.REDUCE, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1535,7 +1545,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .run(Kind.REDUCE, root);
+        .run(CollectiveKind.REDUCE, root);
   }
 
   /** Starts {@code reduce} with the same arguments. */
@@ -1544,7 +1554,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .start(Kind.REDUCE, root);
+        .start(CollectiveKind.REDUCE, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1559,7 +1569,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .run(Kind.ALLREDUCE, 0);
+        .run(CollectiveKind.ALLREDUCE, 0);
   }
 
   /** Starts {@code allReduce} with the same arguments. */
@@ -1569,7 +1579,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .start(Kind.ALLREDUCE, 0);
+        .start(CollectiveKind.ALLREDUCE, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1584,7 +1594,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .run(Kind.ALLREDUCE, 0);
+        .run(CollectiveKind.ALLREDUCE, 0);
   }
 
   /** Starts {@code allReduce} with the same arguments. */
@@ -1593,7 +1603,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .start(Kind.ALLREDUCE, 0);
+        .start(CollectiveKind.ALLREDUCE, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1608,7 +1618,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, 0, type)
         .receive(recvbuf, 0, counts, null, type)
         .with(op, type)
-        .run(Kind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** Starts {@code reduceScatter} with the same arguments. */
@@ -1618,7 +1628,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, 0, type)
         .receive(recvbuf, 0, counts, null, type)
         .with(op, type)
-        .start(Kind.REDUCE_SCATTER, 0);
+        .start(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1633,7 +1643,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, counts, null, type)
         .with(op, type)
-        .run(Kind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** Starts {@code reduceScatter} with the same arguments. */
@@ -1642,7 +1652,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, counts, null, type)
         .with(op, type)
-        .start(Kind.REDUCE_SCATTER, 0);
+        .start(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1657,7 +1667,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .run(Kind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** Starts {@code reduceScatterBlock} with the same arguments. */
@@ -1667,7 +1677,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .start(Kind.REDUCE_SCATTER, 0);
+        .start(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1682,7 +1692,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .run(Kind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** Starts {@code reduceScatterBlock} with the same arguments. */
@@ -1691,7 +1701,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .start(Kind.REDUCE_SCATTER, 0);
+        .start(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1704,10 +1714,10 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
       @Nullable Object inbuf, @Nullable Object inoutbuf, int count, Datatype type, Op op) {
     try {
       TypeMap map = Datatype.mapOf(type);
-      Region in = Buffers.source(new Region(), inbuf, 0, count, map);
-      Region inout = Buffers.target(new Region(), inoutbuf, 0, count, map);
+      BufferRegion in = BufferArguments.source(new BufferRegion(), inbuf, 0, count, map);
+      BufferRegion inout = BufferArguments.target(new BufferRegion(), inoutbuf, 0, count, map);
       Reducer.reduceLocal(in, inout, Op.operatorOf(op, type));
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise("reduceLocal", null, failure);
     }
   }
@@ -1721,7 +1731,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
   }
 
   final void bind(@Nullable Communicator communicator) {
-    Ranks.current().holdings().replace(this.communicator, communicator);
+    CurrentRank.current().holdings().replace(this.communicator, communicator);
     this.communicator = communicator;
   }
 

@@ -1,10 +1,10 @@
 package mpi;
 
-import io.dogear.messaging.MpiFailure;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Prospect;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -68,7 +68,7 @@ final class Completion extends MpiCall {
   private int settled;
 
   /** The first failure among the requests that this call completes. */
-  private @Nullable MpiFailure failure;
+  private @Nullable MpiErrorException failure;
 
   Completion(Form form, @Nullable Request... requests) {
     begin(form.method, null);
@@ -99,21 +99,23 @@ final class Completion extends MpiCall {
   }
 
   @Override
-  public Prospect prospect(Engine engine) {
+  public CompletionOutlook prospect(Engine engine) {
     boolean needsAll = form.wanted == Wanted.ONE || form.wanted == Wanted.ALL;
     return isDone(engine)
-        ? Prospect.OPEN
+        ? CompletionOutlook.OPEN
         : pending()
             .map(request -> request.prospect(engine))
-            .reduce(needsAll ? Prospect::and : Prospect::or)
-            .orElse(Prospect.OPEN);
+            .reduce(needsAll ? CompletionOutlook::and : CompletionOutlook::or)
+            .orElse(CompletionOutlook.OPEN);
   }
 
   /** A wait for any one request needs only one to fail, and the program may cancel the others. */
   @Override
   public void giveUp(Engine engine) {
-    Prospect worst =
-        pending().map(request -> request.prospect(engine)).reduce(Prospect.OPEN, Prospect::and);
+    CompletionOutlook worst =
+        pending()
+            .map(request -> request.prospect(engine))
+            .reduce(CompletionOutlook.OPEN, CompletionOutlook::and);
     pending()
         .filter(request -> request.prospect(engine) == worst)
         .limit(form.wanted == Wanted.ALL ? requests.length : 1)
@@ -231,7 +233,7 @@ final class Completion extends MpiCall {
   private int complete(int index) {
     Request request = requests[index];
     if (request != null) {
-      MpiFailure outcome = request.complete();
+      MpiErrorException outcome = request.complete();
       if (outcome != null && failure == null) {
         failure = outcome;
         begin(form.method, request.comm());

@@ -1,15 +1,15 @@
 package mpi;
 
-import io.dogear.messaging.MpiFailure;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.collective.Disagreements;
+import io.dogear.messaging.collective.MismatchDetector;
 import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.collective.construct.Constructions;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,7 @@ class Creation extends MpiCall {
       blank.inheritErrhandler(parent);
       blank.bind(task.result());
       blank.creation(new Request(parent, task));
-      return Returning.await(rank, "iDup", blank);
+      return ReturningCall.await(rank, "iDup", blank);
     } finally {
       rank.exit();
     }
@@ -71,10 +71,10 @@ class Creation extends MpiCall {
     long before = on.collectives();
     try {
       return recipe.start(rank.engine(), on);
-    } catch (MpiFailure failure) {
+    } catch (MpiErrorException failure) {
       // The other ranks have counted this call, unless it is the one that only some of them make.
       if (on.collectives() == before && !method.equals("createGroup")) {
-        Disagreements.refuse(rank.engine(), on, failure);
+        MismatchDetector.refuse(rank.engine(), on, failure);
       }
       throw Errors.raise(method, parent, failure);
     }

@@ -1,14 +1,14 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.dialect.Dialect;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -372,7 +372,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   static TypeMap mapOf(@Nullable Datatype type) {
     TypeMap map = mapOrNull(type);
     if (map == null) {
-      throw new MpiFailure(ErrorClass.TYPE, "the datatype is null or was freed");
+      throw new MpiErrorException(ErrorClass.TYPE, "the datatype is null or was freed");
     }
     return map;
   }
@@ -384,7 +384,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   static TypeMap mapOf(String method, @Nullable Datatype type) {
     try {
       return mapOf(type);
-    } catch (MpiFailure failure) {
+    } catch (MpiErrorException failure) {
       throw Errors.raise(method, null, failure);
     }
   }
@@ -436,7 +436,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
       String method, Datatype old, int traits, UnaryOperator<TypeMap> recipe) {
     try {
       return new Datatype(null, recipe.apply(mapOf(old)), old.base, old.traits | traits);
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise(method, null, failure);
     }
   }
@@ -460,7 +460,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
       long unit = mpiJava && base != null ? base.size() : 1;
       TypeMap map = TypeMap.struct(longs(lengths), scaled(displacements, unit), maps);
       return new Datatype(null, map, base, mpiJava ? traits : traits | IN_BYTES | BEYOND_MPJ);
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise(method, null, failure);
     }
   }

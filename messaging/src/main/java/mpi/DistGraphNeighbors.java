@@ -1,9 +1,9 @@
 package mpi;
 
-import io.dogear.messaging.comm.DistributedGraph;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
+import io.dogear.messaging.comm.DistGraphTopology;
 
 /** This rank's edges in a distributed graph. */
 public final class DistGraphNeighbors implements Stateful {
@@ -15,7 +15,7 @@ public final class DistGraphNeighbors implements Stateful {
 
   DistGraphNeighbors() {}
 
-  DistGraphNeighbors(DistributedGraph graph, int rank) {
+  DistGraphNeighbors(DistGraphTopology graph, int rank) {
     sources = graph.sources(rank);
     destinations = graph.destinations(rank);
     weighted = graph.isWeighted();

@@ -1,7 +1,7 @@
 package mpi;
 
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.dialect.Dialect;
@@ -57,15 +57,16 @@ final class Envelopes {
     }
   }
 
-  private static MpiFailure badRank(RankGroup peers, int rank, String role) {
-    return new MpiFailure(
+  private static MpiErrorException badRank(RankGroup peers, int rank, String role) {
+    return new MpiErrorException(
         ErrorClass.RANK,
         "the " + role + " is " + rank + ", but the ranks are 0 to " + (peers.size() - 1));
   }
 
   private static void checkTag(String method, int tag) {
     if (tag < 0 && (tag == Engine.ANY_TAG || Dialect.ofMethod(method) == Dialect.OPEN_MPI)) {
-      throw new MpiFailure(ErrorClass.TAG, "the tag is " + tag + ", but must not be negative");
+      throw new MpiErrorException(
+          ErrorClass.TAG, "the tag is " + tag + ", but must not be negative");
     }
   }
 }

@@ -1,8 +1,8 @@
 package mpi;
 
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 
 /** What an error does: {@link MPI#ERRORS_ARE_FATAL} or {@link MPI#ERRORS_RETURN}. */
 public final class Errhandler implements Stateful {

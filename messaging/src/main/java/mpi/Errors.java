@@ -2,8 +2,8 @@ package mpi;
 
 import io.dogear.datatype.DatatypeException;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.call.Ranks;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.dialect.Dialect;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,17 +17,17 @@ final class Errors {
     Session.check();
     try {
       return work.get();
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       throw raise(method, comm, failure);
     }
   }
 
-  /** Reports an {@link MpiFailure} or a {@link DatatypeException}. */
+  /** Reports an {@link MpiErrorException} or a {@link DatatypeException}. */
   static MPIException raise(String method, @Nullable Comm comm, RuntimeException failure) {
-    MpiFailure classed =
+    MpiErrorException classed =
         failure instanceof DatatypeException datatype
-            ? MpiFailure.of(datatype)
-            : (MpiFailure) failure;
+            ? MpiErrorException.of(datatype)
+            : (MpiErrorException) failure;
     String text = String.valueOf(classed.getMessage());
     return raise(method, comm, classed.errorClass().code(), text, failure.getCause());
   }
@@ -61,6 +61,6 @@ final class Errors {
         report.append("\n\tat ").append(frame);
       }
     }
-    Ranks.host().abort(code, report.toString());
+    CurrentRank.host().abort(code, report.toString());
   }
 }

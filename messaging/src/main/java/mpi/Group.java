@@ -1,12 +1,12 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.comm.Likeness;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.comm.GroupComparison;
 import io.dogear.messaging.comm.RankGroup;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered set of ranks. */
@@ -149,7 +149,7 @@ public final class Group implements Freeable, Stateful {
 
   static RankGroup membersOf(@Nullable Group group) {
     if (group == null || group.members == null) {
-      throw new MpiFailure(ErrorClass.GROUP, "the group is null or was freed");
+      throw new MpiErrorException(ErrorClass.GROUP, "the group is null or was freed");
     }
     return group.members;
   }
@@ -158,7 +158,7 @@ public final class Group implements Freeable, Stateful {
     return Errors.guard(method, null, () -> membersOf(this));
   }
 
-  static int code(Likeness likeness) {
+  static int code(GroupComparison likeness) {
     return switch (likeness) {
       case IDENTICAL -> MPI.IDENT;
       case CONGRUENT -> MPI.CONGRUENT;

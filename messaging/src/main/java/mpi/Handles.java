@@ -1,7 +1,7 @@
 package mpi;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,14 +19,14 @@ public final class Handles implements RecordCatalog {
       return null;
     }
     return switch (kind) {
-      case "mpi.call.accept/1" -> new Accepting();
+      case "mpi.call.accept/1" -> new AcceptCall();
       case "mpi.call.collective/1" -> new CollectiveCall();
       case "mpi.call.completion/1" -> new Completion(Completion.Form.WAIT_ALL);
       case "mpi.call.creation/1" -> new Creation();
-      case "mpi.call.finalize/1" -> new Finalizing();
-      case "mpi.call.probe/1" -> new Probing();
-      case "mpi.call.returning/1" -> new Returning();
-      case "mpi.call.transfer/1" -> new Blocking();
+      case "mpi.call.finalize/1" -> new FinalizingCall();
+      case "mpi.call.probe/1" -> new ProbeCall();
+      case "mpi.call.returning/1" -> new ReturningCall();
+      case "mpi.call.transfer/1" -> new BlockingCall();
       case "mpi.comm.intra/1" -> new Intracomm();
       case "mpi.comm.inter/1" -> new Intercomm();
       case "mpi.comm.grid/1" -> new CartComm();

@@ -1,9 +1,9 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

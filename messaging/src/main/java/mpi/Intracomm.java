@@ -1,8 +1,8 @@
 package mpi;
 
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.collective.construct.Constructions;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
@@ -170,7 +170,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .run(Kind.SCAN, 0);
+        .run(CollectiveKind.SCAN, 0);
   }
 
   /** Starts {@code scan} with the same arguments. */
@@ -180,7 +180,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .start(Kind.SCAN, 0);
+        .start(CollectiveKind.SCAN, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -191,7 +191,11 @@ public class Intracomm extends Comm {
 
   /** Scans in place. */
   public final void scan(@Nullable Object buf, int count, Datatype type, Op op) {
-    blocking("scan").sendInPlace().receive(buf, 0, count, type).with(op, type).run(Kind.SCAN, 0);
+    blocking("scan")
+        .sendInPlace()
+        .receive(buf, 0, count, type)
+        .with(op, type)
+        .run(CollectiveKind.SCAN, 0);
   }
 
   /** Starts {@code scan} with the same arguments. */
@@ -200,7 +204,7 @@ public class Intracomm extends Comm {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .start(Kind.SCAN, 0);
+        .start(CollectiveKind.SCAN, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -215,7 +219,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .run(Kind.EXSCAN, 0);
+        .run(CollectiveKind.EXSCAN, 0);
   }
 
   /** Starts {@code exScan} with the same arguments. */
@@ -225,7 +229,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, 0, count, type)
         .receive(recvbuf, 0, count, type)
         .with(op, type)
-        .start(Kind.EXSCAN, 0);
+        .start(CollectiveKind.EXSCAN, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -240,7 +244,7 @@ public class Intracomm extends Comm {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .run(Kind.EXSCAN, 0);
+        .run(CollectiveKind.EXSCAN, 0);
   }
 
   /** Starts {@code exScan} with the same arguments. */
@@ -249,7 +253,7 @@ public class Intracomm extends Comm {
         .sendInPlace()
         .receive(buf, 0, count, type)
         .with(op, type)
-        .start(Kind.EXSCAN, 0);
+        .start(CollectiveKind.EXSCAN, 0);
   }
 
   /** The same, with Open MPI's signature. */
@@ -259,12 +263,12 @@ public class Intracomm extends Comm {
 
   /** {@code barrier} in mpiJava's dialect. */
   public final void Barrier() {
-    blocking("Barrier").run(Kind.BARRIER, 0);
+    blocking("Barrier").run(CollectiveKind.BARRIER, 0);
   }
 
   /** {@code bcast} in mpiJava's dialect. */
   public final void Bcast(@Nullable Object buf, int offset, int count, Datatype type, int root) {
-    blocking("Bcast").receive(buf, offset, count, type).run(Kind.BROADCAST, root);
+    blocking("Bcast").receive(buf, offset, count, type).run(CollectiveKind.BROADCAST, root);
   }
 
   /** {@code gather} in mpiJava's dialect. */
@@ -281,7 +285,7 @@ public class Intracomm extends Comm {
     blocking("Gather")
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(Kind.GATHER, root);
+        .run(CollectiveKind.GATHER, root);
   }
 
   /**
@@ -302,7 +306,7 @@ public class Intracomm extends Comm {
     blocking("Gatherv")
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcounts, rdispls, recvtype)
-        .run(Kind.GATHERV, root);
+        .run(CollectiveKind.GATHERV, root);
   }
 
   /** {@code scatter} in mpiJava's dialect. */
@@ -319,7 +323,7 @@ public class Intracomm extends Comm {
     blocking("Scatter")
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(Kind.SCATTER, root);
+        .run(CollectiveKind.SCATTER, root);
   }
 
   /**
@@ -340,7 +344,7 @@ public class Intracomm extends Comm {
     blocking("Scatterv")
         .send(sendbuf, sendoffset, sendcounts, sdispls, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(Kind.SCATTERV, root);
+        .run(CollectiveKind.SCATTERV, root);
   }
 
   /** {@code allGather} in mpiJava's dialect. */
@@ -356,7 +360,7 @@ public class Intracomm extends Comm {
     blocking("Allgather")
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(Kind.ALLGATHER, 0);
+        .run(CollectiveKind.ALLGATHER, 0);
   }
 
   /**
@@ -376,7 +380,7 @@ public class Intracomm extends Comm {
     blocking("Allgatherv")
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcounts, rdispls, recvtype)
-        .run(Kind.ALLGATHERV, 0);
+        .run(CollectiveKind.ALLGATHERV, 0);
   }
 
   /** {@code allToAll} in mpiJava's dialect. */
@@ -392,7 +396,7 @@ public class Intracomm extends Comm {
     blocking("Alltoall")
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(Kind.ALLTOALL, 0);
+        .run(CollectiveKind.ALLTOALL, 0);
   }
 
   /**
@@ -413,7 +417,7 @@ public class Intracomm extends Comm {
     blocking("Alltoallv")
         .send(sendbuf, sendoffset, sendcounts, sdispls, sendtype)
         .receive(recvbuf, recvoffset, recvcounts, rdispls, recvtype)
-        .run(Kind.ALLTOALLV, 0);
+        .run(CollectiveKind.ALLTOALLV, 0);
   }
 
   /** {@code reduce} in mpiJava's dialect. */
@@ -430,7 +434,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, sendoffset, count, type)
         .receive(recvbuf, recvoffset, count, type)
         .with(op, type)
-        .run(Kind.REDUCE, root);
+        .run(CollectiveKind.REDUCE, root);
   }
 
   /** {@code allReduce} in mpiJava's dialect. */
@@ -446,7 +450,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, sendoffset, count, type)
         .receive(recvbuf, recvoffset, count, type)
         .with(op, type)
-        .run(Kind.ALLREDUCE, 0);
+        .run(CollectiveKind.ALLREDUCE, 0);
   }
 
   /** {@code reduceScatter} in mpiJava's dialect. */
@@ -462,7 +466,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, sendoffset, 0, type)
         .receive(recvbuf, recvoffset, counts, null, type)
         .with(op, type)
-        .run(Kind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER, 0);
   }
 
   /** {@code scan} in mpiJava's dialect. */
@@ -478,7 +482,7 @@ public class Intracomm extends Comm {
         .send(sendbuf, sendoffset, count, type)
         .receive(recvbuf, recvoffset, count, type)
         .with(op, type)
-        .run(Kind.SCAN, 0);
+        .run(CollectiveKind.SCAN, 0);
   }
 
   /** Opens a port, at which another group of this job can connect to this rank's. */
@@ -518,7 +522,8 @@ public class Intracomm extends Comm {
 
   private static boolean takesPart(int splitType) {
     if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
-      throw new MpiFailure(ErrorClass.ARG, splitType + " is not Comm.TYPE_SHARED or MPI.UNDEFINED");
+      throw new MpiErrorException(
+          ErrorClass.ARG, splitType + " is not Comm.TYPE_SHARED or MPI.UNDEFINED");
     }
     return splitType == TYPE_SHARED;
   }

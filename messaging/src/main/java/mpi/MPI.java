@@ -1,11 +1,11 @@
 package mpi;
 
-import io.dogear.datatype.JdkAccess;
+import io.dogear.base.jdk.JdkAccess;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.call.Ranks;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.comm.RankGroup;
-import io.dogear.messaging.reduce.Builtin;
+import io.dogear.messaging.reduce.BuiltinOperator;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -329,46 +329,46 @@ public class MPI {
   public static final DoubleInt doubleInt = new DoubleInt();
 
   /** The maximum. */
-  public static final Op MAX = Op.predefined("MAX", Builtin.MAX);
+  public static final Op MAX = Op.predefined("MAX", BuiltinOperator.MAX);
 
   /** The minimum. */
-  public static final Op MIN = Op.predefined("MIN", Builtin.MIN);
+  public static final Op MIN = Op.predefined("MIN", BuiltinOperator.MIN);
 
   /** The sum. */
-  public static final Op SUM = Op.predefined("SUM", Builtin.SUM);
+  public static final Op SUM = Op.predefined("SUM", BuiltinOperator.SUM);
 
   /** The product. */
-  public static final Op PROD = Op.predefined("PROD", Builtin.PROD);
+  public static final Op PROD = Op.predefined("PROD", BuiltinOperator.PROD);
 
   /** Logical and. */
-  public static final Op LAND = Op.predefined("LAND", Builtin.LAND);
+  public static final Op LAND = Op.predefined("LAND", BuiltinOperator.LAND);
 
   /** Bitwise and. */
-  public static final Op BAND = Op.predefined("BAND", Builtin.BAND);
+  public static final Op BAND = Op.predefined("BAND", BuiltinOperator.BAND);
 
   /** Logical or. */
-  public static final Op LOR = Op.predefined("LOR", Builtin.LOR);
+  public static final Op LOR = Op.predefined("LOR", BuiltinOperator.LOR);
 
   /** Bitwise or. */
-  public static final Op BOR = Op.predefined("BOR", Builtin.BOR);
+  public static final Op BOR = Op.predefined("BOR", BuiltinOperator.BOR);
 
   /** Logical exclusive or. */
-  public static final Op LXOR = Op.predefined("LXOR", Builtin.LXOR);
+  public static final Op LXOR = Op.predefined("LXOR", BuiltinOperator.LXOR);
 
   /** Bitwise exclusive or. */
-  public static final Op BXOR = Op.predefined("BXOR", Builtin.BXOR);
+  public static final Op BXOR = Op.predefined("BXOR", BuiltinOperator.BXOR);
 
   /** The pair with the least value, and of those the least index. */
-  public static final Op MINLOC = Op.predefined("MINLOC", Builtin.MINLOC);
+  public static final Op MINLOC = Op.predefined("MINLOC", BuiltinOperator.MINLOC);
 
   /** The pair with the greatest value, and of those the least index. */
-  public static final Op MAXLOC = Op.predefined("MAXLOC", Builtin.MAXLOC);
+  public static final Op MAXLOC = Op.predefined("MAXLOC", BuiltinOperator.MAXLOC);
 
   /** The first operand; for {@link Comm#reduceLocal} only. */
-  public static final Op REPLACE = Op.predefined("REPLACE", Builtin.REPLACE);
+  public static final Op REPLACE = Op.predefined("REPLACE", BuiltinOperator.REPLACE);
 
   /** The second operand; for {@link Comm#reduceLocal} only. */
-  public static final Op NO_OP = Op.predefined("NO_OP", Builtin.NO_OP);
+  public static final Op NO_OP = Op.predefined("NO_OP", BuiltinOperator.NO_OP);
 
   static {
     COMM_WORLD.setName("MPI_COMM_WORLD");
@@ -395,7 +395,7 @@ public class MPI {
 
   /** Ends MPI, once this rank's sends have left and all ranks have called this. */
   public static void Finalize() {
-    Session.await(new Finalizing());
+    Session.await(new FinalizingCall());
   }
 
   /** Whether MPI has been started, even if it has ended since. */
@@ -430,7 +430,7 @@ public class MPI {
 
   /** Seconds since some moment. After a restart, the clock goes on from the checkpoint. */
   public static double wtime() {
-    return Ranks.current().nanoTime() / 1e9;
+    return CurrentRank.current().nanoTime() / 1e9;
   }
 
   /** The same, in mpiJava's dialect. */

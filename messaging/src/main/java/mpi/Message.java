@@ -1,13 +1,14 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.engine.Receive;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.messaging.engine.UnexpectedMessage;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A message that a matched probe has set aside, so that no other receive can take it. */
 public final class Message implements Stateful {
   private @Nullable Comm comm;
-  private io.dogear.messaging.engine.@Nullable Message claimed;
+  private @Nullable UnexpectedMessage claimed;
 
   /** A null message, for a probe to fill. */
   public Message() {}
@@ -32,12 +33,12 @@ public final class Message implements Stateful {
 
   /** Waits for a message and sets it aside. */
   public Status mProbe(int source, int tag, Comm comm) {
-    return Objects.requireNonNull(Probing.probe("mProbe", comm, source, tag, true, this));
+    return Objects.requireNonNull(ProbeCall.probe("mProbe", comm, source, tag, true, this));
   }
 
   /** Sets a message aside if one has arrived, or else returns null. */
   public @Nullable Status imProbe(int source, int tag, Comm comm) {
-    return Probing.probe("imProbe", comm, source, tag, false, this);
+    return ProbeCall.probe("imProbe", comm, source, tag, false, this);
   }
 
   /** Receives the message, and leaves this null. */
@@ -56,7 +57,7 @@ public final class Message implements Stateful {
   public Request imRecv(@Nullable Object buf, int count, Datatype type) {
     Rank rank = Session.enter();
     try {
-      return Returning.await(rank, "imRecv", start(rank, "imRecv", buf, count, type));
+      return ReturningCall.await(rank, "imRecv", start(rank, "imRecv", buf, count, type));
     } finally {
       rank.exit();
     }
@@ -67,7 +68,7 @@ public final class Message implements Stateful {
     return imRecv((Object) buf, count, type);
   }
 
-  void hold(Comm comm, io.dogear.messaging.engine.@Nullable Message claimed) {
+  void hold(Comm comm, @Nullable UnexpectedMessage claimed) {
     this.comm = comm;
     this.claimed = claimed;
     Session.addUncollected(claimed == null ? 0 : 1);
@@ -81,10 +82,10 @@ public final class Message implements Stateful {
     if (claimed != null) {
       try {
         receive = new Receive();
-        Buffers.target(receive.region(), buf, 0, count, Datatype.mapOf(type));
+        BufferArguments.target(receive.region(), buf, 0, count, Datatype.mapOf(type));
         rank.engine().start(receive, claimed);
         Session.addUncollected(-1);
-      } catch (MpiFailure | DatatypeException failure) {
+      } catch (MpiErrorException | DatatypeException failure) {
         throw Errors.raise(method, comm, failure);
       }
     }
@@ -108,6 +109,6 @@ public final class Message implements Stateful {
   @Override
   public void loadRecord(RecordReader in) {
     comm = in.readNullable(Comm.class);
-    claimed = in.readNullable(io.dogear.messaging.engine.Message.class);
+    claimed = in.readNullable(UnexpectedMessage.class);
   }
 }

@@ -1,10 +1,10 @@
 package mpi;
 
-import io.dogear.messaging.MpiFailure;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.engine.Operation;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,7 @@ abstract class MpiCall implements Call {
 
   /** Reports the failure of a completed operation, if it had one. */
   final void check(Operation operation) {
-    MpiFailure failure = operation.failure();
+    MpiErrorException failure = operation.failure();
     if (failure != null) {
       throw raise(failure);
     }

@@ -1,12 +1,12 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.reduce.Builtin;
-import io.dogear.messaging.reduce.Operator;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.reduce.BuiltinOperator;
+import io.dogear.messaging.reduce.ReduceOperator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +18,7 @@ public final class Op implements Freeable, Stateful {
   static final List<Op> PREDEFINED = new ArrayList<>();
 
   private final String name;
-  private final @Nullable Builtin builtin;
+  private final @Nullable BuiltinOperator builtin;
   private @Nullable Object function;
   private boolean commutes = true;
   private @Nullable TypedFunction lastUse;
@@ -42,12 +42,12 @@ public final class Op implements Freeable, Stateful {
     builtin = null;
   }
 
-  private Op(String name, Builtin builtin) {
+  private Op(String name, BuiltinOperator builtin) {
     this.name = name;
     this.builtin = builtin;
   }
 
-  static Op predefined(String name, Builtin builtin) {
+  static Op predefined(String name, BuiltinOperator builtin) {
     Op op = new Op(name, builtin);
     PREDEFINED.add(op);
     return op;
@@ -77,12 +77,12 @@ public final class Op implements Freeable, Stateful {
   @SuppressWarnings({"removal", "Finalize"})
   public void finalize() {}
 
-  static Operator operatorOf(@Nullable Op op, Datatype type) {
+  static ReduceOperator operatorOf(@Nullable Op op, Datatype type) {
     if (op != null && op.builtin != null) {
       return Datatype.isComplex(type) ? op.builtin.onComplex() : op.builtin;
     }
     if (op == null || op.function == null) {
-      throw new MpiFailure(ErrorClass.OP, "the operator is null or was freed");
+      throw new MpiErrorException(ErrorClass.OP, "the operator is null or was freed");
     }
     TypedFunction use = op.lastUse;
     if (use == null || !use.isFor(type)) {

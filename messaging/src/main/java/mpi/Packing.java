@@ -1,10 +1,10 @@
 package mpi;
 
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ final class Packing {
         () -> {
           TypeMap map = Datatype.mapOf(type);
           if (count < 0 || (count > 0 && map.size() > Integer.MAX_VALUE / count)) {
-            throw new MpiFailure(
+            throw new MpiErrorException(
                 ErrorClass.COUNT, "no array holds " + count + " items of " + map.size() + " bytes");
           }
           return map.holdsObjects() ? Integer.BYTES : (int) (count * map.size());
@@ -42,8 +42,13 @@ final class Packing {
         method,
         comm,
         () -> {
-          Region from =
-              Buffers.source(new Region(), data, offset, count, Buffers.layout(method, data, type));
+          BufferRegion from =
+              BufferArguments.source(
+                  new BufferRegion(),
+                  data,
+                  offset,
+                  count,
+                  BufferArguments.layout(method, data, type));
           if (from.type().holdsObjects()) {
             byte[] encoded = from.encodeObjects();
             ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + encoded.length);
@@ -51,7 +56,9 @@ final class Packing {
             from.bindSource(framed, 0, framed.capacity(), BYTE);
           }
           int end = end(packed, position, from.packedBytes());
-          Region.copy(from, Buffers.target(new Region(), packed, position, end - position, BYTE));
+          BufferRegion.copy(
+              from,
+              BufferArguments.target(new BufferRegion(), packed, position, end - position, BYTE));
           if (packed instanceof mpjbuf.Buffer growing) {
             growing.setSize(end);
           }
@@ -72,8 +79,13 @@ final class Packing {
         method,
         comm,
         () -> {
-          Region to =
-              Buffers.target(new Region(), data, offset, count, Buffers.layout(method, data, type));
+          BufferRegion to =
+              BufferArguments.target(
+                  new BufferRegion(),
+                  data,
+                  offset,
+                  count,
+                  BufferArguments.layout(method, data, type));
           byte[] bytes =
               packed instanceof mpjbuf.Buffer growing ? growing.array(0) : (byte[]) packed;
           if (to.type().holdsObjects()) {
@@ -83,7 +95,9 @@ final class Packing {
             return end;
           }
           int end = end(bytes, position, to.packedBytes());
-          Region.copy(Buffers.source(new Region(), bytes, position, end - position, BYTE), to);
+          BufferRegion.copy(
+              BufferArguments.source(new BufferRegion(), bytes, position, end - position, BYTE),
+              to);
           return end;
         });
   }
@@ -91,7 +105,7 @@ final class Packing {
   private static int end(Object packed, int position, long bytes) {
     int limit = packed instanceof byte[] array ? array.length : Integer.MAX_VALUE;
     if (position < 0 || bytes < 0 || bytes > limit - position) {
-      throw new MpiFailure(
+      throw new MpiErrorException(
           ErrorClass.TRUNCATE,
           bytes + " bytes at position " + position + " do not fit a buffer of " + limit);
     }

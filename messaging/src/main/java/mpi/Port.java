@@ -2,7 +2,7 @@ package mpi;
 
 import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.collective.construct.Constructions;
@@ -51,7 +51,7 @@ record Port(int owner, int number) {
     Rank rank = Session.enter();
     try {
       Intercomm blank = new Intercomm();
-      Accepting call = new Accepting();
+      AcceptCall call = new AcceptCall();
       call.begin("accept", comm, blank);
       call.listen(rank.engine(), port);
       rank.await(call);
@@ -96,7 +96,7 @@ record Port(int owner, int number) {
   private static Port own(String name) {
     Port port = parse(name);
     if (port.owner != Session.worldRank() || !Session.isKey(port.number)) {
-      throw new MpiFailure(ErrorClass.PORT, name + " is not a port that this rank has open");
+      throw new MpiErrorException(ErrorClass.PORT, name + " is not a port that this rank has open");
     }
     return port;
   }
@@ -105,7 +105,7 @@ record Port(int owner, int number) {
     // Programs often receive the name into a larger array of chars, and trim() drops its zeros.
     Matcher parts = NAME.matcher(String.valueOf(name).trim());
     if (!parts.matches()) {
-      throw new MpiFailure(
+      throw new MpiErrorException(
           ErrorClass.PORT, "\"" + name + "\" is not a name from openPort in this job");
     }
     return new Port(Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)));

@@ -2,7 +2,7 @@ package mpi;
 
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Receive;
@@ -40,15 +40,15 @@ final class Posting {
                 buffer,
                 offset,
                 count,
-                Buffers.layout(method, buffer, type),
+                BufferArguments.layout(method, buffer, type),
                 destination,
                 tag,
                 mode);
         request.launch(rank.engine(), send, mode == SendMode.BUFFERED);
-      } catch (MpiFailure | DatatypeException failure) {
+      } catch (MpiErrorException | DatatypeException failure) {
         throw Errors.raise(method, comm, failure);
       }
-      return Returning.await(rank, method, request);
+      return ReturningCall.await(rank, method, request);
     } finally {
       rank.exit();
     }
@@ -75,14 +75,14 @@ final class Posting {
                 buffer,
                 offset,
                 count,
-                Buffers.layout(method, buffer, type),
+                BufferArguments.layout(method, buffer, type),
                 source,
                 tag);
         request.launch(rank.engine(), receive, false);
-      } catch (MpiFailure | DatatypeException failure) {
+      } catch (MpiErrorException | DatatypeException failure) {
         throw Errors.raise(method, comm, failure);
       }
-      return Returning.await(rank, method, request);
+      return ReturningCall.await(rank, method, request);
     } finally {
       rank.exit();
     }
@@ -102,9 +102,9 @@ final class Posting {
     if (destination == MPI.PROC_NULL) {
       return null;
     }
-    Send send = Spares.send();
+    Send send = OperationPool.send();
     Envelopes.address(send, method, on, destination, tag, mode);
-    Buffers.source(send.region(), buffer, offset, count, type);
+    BufferArguments.source(send.region(), buffer, offset, count, type);
     return send;
   }
 
@@ -121,9 +121,9 @@ final class Posting {
     if (source == MPI.PROC_NULL) {
       return null;
     }
-    Receive receive = Spares.receive();
+    Receive receive = OperationPool.receive();
     Envelopes.address(receive, method, on, source, tag);
-    Buffers.target(receive.region(), buffer, offset, count, type);
+    BufferArguments.target(receive.region(), buffer, offset, count, type);
     return receive;
   }
 }

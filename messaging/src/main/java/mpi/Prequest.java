@@ -1,17 +1,17 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.SendMode;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -59,10 +59,10 @@ public final class Prequest extends Request {
     request.mode = mode;
     Rank rank = Session.enter();
     try {
-      request.type = Buffers.layout(method, buffer, type);
+      request.type = BufferArguments.layout(method, buffer, type);
       // Bad arguments are reported where the program gave them.
       request.newOperation();
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise(method, comm, failure);
     } finally {
       rank.exit();
@@ -98,7 +98,7 @@ public final class Prequest extends Request {
           request.restart(rank.engine(), method);
         }
       }
-      Returning.await(rank, method, true);
+      ReturningCall.await(rank, method, true);
     } finally {
       rank.exit();
     }
@@ -115,7 +115,7 @@ public final class Prequest extends Request {
     try {
       // A new operation each time, as a buffered send may outlive the wait for it.
       launch(engine, newOperation(), mode == SendMode.BUFFERED);
-    } catch (MpiFailure | DatatypeException failure) {
+    } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise(method, comm(), failure);
     }
   }

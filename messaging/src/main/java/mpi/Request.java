@@ -1,16 +1,16 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Operation;
-import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import mpi.Completion.Form;
 import org.jspecify.annotations.Nullable;
 
@@ -239,7 +239,7 @@ public class Request implements Freeable, Stateful {
       }
       // Now the wait must learn the outcome.
       buffered &= operation == null;
-      Returning.await(rank, method, true);
+      ReturningCall.await(rank, method, true);
     } finally {
       rank.exit();
     }
@@ -261,7 +261,7 @@ public class Request implements Freeable, Stateful {
     return operation != null && !buffered && !operation.isComplete();
   }
 
-  final Prospect prospect(Engine engine) {
+  final CompletionOutlook prospect(Engine engine) {
     return Stranding.prospect(engine, comm, operation);
   }
 
@@ -282,9 +282,9 @@ public class Request implements Freeable, Stateful {
   }
 
   /** Makes a request that is not pending inactive, and returns its failure, if any. */
-  final @Nullable MpiFailure complete() {
-    MpiFailure failure = operation == null ? null : operation.failure();
-    Spares.keep(operation);
+  final @Nullable MpiErrorException complete() {
+    MpiErrorException failure = operation == null ? null : operation.failure();
+    OperationPool.keep(operation);
     release();
     return failure;
   }

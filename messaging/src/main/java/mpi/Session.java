@@ -1,14 +1,14 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.call.Call;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.call.Ranks;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.plain.PlainRank;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,7 +43,7 @@ final class Session implements Stateful {
 
   /** Starts MPI, and gives back what the calling method is to return. */
   static <T> T start(String method, int threadLevel, T result) {
-    Rank rank = Ranks.installed() != null ? Ranks.installed() : PlainRank.join();
+    Rank rank = CurrentRank.installed() != null ? CurrentRank.installed() : PlainRank.join();
     if (rank == null) {
       throw new MPIException("This is an MPI program: start it with `dogear run -n RANKS ...`.");
     }
@@ -63,7 +63,7 @@ final class Session implements Stateful {
       INSTANCE.running = true;
       rank.attach(INSTANCE);
       rank.expectTraffic();
-      return Returning.await(rank, method, result);
+      return ReturningCall.await(rank, method, result);
     } finally {
       rank.exit();
     }
@@ -86,13 +86,13 @@ final class Session implements Stateful {
   }
 
   private static List<String> launcherArguments() {
-    return Ranks.installed() == null ? List.of() : Ranks.host().launcherArguments();
+    return CurrentRank.installed() == null ? List.of() : CurrentRank.host().launcherArguments();
   }
 
   static void end() {
     INSTANCE.running = false;
     INSTANCE.finalized = true;
-    Ranks.host().finalized();
+    CurrentRank.host().finalized();
   }
 
   static void check() {
@@ -107,7 +107,7 @@ final class Session implements Stateful {
   /** Begins an MPI call. The caller ends it with {@link Rank#exit}. */
   static Rank enter() {
     check();
-    Rank rank = Ranks.current();
+    Rank rank = CurrentRank.current();
     rank.enter();
     return rank;
   }
@@ -123,7 +123,7 @@ final class Session implements Stateful {
   }
 
   static void addUncollected(int change) {
-    Rank rank = Ranks.current();
+    Rank rank = CurrentRank.current();
     rank.enter();
     try {
       rank.holdings().addUncollected(change);
@@ -159,7 +159,7 @@ final class Session implements Stateful {
   }
 
   static int worldRank() {
-    return Ranks.current().engine().rank();
+    return CurrentRank.current().engine().rank();
   }
 
   static int threadLevel() {

@@ -1,6 +1,6 @@
 package mpi;
 
-import io.dogear.datatype.Region;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
@@ -28,7 +28,7 @@ final class Shortcuts {
     if (map == null || rank.isAlerted() || tag < 0 || !Envelopes.isPeer(on, destination)) {
       return false;
     }
-    long origin = Region.originOf(buffer, offset, map);
+    long origin = BufferRegion.originOf(buffer, offset, map);
     int peer = on.peers().worldRank(destination);
     Shortcut shortcut = rank.engine().shortcut();
     if (!shortcut.send(buffer, origin, count, map, peer, on.context(), on.rank(), tag, 0)) {
@@ -59,7 +59,8 @@ final class Shortcuts {
     Shortcut shortcut = rank.engine().shortcut();
     shortcut.expect(
         on.context(), Envelopes.source(on, source), Envelopes.wantedTag(method, tag), 0, 0);
-    if (!shortcut.receive(buffer, Region.originOf(buffer, offset, map), count, map, rank.spins())) {
+    if (!shortcut.receive(
+        buffer, BufferRegion.originOf(buffer, offset, map), count, map, rank.spins())) {
       return null;
     }
     rank.countCall();

@@ -1,14 +1,14 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 
 /** What a receive, a probe or a completed request has to tell. */
 public class Status implements Freeable, Stateful {
@@ -76,7 +76,7 @@ public class Status implements Freeable, Stateful {
         operation instanceof Receive receive && !receive.isCancelled()
             ? of(receive, method)
             : empty();
-    MpiFailure failure = operation.failure();
+    MpiErrorException failure = operation.failure();
     status.error = failure == null ? MPI.SUCCESS : failure.errorClass().code();
     status.cancelled = operation.isCancelled();
     return status;

@@ -1,8 +1,8 @@
 package mpi;
 
+import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Operation;
-import io.dogear.messaging.engine.Prospect;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +15,12 @@ final class Stranding {
   private Stranding() {}
 
   /** The prospect of an operation that was started on this communicator. */
-  static Prospect prospect(Engine engine, Comm comm, @Nullable Operation operation) {
+  static CompletionOutlook prospect(Engine engine, Comm comm, @Nullable Operation operation) {
     return switch (operation) {
       case Send send -> engine.finalizing().of(send);
       case Receive receive when !receive.isComplete() ->
           engine.finalizing().of(receive, senders(comm, receive));
-      case null, default -> Prospect.OPEN;
+      case null, default -> CompletionOutlook.OPEN;
     };
   }
 

@@ -1,13 +1,13 @@
 package mpi;
 
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.construct.Constructions;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.Dimensions;
-import io.dogear.messaging.comm.DistributedGraph;
-import io.dogear.messaging.comm.Graph;
+import io.dogear.messaging.comm.DistGraphTopology;
+import io.dogear.messaging.comm.GraphTopology;
 import io.dogear.messaging.comm.Topology;
 import java.util.function.BiFunction;
 
@@ -18,15 +18,15 @@ final class Topologies {
   static int kind(String method, Comm comm) {
     return switch (comm.communicator(method).topology()) {
       case null -> MPI.UNDEFINED;
-      case Cartesian _ -> MPI.CART;
-      case Graph _ -> MPI.GRAPH;
-      case DistributedGraph _ -> MPI.DIST_GRAPH;
+      case CartesianTopology _ -> MPI.CART;
+      case GraphTopology _ -> MPI.GRAPH;
+      case DistGraphTopology _ -> MPI.DIST_GRAPH;
     };
   }
 
   static Creation.Recipe grid(int[] dims, boolean[] periods) {
     return (engine, parent) ->
-        Constructions.cartesian(engine, parent, new Cartesian(dims, periods));
+        Constructions.cartesian(engine, parent, new CartesianTopology(dims, periods));
   }
 
   static Creation.Recipe subgrid(boolean[] remainDims) {
@@ -34,14 +34,14 @@ final class Topologies {
   }
 
   static Creation.Recipe graph(int[] index, int[] edges) {
-    return (engine, parent) -> Constructions.graph(engine, parent, new Graph(index, edges));
+    return (engine, parent) -> Constructions.graph(engine, parent, new GraphTopology(index, edges));
   }
 
   static CartParms gridShape(String method, Comm comm) {
     return ask(
         method,
         comm,
-        Cartesian.class,
+        CartesianTopology.class,
         (grid, rank) -> {
           CartParms shape = new CartParms();
           shape.dims = grid.dims();
@@ -52,18 +52,18 @@ final class Topologies {
   }
 
   static int rankAt(String method, Comm comm, int[] coords) {
-    return ask(method, comm, Cartesian.class, (grid, _) -> grid.rank(coords));
+    return ask(method, comm, CartesianTopology.class, (grid, _) -> grid.rank(coords));
   }
 
   static int[] coordinates(String method, Comm comm, int rank) {
-    return ask(method, comm, Cartesian.class, (grid, _) -> grid.coordinates(rank));
+    return ask(method, comm, CartesianTopology.class, (grid, _) -> grid.coordinates(rank));
   }
 
   static ShiftParms shift(String method, Comm comm, int dimension, int steps) {
     return ask(
         method,
         comm,
-        Cartesian.class,
+        CartesianTopology.class,
         (grid, rank) ->
             new ShiftParms(
                 grid.shift(rank, dimension, -steps), grid.shift(rank, dimension, steps)));
@@ -71,13 +71,13 @@ final class Topologies {
 
   static int mapGrid(String method, Comm comm, int[] dims, boolean[] periods) {
     return Errors.guard(
-        method, comm, () -> new Cartesian(dims, periods).map(comm.communicator(method)));
+        method, comm, () -> new CartesianTopology(dims, periods).map(comm.communicator(method)));
   }
 
   static void fillDimensions(String method, int nodes, int[] dims) {
     try {
       Dimensions.fill(nodes, dims);
-    } catch (MpiFailure failure) {
+    } catch (MpiErrorException failure) {
       throw Errors.raise(method, null, failure);
     }
   }
@@ -86,7 +86,7 @@ final class Topologies {
     return ask(
         method,
         comm,
-        Graph.class,
+        GraphTopology.class,
         (graph, _) -> {
           GraphParms shape = new GraphParms();
           shape.index = graph.index();
@@ -96,15 +96,16 @@ final class Topologies {
   }
 
   static int[] neighbours(String method, Comm comm, int rank) {
-    return ask(method, comm, Graph.class, (graph, _) -> graph.destinations(rank));
+    return ask(method, comm, GraphTopology.class, (graph, _) -> graph.destinations(rank));
   }
 
   static DistGraphNeighbors edges(String method, Comm comm) {
-    return ask(method, comm, DistributedGraph.class, DistGraphNeighbors::new);
+    return ask(method, comm, DistGraphTopology.class, DistGraphNeighbors::new);
   }
 
   static int mapGraph(String method, Comm comm, int[] index, int[] edges) {
-    return Errors.guard(method, comm, () -> new Graph(index, edges).map(comm.communicator(method)));
+    return Errors.guard(
+        method, comm, () -> new GraphTopology(index, edges).map(comm.communicator(method)));
   }
 
   /** Puts a question to the topology and this rank's number. */

@@ -1,10 +1,10 @@
 package mpi;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.reduce.UserOperator;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -36,7 +36,7 @@ final class TypedFunction implements UserOperator {
         function instanceof User_function
             || element == Primitive.OBJECT
             || element == Primitive.BOOLEAN;
-    return array ? Buffers.newArray(element, bytes) : ByteBuffer.allocate(bytes);
+    return array ? BufferArguments.newArray(element, bytes) : ByteBuffer.allocate(bytes);
   }
 
   @Override

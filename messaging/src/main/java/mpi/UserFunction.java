@@ -1,8 +1,8 @@
 package mpi;
 
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import java.nio.ByteBuffer;
 
 /** A reduction in Open MPI's dialect. Override either method to compute inOut = in op inOut. */
@@ -19,12 +19,12 @@ public abstract class UserFunction implements Stateful {
   /** Combines items held in buffers of native byte order. By default, it copies them to arrays. */
   public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) {
     int bytes = inOut.capacity();
-    Object inVec = Buffers.newArray(datatype.openMpiElement(), bytes);
-    Object inOutVec = Buffers.newArray(datatype.openMpiElement(), bytes);
-    Buffers.copyBytes(in, inVec, bytes);
-    Buffers.copyBytes(inOut, inOutVec, bytes);
+    Object inVec = BufferArguments.newArray(datatype.openMpiElement(), bytes);
+    Object inOutVec = BufferArguments.newArray(datatype.openMpiElement(), bytes);
+    BufferArguments.copyBytes(in, inVec, bytes);
+    BufferArguments.copyBytes(inOut, inOutVec, bytes);
     call(inVec, inOutVec, count, datatype);
-    Buffers.copyBytes(inOutVec, inOut, bytes);
+    BufferArguments.copyBytes(inOutVec, inOut, bytes);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package mpi;
 
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 
 /** A reduction in mpiJava's dialect. */
 public abstract class User_function implements Stateful {

@@ -1,7 +1,7 @@
 package mpi;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** Makes this module's blank communicators, for a checkpoint to fill. Not for programs. */

@@ -10,8 +10,8 @@ final class ArrayGeometry {
 
   private ArrayGeometry() {}
 
-  static Geometry subarray(Recipe recipe) {
-    Geometry inner = recipe.old();
+  static TypeBounds subarray(ConstructorCall recipe) {
+    TypeBounds inner = recipe.old();
     for (int d : fastestFirst(recipe)) {
       long size = recipe.lists[0][d];
       long length = recipe.lists[1][d];
@@ -27,10 +27,10 @@ final class ArrayGeometry {
     return inner;
   }
 
-  static Geometry darray(Recipe recipe) {
+  static TypeBounds darray(ConstructorCall recipe) {
     long[] grid = recipe.lists[3];
     long[] coordinates = coordinates(recipe, grid);
-    Geometry inner = recipe.old();
+    TypeBounds inner = recipe.old();
     for (int d : fastestFirst(recipe)) {
       long size = recipe.lists[0][d];
       long block = blockLength(recipe, d);
@@ -39,17 +39,17 @@ final class ArrayGeometry {
       long remaining = Math.max(0, size - first);
       long wholeBlocks = remaining < block ? 0 : (remaining - block) / round + 1;
       long tail = Math.addExact(first, Math.multiplyExact(wholeBlocks, round));
-      Geometry blocks =
+      TypeBounds blocks =
           slice(inner, first, wholeBlocks == 0 ? 0 : block)
               .repeated(wholeBlocks, Math.multiplyExact(round, inner.extent()));
-      Geometry rest = slice(inner, tail, Math.max(0, size - tail));
-      inner = spanning(size, inner, new Geometry.Joiner(2).add(0, blocks).add(0, rest).build());
+      TypeBounds rest = slice(inner, tail, Math.max(0, size - tail));
+      inner = spanning(size, inner, new TypeBounds.Joiner(2).add(0, blocks).add(0, rest).build());
     }
     return inner;
   }
 
   /** Process grids are row-major, whatever the order of the array. */
-  private static long[] coordinates(Recipe recipe, long[] grid) {
+  private static long[] coordinates(ConstructorCall recipe, long[] grid) {
     long ranks = recipe.scalars[1];
     long rank = recipe.scalars[2];
     if (Arrays.stream(grid).anyMatch(processes -> processes < 1)
@@ -68,7 +68,7 @@ final class ArrayGeometry {
     return coordinates;
   }
 
-  private static long blockLength(Recipe recipe, int d) {
+  private static long blockLength(ConstructorCall recipe, int d) {
     long size = recipe.lists[0][d];
     long block = recipe.lists[2][d];
     long processes = recipe.lists[3][d];
@@ -88,7 +88,7 @@ final class ArrayGeometry {
             .formatted(d, processes, size, how));
   }
 
-  private static int[] fastestFirst(Recipe recipe) {
+  private static int[] fastestFirst(ConstructorCall recipe) {
     int count = recipe.listLength();
     if (count < 1 || count > MAX_DIMENSIONS) {
       throw recipe.refusal(
@@ -102,18 +102,18 @@ final class ArrayGeometry {
     return dimensions;
   }
 
-  private static boolean flag(Recipe recipe, long value) {
+  private static boolean flag(ConstructorCall recipe, long value) {
     if (value != 0 && value != 1) {
       throw recipe.refusal(Problem.ARGUMENT, "a flag is " + value + ", not 0 or 1");
     }
     return value == 1;
   }
 
-  private static Geometry slice(Geometry element, long start, long length) {
+  private static TypeBounds slice(TypeBounds element, long start, long length) {
     return element.contiguous(length).shifted(Math.multiplyExact(start, element.extent()));
   }
 
-  private static Geometry spanning(long size, Geometry element, Geometry chosen) {
+  private static TypeBounds spanning(long size, TypeBounds element, TypeBounds chosen) {
     return chosen.resized(0, Math.multiplyExact(size, element.extent()));
   }
 }

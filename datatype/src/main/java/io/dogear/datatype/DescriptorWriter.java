@@ -50,7 +50,7 @@ final class DescriptorWriter {
     return index;
   }
 
-  private byte[] encode(Recipe recipe) {
+  private byte[] encode(ConstructorCall recipe) {
     var out = new ByteArrayOutputStream();
     number(out, recipe.combiner.code);
     for (long scalar : recipe.scalars) {

@@ -1,7 +1,7 @@
 package io.dogear.datatype;
 
 import io.dogear.datatype.DatatypeException.Problem;
-import io.dogear.datatype.plan.Plan;
+import io.dogear.datatype.plan.PackPlan;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,8 @@ public final class TypeMap {
 
   static {
     for (Primitive p : Primitive.values()) {
-      PREDEFINED[p.id] = new TypeMap(new Recipe(Combiner.PRIMITIVE, scalars(p.id), NO_LISTS));
+      PREDEFINED[p.id] =
+          new TypeMap(new ConstructorCall(Combiner.PRIMITIVE, scalars(p.id), NO_LISTS));
     }
   }
 
@@ -33,12 +34,12 @@ public final class TypeMap {
   /** mpiJava's {@code MPI.UB}: takes no space, and fixes the upper bound of a struct. */
   public static final TypeMap UB = make(Combiner.UPPER_MARKER, NO_SCALARS, NO_LISTS);
 
-  final Recipe recipe;
-  final Geometry geometry;
-  final Signature signature;
+  final ConstructorCall recipe;
+  final TypeBounds geometry;
+  final TypeSignature signature;
 
   /** Any number of items, an extent apart. */
-  final Plan items;
+  final PackPlan items;
 
   /** Whether any number of items is one run of bytes. */
   final boolean dense;
@@ -54,7 +55,7 @@ public final class TypeMap {
   private final int hash;
   private volatile byte @Nullable [] descriptor;
 
-  private TypeMap(Recipe recipe) {
+  private TypeMap(ConstructorCall recipe) {
     this.recipe = recipe;
     int deepest = 0;
     for (TypeMap child : recipe.children) {
@@ -71,7 +72,7 @@ public final class TypeMap {
     trueExtent = geometry.trueUpperBound() - trueLowerBound;
     items = geometry.plan.endless(extent);
     dense = geometry.plan.isRun() && extent == size;
-    signature = Signature.of(recipe, size);
+    signature = TypeSignature.of(recipe, size);
     uniform = signature.uniform;
     predefinedId = recipe.combiner == Combiner.PRIMITIVE ? (int) recipe.scalars[0] : -1;
     hash = recipe.contentHash();
@@ -81,7 +82,7 @@ public final class TypeMap {
     if (combiner == Combiner.PRIMITIVE) {
       return of(Primitive.withId(scalars[0]));
     }
-    var recipe = new Recipe(combiner, scalars, lists, children);
+    var recipe = new ConstructorCall(combiner, scalars, lists, children);
     try {
       return new TypeMap(recipe);
     } catch (ArithmeticException e) {
@@ -248,7 +249,7 @@ public final class TypeMap {
    */
   public static @Nullable String mismatch(
       TypeMap sent, long sentCount, TypeMap receiving, long receiveCount) {
-    return Matching.mismatch(sent, sentCount, receiving, receiveCount);
+    return SignatureMatcher.mismatch(sent, sentCount, receiving, receiveCount);
   }
 
   /**
@@ -256,7 +257,7 @@ public final class TypeMap {
    * is longer than {@code maxChars} is cut short and ends in {@code >}.
    */
   public String picture(int maxChars) {
-    return Picture.of(this, maxChars);
+    return LayoutDiagram.of(this, maxChars);
   }
 
   /**
@@ -264,7 +265,7 @@ public final class TypeMap {
    * objects has none.
    */
   public List<Object> values(byte[] packed, int limit) {
-    return Listing.values(this, packed, limit);
+    return TypeListing.values(this, packed, limit);
   }
 
   /** The descriptor: a versioned encoding that every later release reads. */
@@ -302,6 +303,6 @@ public final class TypeMap {
   /** The constructor tree, with long lists abridged. */
   @Override
   public String toString() {
-    return Listing.tree(this);
+    return TypeListing.tree(this);
   }
 }

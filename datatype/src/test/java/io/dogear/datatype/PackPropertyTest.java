@@ -6,6 +6,7 @@ import static io.dogear.datatype.Types.source;
 import static io.dogear.datatype.Types.target;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.DatatypeException.Problem;
 import io.dogear.datatype.RandomTypes.Drawn;
 import java.lang.foreign.Arena;
@@ -86,7 +87,7 @@ class PackPropertyTest {
 
     Filled filled =
         fill(random.nextBoolean() ? random.nextInt(4) : random.nextInt(4, 70), before, arena);
-    Region region = target(filled.buffer, origin, count, type);
+    BufferRegion region = target(filled.buffer, origin, count, type);
     byte[] outgoing = new byte[expectedPacked.length];
     List<int[]> shuffled = pieces(places.length, random);
     Collections.shuffle(shuffled, random);

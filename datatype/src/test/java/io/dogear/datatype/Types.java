@@ -2,6 +2,7 @@ package io.dogear.datatype;
 
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.DatatypeException.Problem;
 import java.util.Arrays;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -29,19 +30,19 @@ public final class Types {
     return TypeMap.struct(ones, at, fields);
   }
 
-  public static Region source(Object buffer, long origin, long count, TypeMap type) {
-    var region = new Region();
+  public static BufferRegion source(Object buffer, long origin, long count, TypeMap type) {
+    var region = new BufferRegion();
     region.bindSource(buffer, origin, count, type);
     return region;
   }
 
-  public static Region target(Object buffer, long origin, long count, TypeMap type) {
-    var region = new Region();
+  public static BufferRegion target(Object buffer, long origin, long count, TypeMap type) {
+    var region = new BufferRegion();
     region.bindTarget(buffer, origin, count, type);
     return region;
   }
 
-  public static byte[] packed(Region region) {
+  public static byte[] packed(BufferRegion region) {
     byte[] bytes = new byte[(int) region.packedBytes()];
     region.pack(0, bytes, Memory.BYTES, bytes.length);
     return bytes;

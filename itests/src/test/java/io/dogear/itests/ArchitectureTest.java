@@ -73,7 +73,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage("io.dogear.datatype..", "io.dogear.messaging..", "io.dogear.ckpt..")
         .and()
-        .resideOutsideOfPackages("io.dogear.ckpt.environment..", "io.dogear.messaging.plain")
+        .resideOutsideOfPackages("io.dogear.image.environment..", "io.dogear.messaging.plain")
         .should(ACCESS_STANDARD_STREAMS)
         .check(PRODUCT);
   }

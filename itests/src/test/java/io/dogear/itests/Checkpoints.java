@@ -1,7 +1,7 @@
 package io.dogear.itests;
 
-import io.dogear.ckpt.store.JobStore;
 import io.dogear.recovery.check.Job;
+import io.dogear.store.JobStore;
 import java.util.List;
 
 /** The numbers of a job's checkpoints. */

@@ -1,7 +1,7 @@
 package io.dogear.itests;
 
+import io.dogear.cli.StartupCache;
 import io.dogear.recovery.check.Installation;
-import io.dogear.recovery.cli.StartupCache;
 import io.dogear.recovery.launch.RankJvm;
 import java.io.File;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package io.dogear.benchmarks.jobs;
 
 import io.dogear.benchmarks.compare.Ratios;
 import io.dogear.benchmarks.compare.Sides;
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.ckpt.store.Entry;
-import io.dogear.ckpt.store.JobStore;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.CheckpointEntry;
+import io.dogear.store.JobStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +51,8 @@ public final class CheckpointSuite {
     List<String> command = sides.dogear(1, roomy, Holder.class, shape.name(), "" + mebibytes);
     Floors.settle();
     sides.run(command, Holder.HELD);
-    List<Checkpoint> taken = JobStore.open(sides.job()).list().stream().map(Entry::open).toList();
+    List<Checkpoint> taken =
+        JobStore.open(sides.job()).list().stream().map(CheckpointEntry::open).toList();
     Floors.settle();
     double resumed = sides.seconds(command, 0);
     // Deleting the job first would hand its touched pages to dd.

@@ -4,8 +4,8 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.benchmarks.compare.Ratios;
 import io.dogear.benchmarks.compare.Sides;
 import io.dogear.examples.Heat;
+import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.Journal;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,7 +53,7 @@ public final class JobSuite {
   private static double restart(Sides sides) throws IOException {
     sides.clearJob();
     sides.run(sides.dogear(2, List.of("--at", "0:3:kill"), Sleeper.class), 0);
-    List<JsonObject> events = Journal.read(new JobFiles(sides.job()));
+    List<JsonObject> events = EventJournal.read(new JobFiles(sides.job()));
     return Duration.between(last(events, "committed"), last(events, "running")).toNanos() / 1e9;
   }
 

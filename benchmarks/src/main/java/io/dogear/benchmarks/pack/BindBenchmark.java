@@ -1,7 +1,7 @@
 package io.dogear.benchmarks.pack;
 
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -26,7 +26,7 @@ public class BindBenchmark {
   public String kind = "array";
 
   private final MemorySegment fragment = Arena.ofAuto().allocate(64, 64);
-  private final Region region = new Region();
+  private final BufferRegion region = new BufferRegion();
   private final TypeMap type = TypeMap.of(Primitive.DOUBLE);
   private Object buffer = new double[1];
 

@@ -1,6 +1,6 @@
 package io.dogear.benchmarks.pack;
 
-import io.dogear.datatype.Region;
+import io.dogear.datatype.BufferRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.TimeUnit;
@@ -34,7 +34,7 @@ public class PackBenchmark {
   public boolean afterOthers;
 
   private final MemorySegment fragment = Arena.ofAuto().allocate(FRAGMENT_BYTES, 64);
-  private Region region = new Region();
+  private BufferRegion region = new BufferRegion();
 
   /** Binds the message. */
   @Setup

@@ -2,9 +2,9 @@ package io.dogear.benchmarks.pack;
 
 import static io.dogear.datatype.TypeMap.longs;
 
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
 import java.nio.ByteBuffer;
 import java.util.Random;
@@ -47,7 +47,7 @@ public enum Shape {
   private static final TypeMap DOUBLE = TypeMap.of(Primitive.DOUBLE);
 
   /** One message of this shape, in a new buffer. */
-  public Region region() {
+  public BufferRegion region() {
     TypeMap type = type();
     int bytes = Math.toIntExact(type.trueLowerBound() + type.trueExtent());
     Object buffer =
@@ -57,7 +57,7 @@ public enum Shape {
           case WRF, MILC, SPECFEM3D -> new float[bytes / Float.BYTES];
           default -> new double[bytes / Double.BYTES];
         };
-    var region = new Region();
+    var region = new BufferRegion();
     region.bindTarget(buffer, 0, 1, type);
     return region;
   }

@@ -1,6 +1,6 @@
 package io.dogear.ckpt.clock;
 
-import io.dogear.ckpt.part.PartSource;
+import io.dogear.store.part.PartSource;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

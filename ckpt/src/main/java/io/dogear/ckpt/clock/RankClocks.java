@@ -1,8 +1,10 @@
 package io.dogear.ckpt.clock;
 
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
+import io.dogear.image.usage.UsageCounters;
+import io.dogear.image.usage.UsageStandIns;
 import io.dogear.messaging.call.Rank;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +34,12 @@ public final class RankClocks {
     rank.shiftClock(shift + leadNanos);
     counters =
         saved != null
-            ? UsageCounters.resumed(rank, saved.counters())
+            ? UsageCounters.resumed(rank::nanoTime, saved.counters())
             : UsageCounters.started(
-                rank, job.jobNanos() + leadNanos, TimeUnit.NANOSECONDS.toMillis(job.wallNanos()));
-    Usage.install(counters);
+                rank::nanoTime,
+                job.jobNanos() + leadNanos,
+                TimeUnit.NANOSECONDS.toMillis(job.wallNanos()));
+    UsageStandIns.install(counters);
   }
 
   /** Writes the clocks, once the program can read them no more before the cut. */

@@ -1,15 +1,15 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.NotHere;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.ckpt.log.MessageLog;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.messaging.call.Call;
-import io.dogear.messaging.call.Gate;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.call.SafepointHandler;
 import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankReceipt;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A failure in a checkpoint's own work, on any thread, declines that checkpoint and never
  * reaches the program. If the helper fails inside the engine, the rank is {@linkplain
- * Listener#broken broken}.
+ * CheckpointListener#broken broken}.
  *
  * <p>All fields that are not thread-safe by type belong to whoever holds the rank's engine.
  */
-public final class Checkpointer implements Gate, AutoCloseable {
+public final class Checkpointer implements SafepointHandler, AutoCloseable {
   /** How often a rank whose calls never have to wait is made to look for bookmarks. */
   private static final long TICK_NANOS = 50_000_000;
 
@@ -54,7 +54,7 @@ public final class Checkpointer implements Gate, AutoCloseable {
   private final StateSource source;
   private final LongFunction<RankDraft> drafts;
   private final Path scratch;
-  private final Listener listener;
+  private final CheckpointListener listener;
   private final CutProtocol protocol;
   private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
   private final List<OwnRequest> ownRequests = new ArrayList<>();
@@ -86,7 +86,7 @@ public final class Checkpointer implements Gate, AutoCloseable {
       StateSource source,
       LongFunction<RankDraft> drafts,
       Path scratch,
-      Listener listener) {
+      CheckpointListener listener) {
     this.rank = rank;
     this.source = source;
     this.drafts = drafts;
@@ -148,7 +148,7 @@ public final class Checkpointer implements Gate, AutoCloseable {
    * Checkpoints the job, with this rank saved in this call.
    *
    * @return whether this JVM was resumed from that checkpoint
-   * @throws Declined if it was not committed
+   * @throws CheckpointDeclinedException if it was not committed
    */
   public boolean checkpointHere(@Nullable String name) {
     rank.enter();
@@ -163,7 +163,7 @@ public final class Checkpointer implements Gate, AutoCloseable {
   public OwnRequest ask(@Nullable String name) {
     OwnRequest request = new OwnRequest(protocol.number());
     if (closed || protocol.number() == CutProtocol.LAST) {
-      throw new Declined("MPI has been finalized");
+      throw new CheckpointDeclinedException("MPI has been finalized");
     }
     ownRequests.add(request);
     listener.ask(name, protocol.number());
@@ -405,12 +405,13 @@ public final class Checkpointer implements Gate, AutoCloseable {
       Call call = Objects.requireNonNull(cutting);
       if (!rank.isMainThread() && !atPointsOnly) {
         String thread = Thread.currentThread().getName();
-        throw new NotHere(
+        throw new RetryAtNextCallException(
             "thread '%s' is in %s, and only the main thread can be saved"
                 .formatted(thread, call.name()));
       }
       if (unwritten.get() >= MAX_UNWRITTEN_SHARES) {
-        throw new Declined("it is still in the write phase of earlier checkpoints; check its disk");
+        throw new CheckpointDeclinedException(
+            "it is still in the write phase of earlier checkpoints; check its disk");
       }
       PendingShare begun = null;
       long calls = rank.calls();
@@ -419,13 +420,16 @@ public final class Checkpointer implements Gate, AutoCloseable {
         begun = new PendingShare(number, new MessageLog(scratch), drafts);
         source.capture(number, call, begun.draft);
         if (rank.calls() != calls) {
-          throw new Declined("it communicated while it was being saved; a Resource must not");
+          throw new CheckpointDeclinedException(
+              "it communicated while it was being saved; a Resource must not");
         }
       } catch (RuntimeException | Error e) {
         if (begun != null) {
           begun.discard();
         }
-        throw e instanceof Declined declined ? declined : new Declined(PendingDecline.reasonOf(e));
+        throw e instanceof CheckpointDeclinedException declined
+            ? declined
+            : new CheckpointDeclinedException(PendingDecline.reasonOf(e));
       }
       share = begun;
       return begun;

@@ -1,7 +1,7 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.NotHere;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
@@ -54,7 +54,10 @@ final class CutProtocol implements Marker.Handler {
     /** The rank should come to {@link CutProtocol#attempt} soon. */
     void wanted();
 
-    /** Saves the rank's state and gives the log for its messages, or throws {@link Declined}. */
+    /**
+     * Saves the rank's state and gives the log for its messages, or throws {@link
+     * CheckpointDeclinedException}.
+     */
     Consumer<Traffic> capture(long number);
 
     /** The log is complete. */
@@ -188,9 +191,9 @@ final class CutProtocol implements Marker.Handler {
       try {
         cut(effects.capture(number));
         return;
-      } catch (NotHere e) {
+      } catch (RetryAtNextCallException e) {
         notHere = String.valueOf(e.getMessage());
-      } catch (Declined e) {
+      } catch (CheckpointDeclinedException e) {
         decline(number, String.valueOf(e.getMessage()));
         return;
       }
@@ -208,7 +211,7 @@ final class CutProtocol implements Marker.Handler {
       try {
         cut(effects.capture(number));
         cutNanos = nowNanos;
-      } catch (Declined e) {
+      } catch (CheckpointDeclinedException e) {
         decline(number, String.valueOf(e.getMessage()));
       }
       return;
@@ -224,7 +227,7 @@ final class CutProtocol implements Marker.Handler {
       engine.listInFlight(log);
     } catch (OutOfMemoryError e) {
       // Listing only copies, so the engine is as it was.
-      throw new Declined(PendingDecline.reasonOf(e));
+      throw new CheckpointDeclinedException(PendingDecline.reasonOf(e));
     }
     phase = Phase.DRAINING;
     // The bookmarks go first: releasing a channel may send an answer to a handshake.

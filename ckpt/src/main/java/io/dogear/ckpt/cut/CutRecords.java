@@ -1,7 +1,7 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** This package's kinds of record. */

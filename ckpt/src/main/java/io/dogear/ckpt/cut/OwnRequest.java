@@ -1,10 +1,10 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.Declined;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import org.jspecify.annotations.Nullable;
 
 /** The wait for a checkpoint that the program itself asked for. A restart from it ends the wait. */
@@ -42,12 +42,12 @@ public final class OwnRequest implements Call {
   /**
    * Says whether this JVM was resumed from the checkpoint.
    *
-   * @throws Declined if the checkpoint was not committed
+   * @throws CheckpointDeclinedException if the checkpoint was not committed
    */
   @Override
   public Boolean finish() {
     if (failure != null) {
-      throw new Declined(failure);
+      throw new CheckpointDeclinedException(failure);
     }
     return resumed;
   }

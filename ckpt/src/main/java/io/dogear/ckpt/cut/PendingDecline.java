@@ -1,7 +1,7 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.messaging.MpiErrorException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,8 @@ final class PendingDecline {
   static String reasonOf(Throwable failure) {
     OutOfMemoryError shortage = OutOfMemory.behind(failure);
     return switch (failure) {
-      case Declined _, MpiFailure _ -> String.valueOf(failure.getMessage());
+      case CheckpointDeclinedException _, MpiErrorException _ ->
+          String.valueOf(failure.getMessage());
       case Throwable _ when shortage != null ->
           "it ran out of memory while it was being saved. " + OutOfMemory.advice(shortage);
       case UncheckedIOException e ->

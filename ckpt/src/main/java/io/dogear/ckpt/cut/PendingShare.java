@@ -1,10 +1,10 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.Declined;
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.ckpt.log.MessageLog;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankReceipt;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ final class PendingShare implements Consumer<Traffic> {
 
   RankReceipt seal() {
     if (logFailure != null) {
-      throw new Declined(PendingDecline.reasonOf(logFailure));
+      throw new CheckpointDeclinedException(PendingDecline.reasonOf(logFailure));
     }
     log.seal(draft);
     return draft.seal();

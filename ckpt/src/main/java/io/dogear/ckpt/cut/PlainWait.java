@@ -1,9 +1,9 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 

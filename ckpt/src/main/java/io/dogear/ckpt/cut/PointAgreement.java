@@ -1,7 +1,7 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.messaging.engine.Demand;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.HeldTrafficNeed;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -106,9 +106,9 @@ final class PointAgreement {
       return null;
     }
     searchedAt = nowNanos;
-    Demand demand = engine.demandForHeld();
-    if (demand == Demand.NONE
-        || waited(nowNanos) < (demand == Demand.CERTAIN ? SEARCH_NANOS : DOUBT_NANOS)) {
+    HeldTrafficNeed demand = engine.demandForHeld();
+    if (demand == HeldTrafficNeed.NONE
+        || waited(nowNanos) < (demand == HeldTrafficNeed.CERTAIN ? SEARCH_NANOS : DOUBT_NANOS)) {
       return null;
     }
     return "it can't reach its checkpoint point without a message or a receive that another rank"

@@ -1,15 +1,15 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.part.PartSink;
 import io.dogear.messaging.call.Call;
+import io.dogear.store.part.PartSink;
 
 /** Where a rank's state comes from: an image of its JVM, or what the program has declared. */
 public interface StateSource {
   /**
    * Writes the rank's state as it stands in this call. Runs on the program's main thread.
    *
-   * @throws io.dogear.ckpt.NotHere to be asked again at the next call
-   * @throws io.dogear.ckpt.Declined to give this checkpoint up
+   * @throws io.dogear.base.failure.RetryAtNextCallException to be asked again at the next call
+   * @throws io.dogear.base.failure.CheckpointDeclinedException to give this checkpoint up
    */
   void capture(long number, Call call, PartSink parts);
 

@@ -1,6 +1,6 @@
 package io.dogear.ckpt.declared;
 
-import io.dogear.ckpt.declared.array.Box;
+import io.dogear.ckpt.declared.array.Hyperslab;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -17,12 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class Block {
   private static final long[] NO_GHOSTS = {0};
 
-  private final Box box;
+  private final Hyperslab box;
   private final long[] before;
   private final long[] after;
   private final Supplier<? extends @Nullable Object> buffer;
 
-  private Block(Box box, long[] before, long[] after, Supplier<? extends @Nullable Object> buffer) {
+  private Block(
+      Hyperslab box, long[] before, long[] after, Supplier<? extends @Nullable Object> buffer) {
     this.box = box;
     this.before = before;
     this.after = after;
@@ -31,12 +32,12 @@ public final class Block {
 
   /** A block whose first element has this index in the global array. It still needs a size. */
   public static Block at(long... start) {
-    return new Block(new Box(start.clone(), new long[0]), NO_GHOSTS, NO_GHOSTS, () -> null);
+    return new Block(new Hyperslab(start.clone(), new long[0]), NO_GHOSTS, NO_GHOSTS, () -> null);
   }
 
   /** The block with this length in each dimension, not counting ghost cells. */
   public Block sized(long... size) {
-    return new Block(new Box(box.start(), size.clone()), before, after, buffer);
+    return new Block(new Hyperslab(box.start(), size.clone()), before, after, buffer);
   }
 
   /**

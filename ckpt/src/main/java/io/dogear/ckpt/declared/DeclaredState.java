@@ -1,5 +1,9 @@
 package io.dogear.ckpt.declared;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.Declined;
+import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
 import io.dogear.ckpt.declared.rank.Opening;
@@ -25,8 +29,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>A checkpoint that does not fit the declarations is {@link io.dogear.ckpt.Refused}, and stays
- * as it is.
+ * <p>A checkpoint that does not fit the declarations is {@link Refused}, and stays as it is.
  */
 public final class DeclaredState {
   private final DeclaredRank rank;
@@ -72,7 +75,8 @@ public final class DeclaredState {
       String name, Class<?> type, boolean shared, T initial) {
     Variable<T> variable = new Variable<>(initial);
     Class<?> boxed = MethodType.methodType(type).wrap().returnType();
-    rank.variable(name, boxed, shared, variable::get, saved -> variable.set((T) saved));
+    withPublicErrors(
+        () -> rank.variable(name, boxed, shared, variable::get, saved -> variable.set((T) saved)));
     return variable;
   }
 
@@ -84,7 +88,7 @@ public final class DeclaredState {
    *     block overlaps another, leaves the array or does not fit its buffer
    */
   public void array(GlobalArray array, Block... blocks) {
-    rank.array(array.layout, local(blocks));
+    withPublicErrors(() -> rank.array(array.layout, local(blocks)));
   }
 
   /**
@@ -94,7 +98,7 @@ public final class DeclaredState {
    * @throws IllegalArgumentException as {@link #array} does
    */
   public void redistribute(GlobalArray array, Block... blocks) {
-    rank.redistribute(array.layout, local(blocks));
+    withPublicErrors(() -> rank.redistribute(array.layout, local(blocks)));
   }
 
   private static List<LocalBlock> local(Block[] blocks) {
@@ -111,7 +115,7 @@ public final class DeclaredState {
    * starts afresh.
    */
   public void discard(String name) {
-    rank.discard(name);
+    withPublicErrors(() -> rank.discard(name));
   }
 
   /**
@@ -120,7 +124,7 @@ public final class DeclaredState {
    * is declared, its blocks may also leave saved elements out, which are then lost.
    */
   public void revise(String name) {
-    rank.revise(name);
+    withPublicErrors(() -> rank.revise(name));
   }
 
   /**
@@ -136,10 +140,10 @@ public final class DeclaredState {
    * restart reaches it before it changes that state. All ranks must pass the same number of points,
    * each in its own time, and a checkpoint cuts them all at the same one.
    *
-   * @throws io.dogear.ckpt.Refused if a restart has changed its state on the way here
+   * @throws Refused if a restart has changed its state on the way here
    */
   public void point() {
-    rank.point();
+    withPublicErrors(() -> rank.point());
   }
 
   /**
@@ -149,9 +153,19 @@ public final class DeclaredState {
    * @param name the checkpoint's name, which keeps it from being pruned, or null. If a restart
    *     comes by here again on the way to where it was cut, the name stays with the earlier
    *     checkpoint
-   * @throws io.dogear.ckpt.Declined on every rank, if the checkpoint was not committed
+   * @throws Declined on every rank, if the checkpoint was not committed
    */
   public void checkpoint(@Nullable String name) {
-    rank.checkpoint(name);
+    withPublicErrors(() -> rank.checkpoint(name));
+  }
+
+  private static void withPublicErrors(Runnable call) {
+    try {
+      call.run();
+    } catch (CheckpointDeclinedException e) {
+      throw new Declined(String.valueOf(e.getMessage()));
+    } catch (RestartRefusedException e) {
+      throw new Refused(String.valueOf(e.getMessage()));
+    }
   }
 }

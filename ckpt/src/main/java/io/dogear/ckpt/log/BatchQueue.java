@@ -1,6 +1,6 @@
 package io.dogear.ckpt.log;
 
-import io.dogear.ckpt.Damaged;
+import io.dogear.base.failure.DamagedDataException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -89,7 +89,7 @@ final class BatchQueue implements AutoCloseable {
       for (int done = 0, left = Integer.MAX_VALUE; left > EXCERPT_BYTES; ) {
         try (var document = tailer.readingDocument()) {
           if (!document.isPresent()) {
-            throw new Damaged("the message log is damaged: it ends too soon");
+            throw new DamagedDataException("the message log is damaged: it ends too soon");
           }
           Bytes<?> excerpt = Objects.requireNonNull(document.wire()).bytes();
           left = excerpt.readInt();
@@ -100,13 +100,16 @@ final class BatchQueue implements AutoCloseable {
           if (bytes <= 0
               || left != batch.length - done
               || excerpt.read(batch, done, bytes) != bytes) {
-            throw new Damaged("the message log is damaged: an excerpt has the wrong length");
+            throw new DamagedDataException(
+                "the message log is damaged: an excerpt has the wrong length");
           }
           done += bytes;
         }
       }
     } catch (RuntimeException | InternalError e) {
-      throw e instanceof Damaged damaged ? damaged : scratchFailure(queue.file().toPath(), e);
+      throw e instanceof DamagedDataException damaged
+          ? damaged
+          : scratchFailure(queue.file().toPath(), e);
     }
     return batch;
   }

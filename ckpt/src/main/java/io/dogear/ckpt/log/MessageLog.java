@@ -1,10 +1,10 @@
 package io.dogear.ckpt.log;
 
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.part.PartReader;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
+import io.dogear.base.encoding.Encoder;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.part.PartReader;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ public final class MessageLog {
   private static final long SPILL_BYTES = 8 << 20;
 
   private final TrafficCodec codec = new TrafficCodec();
-  private final Spool spool;
+  private final LogSpooler spool;
   private @Nullable Encoder batch;
 
   /** A log that keeps its queue under this local directory until it is sealed. */
@@ -32,7 +32,7 @@ public final class MessageLog {
   }
 
   MessageLog(Path scratch, long spillBytes) {
-    this.spool = new Spool(scratch, spillBytes);
+    this.spool = new LogSpooler(scratch, spillBytes);
   }
 
   /**
@@ -72,7 +72,7 @@ public final class MessageLog {
    * Hands on the entries of a rank's log, in order.
    *
    * @param scratch a local directory, in which nothing is left
-   * @throws io.dogear.ckpt.Damaged if the log is
+   * @throws io.dogear.base.failure.DamagedDataException if the log is
    */
   public static void read(PartSource parts, Path scratch, Consumer<Traffic> consumer) {
     if (!parts.has(PART)) {

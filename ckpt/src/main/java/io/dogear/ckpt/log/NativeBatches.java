@@ -1,8 +1,8 @@
 package io.dogear.ckpt.log;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.datatype.Memory;
+import io.dogear.base.jdk.Memory;
 import java.util.LinkedList;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.dogear.ckpt.log;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.part.PartReader;
-import io.dogear.ckpt.part.PartWriter;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.store.part.PartReader;
+import io.dogear.store.part.PartWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -1,7 +1,7 @@
 package io.dogear.ckpt.log;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.engine.Envelope;

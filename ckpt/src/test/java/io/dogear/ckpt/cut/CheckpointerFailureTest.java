@@ -2,16 +2,16 @@ package io.dogear.ckpt.cut;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.part.MemoryParts;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartWriter;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankReceipt;
+import io.dogear.store.part.MemoryParts;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartWriter;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One real checkpointer with its threads, and an error planted in each step of a checkpoint. */
-class CheckpointerFailureTest implements Listener, StateSource, RankDraft {
+class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDraft {
   @TempDir Path scratch;
   private final List<String> told = new CopyOnWriteArrayList<>();
   private final AtomicReference<String> failingStep = new AtomicReference<>("");

@@ -1,43 +1,43 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.collective.CollectiveKind;
 import java.util.Arrays;
 import java.util.List;
 
 /** What the collectives give, worked out one element at a time. The reduction is a sum. */
 final class CollectiveModel {
-  static final List<Kind> KINDS =
+  static final List<CollectiveKind> KINDS =
       List.of(
-          Kind.BARRIER,
-          Kind.BROADCAST,
-          Kind.GATHER,
-          Kind.SCATTER,
-          Kind.ALLGATHER,
-          Kind.ALLTOALL,
-          Kind.REDUCE,
-          Kind.ALLREDUCE,
-          Kind.REDUCE_SCATTER,
-          Kind.SCAN);
+          CollectiveKind.BARRIER,
+          CollectiveKind.BROADCAST,
+          CollectiveKind.GATHER,
+          CollectiveKind.SCATTER,
+          CollectiveKind.ALLGATHER,
+          CollectiveKind.ALLTOALL,
+          CollectiveKind.REDUCE,
+          CollectiveKind.ALLREDUCE,
+          CollectiveKind.REDUCE_SCATTER,
+          CollectiveKind.SCAN);
 
   private CollectiveModel() {}
 
-  static boolean reduces(Kind kind) {
+  static boolean reduces(CollectiveKind kind) {
     return switch (kind) {
       case REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN -> true;
       default -> false;
     };
   }
 
-  static int input(Script.Meeting meeting, int rank, int index) {
+  static int input(SimulatedProgram.Meeting meeting, int rank, int index) {
     return (meeting.id() * 31 + rank) * (rank + 1009) + index * (rank + 1);
   }
 
   /** A rank's receive buffer afterwards, with room for a block from every rank. */
-  static int[] output(Script.Meeting meeting, int rank, int ranks) {
+  static int[] output(SimulatedProgram.Meeting meeting, int rank, int ranks) {
     int n = meeting.ints();
     int root = meeting.root();
     int[] out = new int[n * ranks];
-    Arrays.fill(out, Layout.GAP);
+    Arrays.fill(out, SimulatedLayout.GAP);
     int length =
         switch (meeting.kind()) {
           case BARRIER -> 0;
@@ -61,7 +61,7 @@ final class CollectiveModel {
     return out;
   }
 
-  private static int sum(Script.Meeting meeting, int ranks, int index) {
+  private static int sum(SimulatedProgram.Meeting meeting, int ranks, int index) {
     int sum = 0;
     for (int rank = 0; rank < ranks; rank++) {
       sum += input(meeting, rank, index);

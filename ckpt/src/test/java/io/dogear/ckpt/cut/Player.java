@@ -1,30 +1,33 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.collective.Collective;
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Message;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.engine.Shortcut;
-import io.dogear.messaging.reduce.Builtin;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.messaging.engine.UnexpectedMessage;
+import io.dogear.messaging.reduce.BuiltinOperator;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Plays one rank's part of a {@link Script} on a real engine. It is all of that rank's state. */
+/**
+ * Plays one rank's part of a {@link SimulatedProgram} on a real engine. It is all of that rank's
+ * state.
+ */
 final class Player implements Stateful {
   static final int CANCELLED = -1;
 
   final Engine engine;
-  private final Script script;
-  private final List<Script.Action> actions;
+  private final SimulatedProgram script;
+  private final List<SimulatedProgram.Action> actions;
   private Communicator world;
   private int next;
 
@@ -44,7 +47,7 @@ final class Player implements Stateful {
   /** Sees each receive before it starts, so that a bug can be planted in it. */
   Consumer<Receive> tamper = _ -> {};
 
-  Player(Script script, Engine engine) {
+  Player(SimulatedProgram script, Engine engine) {
     this.script = script;
     this.engine = engine;
     this.actions = script.actions.get(engine.rank());
@@ -74,8 +77,8 @@ final class Player implements Stateful {
     return true;
   }
 
-  private boolean perform(Script.Verb verb, int id) {
-    Script.Mail mail = script.mail.get(id);
+  private boolean perform(SimulatedProgram.Verb verb, int id) {
+    SimulatedProgram.Mail mail = script.mail.get(id);
     switch (verb) {
       case SEND -> send(mail);
       case POST -> post(mail);
@@ -84,7 +87,7 @@ final class Player implements Stateful {
         return receiving[id] != null;
       }
       case RECEIVE_PROBED -> {
-        Message message = (Message) receiving[id];
+        UnexpectedMessage message = (UnexpectedMessage) receiving[id];
         engine.start(newReceive(mail), message);
       }
       case CANCEL_SEND -> {
@@ -128,8 +131,8 @@ final class Player implements Stateful {
     return true;
   }
 
-  private void send(Script.Mail mail) {
-    Layout layout = mail.sent();
+  private void send(SimulatedProgram.Mail mail) {
+    SimulatedLayout layout = mail.sent();
     int[] buffer = layout.holding(mail.id(), mail.ints());
     if (mail.id() % 2 == 0
         && mail.mode() == SendMode.STANDARD
@@ -155,8 +158,8 @@ final class Player implements Stateful {
     engine.start(send);
   }
 
-  private void post(Script.Mail mail) {
-    Layout layout = mail.received();
+  private void post(SimulatedProgram.Mail mail) {
+    SimulatedLayout layout = mail.received();
     int[] buffer = layout.holding(0, 0);
     Shortcut shortcut = engine.shortcut();
     shortcut.expect(mail.matching().context(), wantedSource(mail), wantedTag(mail), 0, 0);
@@ -169,17 +172,17 @@ final class Player implements Stateful {
     }
   }
 
-  private static int wantedSource(Script.Mail mail) {
-    return mail.matching() == Script.Matching.WILD ? Engine.ANY_SOURCE : mail.sender();
+  private static int wantedSource(SimulatedProgram.Mail mail) {
+    return mail.matching() == SimulatedProgram.Matching.WILD ? Engine.ANY_SOURCE : mail.sender();
   }
 
-  private static int wantedTag(Script.Mail mail) {
-    return mail.matching() == Script.Matching.WILD ? Engine.ANY_TAG : mail.tag();
+  private static int wantedTag(SimulatedProgram.Mail mail) {
+    return mail.matching() == SimulatedProgram.Matching.WILD ? Engine.ANY_TAG : mail.tag();
   }
 
-  private Receive newReceive(Script.Mail mail) {
+  private Receive newReceive(SimulatedProgram.Mail mail) {
     Receive receive = new Receive();
-    Layout layout = mail.received();
+    SimulatedLayout layout = mail.received();
     buffers[mail.id()] = layout.holding(0, 0);
     receive.region().bindTarget(buffers[mail.id()], 0, layout.count(), layout.type());
     receive.from(mail.matching().context(), wantedSource(mail), wantedTag(mail));
@@ -188,56 +191,58 @@ final class Player implements Stateful {
     return receive;
   }
 
-  private int check(Script.Mail posted, Receive receive) {
+  private int check(SimulatedProgram.Mail posted, Receive receive) {
     int[] buffer = (int[]) buffers[posted.id()];
     buffers[posted.id()] = null;
-    Layout layout = posted.received();
+    SimulatedLayout layout = posted.received();
     if (receive.isCancelled()) {
-      Ledger.require(Arrays.equals(buffer, layout.holding(0, 0)), "a cancelled receive wrote");
+      DeliveryLedger.require(
+          Arrays.equals(buffer, layout.holding(0, 0)), "a cancelled receive wrote");
       return CANCELLED;
     }
-    Script.Mail got =
+    SimulatedProgram.Mail got =
         identify(posted, buffer, receive.source(), receive.tag(), receive.receivedBytes());
-    Ledger.require(
+    DeliveryLedger.require(
         receive.senderType().equals(got.sent().type()), "wrong type in receive " + posted.id());
     return got.id();
   }
 
-  private Script.Mail identify(Script.Mail posted, int[] buffer, int source, int tag, long bytes) {
-    Layout layout = posted.received();
-    Script.Mail got =
-        posted.matching() == Script.Matching.WILD
+  private SimulatedProgram.Mail identify(
+      SimulatedProgram.Mail posted, int[] buffer, int source, int tag, long bytes) {
+    SimulatedLayout layout = posted.received();
+    SimulatedProgram.Mail got =
+        posted.matching() == SimulatedProgram.Matching.WILD
             ? script.mail.get(buffer[layout.indexOf().applyAsInt(0)] / 1000)
             : posted;
-    Ledger.require(
+    DeliveryLedger.require(
         got != null && Arrays.equals(buffer, layout.holding(got.id(), got.ints())),
         "wrong data in receive " + posted.id());
-    Ledger.require(
+    DeliveryLedger.require(
         source == got.sender() && tag == got.tag() && bytes == 4L * got.ints(),
         "wrong status in receive " + posted.id());
     return got;
   }
 
-  private void join(Script.Meeting meeting) {
+  private void join(SimulatedProgram.Meeting meeting) {
     int[] in = new int[meeting.ints() * script.ranks];
     int[] out = new int[in.length];
     Arrays.setAll(in, i -> CollectiveModel.input(meeting, engine.rank(), i));
-    Arrays.fill(out, Layout.GAP);
-    if (meeting.kind() == Kind.BROADCAST && meeting.root() == engine.rank()) {
+    Arrays.fill(out, SimulatedLayout.GAP);
+    if (meeting.kind() == CollectiveKind.BROADCAST && meeting.root() == engine.rank()) {
       System.arraycopy(in, 0, out, 0, meeting.ints());
     }
     Collective collective = new Collective();
-    collective.send().set(in, 0, meeting.ints(), Layout.INT);
-    collective.receive().set(out, 0, meeting.ints(), Layout.INT);
+    collective.send().set(in, 0, meeting.ints(), SimulatedLayout.INT);
+    collective.receive().set(out, 0, meeting.ints(), SimulatedLayout.INT);
     buffers[meeting.id()] = out;
     receiving[meeting.id()] = collective;
-    Builtin operator = CollectiveModel.reduces(meeting.kind()) ? Builtin.SUM : null;
+    BuiltinOperator operator = CollectiveModel.reduces(meeting.kind()) ? BuiltinOperator.SUM : null;
     collective.start(engine, world, meeting.kind(), meeting.root(), operator);
   }
 
-  private void check(Script.Meeting meeting) {
+  private void check(SimulatedProgram.Meeting meeting) {
     int[] expected = CollectiveModel.output(meeting, engine.rank(), script.ranks);
-    Ledger.require(
+    DeliveryLedger.require(
         Arrays.equals((int[]) buffers[meeting.id()], expected), "wrong data from " + meeting);
     buffers[meeting.id()] = null;
   }

@@ -1,12 +1,12 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.NotHere;
-import io.dogear.ckpt.part.MemoryParts;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.messaging.engine.EagerLimits;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Limits;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.messaging.transport.SeededNetwork;
+import io.dogear.store.part.MemoryParts;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -52,8 +52,8 @@ final class Simulation {
 
   final Set<Seen> seen = EnumSet.noneOf(Seen.class);
   private final SplittableRandom random;
-  private final Script script;
-  private final Limits limits;
+  private final SimulatedProgram script;
+  private final EagerLimits limits;
   private final Bug bug;
   private final List<Node> nodes = new ArrayList<>();
   private SeededNetwork network;
@@ -78,8 +78,8 @@ final class Simulation {
     this.random = new SplittableRandom(seed);
     this.bug = bug;
     int drawn = 1 + random.nextInt(random.nextInt(8) == 0 ? 17 : 4);
-    this.script = new Script(ranks == 0 ? drawn : ranks, random.split());
-    this.limits = new Limits(16L << random.nextInt(7), 256L << random.nextInt(6));
+    this.script = new SimulatedProgram(ranks == 0 ? drawn : ranks, random.split());
+    this.limits = new EagerLimits(16L << random.nextInt(7), 256L << random.nextInt(6));
   }
 
   /** Plays the script to its end through random faults, and audits it. */
@@ -112,15 +112,15 @@ final class Simulation {
 
   private void finish() {
     runUntil(() -> isFinished() && !pending && isQuiet(), "the job never finished");
-    Ledger.audit(script, nodes.stream().map(node -> node.player).toList());
-    for (Script.Mail mail : script.mail.values()) {
+    DeliveryLedger.audit(script, nodes.stream().map(node -> node.player).toList());
+    for (SimulatedProgram.Mail mail : script.mail.values()) {
       note(nodes.get(mail.sender()).player.sent[mail.id()] < 0, Seen.CANCELLED_A_SEND);
     }
   }
 
   private void runUntil(BooleanSupplier condition, String otherwise) {
     for (long rounds = 0; !condition.getAsBoolean(); rounds++) {
-      Ledger.require(rounds < 20_000, otherwise);
+      DeliveryLedger.require(rounds < 20_000, otherwise);
       for (int i = 0; i < script.ranks; i++) {
         step();
       }
@@ -267,7 +267,7 @@ final class Simulation {
         player.tamper =
             receive -> {
               int[] buffer = (int[]) receive.region().buffer();
-              receive.region().bindTarget(buffer, 0, buffer.length, Layout.INT);
+              receive.region().bindTarget(buffer, 0, buffer.length, SimulatedLayout.INT);
             };
       }
     }
@@ -297,9 +297,9 @@ final class Simulation {
     public Consumer<Traffic> capture(long checkpoint) {
       int roll = calm ? 100 : random.nextInt(100);
       if (roll == 0) {
-        throw new Declined("a socket is open");
+        throw new CheckpointDeclinedException("a socket is open");
       } else if (roll < awkwardness && !player.isFinished()) {
-        throw new NotHere("inside a stream");
+        throw new RetryAtNextCallException("inside a stream");
       }
       parts = StoredRank.save(player);
       log = new ArrayList<>();
@@ -317,7 +317,7 @@ final class Simulation {
 
     @Override
     public void declined(long checkpoint, String reason) {
-      Ledger.require(!reason.contains("bookmark"), reason);
+      DeliveryLedger.require(!reason.contains("bookmark"), reason);
       note(engine.isHolding(), Seen.DECLINED_WHILE_HOLDING);
       pending &= checkpoint != number;
     }

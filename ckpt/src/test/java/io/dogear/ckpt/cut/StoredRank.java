@@ -1,10 +1,10 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.ckpt.heap.HeapReader;
-import io.dogear.ckpt.heap.HeapWriter;
 import io.dogear.ckpt.log.LogBytes;
-import io.dogear.ckpt.part.MemoryParts;
+import io.dogear.image.heap.HeapReader;
+import io.dogear.image.heap.HeapWriter;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.part.MemoryParts;
 import java.util.List;
 
 /** A simulated rank in the production formats. Its log skips only the queue that would hold it. */

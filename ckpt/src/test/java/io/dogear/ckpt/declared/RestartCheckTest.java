@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.declared.ThreadJob.Member;
-import io.dogear.ckpt.part.PartSource;
+import io.dogear.store.part.PartSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,24 +2,19 @@ package io.dogear.ckpt.declared;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.ckpt.cut.CheckpointListener;
 import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.cut.CutReport;
-import io.dogear.ckpt.cut.Listener;
 import io.dogear.ckpt.cut.PlainWait;
 import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
-import io.dogear.ckpt.declared.rank.Inheritance;
+import io.dogear.ckpt.declared.rank.RestoredDeclarations;
 import io.dogear.ckpt.declared.saved.SavedRank;
-import io.dogear.ckpt.part.MemoryParts;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.part.PartWriter;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
@@ -28,6 +23,11 @@ import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankReceipt;
+import io.dogear.store.part.MemoryParts;
+import io.dogear.store.part.PartSource;
+import io.dogear.store.part.PartWriter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -113,7 +113,7 @@ final class ThreadJob {
   }
 
   /** One rank, as its program sees it. */
-  final class Member implements Listener {
+  final class Member implements CheckpointListener {
     final Rank rank;
     final int id;
     final Communicator world;
@@ -133,8 +133,8 @@ final class ThreadJob {
     }
 
     private void open(List<PartSource> from) {
-      Inheritance inheritance =
-          from == null ? null : new Inheritance(from, id, size, scratch, _ -> {});
+      RestoredDeclarations inheritance =
+          from == null ? null : new RestoredDeclarations(from, id, size, scratch, _ -> {});
       declared = new DeclaredRank(rank, checkpointer, inheritance, () -> {});
       state = new DeclaredState(declared);
     }
@@ -184,7 +184,8 @@ final class ThreadJob {
       Collective call = new Collective();
       call.receive().set(buffer, 0, 1, INT);
       await(
-          start(call, _ -> call.start(rank.engine(), world, Kind.BROADCAST, 0, null))::isComplete);
+          start(call, _ -> call.start(rank.engine(), world, CollectiveKind.BROADCAST, 0, null))
+              ::isComplete);
       return buffer[0];
     }
 

@@ -1,6 +1,7 @@
 package io.dogear.ckpt.fuzz;
 
-import io.dogear.ckpt.Damaged;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.fuzz.ReaderFuzzing;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Distribution;
 import io.dogear.datatype.Order;
@@ -35,7 +36,7 @@ class DescriptorFuzzTest extends ReaderFuzzing {
     try {
       type = TypeMap.fromBytes(input);
     } catch (DatatypeException e) {
-      throw new Damaged("the descriptor", e);
+      throw new DamagedDataException("the descriptor", e);
     }
     type.picture(100);
     type.values(input, 32);

@@ -1,26 +1,27 @@
 package io.dogear.ckpt.fuzz;
 
-import io.dogear.ckpt.Damaged;
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.fuzz.ReaderFuzzing;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
-import io.dogear.messaging.collective.Kind;
+import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.collective.construct.Constructions;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.Communicator;
-import io.dogear.messaging.comm.Graph;
+import io.dogear.messaging.comm.GraphTopology;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
-import io.dogear.messaging.reduce.Builtin;
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.messaging.reduce.BuiltinOperator;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,13 +48,14 @@ class EngineRecordFuzzTest extends ReaderFuzzing {
   private final List<byte[]> seeds =
       Stream.<Consumer<Engine>>of(
               EngineRecordFuzzTest::exchange,
-              engine -> reduce(engine, Kind.ALLREDUCE),
-              engine -> reduce(engine, Kind.SCAN),
+              engine -> reduce(engine, CollectiveKind.ALLREDUCE),
+              engine -> reduce(engine, CollectiveKind.SCAN),
               engine -> Constructions.split(engine, world(), 1, 2),
               engine ->
                   Constructions.cartesian(
-                      engine, world(), new Cartesian(new int[] {RANKS}, new boolean[1])),
-              engine -> Constructions.graph(engine, world(), new Graph(new int[1], new int[0])))
+                      engine, world(), new CartesianTopology(new int[] {RANKS}, new boolean[1])),
+              engine ->
+                  Constructions.graph(engine, world(), new GraphTopology(new int[1], new int[0])))
           .map(this::save)
           .toList();
 
@@ -78,11 +80,11 @@ class EngineRecordFuzzTest extends ReaderFuzzing {
     engine.start(receive);
   }
 
-  private static void reduce(Engine engine, Kind kind) {
+  private static void reduce(Engine engine, CollectiveKind kind) {
     Collective collective = new Collective();
     collective.send().set(new int[1000], 0, 1000, INT);
     collective.receive().set(new int[1000], 0, 1000, INT);
-    collective.start(engine, world(), kind, 0, Builtin.SUM);
+    collective.start(engine, world(), kind, 0, BuiltinOperator.SUM);
   }
 
   @Override
@@ -149,7 +151,7 @@ class EngineRecordFuzzTest extends ReaderFuzzing {
       records.forEach(record -> record.loadRecord(in));
       records.forEach(Stateful::recordLoaded);
     } catch (RuntimeException e) {
-      throw new Damaged("a record", e);
+      throw new DamagedDataException("a record", e);
     }
   }
 

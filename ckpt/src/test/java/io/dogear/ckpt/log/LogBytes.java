@@ -1,6 +1,6 @@
 package io.dogear.ckpt.log;
 
-import io.dogear.ckpt.encoding.Encoder;
+import io.dogear.base.encoding.Encoder;
 import io.dogear.messaging.engine.Traffic;
 import java.util.ArrayList;
 import java.util.List;

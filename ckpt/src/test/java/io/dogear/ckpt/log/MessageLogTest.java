@@ -3,9 +3,9 @@ package io.dogear.ckpt.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dogear.ckpt.Damaged;
-import io.dogear.ckpt.part.MemoryParts;
+import io.dogear.base.failure.DamagedDataException;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.part.MemoryParts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -90,7 +90,9 @@ class MessageLogTest {
   void aQueueThatEndsEarlyIsDamaged() {
     write(3);
     parts.contents().get(MessageLog.PART)[Integer.BYTES]++;
-    assertThatThrownBy(this::read).isInstanceOf(Damaged.class).hasMessageContaining("too soon");
+    assertThatThrownBy(this::read)
+        .isInstanceOf(DamagedDataException.class)
+        .hasMessageContaining("too soon");
   }
 
   private void write(int count) {

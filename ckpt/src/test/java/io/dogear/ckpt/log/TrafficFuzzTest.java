@@ -1,7 +1,7 @@
 package io.dogear.ckpt.log;
 
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.fuzz.ReaderFuzzing;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.base.fuzz.ReaderFuzzing;
 import java.util.List;
 
 /** The records in the log. Chronicle's own framing is only read after it passed our checksums. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link HookOutput} wrote, for {@code readObject} and {@code readExternal}. */
 final class HookInput extends ObjectInputStream {
-  private final Graph graph;
+  private final GraphKryo graph;
 
   /** Assembles primitives from this stream's own bytes. */
   private final DataInputStream data = new DataInputStream(this);
@@ -28,9 +28,9 @@ final class HookInput extends ObjectInputStream {
   /** The unread bytes of the current block. It is zero whenever another object begins. */
   private int blockLeft;
 
-  private record Call(Input in, @Nullable Level level, Object object) {}
+  private record Call(Input in, @Nullable ClassLevel level, Object object) {}
 
-  HookInput(Graph graph) throws IOException {
+  HookInput(GraphKryo graph) throws IOException {
     this.graph = graph;
   }
 
@@ -42,7 +42,7 @@ final class HookInput extends ObjectInputStream {
     call = outer;
   }
 
-  void readLevel(Input in, Level level, Object object) throws Throwable {
+  void readLevel(Input in, ClassLevel level, Object object) throws Throwable {
     Call outer = call;
     call = new Call(in, level, object);
     if (level.readObject == null) {
@@ -76,8 +76,8 @@ final class HookInput extends ObjectInputStream {
     return call;
   }
 
-  private Level level() throws NotActiveException {
-    Level level = call().level;
+  private ClassLevel level() throws NotActiveException {
+    ClassLevel level = call().level;
     if (level == null) {
       throw new NotActiveException("not in a call to readObject");
     }
@@ -139,7 +139,7 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public GetField readFields() throws IOException {
-    return new GotValues(level().type, level().readValues(graph, beginFields()));
+    return new ReadFields(level().type, level().readValues(graph, beginFields()));
   }
 
   @Override

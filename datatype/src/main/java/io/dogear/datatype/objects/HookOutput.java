@@ -19,7 +19,7 @@ final class HookOutput extends ObjectOutputStream {
   static final byte BLOCK = 2;
   static final byte FIELDS = 3;
 
-  private final Graph graph;
+  private final GraphKryo graph;
 
   /** Primitives not yet written as a block. It is empty whenever another object begins. */
   private final ByteArrayOutputStream block = new Block();
@@ -27,7 +27,8 @@ final class HookOutput extends ObjectOutputStream {
   private final DataOutputStream data = new DataOutputStream(block);
   private @Nullable Call call;
 
-  private record Call(Output out, @Nullable Level level, Object object, PutValues fields) {}
+  private record Call(
+      Output out, @Nullable ClassLevel level, Object object, WrittenFields fields) {}
 
   /** Names the limit where the JDK's stream would report a lack of memory. */
   private static final class Block extends ByteArrayOutputStream {
@@ -50,21 +51,21 @@ final class HookOutput extends ObjectOutputStream {
     }
   }
 
-  HookOutput(Graph graph) throws IOException {
+  HookOutput(GraphKryo graph) throws IOException {
     this.graph = graph;
   }
 
   void writeExternal(Output out, Externalizable object) throws IOException {
     Call outer = call;
-    call = new Call(out, null, object, new PutValues());
+    call = new Call(out, null, object, new WrittenFields());
     object.writeExternal(this);
     begin(END);
     call = outer;
   }
 
-  void writeLevel(Output out, Level level, Object object) throws Throwable {
+  void writeLevel(Output out, ClassLevel level, Object object) throws Throwable {
     Call outer = call;
-    call = new Call(out, level, object, new PutValues());
+    call = new Call(out, level, object, new WrittenFields());
     if (level.writeObject == null) {
       defaultWriteObject();
     } else {
@@ -81,8 +82,8 @@ final class HookOutput extends ObjectOutputStream {
     return call;
   }
 
-  private Level level() throws NotActiveException {
-    Level level = call().level;
+  private ClassLevel level() throws NotActiveException {
+    ClassLevel level = call().level;
     if (level == null) {
       throw new NotActiveException("not in a call to writeObject");
     }

@@ -15,13 +15,13 @@ public final class ObjectCodec {
   private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
   /** Taken while in use, since a class's own methods may encode too. A failure discards it. */
-  private static final AtomicReference<@Nullable Graph> IDLE = new AtomicReference<>();
+  private static final AtomicReference<@Nullable GraphKryo> IDLE = new AtomicReference<>();
 
   private ObjectCodec() {}
 
   /** The objects and all that they reach. */
   public static byte[] encode(@Nullable Object[] objects) {
-    Graph graph = take();
+    GraphKryo graph = take();
     try {
       UnsafeOutput out = graph.emptyOutput();
       out.writeByte(VERSION);
@@ -45,7 +45,7 @@ public final class ObjectCodec {
         return count;
       }
     }
-    throw new ObjectFailure("the message does not hold objects of version " + VERSION, null);
+    throw new ObjectCodecException("the message does not hold objects of version " + VERSION, null);
   }
 
   /**
@@ -55,7 +55,7 @@ public final class ObjectCodec {
    */
   public static @Nullable Object[] decode(byte[] encoded, @Nullable Object standIn) {
     @Nullable Object[] objects = new Object[count(encoded)];
-    Graph graph = take();
+    GraphKryo graph = take();
     try {
       var in = new UnsafeInput(encoded, HEADER_BYTES, encoded.length - HEADER_BYTES);
       in.setVariableLengthEncoding(false);
@@ -77,24 +77,24 @@ public final class ObjectCodec {
   }
 
   @SuppressWarnings("ReferenceEquality") // Class loaders have only identity.
-  private static Graph take() {
+  private static GraphKryo take() {
     ClassLoader loader = contextLoader();
-    Graph idle = IDLE.getAndSet(null);
-    return idle != null && idle.getClassLoader() == loader ? idle : new Graph(loader);
+    GraphKryo idle = IDLE.getAndSet(null);
+    return idle != null && idle.getClassLoader() == loader ? idle : new GraphKryo(loader);
   }
 
-  private static void giveBack(Graph graph) {
+  private static void giveBack(GraphKryo graph) {
     graph.reset();
     IDLE.set(graph);
   }
 
-  static ObjectFailure failure(String verb, Throwable thrown) {
+  static ObjectCodecException failure(String verb, Throwable thrown) {
     Throwable cause = thrown;
     while (cause instanceof KryoException && cause.getCause() != null) {
       cause = cause.getCause();
     }
     if (cause instanceof StackOverflowError) {
-      return new ObjectFailure(
+      return new ObjectCodecException(
           "cannot "
               + verb
               + " the objects: their chain of references is too long for the thread's stack; put"
@@ -102,6 +102,6 @@ public final class ObjectCodec {
           null);
     }
     Object reason = cause instanceof KryoException ? cause.getMessage() : cause;
-    return new ObjectFailure("cannot " + verb + " the objects: " + reason, cause);
+    return new ObjectCodecException("cannot " + verb + " the objects: " + reason, cause);
   }
 }

@@ -37,7 +37,7 @@ final class SerialForm {
       };
 
   /** The classes whose fields are sent, from the topmost down. */
-  final Level[] levels;
+  final ClassLevel[] levels;
 
   final boolean external;
   final @Nullable MethodHandle writeReplace;
@@ -54,12 +54,12 @@ final class SerialForm {
     external = Externalizable.class.isAssignableFrom(type) && !type.isRecord();
     writeReplace = REFLECTION.writeReplaceForSerialization(type);
     readResolve = REFLECTION.readResolveForSerialization(type);
-    List<Level> found = new ArrayList<>();
+    List<ClassLevel> found = new ArrayList<>();
     Class<?> above = type;
     for (; above != null && !external && sends(above); above = above.getSuperclass()) {
-      found.addFirst(new Level(above));
+      found.addFirst(new ClassLevel(above));
     }
-    levels = found.toArray(new Level[0]);
+    levels = found.toArray(new ClassLevel[0]);
     sendable = !type.isHidden() && (serializable || above == Object.class || above == Record.class);
     constructor = sendable ? constructor() : null;
   }
@@ -87,7 +87,7 @@ final class SerialForm {
 
   /** A field of the program's that is left out only because its class is not serializable. */
   @Nullable Field forgotten() {
-    if (external || Arrays.stream(levels).anyMatch(Level::hasHooks)) {
+    if (external || Arrays.stream(levels).anyMatch(ClassLevel::hasHooks)) {
       return null;
     }
     for (Class<?> above = type; !isPlatform(above); above = above.getSuperclass()) {

@@ -22,7 +22,7 @@ final class SerialRules extends Serializer<Object> {
   @Override
   public void write(Kryo kryo, Output out, Object object) {
     try {
-      writeObject((Graph) kryo, out, object);
+      writeObject((GraphKryo) kryo, out, object);
     } catch (RuntimeException | Error e) {
       throw e;
     } catch (Throwable e) {
@@ -30,7 +30,7 @@ final class SerialRules extends Serializer<Object> {
     }
   }
 
-  private static void writeObject(Graph graph, Output out, Object original) throws Throwable {
+  private static void writeObject(GraphKryo graph, Output out, Object original) throws Throwable {
     if (original instanceof Proxy) {
       out.writeByte(PROXY);
       graph.writeClassAndObject(out, original.getClass().getInterfaces());
@@ -49,12 +49,12 @@ final class SerialRules extends Serializer<Object> {
     }
     form.requireSendable();
     out.writeByte(STATE);
-    Level[] levels = graph.levelsToWrite(form, out);
+    ClassLevel[] levels = graph.levelsToWrite(form, out);
     if (form.external) {
       graph.hookOutput().writeExternal(out, (Externalizable) object);
       return;
     }
-    for (Level level : levels) {
+    for (ClassLevel level : levels) {
       if (!level.hasHooks()) {
         level.write(graph, out, object);
       } else if (!graph.writeLayout(level, out, object)) {
@@ -66,7 +66,7 @@ final class SerialRules extends Serializer<Object> {
   @Override
   public @Nullable Object read(Kryo kryo, Input in, Class<?> type) {
     try {
-      return readObject((Graph) kryo, in, type);
+      return readObject((GraphKryo) kryo, in, type);
     } catch (RuntimeException | Error e) {
       throw e;
     } catch (InvocationTargetException e) {
@@ -76,7 +76,7 @@ final class SerialRules extends Serializer<Object> {
     }
   }
 
-  private static @Nullable Object readObject(Graph graph, Input in, Class<?> type)
+  private static @Nullable Object readObject(GraphKryo graph, Input in, Class<?> type)
       throws Throwable {
     byte kind = in.readByte();
     if (kind == REPLACEMENT) {
@@ -89,7 +89,7 @@ final class SerialRules extends Serializer<Object> {
     }
     SerialForm form = SerialForm.of(type);
     form.requireSendable();
-    Level[] levels = graph.levelsToRead(form, in);
+    ClassLevel[] levels = graph.levelsToRead(form, in);
     if (type.isRecord()) {
       return apply(form.readResolve, form.newRecord(levels[0].readValues(graph, in)));
     }
@@ -100,7 +100,7 @@ final class SerialRules extends Serializer<Object> {
     if (form.external) {
       graph.hookInput().readExternal(in, (Externalizable) object);
     }
-    for (Level level : levels) {
+    for (ClassLevel level : levels) {
       if (!level.hasHooks()) {
         level.read(graph, in, object);
       } else if (!graph.readLayout(level, in, object)) {

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * class's first object is preceded by a description of how its state is laid out.
  */
 @SuppressWarnings("rawtypes") // As Kryo declares them.
-final class StoredGraph extends Graph {
-  private final Map<SerialForm, Level[]> described = new HashMap<>();
+final class StoredGraph extends GraphKryo {
+  private final Map<SerialForm, ClassLevel[]> described = new HashMap<>();
   private final Map<String, Class<?>> lost = new HashMap<>();
   private final Map<String, Class<?>> added = new HashMap<>();
   private final List<Class<?>> enums = new ArrayList<>();
@@ -45,12 +45,12 @@ final class StoredGraph extends Graph {
   }
 
   @Override
-  boolean writeLayout(Level level, Output out, Object object) {
+  boolean writeLayout(ClassLevel level, Output out, Object object) {
     return tables != null && tables.write(level.type, out, object);
   }
 
   @Override
-  boolean readLayout(Level level, Input in, Object object) {
+  boolean readLayout(ClassLevel level, Input in, Object object) {
     return tables != null && tables.read(level.type, in, object);
   }
 
@@ -78,7 +78,7 @@ final class StoredGraph extends Graph {
   }
 
   @Override
-  Level[] levelsToWrite(SerialForm form, Output out) {
+  ClassLevel[] levelsToWrite(SerialForm form, Output out) {
     if (described.putIfAbsent(form, form.levels) == null) {
       Field forgotten = form.forgotten();
       if (forgotten != null) {
@@ -87,7 +87,7 @@ final class StoredGraph extends Graph {
                 .formatted(forgotten.getDeclaringClass().getName(), forgotten.getName()));
       }
       out.writeString(form.outline());
-      for (Level level : form.levels) {
+      for (ClassLevel level : form.levels) {
         level.describe(out);
       }
     }
@@ -95,8 +95,8 @@ final class StoredGraph extends Graph {
   }
 
   @Override
-  Level[] levelsToRead(SerialForm form, Input in) {
-    Level[] levels = described.get(form);
+  ClassLevel[] levelsToRead(SerialForm form, Input in) {
+    ClassLevel[] levels = described.get(form);
     if (levels == null) {
       String then = in.readString();
       if (!form.outline().equals(then)) {
@@ -105,7 +105,7 @@ final class StoredGraph extends Graph {
       levels =
           Arrays.stream(form.levels)
               .map(level -> level.asDescribed(in, lost, added))
-              .toArray(Level[]::new);
+              .toArray(ClassLevel[]::new);
       lost.forEach(this::requireNotMoved);
       described.put(form, levels);
     }

@@ -26,7 +26,8 @@ public final class StoredObjects {
 
   private static final byte WITH_LAYOUTS = 2;
 
-  private static final Identities NO_IDENTITIES = (object, _) -> System.identityHashCode(object);
+  private static final IdentityHashRestorer NO_IDENTITIES =
+      (object, _) -> System.identityHashCode(object);
 
   private StoredObjects() {}
 
@@ -76,15 +77,16 @@ public final class StoredObjects {
    * A new object, of classes from the thread's context class loader, whose hash tables have the
    * order that they had.
    *
-   * @throws ObjectFailure also if a table's order depends on a hash that can't be restored
+   * @throws ObjectCodecException also if a table's order depends on a hash that can't be restored
    */
-  public static @Nullable Object decode(byte[] encoded, Identities identities) {
+  public static @Nullable Object decode(byte[] encoded, IdentityHashRestorer identities) {
     return decode(encoded, identities, true);
   }
 
-  private static @Nullable Object decode(byte[] encoded, Identities identities, boolean exact) {
+  private static @Nullable Object decode(
+      byte[] encoded, IdentityHashRestorer identities, boolean exact) {
     if (encoded.length == 0 || (encoded[0] != ENTRIES_ONLY && encoded[0] != WITH_LAYOUTS)) {
-      throw new ObjectFailure("the objects are not of version 1 or 2", null);
+      throw new ObjectCodecException("the objects are not of version 1 or 2", null);
     }
     boolean withLayouts = encoded[0] == WITH_LAYOUTS;
     StoredGraph graph = new StoredGraph(ObjectCodec.contextLoader(), withLayouts);
@@ -135,7 +137,7 @@ public final class StoredObjects {
   }
 
   private static byte[] entriesOnly(@Nullable Object object) {
-    Graph graph = new StoredGraph(ObjectCodec.contextLoader(), false);
+    GraphKryo graph = new StoredGraph(ObjectCodec.contextLoader(), false);
     try {
       UnsafeOutput out = graph.emptyOutput();
       graph.writeClassAndObject(out, object);
@@ -157,12 +159,12 @@ public final class StoredObjects {
 
   /** The identity hashes at the end of an encoding. */
   private static final class SavedHashes {
-    private final Identities identities;
+    private final IdentityHashRestorer identities;
     private final int[] byNumber;
     private final Map<String, Integer> byConstant = new HashMap<>();
     boolean anyLost;
 
-    SavedHashes(byte[] encoded, Identities identities) {
+    SavedHashes(byte[] encoded, IdentityHashRestorer identities) {
       this.identities = identities;
       Input in = input(encoded, graphEnd(encoded), encoded.length - Integer.BYTES);
       byNumber = in.readInts(Objects.checkIndex(in.readInt(), encoded.length / Integer.BYTES));

@@ -51,12 +51,12 @@ final class TableLayouts {
     static final JdkFields SERIAL_FORM = new JdkFields("java.util.CollSer");
   }
 
-  final Graph graph;
+  final GraphKryo graph;
   private final List<Restored> restored = new ArrayList<>();
   private List<Key> keysInHand = new ArrayList<>();
   private boolean keysMayHashByIdentity;
 
-  TableLayouts(Graph graph) {
+  TableLayouts(GraphKryo graph) {
     this.graph = graph;
   }
 

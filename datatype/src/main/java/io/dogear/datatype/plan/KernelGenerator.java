@@ -17,14 +17,14 @@ import java.util.List;
 import jdk.internal.misc.Unsafe;
 
 /**
- * Generates a {@link Kernel} as a hidden class.
+ * Generates a {@link PackKernel} as a hidden class.
  *
  * <p>Its loop body is a load and a store for each word, at constant offsets, with no branch. Being
  * a class of its own, it is compiled from its own profile, whatever other types the program uses.
  */
 final class KernelGenerator {
-  private static final ClassDesc KERNEL = ClassDesc.of(Kernel.class.getName());
-  private static final ClassDesc COPY = ClassDesc.of(Copy.class.getName());
+  private static final ClassDesc KERNEL = ClassDesc.of(PackKernel.class.getName());
+  private static final ClassDesc COPY = ClassDesc.of(ByteCopy.class.getName());
   private static final ClassDesc UNSAFE = ClassDesc.of(Unsafe.class.getName());
   private static final MethodTypeDesc PLACES =
       MethodTypeDesc.of(CD_void, CD_Object, CD_long, CD_Object, CD_long);
@@ -49,11 +49,11 @@ final class KernelGenerator {
     this.packing = packing;
   }
 
-  static Kernel generate(List<Long> words, boolean packing) {
+  static PackKernel generate(List<Long> words, boolean packing) {
     byte[] bytes = new KernelGenerator(words, packing).classFile();
     try {
       Class<?> kernel = MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
-      return (Kernel) Copy.UNSAFE.allocateInstance(kernel);
+      return (PackKernel) ByteCopy.UNSAFE.allocateInstance(kernel);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("cannot define a pack kernel", e);
     }

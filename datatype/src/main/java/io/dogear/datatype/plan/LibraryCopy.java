@@ -40,7 +40,7 @@ public final class LibraryCopy {
     linked = move(null, 0, 0, 0);
   }
 
-  /** Whether {@link Copy} uses it by now. */
+  /** Whether {@link ByteCopy} uses it by now. */
   public static boolean isLinked() {
     return linked;
   }

@@ -10,7 +10,7 @@ public final class PlanBuilder {
   /** Cutting unequal runs into equal ones pays while it makes at most this many of each. */
   private static final int MAX_CUTS = 12;
 
-  private final Plan[] parts;
+  private final PackPlan[] parts;
   private final long[] offsets;
   private int count;
   private long start;
@@ -18,7 +18,7 @@ public final class PlanBuilder {
 
   /** A builder for at most this many parts. */
   public PlanBuilder(int capacity) {
-    parts = new Plan[capacity];
+    parts = new PackPlan[capacity];
     offsets = new long[capacity];
   }
 
@@ -27,7 +27,7 @@ public final class PlanBuilder {
    *
    * @throws ArithmeticException if the size overflows
    */
-  public void add(long displacement, Plan part) {
+  public void add(long displacement, PackPlan part) {
     if (part.size == 0) {
       return;
     }
@@ -35,9 +35,9 @@ public final class PlanBuilder {
     if (count == 0) {
       start = displacement;
     } else if (part.isRun()
-        && parts[count - 1] instanceof Run last
+        && parts[count - 1] instanceof ContiguousPlan last
         && offsets[count - 1] + last.size == displacement - start) {
-      parts[count - 1] = new Run(last.size + part.size);
+      parts[count - 1] = new ContiguousPlan(last.size + part.size);
       return;
     }
     offsets[count] = displacement - start;
@@ -50,9 +50,9 @@ public final class PlanBuilder {
   }
 
   /** The plan of all parts so far. */
-  public Plan build() {
+  public PackPlan build() {
     if (count <= 1) {
-      return count == 0 ? new Run(0) : parts[0];
+      return count == 0 ? new ContiguousPlan(0) : parts[0];
     }
     boolean same = true;
     boolean runs = true;
@@ -70,9 +70,9 @@ public final class PlanBuilder {
         && count > STRUCT_RUNS
         && unit <= 32
         && units <= Math.min((long) MAX_CUTS * count, 1 << 30)) {
-      return loop(new Run(unit), cut(unit, (int) units));
+      return loop(new ContiguousPlan(unit), cut(unit, (int) units));
     }
-    return new Sequence(size, Arrays.copyOf(parts, count), Arrays.copyOf(offsets, count));
+    return new SequencePlan(size, Arrays.copyOf(parts, count), Arrays.copyOf(offsets, count));
   }
 
   private long[] cut(long unit, int units) {
@@ -86,7 +86,7 @@ public final class PlanBuilder {
     return places;
   }
 
-  private Plan loop(Plan body, long[] places) {
+  private PackPlan loop(PackPlan body, long[] places) {
     boolean regular = true;
     boolean near = true;
     int[] narrow = new int[places.length];
@@ -99,11 +99,11 @@ public final class PlanBuilder {
       return body.repeated(places.length, places[1]);
     }
     if (near) {
-      return new Indexed(body, narrow);
+      return new IndexedPlan(body, narrow);
     }
-    var bodies = new Plan[places.length];
+    var bodies = new PackPlan[places.length];
     Arrays.fill(bodies, body);
-    return new Sequence(size, bodies, places);
+    return new SequencePlan(size, bodies, places);
   }
 
   private static long greatestCommonDivisor(long a, long b) {

@@ -6,8 +6,8 @@ import static io.dogear.datatype.Types.source;
 import static io.dogear.datatype.Types.target;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException.Problem;
-import io.dogear.datatype.Region;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.ObjectInput;
@@ -253,7 +253,7 @@ class SerialRulesTest {
         Problem.TYPE,
         words,
         () ->
-            Region.copy(
+            BufferRegion.copy(
                 source(new Object[] {object}, 0, 1, OBJECT), target(new Object[1], 0, 1, OBJECT)));
     assertThat(sent(List.of("still works"))).containsExactly("still works");
   }

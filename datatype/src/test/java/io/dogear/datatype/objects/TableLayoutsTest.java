@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TableLayoutsTest {
-  private static final Identities NONE = (object, _) -> System.identityHashCode(object);
+  private static final IdentityHashRestorer NONE = (object, _) -> System.identityHashCode(object);
 
   /** Many of these share a hash, so bins become trees. */
   private record Key(int value) implements Comparable<Key> {

@@ -1,6 +1,6 @@
 package io.dogear.datatype.plan;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,7 +65,7 @@ class LibraryCopyTest {
       System.arraycopy(data, from, expected, to, bytes);
       try (Arena arena = Arena.ofConfined()) {
         MemorySegment target = arena.allocate(SIZE);
-        Copy.bytes(base, address + from, null, target.address() + to, bytes);
+        ByteCopy.bytes(base, address + from, null, target.address() + to, bytes);
         assertThat(target.toArray(JAVA_BYTE)).isEqualTo(expected);
       }
     }

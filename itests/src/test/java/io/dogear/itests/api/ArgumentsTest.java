@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.ckpt.declared.DeclaredState;
 import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.messaging.dialect.ArgumentUse;
-import io.dogear.messaging.dialect.Survey;
+import io.dogear.messaging.dialect.MpiUsageScan;
 import io.dogear.recovery.check.Job;
 import io.dogear.testkit.Jobs;
 import io.dogear.testkit.JobsExtension;
@@ -170,7 +170,8 @@ class ArgumentsTest {
   })
   void theClassFilesShowTheConvention(
       String program, int given, ArgumentConvention convention, boolean certain) {
-    Survey survey = Survey.of(ArgumentsTest.class.getName() + "$" + program, ArgumentsTest::read);
+    MpiUsageScan survey =
+        MpiUsageScan.of(ArgumentsTest.class.getName() + "$" + program, ArgumentsTest::read);
     assertThat(survey.arguments(given)).isEqualTo(new ArgumentUse.Guess(convention, certain));
   }
 

@@ -3,8 +3,8 @@ package io.dogear.itests.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.dialect.Linkage;
-import io.dogear.messaging.state.Stateful;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Executable;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.dialect.Linkage;
 import io.dogear.messaging.dialect.MissingCall;
-import io.dogear.messaging.dialect.Survey;
+import io.dogear.messaging.dialect.MpiUsageScan;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -43,15 +43,15 @@ class SurveyTest {
 
   @Test
   void theDialectIsFoundInClassesThatMainOnlyRefersTo() {
-    assertThat(Survey.of(Main.class.getName(), SurveyTest::read).dialect())
+    assertThat(MpiUsageScan.of(Main.class.getName(), SurveyTest::read).dialect())
         .isEqualTo(Dialect.MPI_JAVA);
-    assertThat(Survey.of(OpenMpi.class.getName(), SurveyTest::read).dialect())
+    assertThat(MpiUsageScan.of(OpenMpi.class.getName(), SurveyTest::read).dialect())
         .isEqualTo(Dialect.OPEN_MPI);
   }
 
   @Test
   void aDamagedClassIsLeftToTheJvm() {
-    assertThat(Survey.of("Broken", _ -> new byte[] {1, 2, 3}).missingCalls()).isEmpty();
+    assertThat(MpiUsageScan.of("Broken", _ -> new byte[] {1, 2, 3}).missingCalls()).isEmpty();
   }
 
   @Test

@@ -41,7 +41,8 @@ class LauncherTest {
   @ParameterizedTest
   @MethodSource("provided")
   void plainMpirunRunsTheJobAndSaysOnceThatItTakesNoCheckpoints(NativeMpi mpi) throws IOException {
-    Result result = plain(mpi.on("a:2,b:2") + " -n 4", Relay.class, home.toString()).expect(0);
+    Result result =
+        plain(mpi.on("a:2,b:2") + " -n 4", ClusterRelay.class, home.toString()).expect(0);
 
     assertThat(result.out().lines())
         .containsExactlyInAnyOrderElementsOf(
@@ -52,7 +53,7 @@ class LauncherTest {
   @ParameterizedTest
   @EnumSource(names = {"OPEN_MPI_4", "MPICH_4"})
   void anExceptionEndsAPlainJob(NativeMpi mpi) {
-    Result result = plain(mpi.on("a:1,b:1") + " -n 2", Echo.class, "throw");
+    Result result = plain(mpi.on("a:1,b:1") + " -n 2", ClusterEcho.class, "throw");
 
     assertThat(result.code()).isNotZero();
     assertThat(result.err()).contains("as it was told");
@@ -118,7 +119,7 @@ class LauncherTest {
   }
 
   private Job echo(String argument) {
-    return new Job(home, 2, Echo.class, argument).through(hosts.enter(Hosts.LOGIN));
+    return new Job(home, 2, ClusterEcho.class, argument).through(hosts.enter(Hosts.LOGIN));
   }
 
   /** Runs a program with no JVM option of Dogear's, and the class path that a user would have. */

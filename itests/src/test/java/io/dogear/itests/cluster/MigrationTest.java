@@ -13,7 +13,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("cluster")
 class MigrationTest {
-  /** A little more than one round of {@link Relay}, so each leg stops somewhere else in one. */
+  /**
+   * A little more than one round of {@link ClusterRelay}, so each leg stops somewhere else in one.
+   */
   private static final int CALLS_PER_LEG = 450;
 
   @TempDir Path home;

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** {@link Relay} on four ranks: how to pace it, and what it must print. */
+/** {@link ClusterRelay} on four ranks: how to pace it, and what it must print. */
 final class RelayJob {
   static final int RANKS = 4;
   private static List<String> unbroken;
@@ -15,7 +15,7 @@ final class RelayJob {
   private RelayJob() {}
 
   static Job in(Path home) {
-    return new Job(home, RANKS, Relay.class, home.toString());
+    return new Job(home, RANKS, ClusterRelay.class, home.toString());
   }
 
   /** The outputs of a run on one host, with no native MPI and no checkpoint. */

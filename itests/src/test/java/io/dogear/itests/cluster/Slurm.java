@@ -63,7 +63,7 @@ final class Slurm {
     until("idle nodes", () -> ask("sinfo", "--noheader", "--format=%T").equals("idle"));
   }
 
-  /** Submits the documented batch script for {@link Relay}, and gives the job's id. */
+  /** Submits the documented batch script for {@link ClusterRelay}, and gives the job's id. */
   String submit(List<String> sbatchOptions, String... dogearOptions) {
     Path work = home.getParent();
     List<String> words = new ArrayList<>(List.of("sbatch", "--parsable", "--output=" + log()));
@@ -71,8 +71,8 @@ final class Slurm {
     words.add(System.getProperty("dogear.root") + "/examples/dogear.sbatch");
     words.addAll(List.of(dogearOptions));
     words.addAll(List.of("--dir", "job", "--output", "output", "--every", "never"));
-    words.addAll(List.of("-J-XX:TieredStopAtLevel=1", "-cp", Job.classPathOf(Relay.class)));
-    words.addAll(List.of(Relay.class.getName(), work.toString()));
+    words.addAll(List.of("-J-XX:TieredStopAtLevel=1", "-cp", Job.classPathOf(ClusterRelay.class)));
+    words.addAll(List.of(ClusterRelay.class.getName(), work.toString()));
     return hosts.run(LOGIN, words).expect(0).out().strip();
   }
 

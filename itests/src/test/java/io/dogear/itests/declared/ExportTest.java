@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.cli.Dogear;
+import io.dogear.cli.export.ExportCommand;
 import io.dogear.examples.UnevenBlocks;
 import io.dogear.recovery.check.Job;
-import io.dogear.recovery.cli.Dogear;
-import io.dogear.recovery.export.ExportCommand;
 import io.dogear.recovery.launch.RankJvm;
 import io.jhdf.HdfFile;
 import java.io.IOException;

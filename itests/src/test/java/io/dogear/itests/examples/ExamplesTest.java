@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.examples.Heat;
 import io.dogear.examples.PaddedStruct;
+import io.dogear.recovery.check.InFlightMessage;
 import io.dogear.recovery.check.Job;
-import io.dogear.recovery.check.Message;
 import io.dogear.recovery.check.Run;
 import io.dogear.testkit.Jobs;
 import io.dogear.testkit.JobsExtension;
@@ -55,13 +55,13 @@ class ExamplesTest {
         .satisfies(
             message -> {
               assertThat(message)
-                  .returns(0, Message::sender)
-                  .returns(1, Message::receiver)
-                  .returns(7, Message::tag)
-                  .returns(1L, Message::count)
-                  .returns((long) size, Message::size)
-                  .returns(20L, Message::extent)
-                  .returns(layout, Message::layout);
+                  .returns(0, InFlightMessage::sender)
+                  .returns(1, InFlightMessage::receiver)
+                  .returns(7, InFlightMessage::tag)
+                  .returns(1L, InFlightMessage::count)
+                  .returns((long) size, InFlightMessage::size)
+                  .returns(20L, InFlightMessage::extent)
+                  .returns(layout, InFlightMessage::layout);
               assertThat(message.values()).hasToString("[1, 4329.1, 2, 8474.73, 48]");
             });
     assertThat(job.output(1)).isEmpty();
@@ -89,7 +89,7 @@ class ExamplesTest {
   @ValueSource(strings = {"scatterv", "sends"})
   void matrixBlocksArriveAsPlainBytes(String how, Jobs jobs) throws IOException {
     Job job = jobs.of(6, Late.class, "4", "MatrixBlocks", how);
-    List<Message> messages = stopAndResume(job, "Finalize");
+    List<InFlightMessage> messages = stopAndResume(job, "Finalize");
 
     assertThat(messages).anyMatch(m -> m.receiver() == 4 && m.size() == 16);
     assertThat(job.output(4))
@@ -106,7 +106,7 @@ class ExamplesTest {
   void unevenRowsComeBack(int ranks, int rows, int columns, String owners, Jobs jobs)
       throws IOException {
     Job job = jobs.of(ranks, Late.class, "1", "UnevenRows", "" + rows, "" + columns);
-    List<Message> messages = stopAndResume(job, "gatherv");
+    List<InFlightMessage> messages = stopAndResume(job, "gatherv");
 
     assertThat(messages).anyMatch(m -> m.receiver() == 1 && m.count() * m.size() > 0);
     List<String> expected = new ArrayList<>();
@@ -120,7 +120,7 @@ class ExamplesTest {
   @Test
   void columnsAnObjectAndAMixedStructArriveInTheMpiJavaDialect(Jobs jobs) throws IOException {
     Job job = jobs.of(3, Late.class, "2", "ColumnsAndObjects");
-    List<Message> messages = stopAndResume(job, "Finalize");
+    List<InFlightMessage> messages = stopAndResume(job, "Finalize");
 
     assertThat(messages).filteredOn(m -> m.receiver() == 2 && m.count() * m.size() > 0).hasSize(4);
     for (int rank = 0; rank < 3; rank++) {
@@ -145,12 +145,12 @@ class ExamplesTest {
   }
 
   /** Stops the job once its root waits in this call, resumes it, and gives what was in flight. */
-  private List<Message> stopAndResume(Job job, String rootCall) throws IOException {
+  private List<InFlightMessage> stopAndResume(Job job, String rootCall) throws IOException {
     Run run = job.start();
     run.awaitCall(0, rootCall);
     job.command("checkpoint", "--stop").expect(0);
     run.awaitExit().expect(75);
-    List<Message> messages = job.messages();
+    List<InFlightMessage> messages = job.messages();
     Files.createFile(job.home().resolve("go"));
     job.resume();
     assertThat(job.events("resuming")).hasSize(1);

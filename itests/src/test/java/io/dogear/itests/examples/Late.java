@@ -3,7 +3,7 @@ package io.dogear.itests.examples;
 import io.dogear.examples.ColumnsAndObjects;
 import io.dogear.examples.MatrixBlocks;
 import io.dogear.examples.UnevenRows;
-import io.dogear.messaging.call.Ranks;
+import io.dogear.messaging.call.CurrentRank;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ final class Late {
   private Late() {}
 
   public static void main(String[] args) throws InterruptedException {
-    boolean late = Ranks.current().engine().rank() == Integer.parseInt(args[0]);
+    boolean late = CurrentRank.current().engine().rank() == Integer.parseInt(args[0]);
     while (late && !Files.exists(Path.of("go"))) {
       Thread.sleep(20);
     }

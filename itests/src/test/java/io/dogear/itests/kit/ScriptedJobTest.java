@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.dogear.itests.Leftovers;
 import io.dogear.recovery.check.Hang;
+import io.dogear.recovery.check.InFlightMessage;
 import io.dogear.recovery.check.Job;
-import io.dogear.recovery.check.Message;
 import io.dogear.recovery.check.Run;
 import io.dogear.testkit.JobTest;
 import io.dogear.testkit.Jobs;
@@ -23,7 +23,8 @@ class ScriptedJobTest {
     job.script().hold(0, 1, Relay.TAG).checkpointAt(0, 3).kill(1);
 
     assertThat(job.messages())
-        .containsExactly(new Message(0, 1, Relay.TAG, false, 1, "INT", 4, 4, "IIII", List.of(41)));
+        .containsExactly(
+            new InFlightMessage(0, 1, Relay.TAG, false, 1, "INT", 4, 4, "IIII", List.of(41)));
     assertThat(job.resume().output(0)).isEqualTo("answer 42\n");
   }
 

@@ -2,8 +2,8 @@ package io.dogear.itests.messages;
 
 import static io.dogear.itests.messages.DatatypeScenes.committed;
 import static io.dogear.itests.messages.DatatypeScenes.finish;
-import static io.dogear.itests.messages.Stage.WORLD;
-import static io.dogear.itests.messages.Stage.expect;
+import static io.dogear.itests.messages.MessageStage.WORLD;
+import static io.dogear.itests.messages.MessageStage.expect;
 
 import java.nio.IntBuffer;
 import mpi.CartComm;
@@ -21,7 +21,7 @@ import mpi.UserFunction;
 final class CommunicatorScenes {
   private CommunicatorScenes() {}
 
-  static void intercommunicator(Stage stage) throws Exception {
+  static void intercommunicator(MessageStage stage) throws Exception {
     Intracomm side = WORLD.split(stage.rank == 0 ? 0 : 1, 0);
     Intercomm bridge = WORLD.createIntercomm(side, 0, stage.rank == 0 ? 1 : 0, 5);
     Request send =
@@ -35,7 +35,7 @@ final class CommunicatorScenes {
     finish(send);
   }
 
-  static void refusedOnOneRank(Stage stage) {
+  static void refusedOnOneRank(MessageStage stage) {
     Intracomm parent = WORLD.dup();
     parent.setErrhandler(MPI.ERRORS_RETURN);
     try {
@@ -49,7 +49,7 @@ final class CommunicatorScenes {
     expect(ranks[0], 3);
   }
 
-  static void oneBroadcastApart(Stage stage) throws Exception {
+  static void oneBroadcastApart(MessageStage stage) throws Exception {
     for (int call = 1; call <= 3; call++) {
       if (call == 2 && stage.rank == 1) {
         WORLD.recv(null, 0, MPI.INT, 0, 0);
@@ -64,7 +64,7 @@ final class CommunicatorScenes {
     }
   }
 
-  static void finishedCollective(Stage stage) throws Exception {
+  static void finishedCollective(MessageStage stage) throws Exception {
     IntBuffer sum = MPI.newIntBuffer(1);
     Request reduce = WORLD.iReduce(IntBuffer.wrap(new int[] {4}), sum, 1, MPI.INT, MPI.SUM, 0);
     reduce.waitFor();
@@ -75,7 +75,7 @@ final class CommunicatorScenes {
     expect(sum.get(0), -5);
   }
 
-  static void secondGeneration(Stage stage) throws Exception {
+  static void secondGeneration(MessageStage stage) throws Exception {
     Datatype pair = Datatype.createContiguous(2, MPI.INT);
     Datatype spread = committed(Datatype.createVector(2, 1, 2, pair));
     pair.free();
@@ -106,7 +106,7 @@ final class CommunicatorScenes {
     }
   }
 
-  static void neighbours(Stage stage) throws Exception {
+  static void neighbours(MessageStage stage) throws Exception {
     CartComm ring = WORLD.createCart(new int[] {3}, new boolean[] {true}, true);
     int place = ring.getCoords(ring.getRank())[0];
     Request send =

@@ -1,8 +1,8 @@
 package io.dogear.itests.messages;
 
-import static io.dogear.itests.messages.Stage.WORLD;
-import static io.dogear.itests.messages.Stage.expect;
-import static io.dogear.itests.messages.Stage.filled;
+import static io.dogear.itests.messages.MessageStage.WORLD;
+import static io.dogear.itests.messages.MessageStage.expect;
+import static io.dogear.itests.messages.MessageStage.filled;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -18,7 +18,7 @@ import mpi.Status;
 final class DatatypeScenes {
   private DatatypeScenes() {}
 
-  static void paddedStruct(Stage stage) throws Exception {
+  static void paddedStruct(MessageStage stage) throws Exception {
     Datatype struct =
         committed(
             Datatype.createStruct(
@@ -45,7 +45,7 @@ final class DatatypeScenes {
     return item.putInt(16, 48).array();
   }
 
-  static void column(Stage stage) throws Exception {
+  static void column(MessageStage stage) throws Exception {
     int[] matrix = IntStream.range(0, 100).map(i -> 100 * (i / 10) + i % 10).toArray();
     int[] expected = IntStream.range(0, 100).map(i -> i % 10 == 0 ? 10 * i : -1).toArray();
     int[] starts = IntStream.range(0, 10).map(i -> 10 * i).toArray();
@@ -61,7 +61,7 @@ final class DatatypeScenes {
     }
   }
 
-  static void bounds(Stage stage) throws Exception {
+  static void bounds(MessageStage stage) throws Exception {
     Datatype inside = Datatype.createHIndexed(new int[] {1}, new int[] {8}, MPI.INT);
     Datatype type = committed(Datatype.createResized(inside, 0, 20));
     Request send = post(stage, IntStream.range(0, 50).toArray(), 10, type);
@@ -70,7 +70,7 @@ final class DatatypeScenes {
     finish(send);
   }
 
-  static void largerReceive(Stage stage) throws Exception {
+  static void largerReceive(MessageStage stage) throws Exception {
     Request send = post(stage, new int[] {7}, 1, MPI.INT);
     stage.checkpoint();
     if (stage.rank == 1) {
@@ -79,7 +79,7 @@ final class DatatypeScenes {
     finish(send);
   }
 
-  static void otherType(Stage stage) throws Exception {
+  static void otherType(MessageStage stage) throws Exception {
     int[] values = IntStream.range(0, 100).toArray();
     byte[] packed = new byte[64];
     int packedBytes = WORLD.pack(values, 10, MPI.INT, packed, 0);
@@ -105,7 +105,7 @@ final class DatatypeScenes {
     }
   }
 
-  static void emptyMessage(Stage stage) throws Exception {
+  static void emptyMessage(MessageStage stage) throws Exception {
     Request send = post(stage, new int[0], 0, MPI.INT);
     stage.checkpoint();
     if (stage.rank == 1) {
@@ -114,7 +114,7 @@ final class DatatypeScenes {
     finish(send);
   }
 
-  static void largeSend(Stage stage) throws Exception {
+  static void largeSend(MessageStage stage) throws Exception {
     int ints = 16 << 20;
     Request send =
         post(stage, IntStream.range(0, stage.rank == 0 ? ints : 0).toArray(), ints, MPI.INT);
@@ -125,11 +125,11 @@ final class DatatypeScenes {
     finish(send);
   }
 
-  static Request post(Stage stage, int[] values, int count, Datatype type) {
+  static Request post(MessageStage stage, int[] values, int count, Datatype type) {
     return stage.rank == 0 ? WORLD.iSend(IntBuffer.wrap(values), count, type, 1, 0) : null;
   }
 
-  static Status receive(Stage stage, int count, Datatype type, int[] expected) {
+  static Status receive(MessageStage stage, int count, Datatype type, int[] expected) {
     if (stage.rank != 1) {
       return null;
     }

@@ -3,8 +3,8 @@ package io.dogear.itests.messages;
 import static io.dogear.itests.messages.DatatypeScenes.finish;
 import static io.dogear.itests.messages.DatatypeScenes.post;
 import static io.dogear.itests.messages.DatatypeScenes.receive;
-import static io.dogear.itests.messages.Stage.WORLD;
-import static io.dogear.itests.messages.Stage.expect;
+import static io.dogear.itests.messages.MessageStage.WORLD;
+import static io.dogear.itests.messages.MessageStage.expect;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -24,7 +24,7 @@ import mpi.Status;
 final class RequestScenes {
   private RequestScenes() {}
 
-  static void persistentRequests(Stage stage) throws Exception {
+  static void persistentRequests(MessageStage stage) throws Exception {
     IntBuffer value = MPI.newIntBuffer(1);
     Prequest send = stage.rank == 0 ? WORLD.sendInit(value, 1, MPI.INT, 1, 0) : null;
     for (int round = 1; round <= 3; round++) {
@@ -41,7 +41,7 @@ final class RequestScenes {
   }
 
   /** Each rank has one of everything under way, to the rank on its right. */
-  static void everyKind(Stage stage) throws Exception {
+  static void everyKind(MessageStage stage) throws Exception {
     int right = (stage.rank + 1) % 3;
     int left = (stage.rank + 2) % 3;
     int[] large = IntStream.range(0, 100_000).toArray();
@@ -94,7 +94,7 @@ final class RequestScenes {
     copy.barrier();
   }
 
-  static void sendAndIsend(Stage stage) throws Exception {
+  static void sendAndIsend(MessageStage stage) throws Exception {
     int[] alike = {5};
     for (int i = 0; stage.rank == 0 && i < 3; i++) {
       WORLD.send(alike, 1, MPI.INT, 1, 0);
@@ -109,7 +109,7 @@ final class RequestScenes {
     finish(seventh);
   }
 
-  static void freedCommunicator(Stage stage) throws Exception {
+  static void freedCommunicator(MessageStage stage) throws Exception {
     Intracomm brief = WORLD.dup();
     brief.barrier();
     brief.free();
@@ -123,7 +123,7 @@ final class RequestScenes {
     }
   }
 
-  static void wildcards(Stage stage) throws Exception {
+  static void wildcards(MessageStage stage) throws Exception {
     int each = 2000;
     if (stage.rank != 0) {
       for (int i = 0; i < each; i++) {
@@ -143,7 +143,7 @@ final class RequestScenes {
     }
   }
 
-  static void nothingToDrain(Stage stage) throws Exception {
+  static void nothingToDrain(MessageStage stage) throws Exception {
     if (stage.rank == 0) {
       Thread.sleep(50);
       stage.checkpointAlone();
@@ -152,7 +152,7 @@ final class RequestScenes {
     receive(stage, 1, MPI.INT, new int[] {3});
   }
 
-  static void cancel(Stage stage) throws Exception {
+  static void cancel(MessageStage stage) throws Exception {
     IntBuffer untouched = IntBuffer.wrap(new int[] {-1});
     Request cancelledBefore = WORLD.iRecv(untouched, 1, MPI.INT, 2, 1);
     cancelledBefore.cancel();

@@ -31,7 +31,7 @@ enum Scene {
   NEAR_THE_END(null, 1);
 
   interface Play {
-    void on(Stage stage) throws Exception;
+    void on(MessageStage stage) throws Exception;
   }
 
   @SuppressWarnings("ImmutableEnumChecker") // A method reference.
@@ -46,11 +46,11 @@ enum Scene {
 
   public static void main(String[] args) throws Exception {
     MPI.Init(args);
-    Stage stage = new Stage(args[0].equals("kill"));
+    MessageStage stage = new MessageStage(args[0].equals("kill"));
     for (Scene scene : values()) {
       if (scene.play != null) {
         scene.play.on(stage);
-        Stage.expect(stage.curtain(), scene.checkpoints);
+        MessageStage.expect(stage.curtain(), scene.checkpoints);
       } else if (stage.rank == 0) {
         Thread.sleep(100);
         stage.checkpointAlone();

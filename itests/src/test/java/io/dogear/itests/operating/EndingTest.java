@@ -2,10 +2,10 @@ package io.dogear.itests.operating;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.store.JobStore;
 import io.dogear.itests.Leftovers;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
+import io.dogear.store.JobStore;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,12 +2,12 @@ package io.dogear.itests.operating;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.store.JobStore;
 import io.dogear.itests.Damage;
 import io.dogear.itests.Leftovers;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
 import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.JobStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

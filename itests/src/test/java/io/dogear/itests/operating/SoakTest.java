@@ -2,15 +2,15 @@ package io.dogear.itests.operating;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.store.JobStore;
 import io.dogear.itests.Damage;
 import io.dogear.itests.Leftovers;
 import io.dogear.itests.SmallDisk;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
 import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.PrivateFiles;
-import io.dogear.recovery.control.Status;
+import io.dogear.store.JobStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -146,7 +146,7 @@ class SoakTest {
             "a decline",
             () -> {
               disk.fill();
-              Status status = job.status();
+              JobStatus status = job.status();
               return status != null && status.counts().declined() > declined;
             });
         disk.makeRoom();

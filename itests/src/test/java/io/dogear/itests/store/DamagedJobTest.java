@@ -3,20 +3,20 @@ package io.dogear.itests.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.Damaged;
-import io.dogear.ckpt.part.PartReader;
-import io.dogear.ckpt.part.PartWriter;
-import io.dogear.ckpt.part.SmallParts;
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.ckpt.store.Epoch;
-import io.dogear.ckpt.store.JobStore;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankReceipt;
-import io.dogear.ckpt.store.RankStore;
+import io.dogear.base.failure.DamagedDataException;
 import io.dogear.itests.Checkpoints;
 import io.dogear.itests.Damage;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.Epoch;
+import io.dogear.store.JobStore;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankReceipt;
+import io.dogear.store.RankStore;
+import io.dogear.store.part.PartReader;
+import io.dogear.store.part.PartWriter;
+import io.dogear.store.part.SmallParts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -151,7 +151,7 @@ class DamagedJobTest {
     epoch.commit(number, null, receipts, good.properties()).verify();
 
     // HotSpot takes the missing part for a fatal error of its own.
-    String crash = "-J-XX:AbortVMOnException=" + Damaged.class.getName();
+    String crash = "-J-XX:AbortVMOnException=" + DamagedDataException.class.getName();
     assertThat(job.run("-J-XX:+UnlockDiagnosticVMOptions", crash).expect(0).err())
         .containsPattern("checkpoint 4 can't be restored: rank . was killed by signal 6");
     assertThat(Checkpoints.namedIn(job, "resuming")).containsExactly(4, 4, 3);

@@ -3,10 +3,10 @@ package io.dogear.itests.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.store.JobStore;
+import io.dogear.recovery.check.InFlightMessage;
 import io.dogear.recovery.check.Job;
-import io.dogear.recovery.check.Message;
 import io.dogear.recovery.check.Result;
+import io.dogear.store.JobStore;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +74,9 @@ class FormatFixturesTest {
     Tallies.execute(new ProcessBuilder("chmod", "-R", "go=", home.toString())).expect(0);
     Contents contents = OTHERS.getOrDefault(name, SAMPLER);
     try (Job job = job(home, contents.main())) {
-      assertThat(job.messages()).extracting(Message::layout).containsAll(contents.layouts());
+      assertThat(job.messages())
+          .extracting(InFlightMessage::layout)
+          .containsAll(contents.layouts());
 
       Result result = job.startOnConsole().awaitExit().expect(0);
 

@@ -2,9 +2,9 @@ package io.dogear.itests.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.cli.Dogear;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
-import io.dogear.recovery.cli.Dogear;
 import io.dogear.recovery.launch.RankJvm;
 import java.io.IOException;
 import java.nio.file.Files;

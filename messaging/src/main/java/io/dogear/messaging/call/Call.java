@@ -1,8 +1,8 @@
 package io.dogear.messaging.call;
 
+import io.dogear.base.record.Stateful;
+import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Prospect;
-import io.dogear.messaging.state.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +22,8 @@ public interface Call extends Stateful {
   }
 
   /** What could still end the wait. It is asked only of a call that has been idle for a while. */
-  default Prospect prospect(Engine engine) {
-    return Prospect.OPEN;
+  default CompletionOutlook prospect(Engine engine) {
+    return CompletionOutlook.OPEN;
   }
 
   /** Makes the wait end with an error, as its {@link #prospect} has just shown that it must. */

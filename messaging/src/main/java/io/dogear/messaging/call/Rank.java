@@ -1,9 +1,9 @@
 package io.dogear.messaging.call;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import io.dogear.messaging.transport.Transport;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -24,11 +24,11 @@ public final class Rank implements Stateful {
 
   private final Engine engine;
   private final EngineLock lock = new EngineLock();
-  private final Holdings holdings = new Holdings();
-  private final Idler idler;
+  private final LiveHandles holdings = new LiveHandles();
+  private final IdleStrategy idler;
   private final ThreadGroup group = Thread.currentThread().getThreadGroup();
   private @Nullable ProgramThreads threads;
-  private @Nullable Gate gate;
+  private @Nullable SafepointHandler gate;
   private @Nullable Stateful attachment;
   private volatile boolean alerted;
   private boolean closed;
@@ -42,7 +42,7 @@ public final class Rank implements Stateful {
   /** A rank whose main thread is the calling one. */
   public Rank(Transport transport) {
     this.engine = new Engine(transport);
-    this.idler = new Idler(transport);
+    this.idler = new IdleStrategy(transport);
   }
 
   /** The engine, for use between {@link #enter} and {@link #exit}. */
@@ -51,7 +51,7 @@ public final class Rank implements Stateful {
   }
 
   /** What the program holds beside the engine. */
-  public Holdings holdings() {
+  public LiveHandles holdings() {
     return holdings;
   }
 
@@ -137,7 +137,7 @@ public final class Rank implements Stateful {
     waiting = call;
     int idleRounds = 0;
     int busyRounds = 0;
-    LongWait watch = null;
+    StalledCallCheck watch = null;
     try {
       do {
         long unexpected = engine.unexpectedSoFar();
@@ -148,7 +148,7 @@ public final class Rank implements Stateful {
             watch.look();
           }
           int holds = lock.letGo();
-          idler.idle(idleRounds, call instanceof Sleep s ? s.remainingNanos() : Long.MAX_VALUE);
+          idler.idle(idleRounds, call instanceof SleepCall s ? s.remainingNanos() : Long.MAX_VALUE);
           lock.takeBack(holds);
           idleRounds = Math.min(idleRounds, Integer.MAX_VALUE - 1) + 1;
         } else {
@@ -177,11 +177,11 @@ public final class Rank implements Stateful {
     }
   }
 
-  private LongWait watch(Call call) {
+  private StalledCallCheck watch(Call call) {
     if (threads == null) {
       threads = new ProgramThreads(lock, group);
     }
-    return new LongWait(call, engine, threads);
+    return new StalledCallCheck(call, engine, threads);
   }
 
   private void passGate(Call call) {
@@ -192,7 +192,7 @@ public final class Rank implements Stateful {
   }
 
   /** Sets the gate that an {@link #alert} leads to. */
-  public void gate(Gate gate) {
+  public void gate(SafepointHandler gate) {
     this.gate = gate;
   }
 
@@ -241,7 +241,7 @@ public final class Rank implements Stateful {
     }
     enter();
     try {
-      await(new Sleep(nanos));
+      await(new SleepCall(nanos));
     } finally {
       exit();
     }

@@ -2,30 +2,30 @@ package io.dogear.messaging.collective;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.datatype.Plain;
-import io.dogear.datatype.Region;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.BufferRegion;
+import io.dogear.datatype.ContiguousAccess;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.Tuning;
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Step;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleStep;
 import io.dogear.messaging.comm.Communicator;
-import io.dogear.messaging.comm.Hash;
+import io.dogear.messaging.comm.ContextHash;
+import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Message;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.engine.Shortcut;
-import io.dogear.messaging.engine.Task;
-import io.dogear.messaging.reduce.Builtin;
-import io.dogear.messaging.reduce.Kernel;
-import io.dogear.messaging.reduce.Lanes;
-import io.dogear.messaging.reduce.Operator;
+import io.dogear.messaging.engine.UnexpectedMessage;
+import io.dogear.messaging.reduce.BuiltinOperator;
+import io.dogear.messaging.reduce.ReduceBuffers;
+import io.dogear.messaging.reduce.ReduceKernel;
+import io.dogear.messaging.reduce.ReduceOperator;
 import io.dogear.messaging.reduce.Reducer;
 import io.dogear.messaging.reduce.UserOperator;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -35,39 +35,39 @@ import org.jspecify.annotations.Nullable;
  * Runs one collective at a time, and keeps its schedules and scratch memory for the next.
  *
  * <p>Messages carry the sender's world rank, the collective's number as their tag, and a {@link
- * Stamp}. A rank that finds a fault raises an alarm on all others, so that none waits for it. Its
- * record holds the steps that remain, so finishing it needs no algorithm.
+ * CallSignature}. A rank that finds a fault raises an alarm on all others, so that none waits for
+ * it. Its record holds the steps that remain, so finishing it needs no algorithm.
  */
-public final class Collective extends Task {
+public final class Collective extends CompositeOperation {
   static final String KIND = "collective/1";
 
-  private static final Step[] NO_STEPS = {};
+  private static final ScheduleStep[] NO_STEPS = {};
   private static final int STALLS_PER_INSPECTION = 128;
 
-  private final Buffers buffers = new Buffers();
-  private final Round round = new Round();
-  private final Region left = new Region();
-  private final Region right = new Region();
-  private final Region target = new Region();
-  private final Recipes recipes;
+  private final CollectiveBuffers buffers = new CollectiveBuffers();
+  private final CollectiveRound round = new CollectiveRound();
+  private final BufferRegion left = new BufferRegion();
+  private final BufferRegion right = new BufferRegion();
+  private final BufferRegion target = new BufferRegion();
+  private final ScheduleCache recipes;
   private final OptionalLong construction;
 
   /** Null while no collective is under way. */
   private @Nullable Communicator comm;
 
   /** Where the steps, the type and the lanes came from, unless they were loaded. */
-  private @Nullable Recipe current;
+  private @Nullable CachedSchedule current;
 
-  private Step[] steps = NO_STEPS;
+  private ScheduleStep[] steps = NO_STEPS;
   private int next;
   private int tag;
   private int stamp;
-  private TypeMap type = Place.NOTHING.type();
-  private @Nullable Operator op;
-  private @Nullable Lanes lanes;
+  private TypeMap type = BufferSlice.NOTHING.type();
+  private @Nullable ReduceOperator op;
+  private @Nullable ReduceBuffers lanes;
 
   /** What the collective will fail with, once the engine has let go of its buffers. */
-  private @Nullable MpiFailure fault;
+  private @Nullable MpiErrorException fault;
 
   private int stalls;
   private int spins;
@@ -83,17 +83,17 @@ public final class Collective extends Task {
 
   /** One that chooses algorithms in this way, as its peers must too. */
   public Collective(Tuning tuning) {
-    this(new Recipes(tuning), OptionalLong.empty());
+    this(new ScheduleCache(tuning), OptionalLong.empty());
   }
 
-  private Collective(Recipes recipes, OptionalLong construction) {
+  private Collective(ScheduleCache recipes, OptionalLong construction) {
     this.recipes = recipes;
     this.construction = construction;
   }
 
   /** One that matches none of the program's collectives, and whose ranks agree on this hash. */
   public static Collective forConstruction(long agreed) {
-    return new Collective(new Recipes(Tuning.BY_SIZE), OptionalLong.of(agreed));
+    return new Collective(new ScheduleCache(Tuning.BY_SIZE), OptionalLong.of(agreed));
   }
 
   /** Another one, which shares this one's schedules and may run at the same time. */
@@ -102,12 +102,12 @@ public final class Collective extends Task {
   }
 
   /** The send arguments of the next start. */
-  public Blocks send() {
+  public BlockArguments send() {
     return buffers.send;
   }
 
   /** The receive arguments of the next start, which are also a broadcast's on every rank. */
-  public Blocks receive() {
+  public BlockArguments receive() {
     return buffers.receive;
   }
 
@@ -129,14 +129,19 @@ public final class Collective extends Task {
    * @param root 0 for a kind that has none
    * @param op null unless the kind reduces
    */
-  public void start(Engine engine, Communicator comm, Kind kind, int root, @Nullable Operator op) {
+  public void start(
+      Engine engine,
+      Communicator comm,
+      CollectiveKind kind,
+      int root,
+      @Nullable ReduceOperator op) {
     tag = nextTag(comm);
     try {
       if (op == null && kind.reduces()) {
-        throw new MpiFailure(
+        throw new MpiErrorException(
             ErrorClass.OP, "the operator is null, was freed, or does not suit the datatype");
       }
-      Recipe recipe = recipes.get(comm, kind, root, op, buffers);
+      CachedSchedule recipe = recipes.get(comm, kind, root, op, buffers);
       buffers.prepare(recipe);
       if (recipe != current) {
         if (current == null) {
@@ -151,9 +156,11 @@ public final class Collective extends Task {
       stamp =
           construction.isEmpty()
               ? recipe.stamp
-              : Stamp.of(Stamp.CONSTRUCTION, Hash.mix(construction.getAsLong(), recipe.stamp));
+              : CallSignature.of(
+                  CallSignature.CONSTRUCTION,
+                  ContextHash.mix(construction.getAsLong(), recipe.stamp));
     } catch (RuntimeException e) {
-      Alarm.raise(engine, comm, tag, Alarm.describe(e));
+      FailureBroadcast.raise(engine, comm, tag, FailureBroadcast.describe(e));
       release();
       throw e;
     }
@@ -179,8 +186,8 @@ public final class Collective extends Task {
         return run(engine, active);
       } catch (RuntimeException | Error e) {
         // An Error too: were the program to catch it, the remaining steps would give wrong data.
-        fault = Alarm.describe(e);
-        Alarm.raise(engine, active, tag, fault);
+        fault = FailureBroadcast.describe(e);
+        FailureBroadcast.raise(engine, active, tag, fault);
         round.cancel(engine);
       } finally {
         advancing = false;
@@ -192,20 +199,20 @@ public final class Collective extends Task {
   private boolean run(Engine engine, Communicator active) {
     int first = next;
     for (; next < steps.length; next++) {
-      Step step = steps[next];
-      Step.Action action = step.action();
-      if (action == Step.Action.WAIT) {
+      ScheduleStep step = steps[next];
+      ScheduleStep.Action action = step.action();
+      if (action == ScheduleStep.Action.WAIT) {
         if (!round.tryEnd(stamp)) {
           if (++stalls % STALLS_PER_INSPECTION == 0) {
             inspect(engine, active);
           }
           return next > first;
         }
-      } else if (action == Step.Action.SEND) {
+      } else if (action == ScheduleStep.Action.SEND) {
         if (!sendNow(engine, active, step)) {
           startSend(engine, active, step);
         }
-      } else if (action == Step.Action.COPY || action == Step.Action.REDUCE) {
+      } else if (action == ScheduleStep.Action.COPY || action == ScheduleStep.Action.REDUCE) {
         compute(step);
       } else if (!isLastOfRound() || !receiveNow(engine, active, step)) {
         startReceive(engine, active, step);
@@ -218,11 +225,11 @@ public final class Collective extends Task {
 
   /** Whether the step is one for which a short wait holds up no other. */
   private boolean isLastOfRound() {
-    return steps[next + 1].action() == Step.Action.WAIT;
+    return steps[next + 1].action() == ScheduleStep.Action.WAIT;
   }
 
-  private boolean sendNow(Engine engine, Communicator active, Step step) {
-    Place from = step.left();
+  private boolean sendNow(Engine engine, Communicator active, ScheduleStep step) {
+    BufferSlice from = step.left();
     return engine
         .shortcut()
         .send(
@@ -237,19 +244,21 @@ public final class Collective extends Task {
             stamp);
   }
 
-  private boolean receiveNow(Engine engine, Communicator active, Step step) {
-    Place to = step.target();
+  private boolean receiveNow(Engine engine, Communicator active, ScheduleStep step) {
+    BufferSlice to = step.target();
     Shortcut shortcut = engine.shortcut();
     shortcut.expect(active.collectiveContext(), step.peer(), tag, stamp, to.bytes());
-    if (step.action() == Step.Action.RECEIVE) {
+    if (step.action() == ScheduleStep.Action.RECEIVE) {
       return shortcut.receive(buffers.buffer(to), buffers.origin(to), to.count(), to.type(), spins);
     }
-    boolean ownFirst = step.action() == Step.Action.RECEIVE_RIGHT;
-    Place own = ownFirst ? step.left() : step.right();
+    boolean ownFirst = step.action() == ScheduleStep.Action.RECEIVE_RIGHT;
+    BufferSlice own = ownFirst ? step.left() : step.right();
     long operand = buffers.plainAddress(own);
     long result = buffers.plainAddress(to);
-    Lanes via = requireNonNull(lanes);
-    if (operand == Plain.ELSEWHERE || result == Plain.ELSEWHERE || !via.holds(to.bytes())) {
+    ReduceBuffers via = requireNonNull(lanes);
+    if (operand == ContiguousAccess.ELSEWHERE
+        || result == ContiguousAccess.ELSEWHERE
+        || !via.holds(to.bytes())) {
       return false;
     }
     int bytes = (int) to.bytes();
@@ -257,16 +266,16 @@ public final class Collective extends Task {
       return false;
     }
     via.combineInbox(
-        Plain.base(buffers.buffer(own)),
+        ContiguousAccess.base(buffers.buffer(own)),
         operand,
         ownFirst,
-        Plain.base(buffers.buffer(to)),
+        ContiguousAccess.base(buffers.buffer(to)),
         result,
         bytes);
     return true;
   }
 
-  private void startSend(Engine engine, Communicator active, Step step) {
+  private void startSend(Engine engine, Communicator active, ScheduleStep step) {
     Send send = round.nextSend();
     buffers.bindSource(send.region(), step.left());
     send.to(active.collectiveContext(), step.peer(), engine.rank(), tag, SendMode.STANDARD);
@@ -274,22 +283,22 @@ public final class Collective extends Task {
     round.start(engine, send);
   }
 
-  private void startReceive(Engine engine, Communicator active, Step step) {
-    Arrival arrival = round.nextArrival();
+  private void startReceive(Engine engine, Communicator active, ScheduleStep step) {
+    RoundReceive arrival = round.nextArrival();
     buffers.bindTarget(arrival.receive().region(), step.target());
     arrival.receive().from(active.collectiveContext(), step.peer(), tag);
-    boolean ownFirst = step.action() == Step.Action.RECEIVE_RIGHT;
+    boolean ownFirst = step.action() == ScheduleStep.Action.RECEIVE_RIGHT;
     buffers.bindSource(arrival.own(), ownFirst ? step.left() : step.right());
-    arrival.combine(step.action() == Step.Action.RECEIVE ? null : lanes, ownFirst);
+    arrival.combine(step.action() == ScheduleStep.Action.RECEIVE ? null : lanes, ownFirst);
     round.start(engine, arrival);
   }
 
-  private void compute(Step step) {
+  private void compute(ScheduleStep step) {
     buffers.bindSource(left, step.left());
     buffers.bindSource(right, step.right());
     buffers.bindTarget(target, step.target());
-    if (step.action() == Step.Action.COPY) {
-      Region.copy(left, target);
+    if (step.action() == ScheduleStep.Action.COPY) {
+      BufferRegion.copy(left, target);
     } else if (lanes != null) {
       lanes.combine(left, right, target);
     } else if (op instanceof UserOperator user && target.packedBytes() > 0) {
@@ -299,29 +308,32 @@ public final class Collective extends Task {
   }
 
   private void unbindOperands() {
-    Buffers.unbind(left);
-    Buffers.unbind(right);
-    Buffers.unbind(target);
+    CollectiveBuffers.unbind(left);
+    CollectiveBuffers.unbind(right);
+    CollectiveBuffers.unbind(target);
   }
 
   /** Looks for a reason why the wait will never end. */
   private void inspect(Engine engine, Communicator active) {
     round.inspect(stamp);
-    Message stray = engine.probe(active.collectiveContext(), Engine.ANY_SOURCE, tag);
+    UnexpectedMessage stray = engine.probe(active.collectiveContext(), Engine.ANY_SOURCE, tag);
     if (stray != null && stray.stamp() != stamp) {
-      throw Stamp.disagreement(stamp, stray.stamp(), stray.source());
+      throw CallSignature.disagreement(stamp, stray.stamp(), stray.source());
     }
-    fault = Alarm.heard(engine, active, tag, stamp);
+    fault = FailureBroadcast.heard(engine, active, tag, stamp);
     if (fault == null && !endsJob) {
       int missing = round.missingRank(engine.finalizing());
-      fault = missing < 0 ? null : Alarm.raiseForMissing(engine, active, tag, stamp, missing);
+      fault =
+          missing < 0
+              ? null
+              : FailureBroadcast.raiseForMissing(engine, active, tag, stamp, missing);
     }
     if (fault != null) {
       round.cancel(engine);
     }
   }
 
-  private boolean tryFail(MpiFailure cause) {
+  private boolean tryFail(MpiErrorException cause) {
     if (!round.tryAbandon()) {
       return false;
     }
@@ -353,7 +365,7 @@ public final class Collective extends Task {
     out.writeInt(tag);
     out.writeInt(stamp);
     out.writeReference(type, "datatype");
-    out.writeInt(lanes != null && op instanceof Builtin builtin ? builtin.code() : 0);
+    out.writeInt(lanes != null && op instanceof BuiltinOperator builtin ? builtin.code() : 0);
     out.writeReference(op instanceof UserOperator ? op : null, "operator");
     out.writeInt(fault == null ? 0 : fault.errorClass().code());
     out.writeString(fault == null ? "" : Objects.toString(fault.getMessage()));
@@ -378,17 +390,18 @@ public final class Collective extends Task {
     int code = in.readInt();
     op = in.readNullable(UserOperator.class);
     if (code != 0) {
-      Builtin builtin = Builtin.of(code).orElseThrow(() -> in.malformed("no operator " + code));
+      BuiltinOperator builtin =
+          BuiltinOperator.of(code).orElseThrow(() -> in.malformed("no operator " + code));
       op = builtin;
-      lanes = new Lanes(Kernel.of(builtin, type), Long.MAX_VALUE);
+      lanes = new ReduceBuffers(ReduceKernel.of(builtin, type), Long.MAX_VALUE);
     }
     int errorCode = in.readInt();
     String message = in.readString();
-    fault = errorCode == 0 ? null : new MpiFailure(ErrorClass.of(errorCode), message);
+    fault = errorCode == 0 ? null : new MpiErrorException(ErrorClass.of(errorCode), message);
     buffers.load(in);
     round.load(in);
-    steps = new Step[in.readCount()];
-    Arrays.setAll(steps, i -> Step.load(in));
+    steps = new ScheduleStep[in.readCount()];
+    Arrays.setAll(steps, i -> ScheduleStep.load(in));
   }
 
   @Override

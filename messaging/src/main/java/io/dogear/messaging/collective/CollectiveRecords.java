@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** Makes this package's blank records. */
@@ -10,7 +10,7 @@ public final class CollectiveRecords implements RecordCatalog {
   public @Nullable Stateful blank(String kind) {
     return switch (kind) {
       case Collective.KIND -> new Collective();
-      case Arrival.KIND -> new Arrival();
+      case RoundReceive.KIND -> new RoundReceive();
       default -> null;
     };
   }

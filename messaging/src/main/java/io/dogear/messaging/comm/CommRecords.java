@@ -1,7 +1,7 @@
 package io.dogear.messaging.comm;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** Makes this package's blank records. */
@@ -12,9 +12,9 @@ public final class CommRecords implements RecordCatalog {
     return switch (kind) {
       case RankGroup.KIND -> new RankGroup();
       case Communicator.KIND -> Communicator.self(0);
-      case Cartesian.KIND -> new Cartesian(none, new boolean[0]);
-      case Graph.KIND -> new Graph(none, none);
-      case DistributedGraph.KIND -> new DistributedGraph(none, null, none, null);
+      case CartesianTopology.KIND -> new CartesianTopology(none, new boolean[0]);
+      case GraphTopology.KIND -> new GraphTopology(none, none);
+      case DistGraphTopology.KIND -> new DistGraphTopology(none, null, none, null);
       default -> null;
     };
   }

@@ -1,9 +1,9 @@
 package io.dogear.messaging.comm;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.Contexts;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -134,7 +134,7 @@ public final class Communicator implements Stateful {
 
   /** Numbers the next construction, and returns a hash from which to derive its context. */
   public long seed() {
-    return Hash.mix(context, constructions++);
+    return ContextHash.mix(context, constructions++);
   }
 
   /** How many collectives and constructions this rank has started. */
@@ -149,7 +149,7 @@ public final class Communicator implements Stateful {
 
   /** A hash of its context and its ranks, which the same construction gives in every run. */
   public long identity() {
-    return Hash.mix(Hash.mix(context, group.members()), peers().members());
+    return ContextHash.mix(ContextHash.mix(context, group.members()), peers().members());
   }
 
   /** Numbers the next construction that only the subset with this hash takes part in. */
@@ -169,12 +169,13 @@ public final class Communicator implements Stateful {
   }
 
   /** How alike the communicators are. */
-  public Likeness compare(Communicator other) {
+  public GroupComparison compare(Communicator other) {
     if (context == other.context) {
-      return Likeness.IDENTICAL;
+      return GroupComparison.IDENTICAL;
     }
-    List<Likeness> groups = List.of(group.compare(other.group), peers().compare(other.peers()));
-    return Collections.max(List.of(Likeness.CONGRUENT, Collections.max(groups)));
+    List<GroupComparison> groups =
+        List.of(group.compare(other.group), peers().compare(other.peers()));
+    return Collections.max(List.of(GroupComparison.CONGRUENT, Collections.max(groups)));
   }
 
   @Override

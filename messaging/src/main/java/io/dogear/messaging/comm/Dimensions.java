@@ -1,7 +1,7 @@
 package io.dogear.messaging.comm;
 
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -58,8 +58,8 @@ public final class Dimensions {
         .toArray();
   }
 
-  private static MpiFailure impossible(int nodes, int[] dims) {
-    return new MpiFailure(
+  private static MpiErrorException impossible(int nodes, int[] dims) {
+    return new MpiErrorException(
         ErrorClass.DIMS, nodes + " ranks cannot fill a grid of " + Arrays.toString(dims));
   }
 }

@@ -1,10 +1,10 @@
 package io.dogear.messaging.comm;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.messaging.MpiErrorException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -143,18 +143,19 @@ public final class RankGroup implements Stateful {
         .toArray();
   }
 
-  /** How alike the groups are; never {@link Likeness#CONGRUENT}. */
-  public Likeness compare(RankGroup other) {
+  /** How alike the groups are; never {@link GroupComparison#CONGRUENT}. */
+  public GroupComparison compare(RankGroup other) {
     if (Arrays.equals(members(), other.members())) {
-      return Likeness.IDENTICAL;
+      return GroupComparison.IDENTICAL;
     }
-    return asSet().equals(other.asSet()) ? Likeness.SIMILAR : Likeness.UNEQUAL;
+    return asSet().equals(other.asSet()) ? GroupComparison.SIMILAR : GroupComparison.UNEQUAL;
   }
 
   /** Refuses a rank that a group of this size does not have. */
   public static void checkRank(int rank, int size) {
     if (rank < 0 || rank >= size) {
-      throw new MpiFailure(ErrorClass.RANK, "there is no rank " + rank + " in a group of " + size);
+      throw new MpiErrorException(
+          ErrorClass.RANK, "there is no rank " + rank + " in a group of " + size);
     }
   }
 
@@ -169,7 +170,7 @@ public final class RankGroup implements Stateful {
     for (int rank : ranks) {
       checkRank(rank, size);
       if (seen.get(rank)) {
-        throw new MpiFailure(ErrorClass.RANK, "rank " + rank + " is listed twice");
+        throw new MpiErrorException(ErrorClass.RANK, "rank " + rank + " is listed twice");
       }
       seen.set(rank);
     }
@@ -180,7 +181,7 @@ public final class RankGroup implements Stateful {
     IntStream.Builder ranks = IntStream.builder();
     for (int[] range : ranges) {
       if (range.length != 3 || range[2] == 0 || ((long) range[1] - range[0]) * range[2] < 0) {
-        throw new MpiFailure(
+        throw new MpiErrorException(
             ErrorClass.ARG,
             "a range is a first rank, a last rank and a stride that leads there, not "
                 + Arrays.toString(range));

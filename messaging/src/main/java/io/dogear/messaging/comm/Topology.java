@@ -1,9 +1,10 @@
 package io.dogear.messaging.comm;
 
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.Stateful;
 
 /** Who is whose neighbour in a communicator. Immutable. */
-public sealed interface Topology extends Stateful permits Cartesian, Graph, DistributedGraph {
+public sealed interface Topology extends Stateful
+    permits CartesianTopology, GraphTopology, DistGraphTopology {
   /** The ranks that this one receives from in a neighbourhood collective, in block order. */
   int[] sources(int rank);
 

@@ -1,8 +1,8 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Records;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -14,34 +14,34 @@ final class Channels {
   private static final int END = -1;
 
   private final Transport transport;
-  private final Limits limits;
-  private final @Nullable Outlet[] outlets;
-  private final @Nullable Inlet[] inlets;
+  private final EagerLimits limits;
+  private final @Nullable SendChannel[] outlets;
+  private final @Nullable ReceiveChannel[] inlets;
   private final FrameFiller filler = new FrameFiller();
-  private final Tickets tickets = new Tickets();
-  private final ArrayDeque<Outlet> backlog = new ArrayDeque<>();
+  private final RendezvousSends tickets = new RendezvousSends();
+  private final ArrayDeque<SendChannel> backlog = new ArrayDeque<>();
   private List<Send> loadedTickets = List.of();
 
-  Channels(Transport transport, Limits limits) {
+  Channels(Transport transport, EagerLimits limits) {
     this.transport = transport;
     this.limits = limits;
-    this.outlets = new Outlet[transport.size()];
-    this.inlets = new Inlet[transport.size()];
+    this.outlets = new SendChannel[transport.size()];
+    this.inlets = new ReceiveChannel[transport.size()];
   }
 
-  Outlet outlet(int peer) {
-    Outlet outlet = outlets[peer];
+  SendChannel outlet(int peer) {
+    SendChannel outlet = outlets[peer];
     if (outlet == null) {
-      outlet = new Outlet(transport, peer, filler, limits, tickets, backlog);
+      outlet = new SendChannel(transport, peer, filler, limits, tickets, backlog);
       outlets[peer] = outlet;
     }
     return outlet;
   }
 
-  Inlet inlet(int peer) {
-    Inlet inlet = inlets[peer];
+  ReceiveChannel inlet(int peer) {
+    ReceiveChannel inlet = inlets[peer];
     if (inlet == null) {
-      inlet = new Inlet();
+      inlet = new ReceiveChannel();
       inlets[peer] = inlet;
     }
     return inlet;
@@ -58,8 +58,8 @@ final class Channels {
 
   /** Frees the credit of an eager message that has been matched. */
   void release(int peer, long messageBytes) {
-    Inlet inlet = inlet(peer);
-    inlet.owedBytes += messageBytes + Limits.OVERHEAD_BYTES;
+    ReceiveChannel inlet = inlet(peer);
+    inlet.owedBytes += messageBytes + EagerLimits.OVERHEAD_BYTES;
     if (inlet.owedBytes > limits.windowBytes() >> 3) {
       outlet(peer).signal(Traffic.Signal.CREDIT, inlet.owedBytes);
       inlet.owedBytes = 0;
@@ -68,7 +68,7 @@ final class Channels {
 
   /** Tells a peer its window, unless it knows already. */
   void tellWindow(int peer) {
-    Inlet inlet = inlet(peer);
+    ReceiveChannel inlet = inlet(peer);
     if (!inlet.knowsWindow && peer != transport.rank()) {
       outlet(peer).mark(new Marker(Marker.WINDOW, limits.windowBytes(), 0));
     }
@@ -86,7 +86,7 @@ final class Channels {
 
   /** Has the release of a message give no credit back. */
   void lend(int peer, long messageBytes) {
-    inlet(peer).owedBytes -= messageBytes + Limits.OVERHEAD_BYTES;
+    inlet(peer).owedBytes -= messageBytes + EagerLimits.OVERHEAD_BYTES;
   }
 
   void onClear(int peer, long ticket) {
@@ -102,7 +102,7 @@ final class Channels {
   }
 
   boolean hasSends() {
-    for (Outlet outlet : backlog) {
+    for (SendChannel outlet : backlog) {
       if (outlet.hasSends()) {
         return true;
       }
@@ -111,7 +111,7 @@ final class Channels {
   }
 
   boolean hasReceives() {
-    for (Inlet inlet : inlets) {
+    for (ReceiveChannel inlet : inlets) {
       if (inlet != null && (inlet.streaming instanceof Receive || !inlet.cleared.isEmpty())) {
         return true;
       }
@@ -124,10 +124,10 @@ final class Channels {
   }
 
   void listMoving(Consumer<Traffic> list) {
-    for (Outlet outlet : backlog) {
+    for (SendChannel outlet : backlog) {
       outlet.listUnannounced(list);
     }
-    for (Inlet inlet : inlets) {
+    for (ReceiveChannel inlet : inlets) {
       if (inlet != null) {
         inlet.listMatched(transport.rank(), list);
       }
@@ -137,8 +137,8 @@ final class Channels {
   void save(RecordWriter out) {
     Records.writeAll(out, tickets.toList(), "pending send");
     for (int peer = 0; peer < outlets.length; peer++) {
-      Outlet outlet = outlets[peer];
-      Inlet inlet = inlets[peer];
+      SendChannel outlet = outlets[peer];
+      ReceiveChannel inlet = inlets[peer];
       if ((outlet != null && !outlet.isPristine()) || (inlet != null && !inlet.isPristine())) {
         out.writeInt(peer);
         outlet(peer).save(out);

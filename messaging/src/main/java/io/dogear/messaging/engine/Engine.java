@@ -1,9 +1,9 @@
 package io.dogear.messaging.engine;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.messaging.Contexts;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Records;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,16 +28,16 @@ public final class Engine {
   private final Matcher matcher;
   private final FrameReader reader;
   private final Shortcut shortcut;
-  private final List<Task> tasks = new ArrayList<>();
+  private final List<CompositeOperation> tasks = new ArrayList<>();
   private @Nullable FinalizingRanks finalizing;
 
   /** An engine with the limits that suit this JVM's heap. */
   public Engine(Transport transport) {
-    this(transport, Limits.of(transport.size(), Runtime.getRuntime().maxMemory()));
+    this(transport, EagerLimits.of(transport.size(), Runtime.getRuntime().maxMemory()));
   }
 
   /** An engine with these limits. */
-  public Engine(Transport transport, Limits limits) {
+  public Engine(Transport transport, EagerLimits limits) {
     this.transport = transport;
     this.channels = new Channels(transport, limits);
     this.matcher = new Matcher(channels);
@@ -76,7 +76,7 @@ public final class Engine {
   /** Starts a send. If its objects can't be serialised, this throws and nothing is sent. */
   public void start(Send send) {
     send.prepare();
-    Outlet outlet = channels.outlet(send.peer);
+    SendChannel outlet = channels.outlet(send.peer);
     if (outlet.lacksCredit(send.totalBytes)) {
       // The credit may be waiting in the channel.
       moveFrames();
@@ -91,13 +91,13 @@ public final class Engine {
   }
 
   /** Starts a receive of a message that was {@linkplain #claim claimed}. */
-  public void start(Receive receive, Message claimed) {
+  public void start(Receive receive, UnexpectedMessage claimed) {
     receive.prepare();
     matcher.receive(receive, claimed);
   }
 
   /** Starts a task. */
-  public void start(Task task) {
+  public void start(CompositeOperation task) {
     task.begin();
     task.advance(this);
     if (!task.isComplete()) {
@@ -119,8 +119,8 @@ public final class Engine {
   }
 
   /** The message that such a receive would match now, valid until the next call to the engine. */
-  public @Nullable Message probe(long context, int source, int tag) {
-    Message message = matcher.probe(context, source, tag);
+  public @Nullable UnexpectedMessage probe(long context, int source, int tag) {
+    UnexpectedMessage message = matcher.probe(context, source, tag);
     if (message == null) {
       reader.missed(context, source, tag);
     }
@@ -128,8 +128,8 @@ public final class Engine {
   }
 
   /** Takes the message that such a receive would match now, so that no other receive does. */
-  public @Nullable Message claim(long context, int source, int tag) {
-    Message message = probe(context, source, tag);
+  public @Nullable UnexpectedMessage claim(long context, int source, int tag) {
+    UnexpectedMessage message = probe(context, source, tag);
     if (message != null) {
       matcher.claim(message);
     }
@@ -137,7 +137,7 @@ public final class Engine {
   }
 
   /** Forgets a {@linkplain #claim claimed} eager message that has wholly arrived. */
-  public void drop(Message claimed) {
+  public void drop(UnexpectedMessage claimed) {
     channels.release(claimed.peer, claimed.totalBytes);
   }
 
@@ -147,7 +147,7 @@ public final class Engine {
     shortcut.tasksWait = false;
     int i = 0;
     while (i < tasks.size()) {
-      Task task = tasks.get(i);
+      CompositeOperation task = tasks.get(i);
       if (task.advance(this)) {
         done++;
       }
@@ -255,7 +255,7 @@ public final class Engine {
   }
 
   /** How much the pending operations, and the probes since this was last asked, need it. */
-  public Demand demandForHeld() {
+  public HeldTrafficNeed demandForHeld() {
     return reader.demandForHeld();
   }
 
@@ -290,7 +290,7 @@ public final class Engine {
   public void load(RecordReader in) {
     channels.load(in);
     matcher.load(in);
-    tasks.addAll(Records.readAll(in, Task.class));
+    tasks.addAll(Records.readAll(in, CompositeOperation.class));
     shortcut.tasksWait = !tasks.isEmpty();
   }
 

@@ -1,7 +1,7 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's kinds of record. */
@@ -11,7 +11,7 @@ public final class EngineRecords implements RecordCatalog {
     return switch (kind) {
       case Send.KIND -> new Send();
       case Receive.KIND -> new Receive();
-      case Message.KIND -> new Message();
+      case UnexpectedMessage.KIND -> new UnexpectedMessage();
       default -> null;
     };
   }

@@ -2,7 +2,7 @@ package io.dogear.messaging.engine;
 
 import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -64,7 +64,7 @@ public final class FinalizingRanks {
       due.set(0, engine.size());
     }
     for (int peer = due.nextSetBit(0); peer >= 0; peer = due.nextSetBit(peer + 1)) {
-      Outlet outlet = channels.outlet(peer);
+      SendChannel outlet = channels.outlet(peer);
       if (outlet.isDrained() && !reader.isHeld(peer)) {
         due.clear(peer);
         Notice notice = new Notice(reader.framesRead(peer), collectivesEnded);
@@ -84,45 +84,47 @@ public final class FinalizingRanks {
   }
 
   /** The prospect of a message with this context, from any of these world ranks. */
-  public Prospect ofMessage(long context, int... senders) {
+  public CompletionOutlook ofMessage(long context, int... senders) {
     int own = engine.rank();
     boolean fromSelf = false;
     for (int sender : senders) {
       if (sender == own) {
         fromSelf = true;
       } else if (noticeFrom(sender, context) == null) {
-        return Prospect.OPEN;
+        return CompletionOutlook.OPEN;
       }
     }
     if (!fromSelf) {
-      return Prospect.NONE;
+      return CompletionOutlook.NONE;
     }
-    Outlet toSelf = channels.outlet(own);
+    SendChannel toSelf = channels.outlet(own);
     boolean arrived = toSelf.isDrained() && toSelf.framesSent() == reader.framesRead(own);
     return senders.length > 1 && arrived && !reader.isHeld(own)
-        ? Prospect.OWN_THREADS
-        : Prospect.OPEN;
+        ? CompletionOutlook.OWN_THREADS
+        : CompletionOutlook.OPEN;
   }
 
   /** The prospect of a receive that a message from any of these world ranks could match. */
-  public Prospect of(Receive receive, int... senders) {
-    return matcher.isPosted(receive) ? ofMessage(receive.context, senders) : Prospect.OPEN;
+  public CompletionOutlook of(Receive receive, int... senders) {
+    return matcher.isPosted(receive) ? ofMessage(receive.context, senders) : CompletionOutlook.OPEN;
   }
 
   /** The prospect of a send. */
-  public Prospect of(Send send) {
+  public CompletionOutlook of(Send send) {
     if (send.isComplete() || send.failure() != null || send.stage != Send.AWAITING_RECEIVE) {
-      return Prospect.OPEN;
+      return CompletionOutlook.OPEN;
     }
     Notice notice = noticeFrom(send.peer, send.context);
     return notice != null && notice.framesRead >= send.announcedInFrame
-        ? Prospect.NONE
-        : Prospect.OPEN;
+        ? CompletionOutlook.NONE
+        : CompletionOutlook.OPEN;
   }
 
   /** This rank's sends that will never be received. */
   public List<Send> hopelessSends() {
-    return channels.awaitingReceives().stream().filter(send -> of(send) == Prospect.NONE).toList();
+    return channels.awaitingReceives().stream()
+        .filter(send -> of(send) == CompletionOutlook.NONE)
+        .toList();
   }
 
   /** Ends an unmatched receive, whose possible senders are these world ranks, with an error. */
@@ -131,8 +133,8 @@ public final class FinalizingRanks {
   }
 
   /** Has a send end with an error, once its receiver has dropped the envelope. */
-  public MpiFailure giveUp(Send send) {
-    MpiFailure failure =
+  public MpiErrorException giveUp(Send send) {
+    MpiErrorException failure =
         failure(
             "the message with tag %d (%d x %s) will never be received"
                 .formatted(send.tag, send.count, send.type),
@@ -143,19 +145,19 @@ public final class FinalizingRanks {
   }
 
   /** The error of a wait for a message with this tag from any of these world ranks. */
-  public MpiFailure noMessage(int tag, int... senders) {
+  public MpiErrorException noMessage(int tag, int... senders) {
     String what = tag == Engine.ANY_TAG ? "no message" : "no message with tag " + tag;
     return failure(
         what + " will ever come", IntStream.of(senders).filter(r -> r != engine.rank()).toArray());
   }
 
   /** The error that says that something can't happen because these world ranks have left. */
-  public static MpiFailure failure(String what, int... ranks) {
+  public static MpiErrorException failure(String what, int... ranks) {
     String who =
         ranks.length == 1
             ? "world rank " + ranks[0] + " is"
             : "all " + ranks.length + " ranks that could send it are";
-    return new MpiFailure(
+    return new MpiErrorException(
         ErrorClass.OTHER,
         "%s, because %s in MPI.Finalize. Look for an early return, or for an exception that a finally block holds up; a rank that gives up should call Abort"
             .formatted(what, who));

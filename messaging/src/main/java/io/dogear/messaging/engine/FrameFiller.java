@@ -1,7 +1,7 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.datatype.Memory;
-import io.dogear.datatype.plan.Copy;
+import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.plan.ByteCopy;
 import io.dogear.datatype.plan.LibraryCopy;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ final class FrameFiller {
         gathered = new byte[MAX_GATHERED_BYTES];
       }
       send.pack(gathered, Memory.BYTES, bytes);
-      Copy.bytes(gathered, Memory.BYTES, null, address, bytes);
+      ByteCopy.bytes(gathered, Memory.BYTES, null, address, bytes);
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.datatype.Memory;
+import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayDeque;
@@ -60,7 +60,7 @@ final class FrameReader implements Transport.FrameHandler {
   private final Set<Probe> missed = new HashSet<>();
 
   /** The envelope of the frame in hand. */
-  private final Message head = new Message();
+  private final UnexpectedMessage head = new UnexpectedMessage();
 
   Marker.@Nullable Handler markerHandler;
   int heldCount;
@@ -98,15 +98,15 @@ final class FrameReader implements Transport.FrameHandler {
   }
 
   private boolean decode(Source source, int peer, @Nullable Object base, long frame, int bytes) {
-    int kind = Frames.kind(base, frame);
+    int kind = FrameFormat.kind(base, frame);
     if (!source.isDiverted()) {
-      long payload = frame + Frames.PAYLOAD_AT;
-      if (kind == Frames.WHOLE) {
+      long payload = frame + FrameFormat.PAYLOAD_AT;
+      if (kind == FrameFormat.WHOLE) {
         head.peer = peer;
-        Frames.getWhole(base, frame, bytes, typeOf(source, base, frame), head);
-        return matcher.onHead(head, base, payload, bytes - Frames.PAYLOAD_AT);
-      } else if (kind == Frames.DATA) {
-        return matcher.onData(peer, base, payload, bytes - Frames.PAYLOAD_AT);
+        FrameFormat.getWhole(base, frame, bytes, typeOf(source, base, frame), head);
+        return matcher.onHead(head, base, payload, bytes - FrameFormat.PAYLOAD_AT);
+      } else if (kind == FrameFormat.DATA) {
+        return matcher.onData(peer, base, payload, bytes - FrameFormat.PAYLOAD_AT);
       }
     }
     return onOtherFrame(peer, kind, base, frame, bytes);
@@ -131,41 +131,42 @@ final class FrameReader implements Transport.FrameHandler {
           source.failure);
     }
     boolean diverted = source.isDiverted();
-    int word = UNSAFE.getInt(base, frame + Frames.WORD_AT);
-    long value = UNSAFE.getLong(base, frame + Frames.VALUE_AT);
+    int word = UNSAFE.getInt(base, frame + FrameFormat.WORD_AT);
+    long value = UNSAFE.getLong(base, frame + FrameFormat.VALUE_AT);
     head.peer = peer;
     switch (kind) {
-      case Frames.WHOLE -> {
-        Frames.getWhole(base, frame, bytes, typeOf(source, base, frame), head);
+      case FrameFormat.WHOLE -> {
+        FrameFormat.getWhole(base, frame, bytes, typeOf(source, base, frame), head);
         divert(source, new Traffic.Head(head.envelope(peer, rank), 0, payload(base, frame, bytes)));
       }
-      case Frames.DATA -> divert(source, new Traffic.Data(peer, payload(base, frame, bytes)));
-      case Frames.HEAD -> {
-        Frames.getHead(base, frame, typeOf(source, base, frame), head);
+      case FrameFormat.DATA -> divert(source, new Traffic.Data(peer, payload(base, frame, bytes)));
+      case FrameFormat.HEAD -> {
+        FrameFormat.getHead(base, frame, typeOf(source, base, frame), head);
         if (!diverted) {
-          return matcher.onHead(head, base, frame + Frames.HEAD_BYTES, bytes - Frames.HEAD_BYTES);
+          return matcher.onHead(
+              head, base, frame + FrameFormat.HEAD_BYTES, bytes - FrameFormat.HEAD_BYTES);
         }
-        byte[] sample = copy(base, frame + Frames.HEAD_BYTES, bytes - Frames.HEAD_BYTES);
+        byte[] sample = copy(base, frame + FrameFormat.HEAD_BYTES, bytes - FrameFormat.HEAD_BYTES);
         divert(source, new Traffic.Head(head.envelope(peer, rank), head.ticket, sample));
       }
-      case Frames.BODY -> {
+      case FrameFormat.BODY -> {
         if (diverted) {
           divert(source, new Traffic.Body(peer, value));
         } else {
           matcher.onBody(peer, value);
         }
       }
-      case Frames.SIGNAL -> {
+      case FrameFormat.SIGNAL -> {
         if (diverted) {
           divert(source, new Traffic.Signal(peer, word, value));
         } else {
           matcher.onSignal(peer, word, value);
         }
       }
-      case Frames.TYPE ->
-          onType(source, Frames.slot(base, frame), word, payload(base, frame, bytes));
-      case Frames.MARKER -> {
-        long detail = UNSAFE.getLong(base, frame + Frames.DETAIL_AT);
+      case FrameFormat.TYPE ->
+          onType(source, FrameFormat.slot(base, frame), word, payload(base, frame, bytes));
+      case FrameFormat.MARKER -> {
+        long detail = UNSAFE.getLong(base, frame + FrameFormat.DETAIL_AT);
         if (word == Marker.WINDOW) {
           channels.outlet(peer).window(value);
           return true;
@@ -174,7 +175,7 @@ final class FrameReader implements Transport.FrameHandler {
           return true;
         } else if (markerHandler != null) {
           Marker marker = new Marker(word, value, detail);
-          long sentBefore = UNSAFE.getLong(base, frame + Frames.FRAMES_AT);
+          long sentBefore = UNSAFE.getLong(base, frame + FrameFormat.FRAMES_AT);
           markerHandler.onMarker(peer, marker, sentBefore - (source.framesRead - 1));
         }
         // What follows would be held and copied, unless the rank first has its chance to cut.
@@ -186,7 +187,7 @@ final class FrameReader implements Transport.FrameHandler {
   }
 
   private byte[] payload(@Nullable Object base, long frame, int bytes) {
-    return copy(base, frame + Frames.PAYLOAD_AT, bytes - Frames.PAYLOAD_AT);
+    return copy(base, frame + FrameFormat.PAYLOAD_AT, bytes - FrameFormat.PAYLOAD_AT);
   }
 
   private byte[] copy(@Nullable Object base, long address, int bytes) {
@@ -202,11 +203,11 @@ final class FrameReader implements Transport.FrameHandler {
   }
 
   private static TypeMap typeOf(Source source, @Nullable Object base, long frame) {
-    int slot = Frames.slot(base, frame);
-    return slot < Frames.PREDEFINED_SLOTS
+    int slot = FrameFormat.slot(base, frame);
+    return slot < FrameFormat.PREDEFINED_SLOTS
         ? TypeMap.predefined(slot)
         : Objects.requireNonNull(
-            Objects.requireNonNull(source.types)[slot - Frames.PREDEFINED_SLOTS]);
+            Objects.requireNonNull(source.types)[slot - FrameFormat.PREDEFINED_SLOTS]);
   }
 
   private static void onType(Source source, int slot, int lengthIfFirst, byte[] piece) {
@@ -218,9 +219,9 @@ final class FrameReader implements Transport.FrameHandler {
     source.descriptorRead += piece.length;
     if (source.descriptorRead == source.descriptor.length) {
       if (source.types == null) {
-        source.types = new TypeMap[Frames.DERIVED_SLOTS];
+        source.types = new TypeMap[FrameFormat.DERIVED_SLOTS];
       }
-      source.types[slot - Frames.PREDEFINED_SLOTS] = TypeMap.fromBytes(source.descriptor);
+      source.types[slot - FrameFormat.PREDEFINED_SLOTS] = TypeMap.fromBytes(source.descriptor);
       source.descriptor = new byte[0];
     }
   }
@@ -295,11 +296,11 @@ final class FrameReader implements Transport.FrameHandler {
     }
   }
 
-  Demand demandForHeld() {
-    Demand most = Demand.NONE;
+  HeldTrafficNeed demandForHeld() {
+    HeldTrafficNeed most = HeldTrafficNeed.NONE;
     for (Source source : sources) {
       for (Traffic traffic : source.held == null ? List.<Traffic>of() : source.held) {
-        Demand demand = demandFor(traffic);
+        HeldTrafficNeed demand = demandFor(traffic);
         most = demand.compareTo(most) > 0 ? demand : most;
       }
     }
@@ -307,19 +308,21 @@ final class FrameReader implements Transport.FrameHandler {
     return most;
   }
 
-  private Demand demandFor(Traffic traffic) {
+  private HeldTrafficNeed demandFor(Traffic traffic) {
     if (traffic instanceof Traffic.Signal(int _, int kind, long _)) {
       boolean answer = kind == Traffic.Signal.CLEAR || kind == Traffic.Signal.CANCELLED;
-      return answer ? Demand.CERTAIN : Demand.NONE;
+      return answer ? HeldTrafficNeed.CERTAIN : HeldTrafficNeed.NONE;
     }
     if (!(traffic instanceof Traffic.Head(Envelope envelope, long _, byte[] _))) {
-      return Demand.NONE;
+      return HeldTrafficNeed.NONE;
     }
     Receive taker = matcher.takerOf(envelope);
     if (taker != null) {
-      return taker.source == Engine.ANY_SOURCE ? Demand.POSSIBLE : Demand.CERTAIN;
+      return taker.source == Engine.ANY_SOURCE ? HeldTrafficNeed.POSSIBLE : HeldTrafficNeed.CERTAIN;
     }
-    return !missed.isEmpty() && wasMissed(envelope) ? Demand.POSSIBLE : Demand.NONE;
+    return !missed.isEmpty() && wasMissed(envelope)
+        ? HeldTrafficNeed.POSSIBLE
+        : HeldTrafficNeed.NONE;
   }
 
   private boolean wasMissed(Envelope envelope) {

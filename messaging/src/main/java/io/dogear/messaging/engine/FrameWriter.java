@@ -1,8 +1,8 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.datatype.Memory;
+import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.transport.Transport;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class FrameWriter {
     this.transport = transport;
     this.filler = filler;
     this.peer = peer;
-    this.fragmentBytes = (transport.maxFrameBytes(peer) - Frames.PAYLOAD_AT) & -16;
+    this.fragmentBytes = (transport.maxFrameBytes(peer) - FrameFormat.PAYLOAD_AT) & -16;
   }
 
   /** Whether one WHOLE frame can carry it; such a frame has no room for a count. */
@@ -48,10 +48,10 @@ final class FrameWriter {
   @SuppressWarnings("ReferenceEquality") // Comparing descriptors may take long.
   private int derivedSlotOf(TypeMap type) {
     if (described == null) {
-      described = new TypeMap[Frames.DERIVED_SLOTS];
+      described = new TypeMap[FrameFormat.DERIVED_SLOTS];
     }
     int place = (type.hashCode() * 0x9E3779B9) >>> 24;
-    int slot = Frames.PREDEFINED_SLOTS + place;
+    int slot = FrameFormat.PREDEFINED_SLOTS + place;
     TypeMap known = described[place];
     if (known != type) {
       if (!type.equals(known) && !describe(type, slot)) {
@@ -71,14 +71,15 @@ final class FrameWriter {
     }
     while (descriptorSent < descriptor.length) {
       int bytes = Math.min(fragmentBytes, descriptor.length - descriptorSent);
-      long frame = transport.claim(peer, Frames.PAYLOAD_AT + bytes);
+      long frame = transport.claim(peer, FrameFormat.PAYLOAD_AT + bytes);
       if (frame == 0) {
         return false;
       }
-      Frames.putStart(frame, Frames.TYPE, slot, descriptorSent == 0 ? descriptor.length : 0, 0);
+      FrameFormat.putStart(
+          frame, FrameFormat.TYPE, slot, descriptorSent == 0 ? descriptor.length : 0, 0);
       UNSAFE.copyMemory(
-          descriptor, Memory.BYTES + descriptorSent, null, frame + Frames.PAYLOAD_AT, bytes);
-      publish(Frames.PAYLOAD_AT + bytes);
+          descriptor, Memory.BYTES + descriptorSent, null, frame + FrameFormat.PAYLOAD_AT, bytes);
+      publish(FrameFormat.PAYLOAD_AT + bytes);
       descriptorSent += bytes;
     }
     describing = null;
@@ -92,70 +93,70 @@ final class FrameWriter {
     if (frame == 0) {
       return false;
     }
-    filler.fill(send, frame + Frames.PAYLOAD_AT, bytes);
-    Frames.putEnvelope(frame, Frames.WHOLE, slot, send);
+    filler.fill(send, frame + FrameFormat.PAYLOAD_AT, bytes);
+    FrameFormat.putEnvelope(frame, FrameFormat.WHOLE, slot, send);
     publishWhole(bytes);
     return true;
   }
 
   /** The address of a WHOLE frame with this much payload, or 0 if there is no room. */
   long claimWhole(int bytes) {
-    return bytes <= fragmentBytes ? transport.claim(peer, Frames.PAYLOAD_AT + bytes) : 0;
+    return bytes <= fragmentBytes ? transport.claim(peer, FrameFormat.PAYLOAD_AT + bytes) : 0;
   }
 
   void publishWhole(int bytes) {
-    publish(Frames.PAYLOAD_AT + bytes);
+    publish(FrameFormat.PAYLOAD_AT + bytes);
   }
 
   boolean writeHead(Send send, int slot) {
-    int sample = send.ticket == 0 ? 0 : (int) Math.min(send.totalBytes, Frames.SAMPLE_BYTES);
-    long frame = transport.claim(peer, Frames.HEAD_BYTES + sample);
+    int sample = send.ticket == 0 ? 0 : (int) Math.min(send.totalBytes, FrameFormat.SAMPLE_BYTES);
+    long frame = transport.claim(peer, FrameFormat.HEAD_BYTES + sample);
     if (frame == 0) {
       return false;
     }
     if (sample > 0) {
-      send.pack(null, frame + Frames.HEAD_BYTES, sample);
+      send.pack(null, frame + FrameFormat.HEAD_BYTES, sample);
       send.movedBytes = 0;
     }
-    Frames.putHead(frame, slot, send);
-    publish(Frames.HEAD_BYTES + sample);
+    FrameFormat.putHead(frame, slot, send);
+    publish(FrameFormat.HEAD_BYTES + sample);
     return true;
   }
 
   boolean writeData(Send send) {
     while (send.movedBytes < send.totalBytes) {
       int bytes = (int) Math.min(fragmentBytes, send.totalBytes - send.movedBytes);
-      long frame = transport.claim(peer, Frames.PAYLOAD_AT + bytes);
+      long frame = transport.claim(peer, FrameFormat.PAYLOAD_AT + bytes);
       if (frame == 0) {
         return false;
       }
-      filler.fill(send, frame + Frames.PAYLOAD_AT, bytes);
-      Frames.putStart(frame, Frames.DATA, 0, 0, 0);
-      publish(Frames.PAYLOAD_AT + bytes);
+      filler.fill(send, frame + FrameFormat.PAYLOAD_AT, bytes);
+      FrameFormat.putStart(frame, FrameFormat.DATA, 0, 0, 0);
+      publish(FrameFormat.PAYLOAD_AT + bytes);
     }
     return true;
   }
 
   /** Writes a BODY or a SIGNAL. */
   boolean writeControl(int kind, int which, long value) {
-    long frame = transport.claim(peer, Frames.SIGNAL_BYTES);
+    long frame = transport.claim(peer, FrameFormat.SIGNAL_BYTES);
     if (frame == 0) {
       return false;
     }
-    Frames.putStart(frame, kind, 0, which, value);
-    publish(Frames.SIGNAL_BYTES);
+    FrameFormat.putStart(frame, kind, 0, which, value);
+    publish(FrameFormat.SIGNAL_BYTES);
     return true;
   }
 
   boolean writeMarker(Marker marker) {
-    long frame = transport.claim(peer, Frames.MARKER_BYTES);
+    long frame = transport.claim(peer, FrameFormat.MARKER_BYTES);
     if (frame == 0) {
       return false;
     }
-    Frames.putStart(frame, Frames.MARKER, 0, marker.kind(), marker.number());
-    UNSAFE.putLong(frame + Frames.DETAIL_AT, marker.detail());
-    UNSAFE.putLong(frame + Frames.FRAMES_AT, framesSent);
-    publish(Frames.MARKER_BYTES);
+    FrameFormat.putStart(frame, FrameFormat.MARKER, 0, marker.kind(), marker.number());
+    UNSAFE.putLong(frame + FrameFormat.DETAIL_AT, marker.detail());
+    UNSAFE.putLong(frame + FrameFormat.FRAMES_AT, framesSent);
+    publish(FrameFormat.MARKER_BYTES);
     return true;
   }
 

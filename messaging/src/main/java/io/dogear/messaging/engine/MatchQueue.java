@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * front. Searches walk the lists until they have taken as long as a hash index would have. Then one
  * is built, and kept until the queue is empty: no order of matching takes quadratic time.
  */
-final class MatchQueue<T extends Transfer> {
+final class MatchQueue<T extends MessageTransfer> {
   /** Indexing an entry takes about as long as walking past this many. */
   private static final int STEPS_PER_ENTRY = 32;
 
@@ -37,8 +37,8 @@ final class MatchQueue<T extends Transfer> {
   }
 
   private static final class Chain {
-    @Nullable Transfer first;
-    @Nullable Transfer last;
+    @Nullable MessageTransfer first;
+    @Nullable MessageTransfer last;
   }
 
   private final boolean holdsPatterns;
@@ -49,7 +49,7 @@ final class MatchQueue<T extends Transfer> {
 
   private long added;
   private long stepsLeft;
-  private @Nullable Map<Key, SequencedSet<Transfer>> index;
+  private @Nullable Map<Key, SequencedSet<MessageTransfer>> index;
   private int indexedShapes;
 
   /** A queue whose entries have wildcards, or else one that is searched with wildcards. */
@@ -87,7 +87,7 @@ final class MatchQueue<T extends Transfer> {
     entry.order = ++added;
     int number = listOf(entry.context, entry.source);
     Chain list = lists[number];
-    Transfer last = list.last;
+    MessageTransfer last = list.last;
     if (last == null) {
       list.first = entry;
       occupied |= 1L << number;
@@ -109,8 +109,8 @@ final class MatchQueue<T extends Transfer> {
   void remove(T entry) {
     int number = listOf(entry.context, entry.source);
     Chain list = lists[number];
-    Transfer before = entry.previous;
-    Transfer after = entry.next;
+    MessageTransfer before = entry.previous;
+    MessageTransfer after = entry.next;
     if (before == null) {
       list.first = after;
     } else {
@@ -144,9 +144,9 @@ final class MatchQueue<T extends Transfer> {
         source == Engine.ANY_SOURCE
             ? occupied
             : occupied & (1L << listOf(context, source) | 1L << listOf(context, Engine.ANY_SOURCE));
-    Transfer oldest = null;
+    MessageTransfer oldest = null;
     for (; candidates != 0; candidates &= candidates - 1) {
-      Transfer entry = lists[Long.numberOfTrailingZeros(candidates)].first;
+      MessageTransfer entry = lists[Long.numberOfTrailingZeros(candidates)].first;
       for (int walked = 0; entry != null; entry = entry.next) {
         if (oldest != null && entry.order > oldest.order) {
           break;
@@ -170,7 +170,7 @@ final class MatchQueue<T extends Transfer> {
   /** The entry that was added last, if it is still there and has this context and source. */
   @SuppressWarnings("unchecked") // Only add() links entries.
   @Nullable T newest(long context, int source) {
-    Transfer last = lists[listOf(context, source)].last;
+    MessageTransfer last = lists[listOf(context, source)].last;
     return last != null && last.order == added ? (T) last : null;
   }
 
@@ -179,7 +179,7 @@ final class MatchQueue<T extends Transfer> {
   List<T> toList() {
     List<T> entries = new ArrayList<>();
     for (Chain list : lists) {
-      for (Transfer entry = list.first; entry != null; entry = entry.next) {
+      for (MessageTransfer entry = list.first; entry != null; entry = entry.next) {
         entries.add((T) entry);
       }
     }
@@ -187,20 +187,20 @@ final class MatchQueue<T extends Transfer> {
     return entries;
   }
 
-  private @Nullable Transfer lookUp(long context, int source, int tag) {
+  private @Nullable MessageTransfer lookUp(long context, int source, int tag) {
     int shapes = holdsPatterns ? (1 << SHAPES) - 1 : 1 << shapeOf(source, tag);
     if (index == null) {
       index = new HashMap<>();
     }
     if ((shapes & ~indexedShapes) != 0) {
-      for (Transfer entry : toList()) {
+      for (MessageTransfer entry : toList()) {
         reindex(index, entry, shapes & ~indexedShapes, true);
       }
       indexedShapes |= shapes;
     }
-    Transfer oldest = null;
+    MessageTransfer oldest = null;
     for (int shape = 0; shape < SHAPES; shape++) {
-      SequencedSet<Transfer> alike =
+      SequencedSet<MessageTransfer> alike =
           (shapes & (1 << shape)) == 0 ? null : index.get(Key.of(context, source, tag, shape));
       if (alike != null && (oldest == null || alike.getFirst().order < oldest.order)) {
         oldest = alike.getFirst();
@@ -210,7 +210,8 @@ final class MatchQueue<T extends Transfer> {
   }
 
   /** The lists are complete without the index, so an index that does not fit is dropped. */
-  private void updateIndex(Map<Key, SequencedSet<Transfer>> byKey, Transfer entry, boolean adding) {
+  private void updateIndex(
+      Map<Key, SequencedSet<MessageTransfer>> byKey, MessageTransfer entry, boolean adding) {
     try {
       reindex(byKey, entry, indexedShapes, adding);
     } catch (OutOfMemoryError e) {
@@ -226,12 +227,16 @@ final class MatchQueue<T extends Transfer> {
   }
 
   private void reindex(
-      Map<Key, SequencedSet<Transfer>> byKey, Transfer entry, int shapes, boolean adding) {
+      Map<Key, SequencedSet<MessageTransfer>> byKey,
+      MessageTransfer entry,
+      int shapes,
+      boolean adding) {
     int own = holdsPatterns ? 1 << shapeOf(entry.source, entry.tag) : shapes;
     for (int shape = 0; shape < SHAPES; shape++) {
       if ((own & (1 << shape)) != 0) {
         Key key = Key.of(entry.context, entry.source, entry.tag, shape);
-        SequencedSet<Transfer> alike = byKey.computeIfAbsent(key, _ -> new LinkedHashSet<>(2));
+        SequencedSet<MessageTransfer> alike =
+            byKey.computeIfAbsent(key, _ -> new LinkedHashSet<>(2));
         if (adding) {
           alike.add(entry);
         } else if (alike.remove(entry) && alike.isEmpty()) {

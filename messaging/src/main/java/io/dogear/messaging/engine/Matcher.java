@@ -1,11 +1,11 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.datatype.Memory;
+import io.dogear.base.jdk.Memory;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Records;
+import io.dogear.messaging.MpiErrorException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -24,12 +24,12 @@ final class Matcher {
   private final Channels channels;
   private final long spareBytes;
   private final MatchQueue<Receive> posted = new MatchQueue<>(true);
-  private final MatchQueue<Message> unexpected = new MatchQueue<>(false);
+  private final MatchQueue<UnexpectedMessage> unexpected = new MatchQueue<>(false);
 
   /** Receives of objects whose bytes have all come, and which wait for a thread of the program. */
   private final ArrayDeque<Receive> undecoded = new ArrayDeque<>();
 
-  private final ArrayDeque<Message> spares = new ArrayDeque<>();
+  private final ArrayDeque<UnexpectedMessage> spares = new ArrayDeque<>();
   private List<Receive> loadedPosts = List.of();
   private @Nullable Withholding withholding;
   boolean checkSignatures;
@@ -45,7 +45,7 @@ final class Matcher {
   }
 
   void post(Receive receive) {
-    Message message = unexpected.find(receive.context, receive.source, receive.tag);
+    UnexpectedMessage message = unexpected.find(receive.context, receive.source, receive.tag);
     if (message == null) {
       posted.add(receive);
     } else {
@@ -59,7 +59,7 @@ final class Matcher {
   }
 
   /** Gives a receive a message that is no longer in the queue. */
-  void receive(Receive receive, Message message) {
+  void receive(Receive receive, UnexpectedMessage message) {
     if (message.isCancelled()) {
       receive.match(message, checkSignatures);
       receive.breakOff();
@@ -81,7 +81,7 @@ final class Matcher {
   }
 
   /** Ends a posted receive with an error. */
-  void fail(Receive receive, MpiFailure cause) {
+  void fail(Receive receive, MpiErrorException cause) {
     posted.remove(receive);
     receive.markFailed(cause);
     receive.markComplete();
@@ -91,7 +91,7 @@ final class Matcher {
     return withholding != null && !withholding.messages.isEmpty();
   }
 
-  @Nullable Message probe(long context, int source, int tag) {
+  @Nullable UnexpectedMessage probe(long context, int source, int tag) {
     return unexpected.find(context, source, tag);
   }
 
@@ -105,15 +105,15 @@ final class Matcher {
    * messages take more than a window. They were sent to a rank that may have had a larger heap.
    */
   void spillIfOverWindow(Envelope replayed) {
-    Inlet inlet = channels.inlet(replayed.sender());
-    inlet.replayedBytes += replayed.totalBytes() + Limits.OVERHEAD_BYTES;
-    Message message = unexpected.newest(replayed.context(), replayed.source());
+    ReceiveChannel inlet = channels.inlet(replayed.sender());
+    inlet.replayedBytes += replayed.totalBytes() + EagerLimits.OVERHEAD_BYTES;
+    UnexpectedMessage message = unexpected.newest(replayed.context(), replayed.source());
     if (inlet.replayedBytes > channels.windowBytes() && message != null) {
       message.spill();
     }
   }
 
-  void claim(Message message) {
+  void claim(UnexpectedMessage message) {
     message.unspill();
     unexpected.remove(message);
     message.claimed = true;
@@ -124,7 +124,7 @@ final class Matcher {
    *
    * @return false if it completed the last posted receive, so that what follows had better wait
    */
-  boolean onHead(Transfer head, @Nullable Object base, long address, int bytes) {
+  boolean onHead(MessageTransfer head, @Nullable Object base, long address, int bytes) {
     Withholding keeper = withholding != null && withholding.catches(head) ? withholding : null;
     Receive receive = keeper == null ? posted.find(head.context, head.source, head.tag) : null;
     if (receive != null) {
@@ -132,10 +132,10 @@ final class Matcher {
       deliver(receive, head, base, address, bytes);
       return !posted.isEmpty() || !receive.isComplete();
     }
-    Message message;
+    UnexpectedMessage message;
     try {
       channels.tellWindow(head.peer);
-      message = spares.isEmpty() ? new Message() : spares.pop();
+      message = spares.isEmpty() ? new UnexpectedMessage() : spares.pop();
       message.expect(head, bytes);
     } catch (OutOfMemoryError e) {
       noRoom = e;
@@ -154,9 +154,9 @@ final class Matcher {
   }
 
   private void deliver(
-      Receive receive, Transfer head, @Nullable Object base, long address, long bytes) {
+      Receive receive, MessageTransfer head, @Nullable Object base, long address, long bytes) {
     receive.match(head, checkSignatures);
-    MpiFailure failure = receive.failure();
+    MpiErrorException failure = receive.failure();
     if (mismatches != null && failure != null && failure.errorClass() == ErrorClass.TYPE) {
       mismatches.accept(String.valueOf(failure.getMessage()));
     }
@@ -190,8 +190,8 @@ final class Matcher {
 
   /** Takes the next bytes from a peer, and answers as {@link #onHead} does. */
   boolean onData(int peer, @Nullable Object base, long address, int bytes) {
-    Inlet inlet = channels.inlet(peer);
-    Transfer target = Objects.requireNonNull(inlet.streaming, "bytes of no message");
+    ReceiveChannel inlet = channels.inlet(peer);
+    MessageTransfer target = Objects.requireNonNull(inlet.streaming, "bytes of no message");
     if (target.movedBytes + bytes >= target.totalBytes) {
       inlet.streaming = null;
     }
@@ -200,7 +200,7 @@ final class Matcher {
       streamOrFinish(receive);
       return !posted.isEmpty() || !receive.isComplete();
     }
-    ((Message) target).append(base, address, bytes);
+    ((UnexpectedMessage) target).append(base, address, bytes);
     return true;
   }
 
@@ -216,14 +216,14 @@ final class Matcher {
   }
 
   /** A message that nothing has matched is dropped, as if its send had failed from the start. */
-  private void breakOff(Inlet inlet) {
-    Transfer target = Objects.requireNonNull(inlet.streaming, "the end of no message");
+  private void breakOff(ReceiveChannel inlet) {
+    MessageTransfer target = Objects.requireNonNull(inlet.streaming, "the end of no message");
     inlet.streaming = null;
     if (target instanceof Receive receive) {
       receive.breakOff();
       return;
     }
-    Message message = (Message) target;
+    UnexpectedMessage message = (UnexpectedMessage) target;
     message.markCancelled();
     channels.release(message.peer, message.totalBytes);
     if (!message.claimed) {
@@ -232,7 +232,7 @@ final class Matcher {
   }
 
   private void dropIfUnmatched(int peer, long ticket) {
-    for (Message message : unexpected.toList()) {
+    for (UnexpectedMessage message : unexpected.toList()) {
       if (message.peer == peer && message.ticket == ticket) {
         unexpected.remove(message);
         channels.outlet(peer).signal(Traffic.Signal.CANCELLED, ticket);
@@ -264,7 +264,7 @@ final class Matcher {
   }
 
   void listUnexpected(int rank, Consumer<Traffic> list) {
-    for (Message message : unexpected.toList()) {
+    for (UnexpectedMessage message : unexpected.toList()) {
       list.accept(message.asTraffic(rank));
     }
     if (withholding != null) {
@@ -287,9 +287,9 @@ final class Matcher {
     if (withholding == null) {
       return;
     }
-    List<Message> messages = withholding.messages;
+    List<UnexpectedMessage> messages = withholding.messages;
     withholding = null;
-    for (Message message : messages) {
+    for (UnexpectedMessage message : messages) {
       Receive receive = posted.find(message.context, message.source, message.tag);
       if (receive == null) {
         unexpected.add(message);

@@ -1,10 +1,10 @@
 package io.dogear.messaging.engine;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.messaging.MpiErrorException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Operation implements Stateful {
   private boolean complete;
   private boolean cancelled;
-  private @Nullable MpiFailure failure;
+  private @Nullable MpiErrorException failure;
 
   Operation() {}
 
@@ -27,7 +27,7 @@ public abstract class Operation implements Stateful {
   }
 
   /** What went wrong, if anything. */
-  public final @Nullable MpiFailure failure() {
+  public final @Nullable MpiErrorException failure() {
     return failure;
   }
 
@@ -46,7 +46,7 @@ public abstract class Operation implements Stateful {
     complete = true;
   }
 
-  final void markFailed(MpiFailure cause) {
+  final void markFailed(MpiErrorException cause) {
     failure = cause;
   }
 
@@ -65,6 +65,6 @@ public abstract class Operation implements Stateful {
     complete = in.readBoolean();
     cancelled = in.readBoolean();
     int code = in.readInt();
-    failure = code == 0 ? null : new MpiFailure(ErrorClass.of(code), in.readString());
+    failure = code == 0 ? null : new MpiErrorException(ErrorClass.of(code), in.readString());
   }
 }

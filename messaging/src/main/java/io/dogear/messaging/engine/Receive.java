@@ -1,15 +1,15 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.datatype.Memory;
-import io.dogear.datatype.Region;
+import io.dogear.base.jdk.Memory;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Records;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.RegionRecords;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * The receiving end of a message. Its region and pattern stay as set, from one start to the next. A
  * message that does not fit is consumed whole, and none of it is written.
  */
-public final class Receive extends Transfer {
+public final class Receive extends MessageTransfer {
   static final String KIND = "receive/1";
 
-  private final Region region = new Region();
+  private final BufferRegion region = new BufferRegion();
   private int wantedSource;
   private int wantedTag;
   private @Nullable Unpacker unpacker;
@@ -29,7 +29,7 @@ public final class Receive extends Transfer {
   public Receive() {}
 
   /** Where to put the message, for the caller to bind. */
-  public Region region() {
+  public BufferRegion region() {
     return region;
   }
 
@@ -80,7 +80,7 @@ public final class Receive extends Transfer {
   }
 
   /** Takes on the envelope of the message that it has matched. */
-  void match(Transfer message, boolean checkSignature) {
+  void match(MessageTransfer message, boolean checkSignature) {
     copyEnvelope(message);
     TypeMap own = region.type();
     if (statusBytes() > region.packedBytes()
@@ -124,7 +124,7 @@ public final class Receive extends Transfer {
   private void refuse(ErrorClass errorClass, String why) {
     String what =
         "the message from rank %d with tag %d (%d x %s) ".formatted(source, tag, count, type);
-    markFailed(new MpiFailure(errorClass, what + why));
+    markFailed(new MpiErrorException(errorClass, what + why));
   }
 
   /** Takes the next bytes of the message. */
@@ -141,7 +141,7 @@ public final class Receive extends Transfer {
         }
       } catch (RuntimeException | Error e) {
         // The failure belongs to this receive, and the channel must go on to its next frame.
-        markFailed(MpiFailure.describe("unpacking a message", e));
+        markFailed(MpiErrorException.describe("unpacking a message", e));
       }
     }
     movedBytes += bytes;
@@ -164,7 +164,7 @@ public final class Receive extends Transfer {
       }
     } catch (RuntimeException | Error e) {
       // An Error too: it belongs to this receive, and not to whichever call is driving the engine.
-      markFailed(MpiFailure.describe("receiving objects", e));
+      markFailed(MpiErrorException.describe("receiving objects", e));
     }
     markComplete();
   }
@@ -177,7 +177,7 @@ public final class Receive extends Transfer {
   @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
-    Records.writeRegion(out, region, "receive buffer");
+    RegionRecords.writeRegion(out, region, "receive buffer");
     out.writeInt(wantedSource);
     out.writeInt(wantedTag);
     out.writeReference(unpacker, "reduction");
@@ -186,7 +186,7 @@ public final class Receive extends Transfer {
   @Override
   public void loadRecord(RecordReader in) {
     super.loadRecord(in);
-    Records.readRegion(in, region);
+    RegionRecords.readRegion(in, region);
     wantedSource = in.readInt();
     wantedTag = in.readInt();
     unpacker = in.readNullable(Unpacker.class);

@@ -1,18 +1,18 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.datatype.Memory;
-import io.dogear.datatype.Region;
-import io.dogear.datatype.plan.Copy;
+import io.dogear.base.jdk.Memory;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.BufferRegion;
+import io.dogear.datatype.plan.ByteCopy;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Records;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.RegionRecords;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The sending end of a message. Its region is bound anew for each start. */
-public final class Send extends Transfer {
+public final class Send extends MessageTransfer {
   static final String KIND = "send/1";
 
   // Stored values of "stage".
@@ -21,7 +21,7 @@ public final class Send extends Transfer {
   static final int CLEARED = 2;
   static final int STREAMING = 3;
 
-  private final Region region = new Region();
+  private final BufferRegion region = new BufferRegion();
   private boolean buffered;
   boolean synchronous;
   int stage;
@@ -33,7 +33,7 @@ public final class Send extends Transfer {
   public Send() {}
 
   /** What to send, for the caller to bind. */
-  public Region region() {
+  public BufferRegion region() {
     return region;
   }
 
@@ -73,8 +73,8 @@ public final class Send extends Transfer {
   }
 
   private byte[] packedCopy() {
-    if (totalBytes > Message.MAX_STAGED_BYTES) {
-      throw new MpiFailure(
+    if (totalBytes > UnexpectedMessage.MAX_STAGED_BYTES) {
+      throw new MpiErrorException(
           ErrorClass.BUFFER, "a buffered send must be under 2 GiB, not " + totalBytes + " bytes");
     }
     byte[] copy = new byte[(int) totalBytes];
@@ -93,7 +93,7 @@ public final class Send extends Transfer {
       region.pack(movedBytes, base, address, bytes);
     } else {
       Objects.checkFromIndexSize(movedBytes, bytes, staged.length);
-      Copy.bytes(staged, Memory.BYTES + movedBytes, base, address, bytes);
+      ByteCopy.bytes(staged, Memory.BYTES + movedBytes, base, address, bytes);
     }
     movedBytes += bytes;
   }
@@ -117,7 +117,8 @@ public final class Send extends Transfer {
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     // A buffer that has been read is the program's again, which may have closed or reshaped it.
-    Records.writeRegion(out, isComplete() || staged != null ? new Region() : region, "send buffer");
+    RegionRecords.writeRegion(
+        out, isComplete() || staged != null ? new BufferRegion() : region, "send buffer");
     out.writeBoolean(buffered);
     out.writeBoolean(synchronous);
     out.writeInt(stage);
@@ -126,7 +127,7 @@ public final class Send extends Transfer {
   @Override
   public void loadRecord(RecordReader in) {
     super.loadRecord(in);
-    Records.readRegion(in, region);
+    RegionRecords.readRegion(in, region);
     buffered = in.readBoolean();
     synchronous = in.readBoolean();
     stage = in.readInt();

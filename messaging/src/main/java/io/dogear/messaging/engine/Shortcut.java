@@ -1,15 +1,15 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.datatype.Plain;
+import io.dogear.datatype.ContiguousAccess;
 import io.dogear.datatype.TypeMap;
-import io.dogear.datatype.plan.Copy;
+import io.dogear.datatype.plan.ByteCopy;
 import io.dogear.messaging.transport.Transport;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a small message of {@link Plain} data straight between a buffer and a channel, with no
- * {@link Send} or {@link Receive}.
+ * Moves a small message of {@link ContiguousAccess} data straight between a buffer and a channel,
+ * with no {@link Send} or {@link Receive}.
  *
  * <p>Each method either moves the whole message or leaves it to an ordinary operation. So nothing
  * here is ever pending or saved, and every error is found on the ordinary path.
@@ -60,19 +60,20 @@ public final class Shortcut implements Transport.FrameHandler {
       int source,
       int tag,
       int stamp) {
-    long from = Plain.address(buffer, originBytes, count, type);
+    long from = ContiguousAccess.address(buffer, originBytes, count, type);
     long size = count * type.size();
-    if (from == Plain.ELSEWHERE || size > MAX_BYTES) {
+    if (from == ContiguousAccess.ELSEWHERE || size > MAX_BYTES) {
       return false;
     }
-    Outlet outlet = channels.outlet(peer);
+    SendChannel outlet = channels.outlet(peer);
     long frame = outlet.claimWhole((int) size);
     if (frame == 0) {
       return false;
     }
-    Copy.bytes(Plain.base(buffer), from, null, frame + Frames.PAYLOAD_AT, size);
+    ByteCopy.bytes(ContiguousAccess.base(buffer), from, null, frame + FrameFormat.PAYLOAD_AT, size);
     Reference.reachabilityFence(buffer);
-    Frames.putEnvelope(frame, Frames.WHOLE, type.predefinedId(), context, source, tag, stamp);
+    FrameFormat.putEnvelope(
+        frame, FrameFormat.WHOLE, type.predefinedId(), context, source, tag, stamp);
     outlet.publishWhole((int) size);
     return true;
   }
@@ -89,9 +90,10 @@ public final class Shortcut implements Transport.FrameHandler {
   /** Receives the {@linkplain #expect expected} message, if it is next within so many spins. */
   public boolean receive(
       @Nullable Object buffer, long originBytes, long count, TypeMap type, int spins) {
-    long to = Plain.address(buffer, originBytes, count, type);
+    long to = ContiguousAccess.address(buffer, originBytes, count, type);
     boolean done =
-        to != Plain.ELSEWHERE && receive(Plain.base(buffer), to, count * type.size(), spins);
+        to != ContiguousAccess.ELSEWHERE
+            && receive(ContiguousAccess.base(buffer), to, count * type.size(), spins);
     Reference.reachabilityFence(buffer);
     return done;
   }
@@ -115,18 +117,18 @@ public final class Shortcut implements Transport.FrameHandler {
 
   @Override
   public boolean onFrame(int peer, @Nullable Object from, long frame, int frameBytes) {
-    int size = frameBytes - Frames.PAYLOAD_AT;
+    int size = frameBytes - FrameFormat.PAYLOAD_AT;
     boolean wanted =
         open
-            && Frames.isPlainWhole(from, frame, context, source, tag, stamp)
+            && FrameFormat.isPlainWhole(from, frame, context, source, tag, stamp)
             && size >= leastBytes
             && size <= bytes
             && reader.letsPast(peer);
     open = false;
     if (wanted) {
-      Copy.bytes(from, frame + Frames.PAYLOAD_AT, base, address, size);
-      source = Frames.source(from, frame);
-      tag = Frames.tag(from, frame);
+      ByteCopy.bytes(from, frame + FrameFormat.PAYLOAD_AT, base, address, size);
+      source = FrameFormat.source(from, frame);
+      tag = FrameFormat.tag(from, frame);
       bytes = size;
       received = true;
       channels.release(peer, size);

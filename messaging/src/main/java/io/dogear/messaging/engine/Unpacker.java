@@ -1,7 +1,7 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.datatype.Region;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.Stateful;
+import io.dogear.datatype.BufferRegion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,5 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Unpacker extends Stateful {
   /** Takes the next piece. Every piece but a message's last is a multiple of 16 bytes. */
-  void unpack(Region target, long packedOffset, @Nullable Object base, long address, long bytes);
+  void unpack(
+      BufferRegion target, long packedOffset, @Nullable Object base, long address, long bytes);
 }

@@ -13,7 +13,7 @@ final class Withholding {
   private record Lane(int sender, long context) {}
 
   /** Oldest first. */
-  final List<Message> messages = new ArrayList<>();
+  final List<UnexpectedMessage> messages = new ArrayList<>();
 
   private final Set<Rule> rules = new HashSet<>();
   private final Set<Lane> blocked = new HashSet<>();
@@ -23,7 +23,7 @@ final class Withholding {
   }
 
   /** Whether to keep this message back. All that follow one must be, or they would overtake it. */
-  boolean catches(Transfer head) {
+  boolean catches(MessageTransfer head) {
     Lane lane = new Lane(head.peer, head.context);
     if (!Contexts.isCollective(head.context) && rules.contains(new Rule(head.peer, head.tag))) {
       blocked.add(lane);

@@ -1,16 +1,16 @@
 package io.dogear.messaging.plain;
 
-import io.dogear.messaging.call.Host;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.call.Ranks;
+import io.dogear.messaging.call.RankHost;
 import io.dogear.messaging.transport.Transport;
-import io.dogear.messaging.transport.foreign.Launch;
-import io.dogear.messaging.transport.foreign.WrongLibrary;
+import io.dogear.messaging.transport.foreign.LauncherEnvironment;
+import io.dogear.messaging.transport.foreign.MpiLibraryException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for the supervisor. A rank that fails just exits, and its launcher ends the others. */
-public final class PlainRank implements Host {
+public final class PlainRank implements RankHost {
   private static final String NO_SHM_VARIABLE = "DOGEAR_NO_SHM";
 
   private final Transport transport;
@@ -23,7 +23,7 @@ public final class PlainRank implements Host {
 
   /** Makes this JVM a rank if a native launcher started it, and gives null if none did. */
   public static @Nullable Rank join() {
-    Launch launch = Launch.of(System.getenv());
+    LauncherEnvironment launch = LauncherEnvironment.of(System.getenv());
     if (launch == null) {
       return null;
     }
@@ -31,14 +31,14 @@ public final class PlainRank implements Host {
       boolean sharedMemory = System.getenv(NO_SHM_VARIABLE) == null;
       PlainRank host =
           new PlainRank(launch.connect(sharedMemory, why -> end(launch.rank(), 1, why)));
-      Ranks.install(host.rank, host);
-    } catch (WrongLibrary e) {
+      CurrentRank.install(host.rank, host);
+    } catch (MpiLibraryException e) {
       end(launch.rank(), 1, String.valueOf(e.getMessage()));
     }
     if (launch.rank() == 0) {
       System.err.println("dogear: this job takes no checkpoints; they need 'dogear run'");
     }
-    return Ranks.current();
+    return CurrentRank.current();
   }
 
   private static void end(int rank, int code, String reason) {

@@ -2,10 +2,10 @@ package io.dogear.messaging.reduce;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.datatype.Region;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 
 /** Reductions within one rank. */
 public final class Reducer {
@@ -14,16 +14,16 @@ public final class Reducer {
   private Reducer() {}
 
   /** Sets {@code inout} to {@code in} op {@code inout}. Both have the same count and type. */
-  public static void reduceLocal(Region in, Region inout, Operator op) {
+  public static void reduceLocal(BufferRegion in, BufferRegion inout, ReduceOperator op) {
     if (op instanceof UserOperator user) {
       if (inout.packedBytes() > 0) {
         apply(user, inout.type(), requireNonNull(inout.buffer()), in, inout, inout);
       }
-    } else if (op == Builtin.REPLACE) {
-      Region.copy(in, inout);
-    } else if (op != Builtin.NO_OP) {
-      Kernel kernel = Kernel.of((Builtin) op, inout.type());
-      new Lanes(kernel, inout.packedBytes()).combine(in, inout, inout);
+    } else if (op == BuiltinOperator.REPLACE) {
+      BufferRegion.copy(in, inout);
+    } else if (op != BuiltinOperator.NO_OP) {
+      ReduceKernel kernel = ReduceKernel.of((BuiltinOperator) op, inout.type());
+      new ReduceBuffers(kernel, inout.packedBytes()).combine(in, inout, inout);
     }
   }
 
@@ -32,25 +32,30 @@ public final class Reducer {
    * {@code type} in buffers like this one, so it cannot harm the operands.
    */
   public static void apply(
-      UserOperator op, TypeMap type, Object like, Region a, Region b, Region out) {
+      UserOperator op,
+      TypeMap type,
+      Object like,
+      BufferRegion a,
+      BufferRegion b,
+      BufferRegion out) {
     long count = out.packedBytes() / type.size();
     long reach = (count - 1) * type.extent();
     long origin = Math.max(0, -(type.trueLowerBound() + Math.min(0, reach)));
     long top = Math.max(type.upperBound(), type.trueLowerBound() + type.trueExtent());
     long bytes = origin + top + Math.max(0, reach);
     if (bytes > MAX_ARRAY_BYTES) {
-      throw new MpiFailure(
+      throw new MpiErrorException(
           ErrorClass.COUNT,
           "a user operator takes under 2 GiB at a time, not " + bytes + " bytes; reduce in parts");
     }
     Object in = op.newBuffer(like, (int) bytes);
     Object inout = op.newBuffer(like, (int) bytes);
-    Region laidOut = new Region();
+    BufferRegion laidOut = new BufferRegion();
     laidOut.bindTarget(in, origin, count, type);
-    Region.copy(a, laidOut);
+    BufferRegion.copy(a, laidOut);
     laidOut.bindTarget(inout, origin, count, type);
-    Region.copy(b, laidOut);
+    BufferRegion.copy(b, laidOut);
     op.apply(in, inout, (int) origin, (int) count);
-    Region.copy(laidOut, out);
+    BufferRegion.copy(laidOut, out);
   }
 }

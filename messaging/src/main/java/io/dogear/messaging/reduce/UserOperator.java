@@ -1,12 +1,12 @@
 package io.dogear.messaging.reduce;
 
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.Stateful;
 
 /**
  * The program's own operator, for one datatype. It is applied in rank order, to whole vectors, and
  * on the program's thread, so it need not commute.
  */
-public non-sealed interface UserOperator extends Operator, Stateful {
+public non-sealed interface UserOperator extends ReduceOperator, Stateful {
   /**
    * A zeroed buffer of the kind that the program's function takes.
    *

@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CollectiveModelTest {
   private static final int REPEATS = Boolean.getBoolean("dogear.full") ? 40 : 2;
-  private static final Set<Kind> ON_GROUPS = EnumSet.range(Kind.BARRIER, Kind.EXSCAN);
+  private static final Set<CollectiveKind> ON_GROUPS =
+      EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.EXSCAN);
 
   @ParameterizedTest
   @EnumSource(Tuning.class)
@@ -24,7 +25,7 @@ class CollectiveModelTest {
     for (int size = 1; size <= 17; size++) {
       for (int repeat = 0; repeat < REPEATS; repeat++) {
         long seed = 1000L * repeat + 10L * size + tuning.name().length();
-        Job job = new Job(size, seed, tuning);
+        SimulatedJob job = new SimulatedJob(size, seed, tuning);
         job.use(job.construct((e, c) -> Constructions.split(e, c, 0, job.random.nextInt(9))));
         tryAll(job, ON_GROUPS, seed, 120 / size);
         rebuilt += job.rebuiltInTheMiddle;
@@ -39,9 +40,9 @@ class CollectiveModelTest {
     for (int size = 2; size <= 9; size++) {
       for (int repeat = 0; repeat < REPEATS; repeat++) {
         long seed = 1000L * repeat + size;
-        Job job = new Job(size, seed, tuning);
+        SimulatedJob job = new SimulatedJob(size, seed, tuning);
         job.use(ConstructionTest.intercomm(job, 1 + job.random.nextInt(size - 1)));
-        tryAll(job, EnumSet.range(Kind.BARRIER, Kind.REDUCE_SCATTER), seed, 30);
+        tryAll(job, EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.REDUCE_SCATTER), seed, 30);
       }
     }
   }
@@ -49,15 +50,15 @@ class CollectiveModelTest {
   @Test
   void messagesThatWaitForTheirReceivesMatchTheModel() {
     for (int size : new int[] {2, 5}) {
-      Job job = new Job(size, size, Tuning.BY_SIZE, 8192);
+      SimulatedJob job = new SimulatedJob(size, size, Tuning.BY_SIZE, 8192);
       tryAll(job, ON_GROUPS, size, 60_000 / size / size);
     }
   }
 
-  private static void tryAll(Job job, Set<Kind> kinds, long seed, int maxItems) {
-    for (Kind kind : kinds) {
+  private static void tryAll(SimulatedJob job, Set<CollectiveKind> kinds, long seed, int maxItems) {
+    for (CollectiveKind kind : kinds) {
       try {
-        new Trial(job, kind, maxItems).run();
+        new CollectiveTrial(job, kind, maxItems).run();
       } catch (RuntimeException | AssertionError e) {
         throw new AssertionError(kind + " on " + job.size + " ranks, seed " + seed, e);
       }
@@ -66,12 +67,12 @@ class CollectiveModelTest {
 
   @Test
   void theModelCatchesAMessageThatLandsInTheWrongBlock() {
-    Job job = new Job(3, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(3, 1, Tuning.BY_SIZE);
     // The planted bug: rank 0 has its peers the wrong way round.
     job.disguise =
         rank ->
             rank == 0 ? new Communicator(0, RankGroup.of(0, 2, 1), 0, null, null) : job.comms[rank];
-    assertThatThrownBy(() -> new Trial(job, Kind.ALLTOALL, 100).run())
+    assertThatThrownBy(() -> new CollectiveTrial(job, CollectiveKind.ALLTOALL, 100).run())
         .hasMessageContaining("[rank 0]");
   }
 }

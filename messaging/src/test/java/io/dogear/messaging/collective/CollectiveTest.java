@@ -8,10 +8,10 @@ import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.construct.Constructions;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.comm.CartesianTopology;
+import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Task;
-import io.dogear.messaging.reduce.Builtin;
+import io.dogear.messaging.reduce.BuiltinOperator;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -40,21 +40,23 @@ class CollectiveTest {
           r -> random.doubles(count).map(x -> Math.scalb(x - 0.5, random.nextInt(40))).toArray());
       double[] expected = treeSum(inputs);
       for (Tuning tuning : Tuning.values()) {
-        Job job = new Job(size, random.nextLong(), tuning);
-        for (Kind kind : List.of(Kind.ALLREDUCE, Kind.REDUCE, Kind.REDUCE_SCATTER)) {
-          int root = kind == Kind.REDUCE ? random.nextInt(size) : 0;
-          boolean scatters = kind == Kind.REDUCE_SCATTER;
+        SimulatedJob job = new SimulatedJob(size, random.nextLong(), tuning);
+        for (CollectiveKind kind :
+            List.of(
+                CollectiveKind.ALLREDUCE, CollectiveKind.REDUCE, CollectiveKind.REDUCE_SCATTER)) {
+          int root = kind == CollectiveKind.REDUCE ? random.nextInt(size) : 0;
+          boolean scatters = kind == CollectiveKind.REDUCE_SCATTER;
           double[][] results = new double[size][scatters ? 3 : count];
           job.collective(
               kind,
               rank -> root,
-              Builtin.SUM,
+              BuiltinOperator.SUM,
               (rank, call) -> {
                 call.send().set(inputs[rank], 0, count, DOUBLE);
                 call.receive().set(results[rank], 0, results[rank].length, DOUBLE);
               });
           for (int rank = 0; rank < size; rank++) {
-            assertThat(results[kind == Kind.REDUCE ? root : rank])
+            assertThat(results[kind == CollectiveKind.REDUCE ? root : rank])
                 .isEqualTo(
                     scatters ? Arrays.copyOfRange(expected, 3 * rank, 3 * rank + 3) : expected);
           }
@@ -80,14 +82,14 @@ class CollectiveTest {
   @Test
   void noRankLeavesABarrierBeforeAllHaveEntered() {
     for (int size = 2; size <= 9; size++) {
-      Job job = new Job(size, size, Tuning.BY_SIZE);
+      SimulatedJob job = new SimulatedJob(size, size, Tuning.BY_SIZE);
       for (int late = 0; late < size; late++) {
         Collective[] barriers = new Collective[size];
         for (int k = 1; k <= size; k++) {
           assertThat(barriers).noneMatch(barrier -> barrier != null && barrier.isComplete());
           int rank = (late + k) % size;
           barriers[rank] = new Collective();
-          barriers[rank].start(job.engines[rank], job.comms[rank], Kind.BARRIER, 0, null);
+          barriers[rank].start(job.engines[rank], job.comms[rank], CollectiveKind.BARRIER, 0, null);
           for (int pass = 0; pass < 50; pass++) {
             Arrays.stream(job.engines).forEach(Engine::progress);
           }
@@ -102,11 +104,11 @@ class CollectiveTest {
   @CsvSource({"3, 1", "3, 700", "3, 5000", "8, 4000"})
   void siblingsOfOneShapeRunAtTheSameTime(int size, int count) {
     for (int seed = 0; seed < 400; seed++) {
-      runSiblings(new Job(size, seed, Tuning.BY_SIZE, 4096), count, seed % 2 == 0);
+      runSiblings(new SimulatedJob(size, seed, Tuning.BY_SIZE, 4096), count, seed % 2 == 0);
     }
   }
 
-  private static void runSiblings(Job job, int count, boolean inPlace) {
+  private static void runSiblings(SimulatedJob job, int count, boolean inPlace) {
     int calls = 2;
     int[][][] sums = new int[calls][job.size][count];
     List<Collective> started = new ArrayList<>();
@@ -133,23 +135,24 @@ class CollectiveTest {
 
   @Test
   void aSiblingRefusesAShortBufferAtItsStart() {
-    Job job = new Job(1, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(1, 1, Tuning.BY_SIZE);
     Collective first = startSum(job, 0, new Collective(), new int[2], new int[2], 2);
     assertThatThrownBy(() -> startSum(job, 0, first.sibling(), new int[2], new int[1], 2))
         .isInstanceOf(DatatypeException.class);
   }
 
   private static Collective startSum(
-      Job job, int rank, Collective call, int[] values, int[] sums, int count) {
+      SimulatedJob job, int rank, Collective call, int[] values, int[] sums, int count) {
     call.send().set(values, 0, count, INT);
     call.receive().set(sums, 0, count, INT);
-    call.start(job.engines[rank], job.comms[rank], Kind.ALLREDUCE, 0, Builtin.SUM);
+    call.start(
+        job.engines[rank], job.comms[rank], CollectiveKind.ALLREDUCE, 0, BuiltinOperator.SUM);
     return call;
   }
 
   @Test
   void aRepeatedCallSeesChangedCountsAndBuffers() {
-    Job job = new Job(3, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(3, 1, Tuning.BY_SIZE);
     int[] counts = new int[3];
     for (int round = 0; round < 60; round++) {
       int count = round / 3 % 4;
@@ -157,7 +160,7 @@ class CollectiveTest {
       Arrays.fill(counts, count);
       int[][] all = new int[3][3 * count];
       job.collective(
-          Kind.ALLGATHERV,
+          CollectiveKind.ALLGATHERV,
           rank -> 0,
           null,
           (rank, call) -> {
@@ -178,10 +181,10 @@ class CollectiveTest {
   @ParameterizedTest
   @EnumSource(Tuning.class)
   void oneArrayMayServeAsBothBuffers(Tuning tuning) {
-    Job job = new Job(3, 2, tuning);
+    SimulatedJob job = new SimulatedJob(3, 2, tuning);
     int[][] data = {{1, 2, 3, 0}, {4, 5, 6, 0}, {7, 8, 9, 0}};
     job.collective(
-        Kind.ALLTOALL,
+        CollectiveKind.ALLTOALL,
         rank -> 0,
         null,
         (rank, call) -> {
@@ -190,9 +193,9 @@ class CollectiveTest {
         });
     assertThat(data).isDeepEqualTo(new int[][] {{1, 4, 7, 0}, {2, 5, 8, 0}, {3, 6, 9, 0}});
     job.collective(
-        Kind.ALLREDUCE,
+        CollectiveKind.ALLREDUCE,
         rank -> 0,
-        Builtin.SUM,
+        BuiltinOperator.SUM,
         (rank, call) -> {
           call.send().set(data[rank], 0, 3, INT);
           call.receive().set(data[rank], 4, 3, INT);
@@ -205,12 +208,12 @@ class CollectiveTest {
   void paddedPairsFindTheFirstRankWithTheLeastValue(Tuning tuning) {
     TypeMap pair =
         TypeMap.struct(new long[] {1, 1}, new long[] {0, 8}, new TypeMap[] {DOUBLE, INT});
-    Job job = new Job(6, 3, tuning);
+    SimulatedJob job = new SimulatedJob(6, 3, tuning);
     ByteBuffer[] data = new ByteBuffer[6];
     job.collective(
-        Kind.ALLREDUCE,
+        CollectiveKind.ALLREDUCE,
         rank -> 0,
-        Builtin.MINLOC,
+        BuiltinOperator.MINLOC,
         (rank, call) -> {
           data[rank] = ByteBuffer.allocateDirect(16 * 50).order(ByteOrder.nativeOrder());
           for (int i = 0; i < 50; i++) {
@@ -230,15 +233,15 @@ class CollectiveTest {
 
   @Test
   void aLoneObjectIsBroadcastInPlace() {
-    Job job = new Job(5, 4, Tuning.FEWEST_BYTES);
+    SimulatedJob job = new SimulatedJob(5, 4, Tuning.FEWEST_BYTES);
     Box[] boxes = Stream.generate(Box::new).limit(5).toArray(Box[]::new);
     boxes[3].text = "from three";
-    Job.assertSucceeded(
+    SimulatedJob.assertSucceeded(
         job.collective(
-            Kind.BROADCAST,
+            CollectiveKind.BROADCAST,
             rank -> 3,
             null,
-            (rank, call) -> call.receive().set(boxes[rank], 0, 1, Layout.OBJECTS.type)));
+            (rank, call) -> call.receive().set(boxes[rank], 0, 1, BufferLayout.OBJECTS.type)));
     assertThat(boxes).allMatch(box -> box.text.equals("from three"));
   }
 
@@ -249,10 +252,10 @@ class CollectiveTest {
   @Test
   void dataLargerThanTheKeptScratchMemoryIsSetAside() {
     int[] data = IntStream.range(0, 5_000_000).toArray();
-    Job.assertSucceeded(
-        new Job(1, 1, Tuning.BY_SIZE)
+    SimulatedJob.assertSucceeded(
+        new SimulatedJob(1, 1, Tuning.BY_SIZE)
             .collective(
-                Kind.ALLTOALL,
+                CollectiveKind.ALLTOALL,
                 rank -> 0,
                 null,
                 (rank, call) -> {
@@ -264,15 +267,15 @@ class CollectiveTest {
 
   @Test
   void aFinishedCollectiveSavesNothingAndLetsGoOfItsBuffers() {
-    Job job = new Job(3, 5, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(3, 5, Tuning.BY_SIZE);
     List<java.lang.ref.WeakReference<Object>> buffers = new ArrayList<>();
-    Task[] done =
+    CompositeOperation[] done =
         job.collective(
-            Kind.ALLREDUCE,
+            CollectiveKind.ALLREDUCE,
             rank -> 0,
-            Builtin.SUM,
+            BuiltinOperator.SUM,
             (rank, call) -> {
-              for (Blocks side : List.of(call.send(), call.receive())) {
+              for (BlockArguments side : List.of(call.send(), call.receive())) {
                 int[] buffer = new int[10];
                 buffers.add(new java.lang.ref.WeakReference<>(buffer));
                 side.set(buffer, 0, 10, INT);
@@ -281,17 +284,19 @@ class CollectiveTest {
     System.gc();
     assertThat(buffers).allMatch(buffer -> buffer.get() == null);
     RecordCopier copier = new RecordCopier();
-    Arrays.stream(done).forEach(task -> copier.copy(task, Task.class));
+    Arrays.stream(done).forEach(task -> copier.copy(task, CompositeOperation.class));
     copier.finish();
     assertThat(copier.referenced).containsOnlyNulls();
   }
 
   @Test
   void gridNeighboursExchangeBlocksEvenWhenBothAreOneRank() {
-    Cartesian grid = new Cartesian(new int[] {2, 3, 1}, new boolean[] {true, false, true});
-    Job job = new Job(6, 6, Tuning.BY_SIZE);
+    CartesianTopology grid =
+        new CartesianTopology(new int[] {2, 3, 1}, new boolean[] {true, false, true});
+    SimulatedJob job = new SimulatedJob(6, 6, Tuning.BY_SIZE);
     job.use(job.construct((e, c) -> Constructions.cartesian(e, c, grid)));
-    for (Kind kind : List.of(Kind.NEIGHBOR_ALLTOALL, Kind.NEIGHBOR_ALLGATHER)) {
+    for (CollectiveKind kind :
+        List.of(CollectiveKind.NEIGHBOR_ALLTOALL, CollectiveKind.NEIGHBOR_ALLGATHER)) {
       int[][] got = new int[6][6];
       job.collective(
           kind,
@@ -304,7 +309,7 @@ class CollectiveTest {
           });
       assertThat(got[0])
           .isEqualTo(
-              kind == Kind.NEIGHBOR_ALLTOALL
+              kind == CollectiveKind.NEIGHBOR_ALLTOALL
                   ? new int[] {131, 130, 0, 112, 105, 104}
                   : new int[] {130, 130, 0, 110, 100, 100});
     }

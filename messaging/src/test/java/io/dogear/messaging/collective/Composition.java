@@ -1,12 +1,12 @@
 package io.dogear.messaging.collective;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.messaging.reduce.UserOperator;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import java.lang.reflect.Array;
 
 /** Composes the functions x -> ax + b that ints stand for, which does not commute. */
-record Composition(Layout layout) implements UserOperator {
+record Composition(BufferLayout layout) implements UserOperator {
   static int compose(int f, int g) {
     int a = (f >>> 16) | 1;
     int b = (g >>> 16) | 1;
@@ -15,7 +15,7 @@ record Composition(Layout layout) implements UserOperator {
 
   @Override
   public Object newBuffer(Object like, int bytes) {
-    return layout == Layout.OBJECTS ? new Integer[bytes] : new int[bytes / 4];
+    return layout == BufferLayout.OBJECTS ? new Integer[bytes] : new int[bytes / 4];
   }
 
   @Override

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.collective.construct.Constructions;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.Communicator;
-import io.dogear.messaging.comm.DistributedGraph;
-import io.dogear.messaging.comm.Graph;
-import io.dogear.messaging.comm.Likeness;
+import io.dogear.messaging.comm.DistGraphTopology;
+import io.dogear.messaging.comm.GraphTopology;
+import io.dogear.messaging.comm.GroupComparison;
 import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.engine.Engine;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class ConstructionTest {
   /** Joins the first {@code low} ranks, in reverse order, with the rest. */
-  static Communicator[] intercomm(Job job, int low) {
+  static Communicator[] intercomm(SimulatedJob job, int low) {
     job.use(
         job.construct(
             (e, c) ->
@@ -45,7 +45,7 @@ class ConstructionTest {
   @Test
   void splitOrdersByKeyThenRankAndEachColourHasItsOwnContext() {
     for (int size = 1; size <= 17; size++) {
-      Job job = new Job(size, size, Tuning.BY_SIZE);
+      SimulatedJob job = new SimulatedJob(size, size, Tuning.BY_SIZE);
       int[] colours = job.random.ints(size, RankGroup.UNDEFINED, 3).toArray();
       int[] keys = job.random.ints(size, -2, 2).toArray();
       Communicator[] made =
@@ -75,13 +75,14 @@ class ConstructionTest {
             (e, c) -> Constructions.split(e, c, 0, 0),
             (e, c) -> Constructions.create(e, c, reversed),
             (e, c) -> Constructions.createGroup(e, c, reversed, 1),
-            (e, c) -> Constructions.cartesian(e, c, new Cartesian(new int[] {4}, new boolean[1])),
-            (e, c) -> Constructions.graph(e, c, new Graph(new int[4], none)),
+            (e, c) ->
+                Constructions.cartesian(e, c, new CartesianTopology(new int[] {4}, new boolean[1])),
+            (e, c) -> Constructions.graph(e, c, new GraphTopology(new int[4], none)),
             (e, c) -> Constructions.adjacentGraph(e, c, none, null, none, null),
             (e, c) -> Constructions.distributedGraph(e, c, none, none, none, null));
     Set<Long> contexts = new HashSet<>(Set.of(0L, 2L));
     for (int run = 0; run < 5; run++) {
-      Job job = new Job(4, run, Tuning.BY_SIZE);
+      SimulatedJob job = new SimulatedJob(4, run, Tuning.BY_SIZE);
       for (int i = 0; i < 2 * ways.size(); i++) {
         for (Communicator made : job.construct(ways.get(i / 2))) {
           contexts.add(made.context());
@@ -93,19 +94,19 @@ class ConstructionTest {
 
   @Test
   void onlyTheMembersTakePartInCreateGroup() {
-    Job job = new Job(4, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(4, 1, Tuning.BY_SIZE);
     job.comms[0] = null;
     Communicator[] made =
         job.construct((e, c) -> Constructions.createGroup(e, c, RankGroup.of(3, 1), 0));
     assertThat(made[2]).isNull();
     assertThat(made[1].rank()).isEqualTo(1);
-    assertThat(made[3].compare(made[1])).isEqualTo(Likeness.IDENTICAL);
+    assertThat(made[3].compare(made[1])).isEqualTo(GroupComparison.IDENTICAL);
   }
 
   @Test
   void aRankSharesMemoryOnlyWithItself() {
     Communicator[] made =
-        new Job(3, 1, Tuning.BY_SIZE)
+        new SimulatedJob(3, 1, Tuning.BY_SIZE)
             .construct((e, c) -> Constructions.splitShared(e, c, e.rank() > 0));
     assertThat(made[0]).isNull();
     assertThat(members(made[2])).containsExactly(2);
@@ -114,11 +115,11 @@ class ConstructionTest {
   @Test
   void anIntercommunicatorCanBeCopiedSplitNarrowedAndMerged() {
     for (int seed = 0; seed < 10; seed++) {
-      Job job = new Job(5, seed, Tuning.BY_SIZE);
+      SimulatedJob job = new SimulatedJob(5, seed, Tuning.BY_SIZE);
       job.use(intercomm(job, 2));
       assertThat(job.comms[4].peers().members()).containsExactly(1, 0);
       assertThat(job.construct(Constructions::dup)[0].compare(job.comms[0]))
-          .isEqualTo(Likeness.CONGRUENT);
+          .isEqualTo(GroupComparison.CONGRUENT);
       assertThat(job.construct((e, c) -> Constructions.merge(e, c, e.rank() < 2)))
           .allSatisfy(merged -> assertThat(members(merged)).containsExactly(2, 3, 4, 1, 0));
 
@@ -139,7 +140,7 @@ class ConstructionTest {
 
   @Test
   void intercommunicatorsBetweenSingleRanksEachHaveTheirOwnContext() {
-    Job job = new Job(4, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(4, 1, Tuning.BY_SIZE);
     Communicator[] selves =
         IntStream.range(0, 4).mapToObj(Communicator::self).toArray(Communicator[]::new);
     Set<Long> contexts = new HashSet<>();
@@ -165,14 +166,15 @@ class ConstructionTest {
 
   @Test
   void aGridLeavesOutSpareRanksAndSplitsIntoSubgrids() {
-    Job job = new Job(13, 1, Tuning.BY_SIZE);
-    Cartesian grid = new Cartesian(new int[] {2, 3, 2}, new boolean[] {false, false, true});
+    SimulatedJob job = new SimulatedJob(13, 1, Tuning.BY_SIZE);
+    CartesianTopology grid =
+        new CartesianTopology(new int[] {2, 3, 2}, new boolean[] {false, false, true});
     job.use(job.construct((e, c) -> Constructions.cartesian(e, c, grid)));
     assertThat(job.comms[12]).isNull();
     Communicator plane =
         job.construct((e, c) -> Constructions.subgrid(e, c, new boolean[] {true, false, true}))[9];
     assertThat(members(plane)).containsExactly(2, 3, 8, 9);
-    assertThat(((Cartesian) plane.topology()).periods()).containsExactly(false, true);
+    assertThat(((CartesianTopology) plane.topology()).periods()).containsExactly(false, true);
     assertThat(members(job.construct((e, c) -> Constructions.subgrid(e, c, new boolean[3]))[5]))
         .containsExactly(5);
   }
@@ -180,7 +182,7 @@ class ConstructionTest {
   @Test
   void edgesNamedByAThirdRankReachBothEnds() {
     for (int seed = 0; seed < 10; seed++) {
-      Job job = new Job(3, seed, Tuning.BY_SIZE);
+      SimulatedJob job = new SimulatedJob(3, seed, Tuning.BY_SIZE);
       int[] none = {};
       job.use(
           job.construct(
@@ -194,18 +196,19 @@ class ConstructionTest {
                           new int[] {1, 1, 1},
                           new int[] {5, 6, 7})
                       : Constructions.distributedGraph(e, c, none, none, none, none)));
-      DistributedGraph graph = (DistributedGraph) job.comms[1].topology();
+      DistGraphTopology graph = (DistGraphTopology) job.comms[1].topology();
       assertThat(graph.sources(1)).containsExactly(0, 0, 1);
       assertThat(graph.sourceWeights()).containsExactly(5, 6, 7);
       assertThat(graph.destinationWeights()).containsExactly(7);
       int[] got = new int[3];
       job.collective(
-          Kind.NEIGHBOR_ALLTOALL,
+          CollectiveKind.NEIGHBOR_ALLTOALL,
           rank -> 0,
           null,
           (rank, call) -> {
-            call.send().set(new int[] {10 * rank + 1, 10 * rank + 2}, 0, 1, Layout.PLAIN.type);
-            call.receive().set(rank == 1 ? got : null, 0, 1, Layout.PLAIN.type);
+            call.send()
+                .set(new int[] {10 * rank + 1, 10 * rank + 2}, 0, 1, BufferLayout.PLAIN.type);
+            call.receive().set(rank == 1 ? got : null, 0, 1, BufferLayout.PLAIN.type);
           });
       assertThat(got).containsExactly(1, 2, 11);
     }

@@ -7,15 +7,15 @@ import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.construct.Constructions;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Task;
-import io.dogear.messaging.reduce.Builtin;
-import io.dogear.messaging.reduce.Operator;
+import io.dogear.messaging.reduce.BuiltinOperator;
+import io.dogear.messaging.reduce.ReduceOperator;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,12 +23,12 @@ import org.junit.jupiter.api.Test;
 class DisagreementTest {
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
 
-  private record Call(Kind kind, int root, int count, Operator op) {}
+  private record Call(CollectiveKind kind, int root, int count, ReduceOperator op) {}
 
   /** Runs what rank 1 calls against what the others do, and then checks that the job lives on. */
-  private static List<MpiFailure> failures(int size, long seed, Call others, Call odd) {
-    Job job = new Job(size, seed, Tuning.BY_SIZE, 4096);
-    Task[] done =
+  private static List<MpiErrorException> failures(int size, long seed, Call others, Call odd) {
+    SimulatedJob job = new SimulatedJob(size, seed, Tuning.BY_SIZE, 4096);
+    CompositeOperation[] done =
         job.run(
             rank -> {
               Call call = rank == 1 ? odd : others;
@@ -38,19 +38,19 @@ class DisagreementTest {
               collective.start(job.engines[rank], job.comms[rank], call.kind, call.root, call.op);
               return collective;
             });
-    new Trial(job, Kind.ALLREDUCE, 10).run();
-    return Arrays.stream(done).map(Task::failure).toList();
+    new CollectiveTrial(job, CollectiveKind.ALLREDUCE, 10).run();
+    return Arrays.stream(done).map(CompositeOperation::failure).toList();
   }
 
   @Test
   void anotherKindFailsEverywhereAndIsNamed() {
     for (int size = 2; size <= 7; size++) {
-      List<MpiFailure> failures =
+      List<MpiErrorException> failures =
           failures(
               size,
               size,
-              new Call(Kind.ALLREDUCE, 0, 1, Builtin.SUM),
-              new Call(Kind.ALLGATHER, 0, 1, null));
+              new Call(CollectiveKind.ALLREDUCE, 0, 1, BuiltinOperator.SUM),
+              new Call(CollectiveKind.ALLGATHER, 0, 1, null));
       assertThat(failures).allMatch(failure -> failure.errorClass() == ErrorClass.NOT_SAME);
       assertThat(failures)
           .anySatisfy(f -> assertThat(f).hasMessageContainingAll("allreduce", "allgather"));
@@ -59,13 +59,13 @@ class DisagreementTest {
 
   @Test
   void anotherSizeOrOperatorFailsEverywhereEvenAcrossAlgorithms() {
-    Call usual = new Call(Kind.ALLREDUCE, 0, 4, Builtin.SUM);
+    Call usual = new Call(CollectiveKind.ALLREDUCE, 0, 4, BuiltinOperator.SUM);
     for (int size = 2; size <= 7; size++) {
       for (Call odd :
           List.of(
-              new Call(Kind.ALLREDUCE, 0, 0, Builtin.SUM),
-              new Call(Kind.ALLREDUCE, 0, 100_000, Builtin.SUM),
-              new Call(Kind.ALLREDUCE, 0, 4, Builtin.MAX))) {
+              new Call(CollectiveKind.ALLREDUCE, 0, 0, BuiltinOperator.SUM),
+              new Call(CollectiveKind.ALLREDUCE, 0, 100_000, BuiltinOperator.SUM),
+              new Call(CollectiveKind.ALLREDUCE, 0, 4, BuiltinOperator.MAX))) {
         assertThat(failures(size, size, usual, odd)).doesNotContainNull();
       }
     }
@@ -74,23 +74,23 @@ class DisagreementTest {
   @Test
   void aRankThatNamesAnotherRootTakesNoData() {
     for (int root : new int[] {2, 3}) {
-      List<MpiFailure> failures =
+      List<MpiErrorException> failures =
           failures(
               4,
               root,
-              new Call(Kind.BROADCAST, 0, 1, null),
-              new Call(Kind.BROADCAST, root, 1, null));
+              new Call(CollectiveKind.BROADCAST, 0, 1, null),
+              new Call(CollectiveKind.BROADCAST, root, 1, null));
       assertThat(failures.get(1)).hasMessageContaining("another root");
     }
   }
 
   @Test
   void aBlockOfAnotherSizeFailsAtTheRoot() {
-    Job job = new Job(2, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(2, 1, Tuning.BY_SIZE);
     for (int sent : new int[] {1, 3}) {
-      Task[] done =
+      CompositeOperation[] done =
           job.collective(
-              Kind.GATHERV,
+              CollectiveKind.GATHERV,
               rank -> 0,
               null,
               (rank, call) -> {
@@ -105,29 +105,34 @@ class DisagreementTest {
 
   @Test
   void aBadArgumentIsThrownAtOnceAndReleasesTheOthers() {
-    Job job = new Job(2, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(2, 1, Tuning.BY_SIZE);
     Collective call = new Collective();
     call.receive().set(new int[1], 0, 2, INT);
-    assertThatThrownBy(() -> call.start(job.engines[0], job.comms[0], Kind.BROADCAST, 0, null))
+    assertThatThrownBy(
+            () -> call.start(job.engines[0], job.comms[0], CollectiveKind.BROADCAST, 0, null))
         .isInstanceOf(DatatypeException.class);
-    assertThatThrownBy(() -> call.start(job.engines[0], job.comms[0], Kind.BROADCAST, 2, null))
+    assertThatThrownBy(
+            () -> call.start(job.engines[0], job.comms[0], CollectiveKind.BROADCAST, 2, null))
         .hasMessage("the root is 2, but there are 2 ranks");
     job.comms[0] = null;
-    Task[] done =
+    CompositeOperation[] done =
         job.collective(
-            Kind.BROADCAST, r -> 0, null, (r, c) -> c.receive().set(new int[2], 0, 2, INT));
+            CollectiveKind.BROADCAST,
+            r -> 0,
+            null,
+            (r, c) -> c.receive().set(new int[2], 0, 2, INT));
     assertThat(done[1].failure()).hasMessageContaining("world rank 0 with MPI_ERR_BUFFER");
   }
 
   @Test
   void aBufferThatShrinksBetweenCallsIsStillRefused() {
     Communicator self = Communicator.self(0);
-    Engine engine = new Job(1, 1, Tuning.BY_SIZE).engines[0];
+    Engine engine = new SimulatedJob(1, 1, Tuning.BY_SIZE).engines[0];
     Collective call = new Collective();
     for (int length : new int[] {4, 3, 4}) {
       call.send().set(new int[4], 0, 4, INT);
       call.receive().set(new int[length], 0, 4, INT);
-      call.start(engine, self, Kind.ALLREDUCE, 0, Builtin.SUM);
+      call.start(engine, self, CollectiveKind.ALLREDUCE, 0, BuiltinOperator.SUM);
       assertThat(call.isComplete()).isTrue();
       assertThat(call.failure() == null ? null : call.failure().errorClass())
           .isEqualTo(length < 4 ? ErrorClass.BUFFER : null);
@@ -136,16 +141,16 @@ class DisagreementTest {
 
   @Test
   void anOperatorThatThrowsFailsEveryRank() {
-    Task[] done =
-        new Job(5, 1, Tuning.BY_SIZE)
+    CompositeOperation[] done =
+        new SimulatedJob(5, 1, Tuning.BY_SIZE)
             .collective(
-                Kind.ALLREDUCE,
+                CollectiveKind.ALLREDUCE,
                 rank -> 0,
-                new Composition(Layout.OBJECTS),
+                new Composition(BufferLayout.OBJECTS),
                 (rank, call) -> {
                   call.send().inPlace();
                   call.receive()
-                      .set(new Integer[] {rank == 0 ? null : 1}, 0, 1, Layout.OBJECTS.type);
+                      .set(new Integer[] {rank == 0 ? null : 1}, 0, 1, BufferLayout.OBJECTS.type);
                 });
     assertThat(done).allMatch(task -> task.failure() != null);
     assertThat(done[0].failure()).hasMessageContaining("NullPointerException");
@@ -153,13 +158,14 @@ class DisagreementTest {
 
   @Test
   void gridsOfDifferentShapesAreRefused() {
-    Job job = new Job(4, 1, Tuning.BY_SIZE);
+    SimulatedJob job = new SimulatedJob(4, 1, Tuning.BY_SIZE);
     assertThatThrownBy(
             () ->
                 job.construct(
                     (e, c) -> {
                       int[] dims = e.rank() == 2 ? new int[] {1, 4} : new int[] {2, 2};
-                      return Constructions.cartesian(e, c, new Cartesian(dims, new boolean[2]));
+                      return Constructions.cartesian(
+                          e, c, new CartesianTopology(dims, new boolean[2]));
                     }))
         .hasMessageContaining("communicator construction");
   }

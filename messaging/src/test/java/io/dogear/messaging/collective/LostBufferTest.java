@@ -3,15 +3,15 @@ package io.dogear.messaging.collective;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.base.record.Stateful;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.Tuning;
+import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
-import io.dogear.messaging.engine.Task;
-import io.dogear.messaging.state.Stateful;
 import java.lang.foreign.Arena;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +20,7 @@ class LostBufferTest {
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
   private static final int LARGE = 100_000;
 
-  private final Job job = new Job(2, 1, Tuning.BY_SIZE, 4096);
+  private final SimulatedJob job = new SimulatedJob(2, 1, Tuning.BY_SIZE, 4096);
 
   @Test
   void aBufferedSendIsRestoredWithoutItsBuffer() {
@@ -40,7 +40,7 @@ class LostBufferTest {
       receive.region().bindTarget(arena.allocate(4), 0, 1, INT);
     }
     assertThatThrownBy(() -> restore(receive))
-        .isInstanceOf(MpiFailure.class)
+        .isInstanceOf(MpiErrorException.class)
         .hasMessageContainingAll("receive buffer", "closed", "wait for the request");
   }
 
@@ -49,14 +49,14 @@ class LostBufferTest {
     Collective[] calls = {new Collective(), new Collective()};
     try (Arena arena = Arena.ofConfined()) {
       calls[0].receive().set(arena.allocate(4L * LARGE), 0, LARGE, INT);
-      calls[0].start(job.engines[0], job.comms[0], Kind.BROADCAST, 0, null);
+      calls[0].start(job.engines[0], job.comms[0], CollectiveKind.BROADCAST, 0, null);
     }
     calls[1].receive().set(new int[LARGE], 0, LARGE, INT);
-    calls[1].start(job.engines[1], job.comms[1], Kind.BROADCAST, 0, null);
+    calls[1].start(job.engines[1], job.comms[1], CollectiveKind.BROADCAST, 0, null);
     for (int i = 0; i < 1000; i++) {
       job.engines[i % 2].progress();
     }
-    assertThat(calls).allMatch(Task::isComplete);
+    assertThat(calls).allMatch(CompositeOperation::isComplete);
     assertThat(calls[0].failure()).hasMessageContaining("closed");
     assertThat(calls[1].failure()).isNotNull();
   }

@@ -2,12 +2,12 @@ package io.dogear.messaging.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.reduce.UserOperator;
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
-import io.dogear.messaging.state.Stateful;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;

@@ -7,7 +7,7 @@ import java.util.Arrays;
 final class Side {
   private static final int MARGIN = 3;
 
-  private final Layout layout;
+  private final BufferLayout layout;
   private final int[] counts;
   private final int[] starts;
   private final boolean varying;
@@ -15,7 +15,7 @@ final class Side {
   final Object buffer;
 
   /** Blocks of these many ints; if {@code varying}, in reverse order with gaps. */
-  Side(Layout layout, int[] counts, boolean varying, int[][] contents) {
+  Side(BufferLayout layout, int[] counts, boolean varying, int[][] contents) {
     this.layout = layout;
     this.counts = counts.clone();
     this.varying = varying;
@@ -33,7 +33,7 @@ final class Side {
   /** A buffer like this one with these blocks, of which null ones are blank. */
   Object holding(int[][] contents) {
     int[] values = new int[length];
-    Arrays.fill(values, Layout.BLANK);
+    Arrays.fill(values, BufferLayout.BLANK);
     for (int i = 0; i < contents.length; i++) {
       if (contents[i] != null) {
         System.arraycopy(contents[i], 0, values, MARGIN + starts[i], contents[i].length);
@@ -42,12 +42,12 @@ final class Side {
     return layout.buffer(values);
   }
 
-  void bind(Blocks blocks) {
+  void bind(BlockArguments blocks) {
     long origin = layout.bytes(MARGIN);
     int[] items = Arrays.stream(counts).map(count -> count / layout.intsPerItem).toArray();
     if (!varying) {
       blocks.set(buffer, origin, items.length == 0 ? 0 : items[0], layout.type);
-    } else if (layout == Layout.SPACED) {
+    } else if (layout == BufferLayout.SPACED) {
       int[] bytes = Arrays.stream(starts).map(start -> (int) layout.bytes(start)).toArray();
       TypeMap[] types = new TypeMap[counts.length];
       Arrays.setAll(types, i -> TypeMap.contiguous(items[i], layout.type));
@@ -58,7 +58,7 @@ final class Side {
   }
 
   /** Binds the blocks as a reduce-scatter's counts. */
-  void bindCounts(Blocks blocks, int[] ints) {
+  void bindCounts(BlockArguments blocks, int[] ints) {
     int[] items = Arrays.stream(ints).map(count -> count / layout.intsPerItem).toArray();
     blocks.set(buffer, layout.bytes(MARGIN), items, null, 0, layout.type);
   }

@@ -42,8 +42,10 @@ class RankGroupTest {
       assertThat(a.compare(b))
           .isEqualTo(
               x.equals(y)
-                  ? Likeness.IDENTICAL
-                  : Set.copyOf(x).equals(Set.copyOf(y)) ? Likeness.SIMILAR : Likeness.UNEQUAL);
+                  ? GroupComparison.IDENTICAL
+                  : Set.copyOf(x).equals(Set.copyOf(y))
+                      ? GroupComparison.SIMILAR
+                      : GroupComparison.UNEQUAL);
     }
   }
 

@@ -3,7 +3,7 @@ package io.dogear.messaging.comm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import org.junit.jupiter.api.Test;
 
 class TopologyTest {
@@ -27,13 +27,13 @@ class TopologyTest {
   void dimensionsThatCannotBeMetAreRefused() {
     assertThatThrownBy(() -> filled(7, 0, 3, 0))
         .hasMessage("7 ranks cannot fill a grid of [0, 3, 0]");
-    assertThatThrownBy(() -> filled(8, 2, 2)).isInstanceOf(MpiFailure.class);
-    assertThatThrownBy(() -> filled(0, 0)).isInstanceOf(MpiFailure.class);
+    assertThatThrownBy(() -> filled(8, 2, 2)).isInstanceOf(MpiErrorException.class);
+    assertThatThrownBy(() -> filled(0, 0)).isInstanceOf(MpiErrorException.class);
   }
 
   @Test
   void aGridIsRowMajorAndWrapsOnlyWherePeriodic() {
-    Cartesian grid = new Cartesian(new int[] {2, 3}, new boolean[] {false, true});
+    CartesianTopology grid = new CartesianTopology(new int[] {2, 3}, new boolean[] {false, true});
     assertThat(grid.coordinates(5)).containsExactly(1, 2);
     assertThat(grid.rank(new int[] {1, -4})).isEqualTo(5);
     assertThat(grid.destinations(5)).containsExactly(2, RankGroup.PROC_NULL, 4, 3);
@@ -44,10 +44,10 @@ class TopologyTest {
 
   @Test
   void aGraphListsEachNodesNeighbours() {
-    Graph graph = new Graph(new int[] {2, 3, 4, 6}, new int[] {1, 3, 0, 3, 0, 2});
+    GraphTopology graph = new GraphTopology(new int[] {2, 3, 4, 6}, new int[] {1, 3, 0, 3, 0, 2});
     assertThat(graph.destinations(0)).containsExactly(1, 3);
     assertThat(graph.sources(3)).containsExactly(0, 2);
-    assertThatThrownBy(() -> new Graph(new int[] {1}, new int[] {1}))
+    assertThatThrownBy(() -> new GraphTopology(new int[] {1}, new int[] {1}))
         .hasMessageContaining("no rank 1");
   }
 }

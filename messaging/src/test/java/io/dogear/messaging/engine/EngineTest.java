@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EngineTest {
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
   private static final TypeMap OBJECT = TypeMap.of(Primitive.OBJECT);
-  private static final Limits LIMITS = new Limits(1024, 8192);
+  private static final EagerLimits LIMITS = new EagerLimits(1024, 8192);
 
   private final SeededNetwork network = new SeededNetwork(2, 1);
   private final Engine sender = new Engine(network.transport(0), LIMITS);
@@ -102,13 +102,13 @@ class EngineTest {
     for (; unreceived < 1000 && sendNow(5, 0); unreceived++) {
       settle();
     }
-    assertThat(unreceived * (4L + Limits.OVERHEAD_BYTES))
+    assertThat(unreceived * (4L + EagerLimits.OVERHEAD_BYTES))
         .isBetween(LIMITS.windowBytes() / 2, LIMITS.windowBytes());
   }
 
   @Test
   void theShortcutLeavesReceivesToTheOrdinaryPathWhileATaskNeedsProgress() {
-    Task task = new Countdown(3, () -> {});
+    CompositeOperation task = new Countdown(3, () -> {});
     receiver.start(task);
     assertThat(sendNow(5, 1)).isTrue();
     assertThat(receiveNow(new int[1], 5)).as("just started").isFalse();
@@ -223,7 +223,7 @@ class EngineTest {
     while (self.probe(0, 0, 5) == null) {
       self.progress();
     }
-    Message claimed = probed ? self.claim(0, 0, 5) : null;
+    UnexpectedMessage claimed = probed ? self.claim(0, 0, 5) : null;
     rows[1] = null;
     for (int i = 0; i < 100_000; i++) {
       self.progress();
@@ -262,12 +262,12 @@ class EngineTest {
     for (int i = 0; i < 9; i++) {
       sender.progress();
     }
-    assertThat(List.of(earlier, calling, later)).allMatch(Task::isComplete);
+    assertThat(List.of(earlier, calling, later)).allMatch(CompositeOperation::isComplete);
     assertThat(sender.isIdle()).isTrue();
   }
 
   /** Runs some code when it is advanced for the last time, as a user operator would be run. */
-  private static final class Countdown extends Task {
+  private static final class Countdown extends CompositeOperation {
     private final Runnable last;
     private int left;
 
@@ -294,8 +294,8 @@ class EngineTest {
   @Test
   void aSenderWithALargerHeapLearnsTheReceiversWindow() {
     SeededNetwork uneven = new SeededNetwork(2, 2);
-    Engine large = new Engine(uneven.transport(0), Limits.of(2, 8L << 30));
-    Engine small = new Engine(uneven.transport(1), Limits.of(2, 1 << 20));
+    Engine large = new Engine(uneven.transport(0), EagerLimits.of(2, 8L << 30));
+    Engine small = new Engine(uneven.transport(1), EagerLimits.of(2, 1 << 20));
     int eager = 0;
     for (boolean complete = true; complete && eager < 5000; eager++) {
       Send send = new Send();
@@ -308,7 +308,7 @@ class EngineTest {
       }
       complete = send.isComplete();
     }
-    assertThat(eager - 1).isEqualTo((1 << 20) / 8 / (4 + Limits.OVERHEAD_BYTES));
+    assertThat(eager - 1).isEqualTo((1 << 20) / 8 / (4 + EagerLimits.OVERHEAD_BYTES));
   }
 
   @Test

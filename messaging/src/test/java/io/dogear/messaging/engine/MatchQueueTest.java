@@ -15,17 +15,17 @@ class MatchQueueTest {
     boolean indexed = false;
     for (long seed = 0; seed < 40; seed++) {
       SplittableRandom random = new SplittableRandom(seed);
-      MatchQueue<Message> queue = new MatchQueue<>(holdsPatterns);
-      List<Message> model = new ArrayList<>();
+      MatchQueue<UnexpectedMessage> queue = new MatchQueue<>(holdsPatterns);
+      List<UnexpectedMessage> model = new ArrayList<>();
       for (int step = 0; step < 4000; step++) {
         // It grows and shrinks in turn, so the index is built and dropped.
         if (random.nextInt(100) < (step / 1000 % 2 == 0 ? 60 : 5)) {
-          Message entry = draw(random, holdsPatterns);
+          UnexpectedMessage entry = draw(random, holdsPatterns);
           queue.add(entry);
           model.add(entry);
         } else {
-          Message key = draw(random, !holdsPatterns);
-          Message found = queue.find(key.context, key.source, key.tag);
+          UnexpectedMessage key = draw(random, !holdsPatterns);
+          UnexpectedMessage found = queue.find(key.context, key.source, key.tag);
           assertThat(found)
               .isSameAs(model.stream().filter(m -> match(m, key)).findFirst().orElse(null));
           indexed |= queue.isIndexed();
@@ -40,15 +40,15 @@ class MatchQueueTest {
     assertThat(indexed).isTrue();
   }
 
-  private static Message draw(SplittableRandom random, boolean wild) {
-    Message entry = new Message();
+  private static UnexpectedMessage draw(SplittableRandom random, boolean wild) {
+    UnexpectedMessage entry = new UnexpectedMessage();
     entry.context = random.nextInt(2);
     entry.source = wild && random.nextInt(6) == 0 ? Engine.ANY_SOURCE : 16 * random.nextInt(4);
     entry.tag = wild && random.nextInt(6) == 0 ? Engine.ANY_TAG : random.nextInt(200) - 2;
     return entry;
   }
 
-  private static boolean match(Message a, Message b) {
+  private static boolean match(UnexpectedMessage a, UnexpectedMessage b) {
     return a.context == b.context
         && (a.source == b.source || a.source == Engine.ANY_SOURCE || b.source == Engine.ANY_SOURCE)
         && (a.tag == b.tag || a.tag == Engine.ANY_TAG || b.tag == Engine.ANY_TAG);

@@ -14,8 +14,8 @@ class ReadmissionTest {
   private static final int WINDOW_MESSAGES = 8;
 
   private final SeededNetwork network = new SeededNetwork(2, 1);
-  private final Limits limits =
-      new Limits(BYTES, WINDOW_MESSAGES * (BYTES + Limits.OVERHEAD_BYTES));
+  private final EagerLimits limits =
+      new EagerLimits(BYTES, WINDOW_MESSAGES * (BYTES + EagerLimits.OVERHEAD_BYTES));
   private final Engine sender = new Engine(network.transport(0), limits);
   private final Engine receiver = new Engine(network.transport(1), limits);
 

@@ -3,10 +3,10 @@ package io.dogear.messaging.reduce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.MpiFailure;
+import io.dogear.messaging.MpiErrorException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.EnumSet;
@@ -21,15 +21,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ReducerTest {
   private static final int COUNT = 7001;
 
-  private static void reduce(Object in, Object inout, int count, TypeMap type, Operator op) {
-    Region a = new Region();
-    Region b = new Region();
+  private static void reduce(Object in, Object inout, int count, TypeMap type, ReduceOperator op) {
+    BufferRegion a = new BufferRegion();
+    BufferRegion b = new BufferRegion();
     a.bindSource(in, 0, count, type);
     b.bindTarget(inout, 0, count, type);
     Reducer.reduceLocal(a, b, op);
   }
 
-  private static long model(Builtin op, long a, long b) {
+  private static long model(BuiltinOperator op, long a, long b) {
     return switch (op) {
       case MAX -> Math.max(a, b);
       case MIN -> Math.min(a, b);
@@ -82,13 +82,13 @@ class ReducerTest {
     long[] a = IntStream.range(0, COUNT).mapToLong(i -> draw(primitive, random)).toArray();
     long[] b = IntStream.range(0, COUNT).mapToLong(i -> draw(primitive, random)).toArray();
     TypeMap type = TypeMap.of(primitive);
-    Set<Builtin> undefined =
+    Set<BuiltinOperator> undefined =
         switch (primitive) {
-          case FLOAT, DOUBLE -> EnumSet.range(Builtin.LAND, Builtin.BXOR);
-          case BOOLEAN -> EnumSet.of(Builtin.SUM, Builtin.PROD);
+          case FLOAT, DOUBLE -> EnumSet.range(BuiltinOperator.LAND, BuiltinOperator.BXOR);
+          case BOOLEAN -> EnumSet.of(BuiltinOperator.SUM, BuiltinOperator.PROD);
           default -> Set.of();
         };
-    for (Builtin op : EnumSet.range(Builtin.MAX, Builtin.BXOR)) {
+    for (BuiltinOperator op : EnumSet.range(BuiltinOperator.MAX, BuiltinOperator.BXOR)) {
       Object in = array(primitive, a);
       Object inout = array(primitive, b);
       if (undefined.contains(op)) {
@@ -111,8 +111,8 @@ class ReducerTest {
     long[] other = {3, 4, 3, 4, 2, 4, 2, 4};
     Object least = array(primitive, other);
     Object greatest = array(primitive, other);
-    reduce(in, least, 4, pair, Builtin.MINLOC);
-    reduce(in, greatest, 4, pair, Builtin.MAXLOC);
+    reduce(in, least, 4, pair, BuiltinOperator.MINLOC);
+    reduce(in, greatest, 4, pair, BuiltinOperator.MAXLOC);
     assertThat(least).isEqualTo(array(primitive, new long[] {-1, 9, 3, 4, 2, 1, 2, 4}));
     assertThat(greatest).isEqualTo(array(primitive, new long[] {3, 4, 5, 9, 2, 1, 2, 4}));
   }
@@ -129,10 +129,10 @@ class ReducerTest {
                 .put(0, (byte[]) array(value, new long[] {number}))
                 .putInt(indexAt, index);
     ByteBuffer inout = holding.apply(-5L, 1);
-    reduce(holding.apply(2L, 7), inout, 1, pair, Builtin.MAXLOC);
+    reduce(holding.apply(2L, 7), inout, 1, pair, BuiltinOperator.MAXLOC);
     assertThat(inout).isEqualTo(holding.apply(2L, 7));
-    assertThatThrownBy(() -> reduce(inout, inout, 1, pair, Builtin.SUM))
-        .isInstanceOf(MpiFailure.class);
+    assertThatThrownBy(() -> reduce(inout, inout, 1, pair, BuiltinOperator.SUM))
+        .isInstanceOf(MpiErrorException.class);
   }
 
   @Test
@@ -143,7 +143,7 @@ class ReducerTest {
         inout,
         2,
         TypeMap.contiguous(2, TypeMap.of(Primitive.DOUBLE)),
-        Builtin.MINLOC);
+        BuiltinOperator.MINLOC);
     assertThat(inout).isEqualTo(new double[] {Double.NaN, 1, Double.NaN, 0});
   }
 
@@ -152,20 +152,20 @@ class ReducerTest {
   void complexNumbersAreMultipliedAndAddedButNotOrdered(Primitive part) {
     TypeMap complex = TypeMap.contiguous(2, TypeMap.of(part));
     Object inout = array(part, new long[] {3, 4});
-    reduce(array(part, new long[] {1, 2}), inout, 1, complex, Builtin.PROD.onComplex());
-    reduce(array(part, new long[] {1, 2}), inout, 1, complex, Builtin.SUM.onComplex());
+    reduce(array(part, new long[] {1, 2}), inout, 1, complex, BuiltinOperator.PROD.onComplex());
+    reduce(array(part, new long[] {1, 2}), inout, 1, complex, BuiltinOperator.SUM.onComplex());
     assertThat(inout).isEqualTo(array(part, new long[] {-4, 12}));
-    assertThatThrownBy(Builtin.MAX::onComplex).hasMessageContaining("complex");
+    assertThatThrownBy(BuiltinOperator.MAX::onComplex).hasMessageContaining("complex");
   }
 
   @Test
   void aDerivedTypeLeavesItsGapsAlone() {
     int[][] inout = {{1, 2}, {3, 4}};
     TypeMap column = TypeMap.vector(2, 1, 2, TypeMap.of(Primitive.INT));
-    reduce(new int[] {10, 20, 30}, inout, 1, column, Builtin.SUM);
+    reduce(new int[] {10, 20, 30}, inout, 1, column, BuiltinOperator.SUM);
     assertThat(inout).isDeepEqualTo(new int[][] {{11, 2}, {33, 4}});
-    reduce(new int[] {7, 8, 9}, inout, 1, column, Builtin.REPLACE);
-    reduce(new int[3], inout, 1, column, Builtin.NO_OP);
+    reduce(new int[] {7, 8, 9}, inout, 1, column, BuiltinOperator.REPLACE);
+    reduce(new int[3], inout, 1, column, BuiltinOperator.NO_OP);
     assertThat(inout).isDeepEqualTo(new int[][] {{7, 2}, {9, 4}});
   }
 }

@@ -1,8 +1,8 @@
 package io.dogear.messaging.transport;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.datatype.Memory;
+import io.dogear.base.jdk.Memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -11,28 +11,28 @@ public record AttemptFiles(Path directory) {
   private static final int REPORT_BYTES = 32 << 10;
 
   /** Makes all the slots. */
-  public void create(Assignment assignment) throws IOException {
+  public void create(AttemptSpec assignment) throws IOException {
     PrivateFiles.makeDirectories(directory);
     assignment().create(assignment.toJson());
-    orders().create(Orders.NONE.toJson());
+    orders().create(SupervisorOrders.NONE.toJson());
     for (int rank = 0; rank < assignment.ranks(); rank++) {
       report(rank).reserve(REPORT_BYTES);
     }
   }
 
-  /** The {@link Assignment}, which never changes. */
-  public Slot assignment() {
-    return new Slot(directory.resolve("assignment"));
+  /** The {@link AttemptSpec}, which never changes. */
+  public ControlFile assignment() {
+    return new ControlFile(directory.resolve("assignment"));
   }
 
-  /** The supervisor's {@link Orders}. */
-  public Slot orders() {
-    return new Slot(directory.resolve("orders"));
+  /** The supervisor's {@link SupervisorOrders}. */
+  public ControlFile orders() {
+    return new ControlFile(directory.resolve("orders"));
   }
 
   /** A count that grows while the supervisor lives, for ranks that are not its children. */
-  public Slot pulse() {
-    return new Slot(directory.resolve("pulse"));
+  public ControlFile pulse() {
+    return new ControlFile(directory.resolve("pulse"));
   }
 
   /** The identity hashes that a resuming rank adopts, if it has any. */
@@ -50,8 +50,8 @@ public record AttemptFiles(Path directory) {
     return directory.resolve("kept-options");
   }
 
-  /** A rank's {@link Report}. */
-  public Slot report(int rank) {
-    return new Slot(directory.resolve("rank-" + rank));
+  /** A rank's {@link RankReport}. */
+  public ControlFile report(int rank) {
+    return new ControlFile(directory.resolve("rank-" + rank));
   }
 }

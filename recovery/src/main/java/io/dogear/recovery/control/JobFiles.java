@@ -28,14 +28,14 @@ public record JobFiles(Path directory) {
         fileJournals());
   }
 
-  /** The supervisor's {@link Status}. */
-  public Slot status() {
-    return new Slot(directory.resolve("status"));
+  /** The supervisor's {@link JobStatus}. */
+  public ControlFile status() {
+    return new ControlFile(directory.resolve("status"));
   }
 
   /** Names the command that has begun here and has not come to its own end. */
-  public Slot unfinished() {
-    return new Slot(directory.resolve("unfinished"));
+  public ControlFile unfinished() {
+    return new ControlFile(directory.resolve("unfinished"));
   }
 
   /** One JSON object a line, for each event. */
@@ -43,7 +43,7 @@ public record JobFiles(Path directory) {
     return directory.resolve("journal.jsonl");
   }
 
-  /** Holds a slot for each {@link Request}. */
+  /** Holds a slot for each {@link OperatorRequest}. */
   public Path requests() {
     return directory.resolve("requests");
   }

@@ -1,8 +1,8 @@
 package io.dogear.recovery.control;
 
-import io.dogear.ckpt.files.disk.FileLayer;
-import io.dogear.ckpt.files.disk.FileStatus;
-import io.dogear.ckpt.files.disk.LocalFiles;
+import io.dogear.files.disk.FileLayer;
+import io.dogear.files.disk.FileStatus;
+import io.dogear.files.disk.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

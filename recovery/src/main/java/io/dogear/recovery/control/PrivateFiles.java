@@ -1,6 +1,6 @@
 package io.dogear.recovery.control;
 
-import io.dogear.ckpt.store.IoRetry;
+import io.dogear.store.IoRetry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

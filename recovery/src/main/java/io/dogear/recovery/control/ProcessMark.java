@@ -44,8 +44,8 @@ public record ProcessMark(long first, int ranks) {
     }
   }
 
-  private static Slot slotOf(AttemptFiles files) {
-    return new Slot(files.directory().resolve("process-mark"));
+  private static ControlFile slotOf(AttemptFiles files) {
+    return new ControlFile(files.directory().resolve("process-mark"));
   }
 
   /** The words to put before a rank's command to mark it. None if this host does not allow that. */

@@ -1,7 +1,7 @@
 package io.dogear.recovery.input;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.recovery.control.Slot;
+import io.dogear.recovery.control.ControlFile;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class InputFeed {
 
   private final InputSource source;
   private final Pace pace;
-  private final Slot requests;
+  private final ControlFile requests;
   private final Pipe pipe = Pipe.open();
   private final FileInputStream waiting = new FileInputStream(((SelChImpl) pipe.source()).getFD());
   private final ByteBuffer chunk = ByteBuffer.allocate(InputSource.CHUNK_BYTES);
@@ -51,7 +51,7 @@ final class InputFeed {
   private long requestedAt = -1;
 
   /** Keeps the counts of an {@link InputGauge} in a file, if one is named. */
-  InputFeed(InputSource source, Pace pace, Slot requests, @Nullable Path countsFile)
+  InputFeed(InputSource source, Pace pace, ControlFile requests, @Nullable Path countsFile)
       throws IOException {
     this.source = source;
     this.pace = pace;

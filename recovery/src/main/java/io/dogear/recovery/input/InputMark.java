@@ -1,11 +1,11 @@
 package io.dogear.recovery.input;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.environment.InputPrefix;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.part.SmallParts;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.image.environment.InputPrefix;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import io.dogear.store.part.SmallParts;
 
 /**
  * What a checkpoint records of rank 0's standard input.

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.dogear.ckpt.jvm.Internals;
+import io.dogear.base.jdk.JdkInternals;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -58,7 +58,7 @@ final class InputPeek {
   }
 
   private static int call(MethodHandle function, Object target, long length, int flags) {
-    return Internals.call(function, STANDARD_INPUT, target, length, flags) instanceof Long bytes
+    return JdkInternals.call(function, STANDARD_INPUT, target, length, flags) instanceof Long bytes
         ? bytes.intValue()
         : -1;
   }

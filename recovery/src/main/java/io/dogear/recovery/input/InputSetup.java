@@ -2,8 +2,8 @@ package io.dogear.recovery.input;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.ProcessId;
-import io.dogear.recovery.control.Slot;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import jdk.internal.access.SharedSecrets;
@@ -27,8 +27,8 @@ record InputSetup(
    * The position at which the program last waited for input. The file is there only if that is
    * needed.
    */
-  static Slot requests(AttemptFiles files) {
-    return new Slot(files.directory().resolve("input-requests"));
+  static ControlFile requests(AttemptFiles files) {
+    return new ControlFile(files.directory().resolve("input-requests"));
   }
 
   /** The path by which another process of this host can open one of this process's files. */
@@ -37,8 +37,8 @@ record InputSetup(
     return "/proc/" + ProcessId.current().pid() + "/fd/" + number;
   }
 
-  private static Slot slotOf(AttemptFiles files) {
-    return new Slot(files.directory().resolve("input"));
+  private static ControlFile slotOf(AttemptFiles files) {
+    return new ControlFile(files.directory().resolve("input"));
   }
 
   void write(AttemptFiles files) throws IOException {

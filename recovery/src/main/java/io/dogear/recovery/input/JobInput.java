@@ -1,12 +1,12 @@
 package io.dogear.recovery.input;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.declared.saved.Catalog;
-import io.dogear.ckpt.environment.InputPrefix;
-import io.dogear.ckpt.store.Checkpoint;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.declared.saved.DeclaredCatalog;
+import io.dogear.image.environment.InputPrefix;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.text.Units;
+import io.dogear.store.Checkpoint;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -65,7 +65,7 @@ public final class JobInput {
    *
    * @param named whether the user chose the checkpoint, which lets declared state take other input
    * @return lines for the user, if the job resumes without that same input
-   * @throws Refused if the input is another
+   * @throws RestartRefusedException if the input is another
    */
   public List<String> check(Checkpoint checkpoint, boolean named) throws IOException {
     InputMark mark = InputMark.read(checkpoint.parts(0));
@@ -75,7 +75,7 @@ public final class JobInput {
     if (found != Comparison.OTHER && !absent) {
       return List.of();
     }
-    boolean declared = Catalog.isIn(checkpoint.parts(0));
+    boolean declared = DeclaredCatalog.isIn(checkpoint.parts(0));
     String what =
         "the %s that rank 0 had read at checkpoint %d"
             .formatted(Units.count(read.length(), "byte"), checkpoint.number());
@@ -88,7 +88,7 @@ public final class JobInput {
     if (declared && named) {
       return List.of(fault);
     }
-    throw new Refused(
+    throw new RestartRefusedException(
         fault
             + ". Give the same input to resume it; for a new job use another --dir, or --fresh"
             + (declared ? ". To go on with this input, add --from " + checkpoint.number() : ""));

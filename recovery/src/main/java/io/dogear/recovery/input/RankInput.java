@@ -1,12 +1,12 @@
 package io.dogear.recovery.input;
 
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.environment.InputPrefix;
-import io.dogear.ckpt.environment.StandardInput;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.environment.InputPrefix;
+import io.dogear.image.environment.StandardInput;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.Slot;
+import io.dogear.recovery.control.ControlFile;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -42,10 +42,13 @@ public final class RankInput {
    * @param refuse ends the rank
    */
   public RankInput(
-      StandardInput in, AttemptFiles files, List<String> arguments, Consumer<Refused> refuse) {
+      StandardInput in,
+      AttemptFiles files,
+      List<String> arguments,
+      Consumer<RestartRefusedException> refuse) {
     this.in = in;
     this.files = files;
-    Slot requests = InputSetup.requests(files);
+    ControlFile requests = InputSetup.requests(files);
     boolean onRequest = requests.file().toFile().exists();
     in.connect(onRequest ? new InputRequests(files) : null, refuse);
     if (onRequest && InputSetup.read(files).waiting()) {

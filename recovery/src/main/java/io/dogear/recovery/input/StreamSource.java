@@ -3,7 +3,7 @@ package io.dogear.recovery.input;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
-import io.dogear.ckpt.jvm.Internals;
+import io.dogear.base.jdk.JdkInternals;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class StreamSource implements InputSource {
 
   /** Loaded on first use, which is mostly after the ranks have been started. */
   private static final class Poll {
-    static final MethodHandle CALL = Internals.method(Net.class, "poll", 3);
+    static final MethodHandle CALL = JdkInternals.method(Net.class, "poll", 3);
   }
 
   StreamSource(InputKind kind, Path spoolName) {
@@ -100,7 +100,7 @@ final class StreamSource implements InputSource {
   }
 
   private static boolean isReady(long millis) {
-    Object events = Internals.call(Poll.CALL, FileDescriptor.in, (int) Net.POLLIN, millis);
+    Object events = JdkInternals.call(Poll.CALL, FileDescriptor.in, (int) Net.POLLIN, millis);
     return (Integer) Objects.requireNonNull(events) != 0;
   }
 

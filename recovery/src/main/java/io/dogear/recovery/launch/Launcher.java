@@ -1,8 +1,8 @@
 package io.dogear.recovery.launch;
 
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.store.Checkpoint;
 import java.io.IOException;
 import java.util.List;
 
@@ -14,7 +14,8 @@ public interface Launcher {
    * @param files where the ranks find their assignment
    * @param wake to be run, on any thread, when a process ends
    */
-  RankProcesses launch(Assignment assignment, AttemptFiles files, Runnable wake) throws IOException;
+  RankProcesses launch(AttemptSpec assignment, AttemptFiles files, Runnable wake)
+      throws IOException;
 
   /** Checks the input that rank 0 is to get, as {@link io.dogear.recovery.input.JobInput#check}. */
   default List<String> checkInput(Checkpoint checkpoint, boolean named) throws IOException {

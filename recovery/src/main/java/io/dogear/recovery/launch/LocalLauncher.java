@@ -1,15 +1,15 @@
 package io.dogear.recovery.launch;
 
-import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.messaging.transport.shm.SharedMemory;
-import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.output.RankOutput;
-import io.dogear.recovery.rank.Placement;
+import io.dogear.recovery.rank.RankArguments;
+import io.dogear.store.Checkpoint;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -38,7 +38,7 @@ public final class LocalLauncher implements Launcher {
   }
 
   @Override
-  public RankProcesses launch(Assignment assignment, AttemptFiles files, Runnable wake)
+  public RankProcesses launch(AttemptSpec assignment, AttemptFiles files, Runnable wake)
       throws IOException {
     List<String> java = jvm.command(assignment.ranks(), files);
     if (!scratchMade) {
@@ -53,7 +53,7 @@ public final class LocalLauncher implements Launcher {
         command.addAll(java);
         long parent = ProcessId.current().pid();
         String memory = children.memory.locator();
-        command.addAll(new Placement(files, rank, memory, scratch, parent).toArguments());
+        command.addAll(new RankArguments(files, rank, memory, scratch, parent).toArguments());
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
         if (assignment.output() != null) {
           RankOutput output = new RankOutput(assignment.output(), rank);

@@ -1,7 +1,7 @@
 package io.dogear.recovery.launch;
 
-import io.dogear.ckpt.settings.JvmOptions;
-import io.dogear.ckpt.settings.SupervisorEnvironment;
+import io.dogear.image.settings.JvmOptions;
+import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.rank.RankMain;
 import java.io.IOException;

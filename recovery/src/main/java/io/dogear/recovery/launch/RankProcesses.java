@@ -1,6 +1,6 @@
 package io.dogear.recovery.launch;
 
-import io.dogear.recovery.control.Report;
+import io.dogear.recovery.control.RankReport;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ public interface RankProcesses extends AutoCloseable {
   default void refresh() {}
 
   /** Is shown a rank's latest report. */
-  default void heard(int rank, Report report) {}
+  default void heard(int rank, RankReport report) {}
 
   /** What has befallen a rank or its launcher, where an exit code would not tell. */
   default @Nullable String accident(int rank) {

@@ -2,11 +2,11 @@ package io.dogear.recovery.output;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.ckpt.store.Epoch;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.recovery.output.OutputLedger.Written;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.Epoch;
+import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -92,7 +92,7 @@ public final class JobOutput implements AutoCloseable {
       existing = Objects.requireNonNull(existing.getParent());
     }
     if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
-      throw new Refused(
+      throw new RestartRefusedException(
           "--output needs a directory for the files rank-N.out and rank-N.err, but %s %s. Name another directory"
               .formatted(
                   existing,
@@ -103,7 +103,7 @@ public final class JobOutput implements AutoCloseable {
     for (int rank = 0; rank < ranks; rank++) {
       for (Path file : new RankOutput(folder, rank).files()) {
         if (Files.isDirectory(file)) {
-          throw new Refused(
+          throw new RestartRefusedException(
               "rank %d is to write %s, which is a directory. Move it, or use another --output"
                   .formatted(rank, file));
         }

@@ -2,9 +2,9 @@ package io.dogear.recovery.output;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.PrivateFiles;
-import io.dogear.recovery.control.Slot;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -50,13 +50,13 @@ record OutputLedger(
    */
   record Written(long inode, @Nullable OutputMark end, List<Range> foreign) {}
 
-  private static Slot slotIn(Path job) {
-    return new Slot(new JobFiles(job).outputLedger());
+  private static ControlFile slotIn(Path job) {
+    return new ControlFile(new JobFiles(job).outputLedger());
   }
 
   /** The ledger in a job directory, or null if there is none. */
   static @Nullable OutputLedger read(Path job) throws IOException {
-    Slot slot = slotIn(job);
+    ControlFile slot = slotIn(job);
     JsonObject json = slot.read();
     if (json == null) {
       return null;
@@ -93,7 +93,7 @@ record OutputLedger(
   void write(Path directory) throws IOException {
     JsonObject all = new JsonObject();
     files.forEach((name, file) -> all.put(name, toJson(file)));
-    Slot slot = slotIn(directory);
+    ControlFile slot = slotIn(directory);
     // The room is for the ends, which are added at a time when the disk may be full.
     slot.reserve(1024 + 128 * files.size());
     slot.write(

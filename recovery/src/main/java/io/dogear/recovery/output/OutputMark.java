@@ -1,10 +1,10 @@
 package io.dogear.recovery.output;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.part.SmallParts;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import io.dogear.store.part.SmallParts;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.URI;

@@ -1,7 +1,7 @@
 package io.dogear.recovery.output;
 
-import io.dogear.ckpt.part.PartSink;
 import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.part.PartSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.ckpt.Refused;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.foreign.ClusterTransport;
-import io.dogear.messaging.transport.foreign.Launch;
-import io.dogear.messaging.transport.foreign.WrongLibrary;
-import io.dogear.recovery.control.Assignment;
+import io.dogear.messaging.transport.foreign.LauncherEnvironment;
+import io.dogear.messaging.transport.foreign.MpiLibraryException;
+import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.text.Units;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class ClusterLink {
   private static final long BLAME_NANOS = 2_000_000_000;
 
   /**
-   * What stands in a {@link Placement} for the shared memory, which the ranks make themselves.
+   * What stands in a {@link RankArguments} for the shared memory, which the ranks make themselves.
    *
    * @param sharedMemory whether ranks on one host use rings
    * @param termStops whether SIGTERM at a rank asks for the job to stop
@@ -47,11 +47,11 @@ public final class ClusterLink {
     }
   }
 
-  private final Placement placement;
-  private final Assignment assignment;
-  private final Fate fate;
+  private final RankArguments placement;
+  private final AttemptSpec assignment;
+  private final RankExit fate;
 
-  ClusterLink(Placement placement, Assignment assignment, Fate fate) {
+  ClusterLink(RankArguments placement, AttemptSpec assignment, RankExit fate) {
     this.placement = placement;
     this.assignment = assignment;
     this.fate = fate;
@@ -70,18 +70,18 @@ public final class ClusterLink {
   }
 
   private ClusterTransport join(Route route) {
-    Launch launch = Launch.of(System.getenv());
+    LauncherEnvironment launch = LauncherEnvironment.of(System.getenv());
     if (launch == null
         || !List.of(launch.rank(), launch.size())
             .equals(List.of(placement.rank(), assignment.ranks()))) {
-      throw new Refused(
+      throw new RestartRefusedException(
           "the launcher did not start one job of %d ranks: %s"
               .formatted(assignment.ranks(), launch));
     }
     try {
       return launch.connect(route.sharedMemory, this::broken);
-    } catch (WrongLibrary e) {
-      throw new Refused(e.getMessage() + ", or use --mpi-library");
+    } catch (MpiLibraryException e) {
+      throw new RestartRefusedException(e.getMessage() + ", or use --mpi-library");
     }
   }
 

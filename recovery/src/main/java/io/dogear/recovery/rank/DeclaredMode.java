@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
-import io.dogear.ckpt.declared.rank.Inheritance;
+import io.dogear.ckpt.declared.rank.RestoredDeclarations;
 import io.dogear.ckpt.declared.saved.SavedClasses;
-import io.dogear.ckpt.environment.Surroundings;
-import io.dogear.ckpt.files.ProgramFiles;
-import io.dogear.ckpt.loader.ProgramLoader;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.store.Checkpoint;
 import io.dogear.datatype.objects.StoredObjects;
+import io.dogear.files.tracking.ProgramFiles;
+import io.dogear.image.environment.JvmEnvironment;
+import io.dogear.image.loader.ProgramLoader;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.part.PartSink;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +30,17 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
   private final Checkpointer checkpointer;
   private final RankState state;
   private final ProgramFiles files;
+  private final JvmEnvironment environment;
   private volatile @Nullable DeclaredRank declared;
   private volatile @Nullable SavedClasses classes;
 
-  DeclaredMode(Rank rank, Checkpointer checkpointer, RankState state, ProgramFiles files) {
+  DeclaredMode(
+      Rank rank,
+      Checkpointer checkpointer,
+      RankState state,
+      ProgramFiles files,
+      JvmEnvironment environment) {
+    this.environment = environment;
     this.files = files;
     this.rank = rank;
     this.checkpointer = checkpointer;
@@ -41,9 +48,9 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
   }
 
   /** Goes on from a checkpoint of declared state. Call it before the program starts. */
-  void resume(Checkpoint checkpoint, ClassLoader program, Path scratch, Fate fate) {
-    Inheritance inheritance =
-        new Inheritance(
+  void resume(Checkpoint checkpoint, ClassLoader program, Path scratch, RankExit fate) {
+    RestoredDeclarations inheritance =
+        new RestoredDeclarations(
             checkpoint.partsByRank(),
             rank.engine().rank(),
             rank.engine().size(),
@@ -60,7 +67,7 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
     return current == null ? begin(null) : current;
   }
 
-  private DeclaredRank begin(@Nullable Inheritance inheritance) {
+  private DeclaredRank begin(@Nullable RestoredDeclarations inheritance) {
     DeclaredRank begun = new DeclaredRank(rank, checkpointer, inheritance, files::endSetUp);
     // The program has moved in, so the system's loader is its own.
     classes = new SavedClasses((ProgramLoader) ClassLoader.getSystemClassLoader());
@@ -92,6 +99,6 @@ final class DeclaredMode implements Supplier<DeclaredRank>, StateSource {
   public void capture(long number, Call call, PartSink parts) {
     requireNonNull(declared).source().capture(number, call, parts);
     requireNonNull(classes).write(parts);
-    Surroundings.current().cutFiles(number, parts);
+    environment.cutFiles(number, parts);
   }
 }

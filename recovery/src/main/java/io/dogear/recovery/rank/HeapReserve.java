@@ -1,6 +1,6 @@
 package io.dogear.recovery.rank;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import org.jspecify.annotations.Nullable;
 

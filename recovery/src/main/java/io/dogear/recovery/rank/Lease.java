@@ -16,13 +16,13 @@ final class Lease {
 
   private static final long TICK_MILLIS = 100;
 
-  private final Placement placement;
+  private final RankArguments placement;
   private final long allowedTicks;
 
   /** Ticks rather than time, since a long collection stops this thread too and is no failure. */
   private final AtomicLong ticksSinceRenewal = new AtomicLong();
 
-  Lease(Placement placement, Duration length) {
+  Lease(RankArguments placement, Duration length) {
     this.placement = placement;
     this.allowedTicks = length.toMillis() / TICK_MILLIS;
   }

@@ -2,29 +2,31 @@ package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.clock.RankClocks;
+import io.dogear.ckpt.crac.CracResources;
 import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.declared.rank.Opening;
-import io.dogear.ckpt.declared.saved.Catalog;
-import io.dogear.ckpt.environment.Surroundings;
-import io.dogear.ckpt.files.ProgramFiles;
-import io.dogear.ckpt.heap.jvm.IdentityHashes;
-import io.dogear.ckpt.image.ClassHashes;
-import io.dogear.ckpt.image.JvmImage;
-import io.dogear.ckpt.loader.Program;
+import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.log.MessageLog;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankStore;
-import io.dogear.messaging.call.Host;
+import io.dogear.ckpt.runtime.ImageSource;
+import io.dogear.files.tracking.ProgramFiles;
+import io.dogear.image.ClassHashes;
+import io.dogear.image.JvmImage;
+import io.dogear.image.environment.JvmEnvironment;
+import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.loader.Program;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.call.Ranks;
+import io.dogear.messaging.call.RankHost;
 import io.dogear.messaging.transport.Transport;
-import io.dogear.recovery.control.Assignment;
-import io.dogear.recovery.control.Report;
-import io.dogear.recovery.control.Step;
+import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.input.RankInput;
 import io.dogear.recovery.output.RankOutput;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankStore;
+import io.dogear.store.part.PartSource;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -42,16 +44,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * The main class of a rank's JVM. It puts the rank together, then starts or resumes the program.
  */
-public final class RankMain implements Host {
+public final class RankMain implements RankHost {
   private static final long SETTLE_POLL_NANOS = 1_000_000;
   private static final int READ_RETRIES = 8;
   private static final long FIRST_PAUSE_NANOS = 20_000_000;
 
-  private final Placement placement;
-  private final Assignment assignment;
+  private final RankArguments placement;
+  private final AttemptSpec assignment;
   private final Reporter reporter;
-  private final Liaison liaison;
-  private final Fate fate;
+  private final SupervisorLink liaison;
+  private final RankExit fate;
   private List<String> launcherArguments = List.of();
   private @Nullable Runnable disconnect;
 
@@ -62,22 +64,22 @@ public final class RankMain implements Host {
     void run() throws Throwable;
   }
 
-  private RankMain(Placement placement, Assignment assignment) {
+  private RankMain(RankArguments placement, AttemptSpec assignment) {
     this.placement = placement;
     this.assignment = assignment;
     Lease lease = new Lease(placement, assignment.lease());
     this.reporter = new Reporter(placement.files().report(placement.rank()), lease);
-    this.liaison = new Liaison(placement, assignment, reporter);
-    this.fate = new Fate(reporter, assignment.output() != null);
+    this.liaison = new SupervisorLink(placement, assignment, reporter);
+    this.fate = new RankExit(reporter, assignment.output() != null);
     fate.watch(placement.termStops());
     lease.watch();
     liaison.start();
   }
 
-  /** Runs the rank that these {@link Placement#toArguments} describe. */
+  /** Runs the rank that these {@link RankArguments#toArguments} describe. */
   public static void main(String[] arguments) {
     IdentityHashes.pinCommonClasses();
-    Placement placement = Placement.fromArguments(arguments);
+    RankArguments placement = RankArguments.fromArguments(arguments);
     JsonObject assignment;
     try {
       adoptHashes(placement.files().hashes(placement.rank()).toFile());
@@ -90,7 +92,7 @@ public final class RankMain implements Host {
     if (assignment == null) {
       Lease.halt();
     } else {
-      new RankMain(placement, Assignment.fromJson(assignment)).begin();
+      new RankMain(placement, AttemptSpec.fromJson(assignment)).begin();
     }
   }
 
@@ -117,11 +119,11 @@ public final class RankMain implements Host {
       run(null);
       return;
     }
-    reporter.enter(Report.Phase.RESTORING);
+    reporter.enter(RankReport.Phase.RESTORING);
     try {
       Checkpoint saved = Checkpoint.open(checkpoint);
       PartSource parts = saved.parts(Math.min(placement.rank(), saved.ranks() - 1));
-      if (Catalog.isIn(parts)) {
+      if (DeclaredCatalog.isIn(parts)) {
         declaredCheckpoint = saved;
         run(null);
         return;
@@ -141,7 +143,7 @@ public final class RankMain implements Host {
       fate.couldNotStart(e, assignment.checkpoint() != null);
       return;
     }
-    reporter.enter(Report.Phase.RUNNING);
+    reporter.enter(RankReport.Phase.RUNNING);
     try {
       program.run();
     } catch (Throwable thrown) {
@@ -153,8 +155,8 @@ public final class RankMain implements Host {
     Transport transport = placement.connect(assignment, fate);
     Rank rank = new Rank(transport);
     reporter.follow(rank, liaison::expectOrders);
-    Ranks.install(rank, this);
-    Watcher watcher = Watcher.of(rank);
+    CurrentRank.install(rank, this);
+    CallTracer watcher = CallTracer.of(rank);
     Program program = locateProgram();
     ProgramFiles files =
         new ProgramFiles(
@@ -162,10 +164,18 @@ public final class RankMain implements Host {
             placement.rank(),
             assignment.ranks(),
             refusal -> fate.couldNotStart(refusal, true));
-    files.follow(
-        program.loader().resources(),
-        assignment.job().writtenResources().resolve(Integer.toString(placement.rank())));
-    Surroundings surroundings = Surroundings.install(files);
+    files.follow(program.loader().resources());
+    program
+        .loader()
+        .resources()
+        .written()
+        .shareThrough(
+            assignment
+                .job()
+                .writtenResources()
+                .resolve(Integer.toString(placement.rank()))
+                .toFile());
+    JvmEnvironment surroundings = new JvmEnvironment(files, CracResources.INSTANCE);
     RankInput input =
         placement.rank() != 0
             ? null
@@ -174,8 +184,7 @@ public final class RankMain implements Host {
                 placement.files(),
                 assignment.program().arguments(),
                 refusal -> fate.couldNotStart(refusal, true));
-    JvmImage image =
-        saved == null ? new JvmImage(rank, program) : JvmImage.restore(rank, program, saved);
+    ImageSource image = new ImageSource(rank, program, surroundings, saved);
     if (saved != null) {
       MessageLog.read(saved, placement.scratch(), rank.engine()::replay);
     }
@@ -200,15 +209,16 @@ public final class RankMain implements Host {
     if (watcher != null) {
       watcher.standBefore(checkpointer, state::isInCheckpoint);
     }
-    surroundings.checkpointWith(checkpointer);
-    DeclaredMode declared = new DeclaredMode(rank, checkpointer, state, files);
+    CracResources.INSTANCE.checkpointWith(checkpointer);
+    DeclaredMode declared = new DeclaredMode(rank, checkpointer, state, files, surroundings);
     Opening.install(declared);
     if (declaredCheckpoint != null) {
       declared.resume(declaredCheckpoint, program.loader(), placement.scratch(), fate);
     }
-    List<Step> script = assignment.script();
+    List<ScriptedCheckpoint> script = assignment.script();
     if (!script.isEmpty()) {
-      checkpointer.cutAtCall(call -> Step.find(script, placement.rank(), call) != null);
+      checkpointer.cutAtCall(
+          call -> ScriptedCheckpoint.find(script, placement.rank(), call) != null);
     }
     liaison.serve(
         checkpointer,
@@ -276,6 +286,6 @@ public final class RankMain implements Host {
   @Override
   public void finalized() {
     Objects.requireNonNull(disconnect).run();
-    reporter.enter(Report.Phase.FINALIZED);
+    reporter.enter(RankReport.Phase.FINALIZED);
   }
 }

@@ -1,30 +1,31 @@
 package io.dogear.recovery.rank;
 
+import io.dogear.ckpt.cut.CheckpointListener;
 import io.dogear.ckpt.cut.CutReport;
-import io.dogear.ckpt.cut.Listener;
-import io.dogear.ckpt.store.CheckpointNames;
-import io.dogear.ckpt.store.IoRetry;
-import io.dogear.ckpt.store.RankReceipt;
 import io.dogear.messaging.call.Rank;
+import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.ProcessId;
-import io.dogear.recovery.control.Report;
-import io.dogear.recovery.control.Slot;
+import io.dogear.recovery.control.RankReport;
+import io.dogear.store.CheckpointNames;
+import io.dogear.store.IoRetry;
+import io.dogear.store.RankReceipt;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a rank's {@link Report} up to date. Any thread may call, and each write renews the lease.
+ * Keeps a rank's {@link RankReport} up to date. Any thread may call, and each write renews the
+ * lease.
  */
-final class Reporter implements Listener {
-  private final Slot slot;
+final class Reporter implements CheckpointListener {
+  private final ControlFile slot;
   private final Lease lease;
-  private final Report report = new Report();
+  private final RankReport report = new RankReport();
   private volatile @Nullable Rank rank;
   private volatile @Nullable Runnable onAsk;
 
-  Reporter(Slot slot, Lease lease) {
+  Reporter(ControlFile slot, Lease lease) {
     this.slot = slot;
     this.lease = lease;
     report.process(ProcessId.current());
@@ -38,13 +39,13 @@ final class Reporter implements Listener {
     send();
   }
 
-  synchronized void enter(Report.Phase phase) {
+  synchronized void enter(RankReport.Phase phase) {
     report.phase(phase);
     sendSurely();
   }
 
-  synchronized void fail(Report.Cause cause, int code, String text) {
-    report.failure(new Report.Failure(cause, code, text));
+  synchronized void fail(RankReport.Cause cause, int code, String text) {
+    report.failure(new RankReport.Failure(cause, code, text));
     sendSurely();
   }
 
@@ -61,7 +62,7 @@ final class Reporter implements Listener {
   @Override
   public synchronized void ask(@Nullable String name, long after) {
     String checked = name == null ? null : CheckpointNames.check(name);
-    report.ask(new Report.Ask(checked, after, Objects.requireNonNull(rank).calls()));
+    report.ask(new RankReport.Ask(checked, after, Objects.requireNonNull(rank).calls()));
     send();
     Objects.requireNonNull(onAsk).run();
   }
@@ -81,7 +82,10 @@ final class Reporter implements Listener {
   @Override
   public void broken(Thread thread, Throwable cause) {
     try {
-      fail(Report.Cause.ACCIDENT, 1, "lost Dogear's thread '" + thread.getName() + "' to " + cause);
+      fail(
+          RankReport.Cause.ACCIDENT,
+          1,
+          "lost Dogear's thread '" + thread.getName() + "' to " + cause);
     } finally {
       Lease.halt();
     }
@@ -89,7 +93,7 @@ final class Reporter implements Listener {
 
   @Override
   public synchronized void saved(long number, RankReceipt receipt, CutReport cut) {
-    report.saved(number, new Report.Share(receipt, cut));
+    report.saved(number, new RankReport.Share(receipt, cut));
     send();
   }
 

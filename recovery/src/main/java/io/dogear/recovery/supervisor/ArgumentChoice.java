@@ -1,11 +1,11 @@
 package io.dogear.recovery.supervisor;
 
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.store.Checkpoint;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.messaging.dialect.ArgumentUse;
 import io.dogear.messaging.dialect.Dialect;
-import io.dogear.messaging.dialect.Survey;
+import io.dogear.messaging.dialect.MpiUsageScan;
+import io.dogear.store.Checkpoint;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +18,13 @@ final class ArgumentChoice {
   /** The property of a checkpoint that records the choice. */
   static final String PROPERTY = "convention";
 
-  private final Survey survey;
+  private final MpiUsageScan survey;
   private final int given;
   private final @Nullable ArgumentConvention option;
   private @Nullable ArgumentConvention chosen;
 
   /** The choice for a program to which the user gives this many arguments. */
-  ArgumentChoice(Survey survey, int given, @Nullable ArgumentConvention option) {
+  ArgumentChoice(MpiUsageScan survey, int given, @Nullable ArgumentConvention option) {
     this.survey = survey;
     this.given = given;
     this.option = option;
@@ -59,7 +59,7 @@ final class ArgumentChoice {
   /** Refuses an image that holds other arguments than the option asks for. */
   void requireFit(Checkpoint checkpoint) {
     if (option != null && option != storedIn(checkpoint)) {
-      throw new Refused(
+      throw new RestartRefusedException(
           "checkpoint %d was taken with --arguments %s, not %s. Leave the option out to resume it; for a new job use another --dir, or --fresh to discard it"
               .formatted(checkpoint.number(), wordOf(storedIn(checkpoint)), wordOf(option)));
     }

@@ -2,12 +2,12 @@ package io.dogear.recovery.supervisor;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.Orders;
+import io.dogear.recovery.control.ControlFile;
+import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
-import io.dogear.recovery.control.Report;
-import io.dogear.recovery.control.Slot;
-import io.dogear.recovery.control.Status;
+import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.control.SupervisorOrders;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
@@ -37,23 +37,23 @@ final class Attempt implements AutoCloseable {
   private final AttemptFiles files;
   private final RankProcesses processes;
   private final long frozenAfterNanos;
-  private final Report[] reports;
+  private final RankReport[] reports;
   private final OptionalInt[] exits;
   private final long[] frozenNanos;
-  private Orders orders = Orders.NONE;
+  private SupervisorOrders orders = SupervisorOrders.NONE;
   private boolean ordersSent = true;
   private long freezeCheckedAt;
-  private @Nullable Outcome failure;
+  private @Nullable AttemptOutcome failure;
   private long failedAt;
 
   Attempt(AttemptFiles files, RankProcesses processes, int ranks, Duration frozenAfter) {
     this.files = files;
     this.processes = processes;
     this.frozenAfterNanos = frozenAfter.toNanos();
-    this.reports = new Report[ranks];
+    this.reports = new RankReport[ranks];
     this.exits = new OptionalInt[ranks];
     this.frozenNanos = new long[ranks];
-    Arrays.fill(reports, new Report());
+    Arrays.fill(reports, new RankReport());
     Arrays.fill(exits, OptionalInt.empty());
   }
 
@@ -66,7 +66,7 @@ final class Attempt implements AutoCloseable {
       exits[rank] = processes.exitCode(rank);
       JsonObject report = readReport(rank);
       if (report != null) {
-        reports[rank] = new Report(report);
+        reports[rank] = new RankReport(report);
         processes.heard(rank, reports[rank]);
       }
       if (checkFreeze) {
@@ -85,9 +85,9 @@ final class Attempt implements AutoCloseable {
 
   /** A running rank's report is read again soon. How a rank ended is told by its last one alone. */
   private @Nullable JsonObject readReport(int rank) {
-    Slot slot = files.report(rank);
+    ControlFile slot = files.report(rank);
     boolean known =
-        reports[rank].failure() != null || reports[rank].phase() == Report.Phase.FINALIZED;
+        reports[rank].failure() != null || reports[rank].phase() == RankReport.Phase.FINALIZED;
     if (exits[rank].isEmpty() || known) {
       return slot.poll();
     }
@@ -95,20 +95,21 @@ final class Attempt implements AutoCloseable {
       return slot.read();
     } catch (UncheckedIOException e) {
       String text = "ended, and how is not known: " + e.getMessage();
-      reports[rank].failure(new Report.Failure(Report.Cause.ACCIDENT, Policy.FAILED, text));
+      reports[rank].failure(
+          new RankReport.Failure(RankReport.Cause.ACCIDENT, RestartPolicy.FAILED, text));
       return null;
     }
   }
 
-  List<Report> reports() {
+  List<RankReport> reports() {
     return Arrays.asList(reports);
   }
 
-  Orders orders() {
+  SupervisorOrders orders() {
     return orders;
   }
 
-  void order(Orders newOrders) {
+  void order(SupervisorOrders newOrders) {
     orders = newOrders;
     try {
       files.orders().write(orders.toJson());
@@ -119,9 +120,9 @@ final class Attempt implements AutoCloseable {
   }
 
   /** The number of ranks that have come at least this far. */
-  int count(Report.Phase phase) {
+  int count(RankReport.Phase phase) {
     int count = 0;
-    for (Report report : reports) {
+    for (RankReport report : reports) {
       count += report.phase().compareTo(phase) >= 0 ? 1 : 0;
     }
     return count;
@@ -129,14 +130,15 @@ final class Attempt implements AutoCloseable {
 
   /** Whether a rank can take part in no more checkpoints. */
   boolean hasLeft(int rank) {
-    return reports[rank].phase() == Report.Phase.FINALIZED || exits[rank].equals(OptionalInt.of(0));
+    return reports[rank].phase() == RankReport.Phase.FINALIZED
+        || exits[rank].equals(OptionalInt.of(0));
   }
 
   /** Whether a rank has found a reason not to run the program from where the attempt began. */
   boolean isRefused() {
     return reports().stream()
-        .map(Report::failure)
-        .anyMatch(reported -> reported != null && reported.cause() == Report.Cause.REFUSAL);
+        .map(RankReport::failure)
+        .anyMatch(reported -> reported != null && reported.cause() == RankReport.Cause.REFUSAL);
   }
 
   /** Whether any rank {@link #hasLeft}. */
@@ -149,12 +151,12 @@ final class Attempt implements AutoCloseable {
   }
 
   /** How the attempt has ended, or null if it goes on. */
-  @Nullable Outcome outcome(long now) {
+  @Nullable AttemptOutcome outcome(long now) {
     int exited = 0;
-    Outcome mishap = null;
+    AttemptOutcome mishap = null;
     for (int rank = 0; rank < reports.length; rank++) {
-      Outcome trouble = troubleOf(rank);
-      if (failure == null && trouble instanceof Outcome.Failed) {
+      AttemptOutcome trouble = troubleOf(rank);
+      if (failure == null && trouble instanceof AttemptOutcome.Failed) {
         failure = trouble;
         failedAt = now;
       }
@@ -166,81 +168,88 @@ final class Attempt implements AutoCloseable {
       return mishap;
     }
     if (exited == reports.length) {
-      return failure == null ? new Outcome.Finished() : failure;
+      return failure == null ? new AttemptOutcome.Finished() : failure;
     }
     // Past Finalize no rank waits for another, and each may still be writing its results.
-    boolean independent = count(Report.Phase.FINALIZED) == reports.length;
+    boolean independent = count(RankReport.Phase.FINALIZED) == reports.length;
     return now - failedAt >= GRACE_NANOS && !independent ? failure : null;
   }
 
-  private @Nullable Outcome troubleOf(int rank) {
-    Report.Failure reported = reports[rank].failure();
+  private @Nullable AttemptOutcome troubleOf(int rank) {
+    RankReport.Failure reported = reports[rank].failure();
     if (reported != null) {
       String reason = "rank " + rank + " " + reported.text();
       return switch (reported.cause()) {
-        case PROGRAM, REFUSAL -> new Outcome.Failed(reported.code(), reason);
-        case CHECKPOINT -> new Outcome.Unrestorable(reason);
+        case PROGRAM, REFUSAL -> new AttemptOutcome.Failed(reported.code(), reason);
+        case CHECKPOINT -> new AttemptOutcome.Unrestorable(reason);
         case CRASH -> crash(rank, reported.code(), reason);
-        case ACCIDENT -> new Outcome.Lost(reported.code(), reason);
+        case ACCIDENT -> new AttemptOutcome.Lost(reported.code(), reason);
       };
     }
     String accident = processes.accident(rank);
     if (accident != null) {
-      return new Outcome.Lost(Policy.FAILED, accident);
+      return new AttemptOutcome.Lost(RestartPolicy.FAILED, accident);
     }
     if (exits[rank].isPresent()) {
       return troubleOfExit(rank, exits[rank].getAsInt());
     }
     if (frozenNanos[rank] >= frozenAfterNanos) {
       String time = Units.duration(Duration.ofNanos(frozenAfterNanos));
-      return new Outcome.Lost(Policy.FAILED, "rank " + rank + " has been frozen for " + time);
+      return new AttemptOutcome.Lost(
+          RestartPolicy.FAILED, "rank " + rank + " has been frozen for " + time);
     }
     return null;
   }
 
-  private @Nullable Outcome troubleOfExit(int rank, int code) {
-    Report report = reports[rank];
+  private @Nullable AttemptOutcome troubleOfExit(int rank, int code) {
+    RankReport report = reports[rank];
     int signal = code - RankProcesses.SIGNALLED;
     if (signal > 0 && signal <= MAX_SIGNAL && !report.isExiting()) {
       Path file = files.report(rank).file();
       if (Files.notExists(file)) {
-        return new Outcome.Lost(code, "rank " + rank + " halted, because " + file + " is gone");
+        return new AttemptOutcome.Lost(
+            code, "rank " + rank + " halted, because " + file + " is gone");
       }
       if (signal == SIGHUP) {
         // A rank takes no notice of the real signal, and halts with its code.
-        return new Outcome.Lost(
+        return new AttemptOutcome.Lost(
             code,
             "rank %d halted: it lost touch with its supervisor, or could not use %s"
                 .formatted(rank, files.directory()));
       }
       String reason = "rank " + rank + " was killed by signal " + signal;
       // A JVM that crashes aborts; other signals come from outside and say nothing of a checkpoint.
-      return signal == SIGABRT && report.phase() == Report.Phase.RESTORING
+      return signal == SIGABRT && report.phase() == RankReport.Phase.RESTORING
           ? crash(rank, code, reason + " as it started")
-          : new Outcome.Lost(code, reason);
+          : new AttemptOutcome.Lost(code, reason);
     }
     if (code != 0) {
-      return new Outcome.Failed(code, "rank " + rank + " exited with code " + code);
+      return new AttemptOutcome.Failed(code, "rank " + rank + " exited with code " + code);
     }
     // The others would wait for it for ever, unless the program uses no MPI at all.
-    return report.phase() != Report.Phase.FINALIZED && reports().stream().anyMatch(Report::usesMpi)
-        ? new Outcome.Failed(Policy.FAILED, "rank " + rank + " exited without calling MPI.Finalize")
+    return report.phase() != RankReport.Phase.FINALIZED
+            && reports().stream().anyMatch(RankReport::usesMpi)
+        ? new AttemptOutcome.Failed(
+            RestartPolicy.FAILED, "rank " + rank + " exited without calling MPI.Finalize")
         : null;
   }
 
   /** A rank begins to beat when it has met the others, and restores nothing before that. */
-  private Outcome crash(int rank, int code, String reason) {
-    return reports[rank].beat() > 0 ? new Outcome.Crashed(reason) : new Outcome.Lost(code, reason);
+  private AttemptOutcome crash(int rank, int code, String reason) {
+    return reports[rank].beat() > 0
+        ? new AttemptOutcome.Crashed(reason)
+        : new AttemptOutcome.Lost(code, reason);
   }
 
   /** The ranks that have reported. */
-  List<Status.RankStatus> rankStatus() {
-    List<Status.RankStatus> ranks = new ArrayList<>();
+  List<JobStatus.RankStatus> rankStatus() {
+    List<JobStatus.RankStatus> ranks = new ArrayList<>();
     for (int rank = 0; rank < reports.length; rank++) {
       ProcessId process = reports[rank].process();
       if (process != null) {
         ranks.add(
-            new Status.RankStatus(rank, process, reports[rank].calls(), reports[rank].waitingIn()));
+            new JobStatus.RankStatus(
+                rank, process, reports[rank].calls(), reports[rank].waitingIn()));
       }
     }
     return ranks;

@@ -1,7 +1,7 @@
 package io.dogear.recovery.supervisor;
 
-import io.dogear.ckpt.store.IoRetry;
 import io.dogear.recovery.output.RankOutput;
+import io.dogear.store.IoRetry;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.SyncFailedException;
@@ -27,15 +27,15 @@ final class FinalOutput {
    *
    * @param folder the folder of {@code --output}, or null if the ranks print to our own streams
    */
-  static Outcome force(@Nullable Path folder, int ranks, Fsync fsync) {
+  static AttemptOutcome force(@Nullable Path folder, int ranks, Fsync fsync) {
     if (folder == null) {
       forceOwnStreams();
-      return new Outcome.Finished();
+      return new AttemptOutcome.Finished();
     }
     for (int rank = 0; rank < ranks; rank++) {
       RankOutput output = new RankOutput(folder, rank);
       for (Path file : List.of(output.out(), output.err())) {
-        if (force(file, fsync) instanceof Outcome.Lost lost) {
+        if (force(file, fsync) instanceof AttemptOutcome.Lost lost) {
           return lost;
         }
       }
@@ -43,7 +43,7 @@ final class FinalOutput {
     return force(folder, fsync);
   }
 
-  private static Outcome force(Path path, Fsync fsync) {
+  private static AttemptOutcome force(Path path, Fsync fsync) {
     try {
       BasicFileAttributes attributes = IoRetry.stat(path);
       // The user may have removed the file, or linked it to a device.
@@ -53,11 +53,12 @@ final class FinalOutput {
     } catch (IOException e) {
       // EINVAL says that this file system has no fsync, and not that anything was lost.
       if (!"Invalid argument".equals(e.getMessage())) {
-        return new Outcome.Lost(
-            Policy.FAILED, "the ranks finished, but " + path + " did not reach its disk: " + e);
+        return new AttemptOutcome.Lost(
+            RestartPolicy.FAILED,
+            "the ranks finished, but " + path + " did not reach its disk: " + e);
       }
     }
-    return new Outcome.Finished();
+    return new AttemptOutcome.Finished();
   }
 
   /** A batch system or a shell may have redirected them to files. */

@@ -1,8 +1,8 @@
 package io.dogear.recovery.supervisor;
 
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.settings.JvmOptions;
-import io.dogear.recovery.control.Invocation;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.settings.JvmOptions;
+import io.dogear.recovery.control.ProgramInvocation;
 
 /**
  * Stops a command that the locale has garbled. A JVM replaces the bytes that its locale can't
@@ -13,7 +13,7 @@ final class LocaleCheck {
 
   private LocaleCheck() {}
 
-  static void requireReadable(Invocation invocation) {
+  static void requireReadable(ProgramInvocation invocation) {
     require("the working directory", System.getProperty("user.dir"));
     require("the class path", invocation.classPath());
     for (String argument : invocation.arguments()) {
@@ -24,7 +24,7 @@ final class LocaleCheck {
   private static void require(String what, String text) {
     String encoding = System.getProperty(JvmOptions.NAME_ENCODING);
     if (!encoding.equals("UTF-8") && text.indexOf(REPLACEMENT) >= 0) {
-      throw new Refused(
+      throw new RestartRefusedException(
           ("%s %s can't be read in this locale, whose encoding is %s. Set LC_ALL to a UTF-8"
                   + " locale (`locale -a` lists them)")
               .formatted(what, text, encoding));

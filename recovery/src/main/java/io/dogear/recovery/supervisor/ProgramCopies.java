@@ -1,10 +1,10 @@
 package io.dogear.recovery.supervisor;
 
-import io.dogear.ckpt.Damaged;
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.loader.Program;
-import io.dogear.ckpt.loader.ProgramCopy;
-import io.dogear.ckpt.loader.ProgramError;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.loader.Program;
+import io.dogear.image.loader.ProgramCopy;
+import io.dogear.image.loader.ProgramLoadException;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import java.io.IOException;
@@ -61,7 +61,11 @@ final class ProgramCopies {
           check.accept(program);
           return classPath;
         }
-      } catch (Refused | Damaged | ProgramError | IOException | UncheckedIOException _) {
+      } catch (RestartRefusedException
+          | DamagedDataException
+          | ProgramLoadException
+          | IOException
+          | UncheckedIOException _) {
         // That copy is no way out.
       }
     }

@@ -1,24 +1,24 @@
 package io.dogear.recovery.supervisor;
 
-import io.dogear.ckpt.Damaged;
-import io.dogear.ckpt.Refused;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.clock.JobClock;
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.ckpt.store.Epoch;
-import io.dogear.ckpt.store.IoRetry;
-import io.dogear.ckpt.store.Superseded;
-import io.dogear.recovery.control.Answer;
-import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.Journal;
+import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.EventJournal;
+import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
-import io.dogear.recovery.control.Report;
-import io.dogear.recovery.control.Status;
+import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.control.RequestProgress;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.output.JobOutput;
 import io.dogear.recovery.text.Units;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.Epoch;
+import io.dogear.store.IoRetry;
+import io.dogear.store.SupersededException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -53,21 +53,21 @@ public final class Supervisor implements AutoCloseable {
   /** How often a signal's checkpoint is tried. What declined it may have passed. */
   private static final int LAST_TRIES = 3;
 
-  private final Settings settings;
-  private final Succession succession;
+  private final JobSettings settings;
+  private final JobTakeover succession;
   private final Launcher launcher;
   private final LongSupplier clock;
-  private final Journal journal;
-  private final Status.Owner owner;
-  private final Archive archive;
+  private final EventJournal journal;
+  private final JobStatus.Owner owner;
+  private final CheckpointCatalog archive;
   private final JobOutput output;
-  private final StartingPoint startingPoint;
-  private final Schedule schedule;
-  private final Coordinator coordinator;
-  private final GapWatch gaps;
-  private final Policy policy;
-  private final Mailbox mailbox;
-  private final Beacon beacon;
+  private final RestartSelector startingPoint;
+  private final CheckpointSchedule schedule;
+  private final CheckpointCoordinator coordinator;
+  private final JournalGapMonitor gaps;
+  private final RestartPolicy policy;
+  private final OperatorMailbox mailbox;
+  private final StatusWriter beacon;
   private final Queue<Runnable> notes = new ConcurrentLinkedQueue<>();
   private final Thread thread = Thread.currentThread();
 
@@ -83,12 +83,12 @@ public final class Supervisor implements AutoCloseable {
   private long lastActivity;
   private long committedSeen;
   private String detail = "";
-  private List<Status.RankStatus> ranks = List.of();
-  private Policy.@Nullable Stop stop;
+  private List<JobStatus.RankStatus> ranks = List.of();
+  private RestartPolicy.@Nullable Stop stop;
   private int lastTries;
-  private long retryStopAt = Schedule.NEVER;
-  private long stopDeadline = Schedule.NEVER;
-  private Policy.@Nullable End end;
+  private long retryStopAt = CheckpointSchedule.NEVER;
+  private long stopDeadline = CheckpointSchedule.NEVER;
+  private RestartPolicy.@Nullable End end;
 
   /**
    * Takes a job over. The calling thread is the one to step it.
@@ -97,11 +97,11 @@ public final class Supervisor implements AutoCloseable {
    * @param scratch the local directory that a successor should remove if this one is killed
    */
   public Supervisor(
-      Settings settings,
-      Succession succession,
+      JobSettings settings,
+      JobTakeover succession,
       Launcher launcher,
       LongSupplier clock,
-      Journal journal,
+      EventJournal journal,
       Path scratch)
       throws IOException {
     this.settings = settings;
@@ -109,9 +109,9 @@ public final class Supervisor implements AutoCloseable {
     this.launcher = launcher;
     this.clock = clock;
     this.journal = journal;
-    this.archive = new Archive(succession.store(), succession.epoch(), settings, journal);
+    this.archive = new CheckpointCatalog(succession.store(), succession.epoch(), settings, journal);
     this.owner =
-        new Status.Owner(
+        new JobStatus.Owner(
             PrivateFiles.randomName(),
             ProcessId.current(),
             archive.job().directory(),
@@ -120,13 +120,13 @@ public final class Supervisor implements AutoCloseable {
             settings.subject().command());
     this.output =
         new JobOutput(settings.output(), archive.job().directory(), settings.subject().ranks());
-    this.startingPoint = new StartingPoint(settings, archive, launcher, output, journal);
-    this.schedule = new Schedule(settings.cadence());
-    this.coordinator = new Coordinator(settings, archive, schedule, journal);
-    this.gaps = new GapWatch(archive.files(), coordinator, journal);
-    this.policy = new Policy(settings.patience().maxRestarts());
-    this.mailbox = new Mailbox(archive.job(), owner.token());
-    this.beacon = new Beacon(archive.job(), settings.subject().ranks());
+    this.startingPoint = new RestartSelector(settings, archive, launcher, output, journal);
+    this.schedule = new CheckpointSchedule(settings.cadence());
+    this.coordinator = new CheckpointCoordinator(settings, archive, schedule, journal);
+    this.gaps = new JournalGapMonitor(archive.files(), coordinator, journal);
+    this.policy = new RestartPolicy(settings.patience().maxRestarts());
+    this.mailbox = new OperatorMailbox(archive.job(), owner.token());
+    this.beacon = new StatusWriter(archive.job(), settings.subject().ranks());
   }
 
   /** Steps until the job is over, and returns the exit code. */
@@ -141,7 +141,7 @@ public final class Supervisor implements AutoCloseable {
 
   /** From any thread: takes a checkpoint. */
   public void checkpoint() {
-    leave(() -> coordinator.add(Wish.lasting(null, false, _ -> {})));
+    leave(() -> coordinator.add(CheckpointRequest.lasting(null, false, _ -> {})));
   }
 
   /** From any thread: takes a checkpoint and stops, because of this signal. */
@@ -152,7 +152,9 @@ public final class Supervisor implements AutoCloseable {
   /** From any thread: stops at once, because of this signal. */
   public void interrupt(int signal) {
     leave(
-        () -> conclude(new Outcome.Unsaved(RankProcesses.SIGNALLED + signal, "interrupted again")));
+        () ->
+            conclude(
+                new AttemptOutcome.Unsaved(RankProcesses.SIGNALLED + signal, "interrupted again")));
   }
 
   private void leave(Runnable note) {
@@ -170,7 +172,7 @@ public final class Supervisor implements AutoCloseable {
       note.run();
     }
     mailbox.collect().forEach(coordinator::add);
-    Outcome outcome = end == null ? advance(clock.getAsLong()) : null;
+    AttemptOutcome outcome = end == null ? advance(clock.getAsLong()) : null;
     if (outcome != null) {
       conclude(outcome);
     }
@@ -179,29 +181,31 @@ public final class Supervisor implements AutoCloseable {
     return end == null ? OptionalInt.empty() : OptionalInt.of(end.code());
   }
 
-  private @Nullable Outcome advance(long now) {
+  private @Nullable AttemptOutcome advance(long now) {
     Duration limit = settings.patience().timeLimit();
     if (limit != null && now >= schedule.lastCall(limit.toNanos())) {
-      beginStop(new Policy.Stop("the time limit is near", Policy.OUT_OF_TIME), limit.toNanos());
+      beginStop(
+          new RestartPolicy.Stop("the time limit is near", RestartPolicy.OUT_OF_TIME),
+          limit.toNanos());
     }
     if (stop != null && now >= stopDeadline) {
-      return new Outcome.Unsaved(
+      return new AttemptOutcome.Unsaved(
           stop.code(), coordinator.decline().isEmpty() ? "time ran out" : coordinator.decline());
     }
     if (now >= retryStopAt) {
-      retryStopAt = Schedule.NEVER;
-      coordinator.add(Wish.lasting(null, true, this::lastCheckpoint));
+      retryStopAt = CheckpointSchedule.NEVER;
+      coordinator.add(CheckpointRequest.lasting(null, true, this::lastCheckpoint));
     }
     if (attempt != null) {
       return watch(attempt, now);
     }
     if (stop != null) {
-      return new Outcome.Unsaved(stop.code(), "no rank was running");
+      return new AttemptOutcome.Unsaved(stop.code(), "no rank was running");
     }
     return now >= restartAt ? launch() : null;
   }
 
-  private @Nullable Outcome launch() {
+  private @Nullable AttemptOutcome launch() {
     boolean first = !begun;
     attempts++;
     try {
@@ -216,18 +220,18 @@ public final class Supervisor implements AutoCloseable {
       begun = true;
       policy.launched(resumed == null ? null : startingPoint.retreatFrom(resumed));
       return startAttempt();
-    } catch (Refused | Damaged | Superseded e) {
-      return new Outcome.Failed(Policy.FAILED, String.valueOf(e.getMessage()));
+    } catch (RestartRefusedException | DamagedDataException | SupersededException e) {
+      return new AttemptOutcome.Failed(RestartPolicy.FAILED, String.valueOf(e.getMessage()));
     } catch (IOException | UncheckedIOException e) {
       String reason = "the ranks could not be started: " + e.getMessage();
       return first && !IoRetry.isDiskFault(e)
-          ? new Outcome.Failed(Policy.FAILED, reason)
-          : new Outcome.Lost(Policy.FAILED, reason);
+          ? new AttemptOutcome.Failed(RestartPolicy.FAILED, reason)
+          : new AttemptOutcome.Lost(RestartPolicy.FAILED, reason);
     }
   }
 
   /** The launch reads parts of the checkpoint that choosing it did not, and may find damage. */
-  private @Nullable Outcome startAttempt() throws IOException {
+  private @Nullable AttemptOutcome startAttempt() throws IOException {
     try {
       if (resumed != null) {
         coordinator.learnFrom(resumed);
@@ -235,20 +239,20 @@ public final class Supervisor implements AutoCloseable {
       attempt = startRanks();
       lastActivity = clock.getAsLong();
       return null;
-    } catch (Damaged e) {
+    } catch (DamagedDataException e) {
       if (resumed == null) {
         throw e;
       }
-      return new Outcome.Unrestorable(String.valueOf(e.getMessage()));
+      return new AttemptOutcome.Unrestorable(String.valueOf(e.getMessage()));
     }
   }
 
   private Attempt startRanks() throws IOException {
-    Subject subject = settings.subject();
+    JobSpec subject = settings.subject();
     long epoch = archive.epoch().number();
     AttemptFiles files = new AttemptFiles(archive.job().attempts().resolve(Long.toString(epoch)));
-    Assignment assignment =
-        new Assignment(
+    AttemptSpec assignment =
+        new AttemptSpec(
             subject.invocation(),
             subject.conventionFor(resumed, journal),
             JobClock.launching(resumed == null ? List.of() : resumed.partsByRank()),
@@ -262,7 +266,7 @@ public final class Supervisor implements AutoCloseable {
     try {
       files.create(assignment);
       if (resumed != null) {
-        StartingPoint.handOutHashes(resumed, files);
+        RestartSelector.handOutHashes(resumed, files);
       }
       subject.prepareLaunch(resumed, files, journal);
       RankProcesses processes = launcher.launch(assignment, files, this::wake);
@@ -274,20 +278,20 @@ public final class Supervisor implements AutoCloseable {
     }
   }
 
-  private @Nullable Outcome watch(Attempt current, long now) {
+  private @Nullable AttemptOutcome watch(Attempt current, long now) {
     current.refresh(now);
     ranks = current.rankStatus();
-    for (Report report : current.reports()) {
+    for (RankReport report : current.reports()) {
       if (report.stopSignal() != 0) {
         stopFor(report.stopSignal());
       }
     }
-    int started = current.count(Report.Phase.RUNNING);
+    int started = current.count(RankReport.Phase.RUNNING);
     if (stop != null && resumed != null && started == 0) {
       // A batch script runs a job that was saved again, and this one would never get further.
-      return stop.code() == Policy.OUT_OF_TIME && coordinator.committed() == 0
-          ? new Outcome.Unsaved(stop.code(), "the time was up before the ranks had started")
-          : new Outcome.Saved(resumed.number());
+      return stop.code() == RestartPolicy.OUT_OF_TIME && coordinator.committed() == 0
+          ? new AttemptOutcome.Unsaved(stop.code(), "the time was up before the ranks had started")
+          : new AttemptOutcome.Saved(resumed.number());
     }
     if (!running && started == settings.subject().ranks()) {
       running = true;
@@ -299,77 +303,80 @@ public final class Supervisor implements AutoCloseable {
     if (running && stop == null) {
       gaps.advance(now);
     }
-    Outcome stopped = running ? coordinator.advance(current, now) : null;
+    AttemptOutcome stopped = running ? coordinator.advance(current, now) : null;
     if (coordinator.committed() > committedSeen) {
       committedSeen = coordinator.committed();
       lastActivity = now;
       policy.progressed();
       startingPoint.confirm();
     }
-    Outcome outcome = stopped != null ? stopped : current.outcome(now);
-    return outcome instanceof Outcome.Finished ? forceResults() : outcome;
+    AttemptOutcome outcome = stopped != null ? stopped : current.outcome(now);
+    return outcome instanceof AttemptOutcome.Finished ? forceResults() : outcome;
   }
 
   /**
    * The next run deletes the checkpoints of a finished job, so its results must be on disk first.
    */
-  private Outcome forceResults() {
+  private AttemptOutcome forceResults() {
     try {
       archive.forceFiles();
     } catch (IOException e) {
-      return new Outcome.Lost(
-          Policy.FAILED, "the ranks finished, but their files did not reach the disk: " + e);
+      return new AttemptOutcome.Lost(
+          RestartPolicy.FAILED, "the ranks finished, but their files did not reach the disk: " + e);
     }
     return FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::force);
   }
 
   private void stopFor(int signal) {
     beginStop(
-        new Policy.Stop("signal " + signal, RankProcesses.SIGNALLED + signal), Schedule.NEVER);
+        new RestartPolicy.Stop("signal " + signal, RankProcesses.SIGNALLED + signal),
+        CheckpointSchedule.NEVER);
   }
 
-  private void beginStop(Policy.Stop reason, long deadline) {
+  private void beginStop(RestartPolicy.Stop reason, long deadline) {
     stopDeadline = Math.min(stopDeadline, deadline);
     if (stop == null) {
       stop = reason;
       detail = reason.reason();
       journal.announce("stopping", detail + ": taking a checkpoint, then stopping", Map.of());
-      coordinator.add(Wish.lasting(null, true, this::lastCheckpoint));
+      coordinator.add(CheckpointRequest.lasting(null, true, this::lastCheckpoint));
     }
   }
 
-  private void lastCheckpoint(Answer answer) {
-    if (answer.result() != Answer.Result.FAILED) {
+  private void lastCheckpoint(RequestProgress answer) {
+    if (answer.result() != RequestProgress.Result.FAILED) {
       return;
     }
     boolean finishing = attempt != null && attempt.isEnding();
-    if (stopDeadline == Schedule.NEVER && (finishing || ++lastTries == LAST_TRIES)) {
+    if (stopDeadline == CheckpointSchedule.NEVER && (finishing || ++lastTries == LAST_TRIES)) {
       stopDeadline = clock.getAsLong() + (finishing ? FINISHING_NANOS : 0);
     } else if (!finishing) {
       retryStopAt = clock.getAsLong() + RETRY_NANOS;
     }
   }
 
-  private void conclude(Outcome outcome) {
+  private void conclude(AttemptOutcome outcome) {
     boolean launched = attempt != null;
     boolean refused =
-        outcome instanceof Outcome.Failed && (attempt == null || !running || attempt.isRefused());
+        outcome instanceof AttemptOutcome.Failed
+            && (attempt == null || !running || attempt.isRefused());
     endAttempt();
     if (!(refused && startingPoint.revert())
         && launched
-        && (outcome instanceof Outcome.Finished || outcome instanceof Outcome.Failed)) {
+        && (outcome instanceof AttemptOutcome.Finished
+            || outcome instanceof AttemptOutcome.Failed)) {
       startingPoint.confirm();
-      startingPoint.programEnded(outcome instanceof Outcome.Finished);
+      startingPoint.programEnded(outcome instanceof AttemptOutcome.Finished);
     }
     switch (policy.after(outcome, stop)) {
-      case Policy.End ending -> finish(ending);
-      case Policy.Restart(Duration delay, String reason) -> {
+      case RestartPolicy.End ending -> finish(ending);
+      case RestartPolicy.Restart(Duration delay, String reason) -> {
         restartAt = clock.getAsLong() + delay.toNanos();
         detail = reason;
         String when = delay.isZero() ? "" : " in " + Units.duration(delay);
         journal.announce("restarting", reason + "; restarting" + when, Map.of("reason", reason));
       }
-      case Policy.FallBack(String reason) -> {
+      case RestartPolicy.FallBack(String reason) -> {
         Checkpoint bad = Objects.requireNonNull(resumed);
         detail = reason;
         startingPoint.condemn(bad.number(), bad.directory(), reason);
@@ -377,15 +384,19 @@ public final class Supervisor implements AutoCloseable {
     }
   }
 
-  private void finish(Policy.End ending) {
+  private void finish(RestartPolicy.End ending) {
     end = ending;
-    boolean resumable = ending.state() == Status.State.STOPPED && ending.code() == Policy.STOPPED;
+    boolean resumable =
+        ending.state() == JobStatus.State.STOPPED && ending.code() == RestartPolicy.STOPPED;
     detail = ending.reason() + (resumable && settings.start().fresh() ? ", without --fresh" : "");
     coordinator.refuseWaiting(detail);
     Map<String, ?> details =
         Map.of(
-            "code", ending.code(), "calls", ranks.stream().map(Status.RankStatus::calls).toList());
-    if (ending.state() == Status.State.FINISHED) {
+            "code",
+            ending.code(),
+            "calls",
+            ranks.stream().map(JobStatus.RankStatus::calls).toList());
+    if (ending.state() == JobStatus.State.FINISHED) {
       for (String missed : coordinator.missedStops(ranks)) {
         journal.announce("warning", missed, Map.of());
       }
@@ -415,15 +426,15 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void showStatus() {
-    Status.Counts counts =
-        new Status.Counts(
+    JobStatus.Counts counts =
+        new JobStatus.Counts(
             Math.max(0, attempts - 1), coordinator.committed(), coordinator.declined());
-    Status.State state = state();
+    JobStatus.State state = state();
     boolean calm = running && stop == null;
     Epoch epoch = archive.epoch();
-    List<Status.RankStatus> alive = attempt == null ? List.of() : ranks;
+    List<JobStatus.RankStatus> alive = attempt == null ? List.of() : ranks;
     beacon.show(
-        new Status(
+        new JobStatus(
             owner,
             epoch.number(),
             Instant.now(),
@@ -435,15 +446,15 @@ public final class Supervisor implements AutoCloseable {
         epoch);
   }
 
-  private Status.State state() {
+  private JobStatus.State state() {
     if (end != null) {
       return end.state();
     } else if (stop != null) {
-      return Status.State.STOPPING;
+      return JobStatus.State.STOPPING;
     } else if (running) {
-      return coordinator.round() == null ? Status.State.RUNNING : Status.State.CHECKPOINTING;
+      return coordinator.round() == null ? JobStatus.State.RUNNING : JobStatus.State.CHECKPOINTING;
     }
-    return detail.isEmpty() ? Status.State.STARTING : Status.State.RESTARTING;
+    return detail.isEmpty() ? JobStatus.State.STARTING : JobStatus.State.RESTARTING;
   }
 
   /** Looks often just after something has happened, and ever more rarely while nothing does. */
@@ -452,7 +463,7 @@ public final class Supervisor implements AutoCloseable {
     if (attempt == null) {
       return Math.min(restartAt - now, IDLE_POLL_NANOS);
     }
-    Round round = coordinator.round();
+    PendingCheckpoint round = coordinator.round();
     long quiet = now - Math.max(lastActivity, round == null ? 0 : round.begunAt);
     long floor = Math.max(MIN_POLL_NANOS, settings.subject().ranks() * POLL_NANOS_PER_RANK);
     return Math.max(floor, Math.min(quiet / 16, IDLE_POLL_NANOS));

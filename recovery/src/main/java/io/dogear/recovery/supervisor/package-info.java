@@ -1,5 +1,7 @@
 /** Sees a job through: takes its checkpoints, and restarts it from them. */
+@ApiStatus.Internal
 @NullMarked
 package io.dogear.recovery.supervisor;
 
+import org.jetbrains.annotations.ApiStatus;
 import org.jspecify.annotations.NullMarked;

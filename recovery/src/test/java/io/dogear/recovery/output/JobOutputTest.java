@@ -4,12 +4,12 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.store.Checkpoint;
-import io.dogear.ckpt.store.Epoch;
-import io.dogear.ckpt.store.JobStore;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankStore;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.Epoch;
+import io.dogear.store.JobStore;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -248,7 +248,7 @@ class JobOutputTest {
   void aFileInPlaceOfTheFolderIsRefusedByName(String folder) throws IOException {
     Path file = Files.writeString(home.resolve("file"), "mine");
     assertThatThrownBy(new Command("a", folder).output::planNewRun)
-        .isInstanceOf(Refused.class)
+        .isInstanceOf(RestartRefusedException.class)
         .hasMessageContaining(file + " exists and is not a directory");
   }
 }

@@ -4,28 +4,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.ckpt.cut.CutReport;
-import io.dogear.ckpt.declared.saved.Catalog;
-import io.dogear.ckpt.part.SmallParts;
-import io.dogear.ckpt.store.Entry;
-import io.dogear.ckpt.store.Epoch;
-import io.dogear.ckpt.store.JobStore;
-import io.dogear.ckpt.store.RankDraft;
-import io.dogear.ckpt.store.RankReceipt;
-import io.dogear.ckpt.store.RankStore;
-import io.dogear.recovery.control.Answer;
-import io.dogear.recovery.control.Assignment;
+import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.Invocation;
+import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.ControlFile;
+import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.Journal;
-import io.dogear.recovery.control.Orders;
+import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.OperatorRequest;
 import io.dogear.recovery.control.ProcessId;
-import io.dogear.recovery.control.Report;
-import io.dogear.recovery.control.Request;
-import io.dogear.recovery.control.Slot;
-import io.dogear.recovery.control.Status;
+import io.dogear.recovery.control.ProgramInvocation;
+import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.control.RequestProgress;
+import io.dogear.recovery.control.SupervisorOrders;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
+import io.dogear.store.CheckpointEntry;
+import io.dogear.store.Epoch;
+import io.dogear.store.JobStore;
+import io.dogear.store.RankDraft;
+import io.dogear.store.RankReceipt;
+import io.dogear.store.RankStore;
+import io.dogear.store.part.SmallParts;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -56,10 +56,10 @@ class SupervisorTest {
   @TempDir Path directory;
   private final List<String> console = new ArrayList<>();
   private final List<Cast> launches = new ArrayList<>();
-  private Settings.Every every = new Settings.Every.Never();
-  private Settings.Start start = new Settings.Start(false, null, Map.of());
+  private JobSettings.Every every = new JobSettings.Every.Never();
+  private JobSettings.Start start = new JobSettings.Start(false, null, Map.of());
   private int size = 2;
-  private Report.Phase launchedAs = Report.Phase.RUNNING;
+  private RankReport.Phase launchedAs = RankReport.Phase.RUNNING;
   private Duration timeLimit;
   private long now;
   private IOException launchFault;
@@ -68,7 +68,7 @@ class SupervisorTest {
   private final class Cast implements RankProcesses {
     final AttemptFiles files;
     final Map<Integer, Integer> exits = new HashMap<>();
-    final List<Report> reports = Stream.generate(Report::new).limit(size).toList();
+    final List<RankReport> reports = Stream.generate(RankReport::new).limit(size).toList();
     boolean frozen;
     boolean closed;
 
@@ -79,7 +79,7 @@ class SupervisorTest {
       }
     }
 
-    void say(int rank, Consumer<Report> change) throws IOException {
+    void say(int rank, Consumer<RankReport> change) throws IOException {
       change.accept(reports.get(rank));
       files.report(rank).write(reports.get(rank).toJson());
     }
@@ -91,12 +91,14 @@ class SupervisorTest {
 
     void save(Consumer<RankDraft> contents) throws IOException {
       long number = orders().requested();
-      Path work = Assignment.fromJson(files.assignment().read()).work();
+      Path work = AttemptSpec.fromJson(files.assignment().read()).work();
       for (int rank = 0; rank < size; rank++) {
         RankDraft draft = new RankStore(work, rank, size).draft(number);
         contents.accept(draft);
         RankReceipt receipt = draft.seal();
-        say(rank, report -> report.saved(number, new Report.Share(receipt, new CutReport(0, 0))));
+        say(
+            rank,
+            report -> report.saved(number, new RankReport.Share(receipt, new CutReport(0, 0))));
       }
     }
 
@@ -105,15 +107,17 @@ class SupervisorTest {
       if (met) {
         say(0, report -> report.progress(0, null, false));
       }
-      say(0, report -> report.failure(new Report.Failure(Report.Cause.CRASH, 1, "crashed")));
+      say(
+          0,
+          report -> report.failure(new RankReport.Failure(RankReport.Cause.CRASH, 1, "crashed")));
     }
 
     String resumed() {
-      return Assignment.fromJson(files.assignment().read()).checkpoint().getFileName().toString();
+      return AttemptSpec.fromJson(files.assignment().read()).checkpoint().getFileName().toString();
     }
 
-    Orders orders() {
-      return Orders.fromJson(files.orders().read());
+    SupervisorOrders orders() {
+      return SupervisorOrders.fromJson(files.orders().read());
     }
 
     @Override
@@ -138,14 +142,15 @@ class SupervisorTest {
   }
 
   private Cast start() throws IOException {
-    Invocation program =
-        new Invocation(System.getProperty("java.class.path"), Test.class.getName(), List.of());
-    Settings settings =
-        new Settings(
-            new Subject(program, size, List.of(), null),
+    ProgramInvocation program =
+        new ProgramInvocation(
+            System.getProperty("java.class.path"), Test.class.getName(), List.of());
+    JobSettings settings =
+        new JobSettings(
+            new JobSpec(program, size, List.of(), null),
             start,
-            new Settings.Cadence(every, Duration.ofDays(1), 3),
-            new Settings.Patience(
+            new JobSettings.Cadence(every, Duration.ofDays(1), 3),
+            new JobSettings.Patience(
                 3, Duration.ofHours(1), Duration.ofSeconds(20), Duration.ofSeconds(20), timeLimit),
             null,
             List.of());
@@ -163,10 +168,10 @@ class SupervisorTest {
     supervisor =
         new Supervisor(
             settings,
-            Succession.claim(directory, console::add),
+            JobTakeover.claim(directory, console::add),
             launcher,
             () -> now,
-            new Journal(new JobFiles(directory), console::add, false),
+            new EventJournal(new JobFiles(directory), console::add, false),
             directory.resolve("scratch"));
     pass(0);
     return launches.getLast();
@@ -184,7 +189,7 @@ class SupervisorTest {
 
   /** The least that a supervisor takes for a share: declared state, with no file in use. */
   private static void declareNothing(RankDraft draft) {
-    new Catalog(List.of(), List.of(), List.of(), List.of()).write(draft);
+    new DeclaredCatalog(List.of(), List.of(), List.of(), List.of()).write(draft);
     byte[] body = Arrays.copyOf(new byte[] {1, 'C', 2}, 3 + 2 * Long.BYTES + 1);
     CRC32C sum = new CRC32C();
     sum.update(body);
@@ -205,7 +210,7 @@ class SupervisorTest {
     supervisor.interrupt(2);
     pass(0);
     supervisor.close();
-    launchedAs = Report.Phase.RESTORING;
+    launchedAs = RankReport.Phase.RESTORING;
   }
 
   /** Runs the command until it ends, with a crash in every attempt, and lists what they resumed. */
@@ -223,7 +228,7 @@ class SupervisorTest {
   private List<Long> markedBad() {
     return JobStore.open(directory).list().stream()
         .filter(entry -> entry.markedBad() != null)
-        .map(Entry::number)
+        .map(CheckpointEntry::number)
         .toList();
   }
 
@@ -270,12 +275,13 @@ class SupervisorTest {
 
   @Test
   void aNewCheckpointRefillsTheBudget() {
-    Policy policy = new Policy(1);
-    Outcome lost = new Outcome.Lost(137, "killed");
-    assertThat(policy.after(lost, null)).isInstanceOf(Policy.Restart.class);
+    RestartPolicy policy = new RestartPolicy(1);
+    AttemptOutcome lost = new AttemptOutcome.Lost(137, "killed");
+    assertThat(policy.after(lost, null)).isInstanceOf(RestartPolicy.Restart.class);
     policy.progressed();
-    assertThat(policy.after(lost, null)).isEqualTo(new Policy.Restart(Duration.ZERO, "killed"));
-    assertThat(policy.after(lost, null)).isInstanceOf(Policy.End.class);
+    assertThat(policy.after(lost, null))
+        .isEqualTo(new RestartPolicy.Restart(Duration.ZERO, "killed"));
+    assertThat(policy.after(lost, null)).isInstanceOf(RestartPolicy.End.class);
   }
 
   @Test
@@ -316,9 +322,10 @@ class SupervisorTest {
 
   @Test
   void aRequeuedJobGoesOnInSpiteOfFreshWithAnotherNumberOfTasks() throws IOException {
-    start = new Settings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
+    start = new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
     leaveCheckpoints(1);
-    start = new Settings.Start(true, null, Map.of("SLURM_JOB_ID", "7", "SLURM_RESTART_COUNT", "1"));
+    start =
+        new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7", "SLURM_RESTART_COUNT", "1"));
     size = 3;
 
     assertThat(start().resumed()).isEqualTo("1");
@@ -326,8 +333,8 @@ class SupervisorTest {
 
   @Test
   void aFailureNeverLooksLikeSuccess() {
-    assertThat(new Policy(1).after(new Outcome.Failed(256, "aborted"), null))
-        .isEqualTo(new Policy.End(Status.State.FAILED, 1, "aborted"));
+    assertThat(new RestartPolicy(1).after(new AttemptOutcome.Failed(256, "aborted"), null))
+        .isEqualTo(new RestartPolicy.End(JobStatus.State.FAILED, 1, "aborted"));
   }
 
   @Test
@@ -347,10 +354,10 @@ class SupervisorTest {
 
   @Test
   void theFirstCheckpointComesEarlyAndADeclineIsRetriedButAnnouncedOnce() throws IOException {
-    every = new Settings.Every.Fixed(Duration.ofHours(1));
+    every = new JobSettings.Every.Fixed(Duration.ofHours(1));
     Cast ranks = start();
     pass(14 * SECOND);
-    assertThat(ranks.orders()).isEqualTo(new Orders(0, false, 0, 0, 1));
+    assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(0, false, 0, 0, 1));
     pass(SECOND);
     for (long number = 1; number <= 2; number++) {
       long declined = number;
@@ -370,7 +377,7 @@ class SupervisorTest {
     pass(3539 * SECOND);
     assertThat(ranks.orders().requested()).isZero();
     pass(SECOND);
-    assertThat(ranks.orders()).isEqualTo(new Orders(1, true, 0, 0, 0));
+    assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(1, true, 0, 0, 0));
     ranks.say(0, report -> report.declined(1, "the disk is full"));
     pass(0);
     assertThat(pass(SECOND)).isEmpty();
@@ -382,7 +389,7 @@ class SupervisorTest {
   void aJobThatIsFinishingHasUntilItsTimeLimit() throws IOException {
     timeLimit = Duration.ofHours(1);
     Cast ranks = start();
-    ranks.say(0, report -> report.phase(Report.Phase.FINALIZED));
+    ranks.say(0, report -> report.phase(RankReport.Phase.FINALIZED));
     pass(3540 * SECOND);
     assertThat(pass(59 * SECOND)).isEmpty();
     assertThat(pass(SECOND)).hasValue(124);
@@ -404,7 +411,7 @@ class SupervisorTest {
   @CsvSource({"7, 1, true", "7, 0, false", "8, 1, false"})
   void freshDiscardsCheckpointsUnlessTheBatchJobThatTookThemIsRequeued(
       String id, String restarts, boolean kept) throws IOException {
-    start = new Settings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
+    start = new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
     Cast ranks = start();
     supervisor.stop(15);
     pass(0);
@@ -414,7 +421,8 @@ class SupervisorTest {
     supervisor.close();
 
     start =
-        new Settings.Start(true, null, Map.of("SLURM_JOB_ID", id, "SLURM_RESTART_COUNT", restarts));
+        new JobSettings.Start(
+            true, null, Map.of("SLURM_JOB_ID", id, "SLURM_RESTART_COUNT", restarts));
     start();
 
     assertThat(JobStore.open(directory).list()).hasSize(kept ? 1 : 0);
@@ -436,37 +444,40 @@ class SupervisorTest {
   @Test
   void ranksThatAskTogetherShareOneCheckpoint() throws IOException {
     Cast ranks = start();
-    ranks.say(0, report -> report.ask(new Report.Ask(null, 0, 5)));
+    ranks.say(0, report -> report.ask(new RankReport.Ask(null, 0, 5)));
     pass(0);
-    ranks.say(1, report -> report.ask(new Report.Ask(null, 0, 5)));
+    ranks.say(1, report -> report.ask(new RankReport.Ask(null, 0, 5)));
     ranks.say(1, report -> report.declined(1, "no"));
     pass(0);
-    assertThat(ranks.orders()).isEqualTo(new Orders(1, false, 1, 0, 0));
+    assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(1, false, 1, 0, 0));
   }
 
   @Test
   void aCommitStaysInTheOrdersWhenTheNextCheckpointFailsAtOnce() {
-    Orders orders = Orders.NONE.request(1, false).end(1, true).end(2, false);
-    assertThat(Orders.fromJson(orders.toJson())).isEqualTo(new Orders(2, false, 2, 1, 0));
+    SupervisorOrders orders = SupervisorOrders.NONE.request(1, false).end(1, true).end(2, false);
+    assertThat(SupervisorOrders.fromJson(orders.toJson()))
+        .isEqualTo(new SupervisorOrders(2, false, 2, 1, 0));
   }
 
   @Test
   void aRanksNameAndAnOperatorsNameEachGetACheckpoint() throws IOException {
     Cast ranks = start();
     JobFiles job = new JobFiles(directory);
-    Slot request = new Slot(job.requests().resolve("request"));
-    request.create(new Request(Status.read(job).owner().token(), "operator", false).toJson());
+    ControlFile request = new ControlFile(job.requests().resolve("request"));
+    request.create(
+        new OperatorRequest(JobStatus.read(job).owner().token(), "operator", false).toJson());
     pass(0);
-    ranks.say(0, report -> report.ask(new Report.Ask("program", 0, 5)));
+    ranks.say(0, report -> report.ask(new RankReport.Ask("program", 0, 5)));
     for (int taken = 0; taken < 2; taken++) {
       ranks.save(SupervisorTest::declareNothing);
       pass(0);
     }
 
     assertThat(JobStore.open(directory).list())
-        .extracting(Entry::name)
+        .extracting(CheckpointEntry::name)
         .containsExactly("program", "operator");
-    assertThat(Answer.read(request).text()).contains("checkpoint 2 (operator) is committed");
+    assertThat(RequestProgress.read(request).text())
+        .contains("checkpoint 2 (operator) is committed");
   }
 
   @Test
@@ -503,7 +514,8 @@ class SupervisorTest {
     Path out = Files.createFile(directory.resolve("rank-0.out"));
     Path err = Files.createFile(directory.resolve("rank-1.err"));
     List<Path> forced = new ArrayList<>();
-    assertThat(FinalOutput.force(directory, 2, forced::add)).isEqualTo(new Outcome.Finished());
+    assertThat(FinalOutput.force(directory, 2, forced::add))
+        .isEqualTo(new AttemptOutcome.Finished());
     assertThat(forced).containsExactly(out, err, directory);
 
     FinalOutput.Fsync failing =
@@ -514,7 +526,7 @@ class SupervisorTest {
         };
     assertThat(FinalOutput.force(directory, 2, failing))
         .isInstanceOfSatisfying(
-            Outcome.Lost.class, lost -> assertThat(lost.reason()).contains("rank-1.err"));
+            AttemptOutcome.Lost.class, lost -> assertThat(lost.reason()).contains("rank-1.err"));
   }
 
   @Test
@@ -530,8 +542,8 @@ class SupervisorTest {
   @Test
   void afterFinalizeTheOtherRanksMayFinishThoughOneHasFailed() throws IOException {
     Cast ranks = start();
-    ranks.say(0, report -> report.phase(Report.Phase.FINALIZED));
-    ranks.say(1, report -> report.phase(Report.Phase.FINALIZED));
+    ranks.say(0, report -> report.phase(RankReport.Phase.FINALIZED));
+    ranks.say(1, report -> report.phase(RankReport.Phase.FINALIZED));
     ranks.exits.put(1, 3);
     pass(0);
     assertThat(pass(3600 * SECOND)).isEmpty();
@@ -542,7 +554,9 @@ class SupervisorTest {
   @Test
   void anAbortThatTakesALowerRankWithItIsNotRestarted() throws IOException {
     Cast ranks = start();
-    ranks.say(1, report -> report.failure(new Report.Failure(Report.Cause.PROGRAM, 7, "aborted")));
+    ranks.say(
+        1,
+        report -> report.failure(new RankReport.Failure(RankReport.Cause.PROGRAM, 7, "aborted")));
     ranks.exits.putAll(Map.of(0, 137, 1, 7));
 
     assertThat(pass(0)).hasValue(7);
@@ -563,32 +577,32 @@ class SupervisorTest {
     JobFiles job = new JobFiles(directory);
     Epoch epoch = JobStore.create(directory).claim(0);
     ProcessId far = new ProcessId("far", "another kernel", ProcessId.current().pid(), 1);
-    Status.Owner owner =
-        new Status.Owner("token", far, directory, directory, Duration.ofSeconds(30), "Main");
-    Status.Counts none = new Status.Counts(0, 0, 0);
-    try (Beacon beacon = new Beacon(job, size)) {
+    JobStatus.Owner owner =
+        new JobStatus.Owner("token", far, directory, directory, Duration.ofSeconds(30), "Main");
+    JobStatus.Counts none = new JobStatus.Counts(0, 0, 0);
+    try (StatusWriter beacon = new StatusWriter(job, size)) {
       beacon.show(
-          new Status(owner, 1, Instant.EPOCH, Status.State.RUNNING, "", List.of(), none, ""),
+          new JobStatus(owner, 1, Instant.EPOCH, JobStatus.State.RUNNING, "", List.of(), none, ""),
           epoch);
-      assertThatThrownBy(() -> Succession.claim(directory, console::add))
+      assertThatThrownBy(() -> JobTakeover.claim(directory, console::add))
           .hasMessageContaining("on far");
     }
 
-    Status.Owner brief =
-        new Status.Owner("token", far, directory, directory, Duration.ofMillis(200), "Main");
+    JobStatus.Owner brief =
+        new JobStatus.Owner("token", far, directory, directory, Duration.ofMillis(200), "Main");
     job.status()
         .write(
-            new Status(
+            new JobStatus(
                     brief,
                     1,
                     Instant.parse("2300-01-01T00:00:00Z"),
-                    Status.State.RUNNING,
+                    JobStatus.State.RUNNING,
                     "",
                     List.of(),
                     none,
                     "")
                 .toJson(9));
-    assertThat(Succession.claim(directory, console::add).epoch().number()).isEqualTo(2);
+    assertThat(JobTakeover.claim(directory, console::add).epoch().number()).isEqualTo(2);
     assertThat(epoch.isCurrent()).isFalse();
   }
 }

@@ -1,6 +1,6 @@
 package io.dogear.ckpt.crac.provider;
 
-import io.dogear.ckpt.crac.Lifecycle;
+import io.dogear.ckpt.crac.CracResources;
 import java.lang.ref.Reference;
 import java.lang.reflect.Proxy;
 
@@ -12,7 +12,7 @@ public final class Context {
   public void register(Resource proxy) {
     if (((Reference<?>) Proxy.getInvocationHandler(proxy)).get()
         instanceof org.crac.Resource resource) {
-      Lifecycle.INSTANCE.register(resource);
+      CracResources.INSTANCE.register(resource);
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.dogear.ckpt.crac.provider;
 
-import io.dogear.ckpt.crac.Lifecycle;
+import io.dogear.ckpt.crac.CracResources;
 import java.util.List;
 
 /** What {@code org.crac.Core} calls. */
@@ -14,7 +14,7 @@ public final class Core {
 
   /** Checkpoints the whole job, and returns when that is durable. */
   public static void checkpointRestore() throws CheckpointException {
-    List<Throwable> failures = Lifecycle.INSTANCE.checkpoint();
+    List<Throwable> failures = CracResources.INSTANCE.checkpoint();
     if (!failures.isEmpty()) {
       CheckpointException failure = new CheckpointException();
       failures.forEach(failure::addSuppressed);

@@ -2,8 +2,8 @@ package io.dogear.ckpt.declared.array;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
 import io.dogear.datatype.Primitive;
 import java.util.Arrays;
 import java.util.Map;
@@ -70,33 +70,34 @@ public record ArrayLayout(String name, String elementName, long[] shape, long[] 
       return "its shape needs a dimension and no negative length, not " + Arrays.toString(shape);
     }
     if (product(Arrays.stream(shape).map(length -> Math.max(1, length)).toArray()) > 0x1p59) {
-      return "its shape " + Longs.shape(shape) + " has more than 2^59 elements";
+      return "its shape " + Coordinates.shape(shape) + " has more than 2^59 elements";
     }
     if (chunk.length != shape.length || Arrays.stream(chunk).anyMatch(length -> length < 1)) {
       return "its chunk shape needs a positive length for each dimension of %s, not %s"
-          .formatted(Longs.shape(shape), Arrays.toString(chunk));
+          .formatted(Coordinates.shape(shape), Arrays.toString(chunk));
     }
-    double cell = product(Box.whole(shape).each(d -> Math.min(shape[d], chunk[d])));
+    double cell = product(Hyperslab.whole(shape).each(d -> Math.min(shape[d], chunk[d])));
     if (cell < SMALL_CHUNK_ELEMENTS && product(shape) > cell * MAX_SMALL_CHUNKS) {
       return "its chunk shape %s is too small for %s; use chunks of at least %d elements"
-          .formatted(Longs.shape(chunk), Longs.shape(shape), SMALL_CHUNK_ELEMENTS);
+          .formatted(Coordinates.shape(chunk), Coordinates.shape(shape), SMALL_CHUNK_ELEMENTS);
     }
     return null;
   }
 
   void write(Encoder out) {
     out.putString(name).putString(elementName);
-    Longs.write(out, shape);
-    Longs.write(out, chunk);
+    Coordinates.write(out, shape);
+    Coordinates.write(out, chunk);
   }
 
   static ArrayLayout read(Decoder in) {
-    return new ArrayLayout(in.getString(), in.getString(), Longs.read(in), Longs.read(in));
+    return new ArrayLayout(
+        in.getString(), in.getString(), Coordinates.read(in), Coordinates.read(in));
   }
 
   /** Its shape and element type, such as {@code 8x5 int}. */
   @Override
   public String toString() {
-    return Longs.shape(shape) + " " + elementName;
+    return Coordinates.shape(shape) + " " + elementName;
   }
 }

@@ -1,11 +1,11 @@
 package io.dogear.ckpt.declared.array;
 
-import io.dogear.ckpt.part.PartReader;
-import io.dogear.ckpt.part.PartSource;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
+import io.dogear.store.part.PartReader;
+import io.dogear.store.part.PartSource;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +19,8 @@ public final class ArrayReader implements AutoCloseable {
   private final IntFunction<PartSource> partsOfRank;
   private final Primitive element;
   private final byte[] stage = new byte[ArrayWriter.STAGE_BYTES];
-  private final Region from = new Region();
-  private final Region to = new Region();
+  private final BufferRegion from = new BufferRegion();
+  private final BufferRegion to = new BufferRegion();
   private @Nullable PartReader part;
   private int partRank;
 
@@ -36,9 +36,9 @@ public final class ArrayReader implements AutoCloseable {
     Object buffer = block.buffer().get();
     long[] origin = new long[block.box().dimensions()];
     for (OwnedBlock source : stored.meeting(block.box())) {
-      Consumer<Box> copier =
+      Consumer<Hyperslab> copier =
           wanted -> {
-            Box piece = chunkAround(wanted).overlap(source.box());
+            Hyperslab piece = chunkAround(wanted).overlap(source.box());
             long[] fitsStage = piece.runShape(stage.length / element.bytes());
             wanted.cut(
                 wanted.start(),
@@ -52,12 +52,12 @@ public final class ArrayReader implements AutoCloseable {
     }
   }
 
-  private Box chunkAround(Box inside) {
+  private Hyperslab chunkAround(Hyperslab inside) {
     long[] chunk = stored.layout().chunk();
-    return new Box(inside.each(d -> inside.start()[d] / chunk[d] * chunk[d]), chunk);
+    return new Hyperslab(inside.each(d -> inside.start()[d] / chunk[d] * chunk[d]), chunk);
   }
 
-  private void copy(OwnedBlock source, Box piece, Box tile) {
+  private void copy(OwnedBlock source, Hyperslab piece, Hyperslab tile) {
     long first = piece.indexOf(tile.start());
     long bytes = (piece.indexOf(tile.each(d -> tile.end(d) - 1)) - first + 1) * element.bytes();
     PartReader in = partOf(source.rank());
@@ -71,7 +71,7 @@ public final class ArrayReader implements AutoCloseable {
     TypeMap inStage =
         TypeMap.subarray(piece.size(), tile.size(), corner, Order.ROW_MAJOR, TypeMap.of(element));
     from.bindSource(stage, 0, 1, inStage);
-    Region.copy(from, to);
+    BufferRegion.copy(from, to);
   }
 
   private PartReader partOf(int rank) {

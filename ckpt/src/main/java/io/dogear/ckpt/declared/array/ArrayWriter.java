@@ -1,11 +1,11 @@
 package io.dogear.ckpt.declared.array;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartWriter;
-import io.dogear.datatype.Memory;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartWriter;
 import java.util.List;
 
 /** Stores a rank's blocks in one part: each cut along the chunk grid, and each piece row-major. */
@@ -14,12 +14,12 @@ public final class ArrayWriter {
   static final int STAGE_BYTES = 256 << 10;
 
   private final byte[] stage = new byte[STAGE_BYTES];
-  private final Region region = new Region();
+  private final BufferRegion region = new BufferRegion();
 
   /**
    * Writes the blocks of one array, in the order in which they were claimed.
    *
-   * @throws Declined if a buffer no longer fits its block
+   * @throws CheckpointDeclinedException if a buffer no longer fits its block
    */
   public void write(ArrayLayout layout, List<LocalBlock> blocks, PartSink parts) {
     Primitive element = layout.element();
@@ -29,7 +29,7 @@ public final class ArrayWriter {
         Object buffer = block.buffer().get();
         String fault = block.fault(buffer, element);
         if (fault != null) {
-          throw new Declined(
+          throw new CheckpointDeclinedException(
               "in the array '%s', the block of %s %s".formatted(layout.name(), block.box(), fault));
         }
         block

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 final class BlockTree {
   private static final int LEAF_BLOCKS = 8;
 
-  private final @Nullable Box hull;
+  private final @Nullable Hyperslab hull;
   private final List<OwnedBlock> leaves;
   private final List<BlockTree> halves;
 
   BlockTree(List<OwnedBlock> blocks) {
-    hull = blocks.stream().map(OwnedBlock::box).reduce(Box::hull).orElse(null);
+    hull = blocks.stream().map(OwnedBlock::box).reduce(Hyperslab::hull).orElse(null);
     if (blocks.size() <= LEAF_BLOCKS) {
       leaves = blocks;
       halves = List.of();
@@ -33,10 +33,10 @@ final class BlockTree {
   }
 
   private static int mostSpread(List<OwnedBlock> blocks) {
-    Box starts =
+    Hyperslab starts =
         blocks.stream()
-            .map(block -> new Box(block.box().start(), new long[block.box().dimensions()]))
-            .reduce(Box::hull)
+            .map(block -> new Hyperslab(block.box().start(), new long[block.box().dimensions()]))
+            .reduce(Hyperslab::hull)
             .orElseThrow();
     return IntStream.range(0, starts.dimensions())
         .reduce((a, b) -> starts.size()[b] > starts.size()[a] ? b : a)
@@ -44,14 +44,14 @@ final class BlockTree {
   }
 
   /** The blocks that meet a box, by rank and then as they are stored. */
-  List<OwnedBlock> meeting(Box box) {
+  List<OwnedBlock> meeting(Hyperslab box) {
     List<OwnedBlock> found = new ArrayList<>();
     collect(box, found);
     found.sort(Comparator.comparingInt(OwnedBlock::rank).thenComparingLong(OwnedBlock::offset));
     return found;
   }
 
-  private void collect(Box box, List<OwnedBlock> found) {
+  private void collect(Hyperslab box, List<OwnedBlock> found) {
     if (hull != null && hull.meets(box)) {
       leaves.stream().filter(block -> block.box().meets(box)).forEach(found::add);
       halves.forEach(half -> half.collect(box, found));

@@ -1,7 +1,7 @@
 package io.dogear.ckpt.declared.array;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A global array and every rank's blocks of it, which lie inside it and do not overlap. */
 public final class Decomposition {
   private final ArrayLayout layout;
-  private final List<List<Box>> boxesByRank;
+  private final List<List<Hyperslab>> boxesByRank;
   private final BlockTree tree;
 
   /**
@@ -20,7 +20,7 @@ public final class Decomposition {
    *
    * @throws IllegalArgumentException naming the first fault
    */
-  Decomposition(ArrayLayout layout, List<List<Box>> given) {
+  Decomposition(ArrayLayout layout, List<List<Hyperslab>> given) {
     this.layout = layout;
     String fault = layout.fault();
     if (fault != null) {
@@ -29,7 +29,7 @@ public final class Decomposition {
     List<OwnedBlock> blocks = new ArrayList<>();
     for (int rank = 0; rank < given.size(); rank++) {
       long offset = 0;
-      for (Box box : given.get(rank)) {
+      for (Hyperslab box : given.get(rank)) {
         if (!box.liesIn(layout.shape())) {
           throw new IllegalArgumentException(
               "rank %d's block of %s does not lie in the array of %s".formatted(rank, box, layout));
@@ -66,7 +66,7 @@ public final class Decomposition {
   }
 
   /** A rank's blocks. */
-  public List<Box> boxesOf(int rank) {
+  public List<Hyperslab> boxesOf(int rank) {
     return boxesByRank.get(rank);
   }
 
@@ -77,27 +77,27 @@ public final class Decomposition {
             .allMatch(rank -> Set.copyOf(boxesOf(rank)).equals(Set.copyOf(other.boxesOf(rank))));
   }
 
-  List<OwnedBlock> meeting(Box box) {
+  List<OwnedBlock> meeting(Hyperslab box) {
     return tree.meeting(box);
   }
 
   /** The first element of a box that no rank owns, as text, or null. */
-  public @Nullable String firstGapIn(Box box) {
+  public @Nullable String firstGapIn(Hyperslab box) {
     if (covers(box)) {
       return null;
     }
-    Box gap = box;
+    Hyperslab gap = box;
     for (int d = 0; d < box.dimensions(); d++) {
       while (gap.size()[d] > 1) {
         long middle = gap.start()[d] + gap.size()[d] / 2;
-        Box low = gap.slice(d, gap.start()[d], middle);
+        Hyperslab low = gap.slice(d, gap.start()[d], middle);
         gap = covers(low) ? gap.slice(d, middle, gap.end(d)) : low;
       }
     }
     return Arrays.toString(gap.start());
   }
 
-  private boolean covers(Box box) {
+  private boolean covers(Hyperslab box) {
     return meeting(box).stream().mapToLong(block -> block.box().overlap(box).volume()).sum()
         == box.volume();
   }
@@ -111,7 +111,7 @@ public final class Decomposition {
   /** Reads what {@link #write} wrote. */
   public static Decomposition read(Decoder in) {
     ArrayLayout layout = ArrayLayout.read(in);
-    List<List<Box>> boxes = in.getList(() -> in.getList(() -> Box.read(in)));
+    List<List<Hyperslab>> boxes = in.getList(() -> in.getList(() -> Hyperslab.read(in)));
     try {
       return new Decomposition(layout, boxes);
     } catch (IllegalArgumentException e) {

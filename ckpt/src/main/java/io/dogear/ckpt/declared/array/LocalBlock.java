@@ -1,10 +1,10 @@
 package io.dogear.ckpt.declared.array;
 
+import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
-import io.dogear.datatype.Memory;
 import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
@@ -36,10 +36,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes the arrays of a block.
 public record LocalBlock(
-    Box box, long[] localShape, long[] localStart, Supplier<? extends @Nullable Object> buffer) {
+    Hyperslab box,
+    long[] localShape,
+    long[] localStart,
+    Supplier<? extends @Nullable Object> buffer) {
 
   /** A block that fills its buffer, or the start of it. */
-  public static LocalBlock dense(Box box, Object buffer) {
+  public static LocalBlock dense(Hyperslab box, Object buffer) {
     return new LocalBlock(box, box.size(), new long[box.dimensions()], () -> buffer);
   }
 
@@ -47,7 +50,7 @@ public record LocalBlock(
   public static OptionalLong checksum(List<LocalBlock> blocks, Primitive element) {
     CRC32C sum = new CRC32C();
     byte[] stage = new byte[ArrayWriter.STAGE_BYTES];
-    Region region = new Region();
+    BufferRegion region = new BufferRegion();
     for (LocalBlock block : blocks.stream().filter(each -> !each.box.isEmpty()).toList()) {
       Object memory = block.buffer.get();
       if (block.fault(memory, element) != null) {
@@ -64,16 +67,16 @@ public record LocalBlock(
   }
 
   /** The datatype that picks a part of the block out of the buffer. */
-  TypeMap typeOf(Box part, Primitive element) {
+  TypeMap typeOf(Hyperslab part, Primitive element) {
     long[] first = part.each(d -> localStart[d] + part.start()[d] - box.start()[d]);
     return TypeMap.subarray(localShape, part.size(), first, Order.ROW_MAJOR, TypeMap.of(element));
   }
 
   /** Why this buffer can't be the block's, or null. The box must lie in its array. */
   @Nullable String fault(@Nullable Object memory, Primitive element) {
-    if (!new Box(localStart, box.size()).liesIn(localShape)) {
+    if (!new Hyperslab(localStart, box.size()).liesIn(localShape)) {
       return "does not fit at %s in a local array of %s"
-          .formatted(Arrays.toString(localStart), Longs.shape(localShape));
+          .formatted(Arrays.toString(localStart), Coordinates.shape(localShape));
     }
     if (box.isEmpty()) {
       return null;
@@ -82,8 +85,8 @@ public record LocalBlock(
       return "has no buffer; name it with Block.in";
     }
     try {
-      Region.requireOwnPrimitive(memory, TypeMap.of(element));
-      new Region().bindTarget(memory, 0, 1, typeOf(box, element));
+      BufferRegion.requireOwnPrimitive(memory, TypeMap.of(element));
+      new BufferRegion().bindTarget(memory, 0, 1, typeOf(box, element));
       return misfit(memory, element);
     } catch (DatatypeException | ArithmeticException e) {
       return "does not fit its buffer: " + e.getMessage();
@@ -93,15 +96,18 @@ public record LocalBlock(
   /** A buffer that is merely large enough would hide forgotten ghost cells. */
   private @Nullable String misfit(Object memory, Primitive element) {
     long[] lengths = lengthsOf(memory);
-    long bytes = Box.whole(lengths).volume() * Region.elementBytes(memory);
+    long bytes = Hyperslab.whole(lengths).volume() * BufferRegion.elementBytes(memory);
     boolean sameRows =
         lengths.length == 1
             || lengths.length != localShape.length
             || Arrays.equals(lengths, 0, lengths.length - 1, localShape, 0, lengths.length - 1);
-    if (!sameRows || bytes != Math.multiplyExact(Box.whole(localShape).volume(), element.bytes())) {
+    if (!sameRows
+        || bytes != Math.multiplyExact(Hyperslab.whole(localShape).volume(), element.bytes())) {
       return "needs a buffer of exactly %s elements with its ghost cells, but has a %s of %s"
           .formatted(
-              Longs.shape(localShape), memory.getClass().getSimpleName(), Longs.shape(lengths));
+              Coordinates.shape(localShape),
+              memory.getClass().getSimpleName(),
+              Coordinates.shape(lengths));
     }
     if (element.bytes() > 1 && memory instanceof Buffer nio && !isNative(nio)) {
       return "has a buffer that is not in native byte order";

@@ -5,12 +5,12 @@ package io.dogear.ckpt.declared.array;
  *
  * @param offset how many elements come before it in its rank's part
  */
-record OwnedBlock(int rank, Box box, long offset) {
+record OwnedBlock(int rank, Hyperslab box, long offset) {
   /**
    * How many elements of the part come before one of this block's pieces. The pieces lie in
    * row-major order, so those before it make up one slab for each dimension.
    */
-  long offsetOf(Box piece) {
+  long offsetOf(Hyperslab piece) {
     long before = offset;
     long slab = box.volume();
     for (int d = 0; d < box.dimensions(); d++) {

@@ -1,18 +1,18 @@
 package io.dogear.ckpt.declared.rank;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.Refused;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.cut.Checkpointer;
 import io.dogear.ckpt.cut.StateSource;
+import io.dogear.ckpt.declared.array.ArrayDeclaration;
 import io.dogear.ckpt.declared.array.ArrayLayout;
-import io.dogear.ckpt.declared.array.Claim;
 import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import io.dogear.ckpt.declared.saved.SavedRank;
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.store.CheckpointNames;
 import io.dogear.messaging.call.Rank;
+import io.dogear.store.CheckpointNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -30,14 +30,14 @@ public final class DeclaredRank {
   private final Rank rank;
   private final Checkpointer checkpointer;
   private final DeclaredSource source;
-  private final Peers peers;
+  private final DeclarationExchange peers;
   private final Runnable setUpEnded;
 
   /** Null in a job that started from zero. */
   private final @Nullable RestartCheck restart;
 
   /** Null in a job that started from zero, and from the first point on. */
-  private @Nullable Inheritance inheritance;
+  private @Nullable RestoredDeclarations inheritance;
 
   private boolean inLoop;
   private long points;
@@ -53,13 +53,13 @@ public final class DeclaredRank {
   public DeclaredRank(
       Rank rank,
       Checkpointer checkpointer,
-      @Nullable Inheritance inheritance,
+      @Nullable RestoredDeclarations inheritance,
       Runnable setUpEnded) {
     this.setUpEnded = setUpEnded;
     this.rank = rank;
     this.checkpointer = checkpointer;
     this.source = new DeclaredSource(rank);
-    this.peers = new Peers(rank);
+    this.peers = new DeclarationExchange(rank);
     this.inheritance = inheritance;
     this.restart = inheritance == null ? null : new RestartCheck(inheritance.point());
     if (inheritance != null) {
@@ -154,17 +154,18 @@ public final class DeclaredRank {
   private Decomposition agree(
       ArrayLayout layout, List<LocalBlock> blocks, List<String> immovables) {
     Encoder own = new Encoder();
-    Claim.of(layout, blocks, inheritance != null && inheritance.isDiscarded(layout.name()))
+    ArrayDeclaration.of(
+            layout, blocks, inheritance != null && inheritance.isDiscarded(layout.name()))
         .write(own);
     own.putString(inheritance == null ? "" : inheritance.immovables());
-    List<Claim> claims = new ArrayList<>();
+    List<ArrayDeclaration> claims = new ArrayList<>();
     for (byte[] bytes : peers.allGather("declaring " + layout.name(), own.toBytes())) {
       Decoder in = new Decoder(bytes, "a declaration");
-      claims.add(Claim.read(in));
+      claims.add(ArrayDeclaration.read(in));
       immovables.add(in.getString());
     }
     immovables.removeIf(String::isEmpty);
-    return Claim.judge(claims);
+    return ArrayDeclaration.judge(claims);
   }
 
   /** Adds something to run at each cut. */
@@ -196,7 +197,7 @@ public final class DeclaredRank {
           }
           String failure = checkpointTogether(checked, taken);
           if (!failure.isEmpty()) {
-            throw new Declined(failure);
+            throw new CheckpointDeclinedException(failure);
           }
         });
   }
@@ -215,7 +216,7 @@ public final class DeclaredRank {
       if (name != null) {
         source.addCheckpointName(name);
       }
-    } catch (Declined e) {
+    } catch (CheckpointDeclinedException e) {
       failure = String.valueOf(e.getMessage());
     }
     peers.announce(call, failure);
@@ -231,7 +232,7 @@ public final class DeclaredRank {
       restart.atPoint(rank.engine().rank());
     }
     if (inheritance != null) {
-      Replay.run(rank, peers, inheritance, setUpEnded);
+      ChannelReplay.run(rank, peers, inheritance, setUpEnded);
       inheritance = null;
     } else if (!inLoop) {
       setUpEnded.run();
@@ -243,16 +244,16 @@ public final class DeclaredRank {
   private void requireWorthSaving() {
     try {
       requireTakenUp();
-    } catch (Refused e) {
+    } catch (RestartRefusedException e) {
       nextLook = 0;
-      throw new Declined(String.valueOf(e.getMessage()));
+      throw new CheckpointDeclinedException(String.valueOf(e.getMessage()));
     }
   }
 
   /**
    * At a cut and at the end of the job: checks that it did go on from its checkpoint.
    *
-   * @throws Refused if the program has ignored some of it
+   * @throws RestartRefusedException if the program has ignored some of it
    */
   public void requireTakenUp() {
     if (restart != null) {
@@ -261,7 +262,7 @@ public final class DeclaredRank {
     if (inheritance != null) {
       inheritance.requireAllClaimed();
       if (!inheritance.messages().isEmpty()) {
-        throw new Refused(
+        throw new RestartRefusedException(
             "the job passed no checkpoint point, so it never got "
                 + SavedRank.describe(inheritance.messages().getFirst().envelope()));
       }

@@ -1,18 +1,18 @@
 package io.dogear.ckpt.declared.rank;
 
-import io.dogear.ckpt.Declined;
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.ckpt.cut.StateSource;
 import io.dogear.ckpt.declared.array.ArrayWriter;
 import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.LocalBlock;
-import io.dogear.ckpt.declared.saved.Catalog;
+import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
 import io.dogear.ckpt.declared.saved.SavedHashes;
 import io.dogear.ckpt.declared.saved.SavedPoint;
 import io.dogear.ckpt.declared.saved.SavedVariables;
-import io.dogear.ckpt.part.PartSink;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
+import io.dogear.store.part.PartSink;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -65,7 +65,7 @@ final class DeclaredSource implements StateSource {
   @Override
   public void capture(long number, Call call, PartSink parts) {
     if (rank.holdings().uncollected() > 0) {
-      throw new Declined(
+      throw new CheckpointDeclinedException(
           "a request or a matched probe is still pending at the checkpoint point; wait for it"
               + " before the point");
     }
@@ -76,8 +76,8 @@ final class DeclaredSource implements StateSource {
     hashes.write(parts);
     ArrayWriter writer = new ArrayWriter();
     arrays.values().forEach(array -> writer.write(array.all.layout(), array.blocks, parts));
-    new SavedPoint(Place.ofPoint(), List.copyOf(checkpointNames)).write(parts);
-    new Catalog(
+    new SavedPoint(PointLocation.ofPoint(), List.copyOf(checkpointNames)).write(parts);
+    new DeclaredCatalog(
             List.copyOf(shared.keySet()),
             List.copyOf(perRank.keySet()),
             rank.holdings().communicators().stream()

@@ -1,6 +1,6 @@
 package io.dogear.ckpt.declared.rank;
 
-import io.dogear.ckpt.Refused;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.array.ArrayLayout;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import io.dogear.ckpt.declared.saved.SavedPoint;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class RestartCheck {
   private final SavedPoint saved;
-  private final Seals restored = new Seals();
-  private final Seals replaced = new Seals();
+  private final StateChecksums restored = new StateChecksums();
+  private final StateChecksums replaced = new StateChecksums();
   private final Map<String, WeakReference<Object>> initialValues = new HashMap<>();
   private final Set<String> revised = new HashSet<>();
   private final Set<String> placesPassed = new HashSet<>();
@@ -77,11 +77,11 @@ final class RestartCheck {
   /**
    * Looks at the rank as it arrives at a point.
    *
-   * @throws Refused if it has made either mistake
+   * @throws RestartRefusedException if it has made either mistake
    */
   void atPoint(int rank) {
     if (!back) {
-      String place = Place.ofPoint();
+      String place = PointLocation.ofPoint();
       boolean first = placesPassed.isEmpty();
       if (first || place.equals(saved.place())) {
         requireUnchanged(rank, place);
@@ -103,7 +103,7 @@ final class RestartCheck {
   private void requireUnchanged(int rank, String place) {
     List<String> changed = restored.broken();
     if (!changed.isEmpty()) {
-      throw new Refused(
+      throw new RestartRefusedException(
           ("rank %d changed %s between the restart and the checkpoint point in %s, so it has"
                   + " overwritten the saved state or done a step twice. Put the one point at the top"
                   + " of the loop, and set first values only if the job is not resumed. If the"
@@ -115,12 +115,12 @@ final class RestartCheck {
   /**
    * Looks for the second mistake.
    *
-   * @throws Refused if the rank has made it
+   * @throws RestartRefusedException if the rank has made it
    */
   void requireInitialValuesUnused(int rank) {
     List<String> changed = replaced.broken();
     if (!changed.isEmpty()) {
-      throw new Refused(
+      throw new RestartRefusedException(
           ("rank %d still works on the object that it gave as the initial value of %s, which the"
                   + " saved value has replaced. Use what Variable.get returns")
               .formatted(rank, changed));

@@ -2,17 +2,17 @@ package io.dogear.ckpt.declared.saved;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.declared.array.Claim;
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.loader.ClassFile;
-import io.dogear.ckpt.loader.LoadedClass;
-import io.dogear.ckpt.loader.ProgramLoader;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.part.SmallParts;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.declared.array.ArrayDeclaration;
+import io.dogear.image.loader.ClassFile;
+import io.dogear.image.loader.LoadedClass;
+import io.dogear.image.loader.ProgramLoader;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import io.dogear.store.part.SmallParts;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.FieldModel;
 import java.lang.reflect.AccessFlag;
@@ -64,7 +64,7 @@ public final class SavedClasses {
    * Checks that the program can read the objects that were in flight. Loads none of its classes.
    *
    * @param scratch a local directory
-   * @throws Refused if there are any, and a class has another layout
+   * @throws RestartRefusedException if there are any, and a class has another layout
    */
   public void requireFit(List<PartSource> saved, Path scratch) {
     Set<String> changed = new TreeSet<>();
@@ -72,11 +72,11 @@ public final class SavedClasses {
     for (int rank = 0; !changed.isEmpty() && rank < saved.size(); rank++) {
       for (Traffic.Head message : SavedRank.read(rank, saved.get(rank), scratch).messages()) {
         if (message.envelope().type().holdsObjects()) {
-          throw new Refused(
+          throw new RestartRefusedException(
               ("the fields, constants or supertypes of %s have changed, so %s could be misread."
                       + " Put them back, and change them at a checkpoint with no objects in flight")
                   .formatted(
-                      Claim.few(List.copyOf(changed), ", "),
+                      ArrayDeclaration.few(List.copyOf(changed), ", "),
                       SavedRank.describe(message.envelope())));
         }
       }

@@ -1,21 +1,22 @@
 package io.dogear.ckpt.declared.saved;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.heap.jvm.IdentityHashes;
-import io.dogear.ckpt.heap.jvm.Salt;
-import io.dogear.ckpt.loader.EnumHashes;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.part.SmallParts;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.heap.jvm.ImmutableCollectionSalt;
+import io.dogear.image.loader.EnumHashes;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import io.dogear.store.part.SmallParts;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
  * What orders the hash tables in a rank's variables, but belongs to the JVM: the identity hashes of
- * enum constants and classes, and the {@link Salt}. A restarted rank takes them over before its
- * program starts, since set-up may hash the same constants before it declares its variables.
+ * enum constants and classes, and the {@link ImmutableCollectionSalt}. A restarted rank takes them
+ * over before its program starts, since set-up may hash the same constants before it declares its
+ * variables.
  */
 public final class SavedHashes {
   private static final String PART = "constant hashes";
@@ -39,7 +40,7 @@ public final class SavedHashes {
 
   /** Writes its part. */
   public void write(PartSink parts) {
-    Encoder out = new Encoder().putLong(Salt.current());
+    Encoder out = new Encoder().putLong(ImmutableCollectionSalt.current());
     out.putList(
         List.copyOf(hashes),
         each -> out.putString(each.className).putString(each.constant).putInt(each.hash));
@@ -59,7 +60,7 @@ public final class SavedHashes {
     List<ConstantHash> saved =
         in.getList(() -> new ConstantHash(in.getString(), in.getString(), in.getInt()));
     in.end();
-    Salt.adopt(salt);
+    ImmutableCollectionSalt.adopt(salt);
     if (IdentityHashes.works()) {
       // An enum is rewritten as it loads, so all must be known before any class is loaded.
       for (ConstantHash each : saved) {

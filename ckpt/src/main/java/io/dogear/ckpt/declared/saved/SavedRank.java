@@ -2,15 +2,15 @@ package io.dogear.ckpt.declared.saved;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.ckpt.Damaged;
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.declared.array.Claim;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.declared.array.ArrayDeclaration;
 import io.dogear.ckpt.log.MessageLog;
-import io.dogear.ckpt.part.PartSource;
 import io.dogear.messaging.Contexts;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.store.part.PartSource;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,14 +27,14 @@ import java.util.stream.Stream;
  *
  * @param messages the whole messages that were on their way to it, oldest first
  */
-public record SavedRank(int rank, Catalog catalog, List<Traffic.Head> messages) {
+public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> messages) {
   /** Reads the catalog and the log. {@code scratch} is a local directory. */
   public static SavedRank read(int rank, PartSource parts, Path scratch) {
-    Catalog catalog = Catalog.read(parts);
+    DeclaredCatalog catalog = DeclaredCatalog.read(parts);
     Assembler assembler = new Assembler();
     MessageLog.read(parts, scratch, assembler);
     if (!assembler.unfinished.isEmpty()) {
-      throw new Damaged("rank " + rank + "'s log ends inside a message");
+      throw new DamagedDataException("rank " + rank + "'s log ends inside a message");
     }
     // The rank had freed any other communicator, so it could never have received what came on it.
     Set<Long> held =
@@ -73,7 +73,7 @@ public record SavedRank(int rank, Catalog catalog, List<Traffic.Head> messages) 
   /**
    * Checks that a job of this many ranks can take up the declared state of these.
    *
-   * @throws Refused if not, naming what stands in the way
+   * @throws RestartRefusedException if not, naming what stands in the way
    */
   public static void requireFit(List<PartSource> saved, int ranks, Path scratch) {
     List<String> immovables = new ArrayList<>();
@@ -81,9 +81,10 @@ public record SavedRank(int rank, Catalog catalog, List<Traffic.Head> messages) 
       immovables.addAll(read(rank, saved.get(rank), scratch).immovables(Set.of()));
     }
     if (!immovables.isEmpty()) {
-      throw new Refused(
+      throw new RestartRefusedException(
           "the checkpoint can't go from %d ranks to %d, as these can't be redistributed: %s. Resume it with -n %d"
-              .formatted(saved.size(), ranks, Claim.few(immovables, "; "), saved.size()));
+              .formatted(
+                  saved.size(), ranks, ArrayDeclaration.few(immovables, "; "), saved.size()));
     }
   }
 
@@ -125,7 +126,8 @@ public record SavedRank(int rank, Catalog catalog, List<Traffic.Head> messages) 
 
     private static void require(boolean whole) {
       if (!whole) {
-        throw new Damaged("the log of a declared checkpoint holds a message that is not whole");
+        throw new DamagedDataException(
+            "the log of a declared checkpoint holds a message that is not whole");
       }
     }
   }

@@ -1,13 +1,13 @@
 package io.dogear.ckpt.declared.saved;
 
-import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.heap.jvm.IdentityHashes;
-import io.dogear.ckpt.part.PartSink;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.ckpt.part.SmallParts;
-import io.dogear.datatype.objects.ObjectFailure;
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.datatype.objects.ObjectCodecException;
 import io.dogear.datatype.objects.StoredObjects;
+import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import io.dogear.store.part.SmallParts;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -18,21 +18,22 @@ public final class SavedVariables {
   /**
    * Writes a variable and all that it reaches.
    *
-   * @throws Declined if it reaches something that can't be saved
+   * @throws CheckpointDeclinedException if it reaches something that can't be saved
    */
   public static void write(
       PartSink parts, String name, @Nullable Object value, SavedHashes hashes) {
     try {
-      SmallParts.write(parts, Catalog.partOf(name), StoredObjects.encode(value, hashes::add));
-    } catch (ObjectFailure e) {
-      throw new Declined("in the variable '" + name + "', " + e.getMessage());
+      SmallParts.write(
+          parts, DeclaredCatalog.partOf(name), StoredObjects.encode(value, hashes::add));
+    } catch (ObjectCodecException e) {
+      throw new CheckpointDeclinedException("in the variable '" + name + "', " + e.getMessage());
     }
   }
 
   /**
    * Reads a rank's variable.
    *
-   * @throws Refused if its classes have changed in a way that can't be followed
+   * @throws RestartRefusedException if its classes have changed in a way that can't be followed
    */
   public static @Nullable Object read(PartSource parts, String name) {
     byte[] encoded = bytes(parts, name);
@@ -40,7 +41,7 @@ public final class SavedVariables {
       return IdentityHashes.works()
           ? StoredObjects.decode(encoded, IdentityHashes::offer)
           : StoredObjects.decode(encoded, (object, _) -> System.identityHashCode(object));
-    } catch (ObjectFailure e) {
+    } catch (ObjectCodecException e) {
       throw refusal(name, e);
     }
   }
@@ -50,12 +51,12 @@ public final class SavedVariables {
    * order in a map depends on identity hashes.
    */
   public static boolean agree(PartSource one, PartSource other, String name) {
-    if (!one.has(Catalog.partOf(name)) || !other.has(Catalog.partOf(name))) {
+    if (!one.has(DeclaredCatalog.partOf(name)) || !other.has(DeclaredCatalog.partOf(name))) {
       return false;
     }
     try {
       return StoredObjects.areAlike(bytes(one, name), bytes(other, name));
-    } catch (ObjectFailure e) {
+    } catch (ObjectCodecException e) {
       throw refusal(name, e);
     }
   }
@@ -64,16 +65,16 @@ public final class SavedVariables {
   public static OptionalLong checksum(@Nullable Object value) {
     try {
       return OptionalLong.of(StoredObjects.checksum(StoredObjects.encode(value)));
-    } catch (ObjectFailure e) {
+    } catch (ObjectCodecException e) {
       return OptionalLong.empty();
     }
   }
 
   private static byte[] bytes(PartSource parts, String name) {
-    return SmallParts.read(parts, Catalog.partOf(name), Integer.MAX_VALUE - 8);
+    return SmallParts.read(parts, DeclaredCatalog.partOf(name), Integer.MAX_VALUE - 8);
   }
 
-  private static Refused refusal(String name, ObjectFailure cause) {
-    return new Refused("in the variable '" + name + "', " + cause.getMessage());
+  private static RestartRefusedException refusal(String name, ObjectCodecException cause) {
+    return new RestartRefusedException("in the variable '" + name + "', " + cause.getMessage());
   }
 }

@@ -1,9 +1,9 @@
 package io.dogear.ckpt.declared.array;
 
-import io.dogear.ckpt.declared.saved.Catalog;
+import io.dogear.base.fuzz.ReaderFuzzing;
+import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
-import io.dogear.ckpt.fuzz.ReaderFuzzing;
-import io.dogear.ckpt.part.MemoryParts;
+import io.dogear.store.part.MemoryParts;
 import java.util.List;
 
 class CatalogFuzzTest extends ReaderFuzzing {
@@ -14,10 +14,10 @@ class CatalogFuzzTest extends ReaderFuzzing {
         new Decomposition(
             new ArrayLayout("intarray", "int", shape, new long[] {4, 5}),
             List.of(
-                List.of(new Box(new long[] {0, 0}, new long[] {8, 2})),
-                List.of(new Box(new long[] {0, 2}, new long[] {8, 3}))));
+                List.of(new Hyperslab(new long[] {0, 0}, new long[] {8, 2})),
+                List.of(new Hyperslab(new long[] {0, 2}, new long[] {8, 3}))));
     MemoryParts parts = new MemoryParts();
-    new Catalog(
+    new DeclaredCatalog(
             List.of("step"),
             List.of("random"),
             List.of(new SavedCommunicator(0, 7, 3)),
@@ -30,8 +30,8 @@ class CatalogFuzzTest extends ReaderFuzzing {
   protected void read(byte[] input) {
     MemoryParts parts = new MemoryParts();
     parts.contents().put("declared", input);
-    Catalog.read(parts)
+    DeclaredCatalog.read(parts)
         .arrays()
-        .forEach(array -> array.firstGapIn(Box.whole(array.layout().shape())));
+        .forEach(array -> array.firstGapIn(Hyperslab.whole(array.layout().shape())));
   }
 }

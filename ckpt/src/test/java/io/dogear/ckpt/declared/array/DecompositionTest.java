@@ -21,11 +21,11 @@ class DecompositionTest {
     for (int seed = 0; seed < 400; seed++) {
       SplittableRandom random = new SplittableRandom(seed);
       int[] marks = new int[144];
-      List<Box> boxes = new ArrayList<>();
+      List<Hyperslab> boxes = new ArrayList<>();
       for (int tries = 0; tries < 60; tries++) {
         long[] start = random.longs(2, 0, 12).toArray();
-        Box box =
-            new Box(
+        Hyperslab box =
+            new Hyperslab(
                 start,
                 Arrays.stream(start).map(at -> random.nextLong(Math.min(4, 13 - at))).toArray());
         int[] cells =
@@ -38,13 +38,13 @@ class DecompositionTest {
           Arrays.stream(cells).forEach(i -> marks[i]++);
         }
       }
-      List<List<Box>> ranks = boxes.stream().map(List::of).toList();
+      List<List<Hyperslab>> ranks = boxes.stream().map(List::of).toList();
       if (Arrays.stream(marks).anyMatch(count -> count > 1)) {
         assertThatThrownBy(() -> new Decomposition(LAYOUT, ranks)).hasMessageContaining("overlaps");
         refused++;
       } else {
         int gap = IntStream.range(0, 144).filter(i -> marks[i] == 0).findFirst().orElseThrow();
-        assertThat(new Decomposition(LAYOUT, ranks).firstGapIn(Box.whole(SHAPE)))
+        assertThat(new Decomposition(LAYOUT, ranks).firstGapIn(Hyperslab.whole(SHAPE)))
             .isEqualTo("[" + gap / 12 + ", " + gap % 12 + "]");
       }
     }
@@ -54,11 +54,11 @@ class DecompositionTest {
   @Test
   void manyColumnsAreCheckedWithoutComparingAllPairs() {
     long[] shape = {1000, 30_000};
-    List<Box> columns =
+    List<Hyperslab> columns =
         LongStream.range(0, shape[1])
-            .mapToObj(at -> new Box(new long[] {0, at}, new long[] {1000, 1}))
+            .mapToObj(at -> new Hyperslab(new long[] {0, at}, new long[] {1000, 1}))
             .toList();
     var all = new Decomposition(new ArrayLayout("a", "int", shape, shape), List.of(columns));
-    assertThat(all.firstGapIn(Box.whole(shape))).isNull();
+    assertThat(all.firstGapIn(Hyperslab.whole(shape))).isNull();
   }
 }

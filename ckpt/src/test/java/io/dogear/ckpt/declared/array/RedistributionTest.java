@@ -2,15 +2,15 @@ package io.dogear.ckpt.declared.array;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.encoding.Decoder;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.part.MemoryParts;
-import io.dogear.ckpt.part.PartReader;
-import io.dogear.ckpt.part.PartSource;
-import io.dogear.datatype.Memory;
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
-import io.dogear.datatype.Region;
 import io.dogear.datatype.TypeMap;
+import io.dogear.store.part.MemoryParts;
+import io.dogear.store.part.PartReader;
+import io.dogear.store.part.PartSource;
 import java.lang.foreign.Arena;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
@@ -68,7 +68,8 @@ class RedistributionTest {
       new ArrayWriter().write(layout, blocks(own), parts.getLast());
     }
     Encoder record = new Encoder();
-    Claim.judge(before.stream().map(own -> Claim.of(layout, blocks(own), false)).toList())
+    ArrayDeclaration.judge(
+            before.stream().map(own -> ArrayDeclaration.of(layout, blocks(own), false)).toList())
         .write(record);
     Decomposition stored = Decomposition.read(new Decoder(record.toBytes(), "the record"));
     for (List<Held> own : decompose(layout, element)) {
@@ -84,8 +85,8 @@ class RedistributionTest {
     long[] shape = {2048, 2048};
     ArrayLayout layout = new ArrayLayout("a", "byte", shape, ArrayLayout.defaultChunk(shape));
     Counter counter = new Counter();
-    Decomposition stored = new Decomposition(layout, List.of(List.of(Box.whole(shape))));
-    Box columns = new Box(new long[] {0, 600}, new long[] {2048, 400});
+    Decomposition stored = new Decomposition(layout, List.of(List.of(Hyperslab.whole(shape))));
+    Hyperslab columns = new Hyperslab(new long[] {0, 600}, new long[] {2048, 400});
     new ArrayReader(stored, _ -> counter).fill(LocalBlock.dense(columns, new byte[2048 * 400]));
     assertThat(counter.bytes).isBetween(columns.volume(), 2048 * layout.chunk()[1]);
   }
@@ -95,8 +96,8 @@ class RedistributionTest {
     long[] shape = {3, 1L << 33};
     ArrayLayout layout = new ArrayLayout("a", "int", shape, new long[] {1, 1 << 20});
     Counter counter = new Counter();
-    Decomposition stored = new Decomposition(layout, List.of(List.of(Box.whole(shape))));
-    Box far = new Box(new long[] {2, (1L << 32) + 5}, new long[] {1, 7});
+    Decomposition stored = new Decomposition(layout, List.of(List.of(Hyperslab.whole(shape))));
+    Hyperslab far = new Hyperslab(new long[] {2, (1L << 32) + 5}, new long[] {1, 7});
     new ArrayReader(stored, _ -> counter).fill(LocalBlock.dense(far, new int[7]));
     assertThat(counter.position).isEqualTo(4 * ((2L << 33) + (1L << 32) + 5));
     assertThat(counter.bytes).isEqualTo(28);
@@ -147,9 +148,9 @@ class RedistributionTest {
 
   /** Cuts boxes in two at random, which may leave empty ones, and deals them out at random. */
   private List<List<Held>> decompose(ArrayLayout layout, Class<?> element) {
-    List<Box> boxes = new ArrayList<>(List.of(Box.whole(layout.shape())));
+    List<Hyperslab> boxes = new ArrayList<>(List.of(Hyperslab.whole(layout.shape())));
     for (int cuts = random.nextInt(random.nextBoolean() ? 4 : 25); cuts > 0; cuts--) {
-      Box box = boxes.remove(random.nextInt(boxes.size()));
+      Hyperslab box = boxes.remove(random.nextInt(boxes.size()));
       int d = random.nextInt(box.dimensions());
       long at = box.start()[d] + random.nextLong(box.size()[d] + 1);
       boxes.add(box.slice(d, box.start()[d], at));
@@ -166,14 +167,14 @@ class RedistributionTest {
   private final class Held {
     final ArrayLayout layout;
     final LocalBlock block;
-    final Region all = new Region();
+    final BufferRegion all = new BufferRegion();
 
-    Held(ArrayLayout layout, Class<?> element, Box box) {
+    Held(ArrayLayout layout, Class<?> element, Hyperslab box) {
       this.layout = layout;
       int ghosts = 1 + 2 * random.nextInt(2);
       long[] first = box.each(_ -> random.nextInt(ghosts));
       long[] shape = box.each(d -> first[d] + box.size()[d] + random.nextInt(ghosts));
-      int elements = (int) Box.whole(shape).volume();
+      int elements = (int) Hyperslab.whole(shape).volume();
       int bytes = elements * layout.element().bytes();
       Object buffer =
           switch (random.nextInt(4)) {

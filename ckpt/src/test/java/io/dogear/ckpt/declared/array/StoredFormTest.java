@@ -2,11 +2,11 @@ package io.dogear.ckpt.declared.array;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.ckpt.declared.saved.Catalog;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
 import io.dogear.ckpt.declared.saved.SavedVariables;
-import io.dogear.ckpt.encoding.Encoder;
-import io.dogear.ckpt.part.MemoryParts;
+import io.dogear.store.part.MemoryParts;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class StoredFormTest {
   private static final ArrayLayout LAYOUT =
       new ArrayLayout("a", "byte", new long[] {3, 4}, new long[] {2, 2});
-  private static final Box BOX = new Box(new long[] {0, 1}, new long[] {3, 3});
+  private static final Hyperslab BOX = new Hyperslab(new long[] {0, 1}, new long[] {3, 3});
 
   private final MemoryParts parts = new MemoryParts();
 
@@ -37,7 +37,7 @@ class StoredFormTest {
     out.putInt(2).putLong(0).putLong(1).putInt(2).putLong(3).putLong(3);
     parts.contents().put("declared", out.toBytes());
 
-    Catalog catalog = Catalog.read(parts);
+    DeclaredCatalog catalog = DeclaredCatalog.read(parts);
 
     assertThat(catalog.shared()).containsExactly("step");
     assertThat(catalog.perRank()).containsExactly("seed");

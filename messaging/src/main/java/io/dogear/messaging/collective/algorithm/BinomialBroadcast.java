@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.function.Function;
 
 /** A broadcast in ceil(lg p) rounds of n bytes. */
@@ -9,12 +9,12 @@ public final class BinomialBroadcast {
   private BinomialBroadcast() {}
 
   /** Appends the broadcast. */
-  public static void append(Plan plan, Place data, int root) {
+  public static void append(ScheduleBuilder plan, BufferSlice data, int root) {
     descend(plan, root, subtree -> data);
   }
 
   /** Passes each subtree its share, from the root down. */
-  static void descend(Plan plan, int root, Function<BinomialTree, Place> share) {
+  static void descend(ScheduleBuilder plan, int root, Function<BinomialTree, BufferSlice> share) {
     BinomialTree tree = BinomialTree.of(plan, root);
     if (!tree.isRoot()) {
       plan.receive(tree.parentRank(), share.apply(tree));

@@ -1,16 +1,16 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** A gather of equal blocks in ceil(lg p) rounds, at the price of forwarding and copying them. */
 public final class BinomialGather {
   private BinomialGather() {}
 
   /** Appends the gather. Only the root has {@code blocks}. */
-  public static void append(Plan plan, Place own, Place[] blocks, int root) {
+  public static void append(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks, int root) {
     BinomialTree tree = BinomialTree.of(plan, root);
-    Place subtree = tree.span() == 1 ? own : plan.scratch(own.bytes() * tree.span(), own);
+    BufferSlice subtree = tree.span() == 1 ? own : plan.scratch(own.bytes() * tree.span(), own);
     if (tree.span() > 1) {
       plan.copy(own, tree.blocks(subtree, tree.node(), 1));
     }

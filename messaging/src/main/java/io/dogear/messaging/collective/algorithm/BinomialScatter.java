@@ -1,16 +1,16 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** A scatter of equal blocks in ceil(lg p) rounds, at the price of forwarding and copying them. */
 public final class BinomialScatter {
   private BinomialScatter() {}
 
   /** Appends the scatter. Only the root has {@code blocks}. */
-  public static void append(Plan plan, Place[] blocks, Place own, int root) {
+  public static void append(ScheduleBuilder plan, BufferSlice[] blocks, BufferSlice own, int root) {
     BinomialTree tree = BinomialTree.of(plan, root);
-    Place subtree = plan.scratch(own.bytes() * tree.span(), own);
+    BufferSlice subtree = plan.scratch(own.bytes() * tree.span(), own);
     if (tree.isRoot()) {
       for (int node = 1; node < plan.size(); node++) {
         plan.copy(blocks[tree.rankOf(node)], tree.blocks(subtree, node, 1));

@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,7 +10,7 @@ import java.util.List;
  * subtree is its top node and the ones that follow it.
  */
 record BinomialTree(int node, int size, int root) {
-  static BinomialTree of(Plan plan, int root) {
+  static BinomialTree of(ScheduleBuilder plan, int root) {
     return new BinomialTree(plan.around(-root), plan.size(), root);
   }
 
@@ -45,7 +45,7 @@ record BinomialTree(int node, int size, int root) {
   }
 
   /** Some nodes' share of a place that holds an equal block for each node of this subtree. */
-  Place blocks(Place subtree, int first, int count) {
+  BufferSlice blocks(BufferSlice subtree, int first, int count) {
     long blockBytes = subtree.bytes() / span();
     return subtree.slice((first - node) * blockBytes, (first - node + count) * blockBytes);
   }

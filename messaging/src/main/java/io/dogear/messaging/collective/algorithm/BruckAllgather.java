@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.Arrays;
 
 /** An allgather in ceil(lg p) rounds, at the price of copying every block once more. */
@@ -9,12 +9,12 @@ public final class BruckAllgather {
   private BruckAllgather() {}
 
   /** Appends the allgather. */
-  public static void append(Plan plan, Place own, Place[] blocks) {
+  public static void append(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks) {
     int size = plan.size();
-    Place[] rotated = new Place[size];
+    BufferSlice[] rotated = new BufferSlice[size];
     Arrays.setAll(rotated, i -> blocks[plan.around(i)]);
-    long[] at = Place.offsets(rotated);
-    Place all = plan.scratch(at[size], blocks[0]);
+    long[] at = BufferSlice.offsets(rotated);
+    BufferSlice all = plan.scratch(at[size], blocks[0]);
     plan.copy(own, all.slice(0, at[1]));
     for (int have = 1; have < size; have *= 2) {
       int more = Math.min(have, size - have);

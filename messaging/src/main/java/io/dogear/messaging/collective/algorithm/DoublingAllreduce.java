@@ -1,17 +1,17 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** An allreduce by recursive doubling: lg p rounds of n bytes, and two more off a power of two. */
 public final class DoublingAllreduce {
   private DoublingAllreduce() {}
 
   /** Appends the allreduce. */
-  public static void append(Plan plan, Place input, Place output) {
-    Fold fold = new Fold(plan, 0);
+  public static void append(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
+    PowerOfTwoFold fold = new PowerOfTwoFold(plan, 0);
     int updates = Integer.numberOfTrailingZeros(fold.seats()) + (fold.isPaired() ? 1 : 0);
-    Partial partial = new Partial(plan, input, output, updates);
+    PartialResult partial = new PartialResult(plan, input, output, updates);
     fold.enter(input, partial::next);
     if (fold.isSeated()) {
       for (int distance = 1; distance < fold.seats(); distance *= 2) {

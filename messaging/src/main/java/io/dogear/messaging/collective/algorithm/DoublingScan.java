@@ -1,17 +1,17 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** Prefix reductions in ceil(lg p) rounds of n bytes, and one more for the exclusive kind. */
 public final class DoublingScan {
   private DoublingScan() {}
 
   /** Appends a scan. */
-  public static void inclusive(Plan plan, Place input, Place output) {
+  public static void inclusive(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     int rank = plan.rank();
     int updates = Integer.SIZE - Integer.numberOfLeadingZeros(rank);
-    Partial partial = new Partial(plan, input, output, updates);
+    PartialResult partial = new PartialResult(plan, input, output, updates);
     for (int distance = 1; distance < plan.size(); distance *= 2) {
       if (rank + distance < plan.size()) {
         plan.send(rank + distance, partial.current());
@@ -24,12 +24,12 @@ public final class DoublingScan {
   }
 
   /** Appends a scan that leaves out each rank's own data, and so leaves rank 0's output alone. */
-  public static void exclusive(Plan plan, Place input, Place output) {
+  public static void exclusive(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     if (plan.rank() + 1 < plan.size()) {
       plan.send(plan.rank() + 1, input);
     }
     if (plan.rank() > 0) {
-      Place shifted = plan.scratch(input);
+      BufferSlice shifted = plan.scratch(input);
       plan.receive(plan.rank() - 1, shifted);
       plan.await();
       inclusive(plan.withoutFirst(), shifted, output);

@@ -1,15 +1,15 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** Rabenseifner's allreduce, a reduce-scatter and an allgather: 2 lg p rounds, 2n bytes in all. */
 public final class HalvingAllreduce {
   private HalvingAllreduce() {}
 
   /** Appends the allreduce. */
-  public static void append(Plan plan, Place input, Place output) {
-    Fold fold = new Fold(plan, 0);
+  public static void append(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
+    PowerOfTwoFold fold = new PowerOfTwoFold(plan, 0);
     RecursiveHalving halving = RecursiveHalving.even(plan, fold, input);
     halving.reduce(input, output);
     int seat = fold.seat();

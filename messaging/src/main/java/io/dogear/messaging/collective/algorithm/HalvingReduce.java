@@ -1,16 +1,16 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** Rabenseifner's reduce, a reduce-scatter and a gather: 2 lg p rounds, 2n bytes in all. */
 public final class HalvingReduce {
   private HalvingReduce() {}
 
   /** Appends the reduce. Only the root has an {@code output}. */
-  public static void append(Plan plan, Place input, Place output, int root) {
-    Fold fold = new Fold(plan, root);
-    Place work = plan.rank() == root || !fold.isSeated() ? output : plan.scratch(input);
+  public static void append(ScheduleBuilder plan, BufferSlice input, BufferSlice output, int root) {
+    PowerOfTwoFold fold = new PowerOfTwoFold(plan, root);
+    BufferSlice work = plan.rank() == root || !fold.isSeated() ? output : plan.scratch(input);
     RecursiveHalving halving = RecursiveHalving.even(plan, fold, input);
     halving.reduce(input, work);
     int seat = fold.seat();

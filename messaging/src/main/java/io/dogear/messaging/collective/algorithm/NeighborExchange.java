@@ -1,8 +1,8 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
+import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.comm.Topology;
 
@@ -11,12 +11,13 @@ public final class NeighborExchange {
   private NeighborExchange() {}
 
   /** Appends the exchange. */
-  public static void append(Plan plan, Topology topology, Place[] from, Place[] to) {
+  public static void append(
+      ScheduleBuilder plan, Topology topology, BufferSlice[] from, BufferSlice[] to) {
     int[] sources = topology.sources(plan.rank());
     int[] destinations = topology.destinations(plan.rank());
     for (int i = 0; i < sources.length; i++) {
       // Where both neighbours in a dimension are one rank, what it sent down comes from above.
-      int block = topology instanceof Cartesian ? i ^ 1 : i;
+      int block = topology instanceof CartesianTopology ? i ^ 1 : i;
       if (sources[block] != RankGroup.PROC_NULL) {
         plan.receive(sources[block], to[block]);
       }

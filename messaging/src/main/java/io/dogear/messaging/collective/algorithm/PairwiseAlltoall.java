@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /** An all-to-all by p - 1 direct messages, a bounded number at a time. */
 public final class PairwiseAlltoall {
@@ -10,7 +10,7 @@ public final class PairwiseAlltoall {
   private PairwiseAlltoall() {}
 
   /** Appends the all-to-all. */
-  public static void append(Plan plan, Place[] from, Place[] to) {
+  public static void append(ScheduleBuilder plan, BufferSlice[] from, BufferSlice[] to) {
     // First, so that no peer's large message stands still while this rank copies.
     plan.copy(from[plan.rank()], to[plan.rank()]);
     for (int distance = 1; distance < plan.size(); distance++) {

@@ -1,32 +1,32 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 
 /**
  * Reduces a vector in lg p rounds that together move under n bytes, and leaves each seat one piece
  * of the result: the one whose number is the seat's with its bits reversed.
  */
 final class RecursiveHalving {
-  private final Plan plan;
-  private final Fold fold;
+  private final ScheduleBuilder plan;
+  private final PowerOfTwoFold fold;
   private final long[] cuts;
 
   /** Cuts the vector at these offsets, into as many pieces as there are seats. */
-  RecursiveHalving(Plan plan, Fold fold, long[] cuts) {
+  RecursiveHalving(ScheduleBuilder plan, PowerOfTwoFold fold, long[] cuts) {
     this.plan = plan;
     this.fold = fold;
     this.cuts = cuts.clone();
   }
 
   /** Cuts the vector evenly. */
-  static RecursiveHalving even(Plan plan, Fold fold, Place vector) {
+  static RecursiveHalving even(ScheduleBuilder plan, PowerOfTwoFold fold, BufferSlice vector) {
     return new RecursiveHalving(plan, fold, vector.cuts(fold.seats(), plan.itemBytes()));
   }
 
   /** Leaves this seat's piece in {@code work}, which only a seated rank needs. */
-  void reduce(Place input, Place work) {
-    Place partial = fold.enter(input, () -> work);
+  void reduce(BufferSlice input, BufferSlice work) {
+    BufferSlice partial = fold.enter(input, () -> work);
     if (!fold.isSeated()) {
       return;
     }
@@ -41,7 +41,7 @@ final class RecursiveHalving {
   }
 
   /** The part of a vector that a seat keeps in the round with this distance. */
-  Place share(Place vector, int seat, int distance) {
+  BufferSlice share(BufferSlice vector, int seat, int distance) {
     int pieces = fold.seats() / distance / 2;
     int first = reversed(seat) & -pieces;
     return vector.slice(cuts[first], cuts[first + pieces]);

@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.Arrays;
 
 /** A broadcast in lg p + p - 1 rounds, in which no rank sends more than 2n bytes. */
@@ -12,16 +12,16 @@ public final class ScatterRingBroadcast {
   private ScatterRingBroadcast() {}
 
   /** Appends the broadcast of data that holds no objects. */
-  public static void append(Plan plan, Place data, int root) {
+  public static void append(ScheduleBuilder plan, BufferSlice data, int root) {
     long[] cuts = data.cuts(plan.size(), UNIT_BYTES);
     boolean cutsItems = Arrays.stream(cuts).anyMatch(c -> c > 0 && c % data.type().size() != 0);
-    Place whole = cutsItems ? plan.scratch(data) : data;
+    BufferSlice whole = cutsItems ? plan.scratch(data) : data;
     if (plan.rank() == root) {
       plan.copy(data, whole);
     }
     BinomialBroadcast.descend(
         plan, root, tree -> whole.slice(cuts[tree.node()], cuts[tree.node() + tree.span()]));
-    Place[] pieces = new Place[plan.size()];
+    BufferSlice[] pieces = new BufferSlice[plan.size()];
     for (int node = 0; node < pieces.length; node++) {
       pieces[(node + root) % pieces.length] = whole.slice(cuts[node], cuts[node + 1]);
     }

@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.function.Supplier;
 
 /** A reduce in ceil(lg p) rounds of n bytes. */
@@ -9,12 +9,12 @@ public final class TreeReduce {
   private TreeReduce() {}
 
   /** Appends the reduce. Only the root has an {@code output}. */
-  public static void append(Plan plan, Place input, Place output, int root) {
-    Fold fold = new Fold(plan, root);
+  public static void append(ScheduleBuilder plan, BufferSlice input, BufferSlice output, int root) {
+    PowerOfTwoFold fold = new PowerOfTwoFold(plan, root);
     int seat = fold.seat();
     int rootSeat = fold.seatOf(root);
-    Supplier<Place> room = () -> plan.rank() == root ? output : plan.scratch(input);
-    Place partial = fold.enter(input, room);
+    Supplier<BufferSlice> room = () -> plan.rank() == root ? output : plan.scratch(input);
+    BufferSlice partial = fold.enter(input, room);
     for (int width = 1; fold.isSeated() && width < fold.seats(); width *= 2) {
       int peer = fold.holder(collector(seat ^ width, width, rootSeat));
       if (collector(seat, 2 * width, rootSeat) != seat) {
@@ -22,7 +22,7 @@ public final class TreeReduce {
         plan.await();
         return;
       }
-      Place own = partial;
+      BufferSlice own = partial;
       partial = width == 1 && !fold.isPaired() ? room.get() : partial;
       plan.combine(peer, own, partial);
     }

@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.algorithm;
 
-import io.dogear.messaging.collective.schedule.Place;
-import io.dogear.messaging.collective.schedule.Plan;
+import io.dogear.messaging.collective.schedule.BufferSlice;
+import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.function.BiConsumer;
 
 /**
@@ -23,13 +23,13 @@ public enum Tuning {
   }
 
   /** Whether a broadcast travels in pieces, so that its messages do not show its size. */
-  public boolean splitsBroadcast(Plan plan, Place data) {
+  public boolean splitsBroadcast(ScheduleBuilder plan, BufferSlice data) {
     boolean large = plan.size() >= 8 && data.bytes() >= Math.max(512, 4L * plan.size()) * KIB;
     return savesBytes(large) && !data.type().holdsObjects();
   }
 
   /** Appends a broadcast. */
-  public void broadcast(Plan plan, Place data, int root) {
+  public void broadcast(ScheduleBuilder plan, BufferSlice data, int root) {
     if (splitsBroadcast(plan, data)) {
       ScatterRingBroadcast.append(plan, data, root);
     } else {
@@ -38,25 +38,25 @@ public enum Tuning {
   }
 
   /** Appends a gather of equal blocks. */
-  public void gather(Plan plan, Place own, Place[] blocks, int root) {
+  public void gather(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks, int root) {
     if (isDirect(plan, own)) {
-      Linear.gather(plan, own, blocks, root);
+      LinearGatherScatter.gather(plan, own, blocks, root);
     } else {
       BinomialGather.append(plan, own, blocks, root);
     }
   }
 
   /** Appends a scatter of equal blocks. */
-  public void scatter(Plan plan, Place[] blocks, Place own, int root) {
+  public void scatter(ScheduleBuilder plan, BufferSlice[] blocks, BufferSlice own, int root) {
     if (isDirect(plan, own)) {
-      Linear.scatter(plan, blocks, own, root);
+      LinearGatherScatter.scatter(plan, blocks, own, root);
     } else {
       BinomialScatter.append(plan, blocks, own, root);
     }
   }
 
   /** Appends an all-to-all of equal blocks. */
-  public void alltoall(Plan plan, Place[] from, Place[] to) {
+  public void alltoall(ScheduleBuilder plan, BufferSlice[] from, BufferSlice[] to) {
     if (isDirect(plan, to[0])) {
       PairwiseAlltoall.append(plan, from, to);
     } else {
@@ -65,13 +65,13 @@ public enum Tuning {
   }
 
   /** Objects are never forwarded needlessly, as they may be large and each hop decodes them. */
-  private boolean isDirect(Plan plan, Place block) {
+  private boolean isDirect(ScheduleBuilder plan, BufferSlice block) {
     return savesBytes(plan.size() <= 16 || block.bytes() > 256 || block.type().holdsObjects());
   }
 
   /** Appends an allgather. */
-  public void allgather(Plan plan, Place own, Place[] blocks) {
-    long bytes = Place.offsets(blocks)[blocks.length];
+  public void allgather(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks) {
+    long bytes = BufferSlice.offsets(blocks)[blocks.length];
     if (savesBytes(
         plan.size() <= 3 || bytes > 4 * KIB * plan.size() || own.type().holdsObjects())) {
       RingAllgather.append(plan, own, blocks);
@@ -81,7 +81,7 @@ public enum Tuning {
   }
 
   /** Appends a reduce. */
-  public void reduce(Plan plan, Place input, Place output, int root) {
+  public void reduce(ScheduleBuilder plan, BufferSlice input, BufferSlice output, int root) {
     boolean halves =
         plan.isDivisible() && savesBytes(plan.size() >= 4 && input.bytes() >= 64 * KIB);
     inSegments(
@@ -94,7 +94,7 @@ public enum Tuning {
   }
 
   /** Appends an allreduce. */
-  public void allreduce(Plan plan, Place input, Place output) {
+  public void allreduce(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     if (plan.isDivisible() && savesBytes(input.bytes() >= 8 * KIB)) {
       inSegments(plan, input, output, (in, out) -> HalvingAllreduce.append(plan, in, out));
     } else {
@@ -103,18 +103,19 @@ public enum Tuning {
   }
 
   /** Appends a reduce-scatter, in which rank r gets the result from {@code offsets[r]} on. */
-  public void reduceScatter(Plan plan, Place input, long[] offsets, Place output) {
+  public void reduceScatter(
+      ScheduleBuilder plan, BufferSlice input, long[] offsets, BufferSlice output) {
     if (plan.isDivisible() && this != FEWEST_ROUNDS) {
       HalvingReduceScatter.append(plan, input, offsets, output);
     } else {
-      Place whole = plan.rank() == 0 ? plan.scratch(input) : Place.NOTHING;
+      BufferSlice whole = plan.rank() == 0 ? plan.scratch(input) : BufferSlice.NOTHING;
       TreeReduce.append(plan, input, whole, 0);
-      Linear.scatter(plan, whole.split(offsets), output, 0);
+      LinearGatherScatter.scatter(plan, whole.split(offsets), output, 0);
     }
   }
 
   /** Appends a scan. */
-  public void scan(Plan plan, Place input, Place output, boolean inclusive) {
+  public void scan(ScheduleBuilder plan, BufferSlice input, BufferSlice output, boolean inclusive) {
     inSegments(
         plan,
         input,
@@ -126,7 +127,10 @@ public enum Tuning {
 
   /** Takes a long vector part by part, which bounds the scratch memory. */
   private void inSegments(
-      Plan plan, Place input, Place output, BiConsumer<Place, Place> algorithm) {
+      ScheduleBuilder plan,
+      BufferSlice input,
+      BufferSlice output,
+      BiConsumer<BufferSlice, BufferSlice> algorithm) {
     long limitBytes = this == FEWEST_BYTES ? 200 : 2 * KIB * KIB;
     long stepBytes =
         plan.isDivisible()

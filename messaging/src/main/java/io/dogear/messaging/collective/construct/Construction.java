@@ -1,19 +1,19 @@
 package io.dogear.messaging.collective.construct;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.collective.Blocks;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.collective.BlockArguments;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Task;
-import io.dogear.messaging.state.RecordReader;
-import io.dogear.messaging.state.RecordWriter;
 import org.jspecify.annotations.Nullable;
 
 /** The making of a communicator: one or more collectives, each followed by local work. */
-public abstract class Construction extends Task {
+public abstract class Construction extends CompositeOperation {
   private @Nullable Collective exchange;
   private @Nullable Communicator result;
 
@@ -43,7 +43,7 @@ public abstract class Construction extends Task {
     return this;
   }
 
-  static void setInts(Blocks blocks, int[] values, int count) {
+  static void setInts(BlockArguments blocks, int[] values, int count) {
     blocks.set(values, 0, count, TypeMap.of(Primitive.INT));
   }
 
@@ -52,12 +52,12 @@ public abstract class Construction extends Task {
     if (exchange != null && !exchange.isComplete()) {
       return false;
     }
-    MpiFailure failure = exchange == null ? null : exchange.failure();
+    MpiErrorException failure = exchange == null ? null : exchange.failure();
     exchange = null;
     if (failure == null) {
       try {
         exchanged(engine);
-      } catch (MpiFailure e) {
+      } catch (MpiErrorException e) {
         failure = e;
         exchange = null;
       }

@@ -1,7 +1,7 @@
 package io.dogear.messaging.collective.construct;
 
-import io.dogear.messaging.state.RecordCatalog;
-import io.dogear.messaging.state.Stateful;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** Makes this package's blank records. */
@@ -9,10 +9,10 @@ public final class ConstructionRecords implements RecordCatalog {
   @Override
   public @Nullable Stateful blank(String kind) {
     return switch (kind) {
-      case Agreement.KIND -> new Agreement();
-      case Split.KIND -> new Split();
-      case Bridge.KIND -> new Bridge();
-      case EdgeDelivery.KIND -> new EdgeDelivery();
+      case LocalConstruction.KIND -> new LocalConstruction();
+      case SplitConstruction.KIND -> new SplitConstruction();
+      case IntercommConstruction.KIND -> new IntercommConstruction();
+      case DistGraphConstruction.KIND -> new DistGraphConstruction();
       default -> null;
     };
   }

@@ -1,12 +1,12 @@
 package io.dogear.messaging.collective.construct;
 
 import io.dogear.messaging.ErrorClass;
-import io.dogear.messaging.MpiFailure;
-import io.dogear.messaging.comm.Cartesian;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.Communicator;
-import io.dogear.messaging.comm.DistributedGraph;
-import io.dogear.messaging.comm.Graph;
-import io.dogear.messaging.comm.Hash;
+import io.dogear.messaging.comm.ContextHash;
+import io.dogear.messaging.comm.DistGraphTopology;
+import io.dogear.messaging.comm.GraphTopology;
 import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.comm.Topology;
 import io.dogear.messaging.engine.Engine;
@@ -35,13 +35,13 @@ public final class Constructions {
     RankGroup remote = comm.isInter() ? comm.peers() : null;
     Communicator copy =
         new Communicator(comm.seed(), comm.group(), comm.rank(), remote, comm.topology());
-    return new Agreement().start(engine, comm, DUP, copy);
+    return new LocalConstruction().start(engine, comm, DUP, copy);
   }
 
   /** The ranks of this colour, by key and then by rank. */
   public static Construction split(Engine engine, Communicator comm, int colour, int key) {
     RankGroup remote = comm.isInter() ? comm.peers() : RankGroup.empty();
-    return new Split().start(engine, comm.reserve(), remote, SPLIT, colour, key);
+    return new SplitConstruction().start(engine, comm.reserve(), remote, SPLIT, colour, key);
   }
 
   /**
@@ -60,7 +60,8 @@ public final class Constructions {
     if (comm.isInter()) {
       int rank = group.rankOf(engine.rank());
       int colour = rank == RankGroup.UNDEFINED ? rank : 0;
-      return new Split().start(engine, comm.reserve(), comm.peers(), CREATE, colour, rank);
+      return new SplitConstruction()
+          .start(engine, comm.reserve(), comm.peers(), CREATE, colour, rank);
     }
     return subset(engine, comm, CREATE, group, null);
   }
@@ -72,11 +73,11 @@ public final class Constructions {
     requireWithin(comm, group);
     int rank = group.rankOf(engine.rank());
     if (rank == RankGroup.UNDEFINED) {
-      return new Agreement().started(engine);
+      return new LocalConstruction().started(engine);
     }
-    long hash = seedAmong(comm, Hash.mix(Hash.mix(CREATE, tag), group.members()));
+    long hash = seedAmong(comm, ContextHash.mix(ContextHash.mix(CREATE, tag), group.members()));
     Communicator made = new Communicator(hash, group, rank, null, null);
-    return new Agreement().start(engine, made, CREATE, made);
+    return new LocalConstruction().start(engine, made, CREATE, made);
   }
 
   /** An intercommunicator. Only the leader needs {@code peer}, in which it finds the other one. */
@@ -92,48 +93,50 @@ public final class Constructions {
     Communicator leaders = null;
     if (local.rank() == localLeader) {
       if (peer == null) {
-        throw new MpiFailure(ErrorClass.COMM, "the local leader needs a peer communicator");
+        throw new MpiErrorException(ErrorClass.COMM, "the local leader needs a peer communicator");
       }
       int self = engine.rank();
       int other = peer.peers().worldRank(remoteLeader);
       if (local.group().rankOf(other) != RankGroup.UNDEFINED) {
-        throw Bridge.overlap();
+        throw IntercommConstruction.overlap();
       }
       int[] pair = {tag, Math.min(self, other), Math.max(self, other)};
-      long hash = seedAmong(peer, Hash.mix(LEADERS, pair));
+      long hash = seedAmong(peer, ContextHash.mix(LEADERS, pair));
       leaders = new Communicator(hash, RankGroup.of(self), 0, RankGroup.of(other), null);
     }
-    return new Bridge().start(engine, local.reserve(), localLeader, leaders);
+    return new IntercommConstruction().start(engine, local.reserve(), localLeader, leaders);
   }
 
   /** Both groups of an intercommunicator as one, the high group last. */
   public static Construction merge(Engine engine, Communicator comm, boolean high) {
     if (!comm.isInter()) {
-      throw new MpiFailure(ErrorClass.COMM, "only an intercommunicator can be merged");
+      throw new MpiErrorException(ErrorClass.COMM, "only an intercommunicator can be merged");
     }
-    return new Split().start(engine, comm.reserve(), RankGroup.empty(), MERGE, 0, high ? 1 : 0);
+    return new SplitConstruction()
+        .start(engine, comm.reserve(), RankGroup.empty(), MERGE, 0, high ? 1 : 0);
   }
 
   /** The first ranks, as a grid. */
-  public static Construction cartesian(Engine engine, Communicator comm, Cartesian grid) {
+  public static Construction cartesian(Engine engine, Communicator comm, CartesianTopology grid) {
     RankGroup members = first(comm, grid.size(), grid.map(comm));
-    return subset(engine, comm, Hash.mix(CARTESIAN, grid.hash()), members, grid);
+    return subset(engine, comm, ContextHash.mix(CARTESIAN, grid.hash()), members, grid);
   }
 
   /** The part of a grid that has this rank in it and the kept dimensions. */
   public static Construction subgrid(Engine engine, Communicator comm, boolean[] keep) {
-    if (!(comm.topology() instanceof Cartesian grid)) {
-      throw new MpiFailure(ErrorClass.TOPOLOGY, "this communicator is not a Cartesian grid");
+    if (!(comm.topology() instanceof CartesianTopology grid)) {
+      throw new MpiErrorException(ErrorClass.TOPOLOGY, "this communicator is not a Cartesian grid");
     }
     RankGroup members = comm.group().include(grid.subgridRanks(comm.rank(), keep));
-    long agreed = Hash.mix(SUBGRID, Arrays.hashCode(Arrays.copyOf(keep, grid.dims().length)));
+    long agreed =
+        ContextHash.mix(SUBGRID, Arrays.hashCode(Arrays.copyOf(keep, grid.dims().length)));
     return subset(engine, comm, agreed, members, grid.subgrid(keep));
   }
 
   /** The first ranks, as the nodes of a graph. */
-  public static Construction graph(Engine engine, Communicator comm, Graph graph) {
+  public static Construction graph(Engine engine, Communicator comm, GraphTopology graph) {
     RankGroup members = first(comm, graph.size(), graph.map(comm));
-    return subset(engine, comm, Hash.mix(GRAPH, graph.hash()), members, graph);
+    return subset(engine, comm, ContextHash.mix(GRAPH, graph.hash()), members, graph);
   }
 
   /** A distributed graph, of which each rank names its own edges. Null weights mean none. */
@@ -146,7 +149,8 @@ public final class Constructions {
       int @Nullable [] destinationWeights) {
     requireNodes(comm, sources);
     requireNodes(comm, destinations);
-    Topology graph = new DistributedGraph(sources, sourceWeights, destinations, destinationWeights);
+    Topology graph =
+        new DistGraphTopology(sources, sourceWeights, destinations, destinationWeights);
     return subset(engine, comm, ADJACENT, comm.group(), graph);
   }
 
@@ -161,7 +165,7 @@ public final class Constructions {
     if (degrees.length < sources.length
         || Arrays.stream(degrees, 0, sources.length).anyMatch(degree -> degree < 0)
         || Arrays.stream(degrees, 0, sources.length).asLongStream().sum() > destinations.length) {
-      throw new MpiFailure(
+      throw new MpiErrorException(
           ErrorClass.ARG, "each source needs a degree of 0 or more, and that many destinations");
     }
     int[] from =
@@ -171,7 +175,7 @@ public final class Constructions {
     int[] to = Arrays.copyOf(destinations, from.length);
     requireNodes(comm, sources);
     requireNodes(comm, to);
-    return new EdgeDelivery().start(engine, comm, from, to, weights);
+    return new DistGraphConstruction().start(engine, comm, from, to, weights);
   }
 
   private static Construction subset(
@@ -181,10 +185,10 @@ public final class Constructions {
       RankGroup members,
       @Nullable Topology topology) {
     int rank = members.rankOf(engine.rank());
-    long hash = Hash.mix(comm.seed(), members.members());
+    long hash = ContextHash.mix(comm.seed(), members.members());
     Communicator made =
         rank == RankGroup.UNDEFINED ? null : new Communicator(hash, members, rank, null, topology);
-    return new Agreement().start(engine, comm, agreed, made);
+    return new LocalConstruction().start(engine, comm, agreed, made);
   }
 
   private static RankGroup first(Communicator comm, int count, int mapped) {
@@ -195,19 +199,20 @@ public final class Constructions {
   }
 
   private static long seedAmong(Communicator comm, long subset) {
-    return Hash.mix(Hash.mix(comm.context(), subset), comm.nextAmong(subset));
+    return ContextHash.mix(ContextHash.mix(comm.context(), subset), comm.nextAmong(subset));
   }
 
   private static void requireIntra(Communicator comm) {
     if (comm.isInter()) {
-      throw new MpiFailure(ErrorClass.COMM, "this call is not defined on an intercommunicator");
+      throw new MpiErrorException(
+          ErrorClass.COMM, "this call is not defined on an intercommunicator");
     }
   }
 
   private static void requireWithin(Communicator comm, RankGroup group) {
     RankGroup strangers = group.difference(comm.group());
     if (strangers.size() > 0) {
-      throw new MpiFailure(
+      throw new MpiErrorException(
           ErrorClass.GROUP,
           "the group has world rank " + strangers.worldRank(0) + ", which the communicator lacks");
     }

@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import java.lang.foreign.SymbolLookup;
 

@@ -13,8 +13,8 @@ final class Heartbeats {
 
   private static final class Link {
     final int peer;
-    final Slot out = Slot.allocate(1);
-    final Slot in = Slot.allocate(1);
+    final FrameBuffer out = FrameBuffer.allocate(1);
+    final FrameBuffer in = FrameBuffer.allocate(1);
     boolean sending;
     boolean sentLast;
     boolean heardLast;
@@ -27,7 +27,7 @@ final class Heartbeats {
 
   private final MpiLibrary mpi;
   private final List<Link> links = new ArrayList<>();
-  private final long status = Slot.allocate(Abi.STATUS_BYTES).frame();
+  private final long status = FrameBuffer.allocate(Abi.STATUS_BYTES).frame();
 
   /** Each of these peers must name this rank as well. */
   Heartbeats(MpiLibrary mpi, List<Integer> peers) {

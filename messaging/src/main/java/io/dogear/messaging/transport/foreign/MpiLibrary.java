@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -86,7 +86,7 @@ final class MpiLibrary {
             .filter(MpiLibrary::loads)
             .findFirst()
             .orElseThrow(
-                () -> new WrongLibrary("no MPI library could be loaded from " + candidates));
+                () -> new MpiLibraryException("no MPI library could be loaded from " + candidates));
     this.symbols = SymbolLookup.libraryLookup(name, Arena.global());
     this.isend = function("MPI_Isend");
     this.irecv = function("MPI_Irecv");
@@ -96,7 +96,7 @@ final class MpiLibrary {
     this.abi = Abi.of(symbols);
     call(function("MPI_Init_thread"), 0, 0, Abi.THREAD_SERIALIZED, result);
     if (UNSAFE.getInt(result) < Abi.THREAD_SERIALIZED) {
-      throw new WrongLibrary(name + " was built without support for threads");
+      throw new MpiLibraryException(name + " was built without support for threads");
     }
     // By default the library would have the launcher end the job, with nobody told why.
     call(function("MPI_Comm_set_errhandler"), abi.world(), abi.errorsReturn());
@@ -208,7 +208,8 @@ final class MpiLibrary {
   private MemorySegment function(String symbol) {
     return symbols
         .find(symbol)
-        .orElseThrow(() -> new WrongLibrary(name + " is no MPI library: it lacks " + symbol));
+        .orElseThrow(
+            () -> new MpiLibraryException(name + " is no MPI library: it lacks " + symbol));
   }
 
   private static long text(String value) {

@@ -21,24 +21,24 @@ final class NativeTransport implements Transport {
   private static final long BEAT_NANOS = 250_000_000;
 
   private final MpiLibrary mpi;
-  private final Departures departures;
+  private final PendingSends departures;
   private final Heartbeats heartbeats;
-  private final Arrivals arrivals;
+  private final PendingReceives arrivals;
   private final Thread pump;
   private int farewells;
   private boolean polledSincePump;
   private boolean pumping;
 
   /** The frame whose handler threw. Its slot is not filled again before the next arrival. */
-  private Arrivals.@Nullable Arrival unhandled;
+  private PendingReceives.@Nullable Arrival unhandled;
 
   private volatile boolean closed;
 
   NativeTransport(MpiLibrary mpi, Heartbeats heartbeats) {
     this.heartbeats = heartbeats;
     this.mpi = mpi;
-    this.departures = new Departures(mpi);
-    this.arrivals = new Arrivals(mpi);
+    this.departures = new PendingSends(mpi);
+    this.arrivals = new PendingReceives(mpi);
     this.pump = Thread.ofPlatform().name("dogear-pump").daemon().unstarted(this::pump);
     // Without the pump, a send that the program has left behind might never arrive.
     pump.setUncaughtExceptionHandler((_, e) -> mpi.giveUp("Dogear's pump thread died of " + e));
@@ -79,7 +79,7 @@ final class NativeTransport implements Transport {
     int frames = 0;
     // A handler may decode objects for a long time, in which the beats must go on.
     for (boolean more = true; more && frames < MAX_FRAMES; frames++) {
-      Arrivals.Arrival next = unhandled != null ? unhandled : nextArrival();
+      PendingReceives.Arrival next = unhandled != null ? unhandled : nextArrival();
       if (next == null) {
         break;
       }
@@ -98,7 +98,7 @@ final class NativeTransport implements Transport {
     return frames;
   }
 
-  private synchronized Arrivals.@Nullable Arrival nextArrival() {
+  private synchronized PendingReceives.@Nullable Arrival nextArrival() {
     polledSincePump = true;
     departures.reap();
     return arrivals.next();

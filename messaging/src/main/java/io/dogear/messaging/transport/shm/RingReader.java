@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.messaging.transport.Transport;
 
@@ -17,7 +17,7 @@ final class RingReader {
   RingReader(int peer, long address, int ringBytes) {
     this.peer = peer;
     this.readPositionAt = address;
-    this.records = address + Layout.POSITION_BYTES;
+    this.records = address + RingLayout.POSITION_BYTES;
     this.ringBytes = ringBytes;
   }
 
@@ -27,11 +27,11 @@ final class RingReader {
     while (more && frames < MAX_FRAMES) {
       long record = records + (position & (ringBytes - 1));
       long header = UNSAFE.getLongAcquire(null, record);
-      if ((int) (header >>> 32) != Layout.stamp(position)) {
+      if ((int) (header >>> 32) != RingLayout.stamp(position)) {
         break;
       }
-      more = handler.onFrame(peer, null, record + Layout.HEADER_BYTES, (int) header);
-      position += Layout.recordBytes((int) header);
+      more = handler.onFrame(peer, null, record + RingLayout.HEADER_BYTES, (int) header);
+      position += RingLayout.recordBytes((int) header);
       UNSAFE.putLongRelease(null, readPositionAt, position);
       frames++;
     }

@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 
 /** The one writer of a ring. */
 final class RingWriter {
@@ -16,29 +16,30 @@ final class RingWriter {
 
   RingWriter(long address, int ringBytes) {
     this.readPositionAt = address;
-    this.records = address + Layout.POSITION_BYTES;
+    this.records = address + RingLayout.POSITION_BYTES;
     this.ringBytes = ringBytes;
   }
 
   long claim(int frameBytes) {
-    long end = position + Layout.recordBytes(frameBytes);
+    long end = position + RingLayout.recordBytes(frameBytes);
     if (end > limit) {
-      limit = UNSAFE.getLongAcquire(null, readPositionAt) + ringBytes - Layout.LINE_BYTES;
+      limit = UNSAFE.getLongAcquire(null, readPositionAt) + ringBytes - RingLayout.LINE_BYTES;
       if (end > limit) {
         return 0;
       }
     }
-    return at(position) + Layout.HEADER_BYTES;
+    return at(position) + RingLayout.HEADER_BYTES;
   }
 
   void publish(int frameBytes) {
-    long end = position + Layout.recordBytes(frameBytes);
+    long end = position + RingLayout.recordBytes(frameBytes);
     // Old bytes where the next header goes could pass for it. Looking is cheaper than clearing.
-    if ((int) (UNSAFE.getLong(at(end)) >>> 32) == Layout.stamp(end)) {
+    if ((int) (UNSAFE.getLong(at(end)) >>> 32) == RingLayout.stamp(end)) {
       UNSAFE.putLong(at(end), 0);
     }
-    UNSAFE.putLongRelease(null, at(position), ((long) Layout.stamp(position) << 32) | frameBytes);
-    if (end - position > Layout.LINE_BYTES) {
+    UNSAFE.putLongRelease(
+        null, at(position), ((long) RingLayout.stamp(position) << 32) | frameBytes);
+    if (end - position > RingLayout.LINE_BYTES) {
       takeLines(end, Math.min(end - position, MAX_TAKEN_BYTES));
     }
     position = end;
@@ -50,7 +51,7 @@ final class RingWriter {
    */
   private void takeLines(long start, long bytes) {
     long end = Math.min(start + bytes, limit);
-    for (long line = start + Layout.LINE_BYTES; line < end; line += Layout.LINE_BYTES) {
+    for (long line = start + RingLayout.LINE_BYTES; line < end; line += RingLayout.LINE_BYTES) {
       UNSAFE.putLong(at(line), 0);
     }
   }

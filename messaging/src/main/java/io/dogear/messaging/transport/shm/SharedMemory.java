@@ -43,7 +43,7 @@ public final class SharedMemory implements AutoCloseable {
     }
     long wanted = Math.max(MIN_BUDGET_BYTES, ranks * BUDGET_BYTES_PER_RANK);
     long free = new File(DIRECTORY).getUsableSpace();
-    long bytes = Layout.within(ranks, Math.min(wanted, free / 2)).totalBytes();
+    long bytes = RingLayout.within(ranks, Math.min(wanted, free / 2)).totalBytes();
     Path process = Path.of("/proc/self");
     String name = "dogear-" + ProcessHandle.current().pid() + "-" + System.nanoTime();
     try {

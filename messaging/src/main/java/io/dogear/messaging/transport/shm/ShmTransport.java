@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -30,17 +30,17 @@ public final class ShmTransport implements Transport {
   public ShmTransport(String locator, int rank, int size) {
     this.rank = rank;
     this.mapping = map(locator);
-    Layout layout = Layout.within(size, mapping.capacity());
+    RingLayout layout = RingLayout.within(size, mapping.capacity());
     if (layout.totalBytes() != mapping.capacity()) {
       throw new IllegalArgumentException(locator + " is not the memory of " + size + " ranks");
     }
     long address = ((DirectBuffer) mapping).address();
-    this.maxFrameBytes = layout.maxRecordBytes() - Layout.HEADER_BYTES;
+    this.maxFrameBytes = layout.maxRecordBytes() - RingLayout.HEADER_BYTES;
     this.writers = new RingWriter[size];
     this.readers = new RingReader[size];
     this.cores = new long[size];
     for (int peer = 0; peer < size; peer++) {
-      cores[peer] = address + layout.offsetOf(peer, peer) + Layout.LINE_BYTES;
+      cores[peer] = address + layout.offsetOf(peer, peer) + RingLayout.LINE_BYTES;
       writers[peer] = new RingWriter(address + layout.offsetOf(rank, peer), layout.ringBytes());
       readers[peer] =
           new RingReader(peer, address + layout.offsetOf(peer, rank), layout.ringBytes());

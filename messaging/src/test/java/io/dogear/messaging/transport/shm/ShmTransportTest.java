@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.datatype.Memory.UNSAFE;
+import static io.dogear.base.jdk.Memory.UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -61,19 +61,21 @@ class ShmTransportTest {
       Transport self = new ShmTransport(memory.locator(), 0, 1);
       List<Integer> sizes = new ArrayList<>();
       Transport.FrameHandler collect = (_, _, _, bytes) -> sizes.add(bytes);
-      int twoLines = 2 * Layout.LINE_BYTES - Layout.HEADER_BYTES;
-      long secondLine = self.claim(0, twoLines) - Layout.HEADER_BYTES + Layout.LINE_BYTES;
-      long nextLap = Layout.MAX_RING_BYTES + Layout.LINE_BYTES;
-      UNSAFE.putLong(secondLine, ((long) Layout.stamp(nextLap) << 32) | 5);
+      int twoLines = 2 * RingLayout.LINE_BYTES - RingLayout.HEADER_BYTES;
+      long secondLine = self.claim(0, twoLines) - RingLayout.HEADER_BYTES + RingLayout.LINE_BYTES;
+      long nextLap = RingLayout.MAX_RING_BYTES + RingLayout.LINE_BYTES;
+      UNSAFE.putLong(secondLine, ((long) RingLayout.stamp(nextLap) << 32) | 5);
       self.publish(0, twoLines);
-      for (long position = 2 * Layout.LINE_BYTES;
+      for (long position = 2 * RingLayout.LINE_BYTES;
           position < nextLap;
-          position += Layout.LINE_BYTES) {
+          position += RingLayout.LINE_BYTES) {
         assertThat(self.claim(0, 1)).isNotZero();
         self.publish(0, 1);
         self.poll(collect);
       }
-      assertThat(sizes).hasSize(Layout.MAX_RING_BYTES / Layout.LINE_BYTES).doesNotContain(5);
+      assertThat(sizes)
+          .hasSize(RingLayout.MAX_RING_BYTES / RingLayout.LINE_BYTES)
+          .doesNotContain(5);
     }
   }
 
@@ -88,9 +90,9 @@ class ShmTransportTest {
   @Test
   void upTo128RanksFitInHalfOfAContainersSharedMemory() {
     for (int ranks = 1; ranks <= 128; ranks++) {
-      Layout layout = Layout.within(ranks, 32 << 20);
+      RingLayout layout = RingLayout.within(ranks, 32 << 20);
       assertThat(layout.totalBytes()).isLessThanOrEqualTo(32 << 20);
-      assertThat(layout.maxRecordBytes() - Layout.HEADER_BYTES)
+      assertThat(layout.maxRecordBytes() - RingLayout.HEADER_BYTES)
           .isGreaterThanOrEqualTo(Transport.MIN_FRAME_BYTES);
     }
   }

@@ -1,13 +1,12 @@
 package io.dogear.recovery.launch.cluster;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.ckpt.Refused;
-import io.dogear.ckpt.settings.SupervisorEnvironment;
-import io.dogear.ckpt.store.Checkpoint;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.messaging.transport.foreign.MpiFamily;
-import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.Journal;
+import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
@@ -15,6 +14,7 @@ import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.rank.ClusterLink;
+import io.dogear.store.Checkpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ public final class ClusterLauncher implements Launcher {
   private final RankJvm jvm;
   private final Path scratch;
   private final JobInput input;
-  private final Journal journal;
+  private final EventJournal journal;
 
   /** The hosts that may be used, as far as they are known. */
   private List<String> hosts = List.of();
@@ -53,7 +53,7 @@ public final class ClusterLauncher implements Launcher {
   private @Nullable RemoteRanks last;
 
   /** The supervisor's input is kept in this local directory, which the first launch makes. */
-  public ClusterLauncher(Site site, RankJvm jvm, Path scratch, Journal journal) {
+  public ClusterLauncher(Site site, RankJvm jvm, Path scratch, EventJournal journal) {
     this.site = site;
     this.family = site.command.family(site.library, System.getenv());
     this.jvm = jvm;
@@ -68,7 +68,7 @@ public final class ClusterLauncher implements Launcher {
   }
 
   @Override
-  public RankProcesses launch(Assignment assignment, AttemptFiles files, Runnable wake)
+  public RankProcesses launch(AttemptSpec assignment, AttemptFiles files, Runnable wake)
       throws IOException {
     if (last == null) {
       PrivateFiles.makeNewDirectory(scratch);
@@ -98,7 +98,7 @@ public final class ClusterLauncher implements Launcher {
 
   private List<String> configuredHosts() throws IOException {
     List<String> named = site.command.namedHosts();
-    Allocation allocation = Allocation.of(System.getenv());
+    SlurmAllocation allocation = SlurmAllocation.of(System.getenv());
     return named.isEmpty() && allocation != null ? allocation.nodes() : named;
   }
 
@@ -111,7 +111,7 @@ public final class ClusterLauncher implements Launcher {
   }
 
   private ProcessBuilder onEach(List<String> task, List<String> some) {
-    return configure(Query.quiet(site.command.running(task, some.size(), some, family)));
+    return configure(SiteCommand.quiet(site.command.running(task, some.size(), some, family)));
   }
 
   /** Drops the hosts that no longer answer, and refuses to repeat a launch that can't work. */
@@ -122,7 +122,7 @@ public final class ClusterLauncher implements Launcher {
     if (hosts.isEmpty() && site.command.kind != LauncherKind.SRUN) {
       hosts = ended.hosts();
     }
-    RollCall call = new RollCall(this::onEach, files.directory(), patience);
+    HostProbe call = new HostProbe(this::onEach, files.directory(), patience);
     List<String> reached = hosts.size() > 1 ? call.answering(hosts) : hosts;
     boolean unexplained = reached.size() == hosts.size() && ended.mayHaveLostTouch();
     List<String> answering =
@@ -137,7 +137,7 @@ public final class ClusterLauncher implements Launcher {
               .formatted(String.join(", ", lost), String.join(", ", hosts)),
           Map.of("lost", lost, "hosts", hosts));
     } else if (!everMet) {
-      throw new Refused(
+      throw new RestartRefusedException(
           site.command
               + " can't start the ranks. Check its options, that the MPI library is its own"
               + " (--mpi-library), and that every host sees Java, Dogear and the job directory");

@@ -50,7 +50,7 @@ public final class LaunchCommand {
    * @throws IllegalArgumentException with a message for the user
    */
   public static LaunchCommand parse(String text) {
-    List<String> words = Words.split(text);
+    List<String> words = ShellWords.split(text);
     if (words.isEmpty()) {
       throw new IllegalArgumentException("the launcher's command is empty");
     }

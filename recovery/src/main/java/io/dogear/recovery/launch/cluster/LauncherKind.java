@@ -30,7 +30,7 @@ enum LauncherKind {
     }
     String version;
     try {
-      version = String.valueOf(Query.output(List.of(program, "--version")));
+      version = String.valueOf(SiteCommand.output(List.of(program, "--version")));
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "the launcher " + program + " can't be run. Is it on the PATH?", e);

@@ -1,7 +1,7 @@
 package io.dogear.recovery.launch.cluster;
 
 import io.dogear.messaging.transport.foreign.ClusterTransport;
-import io.dogear.messaging.transport.foreign.Launch;
+import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ public final class LinkProbe {
     // The launcher may have lost its hold on this process by then.
     CompletableFuture.delayedExecutor(Long.parseLong(arguments[0]), TimeUnit.MILLISECONDS)
         .execute(LinkProbe::giveUp);
-    Launch launch = Objects.requireNonNull(Launch.of(System.getenv()));
+    LauncherEnvironment launch = Objects.requireNonNull(LauncherEnvironment.of(System.getenv()));
     try (ClusterTransport _ = launch.connect(false, _ -> giveUp())) {
       Files.write(Path.of(arguments[1]), new byte[0]);
     }

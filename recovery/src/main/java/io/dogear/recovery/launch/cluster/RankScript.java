@@ -1,9 +1,9 @@
 package io.dogear.recovery.launch.cluster;
 
-import static io.dogear.recovery.launch.cluster.Words.quote;
+import static io.dogear.recovery.launch.cluster.ShellWords.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dogear.messaging.transport.foreign.Launch;
+import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessMark;
@@ -35,7 +35,7 @@ record RankScript(AttemptFiles files) {
       @Nullable Path output,
       ProcessMark mark)
       throws IOException {
-    String jvm = java.stream().map(Words::quote).collect(Collectors.joining(" "));
+    String jvm = java.stream().map(ShellWords::quote).collect(Collectors.joining(" "));
     UUID job =
         UUID.nameUUIDFromBytes(String.valueOf(files.directory().getParent()).getBytes(UTF_8));
     String text =
@@ -48,7 +48,7 @@ record RankScript(AttemptFiles files) {
             "job_key=" + job,
             "streams_dir=" + (output == null ? "" : quote(output)),
             "run_jvm() {",
-            "  export " + Launch.LIBRARY_VARIABLE + "=" + quote(library),
+            "  export " + LauncherEnvironment.LIBRARY_VARIABLE + "=" + quote(library),
             "  exec %s \"$attempt_dir\" \"$rank\" %s \"$1\" $$"
                 .formatted(jvm, quote(route.toArgument())),
             "}",

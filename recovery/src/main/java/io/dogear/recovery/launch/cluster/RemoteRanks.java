@@ -1,14 +1,14 @@
 package io.dogear.recovery.launch.cluster;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.recovery.control.Assignment;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.Journal;
+import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.EventJournal;
+import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
-import io.dogear.recovery.control.Report;
-import io.dogear.recovery.control.Status;
+import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
@@ -37,12 +37,12 @@ final class RemoteRanks implements RankProcesses {
 
   private final LaunchCommand command;
   private final Process launcher;
-  private final Assignment assignment;
+  private final AttemptSpec assignment;
   private final AttemptFiles files;
   private final ProcessMark mark;
   private final JobInput input;
-  private final Journal journal;
-  private final Report[] reports;
+  private final EventJournal journal;
+  private final RankReport[] reports;
   private final long[] heardAt;
   private Map<Integer, Integer> exits = Map.of();
   private boolean launcherEnded;
@@ -53,11 +53,11 @@ final class RemoteRanks implements RankProcesses {
   RemoteRanks(
       LaunchCommand command,
       Process launcher,
-      Assignment assignment,
+      AttemptSpec assignment,
       AttemptFiles files,
       ProcessMark mark,
       JobInput input,
-      Journal journal) {
+      EventJournal journal) {
     this.command = command;
     this.launcher = launcher;
     this.assignment = assignment;
@@ -65,9 +65,9 @@ final class RemoteRanks implements RankProcesses {
     this.mark = mark;
     this.input = input;
     this.journal = journal;
-    this.reports = new Report[assignment.ranks()];
+    this.reports = new RankReport[assignment.ranks()];
     this.heardAt = new long[reports.length];
-    Arrays.fill(reports, new Report());
+    Arrays.fill(reports, new RankReport());
     Arrays.fill(heardAt, now);
     Thread.ofPlatform().name("dogear-pulse").daemon().start(this::pulse);
   }
@@ -80,7 +80,7 @@ final class RemoteRanks implements RankProcesses {
       } catch (IOException e) {
         // The ranks halt if this lasts.
       }
-      LockSupport.parkNanos(Status.BEAT.toNanos());
+      LockSupport.parkNanos(JobStatus.BEAT.toNanos());
     }
   }
 
@@ -93,14 +93,14 @@ final class RemoteRanks implements RankProcesses {
   boolean mayHaveLostTouch() {
     return !haveMet()
         || Arrays.stream(reports)
-            .map(Report::failure)
-            .anyMatch(failure -> failure != null && failure.cause() == Report.Cause.ACCIDENT);
+            .map(RankReport::failure)
+            .anyMatch(failure -> failure != null && failure.cause() == RankReport.Cause.ACCIDENT);
   }
 
   /** The hosts that ranks have reported from. */
   List<String> hosts() {
     return Arrays.stream(reports)
-        .map(Report::process)
+        .map(RankReport::process)
         .filter(Objects::nonNull)
         .map(ProcessId::host)
         .distinct()
@@ -116,7 +116,7 @@ final class RemoteRanks implements RankProcesses {
   }
 
   @Override
-  public void heard(int rank, Report report) {
+  public void heard(int rank, RankReport report) {
     if (report.beat() != reports[rank].beat()) {
       heardAt[rank] = now;
     }
@@ -179,7 +179,7 @@ final class RemoteRanks implements RankProcesses {
       try {
         JsonObject last = allRead ? files.report(rank).readSettled() : null;
         if (last != null) {
-          heard(rank, new Report(last));
+          heard(rank, new RankReport(last));
         }
       } catch (UncheckedIOException e) {
         allRead = false;
@@ -195,9 +195,9 @@ final class RemoteRanks implements RankProcesses {
     Duration lease = assignment.lease();
     await(() -> launcherEnded || exits.size() == reports.length, revokedAt, lease.dividedBy(2));
     if (exits.size() == reports.length) {
-      boolean _ = Query.ends(launcher, endedAlone ? DRAIN : lease.dividedBy(8));
+      boolean _ = SiteCommand.ends(launcher, endedAlone ? DRAIN : lease.dividedBy(8));
     }
-    Query.end(launcher);
+    SiteCommand.end(launcher);
     input.attemptEnded();
     IntStream.range(0, reports.length).forEach(this::kill);
     refresh();

@@ -15,14 +15,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class LaunchCommandTest {
   private static LaunchCommand command(LauncherKind kind, String text) {
-    return new LaunchCommand(kind, Words.split(text));
+    return new LaunchCommand(kind, ShellWords.split(text));
   }
 
   @Test
   void quotesGroupWordsAndNothingIsExpanded() {
-    assertThat(Words.split(" '/my mpi/mpirun'  -x A=\"it's $B\" '' *; "))
+    assertThat(ShellWords.split(" '/my mpi/mpirun'  -x A=\"it's $B\" '' *; "))
         .containsExactly("/my mpi/mpirun", "-x", "A=it's $B", "", "*;");
-    assertThatThrownBy(() -> Words.split("mpirun 'x")).hasMessageContaining("unclosed");
+    assertThatThrownBy(() -> ShellWords.split("mpirun 'x")).hasMessageContaining("unclosed");
   }
 
   @Test

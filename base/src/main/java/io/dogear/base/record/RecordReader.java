@@ -1,0 +1,72 @@
+package io.dogear.base.record;
+
+import org.jspecify.annotations.Nullable;
+
+/** Gives back the values of one record, in the order in which a {@link RecordWriter} took them. */
+public interface RecordReader {
+  /** Reads a number. */
+  long readLong();
+
+  /** Reads bytes. */
+  byte[] readBytes();
+
+  /** Reads a reference that may be null. */
+  @Nullable Object readReference();
+
+  /** Reads a number of values to come, and refuses one that the record is too short to hold. */
+  int readCount();
+
+  /** The exception to throw for a record that makes no sense. */
+  RuntimeException malformed(String what);
+
+  /** Reads a number. */
+  default int readInt() {
+    long value = readLong();
+    if (value != (int) value) {
+      throw malformed(value + " is not an int");
+    }
+    return (int) value;
+  }
+
+  /** Reads a flag. */
+  default boolean readBoolean() {
+    return readLong() != 0;
+  }
+
+  /** Reads numbers. */
+  default int[] readInts() {
+    int[] values = new int[readCount()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = readInt();
+    }
+    return values;
+  }
+
+  /** Reads text. */
+  default String readString() {
+    int[] chars = readInts();
+    StringBuilder text = new StringBuilder(chars.length);
+    for (int c : chars) {
+      text.append((char) c);
+    }
+    return text.toString();
+  }
+
+  /** Reads a reference to an object of this class, or null. */
+  default <T> @Nullable T readNullable(Class<T> type) {
+    Object value = readReference();
+    if (value != null && !type.isInstance(value)) {
+      throw malformed("expected a " + type.getSimpleName());
+    }
+    return type.cast(value);
+  }
+
+  /** Reads a reference to an object of this class. */
+  default <T> T read(Class<T> type) {
+    T value = readNullable(type);
+    if (value == null) {
+      throw malformed("expected a " + type.getSimpleName());
+    }
+    return value;
+  }
+}

@@ -1,0 +1,28 @@
+package io.dogear.ckpt.cut;
+
+import io.dogear.store.RankReceipt;
+import org.jspecify.annotations.Nullable;
+
+/** What a rank tells its supervisor. Any thread may call. */
+public interface CheckpointListener {
+  /**
+   * The rank wants a checkpoint and waits for it. Any with a number above {@code after} will do, so
+   * ranks that ask together need only one.
+   */
+  void ask(@Nullable String name, long after);
+
+  /** The rank has taken its cut. */
+  void cut(long number);
+
+  /** The rank has all bookmarks, and now writes its share. */
+  default void drained(long number) {}
+
+  /** The rank's share is whole and durable. From now on only the supervisor may delete it. */
+  void saved(long number, RankReceipt receipt, CutReport report);
+
+  /** The rank has given the checkpoint up, and has told the other ranks. */
+  void declined(long number, String reason);
+
+  /** A thread failed with the engine in hand, so the rank's messaging can't be trusted any more. */
+  void broken(Thread thread, Throwable cause);
+}

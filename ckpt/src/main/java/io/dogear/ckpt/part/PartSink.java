@@ -1,7 +1,0 @@
-package io.dogear.ckpt.part;
-
-/** Takes the parts of one rank's share of a checkpoint. */
-public interface PartSink {
-  /** Starts a part with a new name. Several may be open at once, each used by one thread. */
-  PartWriter create(String name);
-}

@@ -1,0 +1,86 @@
+package io.dogear.cli;
+
+import com.grack.nanojson.JsonWriter;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.OperatorClient;
+import io.dogear.recovery.control.RequestProgress;
+import io.dogear.store.CheckpointNames;
+import io.dogear.store.JobStore;
+import java.io.Console;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code dogear checkpoint}. */
+@Command(
+    name = "checkpoint",
+    header = "Checkpoint a running job.",
+    description = "Waits, and exits with 0 only once the checkpoint is durable.",
+    footer = {
+      "%nExamples:",
+      "  dogear checkpoint heat.job --name before-upgrade",
+      "  dogear checkpoint heat.job --stop"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class CheckpointCommand implements Callable<Integer> {
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  @Parameters(paramLabel = "DIR", description = "The job directory.")
+  Path directory;
+
+  @Option(names = "--stop", description = "Stop the job there, if the checkpoint commits.")
+  boolean stop;
+
+  @Option(names = "--name", paramLabel = "NAME", description = "Name it. It is then never pruned.")
+  @Nullable String name;
+
+  @Option(names = "--json", description = "Answer in JSON.")
+  boolean json;
+
+  @Mixin Help help;
+  @Spec CommandSpec spec;
+
+  @Override
+  public Integer call() {
+    CommandLine line = spec.commandLine();
+    try {
+      name = name == null ? null : CheckpointNames.check(name);
+    } catch (RestartRefusedException e) {
+      throw new ParameterException(line, e.getMessage(), e);
+    }
+    OperatorClient operator =
+        new OperatorClient(new JobFiles(JobStore.open(directory).directory()));
+    RequestProgress answer =
+        operator.checkpoint(
+            name,
+            stop,
+            pending -> showProgress("checkpoint " + pending.number() + ": " + pending.text()));
+    showProgress("");
+    boolean committed = answer.result() == RequestProgress.Result.COMMITTED;
+    if (json) {
+      line.getOut().println(JsonWriter.string(answer.toJson()));
+    } else if (committed) {
+      line.getOut().println(answer.text());
+    } else {
+      Dogear.say(line, answer.text());
+    }
+    return committed ? 0 : 1;
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // In JDK 25 it is null again without a terminal.
+  private void showProgress(String text) {
+    Console console = System.console();
+    if (console != null && console.isTerminal()) {
+      spec.commandLine().getErr().append(CLEAR_LINE).append(text).flush();
+    }
+  }
+}

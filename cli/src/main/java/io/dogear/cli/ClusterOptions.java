@@ -1,0 +1,71 @@
+package io.dogear.cli;
+
+import io.dogear.messaging.transport.foreign.LauncherEnvironment;
+import io.dogear.recovery.launch.cluster.ClusterLauncher;
+import io.dogear.recovery.launch.cluster.LaunchCommand;
+import io.dogear.recovery.launch.cluster.SlurmAllocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where a job's ranks run, from the options and from any Slurm allocation around the command. */
+final class ClusterOptions {
+  private static final String LOCAL = "local";
+
+  @Option(
+      names = "--launcher",
+      paramLabel = "CMD",
+      description =
+          "An mpirun or srun with its options, as one argument, or local. Default: srun in a Slurm allocation, else local.")
+  @Nullable String launcher;
+
+  @Option(names = "--no-shm", description = "Use the native MPI between ranks on one host too.")
+  boolean noSharedMemory;
+
+  @Option(
+      names = "--mpi-library",
+      paramLabel = "FILE",
+      description = "The native MPI's library. Default: $DOGEAR_MPI_LIBRARY, or the launcher's.")
+  String library = System.getenv().getOrDefault(LauncherEnvironment.LIBRARY_VARIABLE, "");
+
+  private final @Nullable SlurmAllocation allocation = SlurmAllocation.of(System.getenv());
+
+  /** The launcher and its settings, or null for this host alone. Fills in Slurm's rank count. */
+  ClusterLauncher.@Nullable Site site(ProgramOptions program) {
+    if (program.ranks == ProgramOptions.UNSET && allocation != null) {
+      program.ranks = allocation.tasks();
+    }
+    String command = launcher != null ? launcher : allocation != null ? "srun" : LOCAL;
+    if (command.strip().equalsIgnoreCase(LOCAL)) {
+      if (noSharedMemory) {
+        throw program.misuse("--no-shm needs a native MPI: add --launcher mpirun");
+      }
+      return null;
+    }
+    program.maxRanks = ClusterLauncher.MAX_RANKS;
+    String file = library.contains("/") ? Path.of(library).toAbsolutePath().toString() : library;
+    if (Files.isDirectory(Path.of(file)) && !file.isEmpty()) {
+      throw program.misuse("the MPI library must be a file such as libmpi.so, not " + file);
+    }
+    try {
+      return new ClusterLauncher.Site(LaunchCommand.parse(command), file, !noSharedMemory);
+    } catch (IllegalArgumentException e) {
+      throw program.misuse(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The user's time limit or the allocation's, whichever comes first. */
+  @Nullable Duration timeLimit(@Nullable Duration chosen, Consumer<String> console) {
+    try {
+      Duration left = allocation == null ? null : allocation.timeLeft();
+      return left == null || (chosen != null && chosen.compareTo(left) < 0) ? chosen : left;
+    } catch (IOException e) {
+      console.accept("warning: Slurm's time limit is unknown: " + e.getMessage());
+      return chosen;
+    }
+  }
+}

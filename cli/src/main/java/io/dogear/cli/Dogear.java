@@ -1,0 +1,142 @@
+package io.dogear.cli;
+
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.cli.export.ExportCommand;
+import io.dogear.cli.report.CopyCommand;
+import io.dogear.cli.report.InspectCommand;
+import io.dogear.cli.report.ListCommand;
+import io.dogear.cli.report.RemoveCommand;
+import io.dogear.cli.report.VerifyCommand;
+import io.dogear.image.loader.ProgramLoadException;
+import io.dogear.recovery.check.ParentWatchdog;
+import io.dogear.store.SupersededException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The {@code dogear} command. */
+@Command(
+    name = "dogear",
+    header = "Checkpoint and restart for Java MPI jobs.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "%nExamples:",
+      "  javac -cp \"$(dogear classpath)\" -d classes Heat.java",
+      "  dogear run -n 4 --dir heat.job -cp classes Heat    (again to resume)",
+      "  dogear checkpoint heat.job --stop",
+      "%n'dogear COMMAND --help' says more."
+    })
+public final class Dogear implements Callable<Integer> {
+  private static final int USAGE = 2;
+
+  @Mixin Help help = new Help();
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  @SuppressWarnings("NullAway.Init") // picocli sets it.
+  @Spec
+  CommandSpec spec;
+
+  /** Runs a command, and exits with its code. */
+  public static void main(String[] arguments) {
+    ParentWatchdog.hold();
+    CommandLine line = commandLine(arguments.length == 0 ? "" : arguments[0]);
+    int code = line.execute(arguments);
+    line.getOut().flush();
+    line.getErr().flush();
+    System.exit(code);
+  }
+
+  /** The command line, with only this subcommand if it is one: describing each takes time. */
+  static CommandLine commandLine(String wanted) {
+    Map<String, Class<?>> commands = new LinkedHashMap<>();
+    commands.put("run", RunCommand.class);
+    commands.put("checkpoint", CheckpointCommand.class);
+    commands.put("status", StatusCommand.class);
+    commands.put("list", ListCommand.class);
+    commands.put("inspect", InspectCommand.class);
+    commands.put("verify", VerifyCommand.class);
+    commands.put("rm", RemoveCommand.class);
+    commands.put("copy", CopyCommand.class);
+    commands.put("export", ExportCommand.class);
+    commands.put("check", CheckCommand.class);
+    commands.put("classpath", ClasspathCommand.class);
+    commands.put("demo", DemoCommand.class);
+    commands.put("completion", CompletionCommand.class);
+    commands.put("help", CommandLine.HelpCommand.class);
+    if (commands.containsKey(wanted) && !wanted.equals("help")) {
+      commands.keySet().retainAll(Set.of(wanted));
+    }
+    CommandLine line = new CommandLine(new Dogear());
+    line.getCommandSpec().versionProvider(Dogear::version);
+    for (Class<?> command : commands.values()) {
+      line.addSubcommand(command);
+    }
+    // A program's own arguments may start with @.
+    line.setExpandAtFiles(false);
+    line.setOut(line.getOut()).setErr(line.getErr());
+    line.setParameterExceptionHandler((e, _) -> misused(e));
+    line.setExecutionExceptionHandler((e, command, _) -> failed(e, command));
+    return line;
+  }
+
+  @Override
+  public Integer call() {
+    spec.commandLine().usage(spec.commandLine().getErr());
+    return USAGE;
+  }
+
+  /** Writes one of Dogear's own messages, which never go to standard output. */
+  static void say(CommandLine line, String message) {
+    line.getErr().println("dogear: " + message);
+    line.getErr().flush();
+  }
+
+  private static int misused(ParameterException e) {
+    CommandLine line = e.getCommandLine();
+    say(line, String.valueOf(e.getMessage()));
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, line.getErr());
+    line.getErr().println("Try '" + line.getCommandSpec().qualifiedName() + " --help'.");
+    return USAGE;
+  }
+
+  private static int failed(Exception e, CommandLine line) throws Exception {
+    switch (e) {
+      case RestartRefusedException _,
+          DamagedDataException _,
+          SupersededException _,
+          ProgramLoadException _,
+          UncheckedIOException _ ->
+          say(line, String.valueOf(e.getMessage()));
+      case IOException _ -> say(line, e.toString());
+      default -> throw e;
+    }
+    return e instanceof ProgramLoadException ? USAGE : 1;
+  }
+
+  private static String[] version() {
+    String release = Dogear.class.getPackage().getImplementationVersion();
+    return new String[] {
+      "dogear "
+          + Objects.requireNonNullElse(release, "(unpackaged)")
+          + " on JDK "
+          + Runtime.version()
+    };
+  }
+}

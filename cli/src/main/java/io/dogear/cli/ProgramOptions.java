@@ -1,0 +1,156 @@
+package io.dogear.cli;
+
+import io.dogear.messaging.dialect.ArgumentConvention;
+import io.dogear.messaging.transport.shm.SharedMemory;
+import io.dogear.recovery.control.ProgramInvocation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Stack;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Names a program and its ranks, as {@code java} and {@code mpirun} would take them. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ProgramOptions {
+  static final int UNSET = Integer.MIN_VALUE;
+
+  @Option(
+      names = {"-n", "-np"},
+      paramLabel = "N",
+      description = "The number of ranks. Default for run: a Slurm allocation's tasks.")
+  int ranks = UNSET;
+
+  int maxRanks = SharedMemory.MAX_RANKS;
+
+  @Option(
+      names = {"-cp", "-classpath", "--class-path"},
+      paramLabel = "CLASSPATH",
+      description = "The program's class path. Default: $CLASSPATH, or the current directory.")
+  @Nullable String classPath;
+
+  @Option(
+      names = "-jar",
+      paramLabel = "JAR",
+      parameterConsumer = Jar.class,
+      description = "The program's jar, in place of -cp and MAIN. What follows it is ARGS.")
+  @Nullable List<String> jarAndArguments;
+
+  @Option(
+      names = "-J",
+      paramLabel = "OPTION",
+      parameterConsumer = Verbatim.class,
+      description = "An option for the ranks' JVMs, such as -J-Xmx4g.")
+  List<String> jvmOptions = new ArrayList<>();
+
+  @Option(
+      names = "--arguments",
+      paramLabel = "plain|mpj",
+      converter = Convention.class,
+      description =
+          "Whether main gets only ARGS, or MPJ Express's three arguments first."
+              + " Default: what the class files show.")
+  @Nullable ArgumentConvention convention;
+
+  @Parameters(
+      paramLabel = "MAIN ARGS",
+      hideParamSyntax = true,
+      description = "The main class and its arguments.")
+  List<String> mainAndArguments = new ArrayList<>();
+
+  private CommandSpec spec;
+
+  @Spec(Spec.Target.MIXEE)
+  void mixInto(CommandSpec command) {
+    spec = command;
+    command.parser().stopAtPositional(true);
+  }
+
+  ProgramInvocation invocation() {
+    if (ranks == UNSET) {
+      throw misuse("give the number of ranks, as in -n 4");
+    }
+    if (ranks < 1 || ranks > maxRanks) {
+      throw misuse("-n must be from 1 to " + maxRanks + ", not " + ranks);
+    }
+    if (jarAndArguments != null) {
+      if (classPath != null) {
+        throw misuse("give either -cp and a main class, or -jar");
+      }
+      return new ProgramInvocation(jarAndArguments.getFirst(), null, tail(jarAndArguments));
+    }
+    if (mainAndArguments.isEmpty()) {
+      throw misuse("name the program, with -cp CLASSPATH MAIN or -jar JAR");
+    }
+    String path = classPath != null ? classPath : System.getenv().getOrDefault("CLASSPATH", ".");
+    return new ProgramInvocation(path, mainAndArguments.getFirst(), tail(mainAndArguments));
+  }
+
+  /** These options as words for another command, but for the program and its ranks. */
+  List<String> words() {
+    List<String> words = new ArrayList<>();
+    jvmOptions.forEach(option -> words.add("-J" + option));
+    if (convention != null) {
+      words.add("--arguments=" + convention.name().toLowerCase(Locale.ROOT));
+    }
+    return words;
+  }
+
+  ParameterException misuse(String message) {
+    return new ParameterException(spec.commandLine(), message);
+  }
+
+  private static List<String> tail(List<String> words) {
+    return words.subList(1, words.size());
+  }
+
+  private static String pop(Stack<String> words, CommandSpec command, String missing) {
+    if (words.isEmpty()) {
+      throw new ParameterException(command.commandLine(), missing);
+    }
+    return words.pop();
+  }
+
+  /** Reads the value of {@code --arguments}. */
+  static final class Convention implements CommandLine.ITypeConverter<ArgumentConvention> {
+    @Override
+    public ArgumentConvention convert(String word) {
+      return switch (word) {
+        case "plain" -> ArgumentConvention.PLAIN;
+        case "mpj" -> ArgumentConvention.MPJ;
+        default -> throw new CommandLine.TypeConversionException("give plain or mpj, not " + word);
+      };
+    }
+  }
+
+  /** Takes the jar and all that follows, even what looks like an option of ours. */
+  static final class Jar implements CommandLine.IParameterConsumer {
+    @Override
+    public void consumeParameters(
+        Stack<String> words, CommandLine.Model.ArgSpec option, CommandSpec command) {
+      List<String> taken = new ArrayList<>(List.of(pop(words, command, "-jar needs a file")));
+      taken.addAll(words.reversed());
+      words.clear();
+      option.setValue(taken);
+    }
+  }
+
+  /** Takes one word, even if it looks like an option of ours. */
+  static final class Verbatim implements CommandLine.IParameterConsumer {
+    @Override
+    public void consumeParameters(
+        Stack<String> words, CommandLine.Model.ArgSpec option, CommandSpec command) {
+      String word = pop(words, command, "-J needs an option, as in -J-Xmx4g");
+      if (!word.startsWith("-") && !word.startsWith("@")) {
+        throw new ParameterException(
+            command.commandLine(), "'" + word + "' is not a JVM option: write -J-" + word);
+      }
+      option.<List<String>>getValue().add(word);
+    }
+  }
+}

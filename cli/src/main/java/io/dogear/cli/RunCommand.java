@@ -1,0 +1,247 @@
+package io.dogear.cli;
+
+import io.dogear.recovery.control.EventJournal;
+import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.recovery.control.ProcessId;
+import io.dogear.recovery.control.ProgramInvocation;
+import io.dogear.recovery.control.ScriptedCheckpoint;
+import io.dogear.recovery.launch.Launcher;
+import io.dogear.recovery.launch.LocalLauncher;
+import io.dogear.recovery.launch.RankJvm;
+import io.dogear.recovery.launch.cluster.ClusterLauncher;
+import io.dogear.recovery.supervisor.JobSettings;
+import io.dogear.recovery.supervisor.JobSpec;
+import io.dogear.recovery.supervisor.JobTakeover;
+import io.dogear.recovery.supervisor.Supervisor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import jdk.internal.misc.Signal;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code dogear run}. */
+@Command(
+    name = "run",
+    header = "Run a job, or resume it from its last checkpoint.",
+    customSynopsis = "dogear run -n N [OPTIONS] (-cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
+    description = {
+      "SIGUSR1 takes a checkpoint. SIGTERM and Ctrl-C take one and stop; a second Ctrl-C stops at once.",
+      "Exits with 0 if the job finished, 75 if it stopped at a checkpoint, 2 for bad usage, and otherwise with the program's own code.%n"
+    },
+    sortOptions = false,
+    footer = {
+      "%nExamples:",
+      "  dogear run -n 4 -cp classes Heat 2000",
+      "  dogear run -n 16 --dir heat.job --every 10m --time-limit 12h -jar heat.jar"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class RunCommand implements Callable<Integer> {
+  private static final Duration MIN_LEASE = Duration.ofSeconds(2);
+
+  @Mixin ProgramOptions program;
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "The job directory. Default: the main class's simple name, plus .job.")
+  @Nullable Path directory;
+
+  @Option(
+      names = "--every",
+      paramLabel = "WHEN",
+      converter = Durations.Interval.class,
+      description = "Time between checkpoints: 30s, 10m, 1h30m, never, or auto (the default).")
+  JobSettings.Every every = new JobSettings.Every.Auto();
+
+  @Option(
+      names = "--mtbf",
+      paramLabel = "TIME",
+      converter = Durations.class,
+      description = "The job's mean time between failures, for auto. Default: 24h.")
+  Duration mtbf = Duration.ofHours(24);
+
+  @Option(
+      names = "--keep",
+      paramLabel = "K",
+      description = "Unnamed checkpoints to keep. Default: 3.")
+  int keep = 3;
+
+  @Option(
+      names = "--output",
+      paramLabel = "DIR",
+      description = "Write rank-N.out and rank-N.err there, each byte exactly once.")
+  @Nullable Path output;
+
+  @Option(
+      names = "--from",
+      paramLabel = "ID|NAME",
+      description =
+          "Start from this checkpoint, unless this command has come further. Also JOBDIR, JOBDIR:ID|NAME, or a checkpoint's directory.")
+  @Nullable String from;
+
+  @Option(
+      names = "--fresh",
+      description =
+          "Start from zero, and delete unnamed checkpoints. With --from, go back there again.")
+  boolean fresh;
+
+  @Option(
+      names = "--time-limit",
+      paramLabel = "TIME",
+      converter = Durations.class,
+      description = "Checkpoint and stop before this much time has passed.")
+  @Nullable Duration timeLimit;
+
+  @Option(
+      names = "--max-restarts",
+      paramLabel = "K",
+      description = "Restarts in a row with no new checkpoint. Default: 5.")
+  int maxRestarts = 5;
+
+  @Option(
+      names = "--checkpoint-timeout",
+      paramLabel = "TIME",
+      converter = Durations.class,
+      description =
+          "Give a checkpoint up if a rank reaches no MPI call in this time, or if a later phase"
+              + " (drain, write, commit) takes as long. Default: 1h.")
+  Duration cutTimeout = Duration.ofHours(1);
+
+  @Option(
+      names = "--frozen-after",
+      paramLabel = "TIME",
+      converter = Durations.class,
+      description = "Restart if a rank stays stopped this long. Default: 20s.")
+  Duration frozenAfter = Duration.ofSeconds(20);
+
+  @Option(
+      names = "--lease",
+      paramLabel = "TIME",
+      converter = Durations.class,
+      description =
+          "A process that can't write to the job directory for this long counts as dead. Default: 20s.")
+  Duration lease = Duration.ofSeconds(20);
+
+  @Option(
+      names = "--at",
+      paramLabel = "STEP",
+      converter = Steps.class,
+      description =
+          "For tests: checkpoint in exact MPI calls, as RANK:CALL[-[LAST]][:stop|kill[=RANK]].")
+  List<ScriptedCheckpoint> script = new ArrayList<>();
+
+  @Option(
+      names = {"-v", "--verbose"},
+      description = "Report every event.")
+  boolean verbose;
+
+  @Mixin ClusterOptions cluster;
+  @Mixin Help help;
+  @Spec CommandSpec spec;
+
+  @Override
+  public Integer call() throws IOException {
+    long begun = System.nanoTime() - ProcessId.currentAge().toNanos();
+    Consumer<String> console = message -> Dogear.say(spec.commandLine(), message);
+    ClusterLauncher.Site site = cluster.site(program);
+    timeLimit = cluster.timeLimit(timeLimit, console);
+    JobSettings settings = settings();
+    settings.subject().missingCalls().forEach(call -> console.accept("warning: " + call));
+    JobTakeover succession = JobTakeover.claim(directory(settings.subject()), console);
+    EventJournal journal =
+        new EventJournal(new JobFiles(succession.store().directory()), console, verbose);
+    settings.subject().runFromCopy(succession, journal);
+    Path scratch = PrivateFiles.scratchName();
+    RankJvm jvm = new RankJvm(program.jvmOptions);
+    Launcher launcher =
+        site == null
+            ? new LocalLauncher(jvm, scratch)
+            : new ClusterLauncher(site, jvm, scratch, journal);
+    boolean finished = false;
+    try (Supervisor supervisor =
+        new Supervisor(
+            settings, succession, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
+      obeySignals(supervisor);
+      int code = supervisor.run();
+      finished = code == 0;
+      return code;
+    } finally {
+      settings.subject().discardCopy(finished);
+      PrivateFiles.remove(scratch);
+    }
+  }
+
+  private JobSettings settings() {
+    ProgramInvocation invocation = program.invocation();
+    require(keep >= 1, "--keep must be at least 1");
+    require(maxRestarts >= 0, "--max-restarts can't be negative");
+    require(!Path.of("").equals(directory), "--dir is empty; is a variable unset?");
+    require(!Path.of("").equals(output), "--output is empty; is a variable unset?");
+    require(lease.compareTo(MIN_LEASE) >= 0, "--lease must be at least 2s");
+    for (ScriptedCheckpoint step : script) {
+      require(
+          Math.max(step.rank(), step.victim()) < program.ranks,
+          "--at names a rank that the job does not have");
+    }
+    return new JobSettings(
+        new JobSpec(invocation, program.ranks, program.jvmOptions, program.convention),
+        new JobSettings.Start(fresh, from, System.getenv()),
+        new JobSettings.Cadence(every, mtbf, keep),
+        new JobSettings.Patience(maxRestarts, cutTimeout, frozenAfter, lease, timeLimit),
+        output == null ? null : output.toAbsolutePath(),
+        script);
+  }
+
+  private void require(boolean condition, String message) {
+    if (!condition) {
+      throw program.misuse(message);
+    }
+  }
+
+  private Path directory(JobSpec subject) {
+    String main = subject.mainClass();
+    return directory != null
+        ? directory
+        : Path.of(main.substring(main.lastIndexOf('.') + 1) + ".job");
+  }
+
+  private static void obeySignals(Supervisor supervisor) {
+    AtomicBoolean interrupted = new AtomicBoolean();
+    Signal.handle(new Signal("USR1"), _ -> supervisor.checkpoint());
+    Signal.handle(new Signal("TERM"), signal -> supervisor.stop(signal.getNumber()));
+    Signal.handle(new Signal("HUP"), signal -> supervisor.stop(signal.getNumber()));
+    Signal.handle(
+        new Signal("INT"),
+        signal -> {
+          if (interrupted.getAndSet(true)) {
+            supervisor.interrupt(signal.getNumber());
+          } else {
+            supervisor.stop(signal.getNumber());
+          }
+        });
+  }
+
+  static final class Steps implements ITypeConverter<ScriptedCheckpoint> {
+    @Override
+    public ScriptedCheckpoint convert(String text) {
+      try {
+        return ScriptedCheckpoint.parse(text);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(e.getMessage());
+      }
+    }
+  }
+}

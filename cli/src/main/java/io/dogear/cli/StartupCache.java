@@ -1,0 +1,74 @@
+package io.dogear.cli;
+
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.recovery.control.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Makes the caches of loaded classes with which {@code bin/dogear} starts its JVMs, from a small
+ * job that is checkpointed and restarted. They appear by one rename, so no JVM sees half of one.
+ *
+ * <p>The command gets an ahead-of-time cache. A rank gets classes only: a restart must be free to
+ * give the JDK's objects their identity hashes, which those from such a cache may already have.
+ */
+public final class StartupCache {
+  private static final int KEPT = 4;
+
+  private StartupCache() {}
+
+  /**
+   * Makes the directory that is the only argument. If it stays empty, no cache can be made here.
+   */
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Path cache = Path.of(arguments[0]).toAbsolutePath();
+    Path draft = cache.resolveSibling(cache.getFileName() + "-" + PrivateFiles.randomName());
+    System.err.println("dogear: preparing a faster start, once, in " + cache);
+    prune(Objects.requireNonNull(cache.getParent()));
+    PrivateFiles.makeNewDirectory(draft);
+    try {
+      train(draft);
+    } catch (RestartRefusedException e) {
+      System.err.println("dogear: going on without it: " + e.getMessage());
+      PrivateFiles.list(draft).forEach(PrivateFiles::remove);
+    }
+    if (!draft.toFile().renameTo(cache.toFile())) {
+      // Another command was first.
+      PrivateFiles.remove(draft);
+    }
+  }
+
+  private static void train(Path draft) throws IOException, InterruptedException {
+    try (HeatJob job = new HeatJob(2, 16, 20)) {
+      job.run(
+          List.of("-XX:AOTCacheOutput=" + draft.resolve("command.aot")),
+          List.of(
+              "--at",
+              "1:23:kill",
+              "--at",
+              "1:95",
+              "-J-XX:TieredStopAtLevel=1",
+              "-J-XX:ArchiveClassesAtExit=" + draft.resolve("rank-%p")),
+          ProcessBuilder.Redirect.DISCARD);
+    }
+    for (Path file : PrivateFiles.list(draft)) {
+      if (file.getFileName().toString().startsWith("rank-")) {
+        Files.move(file, draft.resolve("rank.jsa"), StandardCopyOption.REPLACE_EXISTING);
+      }
+    }
+  }
+
+  /** Every build and every JDK has a cache of its own. A JVM whose cache is gone does without. */
+  private static void prune(Path caches) {
+    PrivateFiles.list(caches).stream()
+        .filter(cache -> cache.getFileName().toString().matches("classes-\\d+(-\\p{XDigit}+)?"))
+        .sorted(Comparator.comparingLong((Path cache) -> cache.toFile().lastModified()).reversed())
+        .skip(KEPT - 1)
+        .forEach(PrivateFiles::remove);
+  }
+}

@@ -1,0 +1,33 @@
+package io.dogear.cli.report;
+
+import io.dogear.store.Checkpoint;
+import io.dogear.store.JobStore;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code dogear copy}. */
+@Command(
+    name = "copy",
+    header = "Copy one checkpoint out of its job.",
+    description = "The copy is verified, and 'dogear run --from TARGET' starts from it.",
+    footer = {"%nExample:", "  dogear copy heat.job spun-up /archive/spun-up"})
+public final class CopyCommand extends ReportCommand {
+  @Parameters(index = "1", paramLabel = "ID|NAME", description = "The checkpoint.")
+  private String which = "";
+
+  @Parameters(index = "2", paramLabel = "TARGET", description = "A directory to create.")
+  private Path target = Path.of("");
+
+  @Override
+  public Integer call() {
+    Checkpoint checkpoint = JobStore.open(directory).find(which).open();
+    checkpoint.copyTo(target);
+    if (json) {
+      print(CheckpointFinding.of(Checkpoint.open(target), _ -> {}).toJson());
+    } else {
+      out().println("Copied checkpoint " + checkpoint.number() + " to " + target + ".");
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,51 @@
+package io.dogear.cli.report;
+
+import com.grack.nanojson.JsonObject;
+import io.dogear.cli.text.Table;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.JobStore;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code dogear verify}. */
+@Command(
+    name = "verify",
+    header = "Check every byte of a job's checkpoints.",
+    description = "Exits with 1 unless all are ok. DIR may also be a copied checkpoint.",
+    footer = {"%nExamples:", "  dogear verify heat.job", "  dogear verify heat.job before-upgrade"})
+public final class VerifyCommand extends ReportCommand {
+  @Parameters(index = "1", arity = "0..1", paramLabel = "ID|NAME", description = "Only this one.")
+  private @Nullable String which;
+
+  @Override
+  public Integer call() {
+    List<CheckpointFinding> findings = verify();
+    boolean ok = findings.stream().allMatch(CheckpointFinding::isOk);
+    if (json) {
+      JsonObject answer = CheckpointFinding.toJson(findings);
+      answer.put("ok", ok);
+      print(answer);
+    } else if (findings.isEmpty()) {
+      out().println("No checkpoints.");
+    } else {
+      Table table = new Table("ID", "NAME", "STATUS");
+      findings.forEach(finding -> table.row(finding.number(), finding.name(), finding.verdict()));
+      table.print(out());
+    }
+    return ok ? 0 : 1;
+  }
+
+  private List<CheckpointFinding> verify() {
+    if (which != null) {
+      JobStore store = JobStore.open(directory);
+      return List.of(
+          CheckpointFinding.of(store.find(which), Checkpoint::verify)
+              .withFiles(FileVerdicts.of(store)));
+    }
+    return JobStore.isCheckpointDirectory(directory)
+        ? List.of(CheckpointFinding.of(Checkpoint.open(directory), Checkpoint::verify))
+        : CheckpointFinding.ofAll(JobStore.open(directory), Checkpoint::verify);
+  }
+}

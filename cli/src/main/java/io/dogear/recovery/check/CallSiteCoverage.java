@@ -1,0 +1,49 @@
+package io.dogear.recovery.check;
+
+import io.dogear.recovery.control.TraceEvent;
+import io.dogear.recovery.text.Units;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Says in which of a program's call sites a rank was saved and restored. */
+final class CallSiteCoverage {
+  private static final int SHOWN = 8;
+
+  private CallSiteCoverage() {}
+
+  static String of(List<TraceEvent> census, CheckTrial trial) {
+    Map<String, Integer> restores = new LinkedHashMap<>();
+    census.forEach(call -> restores.put(call.site(), 0));
+    for (CheckTrial.Restore restore : trial.restores) {
+      restore.cuts().forEach(cut -> restores.merge(cut.site(), 1, Integer::sum));
+    }
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add(
+        "%s, %d with messages in flight. Ranks were restored at %d of %s:"
+            .formatted(
+                Units.count(trial.restores.size(), "restore"),
+                trial.restores.stream().filter(restore -> restore.inFlight() > 0).count(),
+                restores.values().stream().filter(count -> count > 0).count(),
+                Units.count(restores.size(), "call site")));
+    restores.forEach((site, count) -> lines.add("%5d  %s".formatted(count, site)));
+    trial.declines.forEach(reason -> lines.add("A checkpoint was declined: " + reason));
+    List<String> calls =
+        Stream.concat(trial.missed().stream(), trial.untaken.stream())
+            .map(step -> step.rank() + ":" + step.first())
+            .toList();
+    if (!calls.isEmpty()) {
+      lines.add("These calls never came, or could not be saved: " + some(calls));
+    }
+    return lines.toString();
+  }
+
+  /** The first few of a list. */
+  static String some(List<?> all) {
+    String first = all.stream().limit(SHOWN).map(String::valueOf).collect(Collectors.joining(", "));
+    return all.size() > SHOWN ? first + " and " + (all.size() - SHOWN) + " more" : first;
+  }
+}

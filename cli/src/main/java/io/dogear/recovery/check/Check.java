@@ -1,0 +1,157 @@
+package io.dogear.recovery.check;
+
+import io.dogear.recovery.control.ScriptedCheckpoint;
+import io.dogear.recovery.control.TraceEvent;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/**
+ * Runs a {@link Job} unbroken, and again with checkpoints and kills, and compares each rank's
+ * output, the exit code and the named files.
+ *
+ * <pre>{@code
+ * job.check().kills(5).ignoring("^took ").comparing("result.dat").verify();
+ * }</pre>
+ */
+public final class Check {
+  /** The number of kills unless another is given. */
+  public static final int KILLS = 5;
+
+  final Job job;
+  final List<Path> files = new ArrayList<>();
+  final List<Pattern> ignored = new ArrayList<>();
+  OptionalInt exitCode = OptionalInt.empty();
+  Consumer<String> progress = _ -> {};
+
+  private final List<ScriptedCheckpoint> given = new ArrayList<>();
+  private int kills = KILLS;
+  private boolean everyCall;
+  private long seed;
+
+  Check(Job job) {
+    this.job = job;
+  }
+
+  /** Chooses this many calls to checkpoint and kill in, or all if the program has fewer. */
+  public Check kills(int count) {
+    if (count < 1) {
+      throw new IllegalArgumentException("a check needs at least 1 kill, not " + count);
+    }
+    kills = count;
+    return this;
+  }
+
+  /** Checkpoints and kills in every call of every rank. There must be fewer than 1000 in all. */
+  public Check everyCall() {
+    everyCall = true;
+    return this;
+  }
+
+  /** Seeds the choice of calls and victims. The default is 0. */
+  public Check seed(long value) {
+    seed = value;
+    return this;
+  }
+
+  /** Checkpoints and kills in just these calls, each given as {@code RANK:CALL[:kill=RANK]}. */
+  public Check at(String... steps) {
+    for (String text : steps) {
+      ScriptedCheckpoint step = ScriptedCheckpoint.parse(text);
+      if (step.first() != step.last() || step.then() == ScriptedCheckpoint.Then.STOP) {
+        throw new IllegalArgumentException("'" + text + "' is not RANK:CALL[:kill=RANK]");
+      }
+      int victim = job.requireRank(step.victim());
+      given.add(
+          new ScriptedCheckpoint(
+              job.requireRank(step.rank()),
+              step.first(),
+              step.last(),
+              ScriptedCheckpoint.Then.KILL,
+              victim));
+    }
+    given.sort(Comparator.comparingLong(ScriptedCheckpoint::first));
+    return this;
+  }
+
+  /** Leaves out every line in which one of these regular expressions is found. */
+  public Check ignoring(String... patterns) {
+    for (String pattern : patterns) {
+      if (pattern.isEmpty()) {
+        throw new IllegalArgumentException("an empty pattern would leave out every line");
+      }
+      ignored.add(Pattern.compile(pattern));
+    }
+    return this;
+  }
+
+  /**
+   * Also compares these files, relative to the job's working directory. Before each run and at the
+   * end they are put back as they were, or removed if they were not there.
+   */
+  public Check comparing(String... names) {
+    for (String name : names) {
+      Path file = job.workingDirectory().resolve(name);
+      if (Files.exists(file) && !Files.isRegularFile(file)) {
+        throw new IllegalArgumentException(file + " is not a regular file: name each file");
+      } else if (!files.contains(file)) {
+        files.add(file);
+      }
+    }
+    return this;
+  }
+
+  /**
+   * Expects this exit code of the unbroken run, in place of 0. Given any, even 0, the check accepts
+   * a program whose code is the only result compared.
+   */
+  public Check exitingWith(int code) {
+    if (code < 0 || code > 255) {
+      throw new IllegalArgumentException("an exit code is from 0 to 255, not " + code);
+    }
+    exitCode = OptionalInt.of(code);
+    return this;
+  }
+
+  /** Is told of each run and each kill. */
+  public Check reportingTo(Consumer<String> listener) {
+    progress = listener;
+    return this;
+  }
+
+  /** Runs the check. */
+  public Verdict run() {
+    try (CheckRun inquiry = new CheckRun(this)) {
+      return inquiry.conduct();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.toString(), e);
+    }
+  }
+
+  /** Runs the check, and fails with its report unless the job survives. */
+  public Verdict verify() {
+    return run().requireSurvival();
+  }
+
+  /** Whether so many calls are too many for what was asked. */
+  boolean exceedsLimit(List<TraceEvent> census) {
+    // Past that number a census is only a sample, even if it has few candidates.
+    return everyCall
+        && given.isEmpty()
+        && (census.size() >= TraceEvent.ALL_CALLS
+            || census.stream().anyMatch(call -> call.call() > TraceEvent.ALL_CALLS));
+  }
+
+  List<ScriptedCheckpoint> plan(List<TraceEvent> census) {
+    return given.isEmpty()
+        ? KillPlan.draw(census, job.ranks(), everyCall ? census.size() : kills, seed)
+        : given;
+  }
+}

@@ -1,0 +1,194 @@
+package io.dogear.recovery.check;
+
+import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.recovery.control.ScriptedCheckpoint;
+import io.dogear.recovery.control.TraceEvent;
+import io.dogear.recovery.text.Units;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The trials of one {@link Check}, and the reasoning from them to a {@link Verdict}. */
+final class CheckRun implements AutoCloseable {
+  /** A run counts as hung after this long, plus so many times what the unbroken one took. */
+  private static final Duration GRACE = Duration.ofMinutes(2);
+
+  private static final int SLOWDOWN = 10;
+
+  private final Check check;
+  private final Path home;
+  private final NamedFiles files;
+  private List<TraceEvent> census = List.of();
+  private Duration patience;
+  private int trials;
+
+  /** A trial that went wrong, with the steps that it took. */
+  private record Failure(CheckTrial trial, String difference) {
+    List<ScriptedCheckpoint> steps() {
+      return trial.restores.stream().flatMap(each -> each.causes().reversed().stream()).toList();
+    }
+  }
+
+  CheckRun(Check check) throws IOException {
+    this.check = check;
+    this.home = Files.createTempDirectory(check.job.home(), "check");
+    this.files = new NamedFiles(check.files, home.resolve("originals"));
+    this.patience = check.job.patience();
+  }
+
+  Verdict conduct() throws IOException {
+    check.progress.accept("running unbroken");
+    long start = System.nanoTime();
+    CheckTrial unbroken = trial(List.of(), "-J-D" + TraceEvent.CENSUS + "=true");
+    Duration enough = GRACE.plusNanos(SLOWDOWN * (System.nanoTime() - start));
+    patience = Collections.min(List.of(patience, enough));
+    String fault = unbroken.fault(check.exitCode.orElse(0));
+    if (fault != null) {
+      return verdict(Verdict.Kind.FAILS_UNBROKEN, "The program fails even unbroken:\n" + fault);
+    }
+    census = KillPlan.candidates(unbroken.job.sightings(TraceEvent.Kind.CALL));
+    if (check.exceedsLimit(census)) {
+      return verdict(
+          Verdict.Kind.UNTESTED,
+          "The program makes %d calls or more, too many to try each. Give a number of kills."
+              .formatted(TraceEvent.ALL_CALLS));
+    }
+    withholdEarlierResults(unbroken);
+    List<ScriptedCheckpoint> steps = check.plan(census);
+    check.progress.accept("running with " + Units.count(steps.size(), "kill"));
+    CheckTrial broken = trial(steps);
+    String difference = broken.differenceFrom(unbroken, check.ignored);
+    return difference == null
+        ? weigh(broken, unbroken)
+        : explain(new Failure(broken, difference), unbroken);
+  }
+
+  /**
+   * A file that held the result already would hide a restart that fails to write it. So later runs
+   * start without it, unless the program needs it.
+   */
+  private void withholdEarlierResults(CheckTrial unbroken) throws IOException {
+    List<Path> earlier = files.likeTheirOriginals(check.ignored);
+    if (!earlier.isEmpty()) {
+      check.progress.accept("running unbroken without the old " + CallSiteCoverage.some(earlier));
+      files.withhold(earlier);
+      if (trial(List.of()).differenceFrom(unbroken, check.ignored) != null) {
+        files.withhold(List.of());
+      }
+    }
+  }
+
+  /** Decides what it shows that two runs agree. */
+  private Verdict weigh(CheckTrial broken, CheckTrial unbroken) throws IOException {
+    long lines = unbroken.linesPrinted(check.ignored);
+    StringJoiner report = new StringJoiner("\n").add(CallSiteCoverage.of(census, broken));
+    report.add(
+        "Compared: %s of output, %s and the exit code."
+            .formatted(Units.count(lines, "line"), Units.count(files.paths().size(), "file")));
+    if (!unbroken.unnamed.isEmpty()) {
+      report.add(
+          "Written, but not named and so not compared: " + CallSiteCoverage.some(unbroken.unnamed));
+    }
+    boolean comparedNone = lines == 0 && files.paths().isEmpty() && check.exitCode.isEmpty();
+    boolean hindered = !broken.declines.isEmpty() || !broken.missed().isEmpty();
+    String doubt = null;
+    if (broken.restores.isEmpty()) {
+      doubt = "Nothing was restored, so nothing was tested.";
+    } else if (hindered && broken.restores.stream().noneMatch(CheckTrial.Restore::isAmidWork)) {
+      doubt = "Only Init or Finalize could be saved, so a crash would lose all of the work.";
+    } else if (comparedNone
+        && (!unbroken.unnamed.isEmpty() || unbroken.linesPrinted(List.of()) > 0)) {
+      doubt =
+          "None of its results was compared. Name a --file or ignore less. If the program checks"
+              + " itself, give --exit-code 0 (in a test, exitingWith).";
+    }
+    report.add(Objects.requireNonNullElse(doubt, "All results equal the unbroken run's."));
+    return verdict(
+        doubt == null ? Verdict.Kind.SURVIVES : Verdict.Kind.UNTESTED, report.toString());
+  }
+
+  private Verdict explain(Failure first, CheckTrial unbroken) throws IOException {
+    check.progress.accept("the results differ; running unbroken again");
+    String variation = trial(List.of()).differenceFrom(unbroken, check.ignored);
+    if (variation != null || !first.trial().triedToSave) {
+      return verdict(
+          Verdict.Kind.VARIES,
+          "The program differs from run to run, even with no restart:\n"
+              + Objects.requireNonNullElse(variation, first.difference())
+              + "\nLeave out lines such as timings with --ignore (in a test, ignoring)."
+              + (unbroken.unnamed.isEmpty()
+                  ? ""
+                  : "\nEach run finds what the last one wrote, unless --file names it: "
+                      + CallSiteCoverage.some(unbroken.unnamed)));
+    }
+    if (first.steps().isEmpty()) {
+      StringJoiner report = new StringJoiner("\n");
+      report.add("A checkpoint breaks the program, even though none was restored.");
+      first.trial().declines.forEach(reason -> report.add("It was declined: " + reason));
+      return broken(report.add(first.difference()).toString(), first.trial().untaken);
+    }
+    Failure failure = first;
+    for (Failure smaller = first; smaller != null; smaller = narrow(smaller, unbroken)) {
+      failure = smaller;
+    }
+    StringBuilder report = new StringBuilder("A restart breaks the program. It was saved in");
+    failure
+        .trial()
+        .restores
+        .forEach(restore -> report.append("\n  ").append(restore.cut().place()));
+    return broken(report + "\n" + failure.difference(), failure.steps());
+  }
+
+  private static Verdict broken(String report, List<ScriptedCheckpoint> steps) {
+    List<String> replay =
+        steps.stream()
+            .map(step -> step.rank() + ":" + step.first() + ":kill=" + step.victim())
+            .toList();
+    return new Verdict(Verdict.Kind.BROKEN_BY_RESTART, report, replay);
+  }
+
+  /** The same failure with half of the steps, if either half is enough for one. */
+  private @Nullable Failure narrow(Failure failure, CheckTrial unbroken) throws IOException {
+    List<ScriptedCheckpoint> steps = failure.steps();
+    int half = steps.size() / 2;
+    if (half == 0) {
+      return null;
+    }
+    for (List<ScriptedCheckpoint> fewer :
+        List.of(steps.subList(0, half), steps.subList(half, steps.size()))) {
+      check.progress.accept("narrowing it down to " + Units.count(fewer.size(), "kill"));
+      CheckTrial trial = trial(fewer);
+      String difference = trial.differenceFrom(unbroken, check.ignored);
+      if (difference != null && !trial.restores.isEmpty()) {
+        return new Failure(trial, difference);
+      }
+    }
+    return null;
+  }
+
+  private CheckTrial trial(List<ScriptedCheckpoint> steps, String... options) throws IOException {
+    Job job = check.job.twin(Files.createDirectory(home.resolve("trial-" + ++trials)));
+    return new CheckTrial(
+        job.watched().within(patience).with(options),
+        files,
+        steps,
+        new CallNumbering(census),
+        restore -> check.progress.accept("killed after a checkpoint in " + restore.cut().place()));
+  }
+
+  private static Verdict verdict(Verdict.Kind kind, String report) {
+    return new Verdict(kind, report, List.of());
+  }
+
+  @Override
+  public void close() throws IOException {
+    files.putBack();
+    PrivateFiles.remove(home);
+  }
+}

@@ -1,0 +1,234 @@
+package io.dogear.recovery.check;
+
+import com.grack.nanojson.JsonObject;
+import io.dogear.files.rollback.FileRollback;
+import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.recovery.control.ScriptedCheckpoint;
+import io.dogear.recovery.control.TraceEvent;
+import io.dogear.recovery.output.RankOutput;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One passage of a job from zero to its end, through any number of kills, and what it left. */
+final class CheckTrial {
+  private static final int SHOWN_DIFFS = 3;
+  private static final int SHOWN_ERROR_LINES = 10;
+
+  /** A checkpoint that the job was killed after and resumed from. */
+  record Restore(List<ScriptedCheckpoint> causes, List<TraceEvent> cuts, long inFlight) {
+    /** Where the rank whose step it was stood. */
+    TraceEvent cut() {
+      return cuts.get(causes.getFirst().rank());
+    }
+
+    /** The steps in whose calls a rank could not be saved, so that it cut in a later one. */
+    Stream<ScriptedCheckpoint> missed() {
+      return causes.stream()
+          .filter(
+              step -> {
+                TraceEvent cut = cuts.get(step.rank());
+                return step.first() < cut.call() && !CallNumbering.isPoint(cut);
+              });
+    }
+
+    /** Whether the cut was in the program's work, and not at its very start or end. */
+    boolean isAmidWork() {
+      return cut().call() > 1 && !cut().site().startsWith("Finalize at ");
+    }
+  }
+
+  final List<Restore> restores = new ArrayList<>();
+  final Set<String> declines = new LinkedHashSet<>();
+  final Job job;
+
+  /** The steps that no restore came of. */
+  final List<ScriptedCheckpoint> untaken;
+
+  /** The files that it wrote and left, and that nobody has named. */
+  final List<Path> unnamed;
+
+  final boolean triedToSave;
+
+  private final NamedFiles files;
+  private final List<Path> unwritten;
+  private final CallNumbering numbering;
+  private int code;
+  private String complaint = "";
+
+  /** Why the job did not come to an end of the program's own choosing, if it did not. */
+  private @Nullable String accident;
+
+  /** Runs a job that has not run before. */
+  CheckTrial(
+      Job job,
+      NamedFiles files,
+      List<ScriptedCheckpoint> steps,
+      CallNumbering numbering,
+      Consumer<Restore> progress)
+      throws IOException {
+    this.job = job;
+    this.files = files;
+    this.numbering = numbering;
+    this.untaken = new ArrayList<>(steps);
+    files.prepare();
+    try {
+      run(untaken, progress);
+      job.requireMatchingTypes();
+    } catch (AssertionError e) {
+      if (job.isCancelled()) {
+        throw e;
+      }
+      accident = e.getMessage();
+    } finally {
+      job.close();
+    }
+    job.events("declined").forEach(event -> declines.add(event.getString("reason")));
+    triedToSave = !job.events("begun").isEmpty();
+    unwritten = files.unwritten();
+    unnamed = findUnnamed();
+    files.copyTo(kept());
+    PrivateFiles.remove(job.directory());
+  }
+
+  private List<Path> findUnnamed() throws IOException {
+    List<Path> found = new ArrayList<>();
+    Path journals = new JobFiles(job.directory()).fileJournals();
+    for (Path path : FileRollback.whereItRan(journals).changedPaths(0)) {
+      if (Files.isRegularFile(path) && !files.include(path)) {
+        found.add(path);
+      }
+    }
+    return found;
+  }
+
+  /** Each kill ends a command, so that the next need not be given a step that has been taken. */
+  private void run(List<ScriptedCheckpoint> steps, Consumer<Restore> progress) {
+    while (true) {
+      int committed = job.events("committed").size();
+      String[] options =
+          Script.options(steps.stream().map(numbering::forThisRun).toList()).toArray(String[]::new);
+      Result result = restores.isEmpty() ? job.run(options) : job.rerun(options);
+      code = result.code();
+      boolean killed = code == Script.KILLED && job.events("committed").size() > committed;
+      Restore restore = killed ? lastCheckpoint(steps) : null;
+      if (restore == null) {
+        boolean chosen = code == 0 || job.ending().matches("rank \\d+ exited with code \\d+");
+        complaint = result.err().strip();
+        accident = chosen ? null : complaint;
+        return;
+      }
+      steps.removeAll(restore.causes());
+      restores.add(restore);
+      numbering.resumeFrom(restore.cuts());
+      progress.accept(restore);
+    }
+  }
+
+  private @Nullable Restore lastCheckpoint(List<ScriptedCheckpoint> steps) {
+    JsonObject event = job.events("committed").getLast();
+    String number = Long.toString(event.getLong("checkpoint"));
+    Map<Integer, TraceEvent> cuts = new LinkedHashMap<>();
+    for (TraceEvent cut : job.sightings(TraceEvent.Kind.CUT)) {
+      if (cut.detail().equals(number)) {
+        cuts.put(cut.rank(), numbering.asUnbroken(cut));
+      }
+    }
+    // The step nearest to its rank's cut comes first: earlier ones were declined.
+    List<ScriptedCheckpoint> causes =
+        steps.reversed().stream()
+            .filter(step -> step.first() <= Objects.requireNonNull(cuts.get(step.rank())).call())
+            .toList();
+    return causes.isEmpty()
+        ? null
+        : new Restore(causes, List.copyOf(cuts.values()), event.getLong("inFlight"));
+  }
+
+  /** The steps that came, and were declined or put off to a later call. */
+  List<ScriptedCheckpoint> missed() {
+    return restores.stream().flatMap(Restore::missed).toList();
+  }
+
+  /** What is wrong with it even as an unbroken run, or null. */
+  @Nullable String fault(int expectedCode) {
+    if (accident != null) {
+      return accident;
+    } else if (code != expectedCode) {
+      return "%s\n%sIts exit code is %d, not %d. If that is right, say so with --exit-code (in a test, exitingWith)."
+          .formatted(complaint, lastWords(), code, expectedCode)
+          .strip();
+    }
+    return unwritten.isEmpty() ? null : "It wrote no file " + unwritten.getFirst();
+  }
+
+  /** The end of the first standard error that has anything. */
+  private String lastWords() {
+    for (int rank = 0; rank < job.ranks(); rank++) {
+      List<String> lines = job.errors(rank).lines().toList();
+      if (!lines.isEmpty()) {
+        List<String> last =
+            lines.subList(Math.max(0, lines.size() - SHOWN_ERROR_LINES), lines.size());
+        return "Rank " + rank + " wrote:\n  " + String.join("\n  ", last) + "\n";
+      }
+    }
+    return "";
+  }
+
+  /** How many lines all ranks have printed, but for these. */
+  long linesPrinted(List<Pattern> ignored) throws IOException {
+    long lines = 0;
+    for (int rank = 0; rank < job.ranks(); rank++) {
+      RankOutput output = job.outputFiles(rank);
+      lines +=
+          FileDifference.count(output.out(), ignored) + FileDifference.count(output.err(), ignored);
+    }
+    return lines;
+  }
+
+  /** How it differs from an unbroken run, or null if it does not. */
+  @Nullable String differenceFrom(CheckTrial unbroken, List<Pattern> ignored) throws IOException {
+    List<String> found = new ArrayList<>();
+    if (accident != null) {
+      return accident;
+    } else if (code != unbroken.code) {
+      found.add("The exit code is " + code + ", not " + unbroken.code + ".");
+    }
+    Map<String, Path> expected = unbroken.results();
+    int diffs = 0;
+    for (Map.Entry<String, Path> result : results().entrySet()) {
+      Path before = Objects.requireNonNull(expected.get(result.getKey()));
+      String diff = FileDifference.between(before, result.getValue(), ignored);
+      if (diff != null) {
+        found.add(result.getKey() + " differs" + (diffs++ < SHOWN_DIFFS ? ":\n" + diff : "."));
+      }
+    }
+    return found.isEmpty() ? null : String.join("\n", found);
+  }
+
+  private Map<String, Path> results() {
+    Map<String, Path> results = new LinkedHashMap<>();
+    for (int rank = 0; rank < job.ranks(); rank++) {
+      RankOutput output = job.outputFiles(rank);
+      results.put("The output of rank " + rank, output.out());
+      results.put("The standard error of rank " + rank, output.err());
+    }
+    files.paths().forEach(file -> results.put("The file " + file, files.copyIn(kept(), file)));
+    return results;
+  }
+
+  private Path kept() {
+    return job.home().resolve("kept");
+  }
+}

@@ -1,0 +1,21 @@
+package io.dogear.files.disk;
+
+/**
+ * What {@code stat} says of a path.
+ *
+ * @param modified nanoseconds since 1970
+ * @param mode the permission bits
+ * @param links how many names the file has
+ */
+public record FileStatus(
+    FileType type, long size, long modified, int mode, long device, long inode, int links) {
+  /** Whether this is a regular file. */
+  public boolean isFile() {
+    return type == FileType.FILE;
+  }
+
+  /** Whether both describe one file, as one host sees it. */
+  public boolean isSameFile(FileStatus other) {
+    return device == other.device && inode == other.inode;
+  }
+}

@@ -1,0 +1,112 @@
+package io.dogear.files.format;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A path as one rank saw it at its cut.
+ *
+ * @param contents covers the whole file, or for a file that is appended to, the bytes up to the
+ *     last that the rank wrote
+ * @param links the number of hard links, or 0 if that is not known
+ */
+public record FileStamp(
+    FileName name,
+    FileUse use,
+    FileFingerprint contents,
+    long size,
+    long modified,
+    int links,
+    RankActivity activity) {
+  private static final int FIRST_MARK = 13;
+
+  /**
+   * What the rank did to the path. Ranks cut at different moments, so some of this may have come
+   * after another rank's cut.
+   *
+   * @param changedAt when the rank last changed the path or opened it to write, if that was since
+   *     its previous cut; else 0
+   * @param shrunkAt the same for making, truncating or replacing the file
+   * @param habits how the job has used the file all along, as a sum of this record's constants
+   * @param marks how far the rank has written since its previous cut
+   */
+  public record RankActivity(
+      long changedAt,
+      long shrunkAt,
+      int habits,
+      AppendedBytes lastAppend,
+      List<HighWaterMark> marks) {
+    /** A declared job has changed the file after its first point. */
+    public static final int AFTER_SET_UP = 1;
+
+    /** The file is open, and that one stream has written all of it from front to back. */
+    public static final int ONE_PASS = 2;
+
+    /** A child process wrote the file, and the program read it. */
+    public static final int FROM_CHILD = 4;
+
+    /** The name is gone although this rank has not removed it, so a rollback may bring it back. */
+    public static final int TAKEN_AWAY = 8;
+
+    public static final RankActivity NONE =
+        new RankActivity(0, 0, AFTER_SET_UP, AppendedBytes.NONE, List.of());
+
+    public boolean has(int habit) {
+      return (habits & habit) != 0;
+    }
+  }
+
+  /** The rank wrote up to this offset at this time, and never as far after that. */
+  public record HighWaterMark(long time, long end) {}
+
+  /** Reads a row of either format. */
+  public static FileStamp of(FileRecord row) {
+    FileName name = FileName.read(row, 0);
+    FileUse use = FileUse.of(row.kind);
+    if (row.isFormat1()) {
+      FileFingerprint contents = FileFingerprint.ofFormat1(row.number(0), row.number(2));
+      return new FileStamp(name, use, contents, row.number(0), row.number(1), 0, RankActivity.NONE);
+    }
+    List<HighWaterMark> marks = new ArrayList<>();
+    for (int i = FIRST_MARK; i < row.count(); i += 2) {
+      marks.add(new HighWaterMark(row.number(i), row.number(i + 1)));
+    }
+    return new FileStamp(
+        name,
+        use,
+        new FileFingerprint(row.number(0), row.number(1), row.isSet(2)),
+        row.number(3),
+        row.number(4),
+        (int) row.number(5),
+        new RankActivity(
+            row.number(6), row.number(7), (int) row.number(8), AppendedBytes.read(row, 9), marks));
+  }
+
+  /** The stamp as it is stored. */
+  public FileRecord toRow() {
+    AppendedBytes last = activity.lastAppend;
+    long[] fixed = {
+      contents.length(),
+      contents.checksum(),
+      FileRecord.flag(contents.whole()),
+      size,
+      modified,
+      links,
+      activity.changedAt,
+      activity.shrunkAt,
+      activity.habits,
+      last.from(),
+      last.length(),
+      last.checksum(),
+      last.head()
+    };
+    long[] numbers = Arrays.copyOf(fixed, fixed.length + 2 * activity.marks.size());
+    int next = fixed.length;
+    for (HighWaterMark mark : activity.marks) {
+      numbers[next++] = mark.time;
+      numbers[next++] = mark.end;
+    }
+    return new FileRecord(use.letter, name.texts(), numbers);
+  }
+}

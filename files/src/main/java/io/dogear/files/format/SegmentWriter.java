@@ -1,0 +1,94 @@
+package io.dogear.files.format;
+
+import io.dogear.files.disk.FileHandle;
+import io.dogear.files.disk.FileLayer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Writes a segment's entries.
+ *
+ * <p>A <em>cell</em> is a row that is rewritten in place. It has room for two versions, which are
+ * written in turn, so a kill can tear only the newer. The row's first number orders the versions.
+ * The first cell says how much of the log has been written and forced, so that a reader can tell an
+ * unfinished end from a damaged one.
+ */
+public final class SegmentWriter implements Closeable {
+  static final char CELL = '=';
+
+  private final FileHandle file;
+  private final LogCell lengths;
+  private long written;
+  private long forced;
+  private long version;
+
+  /** A row that can be replaced by another of the same length. */
+  public final class LogCell {
+    private final long at;
+    private int next = 1;
+
+    private LogCell(long at) {
+      this.at = at;
+    }
+
+    /** Replaces the row. The first number of the new row must be higher. */
+    public void set(FileRecord row) throws IOException {
+      byte[] bytes = row.encode();
+      file.write(at + (long) next * bytes.length, bytes, bytes.length);
+      next ^= 1;
+    }
+  }
+
+  /** Creates the log, durably. */
+  public SegmentWriter(FileLayer disk, JournalSegment segment, JobLocation location)
+      throws IOException {
+    byte[] head = new FileRecord('H', location.after(disk.host())).encode();
+    byte[] cell = cell(lengths());
+    byte[] start = Arrays.copyOf(head, head.length + cell.length);
+    System.arraycopy(cell, 0, start, head.length, cell.length);
+    disk.publish(segment.log(), start);
+    written = start.length;
+    lengths = new LogCell(written - 2L * lengths().encode().length);
+    file = disk.openLog(segment.log());
+  }
+
+  private FileRecord lengths() {
+    return new FileRecord('L', ++version, written, forced);
+  }
+
+  private static byte[] cell(FileRecord row) {
+    return FileRecord.encode(List.of(new FileRecord(CELL, row.encode().length), row, row));
+  }
+
+  /** Adds an entry. It outlives a kill at once, and the loss of the host after {@link #force}. */
+  public void add(JournalEntry entry) throws IOException {
+    append(entry.toRow().encode());
+  }
+
+  /** Adds an entry that will be rewritten. */
+  public LogCell addCell(JournalEntry entry) throws IOException {
+    FileRecord row = entry.toRow();
+    append(cell(row));
+    return new LogCell(written - 2L * row.encode().length);
+  }
+
+  private void append(byte[] bytes) throws IOException {
+    file.write(written, bytes, bytes.length);
+    written += bytes.length;
+    lengths.set(lengths());
+  }
+
+  /** Makes all entries durable. */
+  public void force() throws IOException {
+    file.force();
+    forced = written;
+    lengths.set(lengths());
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,373 @@
+package io.dogear.files.jdk;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.SignalActions;
+import io.dogear.files.journal.OpenMode;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Signal;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the calls of the patched JDK into those of an {@link IoObserver}. */
+public final class IoHooks implements ObjIntConsumer<Object[]> {
+  // Linux's flags, which x86 and ARM agree on.
+  private static final int O_ACCMODE = 3;
+  private static final int O_EXCL = 0x80;
+  private static final int O_TRUNC = 0x200;
+  private static final int O_APPEND = 0x400;
+  private static final int AT_FDCWD = -100;
+  private static final int RANDOM_ACCESS_WRITES = 2;
+  private static final int MAP_READ_WRITE = 1;
+  private static final int IOVEC_BYTES = 16;
+
+  private static final ThreadLocal<HookState> STATE = new ThreadLocal<>();
+
+  /** What is left to do when a call is over. The array is null if the call threw. */
+  private interface Sequel {
+    void run(Object @Nullable [] call) throws IOException;
+  }
+
+  private static final Sequel NOTHING = _ -> {};
+
+  private static final class HookState {
+    /** Set while the thread is in the hook, whose own work with files is not the program's. */
+    boolean busy;
+
+    /** Sites call other sites, so the sequels of the calls under way form a stack. */
+    final Deque<Sequel> sequels = new ArrayDeque<>();
+  }
+
+  private final PatchSite[] sites = PatchSite.values();
+  private final IoObserver observer;
+  private final ProgramCaller caller = new ProgramCaller();
+
+  private IoHooks(IoObserver observer) {
+    this.observer = observer;
+  }
+
+  /** Patches the JDK, for the rest of this JVM's life. */
+  public static void start(IoObserver observer) throws IOException {
+    IoHooks watch = new IoHooks(observer);
+    // The hook runs while classes load, so what it needs to step aside must be loaded by then.
+    for (PatchSite site : List.of(PatchSite.INPUT_OPEN, PatchSite.OPEN)) {
+      Object[] call = {"", "/dev/null", 0, 0, 0};
+      watch.accept(call, JdkPatcher.Moment.ENTRY.code(site));
+      watch.accept(call, JdkPatcher.Moment.RETURN.code(site));
+    }
+    JdkPatcher.apply(watch);
+  }
+
+  @Override
+  public void accept(Object[] call, int code) {
+    HookState state = STATE.get();
+    if (state == null) {
+      state = new HookState();
+      STATE.set(state);
+    }
+    if (state.busy) {
+      return;
+    }
+    state.busy = true;
+    // An interrupt would close the channels that force the journal.
+    boolean interrupted = Thread.interrupted();
+    PatchSite site = sites[JdkPatcher.Moment.siteIndex(code)];
+    try {
+      if (site.when != PatchSite.When.AROUND) {
+        begin(site, call);
+      } else if (JdkPatcher.Moment.of(code) == JdkPatcher.Moment.ENTRY) {
+        state.sequels.push(begin(site, call));
+      } else if (!state.sequels.isEmpty()) {
+        state.sequels.pop().run(call);
+      }
+    } catch (IOException e) {
+      observer.missed(site.method, e);
+    } finally {
+      state.busy = false;
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private Sequel begin(PatchSite site, Object[] call) {
+    try {
+      return dispatch(site, call);
+    } catch (InvalidPathException e) {
+      if (site != PatchSite.INPUT_OPEN && e.getInput().indexOf('\0') < 0) {
+        observer.missed(e.getInput(), new IOException(e));
+      }
+    } catch (IOException e) {
+      observer.missed(site.method + Arrays.toString(call), e);
+    }
+    return NOTHING;
+  }
+
+  private Sequel dispatch(PatchSite site, Object[] call) throws IOException {
+    return switch (site) {
+      case OUTPUT_BYTE, RANDOM_BYTE -> write(call, new byte[] {(byte) (int) call[1]}, 0, 1);
+      case OUTPUT_ARRAY -> write(call, call[1], 0, call[1] instanceof byte[] all ? all.length : 0);
+      case OUTPUT_RANGE, RANDOM_RANGE -> write(call, call[1], (int) call[2], (int) call[3]);
+      case WRITE, WRITE_AT -> {
+        long position = site == PatchSite.WRITE ? IoObserver.CURRENT : (long) call[4];
+        yield write(
+            call[1],
+            position,
+            (int) call[3],
+            () -> new ByteBuffer[] {memory((long) call[2], (int) call[3])});
+      }
+      case WRITE_GATHERED -> {
+        ByteBuffer[] parts = gathered((long) call[2], (int) call[3]);
+        yield write(
+            call[1],
+            IoObserver.CURRENT,
+            Stream.of(parts).mapToLong(ByteBuffer::remaining).sum(),
+            () -> parts);
+      }
+      case TRANSFER_TO ->
+          (boolean) call[5]
+              ? NOTHING
+              : write(call[4], IoObserver.CURRENT, (long) call[3], () -> null);
+      case TRANSFER_FROM ->
+          (boolean) call[5] ? NOTHING : write(call[2], (long) call[3], (long) call[4], () -> null);
+      case RANDOM_RESIZE -> then(observer.resizing(streamFile(call), (long) call[1]), 0);
+      case RESIZE -> then(observer.resizing((FileDescriptor) call[1], (long) call[2]), 0);
+      case MAP -> {
+        if ((int) call[2] == MAP_READ_WRITE) {
+          observer.mapping((FileDescriptor) call[1], (long) call[3], (long) call[4]);
+        }
+        yield NOTHING;
+      }
+      case FREE -> {
+        observer.freeing((long) call[1]);
+        yield NOTHING;
+      }
+      case CHILD_WAIT, CHILD_EXIT_VALUE, CHILD_ALIVE -> {
+        observer.childPolled();
+        yield NOTHING;
+      }
+      case DOWNCALL -> {
+        String place = caller.findDirect();
+        if (place != null) {
+          observer.linked(
+              call[1] instanceof MemorySegment function ? function.address() : 0, place);
+        }
+        yield NOTHING;
+      }
+      case SIGNAL -> {
+        if (caller.findDirect() != null) {
+          SignalActions.replaced(
+              (Signal) call[1], (Signal.Handler) call[3], (Signal.Handler) call[2]);
+        }
+        yield NOTHING;
+      }
+      case OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
+      default -> {
+        String place = caller.find();
+        yield place == null ? NOTHING : dispatchProgramsCall(site, call, place);
+      }
+    };
+  }
+
+  private Sequel open(PatchSite site, Object[] call) throws IOException {
+    IoObserver.CallResult result = IoObserver.CallResult.IGNORED;
+    boolean programs = caller.find() != null;
+    if (programs) {
+      Path path = site == PatchSite.OPEN_AT ? pathAt(call[1], call[2]) : path(call[1]);
+      OpenMode mode =
+          switch (site) {
+            case OUTPUT_OPEN -> (boolean) call[2] ? OpenMode.APPEND : OpenMode.REPLACE;
+            case RANDOM_OPEN ->
+                ((int) call[2] & RANDOM_ACCESS_WRITES) != 0 ? OpenMode.UPDATE : OpenMode.READ;
+            default -> mode((int) call[site == PatchSite.OPEN ? 2 : 3]);
+          };
+      if (mode == OpenMode.REPLACE && site.modeArgument >= 0 && observer.isStandardStream(path)) {
+        // The file behind the stream is the user's or holds earlier attempts' output.
+        call[2] =
+            site == PatchSite.OUTPUT_OPEN
+                ? (Object) true
+                : (Object) (((int) call[2] & ~O_TRUNC) | O_APPEND);
+      }
+      result = observer.opening(path, mode);
+    }
+    IoObserver.CallResult opened = result;
+    return done -> {
+      int descriptor =
+          done == null
+              ? -1
+              : done[done.length - 1] instanceof Integer number
+                  ? number
+                  : SharedSecrets.getJavaIOFileDescriptorAccess().get(streamFile(done));
+      observer.openedOther(descriptor);
+      opened.accept(descriptor);
+    };
+  }
+
+  private Sequel dispatchProgramsCall(PatchSite site, Object[] call, String place)
+      throws IOException {
+    switch (site) {
+      case INPUT_OPEN -> observer.opening(path(call[1]), OpenMode.READ);
+      case FILE_CREATE -> {
+        return then(observer.creating(path(call[1])), 0);
+      }
+      case FILE_MKDIR, MKDIR -> observer.makingDirectory(path(call[1]));
+      case FILE_MKDIRS -> {
+        if (((File) call[0]).isDirectory()) {
+          observer.makingDirectory(path(call[0]));
+        }
+      }
+      case LINK -> observer.linking(path(call[2]), path(call[1]));
+      case SYMLINK -> observer.makingSymbolicLink(path(call[2]), text(call[1]));
+      case FILE_DELETE, UNLINK, RMDIR, UNLINK_AT -> {
+        return then(
+            observer.removing(
+                site == PatchSite.UNLINK_AT ? pathAt(call[1], call[2]) : path(call[1])),
+            0);
+      }
+      case FILE_RENAME, RENAME -> {
+        return then(observer.renaming(path(call[1]), path(call[2])), 0);
+      }
+      case RENAME_AT -> {
+        return then(observer.renaming(pathAt(call[1], call[2]), pathAt(call[3], call[4])), 0);
+      }
+      case COPY -> {
+        return then(observer.copying(path(call[3])), 0);
+      }
+      case FILE_PERMISSION, FILE_TIME, FILE_READ_ONLY, CHMOD ->
+          observer.settingAttributes(path(call[1]), site == PatchSite.FILE_TIME);
+      case CHMOD_OPEN, TIME_OPEN ->
+          observer.settingAttributes(
+              Path.of("/proc/self/fd/" + call[1]), site == PatchSite.TIME_OPEN);
+      case CHMOD_AT, TIME_AT ->
+          observer.settingAttributes(
+              directory(call[1]).resolve(path(call[2])), site == PatchSite.TIME_AT);
+      case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
+      case LOAD, LOAD_LIBRARY -> {
+        if (!JdkInternals.isJdks((Class<?>) call[1])) {
+          observer.loaded((String) call[2], place);
+        }
+      }
+      case ALLOCATE -> observer.allocated((long) call[call.length - 1], place);
+      case REALLOCATE -> {
+        return done -> {
+          if (done != null) {
+            observer.freeing((long) done[1]);
+            observer.allocated((long) done[done.length - 1], place);
+          }
+        };
+      }
+      case PROCESS -> {
+        Consumer<@Nullable Process> started = observer.starting((ProcessBuilder) call[0]);
+        return done -> {
+          started.accept(done == null ? null : (Process) done[2]);
+          if (done != null) {
+            observer.acquired(done[2], place);
+          }
+        };
+      }
+      default -> observer.acquired(call[0], place);
+    }
+    return NOTHING;
+  }
+
+  /** Reports a call's own count if it returns one, and this number if it returns nothing. */
+  private static Sequel then(IoObserver.CallResult result, long ifSilent) {
+    if (result.equals(IoObserver.CallResult.IGNORED)) {
+      return NOTHING;
+    }
+    return done -> {
+      Object returned = done == null ? false : done[done.length - 1];
+      result.accept(
+          Boolean.FALSE.equals(returned)
+              ? IoObserver.CallResult.FAILED
+              // The JDK's negative counts mean that nothing was written, and that it will try
+              // again.
+              : returned instanceof Number count ? Math.max(0, count.longValue()) : ifSilent);
+    };
+  }
+
+  private Sequel write(Object[] call, Object array, int offset, int length) throws IOException {
+    return array instanceof byte[] bytes && offset >= 0 && length <= bytes.length - offset
+        ? write(
+            streamFile(call),
+            IoObserver.CURRENT,
+            length,
+            () -> new ByteBuffer[] {ByteBuffer.wrap(bytes, offset, length)})
+        : NOTHING;
+  }
+
+  private Sequel write(
+      Object file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
+      throws IOException {
+    return bytes > 0
+        ? then(observer.writing((FileDescriptor) file, position, bytes, payload), bytes)
+        : NOTHING;
+  }
+
+  private static FileDescriptor streamFile(Object[] call) throws IOException {
+    return call[0] instanceof FileOutputStream out
+        ? out.getFD()
+        : ((RandomAccessFile) call[0]).getFD();
+  }
+
+  private static ByteBuffer memory(long address, long bytes) {
+    return MemorySegment.ofAddress(address).reinterpret(bytes).asByteBuffer();
+  }
+
+  private static ByteBuffer[] gathered(long vectors, int count) {
+    ByteBuffer[] parts = new ByteBuffer[count];
+    for (int i = 0; i < count; i++) {
+      long vector = vectors + (long) i * IOVEC_BYTES;
+      parts[i] = memory(UNSAFE.getLong(vector), UNSAFE.getLong(vector + Long.BYTES));
+    }
+    return parts;
+  }
+
+  private static OpenMode mode(int flags) {
+    if ((flags & O_ACCMODE) == 0) {
+      return OpenMode.READ;
+    }
+    if ((flags & O_APPEND) != 0) {
+      return OpenMode.APPEND;
+    }
+    return (flags & (O_TRUNC | O_EXCL)) == O_TRUNC ? OpenMode.REPLACE : OpenMode.UPDATE;
+  }
+
+  private static Path path(Object name) {
+    return switch (name) {
+      case Path path -> path;
+      case File file -> Path.of(file.getPath());
+      default -> Path.of((String) name);
+    };
+  }
+
+  private static String text(Object bytes) {
+    return new String((byte[]) bytes, Charset.forName(System.getProperty("sun.jnu.encoding")));
+  }
+
+  private static Path directory(Object descriptor) {
+    return Path.of((int) descriptor == AT_FDCWD ? "" : "/proc/self/fd/" + descriptor);
+  }
+
+  private static Path pathAt(Object descriptor, Object name) {
+    return directory(descriptor).resolve(text(name));
+  }
+}

@@ -1,0 +1,104 @@
+package io.dogear.files.jdk;
+
+import io.dogear.files.journal.OpenMode;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hears what the program is about to do, on the thread that does it. Paths are as it gave them.
+ * Calls about a descriptor come for every writer in the JVM, Dogear included.
+ */
+public interface IoObserver {
+  /** Stands for the descriptor's own position. */
+  long CURRENT = -1;
+
+  /** Is told how a call ended. */
+  interface CallResult {
+    /** Wants to know nothing. */
+    CallResult IGNORED = _ -> {};
+
+    /** What a call that threw or returned false reports. */
+    long FAILED = -1;
+
+    /** Gets a descriptor, a count of bytes, 0 for plain success, or {@link #FAILED}. */
+    void accept(long result) throws IOException;
+  }
+
+  /**
+   * Whether a path leads to this process's standard output or error, as {@code /dev/stdout} does.
+   */
+  boolean isStandardStream(Path path);
+
+  /** A file will be opened, and perhaps created. */
+  CallResult opening(Path path, OpenMode mode) throws IOException;
+
+  /** Dogear or the JVM has opened a descriptor for itself. */
+  void openedOther(int descriptor);
+
+  /** An empty file will be made, unless the name is taken. */
+  CallResult creating(Path path) throws IOException;
+
+  /** A directory will be made, unless the name is taken. */
+  void makingDirectory(Path path) throws IOException;
+
+  /** A symbolic link will be made, unless the name is taken. */
+  void makingSymbolicLink(Path link, String target) throws IOException;
+
+  /** A hard link will be made, unless the name is taken. */
+  void linking(Path link, Path existing) throws IOException;
+
+  /** A file, directory or link will be removed. */
+  CallResult removing(Path path) throws IOException;
+
+  /** Something will get another name, and replace what has it. */
+  CallResult renaming(Path from, Path to) throws IOException;
+
+  /** A new file will be filled by a native copy. */
+  CallResult copying(Path target) throws IOException;
+
+  /** The times, or else the permissions, of a file or a directory will be set. */
+  void settingAttributes(Path path, boolean times) throws IOException;
+
+  /** A file will be deleted when the JVM exits. */
+  void deletingOnExit(Path path) throws IOException;
+
+  /** At most this many bytes will be written: the payload's, unless they come from another file. */
+  CallResult writing(
+      FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
+      throws IOException;
+
+  /** A file will get this length. */
+  CallResult resizing(FileDescriptor file, long length) throws IOException;
+
+  /** A range of a file will be mapped for writing. */
+  void mapping(FileDescriptor file, long position, long bytes) throws IOException;
+
+  /** A child process will be started. The result gets the process, or null if it did not start. */
+  Consumer<@Nullable Process> starting(ProcessBuilder builder) throws IOException;
+
+  /** The program has asked whether a child process has ended. */
+  void childPolled();
+
+  /** A socket, a selectable channel or a {@link Process} has been made by this method. */
+  void acquired(Object resource, String place);
+
+  /** A JNI library has been loaded. */
+  void loaded(String library, String place);
+
+  /** The C function at this address has been linked; 0 if each call gives the address. */
+  void linked(long function, String place);
+
+  /** Raw memory has been allocated. */
+  void allocated(long address, String place);
+
+  /** Raw memory, perhaps Dogear's, will be freed. */
+  void freeing(long address);
+
+  /** Another of these methods has failed. */
+  void missed(String operation, IOException cause);
+}

@@ -1,0 +1,95 @@
+package io.dogear.files.jdk;
+
+/**
+ * The JDK's last Java methods before the system calls that change a file or acquire native state.
+ * Everything else in the JDK, and so in any library, goes through them.
+ */
+enum PatchSite {
+  INPUT_OPEN("java/io/FileInputStream", "open", "(Ljava/lang/String;)"),
+  OUTPUT_OPEN("java/io/FileOutputStream", "open", "(Ljava/lang/String;Z)", When.AROUND, 1),
+  OUTPUT_BYTE("java/io/FileOutputStream", "write", "(I)", When.AROUND),
+  OUTPUT_ARRAY("java/io/FileOutputStream", "write", "([B)", When.AROUND),
+  OUTPUT_RANGE("java/io/FileOutputStream", "write", "([BII)", When.AROUND),
+  RANDOM_OPEN("java/io/RandomAccessFile", "open", "(Ljava/lang/String;I)", When.AROUND),
+  RANDOM_BYTE("java/io/RandomAccessFile", "write", "(I)", When.AROUND),
+  RANDOM_RANGE("java/io/RandomAccessFile", "writeBytes", "([BII)", When.AROUND),
+  RANDOM_RESIZE("java/io/RandomAccessFile", "setLength", "(", When.AROUND),
+  FILE_CREATE("java/io/UnixFileSystem", "createFileExclusively", "(", When.AROUND),
+  FILE_MKDIR("java/io/UnixFileSystem", "createDirectory", "("),
+  FILE_DELETE("java/io/UnixFileSystem", "delete", "(", When.AROUND),
+  FILE_RENAME("java/io/UnixFileSystem", "rename", "(", When.AROUND),
+  FILE_PERMISSION("java/io/UnixFileSystem", "setPermission", "("),
+  FILE_READ_ONLY("java/io/UnixFileSystem", "setReadOnly", "("),
+  FILE_TIME("java/io/UnixFileSystem", "setLastModifiedTime", "("),
+  FILE_MKDIRS("java/io/File", "mkdirs", "("),
+  DELETE_ON_EXIT("java/io/File", "deleteOnExit", "("),
+  OPEN("sun/nio/fs/UnixNativeDispatcher", "open", "(", When.AROUND, 1),
+  OPEN_AT("sun/nio/fs/UnixNativeDispatcher", "openat", "(", When.AROUND),
+  LINK("sun/nio/fs/UnixNativeDispatcher", "link", "("),
+  SYMLINK("sun/nio/fs/UnixNativeDispatcher", "symlink", "("),
+  MKDIR("sun/nio/fs/UnixNativeDispatcher", "mkdir", "("),
+  RMDIR("sun/nio/fs/UnixNativeDispatcher", "rmdir", "(", When.AROUND),
+  UNLINK("sun/nio/fs/UnixNativeDispatcher", "unlink", "(", When.AROUND),
+  UNLINK_AT("sun/nio/fs/UnixNativeDispatcher", "unlinkat", "(", When.AROUND),
+  RENAME("sun/nio/fs/UnixNativeDispatcher", "rename", "(", When.AROUND),
+  RENAME_AT("sun/nio/fs/UnixNativeDispatcher", "renameat", "(", When.AROUND),
+  COPY("sun/nio/fs/UnixFileSystem", "copyFile", "(", When.AROUND),
+  CHMOD("sun/nio/fs/UnixNativeDispatcher", "chmod", "("),
+  CHMOD_OPEN("sun/nio/fs/UnixNativeDispatcher", "fchmod", "("),
+  CHMOD_AT("sun/nio/fs/UnixNativeDispatcher", "fchmodat", "("),
+  TIME_OPEN("sun/nio/fs/UnixNativeDispatcher", "futimens", "("),
+  TIME_AT("sun/nio/fs/UnixNativeDispatcher", "utimensat", "("),
+  WRITE("sun/nio/ch/UnixFileDispatcherImpl", "write", "(", When.AROUND),
+  WRITE_AT("sun/nio/ch/UnixFileDispatcherImpl", "pwrite", "(", When.AROUND),
+  WRITE_GATHERED("sun/nio/ch/UnixFileDispatcherImpl", "writev", "(", When.AROUND),
+  RESIZE("sun/nio/ch/UnixFileDispatcherImpl", "truncate", "(", When.AROUND),
+  MAP("sun/nio/ch/UnixFileDispatcherImpl", "map", "("),
+  TRANSFER_TO("sun/nio/ch/FileDispatcherImpl", "transferTo", "(", When.AROUND),
+  TRANSFER_FROM("sun/nio/ch/FileDispatcherImpl", "transferFrom", "(", When.AROUND),
+  SOCKET("sun/nio/ch/NioSocketImpl", "<init>", "(", When.AFTER),
+  SELECTABLE_CHANNEL("java/nio/channels/SelectableChannel", "<init>", "(", When.AFTER),
+  ASYNC_SOCKET("java/nio/channels/AsynchronousSocketChannel", "<init>", "(", When.AFTER),
+  ASYNC_SERVER("java/nio/channels/AsynchronousServerSocketChannel", "<init>", "(", When.AFTER),
+  LOAD("java/lang/Runtime", "load0", "(", When.AFTER),
+  LOAD_LIBRARY("java/lang/Runtime", "loadLibrary0", "(", When.AFTER),
+  DOWNCALL("jdk/internal/foreign/abi/AbstractLinker", "downcallHandle", "(", When.AFTER),
+  SIGNAL("jdk/internal/misc/Signal", "handle", "(", When.AFTER),
+  ALLOCATE("sun/misc/Unsafe", "allocateMemory", "(", When.AFTER),
+  FREE("sun/misc/Unsafe", "freeMemory", "("),
+  REALLOCATE("sun/misc/Unsafe", "reallocateMemory", "(", When.AROUND),
+  PROCESS("java/lang/ProcessBuilder", "start", "([", When.AROUND),
+  CHILD_WAIT("java/lang/ProcessImpl", "waitFor", "(", When.AFTER),
+  CHILD_EXIT_VALUE("java/lang/ProcessImpl", "exitValue", "(", When.AFTER),
+  CHILD_ALIVE("java/lang/ProcessImpl", "isAlive", "(", When.AFTER);
+
+  /** Where the method reports: on entry, on normal return, or on entry and on every way out. */
+  enum When {
+    BEFORE,
+    AFTER,
+    AROUND
+  }
+
+  final String owner;
+  final String method;
+  final String descriptorPrefix;
+  final When when;
+
+  /** The index of the argument that says how a file is opened, if the hook may change it; or -1. */
+  final int modeArgument;
+
+  PatchSite(String owner, String method, String descriptorPrefix) {
+    this(owner, method, descriptorPrefix, When.BEFORE);
+  }
+
+  PatchSite(String owner, String method, String descriptorPrefix, When when) {
+    this(owner, method, descriptorPrefix, when, -1);
+  }
+
+  PatchSite(String owner, String method, String descriptorPrefix, When when, int modeArgument) {
+    this.owner = owner;
+    this.method = method;
+    this.descriptorPrefix = descriptorPrefix;
+    this.when = when;
+    this.modeArgument = modeArgument;
+  }
+}

@@ -1,0 +1,79 @@
+package io.dogear.files.jdk;
+
+import io.dogear.base.jdk.JdkInternals;
+import java.lang.StackWalker.StackFrame;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the program's calls into the JDK from Dogear's and the JVM's own. */
+final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable String> {
+  /** The JDK's classes that only pass a call on, or that are the API's own. */
+  private static final List<String> GO_BETWEENS =
+      List.of(
+          "java.lang.invoke.",
+          "java.lang.reflect.",
+          "jdk.internal.reflect.",
+          "jdk.internal.foreign.abi.",
+          "jdk.internal.misc.Signal",
+          "sun.misc.Signal");
+
+  private final StackWalker walker =
+      StackWalker.getInstance(
+          Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
+
+  /**
+   * The place in the program that the present call is made for, or null if it is not the program's.
+   */
+  @Nullable String find() {
+    return walker.walk(this);
+  }
+
+  /** As {@link #find}, but null if the JDK makes the call for its own ends, as its console does. */
+  @Nullable String findDirect() {
+    return walker
+        .walk(
+            stack ->
+                stack
+                    .filter(frame -> !isGoBetween(frame.getDeclaringClass()))
+                    .findFirst()
+                    .filter(
+                        frame ->
+                            !JdkInternals.isJdks(frame.getDeclaringClass())
+                                && !JdkInternals.isDogears(frame.getDeclaringClass()))
+                    .map(StackFrame::toString))
+        .orElse(null);
+  }
+
+  private static boolean isGoBetween(Class<?> type) {
+    return type == IoHooks.class
+        || type == ProgramCaller.class
+        || type.getName().contains("$$InjectedInvoker")
+        || GO_BETWEENS.stream().anyMatch(type.getName()::startsWith);
+  }
+
+  @Override
+  public @Nullable String apply(Stream<StackFrame> stack) {
+    for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
+      StackFrame frame = frames.next();
+      Class<?> type = frame.getDeclaringClass();
+      if (JdkInternals.isJdks(type)) {
+        String name = type.getName();
+        if (name.startsWith("jdk.internal.loader.")
+            || name.startsWith("sun.net.www.protocol.jar.")) {
+          return null;
+        } else if (name.equals("java.io.DeleteOnExitHook")) {
+          // The files are the program's, even if Dogear has called System.exit.
+          return "deleteOnExit";
+        }
+      } else if (type != IoHooks.class && type != ProgramCaller.class) {
+        return JdkInternals.isDogears(type) ? null : frame.toString();
+      }
+    }
+    // One of the JDK's own threads, such as a shutdown hook, does what the program told it to.
+    return "thread '" + Thread.currentThread().getName() + "'";
+  }
+}

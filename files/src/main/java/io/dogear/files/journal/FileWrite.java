@@ -1,0 +1,109 @@
+package io.dogear.files.journal;
+
+import io.dogear.files.format.AppendedBytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One write to a file, from just before the system call until just after it. */
+public final class FileWrite {
+  /** Where a write goes. */
+  public interface Offsets {
+    /** Before a write at a position, that position. After an append, the offset of its end. */
+    long get() throws IOException;
+  }
+
+  private final FileJournal journal;
+  private final ProgramOutput output;
+  private final @Nullable JournalledFile file;
+  private final Offsets offsets;
+  private final ByteBuffer @Nullable [] payload;
+  private @Nullable WriteRun run;
+  private long from;
+
+  FileWrite(
+      FileJournal journal,
+      ProgramOutput output,
+      @Nullable JournalledFile file,
+      Offsets offsets,
+      long length,
+      ByteBuffer @Nullable [] payload) {
+    this.journal = journal;
+    this.output = output;
+    this.file = file;
+    this.offsets = offsets;
+    this.payload = payload;
+    if (file != null) {
+      file.writeLock.lock();
+    }
+    try {
+      synchronized (journal) {
+        journal.attempt(output.name, null, () -> begin(length));
+      }
+    } catch (RuntimeException | Error e) {
+      unlock();
+      throw e;
+    }
+  }
+
+  private void unlock() {
+    if (file != null) {
+      file.writeLock.unlock();
+    }
+  }
+
+  private void begin(long length) throws IOException {
+    from = output.appends ? (file == null ? 0 : file.lengthLeft()) : offsets.get();
+    if (file != null) {
+      journal.attempt(output.name, file, () -> journalWrite(file, length));
+    }
+  }
+
+  private void journalWrite(JournalledFile target, long length) throws IOException {
+    WriteRun writes = target.run(output.appends);
+    target.lookForOthers(output.via, writes);
+    long bytes = Math.min(length, Long.MAX_VALUE - 1 - from);
+    if (!output.appends) {
+      target.preserve(output.via, from, from + bytes);
+    }
+    writes.begin(from, bytes, payload);
+    run = writes;
+  }
+
+  /** Notes how many bytes were written, or with a negative number that the call threw. */
+  public void complete(long written) {
+    try {
+      synchronized (journal) {
+        journal.attempt(output.name, null, () -> end(written));
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  /** The next checkpoint must know how far the rank has written, even if the journal does not. */
+  private void end(long written) throws IOException {
+    UsedFile used = journal.use(output);
+    long start = output.appends && written > 0 ? offsets.get() - written : from;
+    used.lastAppend = AppendedBytes.NONE;
+    if (written > 0) {
+      used.wrote(journal.disk.now(), start + written);
+      used.wroteThrough(output, start, start + written);
+    }
+    WriteRun writes = run;
+    if (file != null && writes != null) {
+      journal.attempt(
+          output.name,
+          file,
+          () -> {
+            if (written < 0) {
+              writes.fail();
+            } else {
+              writes.end(start, written, payload);
+            }
+            used.lastAppend = output.appends ? writes.run() : AppendedBytes.NONE;
+            file.changed(Math.max(file.lengthLeft(), written > 0 ? start + written : 0));
+          });
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package io.dogear.files.journal;
+
+import io.dogear.files.disk.FileHandle;
+import io.dogear.files.disk.FileLayer;
+import io.dogear.files.disk.FileStatus;
+import io.dogear.files.format.FileRecord;
+import io.dogear.files.format.JobLocation;
+import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalSegment;
+import io.dogear.files.format.SegmentWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** The segment that a rank is writing: its entries, its copies of old bytes, and its gaps. */
+final class OpenSegment {
+  /** After this many gaps, one more stands for all the rest. */
+  private static final int MAX_GAPS = 64;
+
+  final FileLayer disk;
+  final JournalSegment id;
+  private final JobLocation location;
+  private final NewFiles newFiles;
+  private final Set<String> gaps = new HashSet<>();
+  private final List<JournalEntry> holes = new ArrayList<>();
+  private @Nullable SegmentWriter writer;
+  private boolean early;
+  private long dataBytes;
+  private long lastNumber;
+
+  /** A segment is early until every rank is known to have cut. It has no files until it is used. */
+  OpenSegment(FileLayer disk, JournalSegment id, JobLocation location, boolean early) {
+    this.disk = disk;
+    this.id = id;
+    this.location = location;
+    this.early = early;
+    this.newFiles = new NewFiles(disk, id);
+  }
+
+  boolean isEarly() {
+    return early;
+  }
+
+  /** Ends the early phase, and makes what it has journalled durable. */
+  void settle() throws IOException {
+    early = false;
+    while (!holes.isEmpty()) {
+      log().add(holes.getLast());
+      holes.removeLast();
+    }
+    if (writer != null) {
+      writer.force();
+    }
+  }
+
+  /** A number for a file that no other file has in this segment. */
+  long nextNumber() {
+    return ++lastNumber;
+  }
+
+  SegmentWriter log() throws IOException {
+    if (writer == null) {
+      writer = new SegmentWriter(disk, id, location);
+    }
+    return writer;
+  }
+
+  /** Whether a file this large is worth asking about, and some rank made it after all had cut. */
+  boolean isNewToAllRanks(Path path, long bytes) throws IOException {
+    return !early && bytes >= NewFiles.MIN_BYTES && newFiles.contains(path);
+  }
+
+  /**
+   * Notes that an early write went beyond the end of a file. Only a restart from this very cut
+   * needs to know, and the cut's checkpoint commits after {@link #settle}, so the entry can wait.
+   *
+   * @param follows whether the file ended where the range begins
+   */
+  void addHole(long file, long from, long to, boolean follows) {
+    if (follows
+        && !holes.isEmpty()
+        && holes.getLast() instanceof JournalEntry.Copied last
+        && last.file() == file
+        && last.to() == from) {
+      holes.set(
+          holes.size() - 1,
+          new JournalEntry.Copied(last.time(), file, last.from(), to, last.copyAt(), 0));
+    } else {
+      holes.add(new JournalEntry.Copied(disk.now(), file, from, to, JournalEntry.Copied.HOLE, 0));
+    }
+  }
+
+  /** Copies a range of one of the program's files, and journals that durably. */
+  void copy(long file, Path via, long from, long to) throws IOException {
+    requireRoom(to - from, 2);
+    SegmentWriter entries = log();
+    CRC32C crc = new CRC32C();
+    try (FileHandle in = disk.openToRead(via);
+        FileHandle out = disk.openToWrite(id.data())) {
+      try {
+        in.forEachBlock(
+            from,
+            to,
+            (at, block, length) -> {
+              crc.update(block, 0, length);
+              out.write(dataBytes + at - from, block, length);
+            });
+        out.force();
+      } catch (IOException e) {
+        // Half a copy is of no use, and may be what has filled the disk.
+        out.setLength(dataBytes);
+        throw e;
+      }
+    }
+    if (dataBytes == 0) {
+      disk.force(FileLayer.parent(id.data()));
+    }
+    long at = dataBytes;
+    dataBytes += to - from;
+    entries.add(new JournalEntry.Copied(disk.now(), file, from, to, at, crc.getValue()));
+    entries.force();
+  }
+
+  /**
+   * Keeps a file that will lose its name: by a hard link, or by a copy where there can be none.
+   *
+   * @return the index under which the file is kept
+   */
+  long keep(Path path, FileStatus status) throws IOException {
+    // The program may count on the space that a removal frees.
+    requireRoom(status.size(), 1);
+    long index = nextNumber();
+    Path kept = id.kept(index);
+    disk.makeDirectories(FileLayer.parent(kept), FileLayer.PRIVATE_DIRECTORY);
+    try {
+      disk.makeHardLink(kept, path);
+    } catch (NoSuchFileException e) {
+      throw e;
+    } catch (FileSystemException e) {
+      requireRoom(status.size(), 2);
+      try {
+        disk.copyFile(path, status, kept);
+      } catch (IOException failure) {
+        disk.delete(kept);
+        throw failure;
+      }
+    }
+    disk.force(kept);
+    disk.force(FileLayer.parent(kept));
+    return index;
+  }
+
+  /** The program and its next checkpoint need the disk too. */
+  private void requireRoom(long bytes, int factor) throws IOException {
+    if (bytes > disk.freeBytes(id.directory()) / factor) {
+      throw new IOException(
+          "there was no room in the job directory for its old " + bytes + " bytes");
+    }
+  }
+
+  /**
+   * Notes that a change is missing from the journal, so that no rollback crosses it unawares.
+   *
+   * @throws UncheckedIOException if not even that can be noted; the change must then not be made
+   */
+  void addGap(String subject, IOException cause) {
+    if (gaps.contains(subject) || gaps.size() > MAX_GAPS) {
+      return;
+    }
+    Path gap = id.gap(gaps.size());
+    try {
+      disk.makeDirectories(FileLayer.parent(gap), FileLayer.PRIVATE_DIRECTORY);
+      disk.openToWrite(gap).close();
+      disk.force(FileLayer.parent(gap));
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Dogear can't journal a change to " + subject + " in " + id.directory(), cause);
+    }
+    gaps.add(subject);
+    if (gaps.size() <= MAX_GAPS) {
+      String reason = cause.getClass() == IOException.class ? cause.getMessage() : cause.toString();
+      byte[] text = new FileRecord('X', List.of(subject, String.valueOf(reason))).encode();
+      try (FileHandle out = disk.openToWrite(gap)) {
+        out.write(0, text, text.length);
+        out.force();
+      } catch (IOException e) {
+        // The empty file stands for a change to any file.
+      }
+    }
+  }
+
+  /** Makes the segment durable and closes it, once the rank has begun the next. */
+  void seal() {
+    try (SegmentWriter log = writer) {
+      if (log != null) {
+        log.force();
+        log.add(new JournalEntry.Sealed(disk.now()));
+      }
+    } catch (IOException e) {
+      addGap("some file", e);
+    }
+  }
+}

@@ -1,0 +1,242 @@
+package io.dogear.files.journal;
+
+import io.dogear.files.disk.FileHandle;
+import io.dogear.files.disk.FileLayer;
+import io.dogear.files.disk.FileStatus;
+import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.FileName;
+import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.SegmentWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Journals changes that the patched JDK does not see, such as a child process's writes to its
+ * redirected output, or stores into a mapped file.
+ *
+ * <p>Such a file is <em>lent</em>: what the borrower may destroy is copied beforehand, and all that
+ * is written to the file until the loan is over counts as the job's own.
+ */
+public final class UnobservedWrites {
+  /** A larger file is not copied merely because a child might write to it. */
+  private static final long MAX_PRECAUTION_BYTES = 64 << 20;
+
+  private static final class Loan {
+    final ProgramOutput output;
+    final long from;
+    final long to;
+    final BooleanSupplier over;
+    long lentAt;
+    long sizeWhenLent;
+
+    Loan(ProgramOutput output, long from, long to, BooleanSupplier over) {
+      this.output = output;
+      this.from = from;
+      this.to = to;
+      this.over = over;
+    }
+  }
+
+  private final FileJournal journal;
+  private final List<Loan> loans = new ArrayList<>();
+  private final List<Loan> mappings = new ArrayList<>();
+  private final Map<Long, BooleanSupplier> children = new HashMap<>();
+  private boolean nativeLibrary;
+  private long lastChildStart;
+  private long lastChildEnd;
+
+  UnobservedWrites(FileJournal journal) {
+    this.journal = journal;
+  }
+
+  /** Lends a range of a file, or its end if it is open for appending, until the loan is over. */
+  public void lend(ProgramOutput output, long from, long to, BooleanSupplier over) {
+    lend(output, from, to, over, false);
+  }
+
+  /** As {@link #lend}, for a loan of which only a cut asks whether it is over. */
+  public void lendUntilCut(ProgramOutput output, long from, long to, BooleanSupplier over) {
+    lend(output, from, to, over, true);
+  }
+
+  private void lend(
+      ProgramOutput output, long from, long to, BooleanSupplier over, boolean untilCut) {
+    synchronized (journal) {
+      // The program's descriptor may be closed long before the loan is over.
+      JournalledFile file = journal.bound(output);
+      ProgramOutput byName = new ProgramOutput(output.name, output.appends);
+      byName.file = file;
+      byName.precautionary = output.precautionary;
+      Loan loan = new Loan(byName, from, to, over);
+      (untilCut ? mappings : loans).add(loan);
+      begin(loan);
+    }
+  }
+
+  private void begin(Loan loan) {
+    ProgramOutput output = loan.output;
+    JournalledFile file = journal.bound(output);
+    journal.use(output);
+    if (file != null) {
+      journal.attempt(
+          output.name,
+          file,
+          () -> {
+            if (!output.appends) {
+              file.preserve(output.via, loan.from, loan.to);
+            }
+            loan.sizeWhenLent = size(output);
+            loan.lentAt = journal.disk.now();
+            SegmentWriter log = journal.segment().log();
+            log.add(
+                new JournalEntry.Lent(
+                    loan.lentAt,
+                    file.number(),
+                    output.appends,
+                    loan.sizeWhenLent,
+                    mappings.contains(loan)));
+            log.force();
+          });
+    }
+  }
+
+  private long size(ProgramOutput output) throws IOException {
+    FileStatus status = journal.disk.targetStatus(output.via);
+    return status == null ? 0 : status.size();
+  }
+
+  /** A child process is about to start. */
+  public void starting(String command, BooleanSupplier ended) {
+    synchronized (journal) {
+      for (FileName name : journal.used.childrensFiles()) {
+        journal.attempt(name, null, () -> lendInCase(name, ended));
+      }
+      lastChildStart = note(command);
+      children.put(lastChildStart, ended);
+    }
+  }
+
+  private void lendInCase(FileName name, BooleanSupplier ended) throws IOException {
+    FileStatus status = journal.disk.status(name.real());
+    if (status != null
+        && status.isFile()
+        && status.size() <= MAX_PRECAUTION_BYTES
+        && status.size() <= journal.disk.freeBytes(journal.segment().id.directory()) / 8) {
+      ProgramOutput output = new ProgramOutput(name, false);
+      output.precautionary = true;
+      lend(output, 0, Long.MAX_VALUE, ended);
+    }
+  }
+
+  /** Learns which files children write: a program often runs a tool, and then reads its result. */
+  void reading(FileName name) {
+    try {
+      FileStatus status = lastChildStart == 0 ? null : journal.disk.status(name.real());
+      if (status != null
+          && status.modified() >= lastChildStart - FileLayer.CLOCK_TICK_NANOS
+          && (!children.isEmpty() || status.modified() <= lastChildEnd)) {
+        journal.used.markFromChild(name.real());
+      }
+    } catch (IOException e) {
+      // If a child then changes the file, a restart is refused by name.
+    }
+  }
+
+  /** A native library has been loaded, which may write to files for as long as the rank lives. */
+  public void loadedNativeLibrary() {
+    synchronized (journal) {
+      if (!nativeLibrary) {
+        nativeLibrary = true;
+        note("");
+      }
+    }
+  }
+
+  private long note(String command) {
+    long time = journal.disk.now();
+    add(new JournalEntry.ChildStarted(time, command));
+    return time;
+  }
+
+  private void add(JournalEntry entry) {
+    try {
+      journal.segment().log().add(entry);
+    } catch (IOException e) {
+      // Without the entry, a rollback leaves a child's writes alone or refuses; neither does harm.
+    }
+  }
+
+  /** Journals the end of the loans and the children that are over. */
+  public void collect() {
+    synchronized (journal) {
+      for (Iterator<Loan> all = loans.iterator(); all.hasNext(); ) {
+        Loan loan = all.next();
+        if (loan.over.getAsBoolean()) {
+          all.remove();
+          end(loan);
+        }
+      }
+      children
+          .entrySet()
+          .removeIf(
+              child -> {
+                boolean ended = child.getValue().getAsBoolean();
+                if (ended) {
+                  lastChildEnd = journal.disk.now();
+                  add(new JournalEntry.ChildEnded(lastChildEnd, child.getKey()));
+                }
+                return ended;
+              });
+    }
+  }
+
+  private void end(Loan loan) {
+    ProgramOutput output = loan.output;
+    JournalledFile file = output.file;
+    UsedFile used = journal.use(output);
+    used.lastAppend = AppendedBytes.NONE;
+    if (file != null) {
+      journal.attempt(
+          output.name,
+          file,
+          () -> {
+            long size = size(output);
+            used.wrote(journal.disk.now(), size);
+            file.changed(size);
+            long checksum = 0;
+            if (output.appends && size > loan.sizeWhenLent) {
+              try (FileHandle in = journal.disk.openToRead(output.via)) {
+                checksum = in.checksum(loan.sizeWhenLent, size);
+              }
+            }
+            journal
+                .segment()
+                .log()
+                .add(
+                    new JournalEntry.Returned(
+                        journal.disk.now(), file.number(), loan.lentAt, size, checksum));
+          });
+    }
+  }
+
+  /** Ends the loans that go on, for the old segment. Only a declared job can be cut with one. */
+  void beforeCut() {
+    loans.forEach(this::end);
+    mappings.forEach(this::end);
+    mappings.removeIf(loan -> loan.over.getAsBoolean());
+  }
+
+  /** Lends the files again in the new segment. */
+  void renew() {
+    loans.forEach(this::begin);
+    mappings.forEach(this::begin);
+    if (nativeLibrary) {
+      note("");
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.dogear.files.journal;
+
+import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.FileName;
+import io.dogear.files.format.FileStamp;
+import io.dogear.files.format.FileUse;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A path that the program has used, and what the next checkpoint is to say about it. */
+final class UsedFile {
+  private static final int MAX_MARKS = 64;
+
+  FileName name;
+  FileUse use;
+  boolean temporary;
+
+  /**
+   * As {@link FileStamp.RankActivity#habits}, but for the one that depends on the file being open.
+   */
+  int habits;
+
+  /**
+   * The only output through which the file has been written from front to back, if there is one.
+   */
+  @Nullable WeakReference<ProgramOutput> onlyWriter;
+
+  /** Where that output's next write must go; -1 once the file has been written in another way. */
+  long streamEnd;
+
+  AppendedBytes lastAppend = AppendedBytes.NONE;
+
+  /** The stamp of the last cut, whose checksum serves again if the file has not changed. */
+  @Nullable FileStamp stamp;
+
+  private long changedAt;
+  private long shrunkAt;
+
+  /** Later marks have lower ends. */
+  private final List<FileStamp.HighWaterMark> marks = new ArrayList<>();
+
+  UsedFile(FileName name, FileUse use) {
+    this.name = name;
+    this.use = use;
+  }
+
+  /** Whether the rank has changed the path since its last cut. */
+  boolean isChanged() {
+    return changedAt != 0;
+  }
+
+  void changed(long time) {
+    changedAt = time;
+  }
+
+  void shrunk(long time, long length) {
+    shrunkAt = time;
+    marks.clear();
+    lastAppend = AppendedBytes.NONE;
+    wrote(time, length);
+  }
+
+  void wrote(long time, long end) {
+    changedAt = time;
+    while (!marks.isEmpty() && marks.getLast().end() <= end) {
+      marks.removeLast();
+    }
+    long highest = marks.size() == MAX_MARKS ? marks.removeLast().end() : end;
+    marks.add(new FileStamp.HighWaterMark(time, highest));
+  }
+
+  /** Notes through which output, and where, a write has gone. */
+  void wroteThrough(ProgramOutput output, long from, long to) {
+    onlyWriter = onlyWriter == null ? new WeakReference<>(output) : onlyWriter;
+    streamEnd = !output.appends && onlyWriter.refersTo(output) && from == streamEnd ? to : -1;
+  }
+
+  /** The output that has written the whole file so far in one pass, or null. */
+  @Nullable ProgramOutput stream() {
+    return onlyWriter == null || streamEnd < 0 ? null : onlyWriter.get();
+  }
+
+  FileStamp.RankActivity activity(int moreHabits) {
+    return new FileStamp.RankActivity(
+        changedAt, shrunkAt, habits | moreHabits, lastAppend, List.copyOf(marks));
+  }
+
+  /** Begins the time after a cut. */
+  void cut() {
+    changedAt = 0;
+    shrunkAt = 0;
+    marks.clear();
+  }
+}

@@ -1,0 +1,191 @@
+package io.dogear.files.journal;
+
+import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.SegmentWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rank's writes of one kind to one file: either its appends, or its writes at positions.
+ *
+ * <p>A rollback removes only bytes that it can show to be the job's own. So each write is noted
+ * before and after it is made, with a checksum that runs on while the writes follow each other.
+ */
+final class WriteRun {
+  /** This many appends in a row are forced, and one more for each second that has passed. */
+  private static final int FORCED_APPENDS = 16;
+
+  private static final long NANOS_PER_FORCED_APPEND = 1_000_000_000;
+
+  private final OpenSegment segment;
+  private final CRC32C checksum = new CRC32C();
+  private SegmentWriter.@Nullable LogCell cell;
+  private long file;
+  private int flags;
+  private AppendedBytes run = AppendedBytes.NONE;
+  private AppendedBytes pending = AppendedBytes.NONE;
+  private long since;
+  private long time;
+  private long highestEnd;
+  private long othersFirst;
+  private long othersLast;
+  private long forcedUntil;
+
+  WriteRun(OpenSegment segment, long file, boolean appends) {
+    this.segment = segment;
+    this.file = file;
+    this.flags = appends ? JournalEntry.Progress.APPENDS : 0;
+  }
+
+  private boolean has(int flag) {
+    return (flags & flag) != 0;
+  }
+
+  /** The last writes that followed each other. */
+  AppendedBytes run() {
+    return run;
+  }
+
+  /** Notes that something else has changed the file, at this modification time. */
+  void sawOther(long modified) {
+    othersFirst = othersFirst == 0 ? modified : othersFirst;
+    othersLast = modified;
+  }
+
+  /** Goes on appending under another number for the file. */
+  void renumber(long number) throws IOException {
+    endRun();
+    file = number;
+  }
+
+  /** Forgets the writes so far, since the file has been truncated to this length. */
+  void truncated(long length) throws IOException {
+    if (has(JournalEntry.Progress.APPENDS)) {
+      endRun();
+    } else if (length == 0) {
+      flags &= ~JournalEntry.Progress.SCATTERED;
+      run = AppendedBytes.NONE;
+    }
+    highestEnd = Math.min(highestEnd, length);
+    save();
+  }
+
+  /** Notes that the file is about to be made this long, with zeros. */
+  void extending(long length) throws IOException {
+    highestEnd = Math.max(highestEnd, length);
+    // No bytes, but not NONE: a rollback must allow for a change that is under way.
+    pending = new AppendedBytes(length, 0, 0, 1);
+    save();
+  }
+
+  /**
+   * Notes a write that is about to be made.
+   *
+   * @param from for an append, an offset that the bytes will not lie before
+   * @param payload null if the bytes come from another file
+   */
+  void begin(long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
+    boolean appends = has(JournalEntry.Progress.APPENDS);
+    long sum = 0;
+    if (appends && payload != null) {
+      CRC32C crc = new CRC32C();
+      add(crc, payload, length);
+      sum = crc.getValue();
+    } else if (payload == null || (run.length() > 0 && from != run.to())) {
+      flags |= JournalEntry.Progress.SCATTERED;
+    }
+    pending = new AppendedBytes(from, length, sum, payload == null ? 0 : head(0, 0, payload));
+    boolean forces = appends && !has(JournalEntry.Progress.UNFORCED);
+    if (forces) {
+      // Other jobs may append to the file, so even the loss of this host must leave a record.
+      long now = segment.disk.now();
+      long earliest = now - FORCED_APPENDS * NANOS_PER_FORCED_APPEND;
+      forcedUntil = Math.max(forcedUntil, earliest) + NANOS_PER_FORCED_APPEND;
+      flags |= forcedUntil > now ? JournalEntry.Progress.UNFORCED : 0;
+    }
+    save();
+    if (forces) {
+      segment.log().force();
+    }
+  }
+
+  /** Notes where the write went, and how much of it. */
+  void end(long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
+    if (length > 0 && run.length() > 0 && from != run.to()) {
+      endRun();
+    }
+    if (length > 0
+        && payload != null
+        && (has(JournalEntry.Progress.APPENDS) || !has(JournalEntry.Progress.SCATTERED))) {
+      if (run.length() == 0) {
+        checksum.reset();
+        run = new AppendedBytes(from, 0, 0, 0);
+        since = time;
+      }
+      add(checksum, payload, length);
+      long head =
+          run.length() < Long.BYTES ? head(run.head(), (int) run.length(), payload) : run.head();
+      long kept = Math.min(run.length() + length, Long.BYTES);
+      long mask = -1L >>> (Byte.SIZE * (Long.BYTES - kept));
+      run = new AppendedBytes(run.from(), run.length() + length, checksum.getValue(), head & mask);
+    }
+    highestEnd = Math.max(highestEnd, length > 0 ? from + length : 0);
+    pending = AppendedBytes.NONE;
+    save();
+  }
+
+  /** Notes that the write threw, perhaps after writing some of its bytes. */
+  void fail() throws IOException {
+    if (has(JournalEntry.Progress.APPENDS)) {
+      segment.log().add(new JournalEntry.Appended(segment.disk.now(), file, pending, false));
+    } else {
+      flags |= JournalEntry.Progress.SCATTERED;
+      highestEnd = Math.max(highestEnd, pending.to());
+    }
+    pending = AppendedBytes.NONE;
+    save();
+  }
+
+  private void endRun() throws IOException {
+    if (run.length() > 0 && has(JournalEntry.Progress.APPENDS)) {
+      segment.log().add(new JournalEntry.Appended(since, file, run, true));
+    }
+    run = AppendedBytes.NONE;
+  }
+
+  private void save() throws IOException {
+    time = segment.disk.now();
+    JournalEntry entry =
+        new JournalEntry.Progress(
+            time, file, flags, run, since, pending, highestEnd, othersFirst, othersLast);
+    if (cell == null) {
+      cell = segment.log().addCell(entry);
+    } else {
+      cell.set(entry.toRow());
+    }
+  }
+
+  private static void add(CRC32C crc, ByteBuffer[] payload, long length) {
+    long left = length;
+    for (ByteBuffer part : payload) {
+      int bytes = (int) Math.min(left, part.remaining());
+      crc.update(part.slice(part.position(), bytes));
+      left -= bytes;
+    }
+  }
+
+  /** Fills up a head that has this many bytes already. */
+  private static long head(long start, int bytes, ByteBuffer[] payload) {
+    long head = start;
+    int next = bytes;
+    for (ByteBuffer part : payload) {
+      for (int i = part.position(); i < part.limit() && next < Long.BYTES; i++) {
+        head |= Byte.toUnsignedLong(part.get(i)) << (Byte.SIZE * next++);
+      }
+    }
+    return head;
+  }
+}

@@ -1,0 +1,379 @@
+package io.dogear.files.rollback;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.files.disk.ByteRanges;
+import io.dogear.files.disk.ByteSource;
+import io.dogear.files.disk.FileHandle;
+import io.dogear.files.disk.FileLayer;
+import io.dogear.files.disk.FileStatus;
+import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.FileStamp;
+import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalSegment;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether anyone but the job has written to a file since the cut.
+ *
+ * <p>There are two kinds of evidence. Every modification time that the file is known to have had
+ * must fall into a time when the job was writing to it. And where the job wrote in one pass, the
+ * bytes must have the checksum that the journal has. The checksum also vouches for a file whose
+ * time has changed because the file was copied.
+ */
+final class ForeignWriteCheck {
+  /** How long after its entry a change may have been made, if nothing says when the rank died. */
+  private static final long IN_FLIGHT_NANOS = 2_000_000_000;
+
+  /** A file server dates a write by its own clock, and only when the client sends the bytes. */
+  private static final long NETWORK_SLACK_NANOS = 120_000_000_000L;
+
+  /** Beyond this size, a file whose time is right is not read for its checksums. */
+  private static final long ALWAYS_READ_BYTES = 256 << 20;
+
+  private static final String CHANGED = "has been written to by someone else since the checkpoint";
+
+  private enum Proof {
+    CONFIRMED,
+    CONTRADICTED,
+    UNKNOWN
+  }
+
+  /** When one opening of the file may have been written through. */
+  private record Activity(long from, long to) {}
+
+  private final FileLayer disk;
+  private final PlannedFile file;
+  private final List<FileStamp> stamps;
+  private final Map<LoggedEntry.FileKey, Activity> activities = new HashMap<>();
+  private final Map<LoggedEntry.FileKey, JournalEntry.Returned> returns = new HashMap<>();
+  private final boolean writtenByChild;
+
+  ForeignWriteCheck(
+      FileLayer disk, PlannedFile file, List<FileStamp> stamps, ByteRanges childTimes) {
+    this.disk = disk;
+    this.file = file;
+    this.stamps = stamps;
+    for (LoggedEntry logged : file.entries) {
+      if (logged.entry() instanceof JournalEntry.Returned returned) {
+        returns.put(
+            new LoggedEntry.FileKey(logged.origin().segment(), returned.lentAt()), returned);
+      }
+    }
+    Map<LoggedEntry.FileKey, Long> unbounded = new HashMap<>();
+    for (LoggedEntry logged : file.entries) {
+      Activity before = activities.get(logged.key());
+      if (!logged.origin().complete()
+          || (logged.entry() instanceof JournalEntry.Lent && returnOf(logged) == null)) {
+        unbounded.put(logged.key(), logged.origin().lastPossibleTime());
+      }
+      long to = Math.max(lastEffectOf(logged), unbounded.getOrDefault(logged.key(), 0L));
+      activities.put(logged.key(), new Activity(before == null ? logged.time() : before.from, to));
+    }
+    // A program often makes or empties a file for a child process or a native library to fill.
+    long modified = file.status == null ? 0 : file.status.modified();
+    writtenByChild =
+        (file.isCreated() || emptiedAt() > 0)
+            && childTimes.covers(modified, modified + 1)
+            && !any(entry -> entry instanceof JournalEntry.Opened opened && opened.appends());
+  }
+
+  private static long lastEffectOf(LoggedEntry logged) {
+    boolean over =
+        switch (logged.entry()) {
+          case JournalEntry.Progress progress -> progress.pending().equals(AppendedBytes.NONE);
+          case JournalEntry.Returned _ -> true;
+          default -> false;
+        };
+    long endedAt = logged.origin().endedAt();
+    return over ? logged.time() : endedAt == 0 ? logged.time() + IN_FLIGHT_NANOS : endedAt;
+  }
+
+  /** How a loan ended, or null if it had not. */
+  JournalEntry.@Nullable Returned returnOf(LoggedEntry loan) {
+    return returns.get(new LoggedEntry.FileKey(loan.origin().segment(), loan.time()));
+  }
+
+  private boolean any(Predicate<JournalEntry> test) {
+    return file.entries.stream().map(LoggedEntry::entry).anyMatch(test);
+  }
+
+  private boolean isComplete() {
+    return file.entries.stream().allMatch(logged -> logged.origin().complete());
+  }
+
+  /** Whether the file is as the job first saw it, because no change that it journalled was made. */
+  boolean isUntouched(FileStatus origin) {
+    FileStatus now = requireNonNull(file.status);
+    return now.size() == origin.size()
+        && now.modified() == origin.modified()
+        && isComplete()
+        && !any(
+            entry ->
+                entry instanceof JournalEntry.Progress
+                    // Neither a store into a mapping nor a write within one tick need change the
+                    // time.
+                    || (entry instanceof JournalEntry.Lent lent
+                        && (lent.mapped()
+                            || lent.time() - origin.modified() < FileLayer.CLOCK_TICK_NANOS)));
+  }
+
+  /** Whether the job has changed the contents by appending alone. */
+  boolean onlyAppended() {
+    boolean complete = isComplete();
+    return !writtenByChild
+        && !any(
+            entry ->
+                switch (entry) {
+                  case JournalEntry.Opened opened -> !complete && !opened.appends();
+                  case JournalEntry.Copied _, JournalEntry.Truncated _ -> true;
+                  case JournalEntry.Lent lent -> !lent.appends();
+                  case JournalEntry.Progress progress ->
+                      !progress.has(JournalEntry.Progress.APPENDS)
+                          && (progress.highestEnd() > 0
+                              || !progress.pending().equals(AppendedBytes.NONE));
+                  default -> false;
+                });
+  }
+
+  private long slack() throws IOException {
+    return clockSlack(disk, requireNonNull(file.path));
+  }
+
+  /** By how much a file's modification time may be later than the write that has set it. */
+  static long clockSlack(FileLayer disk, Path file) throws IOException {
+    return disk.isLocal(FileLayer.parent(file)) ? 0 : NETWORK_SLACK_NANOS;
+  }
+
+  /** Whether the file's present modification time is from when the job was writing to it. */
+  boolean isQuiet() throws IOException {
+    long modified = requireNonNull(file.status).modified();
+    long slack = slack();
+    return writtenByChild
+        || any(entry -> entry instanceof JournalEntry.AttributesSet set && set.times())
+        || stamps.stream().anyMatch(stamp -> stamp.modified() == modified)
+        || any(
+            entry ->
+                entry instanceof JournalEntry.Opened opened
+                    && opened.status().modified() == modified
+                    && opened.time() == file.entries.getFirst().time())
+        || (modified + slack + FileLayer.CLOCK_TICK_NANOS >= file.entries.getFirst().time()
+            && activities.values().stream().anyMatch(activity -> modified - slack <= activity.to));
+  }
+
+  /** Whether the file has not changed since just after the job's last entry about it. */
+  boolean isQuietSinceLastEntry() throws IOException {
+    long modified = requireNonNull(file.status).modified();
+    return modified - slack() <= file.entries.getLast().time() + IN_FLIGHT_NANOS
+        || (isComplete() && isQuiet());
+  }
+
+  /** Judges by times alone, and returns what speaks against the file, or null. */
+  @Nullable String checkTimes() throws IOException {
+    return isQuiet()
+        ? null
+        : "has a modification time at which the job did not write to it, so someone else may have"
+            + " changed it (if you copied the file, keep its time with cp -a)";
+  }
+
+  /**
+   * Judges a file whose planned contents are known, and returns what speaks against it, or null.
+   *
+   * @param lateWriter whether a rank wrote to the file before its cut but after another rank's
+   */
+  @Nullable String check(boolean lateWriter) throws IOException {
+    if (writtenByChild) {
+      return null;
+    }
+    boolean quiet = isQuiet();
+    Proof proof =
+        lateWriter || !isComplete() || (quiet && file.size() > ALWAYS_READ_BYTES)
+            ? Proof.UNKNOWN
+            : prove();
+    if (proof == Proof.UNKNOWN && (hasOutgrownTheJob() || wasChangedMeanwhile())) {
+      return CHANGED;
+    }
+    return proof == Proof.CONTRADICTED
+        ? CHANGED
+        : proof == Proof.CONFIRMED && isFullyChecked() ? null : checkTimes();
+  }
+
+  /**
+   * Whether the bytes that the rollback leaves alone are covered by a checksum, or don't matter.
+   */
+  private boolean isFullyChecked() {
+    return stamps.isEmpty()
+        || (file.entries.stream().noneMatch(LoggedEntry::isEarly)
+            && stamps.stream().allMatch(stamp -> stamp.contents().whole()));
+  }
+
+  private boolean hasOutgrownTheJob() {
+    long longest = stamps.stream().mapToLong(FileStamp::size).max().orElse(0);
+    for (LoggedEntry logged : file.entries) {
+      long length =
+          switch (logged.entry()) {
+            case JournalEntry.Opened opened -> opened.status().size();
+            case JournalEntry.Progress progress
+                when progress.has(JournalEntry.Progress.APPENDS)
+                    && progress.pending().length() > 0 ->
+                Long.MAX_VALUE;
+            case JournalEntry.Progress progress ->
+                Math.max(progress.highestEnd(), progress.pending().to());
+            case JournalEntry.Appended appended ->
+                appended.certain() ? appended.bytes().to() : Long.MAX_VALUE;
+            case JournalEntry.Lent _ -> Long.MAX_VALUE;
+            // The last truncation may not have been made, and then the file is as long as before.
+            default -> 0;
+          };
+      longest = Math.max(longest, logged.origin().complete() ? length : Long.MAX_VALUE);
+    }
+    return file.size() > longest;
+  }
+
+  /** Whether a rank saw a modification time that none of the job's writes explains. */
+  private boolean wasChangedMeanwhile() throws IOException {
+    if (slack() > 0
+        || any(entry -> entry instanceof JournalEntry.AttributesSet set && set.times())) {
+      return false;
+    }
+    long since = file.entries.getFirst().time();
+    for (LoggedEntry logged : file.entries) {
+      if (logged.entry() instanceof JournalEntry.Truncated truncated && truncated.length() == 0) {
+        // The program itself has destroyed whatever others wrote before this.
+        since = truncated.time();
+      }
+    }
+    for (FileStamp stamp : stamps) {
+      since = Math.max(since, stamp.activity().changedAt());
+    }
+    for (LoggedEntry logged : file.entries) {
+      List<Long> seen =
+          switch (logged.entry()) {
+            case JournalEntry.Opened opened when logged.rank() != JournalSegment.ROLLBACK ->
+                List.of(opened.status().modified());
+            case JournalEntry.Progress progress ->
+                List.of(progress.othersFirst(), progress.othersLast());
+            default -> List.of();
+          };
+      for (long time : seen) {
+        if (time > since && !isExplained(time, logged.key())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean isExplained(long time, LoggedEntry.FileKey witness) {
+    for (Map.Entry<LoggedEntry.FileKey, Activity> each : activities.entrySet()) {
+      if (!each.getKey().equals(witness)
+          && time >= each.getValue().from - FileLayer.CLOCK_TICK_NANOS
+          && time <= each.getValue().to) {
+        return true;
+      }
+    }
+    return any(entry -> entry instanceof JournalEntry.Lent);
+  }
+
+  /** When the job last emptied the file: 0 if never, and -1 if its last truncation was no such. */
+  private long emptiedAt() {
+    long emptiedAt = 0;
+    for (LoggedEntry logged : file.entries) {
+      if (logged.entry() instanceof JournalEntry.Truncated truncated) {
+        boolean made =
+            file.entries.stream()
+                .anyMatch(
+                    later ->
+                        later.time() > logged.time()
+                            && later.entry() instanceof JournalEntry.Progress
+                            && later.key().equals(logged.key()));
+        emptiedAt = truncated.length() == 0 && made ? logged.time() : -1;
+      }
+    }
+    return emptiedAt;
+  }
+
+  /** Compares the file with the checksums of the writes since the last truncation. */
+  private Proof prove() throws IOException {
+    long emptiedAt = emptiedAt();
+    Set<AppendedBytes> runs = new LinkedHashSet<>();
+    ByteRanges own = new ByteRanges();
+    ByteRanges inFlight = new ByteRanges();
+    for (LoggedEntry logged : file.entries) {
+      AppendedBytes run = AppendFinder.certainBytes(logged);
+      boolean unknown = emptiedAt < 0;
+      switch (logged.entry()) {
+        case JournalEntry.Lent _ -> unknown |= returnOf(logged) == null;
+        case JournalEntry.Returned _ -> unknown |= logged.time() > emptiedAt;
+        case JournalEntry.Appended appended ->
+            unknown |= !appended.certain() && logged.time() > emptiedAt;
+        case JournalEntry.Progress progress
+            when logged.time() > emptiedAt || progress.pending().length() > 0 -> {
+          run = progress.run();
+          unknown |=
+              progress.has(JournalEntry.Progress.SCATTERED)
+                  || (run.length() > 0 && progress.since() < emptiedAt);
+          long to =
+              progress.has(JournalEntry.Progress.APPENDS)
+                  ? Long.MAX_VALUE
+                  : progress.pending().to();
+          inFlight.add(progress.pending().from(), progress.pending().length() == 0 ? 0 : to);
+        }
+        default -> {}
+      }
+      boolean counts = run.length() > 0 && logged.time() > emptiedAt && runs.add(run);
+      if (unknown || (counts && own.overlaps(run.from(), run.to()))) {
+        return Proof.UNKNOWN;
+      }
+      own.add(run.from(), counts ? run.to() : 0);
+    }
+    if (runs.stream().anyMatch(run -> inFlight.overlaps(run.from(), run.to()))) {
+      return Proof.UNKNOWN;
+    }
+    inFlight.list().forEach(range -> own.add(range.from(), range.to()));
+    Proof proof = compare(runs, own);
+    // A write that was under way has no checksum, so only the file's time can vouch for it.
+    return proof == Proof.CONFIRMED && !inFlight.isEmpty() ? Proof.UNKNOWN : proof;
+  }
+
+  private Proof compare(Set<AppendedBytes> runs, ByteRanges own) throws IOException {
+    try (FileHandle now = disk.openToRead(requireNonNull(file.path));
+        ByteSource planned = file.content.open(disk);
+        ByteSource zeros = new FileContent().open(disk)) {
+      ByteSearch search = new ByteSearch(now, file.size());
+      for (AppendedBytes run : runs) {
+        if (!search.isAt(run, run.from())) {
+          // Ranks that truncate one file at once destroy each other's bytes in an unknown order.
+          long ranks =
+              file.entries.stream()
+                  .filter(logged -> logged.entry() instanceof JournalEntry.Progress)
+                  .map(LoggedEntry::rank)
+                  .distinct()
+                  .count();
+          return ranks == 1 ? Proof.CONTRADICTED : Proof.UNKNOWN;
+        }
+      }
+      ByteRanges destroyed = new ByteRanges();
+      destroyed.add(file.content.length(), file.size());
+      for (FileContent.Piece piece : file.content.differencesFrom(file.path)) {
+        destroyed.add(piece.at(), Math.min(piece.end(), file.size()));
+      }
+      for (ByteRanges.ByteRange range : destroyed.list()) {
+        for (ByteRanges.ByteRange rest : own.gaps(range.from(), range.to())) {
+          if (!now.matchesEither(rest.from(), rest.to(), planned, zeros)) {
+            return Proof.CONTRADICTED;
+          }
+        }
+      }
+      return Proof.CONFIRMED;
+    }
+  }
+}

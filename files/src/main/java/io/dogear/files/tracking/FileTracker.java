@@ -1,0 +1,409 @@
+package io.dogear.files.tracking;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.dogear.files.disk.FileLayer;
+import io.dogear.files.disk.FileType;
+import io.dogear.files.disk.LocalFiles;
+import io.dogear.files.format.FileName;
+import io.dogear.files.jdk.IoObserver;
+import io.dogear.files.journal.FileJournal;
+import io.dogear.files.journal.FileWrite;
+import io.dogear.files.journal.OpenMode;
+import io.dogear.files.journal.ProgramOutput;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Journals what the program does to files, under their real names. */
+final class FileTracker implements IoObserver {
+  private final FileLayer disk = LocalFiles.INSTANCE;
+  private final FileJournal journal;
+  private final HostLocalFiles hosts;
+  private final UnsavableResources unsavable;
+  private final FileNames names;
+  private final FileGuards guards;
+  private final SetUpOutputs setUp;
+  private final ResourceObserver resources;
+  final ProgramDescriptors descriptors = new ProgramDescriptors();
+
+  FileTracker(
+      FileJournal journal,
+      HostLocalFiles hosts,
+      UnsavableResources unsavable,
+      FileNames names,
+      FileGuards guards,
+      SetUpOutputs setUp,
+      ResourceObserver resources) {
+    this.journal = journal;
+    this.hosts = hosts;
+    this.unsavable = unsavable;
+    this.names = names;
+    this.guards = guards;
+    this.setUp = setUp;
+    this.resources = resources;
+  }
+
+  /** Journals the writes to an output that a restore has opened again. */
+  void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
+    int number = FileDescriptors.ACCESS.get(file);
+    descriptors.register(
+        number, journal.reopened(name, appends, ProgramDescriptors.via(number)), -1);
+  }
+
+  /** Notes that a restore has opened a standard stream again by its name. */
+  void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
+    descriptors.register(FileDescriptors.ACCESS.get(file), null, stream);
+  }
+
+  /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */
+  void endSetUp() throws IOException {
+    Map<Path, Long> lengths = setUp.end();
+    for (Map.Entry<Integer, ProgramOutput> each : descriptors.openOutputs().entrySet()) {
+      Long length = lengths.get(each.getValue().name().real());
+      if (length != null) {
+        FileDescriptors.seek(each.getKey(), length);
+        journal.continueStream(each.getValue(), length);
+      }
+    }
+  }
+
+  @Override
+  public boolean isStandardStream(Path path) {
+    try {
+      return names.standardStream(path) > 0;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void openedOther(int descriptor) {
+    descriptors.forget(descriptor);
+  }
+
+  @Override
+  public CallResult opening(Path path, OpenMode mode) throws IOException {
+    FileName name = names.file(path);
+    for (FileName link : name == null ? List.<FileName>of() : names.linksTo(path, name)) {
+      if (!hosts.isOutOfReach(link.real())) {
+        journal.following(link);
+      }
+    }
+    if (mode == OpenMode.READ) {
+      guards.check(path, name, mode);
+      if (name != null
+          && FileNames.typeOf(name.real()) == FileType.FILE
+          && !hosts.isOutOfReach(name.real())) {
+        journal.reading(name);
+      }
+      return CallResult.IGNORED;
+    }
+    ProgramOutput output = openOutput(path, name, mode);
+    int stream = name == null ? names.standardStream(path) : -1;
+    return descriptor -> {
+      if (descriptor >= 0 && (output != null || stream > 0)) {
+        descriptors.register((int) descriptor, output, stream);
+        if (output != null) {
+          journal.opened(output, ProgramDescriptors.via((int) descriptor));
+        }
+      }
+    };
+  }
+
+  /** Null if the open concerns no regular file that a rollback can reach. */
+  private @Nullable ProgramOutput openOutput(Path given, @Nullable FileName name, OpenMode mode)
+      throws IOException {
+    guards.check(given, name, mode);
+    if (name == null) {
+      return null;
+    }
+    changingResource(given, name);
+    FileType type = FileNames.typeOf(name.real());
+    boolean exists = type == FileType.FILE;
+    if ((!exists && type != null)
+        || !isJournalled(name, mode == OpenMode.APPEND || (mode == OpenMode.UPDATE && exists))) {
+      return null;
+    }
+    if (mode == OpenMode.REPLACE) {
+      setUp.truncating(name);
+    }
+    ProgramOutput output = journal.opening(name, mode);
+    if (isTemporary(name)) {
+      journal.temporary(name);
+    }
+    return output;
+  }
+
+  /**
+   * Whether the file is in the directory for temporary files, or in one that the job made there.
+   */
+  private boolean isTemporary(FileName name) throws IOException {
+    String temporary = System.getProperty("java.io.tmpdir");
+    if (temporary == null || !name.namedAbsolutely()) {
+      return false;
+    }
+    Path home = disk.realPath(Path.of(temporary).toAbsolutePath());
+    Path directory = FileLayer.parent(name.real());
+    while (!directory.equals(home) && journal.hasMade(directory)) {
+      directory = FileLayer.parent(directory);
+    }
+    return directory.equals(home);
+  }
+
+  @Override
+  public CallResult creating(Path path) throws IOException {
+    FileName name = names.entry(path);
+    ProgramOutput output =
+        name == null || FileNames.typeOf(name.real()) != null
+            ? null
+            : openOutput(path, name, OpenMode.UPDATE);
+    return result -> {
+      if (output != null && result != CallResult.FAILED) {
+        journal.opened(output, output.name().real());
+      }
+    };
+  }
+
+  /** The name of an entry that the program is about to make or remove, if that is journalled. */
+  private @Nullable FileName changing(Path path) throws IOException {
+    FileName name = names.entry(path);
+    guards.check(path, name, OpenMode.UPDATE);
+    if (name != null) {
+      changingResource(path, name);
+    }
+    return name != null
+            && (FileNames.typeOf(name.real()) != FileType.SPECIAL
+                || Files.exists(name.real(), NOFOLLOW_LINKS))
+            && isJournalled(name, false)
+        ? name
+        : null;
+  }
+
+  /** A symbolic link may lead into a class-path directory, or out of one. */
+  private void changingResource(Path given, FileName name) throws IOException {
+    resources.changing(name.real());
+    resources.changing(given.toAbsolutePath().normalize());
+  }
+
+  @Override
+  public void makingDirectory(Path path) throws IOException {
+    FileName name = Files.isDirectory(path) ? names.file(path) : changing(path);
+    if (name != null && !hosts.isOutOfReach(name.real())) {
+      journal.names().makingDirectory(name);
+    }
+  }
+
+  @Override
+  public void makingSymbolicLink(Path link, String target) throws IOException {
+    FileName name = changing(link);
+    if (name != null) {
+      journal.names().makingSymbolicLink(name, target);
+    }
+  }
+
+  @Override
+  public void linking(Path link, Path existing) throws IOException {
+    FileName name = changing(link);
+    FileName other = names.entry(existing);
+    if (name != null && other != null) {
+      journal.names().linking(name, other);
+    }
+  }
+
+  @Override
+  public CallResult removing(Path path) throws IOException {
+    FileName name = changing(path);
+    if (name == null) {
+      return CallResult.IGNORED;
+    }
+    setUp.removing(name);
+    return completing(journal.names().removing(name));
+  }
+
+  private static CallResult completing(FileJournal.Completion completion) {
+    return result -> completion.complete(result != CallResult.FAILED);
+  }
+
+  @Override
+  public CallResult renaming(Path from, Path to) throws IOException {
+    FileName source = names.entry(from);
+    guards.check(from, source, OpenMode.UPDATE);
+    FileName target = changing(to);
+    if (source == null || target == null) {
+      return CallResult.IGNORED;
+    }
+    changingResource(from, source);
+    setUp.removing(source);
+    setUp.removing(target);
+    return completing(journal.names().renaming(source, target));
+  }
+
+  @Override
+  public CallResult copying(Path target) throws IOException {
+    FileName name = names.entry(target);
+    ProgramOutput output =
+        name == null || FileNames.typeOf(name.real()) != null
+            ? null
+            : openOutput(target, name, OpenMode.UPDATE);
+    if (output == null) {
+      return CallResult.IGNORED;
+    }
+    AtomicBoolean over = new AtomicBoolean();
+    journal.loans().lend(output, 0, 0, over::get);
+    return _ -> {
+      over.set(true);
+      journal.loans().collect();
+    };
+  }
+
+  @Override
+  public void settingAttributes(Path path, boolean times) throws IOException {
+    FileName name = names.file(path);
+    if (name != null && !hosts.isOutOfReach(name.real())) {
+      guards.check(path.startsWith("/proc") ? Path.of("") : path, name, OpenMode.UPDATE);
+      journal.names().settingAttributes(name, times);
+    }
+  }
+
+  @Override
+  public void deletingOnExit(Path path) throws IOException {
+    FileName name = names.entry(path);
+    if (name != null) {
+      journal.temporary(name);
+    }
+  }
+
+  @Override
+  public CallResult writing(
+      FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
+      throws IOException {
+    ProgramOutput output = descriptors.output(file);
+    if (output == null) {
+      return CallResult.IGNORED;
+    }
+    ByteBuffer[] data = payload.get();
+    // Linux appends even what is written at a position, and then does not say where.
+    FileWrite.Offsets offsets =
+        position == CURRENT
+            ? () -> FileDescriptors.position(file)
+            : output.appends()
+                ? () -> Files.size(ProgramDescriptors.via(FileDescriptors.ACCESS.get(file)))
+                : () -> position;
+    setUp.writing(output, offsets, data);
+    return journal.writing(output, offsets, bytes, data)::complete;
+  }
+
+  @Override
+  public CallResult resizing(FileDescriptor file, long length) throws IOException {
+    ProgramOutput output = descriptors.output(file);
+    if (output == null || length < 0) {
+      return CallResult.IGNORED;
+    }
+    if (length < Files.size(ProgramDescriptors.via(FileDescriptors.ACCESS.get(file)))) {
+      setUp.truncating(output.name());
+    }
+    return completing(journal.resizing(output, length));
+  }
+
+  @Override
+  public void mapping(FileDescriptor file, long position, long bytes) throws IOException {
+    ProgramOutput output = descriptors.output(file);
+    if (output != null) {
+      Path path = FileDescriptors.path(file);
+      unsavable.mapped(path);
+      // Reading the process's mappings is too slow for anything but a cut.
+      journal
+          .loans()
+          .lendUntilCut(
+              output,
+              position,
+              position + bytes,
+              () ->
+                  MemoryMapping.all().stream()
+                      .noneMatch(each -> each.writable() && each.file().equals(path.toString())));
+    }
+  }
+
+  @Override
+  public Consumer<@Nullable Process> starting(ProcessBuilder builder) throws IOException {
+    if (builder.command().isEmpty() || builder.command().stream().anyMatch(Objects::isNull)) {
+      return _ -> {};
+    }
+    CompletableFuture<Optional<Process>> child = new CompletableFuture<>();
+    BooleanSupplier ended = () -> child.isDone() && child.join().filter(Process::isAlive).isEmpty();
+    journal.loans().collect();
+    for (Map.Entry<Path, OpenMode> each : ChildCommand.redirections(builder).entrySet()) {
+      ProgramOutput output = openOutput(each.getKey(), names.file(each.getKey()), each.getValue());
+      if (output != null) {
+        journal.loans().lend(output, 0, Long.MAX_VALUE, ended);
+      }
+    }
+    setUp.startingChild();
+    journal.loans().starting(ChildCommand.describe(builder.command()), ended);
+    return process -> child.complete(Optional.ofNullable(process));
+  }
+
+  @Override
+  public void childPolled() {
+    journal.loans().collect();
+  }
+
+  @Override
+  public void acquired(Object resource, String place) {
+    unsavable.add(resource, place);
+  }
+
+  @Override
+  public void loaded(String library, String place) {
+    unsavable.loaded(library, place);
+    journal.loans().loadedNativeLibrary();
+  }
+
+  @Override
+  public void linked(long function, String place) {
+    unsavable.linked(new Downcall(function, place));
+  }
+
+  @Override
+  public void allocated(long address, String place) {
+    unsavable.allocated(address, place);
+  }
+
+  @Override
+  public void freeing(long address) {
+    unsavable.freed(address);
+  }
+
+  @Override
+  public void missed(String operation, IOException cause) {
+    journal.addGap(operation, cause);
+  }
+
+  /**
+   * Whether a change is within a rollback's reach. If not, no checkpoint is taken while the file
+   * exists, and none is resumed after a change that would come out differently a second time.
+   */
+  private boolean isJournalled(FileName name, boolean buildsOnContents) throws IOException {
+    if (!hosts.isOutOfReach(name.real())) {
+      return true;
+    }
+    unsavable.wroteLocally(name.real());
+    if (buildsOnContents) {
+      journal.addGap(name.real().toString(), new IOException("only the rank's host sees its disk"));
+    }
+    return false;
+  }
+}

@@ -1,0 +1,361 @@
+package io.dogear.files.tracking;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
+import io.dogear.files.disk.FileLayer;
+import io.dogear.files.disk.FileStatus;
+import io.dogear.files.disk.LocalFiles;
+import io.dogear.files.format.FileFingerprint;
+import io.dogear.files.format.FileInventory;
+import io.dogear.files.format.FileName;
+import io.dogear.files.format.FileStamp;
+import io.dogear.files.format.FileUse;
+import io.dogear.files.format.JobLocation;
+import io.dogear.files.format.JournalSegment;
+import io.dogear.files.format.Relocation;
+import io.dogear.files.format.RestartNotes;
+import io.dogear.files.jdk.IoHooks;
+import io.dogear.files.jdk.IoReachability;
+import io.dogear.files.journal.FileJournal;
+import io.dogear.files.journal.OpenMode;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's files, sockets and children.
+ *
+ * <p>Its record matters only to a job that began in format 1, whose file names are all absolute.
+ * The record then holds the working directory that the job must stay in.
+ */
+public final class ProgramFiles implements Stateful {
+  private final Path directory;
+  private final int rank;
+  private final int ranks;
+  private final Consumer<RestartRefusedException> refuse;
+  private final Map<Path, FileUse> open = new HashMap<>();
+  private final List<Path> formerDirectories = new CopyOnWriteArrayList<>();
+
+  /** The names of the files that were open at the checkpoint, by the paths that they had then. */
+  private final Map<Path, FileName> reopening = new HashMap<>();
+
+  private final Map<Path, FileStamp> reopened = new HashMap<>();
+  private @Nullable RankJournal opened;
+  private @Nullable UnsavableResources unsavable;
+  private volatile @Nullable FileTracker tracker;
+  private @Nullable SetUpOutputs setUp;
+  private @Nullable ResourceObserver resources;
+  private @Nullable String blind;
+  private RestartNotes notes = RestartNotes.NONE;
+  private boolean inResumedSetUp;
+  private String pinnedDirectory = "";
+
+  /** What a program that never touches a file needs only for a checkpoint. */
+  private record RankJournal(JobLocation location, FileJournal journal, HostLocalFiles hosts) {}
+
+  /**
+   * Journals into a directory that the supervisor has prepared.
+   *
+   * @param refuse ends the rank, so that the program can't catch the refusal and go on
+   */
+  public ProgramFiles(
+      Path directory, int rank, int ranks, Consumer<RestartRefusedException> refuse) {
+    this.directory = directory;
+    this.rank = rank;
+    this.ranks = ranks;
+    this.refuse = refuse;
+  }
+
+  /** Connects the program's class path to its files, before any of its classes loads. */
+  public synchronized void follow(ResourceObserver classPath) {
+    resources = classPath;
+  }
+
+  private void readingResource(Path path) {
+    FileTracker watching = watch();
+    try {
+      var _ = watching.opening(path, OpenMode.READ);
+    } catch (IOException e) {
+      watching.missed(path.toString(), e);
+    }
+  }
+
+  /** Starts to watch the JDK, if this class of the program's is the first that could need it. */
+  public void classLoading(byte[] classFile) {
+    if (tracker == null && IoReachability.isOutside(classFile)) {
+      watch();
+    }
+  }
+
+  synchronized FileTracker watch() {
+    FileTracker started = tracker;
+    if (started == null) {
+      RankJournal state = opened();
+      Path home = state.location.workingDirectory();
+      int attempt = state.journal.history().attempt();
+      try {
+        notes = RestartNotes.read(LocalFiles.INSTANCE, directory, attempt);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      JournalSegment own =
+          new JournalSegment(directory, state.journal.history().resumedFrom(), attempt, rank);
+      setUp =
+          new SetUpOutputs(
+              state.journal, notes, own.file(JournalSegment.JOURNAL, "set-up"), refuse);
+      if (inResumedSetUp) {
+        setUp.begin();
+      }
+      unsavable = new UnsavableResources();
+      FileGuards guards = new FileGuards(home, notes, formerDirectories, state.journal, refuse);
+      ResourceObserver changes = _ -> {};
+      if (resources != null) {
+        changes = resources;
+        resources.reportInputsTo(this::readingResource);
+      }
+      started =
+          new FileTracker(
+              state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp, changes);
+      try {
+        IoHooks.start(started);
+      } catch (IOException | RuntimeException | LinkageError e) {
+        blind =
+            "this JVM does not let Dogear see the program's files ("
+                + e
+                + "); use a HotSpot JDK 25";
+        state.journal.addGap("any file", new IOException(e));
+      }
+      tracker = started;
+    }
+    return started;
+  }
+
+  private synchronized RankJournal opened() {
+    if (opened == null) {
+      try {
+        FileLayer disk = LocalFiles.INSTANCE;
+        JobLocation location = JobLocation.here(directory);
+        FileJournal journal = new FileJournal(disk, location, rank, ranks);
+        String supervisor = journal.history().host();
+        opened =
+            new RankJournal(
+                location,
+                journal,
+                new HostLocalFiles(!supervisor.isEmpty() && !supervisor.equals(disk.host())));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return opened;
+  }
+
+  /** Declines if the program has native state, a child process or a writable mapping. */
+  public synchronized void beforeCut() {
+    open.clear();
+    if (blind != null) {
+      throw new CheckpointDeclinedException(blind);
+    }
+    if (unsavable != null) {
+      unsavable.check();
+    }
+  }
+
+  /** Declines an open socket. The heap goes first, as it knows the path to one that it reaches. */
+  public synchronized void afterHeap() {
+    if (unsavable != null) {
+      unsavable.checkSockets();
+    }
+  }
+
+  /** Notes that the program being saved has a file open. */
+  public void holding(Path file, FileUse use) throws IOException {
+    open.merge(
+        file,
+        opened().hosts.isOutOfReach(file) ? FileUse.READING_LOCALLY : use,
+        (a, b) -> a == FileUse.WRITING || b == FileUse.READING ? a : b);
+  }
+
+  public int standardStream(FileDescriptor file) throws IOException {
+    FileTracker watching = tracker;
+    return watching == null ? -1 : watching.descriptors.standardStream(file);
+  }
+
+  /** Notes that the restore has made a descriptor a duplicate of standard output or error. */
+  public void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
+    watch().reopenedStandardStream(file, stream);
+  }
+
+  /** Where a file that was open at the checkpoint is now. */
+  public Path relocate(Path then) {
+    FileName name = reopening.get(then);
+    return name == null ? then : name.real();
+  }
+
+  /** Notes that the restore has opened a file again. What holds it may change files at any time. */
+  public void reopened(FileDescriptor file, Path path, int flags) throws IOException {
+    FileTracker watching = watch();
+    if (!FileDescriptors.writes(flags)) {
+      return;
+    }
+    FileStamp stamp = reopened.get(path);
+    watching.reopened(
+        file,
+        stamp == null ? FileName.fixed(path) : stamp.name().at(path),
+        FileDescriptors.appends(flags));
+    if (stamp != null
+        && notes.ignored().contains(path)
+        && FileDescriptors.position(file) == stamp.size()) {
+      // A stream that stood at the end goes on at the end, wherever the user has left that.
+      FileDescriptors.seek(FileDescriptors.ACCESS.get(file), Files.size(path));
+    }
+  }
+
+  /** Takes the cut, once the heap has been saved: later changes are undone by a restart from it. */
+  public void cut(long number, PartSink parts) {
+    run(journal -> journal.cut(number, open, formerDirectories, parts));
+  }
+
+  /** As {@link #cut}, for a program that opens its files and reads its inputs anew at a restart. */
+  public void cutUnsaved(long number, PartSink parts) {
+    run(journal -> journal.cut(number, null, List.of(), parts));
+  }
+
+  /** Makes the files durable as of the last cut. All ranks must have cut for this checkpoint. */
+  public void force(long number) {
+    run(
+        journal -> {
+          journal.settle(number);
+          journal.force();
+        });
+  }
+
+  /** Notes that a checkpoint is over, whether or not it has committed. */
+  public void ended(long number) {
+    try {
+      opened().journal.settle(number);
+    } catch (IOException e) {
+      // The journal has noted the gap.
+    }
+  }
+
+  /** Goes on from one rank's parts of a checkpoint to which the files have been rolled back. */
+  public void resume(PartSource parts) {
+    FileInventory inventory = FileInventory.read(parts);
+    JobLocation here = opened().location;
+    run(
+        journal -> {
+          boolean branch = !inventory.journal().equals(journal.history().identity());
+          Relocation relocation =
+              new Relocation(LocalFiles.INSTANCE, inventory.location(), here, branch)
+                  .followingNewLinks();
+          formerDirectories.addAll(inventory.formerDirectories());
+          if (relocation.hasProjectMoved() && !inventory.declared()) {
+            formerDirectories.add(requireNonNull(inventory.location()).workingDirectory());
+          }
+          formerDirectories.removeIf(here.workingDirectory()::equals);
+          for (FileStamp stamp : inventory.stamps()) {
+            Path path = relocation.of(stamp);
+            if (stamp.use() == FileUse.READING_LOCALLY) {
+              requireUnchanged(stamp, path);
+            } else if (!(branch && inventory.declared() && path.equals(stamp.name().real()))) {
+              // A declared branch depends on its source's own files only if it opens them again.
+              journal.inherit(stamp, path);
+            }
+            if (stamp.use().isOpen() || stamp.use() == FileUse.SCRATCH) {
+              reopening.put(stamp.name().real(), stamp.name().at(path));
+              reopened.put(path, stamp);
+            }
+          }
+        });
+  }
+
+  private static void requireUnchanged(FileStamp input, Path path) throws IOException {
+    FileLayer disk = LocalFiles.INSTANCE;
+    FileStatus status = disk.status(path);
+    FileFingerprint then = input.contents();
+    if (status == null
+        || !status.isFile()
+        || status.size() != input.size()
+        || (!then.whole() && status.modified() != input.modified())
+        || !then.equals(FileFingerprint.of(disk, path, then.length(), then.whole()))) {
+      throw new RestartRefusedException(
+          "the input "
+              + path
+              + " has changed, or is not on this host; copy it here with its modification time");
+    }
+  }
+
+  /** Begins the set-up of a declared job that resumes from these ranks' parts. */
+  public synchronized void resumeDeclared(List<PartSource> parts) {
+    for (int old = rank; old < parts.size(); old += ranks) {
+      resume(parts.get(old));
+    }
+    inResumedSetUp = true;
+    if (setUp != null) {
+      setUp.begin();
+    }
+  }
+
+  /** Notes that a declared job is at its first point. After a restart, all ranks must be there. */
+  public void endSetUp() {
+    run(
+        journal -> {
+          synchronized (this) {
+            inResumedSetUp = false;
+          }
+          journal.endSetUp();
+          FileTracker watching = tracker;
+          if (watching != null) {
+            watching.endSetUp();
+          }
+        });
+  }
+
+  private interface JournalAction {
+    void run(FileJournal journal) throws IOException;
+  }
+
+  private void run(JournalAction action) {
+    try {
+      action.run(opened().journal);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public String recordKind() {
+    return "working-directory/1";
+  }
+
+  @Override
+  public void saveRecord(RecordWriter out) {
+    out.writeString(pinnedDirectory);
+  }
+
+  @Override
+  public void loadRecord(RecordReader in) {
+    pinnedDirectory = in.readString();
+    String present = Path.of("").toAbsolutePath().toString();
+    if (!pinnedDirectory.isEmpty() && !pinnedDirectory.equals(present)) {
+      throw new RestartRefusedException(
+          "the job began on an earlier release and uses files relative to %s, but now runs in %s; start it there again"
+              .formatted(pinnedDirectory, present));
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package io.dogear.files.tracking;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.base.jdk.JdkInternals;
+import java.nio.channels.Channel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import jdk.internal.access.SharedSecrets;
+import org.jspecify.annotations.Nullable;
+
+/** The program's sockets, children and native state, whether or not it still refers to them. */
+final class UnsavableResources {
+  private static final String WAY_OUT = "before the next MPI call, or in an org.crac Resource";
+
+  /** With the place that made each. The JDK closes a plain socket that it collects. */
+  private final Map<Object, String> sockets = Collections.synchronizedMap(new WeakHashMap<>());
+
+  /** A channel stays open when it is collected, so this keeps it from that. */
+  private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
+
+  private final Set<Path> localFiles = ConcurrentHashMap.newKeySet();
+  private final Map<Process, String> children = new ConcurrentHashMap<>();
+  private final Set<String> mappedFiles = ConcurrentHashMap.newKeySet();
+  private final Map<String, String> libraries = new ConcurrentHashMap<>();
+  private final Map<Long, String> allocations = new ConcurrentHashMap<>();
+  private final AtomicReference<@Nullable Downcall> firstDowncall = new AtomicReference<>();
+
+  /** Whether a child has ended since the last search that found none of its descendants. */
+  private boolean mayHaveDaemons;
+
+  void linked(Downcall downcall) {
+    firstDowncall.compareAndSet(null, downcall);
+  }
+
+  void loaded(String library, String place) {
+    libraries.put(library, place);
+  }
+
+  void allocated(long address, String place) {
+    if (address != 0) {
+      allocations.put(address, place);
+    }
+  }
+
+  void freed(long address) {
+    allocations.remove(address);
+  }
+
+  void add(Object resource, String place) {
+    if (resource instanceof Process child) {
+      children.keySet().removeIf(process -> !process.isAlive());
+      children.put(child, place);
+    } else {
+      sockets.put(resource, place);
+      if (resource instanceof Channel channel) {
+        channels.removeIf(old -> !old.isOpen());
+        channels.add(channel);
+      }
+    }
+  }
+
+  void wroteLocally(Path file) {
+    localFiles.add(file);
+  }
+
+  void mapped(Path file) {
+    mappedFiles.add(file.toString());
+  }
+
+  /** Declines if anything but a socket is still there. */
+  void check() {
+    Downcall downcall = firstDowncall.get();
+    if (downcall != null) {
+      throw downcall.decline();
+    }
+    libraries.forEach(
+        (library, place) -> {
+          throw new CheckpointDeclinedException(
+              "JNI library '%s', loaded by %s, has state that can't be saved; use a pure Java implementation, or declare the program's state"
+                  .formatted(library, place));
+        });
+    allocations.forEach(
+        (_, place) -> {
+          throw new CheckpointDeclinedException(
+              "memory from Unsafe.allocateMemory, called by "
+                  + place
+                  + ", can't be saved; use a direct buffer, or free it "
+                  + WAY_OUT);
+        });
+    children.forEach(
+        (child, place) -> {
+          if (child.isAlive()) {
+            String command = child.info().command().orElse("?");
+            throw new RetryAtNextCallException(
+                "child process %d (%s), started by %s, is running; wait for it %s"
+                    .formatted(child.pid(), command, place, WAY_OUT));
+          }
+        });
+    mayHaveDaemons |= !children.isEmpty();
+    children.clear();
+    String daemon = mayHaveDaemons ? OrphanedProcesses.describeAny() : null;
+    if (daemon != null) {
+      throw new RetryAtNextCallException(
+          daemon
+              + ", which a child process left behind, is running, and a restart would not start it again; start it outside the job, or end it "
+              + WAY_OUT);
+    }
+    mayHaveDaemons = false;
+    localFiles.removeIf(file -> !Files.isRegularFile(file));
+    for (Path file : localFiles) {
+      throw new CheckpointDeclinedException(
+          "output "
+              + file
+              + " is on a disk that the other hosts don't see; write it to a shared file system, or delete it "
+              + WAY_OUT);
+    }
+    if (!forgetUnmapped()) {
+      // Java has no other way to unmap a buffer that the program has dropped.
+      System.gc();
+      awaitCleaners();
+      if (!forgetUnmapped()) {
+        throw new CheckpointDeclinedException(
+            "file %s is mapped for writing; use a channel, or drop the mapping %s"
+                .formatted(mappedFiles.iterator().next(), WAY_OUT));
+      }
+    }
+  }
+
+  /** Declines if a socket is open. */
+  void checkSockets() {
+    synchronized (sockets) {
+      sockets.forEach(
+          (socket, place) -> {
+            if (isOpen(socket)) {
+              throw new CheckpointDeclinedException(
+                  "a socket or pipe, made by " + place + ", is open; close it " + WAY_OUT);
+            }
+          });
+    }
+  }
+
+  private static boolean isOpen(Object socket) {
+    // It has no descriptor if it was never bound, or if its constructor failed.
+    if (JdkInternals.isJdks(socket.getClass()) && JdkInternals.get(socket, "fd") == null) {
+      return false;
+    }
+    return socket instanceof Channel channel
+        ? channel.isOpen()
+        : Boolean.TRUE.equals(
+            JdkInternals.call(JdkInternals.method(socket.getClass(), "isOpen", 0), socket));
+  }
+
+  private boolean forgetUnmapped() {
+    if (!mappedFiles.isEmpty()) {
+      Set<String> live = new HashSet<>();
+      MemoryMapping.all().stream()
+          .filter(MemoryMapping::writable)
+          .forEach(mapping -> live.add(mapping.file()));
+      mappedFiles.retainAll(live);
+    }
+    return mappedFiles.isEmpty();
+  }
+
+  private static void awaitCleaners() {
+    try {
+      while (SharedSecrets.getJavaLangRefAccess().waitForReferenceProcessing()) {
+        Thread.onSpinWait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.dogear.files.tracking;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.files.disk.LocalFiles;
+import io.dogear.files.format.JobLocation;
+import io.dogear.files.format.RestartNotes;
+import io.dogear.files.journal.FileJournal;
+import io.dogear.files.journal.OpenMode;
+import io.dogear.files.rollback.FileRollback;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FileTrackerTest {
+  @TempDir Path temp;
+  private final UnsavableResources unsavable = new UnsavableResources();
+
+  private JobLocation location() throws IOException {
+    return new JobLocation(temp.toRealPath(), temp.toRealPath().resolve("files"));
+  }
+
+  private FileRollback rollback() throws IOException {
+    return new FileRollback(LocalFiles.INSTANCE, location(), _ -> false);
+  }
+
+  private FileTracker start(boolean remote) throws IOException {
+    rollback().startAfresh();
+    FileJournal journal = new FileJournal(LocalFiles.INSTANCE, location(), 0, 1);
+    Consumer<RestartRefusedException> refuse =
+        refusal -> {
+          throw refusal;
+        };
+    Path home = location().workingDirectory();
+    return new FileTracker(
+        journal,
+        new HostLocalFiles(remote),
+        unsavable,
+        new FileNames(home),
+        new FileGuards(home, RestartNotes.NONE, List.of(), journal, refuse),
+        new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse),
+        _ -> {});
+  }
+
+  @Test
+  void aTruncationThroughALinkIsUndoneInTheFileBehindIt() throws IOException {
+    Path file = Files.writeString(temp.resolve("file"), "old");
+    Path link = Files.createSymbolicLink(temp.resolve("link"), Path.of("file"));
+    start(false).opening(link, OpenMode.REPLACE);
+    Files.writeString(link, "");
+
+    rollback().toStart();
+
+    assertThat(file).hasContent("old");
+    assertThat(link).isSymbolicLink();
+  }
+
+  @Test
+  void devicesAndCallsThatMustFailLeaveNoJournal() throws IOException {
+    FileTracker tracker = start(false);
+    tracker.opening(Path.of("/dev/null"), OpenMode.APPEND);
+    tracker.opening(Path.of("/dev/stdout"), OpenMode.APPEND);
+    tracker.opening(temp.resolve("no/such/directory"), OpenMode.REPLACE);
+    tracker.opening(temp.resolve("n".repeat(300)), OpenMode.REPLACE);
+    tracker.removing(temp.resolve("absent"));
+    tracker.makingDirectory(temp);
+
+    assertThat(temp.resolve("files/journal").toFile().list()).containsExactly("present");
+    assertThat(rollback().gaps()).isEmpty();
+  }
+
+  @Test
+  void anOutputThatTheSupervisorCannotSeeDeclinesWhileItExistsAndBarsARollback()
+      throws IOException {
+    Path file = Files.createTempFile(Path.of("/dev/shm"), "tracker", null);
+    try {
+      start(true).opening(file, OpenMode.APPEND);
+
+      assertThatThrownBy(unsavable::check)
+          .isInstanceOf(CheckpointDeclinedException.class)
+          .hasMessageContaining(file.toString());
+      assertThatThrownBy(rollback()::toStart)
+          .isInstanceOf(RestartRefusedException.class)
+          .hasMessageContaining(file.toString());
+    } finally {
+      Files.delete(file);
+    }
+    unsavable.check();
+  }
+
+  @Test
+  void onlyLiteralTargetsOfAShellsRedirectionsAreTakenForOutputs() {
+    String script = "echo 'a > b' >> log; tool 2>&1 >\"out put\" 2>err; x > $HOME/f; y >g*";
+
+    assertThat(
+            ChildCommand.redirections(
+                new ProcessBuilder("/bin/sh", "-c", script).directory(new File("in"))))
+        .isEqualTo(
+            Map.of(
+                Path.of("in/log"),
+                OpenMode.APPEND,
+                Path.of("in/out put"),
+                OpenMode.REPLACE,
+                Path.of("in/err"),
+                OpenMode.REPLACE));
+    assertThat(
+            ChildCommand.redirections(
+                new ProcessBuilder("sh", "-c", "cd sub; x > here; y > /there")))
+        .containsOnlyKeys(Path.of("/there"));
+    assertThat(ChildCommand.redirections(new ProcessBuilder("grep", "-c", "a > b"))).isEmpty();
+  }
+}

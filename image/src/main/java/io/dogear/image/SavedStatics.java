@@ -1,0 +1,30 @@
+package io.dogear.image;
+
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
+import java.util.List;
+
+/**
+ * The values of the static fields of the {@link ImageHeader#initialised} classes, in that order.
+ */
+record SavedStatics(List<StaticFields> classes) implements Stateful {
+  @Override
+  public String recordKind() {
+    return "statics/1";
+  }
+
+  @Override
+  public void saveRecord(RecordWriter out) {
+    for (StaticFields fields : classes) {
+      fields.save(out);
+    }
+  }
+
+  @Override
+  public void loadRecord(RecordReader in) {
+    for (StaticFields fields : classes) {
+      fields.load(in);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.dogear.image;
+
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
+import io.dogear.image.environment.JvmEnvironment;
+import io.dogear.image.heap.HeapWriter;
+import io.dogear.image.loader.Program;
+import io.dogear.image.stack.PendingCall;
+import io.dogear.image.stack.code.CallLocation;
+import io.dogear.store.part.MemoryParts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A small image that is written and thrown away. Most of a first pause would otherwise go to
+ * loading and linking the code that writes one.
+ */
+final class WarmUp implements Stateful {
+  private WarmUp() {}
+
+  static void run(Program program, JvmEnvironment environment) {
+    MemoryParts parts = new MemoryParts();
+    HeapWriter.write(List.of(new WarmUp()), environment.adapters(), program.loader(), parts);
+    List<PendingCall> calls = List.of(new PendingCall(new CallLocation("", "", "", 0), 0));
+    new ImageHeader(0, "", Map.of("", 0L), List.of(""), calls, 0).write(parts);
+  }
+
+  @Override
+  public String recordKind() {
+    return "warm-up";
+  }
+
+  @Override
+  public void saveRecord(RecordWriter out) {
+    Map<String, Object> common = new HashMap<>();
+    common.put("rows", new double[][] {new double[1024]});
+    common.put("list", new ArrayList<>(List.of(1, 2L, 3.0)));
+    out.writeReference(common, "");
+  }
+
+  @Override
+  public void loadRecord(RecordReader in) {
+    throw in.malformed("a warm-up is never stored");
+  }
+}

@@ -1,0 +1,54 @@
+package io.dogear.image.heap;
+
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes raw data, placed so that what has not changed falls into the same storage blocks as in the
+ * last checkpoint, whatever has come or gone before it.
+ */
+final class BlockWriter implements AutoCloseable {
+  /** Data of this size has storage blocks of its own. */
+  private static final long LARGE_BYTES = 1 << 14;
+
+  /** Smaller data is packed in runs of about this size. */
+  private static final long RUN_BYTES = 1 << 16;
+
+  private final PartSink parts;
+  private @Nullable PartWriter part;
+  private boolean afterLarge;
+
+  BlockWriter(PartSink parts) {
+    this.parts = parts;
+  }
+
+  /**
+   * Writes data, or its place, to a stream.
+   *
+   * @param hash the owner's identity hash. It picks where runs start, as it outlasts checkpoints.
+   */
+  void write(HeapOutput stream, @Nullable Object base, long address, long bytes, int hash) {
+    if (bytes < HeapFormat.BLOCK_BYTES) {
+      stream.raw(base, address, (int) bytes);
+      return;
+    }
+    if (part == null) {
+      part = parts.create(HeapFormat.BLOCKS);
+    }
+    boolean large = bytes >= LARGE_BYTES;
+    if (large || afterLarge || ((hash * RUN_BYTES) >>> 31) < bytes) {
+      part.boundary();
+    }
+    afterLarge = large;
+    stream.unsigned(part.position());
+    part.write(base, address, bytes);
+  }
+
+  @Override
+  public void close() {
+    if (part != null) {
+      part.close();
+    }
+  }
+}

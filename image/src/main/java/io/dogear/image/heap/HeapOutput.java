@@ -1,0 +1,88 @@
+package io.dogear.image.heap;
+
+import static io.dogear.base.jdk.Memory.BYTES;
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.store.part.PartWriter;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Buffers small values on their way to a part, or collects them if there is no part. */
+final class HeapOutput implements AutoCloseable {
+  private static final int FLUSH_BYTES = 1 << 16;
+  private static final int LONGEST_NUMBER_BYTES = 10;
+
+  private final @Nullable PartWriter part;
+  private byte[] buffer = new byte[256];
+  private int length;
+
+  HeapOutput(@Nullable PartWriter part) {
+    this.part = part;
+  }
+
+  /** Writes a number in groups of seven bits, lowest first. */
+  void unsigned(long value) {
+    reserve(LONGEST_NUMBER_BYTES);
+    long rest = value;
+    while ((rest & ~0x7fL) != 0) {
+      buffer[length++] = (byte) (rest | 0x80);
+      rest >>>= 7;
+    }
+    buffer[length++] = (byte) rest;
+  }
+
+  void signed(long value) {
+    unsigned((value << 1) ^ (value >> 63));
+  }
+
+  /** Writes the bits of a primitive field. */
+  void field(Object object, long offset, int width) {
+    reserve(Long.BYTES);
+    long bits =
+        switch (width) {
+          case 8 -> UNSAFE.getLong(object, offset);
+          case 4 -> UNSAFE.getInt(object, offset);
+          case 2 -> UNSAFE.getShort(object, offset);
+          default -> UNSAFE.getByte(object, offset);
+        };
+    UNSAFE.putLongUnaligned(buffer, BYTES + length, bits, false);
+    length += width;
+  }
+
+  void raw(@Nullable Object base, long address, int bytes) {
+    reserve(bytes);
+    UNSAFE.copyMemory(base, address, buffer, BYTES + length, bytes);
+    length += bytes;
+  }
+
+  /** Writes what another has collected, with its length first, and empties it. */
+  void take(HeapOutput collected) {
+    unsigned(collected.length);
+    raw(collected.buffer, BYTES, collected.length);
+    collected.length = 0;
+  }
+
+  @Override
+  public void close() {
+    if (part != null) {
+      part.write(buffer, 0, length);
+      part.close();
+    }
+  }
+
+  private void reserve(int bytes) {
+    if (buffer.length - length < bytes) {
+      makeRoom(bytes);
+    }
+  }
+
+  private void makeRoom(int bytes) {
+    if (part != null && buffer.length >= FLUSH_BYTES) {
+      part.write(buffer, 0, length);
+      length = 0;
+    }
+    if (buffer.length - length < bytes) {
+      buffer = Arrays.copyOf(buffer, Math.max(Math.addExact(length, bytes), 2 * buffer.length));
+    }
+  }
+}

@@ -1,0 +1,251 @@
+package io.dogear.image.heap;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.Stateful;
+import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.heap.adapter.StandardAdapters;
+import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.heap.table.ChangedHashes;
+import io.dogear.image.heap.table.TableRehasher;
+import io.dogear.image.heap.type.ClassTable;
+import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.store.part.PartSource;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Array;
+import java.util.BitSet;
+import java.util.List;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Restores what a {@link HeapWriter} wrote: it allocates every object, and then fills them.
+ *
+ * <p>Every size is checked against the bytes that are there before memory is allocated for it, and
+ * every reference against the type of the place where it is put.
+ */
+public final class HeapReader {
+  private final HeapInput index;
+  private final HeapInput fields;
+  private final HeapInput records;
+  private final BlockReader blocks;
+  private final ClassTable classes;
+  private final ObjectFactory[] makers;
+  private final RecordInput identity;
+  private final Object[] objects;
+  private final int[] shapes;
+  private final BitSet withRecords = new BitSet();
+  private final ChangedHashes moved = new ChangedHashes();
+  private long unclaimedElements;
+  private long lastNew;
+
+  private HeapReader(
+      HeapHeader head, HeapInput index, HeapInput fields, HeapInput records, BlockReader blocks) {
+    this.index = index;
+    this.fields = fields;
+    this.records = records;
+    this.blocks = blocks;
+    classes = head.classes;
+    makers = head.makers;
+    if (head.objects > index.remaining() / 2) {
+      throw HeapInput.damaged("it is too short for " + head.objects + " objects");
+    }
+    objects = new Object[head.objects];
+    shapes = new int[head.objects];
+    identity = new RecordInput(index, blocks, classes::get);
+    unclaimedElements = fields.remaining();
+    for (Class<?> type : classes.moved()) {
+      moved.add(type);
+    }
+  }
+
+  /**
+   * Fills the roots in place, and makes everything that they reach. Making an object initialises
+   * its class. This JVM then orders {@code Set.of} and {@code Map.of} as the saved one did.
+   *
+   * @param roots objects of the kinds that were written, in the same order
+   * @param program the loader of the program's classes
+   * @throws DamagedDataException if the parts are not a heap
+   * @throws RestartRefusedException if a class, the JDK or the JVM differs in a way that matters
+   */
+  public static void read(
+      List<? extends Stateful> roots,
+      List<Adapter> adapters,
+      ClassLoader program,
+      PartSource parts) {
+    if (!IdentityHashes.works()) {
+      throw new RestartRefusedException(
+          "this JVM's object headers are unknown; resume on a HotSpot JVM");
+    }
+    try (HeapInput headPart = new HeapInput(parts.open(HeapFormat.HEAD));
+        HeapInput index = new HeapInput(parts.open(HeapFormat.OBJECTS));
+        HeapInput fields = new HeapInput(parts.open(HeapFormat.FIELDS));
+        HeapInput records = new HeapInput(parts.open(HeapFormat.RECORDS));
+        BlockReader blocks = new BlockReader(parts)) {
+      HeapHeader head =
+          new HeapHeader(
+              headPart, blocks, roots, StandardAdapters.after(adapters, program), program);
+      HeapReader reader = new HeapReader(head, index, fields, records, blocks);
+      reader.allocate(roots.subList(0, head.roots));
+      reader.fill();
+      reader.finish();
+    } catch (DamagedDataException | RestartRefusedException | UncheckedIOException e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      throw new DamagedDataException("the heap can't be restored: " + e, e);
+    }
+  }
+
+  private void allocate(List<? extends Stateful> roots) {
+    int serial = 0;
+    for (int number = 0; number < objects.length; number++) {
+      shapes[number] = index.atMost(makers.length - 1L);
+      serial += (int) index.signed();
+      ObjectFactory maker = makers[shapes[number]];
+      Object object = number < roots.size() ? maker.root(roots.get(number)) : make(maker);
+      int hash = IdentityHashes.hashOf(serial);
+      if (IdentityHashes.offer(object, hash) != hash) {
+        moved.add(object);
+      }
+      objects[number] = object;
+      if (maker.form == HeapFormat.RECORD || maker.form == HeapFormat.ADAPTED) {
+        withRecords.set(number);
+      }
+    }
+    index.expectEnd();
+  }
+
+  private Object make(ObjectFactory maker) {
+    return switch (maker.form) {
+      case HeapFormat.PLAIN -> JdkInternals.allocate(maker.type);
+      case HeapFormat.REFERENCE_ARRAY -> {
+        int length = index.atMost(unclaimedElements);
+        unclaimedElements -= length;
+        yield Array.newInstance(maker.type.getComponentType(), length);
+      }
+      case HeapFormat.PRIMITIVE_ARRAY -> primitiveArray(maker.type);
+      case HeapFormat.STRING -> StringCodec.read(index, blocks);
+      case HeapFormat.CLASS -> classes.get(index.unsigned());
+      case HeapFormat.CONSTANT -> maker.constant();
+      case HeapFormat.ENUM -> maker.enumConstant(StringCodec.read(index, blocks));
+      case HeapFormat.RECORD -> maker.blankRecord();
+      default -> {
+        Object object = maker.adapter().create(maker.type, identity.begin(maker.name));
+        identity.end();
+        yield maker.accept(object);
+      }
+    };
+  }
+
+  private Object primitiveArray(Class<?> type) {
+    int length = index.atMost(Integer.MAX_VALUE);
+    long bytes = (long) length * UNSAFE.arrayIndexScale(type);
+    blocks.claim(bytes);
+    Object array = UNSAFE.allocateUninitializedArray(type.getComponentType(), length);
+    blocks.read(index, array, UNSAFE.arrayBaseOffset(type), bytes);
+    return array;
+  }
+
+  private void fill() {
+    for (int number = 0; number < objects.length; number++) {
+      ObjectFactory maker = makers[shapes[number]];
+      if (maker.form == HeapFormat.REFERENCE_ARRAY) {
+        fillElements((Object[]) objects[number]);
+      } else {
+        fillFields(objects[number], maker.layout());
+      }
+    }
+    fields.expectEnd();
+  }
+
+  private void fillElements(@Nullable Object[] elements) {
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] = readReference();
+    }
+  }
+
+  private void fillFields(Object object, FieldLayout layout) {
+    for (int i = 0; i < layout.size(); i++) {
+      if (layout.width(i) != FieldLayout.REFERENCE) {
+        fields.field(object, layout.offset(i), layout.width(i));
+        continue;
+      }
+      Object referent = readReference();
+      if (referent != null && !layout.type(i).isInstance(referent)) {
+        throw HeapInput.damaged(layout.field(i) + " holds a " + referent.getClass().getName());
+      }
+      UNSAFE.putReference(object, layout.offset(i), referent);
+    }
+  }
+
+  private @Nullable Object readReference() {
+    long code = fields.unsigned();
+    if (code == 0) {
+      return null;
+    }
+    if ((code & 1) == 0) {
+      return object((code >>> 1) - 1);
+    }
+    lastNew += code >>> 1;
+    return object(lastNew);
+  }
+
+  private Object object(long number) {
+    if (number < 0 || number >= objects.length) {
+      throw HeapInput.damaged("there is no object number " + number);
+    }
+    return objects[(int) number];
+  }
+
+  private void finish() {
+    int[] numbers = new int[withRecords.cardinality()];
+    for (int i = 0; i < numbers.length; i++) {
+      numbers[i] = withRecords.nextSetBit(i == 0 ? 0 : numbers[i - 1] + 1);
+    }
+    // Adapters come first: a record may need the address of a buffer.
+    loadRecords(numbers, HeapFormat.ADAPTED);
+    records.rewind();
+    loadRecords(numbers, HeapFormat.RECORD);
+    for (ObjectFactory maker : makers) {
+      if (WeakHashMap.class.isAssignableFrom(maker.type)) {
+        TableRehasher.expungeClearedKeys(objects);
+        break;
+      }
+    }
+    if (!moved.isEmpty()) {
+      TableRehasher.rehash(objects, moved);
+    }
+    for (int number : numbers) {
+      if (makers[shapes[number]].form == HeapFormat.ADAPTED) {
+        makers[shapes[number]].adapter().restored(objects[number]);
+      }
+    }
+    for (int number : numbers) {
+      if (makers[shapes[number]].form == HeapFormat.RECORD) {
+        ((Stateful) objects[number]).recordLoaded();
+      }
+    }
+  }
+
+  private void loadRecords(int[] numbers, int form) {
+    RecordInput in = new RecordInput(records, blocks, this::object);
+    for (int number : numbers) {
+      ObjectFactory maker = makers[shapes[number]];
+      if (maker.form != form) {
+        in.skip();
+        continue;
+      }
+      in.begin(maker.name);
+      if (form == HeapFormat.RECORD) {
+        ((Stateful) objects[number]).loadRecord(in);
+      } else {
+        maker.adapter().loadContents(objects[number], in);
+      }
+      in.end();
+    }
+    records.expectEnd();
+  }
+}

@@ -1,0 +1,206 @@
+package io.dogear.image.heap;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.record.Stateful;
+import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.heap.adapter.StandardAdapters;
+import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.heap.jvm.InternedStrings;
+import io.dogear.image.heap.type.ClassTableWriter;
+import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.store.part.PartSink;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes everything that some roots reach, in one pass and without recursion.
+ *
+ * <p>No code of the program's runs, and no other thread may change the objects meanwhile. Objects
+ * that had no identity hash get one; nothing else about them changes.
+ */
+public final class HeapWriter {
+  private final ObjectTable table = new ObjectTable();
+  private final ReferencePath trail = new ReferencePath(table);
+  private final InternedStrings interned = new InternedStrings();
+  private final NativeAddresses addresses = new NativeAddresses();
+  private final ClassTableWriter classes;
+  private final ObjectShapes shapes;
+  private final HeapOutput objects;
+  private final HeapOutput fields;
+  private final HeapOutput records;
+  private final BlockWriter blocks;
+  private final RecordOutput identity;
+  private final RecordOutput contents;
+  private int current = ObjectTable.NO_PARENT;
+  private int lastSerial;
+  private int lastNew;
+
+  private HeapWriter(
+      List<Adapter> adapters,
+      ClassLoader program,
+      HeapOutput objects,
+      HeapOutput fields,
+      HeapOutput records,
+      BlockWriter blocks) {
+    this.objects = objects;
+    this.fields = fields;
+    this.records = records;
+    this.blocks = blocks;
+    classes = new ClassTableWriter(program);
+    shapes = new ObjectShapes(StandardAdapters.after(adapters, program), classes);
+    identity = new RecordOutput(blocks, addresses, (type, role) -> classes.number((Class<?>) type));
+    contents = new RecordOutput(blocks, addresses, this::referent);
+  }
+
+  /** Writes a heap whose program was loaded by this thread's context class loader. */
+  public static void write(List<? extends Stateful> roots, List<Adapter> adapters, PartSink parts) {
+    write(roots, adapters, Thread.currentThread().getContextClassLoader(), parts);
+  }
+
+  /**
+   * Writes a heap as the parts {@code heap} and {@code heap.*}.
+   *
+   * @param roots distinct objects, which the reader will supply again
+   * @param program the loader of the program's classes
+   * @return the classes that the heap names
+   * @throws CheckpointDeclinedException if an object can't be restored exactly. The parts are then
+   *     of no use.
+   */
+  public static List<Class<?>> write(
+      List<? extends Stateful> roots, List<Adapter> adapters, ClassLoader program, PartSink parts) {
+    if (!IdentityHashes.works()) {
+      throw new CheckpointDeclinedException(
+          "this JVM's object headers are unknown; run on a HotSpot JVM");
+    }
+    try (HeapOutput objects = new HeapOutput(parts.create(HeapFormat.OBJECTS));
+        HeapOutput fields = new HeapOutput(parts.create(HeapFormat.FIELDS));
+        HeapOutput records = new HeapOutput(parts.create(HeapFormat.RECORDS));
+        BlockWriter blocks = new BlockWriter(parts);
+        HeapOutput head = new HeapOutput(parts.create(HeapFormat.HEAD))) {
+      HeapWriter writer = new HeapWriter(adapters, program, objects, fields, records, blocks);
+      try {
+        writer.traverse(roots);
+      } finally {
+        writer.table.finish();
+      }
+      writer.addresses.check(writer.table, writer.trail, program);
+      writer.writeHead(roots.size(), head);
+      return writer.classes.all();
+    }
+  }
+
+  private void traverse(List<? extends Stateful> roots) {
+    for (Stateful root : roots) {
+      table.number(root, ObjectTable.NO_PARENT);
+    }
+    if (table.size() != roots.size()) {
+      throw new IllegalArgumentException("a root is listed twice");
+    }
+    for (current = 0; current < table.size(); current++) {
+      Object object = table.get(current);
+      try {
+        writeObject(object);
+      } catch (CheckpointDeclinedException declined) {
+        // Dogear's own records give their reasons in full.
+        throw object instanceof Stateful && current < roots.size()
+            ? declined
+            : trail.locate(declined, current);
+      }
+    }
+  }
+
+  private void writeHead(int roots, HeapOutput head) {
+    head.unsigned(HeapFormat.VERSION);
+    JvmTraits.current(shapes.holdsUnsafe()).write(identity);
+    identity.writeInt(roots);
+    identity.writeInt(table.size());
+    classes.write(identity);
+    shapes.write(identity);
+    identity.endIn(head);
+  }
+
+  private void writeObject(Object object) {
+    ObjectShape shape = shapes.of(object);
+    int serial = table.serial(current);
+    objects.unsigned(shape.number());
+    objects.signed((long) serial - lastSerial);
+    lastSerial = serial;
+    if (shape.form() != HeapFormat.PLAIN) {
+      writeSpecial(object, shape, IdentityHashes.hashOf(serial));
+    }
+    FieldLayout layout = shape.layout();
+    for (int i = 0; i < layout.size(); i++) {
+      if (layout.width(i) == FieldLayout.REFERENCE) {
+        writeReference(UNSAFE.getReference(object, layout.offset(i)));
+      } else {
+        fields.field(object, layout.offset(i), layout.width(i));
+      }
+    }
+  }
+
+  private void writeSpecial(Object object, ObjectShape shape, int hash) {
+    switch (shape.form()) {
+      case HeapFormat.REFERENCE_ARRAY -> {
+        Object[] elements = (Object[]) object;
+        objects.unsigned(elements.length);
+        for (Object element : elements) {
+          writeReference(element);
+        }
+      }
+      case HeapFormat.PRIMITIVE_ARRAY -> {
+        Class<?> type = object.getClass();
+        long length = Array.getLength(object);
+        objects.unsigned(length);
+        long bytes = length * UNSAFE.arrayIndexScale(type);
+        blocks.write(objects, object, UNSAFE.arrayBaseOffset(type), bytes, hash);
+      }
+      case HeapFormat.STRING ->
+          StringCodec.write(
+              (String) object, interned.contains((String) object), hash, objects, blocks);
+      case HeapFormat.CLASS -> objects.unsigned(classes.number((Class<?>) object));
+      case HeapFormat.ENUM ->
+          StringCodec.write(((Enum<?>) object).name(), false, hash, objects, blocks);
+      case HeapFormat.RECORD -> {
+        ((Stateful) object).saveRecord(contents);
+        contents.endIn(records);
+      }
+      case HeapFormat.ADAPTED -> {
+        Adapter adapter = Objects.requireNonNull(shape.adapter());
+        adapter.save(object, identity);
+        identity.endIn(objects);
+        adapter.saveContents(object, contents);
+        contents.endIn(records);
+      }
+      default -> {}
+    }
+  }
+
+  /** Writes 0 for null, an odd step from the last new object, or an even number for a known one. */
+  private void writeReference(@Nullable Object referent) {
+    if (referent == null) {
+      fields.unsigned(0);
+      return;
+    }
+    int known = table.size();
+    int number = table.number(referent, current);
+    if (number == known) {
+      fields.unsigned((long) (number - lastNew) << 1 | 1);
+      lastNew = number;
+    } else {
+      fields.unsigned((number + 1L) << 1);
+    }
+  }
+
+  private int referent(Object referent, String role) {
+    int known = table.size();
+    int number = table.number(referent, current);
+    if (number == known) {
+      trail.reachedAs(number, role);
+    }
+    return number;
+  }
+}

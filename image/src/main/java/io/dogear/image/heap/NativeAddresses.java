@@ -1,0 +1,144 @@
+package io.dogear.image.heap;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.image.heap.type.ClassOrigin;
+import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.loader.LoadedClass;
+import io.dogear.image.loader.ProgramLoader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+
+/**
+ * Finds addresses of saved off-heap memory that the program keeps as numbers. The memory comes back
+ * elsewhere, so such an address would point at anything.
+ *
+ * <p>A number counts as an address if it lies within that memory. The search is made only if one of
+ * the program's classes could read through an address, which takes {@code Unsafe} or a restricted
+ * method of {@code java.lang.foreign}.
+ */
+final class NativeAddresses {
+  private static final String THING = "an address of off-heap memory that is kept as a number";
+  private static final String WAY_OUT =
+      "; the memory moves in a restart, so keep the buffer or the segment, and an offset";
+
+  /** Smaller numbers are far more often counts, and Linux maps the C heap above them. */
+  private static final long LOWEST_ADDRESS = 1L << 32;
+
+  private static final ClassValue<long[]> LONG_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected long[] computeValue(Class<?> type) {
+          // The JDK's buffers and segments have addresses too, but those are restored.
+          boolean isBox = type == Long.class || type == AtomicLong.class;
+          if (type.isArray() || (ClassOrigin.isJdk(type) && !isBox)) {
+            return new long[0];
+          }
+          FieldLayout layout = FieldLayout.of(type);
+          return IntStream.range(0, layout.size())
+              .filter(i -> layout.type(i) == long.class)
+              .filter(i -> isBox || !ClassOrigin.isJdk(layout.field(i).getDeclaringClass()))
+              .mapToLong(layout::offset)
+              .toArray();
+        }
+      };
+
+  /** The end of each piece of memory, by its start. */
+  private final TreeMap<Long, Long> memory = new TreeMap<>();
+
+  private final List<Long> inVariables = new ArrayList<>();
+  private long lowest = Long.MAX_VALUE;
+  private long highest;
+
+  /** Notes a piece of memory that has been saved. */
+  void saved(long address, long bytes) {
+    if (bytes > 0 && address >= LOWEST_ADDRESS) {
+      memory.put(address, address + bytes);
+      lowest = Math.min(lowest, address);
+      highest = Math.max(highest, address + bytes);
+    }
+  }
+
+  /** Notes a number in a record, such as the record of the frames or of the static fields. */
+  void variable(long value) {
+    if (value >= LOWEST_ADDRESS && value < LOWEST_ADDRESS << 16) {
+      inVariables.add(value);
+    }
+  }
+
+  /** Declines if a saved variable, object or piece of memory holds an address. */
+  void check(ObjectTable objects, ReferencePath trail, ClassLoader program) {
+    if (memory.isEmpty() || !(program instanceof ProgramLoader loader)) {
+      return;
+    }
+    boolean followsPointers =
+        mentions(loader, "reinterpret") || mentions(loader, "withTargetLayout");
+    if (!followsPointers && !mentions(loader, "misc/Unsafe") && !mentions(loader, "misc.Unsafe")) {
+      return;
+    }
+    for (int number = 0; number < objects.size(); number++) {
+      if (holdsAddress(objects.get(number))) {
+        String holder = ClassOrigin.shortName(objects.get(number).getClass());
+        throw trail.locate(
+            new CheckpointDeclinedException(THING + " in a " + holder + WAY_OUT), number);
+      }
+    }
+    if (inVariables.stream().anyMatch(this::isAddress)) {
+      throw new CheckpointDeclinedException(
+          "can't save " + THING + " in a local variable or a static field" + WAY_OUT);
+    }
+    if (followsPointers && memory.entrySet().stream().anyMatch(this::holdsPointer)) {
+      throw new CheckpointDeclinedException(
+          "can't save " + THING + " in a memory segment" + WAY_OUT);
+    }
+  }
+
+  private static boolean mentions(ProgramLoader loader, String name) {
+    for (LoadedClass loaded : loader.classes()) {
+      if (new String(loaded.original().bytes(), ISO_8859_1).contains(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean holdsAddress(Object object) {
+    if (object instanceof long[] values) {
+      for (long value : values) {
+        if (isAddress(value)) {
+          return true;
+        }
+      }
+    }
+    for (long offset : LONG_FIELDS.get(object.getClass())) {
+      if (isAddress(UNSAFE.getLong(object, offset))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean holdsPointer(Map.Entry<Long, Long> piece) {
+    long end = piece.getValue();
+    for (long at = (piece.getKey() + 7) & -Long.BYTES; at + Long.BYTES <= end; at += Long.BYTES) {
+      if (isAddress(UNSAFE.getLong(at))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isAddress(long value) {
+    if (value < lowest || value > highest) {
+      return false;
+    }
+    Map.Entry<Long, Long> piece = memory.floorEntry(value);
+    return piece != null && value <= piece.getValue();
+  }
+}

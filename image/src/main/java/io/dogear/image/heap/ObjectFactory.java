@@ -1,0 +1,186 @@
+package io.dogear.image.heap;
+
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.Stateful;
+import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.heap.jvm.FieldOffsets;
+import io.dogear.image.heap.type.ClassOrigin;
+import io.dogear.image.heap.type.ClassTable;
+import io.dogear.image.heap.type.FieldCopyPolicy;
+import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.heap.type.JdkConstants;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stored {@link ObjectShape}, checked against this JVM. It makes or finds that shape's objects.
+ */
+final class ObjectFactory {
+  private static final String WAY_OUT = "; resume with the class path and the JDK that wrote it";
+  private static final List<RecordCatalog> CATALOGS = loadCatalogs();
+
+  final int form;
+  final Class<?> type;
+  final String name;
+  private final String signature;
+  private final @Nullable Adapter adapter;
+  private @Nullable RecordCatalog catalog;
+  private FieldLayout layout = FieldLayout.NONE;
+  private @Nullable Class<?> laidOut;
+
+  ObjectFactory(RecordReader in, ClassTable classes, List<Adapter> adapters) {
+    form = in.readInt();
+    int number = in.readInt();
+    type = number < 0 ? void.class : classes.get(number);
+    name = in.readString();
+    signature = in.readString();
+    adapter = form == HeapFormat.ADAPTED ? findAdapter(adapters) : null;
+    boolean fits =
+        switch (form) {
+          case HeapFormat.PLAIN, HeapFormat.ENUM -> isCopyable() && FieldCopyPolicy.admits(type);
+          case HeapFormat.REFERENCE_ARRAY -> Object[].class.isAssignableFrom(type);
+          case HeapFormat.PRIMITIVE_ARRAY ->
+              type.isArray() && type.getComponentType().isPrimitive();
+          case HeapFormat.RECORD -> number < 0 || Stateful.class.isAssignableFrom(type);
+          case HeapFormat.STRING, HeapFormat.CLASS, HeapFormat.CONSTANT, HeapFormat.ADAPTED -> true;
+          default -> false;
+        };
+    if (!fits) {
+      throw in.malformed("a " + type.getName() + " can't have the form " + form);
+    }
+    if (form == HeapFormat.PLAIN || form == HeapFormat.ENUM) {
+      layOut(type);
+    }
+  }
+
+  FieldLayout layout() {
+    return layout;
+  }
+
+  Adapter adapter() {
+    return Objects.requireNonNull(adapter);
+  }
+
+  /** Takes the layout from an object that an adapter, a catalog or the caller has supplied. */
+  Object accept(Object object) {
+    if (object.getClass() != laidOut) {
+      if (laidOut != null && !signature.isEmpty()) {
+        throw HeapInput.damaged("objects of the kind '" + name + "' have different classes");
+      }
+      layOut(object.getClass());
+    }
+    return object;
+  }
+
+  Object root(Stateful root) {
+    if (form != HeapFormat.RECORD) {
+      throw HeapInput.damaged("the root '" + root.recordKind() + "' is not a record");
+    }
+    if (!root.recordKind().equals(name)) {
+      throw unknownKind();
+    }
+    return accept(root);
+  }
+
+  Object blankRecord() {
+    if (type != void.class) {
+      return accept(JdkInternals.allocate(type));
+    }
+    Stateful blank = catalog == null ? null : catalog.blank(name);
+    for (int i = 0; blank == null && i < CATALOGS.size(); i++) {
+      catalog = CATALOGS.get(i);
+      blank = catalog.blank(name);
+    }
+    if (blank == null) {
+      throw unknownKind();
+    }
+    return accept(blank);
+  }
+
+  Object constant() {
+    Field holder = declaredField(type, name);
+    Object value =
+        holder != null && JdkConstants.isHolder(holder)
+            ? FieldOffsets.staticReference(holder)
+            : null;
+    if (value == null) {
+      throw new RestartRefusedException(
+          "the checkpoint needs " + type.getName() + "." + name + ", which is gone" + WAY_OUT);
+    }
+    return value;
+  }
+
+  /** An enum's own constant if its initialiser has run in this JVM, or else a blank one. */
+  Object enumConstant(String constant) {
+    Field holder = declaredField(type.isEnum() ? type : type.getSuperclass(), constant);
+    Object made =
+        holder != null && holder.isEnumConstant() ? FieldOffsets.staticReference(holder) : null;
+    return made != null && made.getClass() == type ? made : JdkInternals.allocate(type);
+  }
+
+  private boolean isCopyable() {
+    return !type.isArray()
+        && !type.isPrimitive()
+        && !type.isInterface()
+        && (Enum.class.isAssignableFrom(type)
+            ? form == HeapFormat.ENUM && !ClassOrigin.isJdk(type)
+            : form == HeapFormat.PLAIN);
+  }
+
+  private void layOut(Class<?> actual) {
+    layout =
+        adapter == null ? FieldLayout.of(actual) : FieldLayout.of(actual).only(adapter::copies);
+    laidOut = actual;
+    if (!layout.signature().equals(signature)) {
+      throw new RestartRefusedException(
+          actual.getName()
+              + " had the fields {"
+              + signature
+              + "} in the checkpoint, and now has {"
+              + layout.signature()
+              + "}"
+              + WAY_OUT);
+    }
+  }
+
+  private Adapter findAdapter(List<Adapter> adapters) {
+    for (Adapter candidate : adapters) {
+      if (candidate.kind().equals(name)) {
+        return candidate;
+      }
+    }
+    throw unknownKind();
+  }
+
+  private RestartRefusedException unknownKind() {
+    return new RestartRefusedException(
+        "the checkpoint holds a '"
+            + name
+            + "', which this release of Dogear does not know;"
+            + " resume with the release that wrote it");
+  }
+
+  private static @Nullable Field declaredField(Class<?> owner, String name) {
+    try {
+      return owner.getDeclaredField(name);
+    } catch (NoSuchFieldException e) {
+      return null;
+    }
+  }
+
+  private static List<RecordCatalog> loadCatalogs() {
+    List<RecordCatalog> catalogs = new ArrayList<>();
+    for (RecordCatalog catalog :
+        ServiceLoader.load(RecordCatalog.class, ObjectFactory.class.getClassLoader())) {
+      catalogs.add(catalog);
+    }
+    return catalogs;
+  }
+}

@@ -1,0 +1,199 @@
+package io.dogear.image.heap;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.InitialisationState;
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
+import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.heap.table.TableIterators;
+import io.dogear.image.heap.type.ClassOrigin;
+import io.dogear.image.heap.type.ClassTableWriter;
+import io.dogear.image.heap.type.FieldCopyPolicy;
+import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.heap.type.JdkConstants;
+import io.dogear.image.heap.type.StackTraces;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides how each object is written: by an adapter, as a record, as one of the JDK's constants, or
+ * by its fields, in that order. What is none of these declines.
+ */
+final class ObjectShapes {
+  private final List<Adapter> adapters;
+  private final ClassTableWriter classes;
+  private final IdentityHashMap<Class<?>, Plan> plans = new IdentityHashMap<>();
+  private final List<ObjectShape> shapes = new ArrayList<>();
+  private @Nullable Plan last;
+
+  ObjectShapes(List<Adapter> adapters, ClassTableWriter classes) {
+    this.adapters = adapters;
+    this.classes = classes;
+  }
+
+  ObjectShape of(Object object) {
+    Class<?> type = object.getClass();
+    Plan plan = last;
+    if (plan == null || plan.type != type) {
+      plan = plans.get(type);
+      if (plan == null) {
+        plan = new Plan(type);
+        plans.put(type, plan);
+      }
+      last = plan;
+    }
+    return plan.shape(object);
+  }
+
+  boolean holdsUnsafe() {
+    for (Class<?> type : plans.keySet()) {
+      if (type.getName().equals("sun.misc.Unsafe")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void write(RecordWriter out) {
+    out.writeInt(shapes.size());
+    for (ObjectShape shape : shapes) {
+      out.writeInt(shape.form());
+      out.writeInt(shape.type());
+      out.writeString(shape.name());
+      out.writeString(shape.layout().signature());
+    }
+  }
+
+  private ObjectShape add(
+      int form, int type, String name, FieldLayout layout, @Nullable Adapter adapter) {
+    shapes.add(new ObjectShape(shapes.size(), form, type, name, layout, adapter));
+    return shapes.getLast();
+  }
+
+  private static FieldLayout layout(Class<?> type) {
+    try {
+      return FieldLayout.of(type);
+    } catch (NoClassDefFoundError e) {
+      throw new CheckpointDeclinedException(
+          "a "
+              + type.getName()
+              + ", whose fields need "
+              + e.getMessage()
+              + "; put that class on the class path");
+    }
+  }
+
+  /** What is known of one class. */
+  private final class Plan {
+    final Class<?> type;
+    private final Adapter[] candidates;
+    private final @Nullable JdkConstants constants;
+    private final boolean record;
+    private final boolean throwable;
+    private final boolean cursor;
+    private final Map<Object, ObjectShape> variants = new HashMap<>();
+    private @Nullable ObjectShape ordinary;
+
+    Plan(Class<?> type) {
+      this.type = type;
+      List<Adapter> interested = new ArrayList<>(0);
+      for (Adapter adapter : adapters) {
+        if (adapter.handles(type)) {
+          interested.add(adapter);
+        }
+      }
+      candidates = interested.toArray(new Adapter[0]);
+      record = Stateful.class.isAssignableFrom(type);
+      throwable = Throwable.class.isAssignableFrom(type);
+      boolean jdk = ClassOrigin.isJdk(type) && type != String.class && type != Class.class;
+      constants = jdk ? JdkConstants.of(type) : null;
+      cursor = jdk && TableIterators.isCursor(type);
+    }
+
+    ObjectShape shape(Object object) {
+      if (throwable) {
+        StackTraces.materialise((Throwable) object);
+      }
+      for (Adapter adapter : candidates) {
+        if (adapter.takes(object)) {
+          return adapted(adapter);
+        }
+      }
+      if (record) {
+        return record(((Stateful) object).recordKind());
+      }
+      Field holder = constants == null ? null : constants.holder(object);
+      if (holder != null) {
+        // Each constant is met once.
+        int owner = classes.number(holder.getDeclaringClass());
+        return add(HeapFormat.CONSTANT, owner, holder.getName(), FieldLayout.NONE, null);
+      }
+      if (cursor) {
+        TableIterators.checkSavable(object);
+      }
+      if (ordinary == null) {
+        ordinary = ordinary();
+      }
+      return ordinary;
+    }
+
+    private ObjectShape adapted(Adapter adapter) {
+      ObjectShape shape = variants.get(adapter);
+      if (shape == null) {
+        Class<?> named = type;
+        while (ClassOrigin.isInternal(named) || named.isHidden()) {
+          named = named.getSuperclass();
+        }
+        FieldLayout copied = layout(type).only(adapter::copies);
+        shape = add(HeapFormat.ADAPTED, classes.number(named), adapter.kind(), copied, adapter);
+        variants.put(adapter, shape);
+      }
+      return shape;
+    }
+
+    private ObjectShape record(String kind) {
+      ObjectShape shape = variants.get(kind);
+      if (shape == null) {
+        int subclass = ClassOrigin.isDogear(type) ? -1 : classes.number(type);
+        shape = add(HeapFormat.RECORD, subclass, kind, layout(type), null);
+        variants.put(kind, shape);
+      }
+      return shape;
+    }
+
+    private ObjectShape ordinary() {
+      if (type == String.class || type == Class.class) {
+        return add(
+            type == Class.class ? HeapFormat.CLASS : HeapFormat.STRING,
+            -1,
+            "",
+            FieldLayout.NONE,
+            null);
+      }
+      if (type.isArray()) {
+        boolean primitive = type.getComponentType().isPrimitive();
+        int form = primitive ? HeapFormat.PRIMITIVE_ARRAY : HeapFormat.REFERENCE_ARRAY;
+        return add(form, classes.number(type), "", FieldLayout.NONE, null);
+      }
+      FieldLayout layout = layout(type);
+      String objection = FieldCopyPolicy.objection(type);
+      if (objection != null) {
+        throw new CheckpointDeclinedException(objection);
+      }
+      if (!JdkInternals.isInitialised(type) && InitialisationState.hasFailed(type)) {
+        throw new CheckpointDeclinedException(
+            "a "
+                + type.getName()
+                + ", whose class's initialiser has failed; drop it before MPI calls");
+      }
+      int form = Enum.class.isAssignableFrom(type) ? HeapFormat.ENUM : HeapFormat.PLAIN;
+      return add(form, classes.number(type), "", layout, null);
+    }
+  }
+}

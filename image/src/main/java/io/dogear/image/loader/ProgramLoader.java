@@ -1,0 +1,287 @@
+package io.dogear.image.loader;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.messaging.dialect.Linkage;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Proxy;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+
+/**
+ * Loads the program. It sees the JDK, Dogear's own classes and its class path, in that order, and
+ * none of the libraries that Dogear uses.
+ */
+public final class ProgramLoader extends URLClassLoader {
+  private static final ClassLoader DOGEAR = ProgramLoader.class.getClassLoader();
+  private static final ClassLoader JDK = getPlatformClassLoader();
+  private static final List<String> SHARED = List.of("io.dogear.", "org.crac.", "mpjdev.");
+  private static final List<String> ORDINARY =
+      List.of("io.dogear.examples.", "io.dogear.itests.", "io.dogear.benchmarks.");
+
+  /** A smaller resource is read whole, so that its stream can be saved wherever it came from. */
+  private static final long MAX_BUFFERED_BYTES = 16 << 20;
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final Map<String, LoadedClass> loaded = new ConcurrentHashMap<>();
+  private final Map<String, UnaryOperator<byte[]>> patches = new ConcurrentHashMap<>();
+  private final ClassPath classPath;
+  private final ClassPathResources resources;
+  private final @Nullable ProgramLoader model;
+  private volatile @Nullable Consumer<byte[]> observer;
+
+  /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
+  ProgramLoader(ClassPath classPath, @Nullable ProgramLoader model) {
+    super(new URL[0], DOGEAR);
+    this.classPath = classPath;
+    this.resources = new ClassPathResources(classPath);
+    this.model = model;
+  }
+
+  /** Whether a class is a program's, and would come back in a new JVM by its name alone. */
+  public static boolean defined(Class<?> type) {
+    return type.getClassLoader() instanceof ProgramLoader loader && loader.find(type) != null;
+  }
+
+  /** What is known of a class, or null unless it came from this loader's class path. */
+  public @Nullable LoadedClass find(Class<?> type) {
+    return type.getClassLoader() == this ? loaded.get(type.getName()) : null;
+  }
+
+  /** The classes that have come from the class path so far, as a live view. */
+  public Collection<LoadedClass> classes() {
+    return Collections.unmodifiableCollection(loaded.values());
+  }
+
+  /** The classes that the program has defined here itself, other than lambdas' and proxies. */
+  public List<Class<?>> generatedClasses() {
+    List<?> all =
+        (List<?>) UNSAFE.getReference(this, UNSAFE.objectFieldOffset(ClassLoader.class, "classes"));
+    List<Class<?>> generated = new ArrayList<>();
+    synchronized (all) {
+      for (Object each : all) {
+        Class<?> type = (Class<?>) each;
+        if (!type.isHidden() && find(type) == null && !Proxy.isProxyClass(type)) {
+          generated.add(type);
+        }
+      }
+    }
+    return generated;
+  }
+
+  /** A loader of the same class files, with nothing loaded, patched or observed. */
+  public ProgramLoader twin() {
+    return new ProgramLoader(classPath, this);
+  }
+
+  /** Changes a class's file when it loads. The class must not have loaded yet. */
+  public void patch(String className, UnaryOperator<byte[]> change) {
+    if (loaded.containsKey(className)) {
+      throw new IllegalStateException(className + " was loaded before it could be patched");
+    }
+    patches.put(className, change);
+  }
+
+  /** Shows each class file to an observer before the class is defined. */
+  public void observe(Consumer<byte[]> newObserver) {
+    observer = newObserver;
+  }
+
+  /** The file that a class of the program came or would come from, or null. Loads nothing. */
+  public @Nullable ClassFile classFile(String className) {
+    LoadedClass known = loaded.get(className);
+    if (known != null) {
+      return known.original();
+    }
+    if (model != null) {
+      return model.classFile(className);
+    }
+    List<ClassPathFile> found = resources.find(pathOf(className), false);
+    if (found.isEmpty()) {
+      return null;
+    }
+    ClassPathEntry origin = found.getFirst().origin();
+    try {
+      return new ClassFile(found.getFirst().bytes(), origin.url(), origin.manifest());
+    } catch (IOException e) {
+      throw new ProgramLoadException(
+          "can't read the class "
+              + className
+              + " in "
+              + origin.location
+              + ". Was it rebuilt just now? Run the command again",
+          e);
+    }
+  }
+
+  private static String pathOf(String className) {
+    return className.replace('.', '/').concat(".class");
+  }
+
+  /** The files of the class path, and which of them the program has asked for. */
+  public ClassPathResources resources() {
+    return resources;
+  }
+
+  /** The internal name of a class's superclass, or null. Loads none of the program's classes. */
+  public @Nullable String superclassOf(String internalName) {
+    String name = internalName.replace('/', '.');
+    Class<?> outside = outside(name);
+    if (outside != null) {
+      Class<?> parent = outside.getSuperclass();
+      return parent == null ? null : parent.getName().replace('.', '/');
+    }
+    ClassFile file = classFile(name);
+    return file == null ? null : new ClassReader(file.bytes()).getSuperName();
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> type = findLoadedClass(name);
+      if (type == null) {
+        type = outside(name);
+      }
+      return type != null ? type : findClass(name);
+    }
+  }
+
+  private static @Nullable Class<?> outside(String name) {
+    boolean shared =
+        Linkage.isProvided(name) || (startsWithAny(name, SHARED) && !startsWithAny(name, ORDINARY));
+    try {
+      return (shared ? DOGEAR : JDK).loadClass(name);
+    } catch (ClassNotFoundException _) {
+      return null;
+    }
+  }
+
+  private static boolean startsWithAny(String name, List<String> prefixes) {
+    for (String prefix : prefixes) {
+      if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  protected Class<?> findClass(String name) throws ClassNotFoundException {
+    ClassFile file = Linkage.isProvided(name) ? null : classFile(name);
+    if (file == null) {
+      if (!Linkage.isProvided(name)) {
+        // The program may act on the absence of a class, so a restart compares that too.
+        var _ = resources.lookUp(pathOf(name), false);
+      }
+      throw new ClassNotFoundException(name);
+    }
+    Consumer<byte[]> watcher = observer;
+    if (watcher != null) {
+      watcher.accept(file.bytes());
+    }
+    UnaryOperator<byte[]> patch = patches.get(name);
+    byte[] bytes = CallRewriter.relink(file.bytes(), patch, this);
+    describePackage(name, file);
+    CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
+    Class<?> type = defineClass(name, bytes, 0, bytes.length, source);
+    loaded.put(name, new LoadedClass(type, file, bytes));
+    return type;
+  }
+
+  private synchronized void describePackage(String className, ClassFile file) {
+    String name = className.substring(0, Math.max(0, className.lastIndexOf('.')));
+    if (file.manifest != null && !name.isEmpty() && getDefinedPackage(name) == null) {
+      definePackage(name, file.manifest, file.location);
+    }
+  }
+
+  @Override
+  public @Nullable URL getResource(String name) {
+    URL url = JDK.getResource(name);
+    return url != null ? url : findResource(name);
+  }
+
+  @Override
+  public Enumeration<URL> getResources(String name) throws IOException {
+    List<URL> urls = Collections.list(JDK.getResources(name));
+    urls.addAll(Collections.list(findResources(name)));
+    return Collections.enumeration(urls);
+  }
+
+  @Override
+  public @Nullable URL findResource(String name) {
+    List<ClassPathFile> found = resources.lookUp(name, false);
+    try {
+      return found.isEmpty() ? null : found.getFirst().url();
+    } catch (IOException e) {
+      throw ClassPathResources.unreadable(found.getFirst().origin(), e);
+    }
+  }
+
+  @Override
+  public Enumeration<URL> findResources(String name) throws IOException {
+    List<URL> urls = new ArrayList<>();
+    for (ClassPathFile file : resources.lookUp(name, true)) {
+      urls.add(file.url());
+    }
+    return Collections.enumeration(urls);
+  }
+
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    InputStream ofJdk = JDK.getResourceAsStream(name);
+    List<ClassPathFile> found = ofJdk == null ? resources.lookUp(name, false) : List.of();
+    if (found.isEmpty()) {
+      return ofJdk;
+    }
+    ClassPathFile file = found.getFirst();
+    try {
+      if (file.size() > MAX_BUFFERED_BYTES || file.isDirectory()) {
+        return file.url().openStream();
+      }
+      return new ByteArrayInputStream(file.bytes());
+    } catch (IOException e) {
+      // As any class loader answers for a resource that it can't open.
+      return null;
+    }
+  }
+
+  @Override
+  public URL[] getURLs() {
+    return classPath.entries().stream().map(ClassPathEntry::url).toArray(URL[]::new);
+  }
+
+  /** Does nothing: the system loader of a plain JVM can't be closed either. */
+  @Override
+  public void close() {}
+
+  /** Closes the jars, after which no more classes can load. */
+  public void release() throws IOException {
+    super.close();
+    if (model != null) {
+      // A twin reads the jars of its model.
+      return;
+    }
+    for (ClassPathEntry entry : classPath.entries()) {
+      entry.close();
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.dogear.image.loader;
+
+import io.dogear.image.usage.UsageStandIns;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** A method of the JDK that a static method of ours stands in for, under the same name. */
+enum RedirectedMethod {
+  NANO_TIME(System.class, "nanoTime", "()J", true, ClockStandIns.class),
+  SLEEP_MILLIS(Thread.class, "sleep", "(J)V", true, ClockStandIns.class),
+  SLEEP_NANOS(Thread.class, "sleep", "(JI)V", true, ClockStandIns.class),
+  SLEEP_DURATION(Thread.class, "sleep", "(Ljava/time/Duration;)V", true, ClockStandIns.class),
+  SLEEP_UNITS(TimeUnit.class, "sleep", "(J)V", false, ClockStandIns.class),
+  UPTIME("java/lang/management/RuntimeMXBean", "getUptime", "()J"),
+  START_TIME("java/lang/management/RuntimeMXBean", "getStartTime", "()J"),
+  CURRENT_THREAD_CPU("java/lang/management/ThreadMXBean", "getCurrentThreadCpuTime", "()J"),
+  THREAD_CPU("java/lang/management/ThreadMXBean", "getThreadCpuTime", "(J)J"),
+  THREADS_CPU("com/sun/management/ThreadMXBean", "getThreadCpuTime", "([J)[J"),
+  CURRENT_THREAD_USER("java/lang/management/ThreadMXBean", "getCurrentThreadUserTime", "()J"),
+  THREAD_USER("java/lang/management/ThreadMXBean", "getThreadUserTime", "(J)J"),
+  THREADS_USER("com/sun/management/ThreadMXBean", "getThreadUserTime", "([J)[J"),
+  PROCESS_CPU("com/sun/management/OperatingSystemMXBean", "getProcessCpuTime", "()J"),
+  COLLECTION_TIME("java/lang/management/GarbageCollectorMXBean", "getCollectionTime", "()J"),
+  COLLECTION_COUNT("java/lang/management/GarbageCollectorMXBean", "getCollectionCount", "()J"),
+  COMPILATION_TIME("java/lang/management/CompilationMXBean", "getTotalCompilationTime", "()J"),
+  ATTRIBUTE(
+      "javax/management/MBeanServerConnection",
+      "getAttribute",
+      "(Ljavax/management/ObjectName;Ljava/lang/String;)Ljava/lang/Object;"),
+  PROCESS_INFO("java/lang/ProcessHandle", "info", "()Ljava/lang/ProcessHandle$Info;"),
+  THREAD_TRACE(
+      Thread.class,
+      "getStackTrace",
+      "()[Ljava/lang/StackTraceElement;",
+      false,
+      StackTraceStandIns.class),
+  THROWN_TRACE(
+      Throwable.class,
+      "getStackTrace",
+      "()[Ljava/lang/StackTraceElement;",
+      false,
+      StackTraceStandIns.class);
+
+  private static final RedirectedMethod[] ALL = values();
+
+  private final String owner;
+  private final String descriptor;
+  final String method;
+  final String standIn;
+
+  /** The descriptor of the static method that takes the same operands. */
+  final String target;
+
+  RedirectedMethod(
+      Class<?> owner, String method, String descriptor, boolean isStatic, Class<?> standIn) {
+    this(Type.getInternalName(owner), method, descriptor, isStatic, standIn);
+  }
+
+  /** A method of an interface that reports usage. Its name saves loading the interface. */
+  RedirectedMethod(String owner, String method, String descriptor) {
+    this(owner, method, descriptor, false, UsageStandIns.class);
+  }
+
+  RedirectedMethod(
+      String owner, String method, String descriptor, boolean isStatic, Class<?> standIn) {
+    this.owner = owner;
+    this.method = method;
+    this.descriptor = descriptor;
+    this.standIn = Type.getInternalName(standIn);
+    String receiver = isStatic ? "" : Type.getObjectType(owner).getDescriptor();
+    this.target = "(".concat(receiver).concat(descriptor.substring(1));
+  }
+
+  /** What a call resolves to, if it is redirected. A subclass of Thread inherits {@code sleep}. */
+  static @Nullable RedirectedMethod of(
+      String owner, String method, String descriptor, ProgramLoader loader) {
+    for (RedirectedMethod redirect : ALL) {
+      if (redirect.method.equals(method)
+          && redirect.descriptor.equals(descriptor)
+          && redirect.isReachedFrom(owner, loader)) {
+        return redirect;
+      }
+    }
+    return null;
+  }
+
+  private boolean isReachedFrom(String named, ProgramLoader loader) {
+    if (owner.equals(superinterfaceOf(named))) {
+      return true;
+    }
+    String type = named;
+    while (type != null && !type.equals(owner) && !isDeclaredIn(type, loader)) {
+      type = loader.superclassOf(type);
+    }
+    return owner.equals(type);
+  }
+
+  /** For the JDK's interfaces that inherit a redirected method. */
+  private static @Nullable String superinterfaceOf(String type) {
+    return switch (type) {
+      case "com/sun/management/ThreadMXBean" -> "java/lang/management/ThreadMXBean";
+      case "com/sun/management/GarbageCollectorMXBean" ->
+          "java/lang/management/GarbageCollectorMXBean";
+      case "com/sun/management/UnixOperatingSystemMXBean" ->
+          "com/sun/management/OperatingSystemMXBean";
+      case "javax/management/MBeanServer" -> "javax/management/MBeanServerConnection";
+      default -> null;
+    };
+  }
+
+  private boolean isDeclaredIn(String type, ProgramLoader loader) {
+    ClassFile file = loader.classFile(type.replace('/', '.'));
+    if (file == null) {
+      return false;
+    }
+    ClassNode node = new ClassNode();
+    new ClassReader(file.bytes()).accept(node, ClassReader.SKIP_CODE);
+    for (MethodNode declared : node.methods) {
+      if (declared.name.equals(method) && declared.desc.equals(descriptor)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

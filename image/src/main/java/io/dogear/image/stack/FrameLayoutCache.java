@@ -1,0 +1,67 @@
+package io.dogear.image.stack;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.loader.LoadedClass;
+import io.dogear.image.loader.ProgramLoader;
+import io.dogear.image.stack.code.CallLocation;
+import io.dogear.image.stack.code.CallNumbers;
+import io.dogear.image.stack.code.FrameLayout;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.StackWalker.StackFrame;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Remembers what the analysis of each place in the program has found, failures too. */
+final class FrameLayoutCache {
+  private record Place(Class<?> type, String method, String descriptor, int offset) {}
+
+  private final ProgramLoader loader;
+  private final Map<Place, Integer> calls = new ConcurrentHashMap<>();
+  private final Map<CallLocation, FrameLayout> layouts = new ConcurrentHashMap<>();
+  private final Map<CallLocation, RetryAtNextCallException> failures = new ConcurrentHashMap<>();
+
+  FrameLayoutCache(ProgramLoader loader) {
+    this.loader = loader;
+  }
+
+  /** What {@link CallNumbers} says of the instruction that a frame is at. */
+  int callOf(StackFrame frame, LoadedClass owner) {
+    return calls.computeIfAbsent(
+        new Place(
+            owner.type(), frame.getMethodName(), frame.getDescriptor(), frame.getByteCodeIndex()),
+        place -> CallNumbers.at(owner.defined(), place.method, place.descriptor, place.offset));
+  }
+
+  /** Loads the analysis, by running it on a method of ours that has a call. */
+  void warmUp() {
+    try (InputStream in =
+        requireNonNull(FrameLayoutCache.class.getResourceAsStream("Layouts.class"))) {
+      byte[] classFile = in.readAllBytes();
+      calls.put(
+          new Place(FrameLayoutCache.class, "warmUp", "()V", 0),
+          CallNumbers.at(classFile, "warmUp", "()V", 0));
+      CallLocation site = new CallLocation(FrameLayoutCache.class.getName(), "warmUp", "()V", 0);
+      layouts.put(site, FrameLayout.of(site, FrameLayoutCache.class, classFile, loader));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  FrameLayout of(CallLocation site, LoadedClass owner) {
+    RetryAtNextCallException failure = failures.get(site);
+    if (failure != null) {
+      throw failure;
+    }
+    try {
+      return layouts.computeIfAbsent(
+          site, _ -> FrameLayout.of(site, owner.type(), owner.original().bytes(), loader));
+    } catch (RetryAtNextCallException e) {
+      failures.put(site, e);
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.dogear.image.stack;
+
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.stack.code.FrameLayout;
+import io.dogear.image.stack.code.FrameLayout.Kind;
+import io.dogear.image.stack.code.FrameLayout.Slot;
+import io.dogear.image.stack.hotspot.LiveFrame;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The values that one walk of the stack shows, and the doubts that it leaves. */
+final class FrameValues {
+  /** C2 removes a vector's box apart from escape analysis, so JVMTI may not bring it back. */
+  private static final boolean HAS_VECTORS =
+      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+
+  private final List<PendingCall> calls = new ArrayList<>();
+  private final List<FrameLayout> layouts = new ArrayList<>();
+  private final List<SavedFrame> frames = new ArrayList<>();
+  private boolean compiledNull;
+  private @Nullable String gap;
+
+  FrameValues(List<ResumableFrame> links) {
+    Object constructing = null;
+    for (ResumableFrame link : links) {
+      FrameLayout layout = link.layout();
+      LiveFrame live = new LiveFrame(link.frame());
+      Object self = selfOf(link, live, constructing);
+      SavedFrame frame = new SavedFrame(layout, live, self);
+      if (live.monitors().size() != layout.locks()) {
+        gap = layout.site().where() + " holds other locks than its code shows";
+      }
+      if (live.isCompiled()) {
+        noteNulls(layout, frame);
+      }
+      constructing = null;
+      if (layout.constructs().isPresent()) {
+        int position = layout.constructs().getAsInt();
+        constructing = position == 0 && self != null ? self : live.reference(position);
+      }
+      calls.add(link.call());
+      layouts.add(layout);
+      frames.add(frame);
+    }
+  }
+
+  /** A compiled frame forgets {@code this} after its last use, but then its caller has it. */
+  private @Nullable Object selfOf(
+      ResumableFrame link, LiveFrame live, @Nullable Object constructing) {
+    FrameLayout layout = link.layout();
+    Object self = link.self();
+    if (self != null) {
+      return self;
+    } else if (layout.locksReceiver()) {
+      return live.monitors().isEmpty() ? null : live.monitors().getFirst();
+    } else if (!layout.site().inConstructor()) {
+      return null;
+    }
+    self = constructing != null ? constructing : live.reference(0);
+    Class<?> outer = link.outer().getDeclaringClass();
+    if (self == null && (outer.isHidden() || outer.getClassLoader() == null)) {
+      self = new LiveFrame(link.outer()).lastInstanceOf(link.frame().getDeclaringClass());
+    }
+    if (self == null) {
+      gap = "the object that " + layout.site().where() + " is for can't be found";
+    }
+    return self;
+  }
+
+  private void noteNulls(FrameLayout layout, SavedFrame frame) {
+    for (Slot slot : layout.slots()) {
+      if (slot.kind() == Kind.REFERENCE && frame.referenceAt(slot.position()) == null) {
+        compiledNull = true;
+        if (HAS_VECTORS
+            && (slot.type().startsWith("jdk/incubator/vector/")
+                || slot.type().equals("java/lang/Object"))) {
+          gap = slot.role() + " may be a vector that is in a register. Keep none across MPI calls";
+        }
+      }
+    }
+  }
+
+  /** Whether some null or missing lock may be an object that C2 has optimised away. */
+  boolean mayLackObjects() {
+    return compiledNull || gap != null;
+  }
+
+  /** The stack, given that nothing more can be materialised. */
+  SavedStack checked() {
+    if (gap != null) {
+      throw new RetryAtNextCallException(gap);
+    }
+    return new SavedStack(calls, layouts, frames);
+  }
+}

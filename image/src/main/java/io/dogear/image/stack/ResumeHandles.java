@@ -1,0 +1,85 @@
+package io.dogear.image.stack;
+
+import static io.dogear.image.stack.hotspot.PrivilegedHandles.TRUSTED;
+import static java.lang.invoke.MethodHandles.catchException;
+import static java.lang.invoke.MethodHandles.dropArguments;
+import static java.lang.invoke.MethodHandles.empty;
+import static java.lang.invoke.MethodHandles.filterArguments;
+import static java.lang.invoke.MethodHandles.foldArguments;
+import static java.lang.invoke.MethodHandles.identity;
+import static java.lang.invoke.MethodHandles.insertArguments;
+import static java.lang.invoke.MethodHandles.throwException;
+import static java.lang.invoke.MethodType.methodType;
+
+import io.dogear.image.loader.ProgramLoader;
+import io.dogear.image.stack.code.CallLocation;
+import io.dogear.image.stack.code.ReentryCursor;
+import io.dogear.image.stack.code.ResumeTransformer;
+import io.dogear.image.stack.hotspot.PrivilegedHandles;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.InvocationTargetException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Handles of one type for the copies of methods. Handles reach private methods, and their frames
+ * appear in no stack trace.
+ */
+final class ResumeHandles {
+  static final MethodType TYPE = methodType(Object.class, Object.class, ReentryCursor.class);
+
+  private final ProgramLoader loader;
+  private final ResumeTransformer copies;
+  private final Map<CallLocation, MethodHandle> handles = new HashMap<>();
+
+  ResumeHandles(ProgramLoader loader, ResumeTransformer copies) {
+    this.loader = loader;
+    this.copies = copies;
+  }
+
+  /** Loads and verifies a site's class, but does not initialise it. */
+  MethodHandle to(CallLocation site) throws Throwable {
+    MethodHandle handle = handles.get(site);
+    if (handle == null) {
+      handle = find(site);
+      handles.put(site, handle);
+    }
+    return handle;
+  }
+
+  private MethodHandle find(CallLocation site) throws Throwable {
+    Class<?> owner = Class.forName(site.className(), false, loader);
+    ResumeTransformer.Signature signature = copies.signatureOf(site);
+    MethodType type = MethodType.fromMethodDescriptorString(signature.descriptor(), loader);
+    MethodHandle copy =
+        site.inConstructor()
+            ? PrivilegedHandles.initialiser(owner, type)
+            : signature.isStatic()
+                ? TRUSTED.findStatic(owner, site.method(), type)
+                : TRUSTED.findVirtual(owner, site.method(), type);
+    int parameters = TYPE.parameterCount();
+    copy = insertArguments(copy, parameters, new Object[copy.type().parameterCount() - parameters]);
+    if (!site.inConstructor()) {
+      return copy.asType(TYPE);
+    }
+    MethodHandle construct =
+        catchException(
+            copy.asType(TYPE.changeReturnType(void.class)),
+            ReentryCursor.Constructed.class,
+            empty(methodType(void.class, ReentryCursor.Constructed.class)));
+    return foldArguments(dropArguments(identity(Object.class), 1, ReentryCursor.class), construct);
+  }
+
+  /** Wraps what a handle throws, as so many reflective calls of it would. */
+  static MethodHandle reflected(MethodHandle target, int reflections)
+      throws ReflectiveOperationException {
+    if (reflections == 0) {
+      return target;
+    }
+    Class<InvocationTargetException> wrapper = InvocationTargetException.class;
+    MethodHandle wrap = TRUSTED.findConstructor(wrapper, methodType(void.class, Throwable.class));
+    MethodHandle rethrow = filterArguments(throwException(Object.class, wrapper), 0, wrap);
+    return catchException(reflected(target, reflections - 1), Throwable.class, rethrow);
+  }
+}

@@ -1,0 +1,191 @@
+package io.dogear.image;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.ImageRun.Saved;
+import io.dogear.image.loader.Program;
+import io.dogear.store.part.MemoryParts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+@ExtendWith(InOwnJvm.class)
+class JvmImageTest {
+  private static final String USES_HELPER =
+      "class Helper { static int one() { return %d; } } log(Helper.one()); stop(); log(2); stop();";
+
+  @TempDir Path directory;
+
+  @Test
+  void framesThatCannotBeResumedPutTheCutOffAndSayWhy() throws Exception {
+    ImageRun run =
+        run(
+            compile(
+                """
+                class Early { static { stop(); } }
+                java.util.List.of(1).forEach(x -> stop());
+                new Early();
+                java.lang.invoke.MethodHandles.lookup()
+                    .findStatic(io.dogear.image.Probe.class, "stop", java.lang.invoke.MethodType.methodType(void.class))
+                    .invoke();
+                ((Runnable) java.lang.reflect.Proxy.newProxyInstance(
+                    Main.class.getClassLoader(), new Class<?>[] {Runnable.class}, (p, m, a) -> stopObject(null))).run();
+                stop();
+                """));
+
+    assertThat(run.images).hasSize(1);
+    assertThat(run.declines)
+        .hasOnlyElementsOfType(RetryAtNextCallException.class)
+        .extracting(CheckpointDeclinedException::getMessage)
+        .satisfiesExactly(
+            why -> assertThat(why).contains("forEach", "called from p.Main.main"),
+            why -> assertThat(why).contains("p.Main$1Early is being initialised"),
+            why -> assertThat(why).contains("java.lang.invoke"),
+            why -> assertThat(why).contains("$Proxy"));
+  }
+
+  @Test
+  void aFrameOfALoaderThatTheProgramMadeIsNotSaved() throws Exception {
+    String plugin =
+        "package q; public class Plugin implements Runnable {"
+            + " public void run() { io.dogear.image.Probe.stop(); } }";
+    Path plugins = Programs.compile(directory, 25, Map.of("Plugin", plugin));
+    Path classes =
+        compile(
+            """
+            var loader = new java.net.URLClassLoader(new java.net.URL[] {new java.net.URL("%s")});
+            Runnable plugin = (Runnable) loader.loadClass("q.Plugin").getConstructor().newInstance();
+            plugin.run();
+            stop();
+            log(plugin);
+            """
+                .formatted(plugins.toUri()));
+
+    assertThat(ImageRun.fresh("" + classes, "p.Main", call -> call == 0).declines)
+        .singleElement()
+        .satisfies(why -> assertThat(why).hasMessageContaining("q.Plugin.run"));
+    assertThatThrownBy(() -> run(classes))
+        .isInstanceOf(CheckpointDeclinedException.class)
+        .hasMessageContainingAll("q.Plugin", "Main.main: local 'plugin'");
+  }
+
+  @Test
+  void staticsOfAClassThatTheProgramDefinedDecline() throws Exception {
+    String source = "package p; class Made { static int count = 1; }";
+    Path made = Programs.compile(directory, 25, Map.of("Made", source)).resolve("p/Made.class");
+    Path classes =
+        compile(
+            """
+            var lookup = java.lang.invoke.MethodHandles.lookup();
+            byte[] bytes = java.nio.file.Files.readAllBytes(java.nio.file.Path.of("%s"));
+            lookup.ensureInitialized(lookup.defineClass(bytes));
+            stop();
+            """
+                .formatted(made));
+
+    assertThatThrownBy(() -> run(classes)).hasMessageContaining("static field count of p.Made");
+  }
+
+  @Test
+  void movedClassesResume() throws Exception {
+    Path classes = compile(USES_HELPER.formatted(1));
+    Saved image = run(classes).images.getFirst();
+    Path moved = Files.move(classes, directory.resolve("moved"));
+
+    assertThat(ImageRun.resumed("" + moved, "p.Main", image, _ -> false).log).containsExactly("2");
+  }
+
+  @Test
+  void aChangedClassIsRefusedByNameEvenIfOnlyAnEarlierJvmLoadedIt() throws Exception {
+    Path classes = compile(USES_HELPER.formatted(1));
+    Saved first = run(classes).images.getFirst();
+    Saved second = ImageRun.resumed("" + classes, "p.Main", first, _ -> true).images.getLast();
+    Path changed = compile(USES_HELPER.formatted(3));
+    Files.delete(classes.resolve("p/Main$1Helper.class"));
+
+    for (Saved image : List.of(first, second)) {
+      assertThatThrownBy(() -> ImageRun.resumed("" + changed, "p.Main", image, _ -> false))
+          .isInstanceOf(RestartRefusedException.class)
+          .hasMessageContaining(": p.Main$1Helper has changed.");
+      assertThatThrownBy(() -> check(classes, image.source()))
+          .hasMessageContaining("p.Main$1Helper is missing");
+    }
+  }
+
+  @Test
+  void anotherJdkOrALaterFormatIsRefusedAndACutOutlineIsDamaged() throws Exception {
+    Path classes = compile("stop();");
+    MemoryParts parts = run(classes).images.getFirst().source();
+    byte[] outline = parts.contents().get("image");
+
+    outline[Integer.BYTES] = 21;
+    assertThatThrownBy(() -> check(classes, parts))
+        .isInstanceOf(RestartRefusedException.class)
+        .hasMessageContaining("taken on JDK 21, and this is JDK 25");
+    for (int length = 0; length < outline.length; length++) {
+      parts.contents().put("image", Arrays.copyOf(outline, length));
+      assertThatThrownBy(() -> check(classes, parts)).isInstanceOf(DamagedDataException.class);
+    }
+    outline[0] = 2;
+    parts.contents().put("image", outline);
+    assertThatThrownBy(() -> check(classes, parts)).hasMessageContaining("later Dogear");
+  }
+
+  @Test
+  void anImageNamesNoClassOfDogearsEvenAfterAResume() throws Exception {
+    Path classes =
+        compile(
+            """
+            java.util.function.LongSupplier clock = System::nanoTime;
+            long start = clock.getAsLong();
+            Thread.sleep(0);
+            stop();
+            log("" + (clock.getAsLong() >= start));
+            """);
+    ImageRun resumed =
+        ImageRun.resumed("" + classes, "p.Main", run(classes).images.getFirst(), _ -> true);
+
+    assertThat(resumed.log).containsExactly("true");
+    assertThat(resumed.images).hasSize(2);
+    for (Saved image : resumed.images) {
+      for (byte[] part : image.parts().values()) {
+        assertThat(new String(part, ISO_8859_1).replace("\0", "")).doesNotContain("dogear");
+      }
+    }
+  }
+
+  @Test
+  void aMethodWithNoRoomForACopyIsDeclinedBeforeItIsCommitted() throws Exception {
+    Path classes = compile("int n = 0; stop();" + "n += 7;".repeat(21_836));
+
+    assertThatThrownBy(() -> run(classes))
+        .isInstanceOf(CheckpointDeclinedException.class)
+        .hasMessageContainingAll("p.Main.main could not be resumed", "too large");
+  }
+
+  private static void check(Path classes, MemoryParts parts) throws IOException {
+    try (Program program = Program.onClassPath("" + classes, "p.Main", List.of())) {
+      JvmImage.check(program, List.of(parts));
+    }
+  }
+
+  private static ImageRun run(Path classes) throws Exception {
+    return ImageRun.fresh(classes.toString(), "p.Main", _ -> true);
+  }
+
+  private Path compile(String body) throws IOException {
+    return Programs.compileMain(directory, "arm();" + body, Map.of());
+  }
+}

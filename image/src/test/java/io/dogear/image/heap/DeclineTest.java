@@ -1,0 +1,149 @@
+package io.dogear.image.heap;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.base.jdk.Memory;
+import io.dogear.store.part.MemoryParts;
+import java.lang.foreign.*;
+import java.lang.invoke.*;
+import java.net.*;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.*;
+import java.time.DayOfWeek;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.zip.Deflater;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@SuppressWarnings({"UnusedVariable", "UnusedMethod"})
+class DeclineTest {
+  static final class Pool {
+    Object socket;
+
+    Pool(Object socket) {
+      this.socket = socket;
+    }
+  }
+
+  static final class Jni {
+    long peer;
+
+    native void step();
+  }
+
+  static final class OffHeap {
+    long address;
+
+    void open() {
+      address = Memory.UNSAFE.allocateMemory(8);
+    }
+  }
+
+  @Test
+  void theMessageNamesTheThingThePathAndTheWayOut() throws Exception {
+    try (Socket unconnected = new Socket()) {
+      assertThatThrownBy(() -> Heaps.save(new Pool(unconnected)))
+          .isExactlyInstanceOf(CheckpointDeclinedException.class)
+          .hasMessage(
+              "can't save a socket (java.net.Socket) at Solver.run: local 'db' -> Pool.socket;"
+                  + " drop it before MPI calls, or close and reopen it in an org.crac.Resource");
+    }
+  }
+
+  @Test
+  void aLongPathIsShortened() {
+    Object chain = new Object[] {null, new Jni()};
+    for (int i = 0; i < 100_000; i++) {
+      chain = new Pool(chain);
+    }
+    declines(chain, "Pool.socket -> (99984 more) -> Pool.socket", "Pool.socket[1];");
+  }
+
+  @Test
+  void nativeStateDeclines() {
+    try (Deflater deflater = new Deflater()) {
+      declines(deflater, "native state (java.util.zip.Deflater)");
+    }
+    declines(new Jni(), "native state", "Jni");
+    declines(new OffHeap(), "native state", "OffHeap");
+    declines(Arena.global().allocate(8), "Arena.global()", "Arena.ofAuto()");
+    declines(MemorySegment.ofAddress(4096).reinterpret(8).asByteBuffer(), "foreign");
+    try (Arena arena = Arena.ofConfined()) {
+      declines(arena.allocate(8).reinterpret(64), "foreign");
+    }
+    ByteBuffer freed = ByteBuffer.allocateDirect(8);
+    ByteBuffer view = freed.slice();
+    Memory.UNSAFE.invokeCleaner(freed);
+    declines(view, "was freed");
+  }
+
+  @Test
+  void mappedFilesDecline(@TempDir Path directory) throws Exception {
+    Path file = Files.write(directory.resolve("data"), new byte[8]);
+    try (FileChannel channel = FileChannel.open(file);
+        Arena arena = Arena.ofConfined()) {
+      declines(channel.map(FileChannel.MapMode.READ_ONLY, 0, 8), "a mapped file");
+      declines(channel.map(FileChannel.MapMode.READ_ONLY, 0, 8, arena), "a mapped file");
+      declines(arena, "a mapped file");
+    }
+  }
+
+  @Test
+  void threadsAndProcessesDecline() throws Exception {
+    declines(new Thread(() -> {}), "a thread");
+    Process process = new ProcessBuilder("true").start();
+    process.waitFor();
+    declines(process, "a child process");
+  }
+
+  @Test
+  void whatIsNotKnownToBeRestorableDeclines() throws Exception {
+    try (ExecutorService pool = Executors.newFixedThreadPool(1)) {
+      for (Object unknown :
+          List.of(
+              pool,
+              new ThreadLocal<>(),
+              java.lang.ref.Cleaner.create(),
+              StackWalker.getInstance(Set.of(StackWalker.Option.SHOW_HIDDEN_FRAMES)),
+              java.security.SecureRandom.getInstance("SHA1PRNG"))) {
+        declines(
+            new ArrayList<>(List.of(unknown)),
+            "not known to be restorable",
+            "ArrayList.elementData[0]");
+      }
+    }
+    declines(MethodHandles.identity(int.class), "method handle");
+    declines(new MemoryParts(), "Dogear's own");
+    declines(new MemoryParts[0], "Dogear's own");
+  }
+
+  @Test
+  void anotherLoadersClassesDecline() throws Exception {
+    URL classes = Pool.class.getProtectionDomain().getCodeSource().getLocation();
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {classes}, null)) {
+      declines(loader.loadClass(Pool.class.getName()), "another class loader");
+      declines(loader, "a class loader");
+    }
+  }
+
+  @Test
+  void anIteratorWhoseOrderMayChangePutsTheCheckpointOff() {
+    Iterator<DayOfWeek> days = new HashSet<>(List.of(DayOfWeek.values())).iterator();
+    assertThatThrownBy(() -> Heaps.save(days))
+        .isInstanceOf(RetryAtNextCallException.class)
+        .hasMessageContaining("EnumMap");
+    days.forEachRemaining(_ -> {});
+    Heaps.save(days);
+  }
+
+  private static void declines(Object value, String... words) {
+    assertThatThrownBy(() -> Heaps.save(value))
+        .isExactlyInstanceOf(CheckpointDeclinedException.class)
+        .hasMessageContaining(" at Solver.run: local 'db'")
+        .hasMessageContainingAll(words);
+  }
+}

@@ -1,0 +1,74 @@
+package io.dogear.messaging.call;
+
+import io.dogear.messaging.transport.Transport;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Keeps a rank off the cores of the others on its host. Left to the kernel, two ranks can take
+ * turns on one core for seconds while another is idle.
+ */
+final class CoreAffinity {
+  /** A job that is shorter than this is not worth the first call into the C library. */
+  private static final long LINK_AFTER_NANOS = 30_000_000;
+
+  private final Transport transport;
+  private boolean linking;
+  private boolean own;
+  private volatile boolean linked;
+
+  CoreAffinity(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** Whether no other rank was on this one's core at the last look. */
+  boolean isOwn() {
+    return own;
+  }
+
+  /** At the start of a long wait: leaves a core that another rank is on. */
+  void keepApart() {
+    if (linked) {
+      int core = SchedulerCalls.current();
+      if (transport.isCoreTaken(core)) {
+        SchedulerCalls.avoid(transport, 0);
+        core = SchedulerCalls.current();
+      }
+      transport.announceCore(core);
+      own = !transport.isCoreTaken(core);
+    } else {
+      prepare();
+    }
+  }
+
+  /** Gets ready in the background, once. */
+  void prepare() {
+    if (!linking) {
+      linking = true;
+      new Linking().start();
+    }
+  }
+
+  /** Sleeps, and wakes on no other rank's core. */
+  void park(long nanos) {
+    if (own) {
+      SchedulerCalls.avoid(transport, nanos);
+    } else {
+      LockSupport.parkNanos(nanos);
+    }
+  }
+
+  /** The first call into the C library takes tens of milliseconds, so another thread makes it. */
+  private final class Linking extends Thread {
+    Linking() {
+      super(null, null, "dogear-link", 0, false);
+      setDaemon(true);
+    }
+
+    @Override
+    public void run() {
+      LockSupport.parkNanos(LINK_AFTER_NANOS);
+      int _ = SchedulerCalls.current();
+      linked = true;
+    }
+  }
+}

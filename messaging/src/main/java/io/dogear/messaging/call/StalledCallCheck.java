@@ -1,0 +1,64 @@
+package io.dogear.messaging.call;
+
+import io.dogear.messaging.engine.CompletionOutlook;
+import io.dogear.messaging.engine.Engine;
+
+/**
+ * Watches one call that has been idle for a while, and ends it if it waits for a rank that is in
+ * {@code Finalize}.
+ *
+ * <p>Two kinds of wait are left alone while another thread of the program can run: a receive that a
+ * message from this rank could match, and any wait of a daemon thread, which the program may leave
+ * behind on purpose. Threads are looked at several times, since one that has just been woken still
+ * seems to wait.
+ */
+final class StalledCallCheck {
+  private static final long LOOK_NANOS = 100_000_000;
+  private static final int IDLE_LOOKS = 3;
+
+  private final Call call;
+  private final Engine engine;
+  private final ProgramThreads threads;
+  private long lookedNanos = System.nanoTime();
+  private int idleLooks;
+  private int idleCallerLooks;
+
+  StalledCallCheck(Call call, Engine engine, ProgramThreads threads) {
+    this.call = call;
+    this.engine = engine;
+    this.threads = threads;
+  }
+
+  /** Looks at the call, unless the last look was a moment ago. */
+  void look() {
+    long now = System.nanoTime();
+    if (now - lookedNanos < LOOK_NANOS) {
+      return;
+    }
+    lookedNanos = now;
+    if (call instanceof FinalizeCall last) {
+      // A thread that serves other ranks' requests may go on doing so while this one finalizes.
+      idleCallerLooks = threads.callersAreIdle() ? idleCallerLooks + 1 : 0;
+      if (idleCallerLooks >= IDLE_LOOKS) {
+        last.announce(engine);
+      }
+    }
+    CompletionOutlook prospect = call.prospect(engine);
+    threads.setStranded(prospect != CompletionOutlook.OPEN);
+    if (prospect == CompletionOutlook.OPEN) {
+      idleLooks = 0;
+    } else if (prospect == CompletionOutlook.NONE && !Thread.currentThread().isDaemon()) {
+      call.giveUp(engine);
+    } else {
+      idleLooks = threads.allAreIdle() ? idleLooks + 1 : 0;
+      if (idleLooks >= IDLE_LOOKS) {
+        call.giveUp(engine);
+      }
+    }
+  }
+
+  /** Notes that the call waits no more. */
+  void end() {
+    threads.setStranded(false);
+  }
+}

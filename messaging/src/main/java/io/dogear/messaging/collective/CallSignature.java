@@ -1,0 +1,53 @@
+package io.dogear.messaging.collective;
+
+import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MpiErrorException;
+import java.util.Arrays;
+import java.util.Locale;
+
+/**
+ * What every message of a collective says about the call that sent it: the kind in the low 5 bits,
+ * and above them a hash of the root, the size and the operator.
+ */
+final class CallSignature {
+  /** The kind of a collective that is part of making a communicator. */
+  static final int CONSTRUCTION = 0;
+
+  private static final int KIND_MASK = 31;
+
+  private CallSignature() {}
+
+  static int of(int kind, long agreed) {
+    return ((int) agreed & ~KIND_MASK) | kind;
+  }
+
+  static boolean isOf(CollectiveKind kind, int stamp) {
+    return (stamp & KIND_MASK) == kind.code;
+  }
+
+  static String name(int stamp) {
+    return Arrays.stream(CollectiveKind.values())
+        .filter(kind -> kind.code == (stamp & KIND_MASK))
+        .map(kind -> kind.name().toLowerCase(Locale.ROOT))
+        .findAny()
+        .orElse("communicator construction");
+  }
+
+  static MpiErrorException disagreement(int ours, int theirs, int worldRank) {
+    String difference =
+        ((ours ^ theirs) & KIND_MASK) != 0
+            ? name(theirs)
+            : (ours & KIND_MASK) == CONSTRUCTION
+                ? "another one, or gave other arguments"
+                : "it with another root, size, type or operator";
+    return new MpiErrorException(
+        ErrorClass.NOT_SAME,
+        "this rank called "
+            + name(ours)
+            + ", but world rank "
+            + worldRank
+            + " called "
+            + difference
+            + "; all ranks must make the same collective calls in the same order");
+  }
+}

@@ -1,0 +1,167 @@
+package io.dogear.messaging.collective;
+
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.engine.CompletionOutlook;
+import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.FinalizingRanks;
+import io.dogear.messaging.engine.Receive;
+import io.dogear.messaging.engine.Send;
+import io.dogear.messaging.reduce.ReduceBuffers;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The sends and receives that a collective has under way. They are used again, round by round. */
+final class CollectiveRound {
+  private Send[] sends = {};
+  private RoundReceive[] arrivals = {};
+  private int sending;
+  private int receiving;
+
+  // How many of each, from the first on, are known to be complete.
+  private int sent;
+  private int received;
+
+  /** The send to bind next. It joins the round only once it has started. */
+  Send nextSend() {
+    if (sending == sends.length) {
+      sends = grown(sends, Send::new);
+    }
+    return sends[sending];
+  }
+
+  void start(Engine engine, Send send) {
+    engine.start(send);
+    sending++;
+  }
+
+  /** The receive to bind next. It joins the round only once it has started. */
+  RoundReceive nextArrival() {
+    if (receiving == arrivals.length) {
+      arrivals = grown(arrivals, RoundReceive::new);
+    }
+    return arrivals[receiving];
+  }
+
+  void start(Engine engine, RoundReceive arrival) {
+    engine.start(arrival.receive());
+    receiving++;
+  }
+
+  private static <T> T[] grown(T[] pool, Supplier<T> blank) {
+    T[] larger = Arrays.copyOf(pool, 2 * pool.length + 1);
+    for (int i = pool.length; i < larger.length; i++) {
+      larger[i] = blank.get();
+    }
+    return larger;
+  }
+
+  /**
+   * Ends the round if all of it is complete.
+   *
+   * @throws MpiErrorException if a message is not the one that was due, or could not be sent
+   */
+  boolean tryEnd(int stamp) {
+    while (received < receiving && arrivals[received].receive().isComplete()) {
+      MpiErrorException fault = arrivals[received].fault(stamp);
+      if (fault != null) {
+        throw fault;
+      }
+      received++;
+    }
+    for (; sent < sending && sends[sent].isComplete(); sent++) {
+      MpiErrorException fault = sends[sent].failure();
+      if (fault != null) {
+        throw fault;
+      }
+    }
+    return tryClose();
+  }
+
+  /** Ends the round if all of it is complete, in whatever way. */
+  boolean tryAbandon() {
+    while (received < receiving && arrivals[received].receive().isComplete()) {
+      received++;
+    }
+    while (sent < sending && sends[sent].isComplete()) {
+      sent++;
+    }
+    return tryClose();
+  }
+
+  private boolean tryClose() {
+    if (sent < sending || received < receiving) {
+      return false;
+    }
+    for (int i = 0; i < sending; i++) {
+      CollectiveBuffers.unbind(sends[i].region());
+    }
+    for (int i = 0; i < receiving; i++) {
+      arrivals[i].release();
+    }
+    sending = 0;
+    receiving = 0;
+    sent = 0;
+    received = 0;
+    return true;
+  }
+
+  /** Throws the fault of any complete receive, even one behind a message that will never come. */
+  void inspect(int stamp) {
+    for (int i = received; i < receiving; i++) {
+      RoundReceive arrival = arrivals[i];
+      MpiErrorException fault = arrival.receive().isComplete() ? arrival.fault(stamp) : null;
+      if (fault != null) {
+        throw fault;
+      }
+    }
+  }
+
+  /** A world rank that is in {@code Finalize} and that the round needs, or -1. */
+  int missingRank(FinalizingRanks finalizing) {
+    for (int i = received; i < receiving; i++) {
+      Receive receive = arrivals[i].receive();
+      if (finalizing.of(receive, receive.source()) == CompletionOutlook.NONE) {
+        return receive.source();
+      }
+    }
+    for (int i = sent; i < sending; i++) {
+      if (finalizing.of(sends[i]) == CompletionOutlook.NONE) {
+        return sends[i].destination();
+      }
+    }
+    return -1;
+  }
+
+  /** Withdraws whatever can be withdrawn. */
+  void cancel(Engine engine) {
+    // Those that failed to start may be bound too.
+    sends = Arrays.copyOf(sends, sending);
+    arrivals = Arrays.copyOf(arrivals, receiving);
+    Arrays.stream(sends).forEach(engine::cancel);
+    Arrays.stream(arrivals)
+        .map(RoundReceive::receive)
+        .filter(r -> !r.isComplete())
+        .forEach(engine::cancel);
+  }
+
+  void save(RecordWriter out) {
+    Records.writeAll(out, List.of(sends).subList(0, sending), "send");
+    Records.writeAll(out, List.of(arrivals).subList(0, receiving), "receive");
+  }
+
+  void load(RecordReader in) {
+    sends = Records.readAll(in, Send.class).toArray(Send[]::new);
+    arrivals = Records.readAll(in, RoundReceive.class).toArray(RoundReceive[]::new);
+    sending = sends.length;
+    receiving = arrivals.length;
+  }
+
+  void restore(@Nullable ReduceBuffers lanes) {
+    Arrays.stream(arrivals).forEach(arrival -> arrival.restore(lanes));
+  }
+}

@@ -1,0 +1,53 @@
+package io.dogear.messaging.collective;
+
+import io.dogear.messaging.Contexts;
+import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Envelope;
+import io.dogear.messaging.engine.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Deals with ranks that fall out of step where no running collective can see it. */
+public final class MismatchDetector {
+  private MismatchDetector() {}
+
+  /** Counts a construction that this rank refused before starting it, and tells the others. */
+  public static void refuse(Engine engine, Communicator comm, RuntimeException cause) {
+    FailureBroadcast.raise(
+        engine, comm, Collective.nextTag(comm.reserve()), FailureBroadcast.describe(cause));
+  }
+
+  /**
+   * Once all ranks have finished their collectives, the failure that an unreceived message of one
+   * shows. It is null if there is no such message, or if a rank has reported a failure already.
+   */
+  public static @Nullable MpiErrorException leftOver(Engine engine) {
+    List<Envelope> left = new ArrayList<>();
+    if (engine.isIdle()) {
+      engine.listInFlight(
+          traffic -> {
+            if (traffic instanceof Traffic.Head head
+                && Contexts.isCollective(head.envelope().context())) {
+              left.add(head.envelope());
+            }
+          });
+    }
+    for (Envelope message : left) {
+      if (FailureBroadcast.isTag(message.tag())) {
+        return null;
+      }
+    }
+    return left.isEmpty()
+        ? null
+        : new MpiErrorException(
+            ErrorClass.NOT_SAME,
+            "world rank %d called %s with another root than this rank, or this rank never called it"
+                    .formatted(
+                        left.getFirst().sender(), CallSignature.name(left.getFirst().stamp()))
+                + "; the results of that call were wrong");
+  }
+}

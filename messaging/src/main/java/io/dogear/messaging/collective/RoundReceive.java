@@ -1,0 +1,107 @@
+package io.dogear.messaging.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.BufferRegion;
+import io.dogear.datatype.Primitive;
+import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.RegionRecords;
+import io.dogear.messaging.engine.Receive;
+import io.dogear.messaging.engine.Unpacker;
+import io.dogear.messaging.reduce.ReduceBuffers;
+import org.jspecify.annotations.Nullable;
+
+/** One of a round's receives, which may combine its message with local data as it comes. */
+final class RoundReceive implements Unpacker {
+  static final String KIND = "collective-receive/1";
+
+  private final BufferRegion own = new BufferRegion();
+  private Receive receive = new Receive();
+  private boolean ownFirst;
+  private @Nullable ReduceBuffers lanes;
+
+  Receive receive() {
+    return receive;
+  }
+
+  /** The local operand, for the caller to bind. */
+  BufferRegion own() {
+    return own;
+  }
+
+  /** Says how the next message is taken: by these lanes or, given null, plainly. */
+  @SuppressWarnings("ReferenceEquality")
+  void combine(@Nullable ReduceBuffers with, boolean ownIsLeft) {
+    ownFirst = ownIsLeft;
+    if (lanes != with) {
+      lanes = with;
+      receive.combineWith(with == null ? null : this);
+    }
+  }
+
+  /** Gives back the lanes, which are not saved. */
+  void restore(@Nullable ReduceBuffers with) {
+    lanes = own.count() > 0 ? with : null;
+    receive.combineWith(lanes == null ? null : this);
+  }
+
+  @Override
+  public void unpack(
+      BufferRegion target, long packedOffset, @Nullable Object base, long address, long bytes) {
+    requireNonNull(lanes).combine(own, ownFirst, target, packedOffset, base, address, bytes);
+  }
+
+  /** Why the message that has arrived is not the one that was due, or null if it is. */
+  @Nullable MpiErrorException fault(int stamp) {
+    long due = receive.region().packedBytes();
+    MpiErrorException failure = receive.failure();
+    if (receive.stamp() != stamp) {
+      return CallSignature.disagreement(stamp, receive.stamp(), receive.source());
+    } else if (receive.receivedBytes() == due || (receive.receivedBytes() < due && isText(stamp))) {
+      return failure;
+    }
+    return new MpiErrorException(
+        failure == null ? ErrorClass.NOT_SAME : failure.errorClass(),
+        "in %s, world rank %d sent %d %s where this rank expects %d; counts and types must agree"
+            .formatted(
+                CallSignature.name(stamp),
+                receive.source(),
+                receive.receivedBytes(),
+                receive.senderType().holdsObjects() ? "objects" : "bytes",
+                due));
+  }
+
+  /** Programs broadcast text into a larger buffer, and Open MPI lets them. */
+  private boolean isText(int stamp) {
+    Primitive element = receive.region().type().uniformPrimitive();
+    return CallSignature.isOf(CollectiveKind.BROADCAST, stamp)
+        && (element == Primitive.BYTE || element == Primitive.CHAR);
+  }
+
+  void release() {
+    CollectiveBuffers.unbind(receive.region());
+    CollectiveBuffers.unbind(own);
+  }
+
+  @Override
+  public String recordKind() {
+    return KIND;
+  }
+
+  @Override
+  public void saveRecord(RecordWriter out) {
+    out.writeReference(receive, "receive");
+    RegionRecords.writeRegion(out, own, "operand");
+    out.writeBoolean(ownFirst);
+  }
+
+  @Override
+  public void loadRecord(RecordReader in) {
+    receive = in.read(Receive.class);
+    RegionRecords.readRegion(in, own);
+    ownFirst = in.readBoolean();
+  }
+}

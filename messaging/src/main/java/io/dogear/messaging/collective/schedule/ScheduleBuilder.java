@@ -1,0 +1,168 @@
+package io.dogear.messaging.collective.schedule;
+
+import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.comm.RankGroup;
+
+/** What an algorithm sees: its rank among some peers, and a schedule to append to. */
+public final class ScheduleBuilder {
+  private final CollectiveSchedule schedule;
+  private final RankGroup peers;
+  private final int rank;
+  private final long itemBytes;
+  private final boolean streams;
+  private BufferSlice inbox = BufferSlice.NOTHING;
+
+  /**
+   * A plan in which ranks are those of {@code peers}.
+   *
+   * @param itemBytes where a reduction may cut its vector, or 0 if it may not
+   * @param streams whether the operator can be applied to a message as it arrives
+   */
+  public ScheduleBuilder(
+      CollectiveSchedule schedule, RankGroup peers, int rank, long itemBytes, boolean streams) {
+    this.schedule = schedule;
+    this.peers = peers;
+    this.rank = rank;
+    this.itemBytes = itemBytes;
+    this.streams = streams;
+  }
+
+  /** This process's rank. */
+  public int rank() {
+    return rank;
+  }
+
+  /** The number of peers. */
+  public int size() {
+    return peers.size();
+  }
+
+  /** Whether the operator may be applied to parts of a vector. */
+  public boolean isDivisible() {
+    return itemBytes > 0;
+  }
+
+  /** The packed size of the items that a divisible vector is cut between. */
+  public long itemBytes() {
+    return itemBytes;
+  }
+
+  /** The rank this far from ours, round the ring. */
+  public int around(int distance) {
+    return Math.floorMod(rank + distance, size());
+  }
+
+  /** A plan for the same schedule among all ranks but the first, which this one is not. */
+  public ScheduleBuilder withoutFirst() {
+    return new ScheduleBuilder(
+        schedule, peers.exclude(new int[] {0}), rank - 1, itemBytes, streams);
+  }
+
+  /** Room for so much data of the kind that is in this place. */
+  public BufferSlice scratch(long bytes, BufferSlice like) {
+    return schedule.allocate(bytes, like.type().holdsObjects());
+  }
+
+  /** Room for the data in this place. */
+  public BufferSlice scratch(BufferSlice like) {
+    return scratch(like.bytes(), like);
+  }
+
+  /** Appends some rounds, whose scratch memory later steps may use again. */
+  public void segment(Runnable rounds) {
+    long top = schedule.scratchTop;
+    BufferSlice outer = inbox;
+    rounds.run();
+    await();
+    schedule.scratchTop = top;
+    inbox = outer;
+  }
+
+  /** Starts a send. */
+  public void send(int to, BufferSlice data) {
+    add(
+        ScheduleStep.Action.SEND,
+        peers.worldRank(to),
+        data,
+        BufferSlice.NOTHING,
+        BufferSlice.NOTHING);
+  }
+
+  /** Starts a receive. */
+  public void receive(int from, BufferSlice target) {
+    add(
+        ScheduleStep.Action.RECEIVE,
+        peers.worldRank(from),
+        BufferSlice.NOTHING,
+        BufferSlice.NOTHING,
+        target);
+  }
+
+  /** A whole round of one send and one receive. */
+  public void exchange(int to, BufferSlice data, int from, BufferSlice target) {
+    send(to, data);
+    receive(from, target);
+    await();
+  }
+
+  /**
+   * Receives a partial result and combines it with ours, the lower rank's on the left. This ends
+   * the round. The target may be {@code own} itself, unless that is being sent.
+   */
+  public void combine(int from, BufferSlice own, BufferSlice target) {
+    BufferSlice none = BufferSlice.NOTHING;
+    int peer = peers.worldRank(from);
+    if (streams && from < rank) {
+      add(ScheduleStep.Action.RECEIVE_LEFT, peer, none, own, target);
+    } else if (streams) {
+      add(ScheduleStep.Action.RECEIVE_RIGHT, peer, own, none, target);
+    } else {
+      inbox = inbox.bytes() < own.bytes() ? scratch(own) : inbox;
+      BufferSlice theirs = inbox.slice(0, own.bytes());
+      receive(from, theirs);
+      await();
+      add(
+          ScheduleStep.Action.REDUCE,
+          0,
+          from < rank ? theirs : own,
+          from < rank ? own : theirs,
+          target);
+    }
+    await();
+  }
+
+  /** Copies at once, which is nothing to do if the places are the same. */
+  public void copy(BufferSlice from, BufferSlice to) {
+    if (from.bytes() != to.bytes()) {
+      throw new MpiErrorException(
+          from.bytes() > to.bytes() ? ErrorClass.TRUNCATE : ErrorClass.NOT_SAME,
+          "this rank sends itself "
+              + from.count()
+              + " of "
+              + from.type()
+              + " but receives "
+              + to.count()
+              + " of "
+              + to.type()
+              + "; a collective needs equal sizes");
+    }
+    if (!from.equals(to) && from.bytes() > 0) {
+      add(ScheduleStep.Action.COPY, 0, from, BufferSlice.NOTHING, to);
+    }
+  }
+
+  /** Ends the round. */
+  public void await() {
+    add(ScheduleStep.Action.WAIT, 0, BufferSlice.NOTHING, BufferSlice.NOTHING, BufferSlice.NOTHING);
+  }
+
+  private void add(
+      ScheduleStep.Action action,
+      int peer,
+      BufferSlice left,
+      BufferSlice right,
+      BufferSlice target) {
+    schedule.add(new ScheduleStep(action, peer, left, right, target));
+  }
+}

@@ -1,0 +1,131 @@
+package io.dogear.messaging.engine;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.datatype.TypeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layout of frames on a channel. It is never stored.
+ *
+ * <pre>
+ * offset  0     2     4       8        16      20     24       32      40
+ * WHOLE   kind  slot  tag     context  source  stamp  bytes...
+ * HEAD    kind  slot  tag     context  source  stamp  count    total   ticket  sample...
+ * DATA    kind                                        bytes...
+ * TYPE    kind  slot  length                          bytes...
+ * BODY    kind                ticket
+ * SIGNAL  kind        which   value
+ * MARKER  kind        which   number   detail         frames
+ * </pre>
+ *
+ * A slot names the sender's type: a predefined one, or one that TYPE frames have described.
+ */
+final class FrameFormat {
+  static final int WHOLE = 1;
+  static final int HEAD = 2;
+  static final int DATA = 3;
+  static final int TYPE = 4;
+  static final int BODY = 5;
+  static final int SIGNAL = 6;
+  static final int MARKER = 7;
+
+  static final int WORD_AT = 4;
+  static final int VALUE_AT = 8;
+  static final int DETAIL_AT = 16;
+  static final int PAYLOAD_AT = 24;
+  static final int FRAMES_AT = 24;
+  private static final int SOURCE_AT = 16;
+  private static final int STAMP_AT = 20;
+  private static final int COUNT_AT = 24;
+  private static final int TOTAL_AT = 32;
+  private static final int TICKET_AT = 40;
+
+  static final int HEAD_BYTES = 48;
+
+  /** How much of a waiting message its head shows, so that a checkpoint can list some values. */
+  static final int SAMPLE_BYTES = 64;
+
+  static final int SIGNAL_BYTES = 16;
+  static final int MARKER_BYTES = 32;
+
+  static final int PREDEFINED_SLOTS = 16;
+  static final int DERIVED_SLOTS = 256;
+
+  private FrameFormat() {}
+
+  static int kind(@Nullable Object base, long frame) {
+    return UNSAFE.getInt(base, frame) & 0xffff;
+  }
+
+  static int slot(@Nullable Object base, long frame) {
+    return UNSAFE.getInt(base, frame) >>> 16;
+  }
+
+  static void putStart(long frame, int kind, int slot, int word, long value) {
+    UNSAFE.putInt(frame, kind | (slot << 16));
+    UNSAFE.putInt(frame + WORD_AT, word);
+    UNSAFE.putLong(frame + VALUE_AT, value);
+  }
+
+  static int tag(@Nullable Object base, long frame) {
+    return UNSAFE.getInt(base, frame + WORD_AT);
+  }
+
+  static int source(@Nullable Object base, long frame) {
+    return UNSAFE.getInt(base, frame + SOURCE_AT);
+  }
+
+  /** Whether it is a whole message of a predefined type that has this stamp and matches. */
+  static boolean isPlainWhole(
+      @Nullable Object base, long frame, long context, int source, int tag, int stamp) {
+    return kind(base, frame) == WHOLE
+        && slot(base, frame) < PREDEFINED_SLOTS
+        && UNSAFE.getLong(base, frame + VALUE_AT) == context
+        && MatchQueue.matches(source(base, frame), source)
+        && MatchQueue.matches(tag(base, frame), tag)
+        && UNSAFE.getInt(base, frame + STAMP_AT) == stamp;
+  }
+
+  static void putEnvelope(long frame, int kind, int slot, Send send) {
+    putEnvelope(frame, kind, slot, send.context, send.source, send.tag, send.stamp);
+  }
+
+  static void putEnvelope(
+      long frame, int kind, int slot, long context, int source, int tag, int stamp) {
+    putStart(frame, kind, slot, tag, context);
+    UNSAFE.putInt(frame + SOURCE_AT, source);
+    UNSAFE.putInt(frame + STAMP_AT, stamp);
+  }
+
+  static void putHead(long frame, int slot, Send send) {
+    putEnvelope(frame, HEAD, slot, send);
+    UNSAFE.putLong(frame + COUNT_AT, send.count);
+    UNSAFE.putLong(frame + TOTAL_AT, send.totalBytes);
+    UNSAFE.putLong(frame + TICKET_AT, send.ticket);
+  }
+
+  static void getWhole(
+      @Nullable Object base, long frame, int bytes, TypeMap type, MessageTransfer into) {
+    getEnvelope(base, frame, type, into);
+    into.totalBytes = (long) bytes - PAYLOAD_AT;
+    into.count = into.totalBytes / type.size();
+    into.ticket = 0;
+  }
+
+  static void getHead(@Nullable Object base, long frame, TypeMap type, MessageTransfer into) {
+    getEnvelope(base, frame, type, into);
+    into.count = UNSAFE.getLong(base, frame + COUNT_AT);
+    into.totalBytes = UNSAFE.getLong(base, frame + TOTAL_AT);
+    into.ticket = UNSAFE.getLong(base, frame + TICKET_AT);
+  }
+
+  private static void getEnvelope(
+      @Nullable Object base, long frame, TypeMap type, MessageTransfer into) {
+    into.type = type;
+    into.tag = tag(base, frame);
+    into.context = UNSAFE.getLong(base, frame + VALUE_AT);
+    into.source = source(base, frame);
+    into.stamp = UNSAFE.getInt(base, frame + STAMP_AT);
+  }
+}

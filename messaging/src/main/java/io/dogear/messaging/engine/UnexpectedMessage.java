@@ -1,0 +1,105 @@
+package io.dogear.messaging.engine;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.base.jdk.Memory;
+import io.dogear.base.record.RecordReader;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A message that has arrived, in whole or in part, and that no receive has matched. */
+public final class UnexpectedMessage extends MessageTransfer {
+  static final String KIND = "message/1";
+  static final int MAX_STAGED_BYTES = Integer.MAX_VALUE - 16;
+
+  /** Whether a matched probe took it, so that the program holds it and the queue does not. */
+  boolean claimed;
+
+  /** The address of the bytes if they are kept outside the heap, and otherwise 0. */
+  private long spilled;
+
+  UnexpectedMessage() {}
+
+  /** The sender's rank in the communicator. */
+  public int source() {
+    return source;
+  }
+
+  /** The message's tag. */
+  public int tag() {
+    return tag;
+  }
+
+  /** The message's stamp. */
+  public int stamp() {
+    return stamp;
+  }
+
+  /** Its packed size, or its number of objects. */
+  public long bytes() {
+    return statusBytes();
+  }
+
+  /** Becomes the message with this envelope, keeping its array if that is of about the size. */
+  void expect(MessageTransfer head, int firstBytes) {
+    copyEnvelope(head);
+    movedBytes = 0;
+    int needed = ticket == 0 ? Math.toIntExact(totalBytes) : firstBytes;
+    if (staged == null || staged.length < needed || staged.length > 2L * needed + 64) {
+      staged = (byte[]) UNSAFE.allocateUninitializedArray(byte.class, needed);
+    }
+  }
+
+  /** Moves the bytes out of the heap, if the message is eager and has wholly arrived. */
+  void spill() {
+    if (staged != null && ticket == 0 && movedBytes == totalBytes && movedBytes > 0) {
+      spilled = UNSAFE.allocateMemory(movedBytes);
+      UNSAFE.copyMemory(staged, Memory.BYTES, null, spilled, movedBytes);
+      staged = null;
+    }
+  }
+
+  /** Brings the bytes back into the heap if they were spilled, as the message leaves the queue. */
+  void unspill() {
+    if (spilled != 0) {
+      staged = arrived();
+      UNSAFE.freeMemory(spilled);
+      spilled = 0;
+    }
+  }
+
+  private byte[] arrived() {
+    if (spilled == 0) {
+      return Arrays.copyOf(Objects.requireNonNull(staged), (int) movedBytes);
+    }
+    byte[] copy = new byte[(int) movedBytes];
+    UNSAFE.copyMemory(null, spilled, copy, Memory.BYTES, movedBytes);
+    return copy;
+  }
+
+  void append(@Nullable Object base, long address, int bytes) {
+    byte[] target = Objects.requireNonNull(staged);
+    Objects.checkFromIndexSize(movedBytes, bytes, target.length);
+    UNSAFE.copyMemory(base, address, target, Memory.BYTES + movedBytes, bytes);
+    movedBytes += bytes;
+  }
+
+  Traffic.Head asTraffic(int receiver) {
+    return new Traffic.Head(envelope(peer, receiver), ticket, arrived());
+  }
+
+  @Override
+  public String recordKind() {
+    return KIND;
+  }
+
+  @Override
+  public void loadRecord(RecordReader in) {
+    super.loadRecord(in);
+    claimed = true;
+    if (staged == null || staged.length < movedBytes) {
+      throw in.malformed("a probed message has lost its bytes");
+    }
+  }
+}

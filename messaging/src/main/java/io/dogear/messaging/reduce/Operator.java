@@ -1,4 +1,0 @@
-package io.dogear.messaging.reduce;
-
-/** An associative operation on the items of a datatype. */
-public sealed interface Operator permits Builtin, UserOperator {}

@@ -1,0 +1,77 @@
+package mpi;
+
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.Contexts;
+import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.comm.RankGroup;
+import io.dogear.messaging.engine.CompletionOutlook;
+import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Receive;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The root's side of an accept: it learns who knocks, and only then makes the intercommunicator.
+ */
+final class AcceptCall extends Creation {
+  private Receive knock = new Receive();
+  private boolean answered;
+
+  /** Starts waiting at a port of this rank. */
+  void listen(Engine engine, Port port) {
+    knock.from(Contexts.PORTS, Engine.ANY_SOURCE, port.number());
+    engine.start(knock);
+  }
+
+  @Override
+  public boolean isDone(Engine engine) {
+    if (knock.failure() != null) {
+      return true;
+    } else if (!answered && knock.isComplete()) {
+      Communicator local = comm().communicator(name());
+      follow(Port.bridge(engine, local, local.rank(), knock.source()));
+      answered = true;
+    }
+    return answered && super.isDone(engine);
+  }
+
+  @Override
+  public CompletionOutlook prospect(Engine engine) {
+    return engine.finalizing().of(knock, outsiders(engine));
+  }
+
+  @Override
+  public void giveUp(Engine engine) {
+    engine.finalizing().giveUp(knock, outsiders(engine));
+  }
+
+  /** The world ranks that could connect. */
+  private int[] outsiders(Engine engine) {
+    return RankGroup.range(engine.size()).difference(comm().communicator(name()).group()).members();
+  }
+
+  @Override
+  public @Nullable Object finish() {
+    check(knock);
+    return super.finish();
+  }
+
+  @Override
+  public String recordKind() {
+    return "mpi.call.accept/1";
+  }
+
+  @Override
+  public void saveRecord(RecordWriter out) {
+    super.saveRecord(out);
+    out.writeReference(knock, "connection");
+    out.writeBoolean(answered);
+  }
+
+  @Override
+  public void loadRecord(RecordReader in) {
+    super.loadRecord(in);
+    knock = in.read(Receive.class);
+    answered = in.readBoolean();
+  }
+}

@@ -1,0 +1,113 @@
+package io.dogear.messaging.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dogear.datatype.Primitive;
+import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.collective.algorithm.Tuning;
+import io.dogear.messaging.collective.schedule.ScheduleStep;
+import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.comm.ContextHash;
+import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.reduce.BuiltinOperator;
+import io.dogear.messaging.reduce.ReduceOperator;
+import io.dogear.messaging.transport.SeededNetwork;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CollectiveScheduleTest {
+  private static CachedSchedule recipe(CollectiveKind kind, int rank, int size, int count) {
+    CollectiveBuffers buffers = new CollectiveBuffers();
+    buffers.send.set(null, 0, count, TypeMap.of(Primitive.DOUBLE));
+    buffers.receive.set(null, 0, count, TypeMap.of(Primitive.DOUBLE));
+    ReduceOperator op =
+        EnumSet.range(CollectiveKind.REDUCE, CollectiveKind.EXSCAN).contains(kind)
+            ? BuiltinOperator.SUM
+            : null;
+    int root = kind.hasRoot() ? size / 2 : 0;
+    return new CachedSchedule(
+        Communicator.world(rank, size), kind, root, op, buffers, Tuning.BY_SIZE);
+  }
+
+  private static Stream<ScheduleStep> sends(CachedSchedule recipe) {
+    return Arrays.stream(recipe.steps).filter(step -> step.action() == ScheduleStep.Action.SEND);
+  }
+
+  /**
+   * A rank that was saved inside a collective finishes it with ranks that plan it after the
+   * restart. Other messages than these need a new kind of communicator record.
+   */
+  @Test
+  void theMessagesOfEachCollectiveAreAStoredFormat() {
+    long digest = 0;
+    for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.EXSCAN)) {
+      for (int size : new int[] {2, 3, 4, 8, 16, 17}) {
+        for (int count : new int[] {1, 32, 33, 512, 513, 1023, 1024, 8192, 65_536, 300_000}) {
+          CachedSchedule recipe = recipe(kind, 1, size, count);
+          digest = ContextHash.mix(digest, recipe.stamp);
+          for (ScheduleStep send : sends(recipe).toList()) {
+            digest = ContextHash.mix(ContextHash.mix(digest, send.peer()), send.left().bytes());
+          }
+        }
+      }
+    }
+    assertThat(digest).isEqualTo(-4652673115828079761L);
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      names = {
+        "BARRIER",
+        "BROADCAST",
+        "GATHER",
+        "SCATTER",
+        "ALLGATHER",
+        "ALLTOALL",
+        "REDUCE",
+        "ALLREDUCE",
+        "REDUCE_SCATTER",
+        "SCAN",
+        "EXSCAN"
+      })
+  void smallDataTakesLogarithmicallyManyMessages(CollectiveKind kind) {
+    for (int rank : new int[] {0, 1, 500, 999}) {
+      assertThat(sends(recipe(kind, rank, 1000, 1))).hasSizeLessThanOrEqualTo(12);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BROADCAST", "REDUCE", "ALLREDUCE"})
+  void noRankSendsALargeVectorMoreThanTwice(CollectiveKind kind) {
+    int count = 1 << 24;
+    for (int rank : new int[] {0, 1, 512, 1023}) {
+      CachedSchedule recipe = recipe(kind, rank, 1024, count);
+      assertThat(sends(recipe).mapToLong(step -> step.left().bytes()).sum())
+          .isLessThan(16L * count);
+      assertThat(recipe.scratchBytes).isLessThanOrEqualTo(2 << 20);
+    }
+  }
+
+  @Test
+  void aRepeatedCollectiveAllocatesNothing() {
+    Communicator self = Communicator.self(0);
+    Engine engine = new Engine(new SeededNetwork(1, 1).transport(0));
+    Collective call = new Collective();
+    double[] in = {1, 2};
+    double[] out = new double[2];
+    var threads =
+        (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
+    long before = 0;
+    for (int i = -10; i < 10_000; i++) {
+      before = i == 0 ? threads.getCurrentThreadAllocatedBytes() : before;
+      call.send().set(in, 0, 1 + (i & 1), TypeMap.of(Primitive.DOUBLE));
+      call.receive().set(out, 0, 1 + (i & 1), TypeMap.of(Primitive.DOUBLE));
+      call.start(engine, self, CollectiveKind.ALLREDUCE, 0, BuiltinOperator.SUM);
+    }
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(10_000);
+    assertThat(out).isEqualTo(in);
+  }
+}

@@ -1,0 +1,231 @@
+package io.dogear.messaging.collective;
+
+import io.dogear.messaging.collective.algorithm.Tuning;
+import io.dogear.messaging.collective.construct.Construction;
+import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.CompositeOperation;
+import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Traffic;
+import io.dogear.messaging.reduce.ReduceOperator;
+import io.dogear.messaging.transport.SeededNetwork;
+import io.dogear.messaging.transport.Transport;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Ranks on one thread. A seed decides when each starts its task, when frames arrive, and when all
+ * ranks are thrown away and rebuilt from their records.
+ */
+final class SimulatedJob {
+  /** Starts one rank's task. */
+  interface Starter {
+    CompositeOperation start(int rank);
+  }
+
+  final int size;
+  final Random random;
+  final Engine[] engines;
+
+  /** Each rank's communicator, or null for a rank that sits out. */
+  final Communicator[] comms;
+
+  /** The communicator that a rank's collectives really get, for planting bugs. */
+  IntFunction<Communicator> disguise;
+
+  int rebuiltInTheMiddle;
+
+  private final int frameBytes;
+  private SeededNetwork network;
+  private final Collective[] reused;
+  private final CompositeOperation[] tasks;
+  private final Tuning tuning;
+
+  SimulatedJob(int size, long seed, Tuning tuning) {
+    this(size, seed, tuning, Transport.MIN_FRAME_BYTES << (seed & 3));
+  }
+
+  SimulatedJob(int size, long seed, Tuning tuning, int frameBytes) {
+    this.size = size;
+    this.tuning = tuning;
+    this.frameBytes = frameBytes;
+    network = new SeededNetwork(size, seed, frameBytes);
+    random = new Random(seed);
+    engines = new Engine[size];
+    comms = new Communicator[size];
+    disguise = rank -> comms[rank];
+    reused = new Collective[size];
+    tasks = new CompositeOperation[size];
+    Arrays.setAll(engines, rank -> new Engine(new Wire(network, network.transport(rank))));
+    Arrays.setAll(comms, rank -> Communicator.world(rank, size));
+    Arrays.setAll(reused, rank -> new Collective(tuning));
+  }
+
+  /** Runs a collective whose arguments {@code bind} sets, and returns the complete tasks. */
+  CompositeOperation[] collective(
+      CollectiveKind kind,
+      IntUnaryOperator root,
+      ReduceOperator op,
+      BiConsumer<Integer, Collective> bind) {
+    return run(
+        rank -> {
+          bind.accept(rank, reused[rank]);
+          reused[rank].start(engines[rank], disguise.apply(rank), kind, root.applyAsInt(rank), op);
+          return reused[rank];
+        });
+  }
+
+  /** Runs a construction, and returns the communicators that it made. */
+  Communicator[] construct(BiFunction<Engine, Communicator, Construction> start) {
+    CompositeOperation[] done = run(rank -> start.apply(engines[rank], comms[rank]));
+    assertSucceeded(done);
+    return Arrays.stream(done)
+        .map(task -> task == null ? null : ((Construction) task).result())
+        .toArray(Communicator[]::new);
+  }
+
+  /** Goes on with other communicators. */
+  void use(Communicator[] made) {
+    System.arraycopy(made, 0, comms, 0, size);
+  }
+
+  static void assertSucceeded(CompositeOperation[] done) {
+    for (CompositeOperation task : done) {
+      if (task != null && task.failure() != null) {
+        throw task.failure();
+      }
+    }
+  }
+
+  CompositeOperation[] run(Starter starter) {
+    Arrays.fill(tasks, null);
+    int restarts = 2;
+    for (int idle = 0; !isDone(); ) {
+      int rank = random.nextInt(size);
+      if (tasks[rank] == null && comms[rank] != null && random.nextInt(3) == 0) {
+        tasks[rank] = starter.start(rank);
+      } else if (restarts > 0 && random.nextInt(10 * size) == 0) {
+        restarts--;
+        restart();
+      }
+      idle = engines[rank].progress() > 0 ? 0 : idle + 1;
+      if (idle > 2000 * size) {
+        throw new AssertionError("deadlock");
+      }
+    }
+    return tasks.clone();
+  }
+
+  private boolean isDone() {
+    for (int rank = 0; rank < size; rank++) {
+      if (tasks[rank] == null ? comms[rank] != null : !tasks[rank].isComplete()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Stops the job, logs what is in its channels, and goes on with new objects on a new network. */
+  private void restart() {
+    Engine[] old = engines.clone();
+    SeededNetwork oldNetwork = network;
+    network = new SeededNetwork(size, random.nextLong(), frameBytes);
+    List<Runnable> rollBack = new ArrayList<>();
+    List<List<Traffic>> logs = new ArrayList<>();
+    for (int rank = 0; rank < size; rank++) {
+      rebuild(rank).forEach(value -> keep(value, rollBack));
+      List<Traffic> log = new ArrayList<>();
+      logs.add(log);
+      old[rank].listInFlight(log::add);
+      for (int peer = 0; peer < size; peer++) {
+        old[rank].tap(peer, log::add);
+      }
+    }
+    while (!oldNetwork.isQuiet()) {
+      Arrays.stream(old).forEach(Engine::moveFrames);
+    }
+    rollBack.forEach(Runnable::run);
+    for (int rank = 0; rank < size; rank++) {
+      logs.get(rank).forEach(engines[rank]::replay);
+    }
+  }
+
+  /** The old engines write to the buffers as they drain, which a real checkpoint would not see. */
+  private static void keep(Object value, List<Runnable> rollBack) {
+    if (value != null && value.getClass().isArray()) {
+      int length = Array.getLength(value);
+      Object saved = Array.newInstance(value.getClass().componentType(), length);
+      System.arraycopy(value, 0, saved, 0, length);
+      rollBack.add(() -> System.arraycopy(saved, 0, value, 0, length));
+    }
+  }
+
+  /** Replaces a rank's objects, and returns the others that their records refer to. */
+  private List<Object> rebuild(int rank) {
+    if (tasks[rank] != null && !tasks[rank].isComplete()) {
+      rebuiltInTheMiddle++;
+    }
+    RecordCopier copier = new RecordCopier();
+    Engine engine = new Engine(new Wire(network, network.transport(rank)));
+    copier.transfer(engines[rank]::save, engine::load);
+    comms[rank] = copier.copy(comms[rank], Communicator.class);
+    tasks[rank] = copier.copy(tasks[rank], CompositeOperation.class);
+    copier.finish();
+    engine.loaded();
+    engines[rank] = engine;
+    reused[rank] = new Collective(tuning);
+    return copier.referenced;
+  }
+
+  /** A transport that takes no more frames once the job has left its network. */
+  private final class Wire implements Transport {
+    private final SeededNetwork home;
+    private final Transport inner;
+
+    Wire(SeededNetwork home, Transport inner) {
+      this.home = home;
+      this.inner = inner;
+    }
+
+    @Override
+    public int rank() {
+      return inner.rank();
+    }
+
+    @Override
+    public int size() {
+      return inner.size();
+    }
+
+    @Override
+    public int maxFrameBytes(int peer) {
+      return inner.maxFrameBytes(peer);
+    }
+
+    @Override
+    public long claim(int peer, int bytes) {
+      return home.equals(network) ? inner.claim(peer, bytes) : 0;
+    }
+
+    @Override
+    public void publish(int peer, int bytes) {
+      inner.publish(peer, bytes);
+    }
+
+    @Override
+    public int poll(FrameHandler handler) {
+      return inner.poll(handler);
+    }
+
+    @Override
+    public void close() {
+      inner.close();
+    }
+  }
+}

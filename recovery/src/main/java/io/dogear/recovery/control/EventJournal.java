@@ -1,0 +1,91 @@
+package io.dogear.recovery.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.grack.nanojson.JsonObject;
+import com.grack.nanojson.JsonParser;
+import com.grack.nanojson.JsonParserException;
+import com.grack.nanojson.JsonWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The job's events, one JSON object a line. The oldest go when there are too many. */
+public final class EventJournal {
+  private static final long MAX_BYTES = 4 << 20;
+
+  private final Path file;
+  private final Consumer<String> console;
+  private final boolean verbose;
+
+  /** A journal that also tells the console of unusual events, or, if verbose, of all. */
+  public EventJournal(JobFiles job, Consumer<String> console, boolean verbose) {
+    this.file = job.journal();
+    this.console = console;
+    this.verbose = verbose;
+  }
+
+  /** Records an event that the user should see. */
+  public void announce(String event, String message, Map<String, ?> details) {
+    console.accept(message);
+    append(event, message, details);
+  }
+
+  /** Records a routine event. */
+  public void note(String event, String message, Map<String, ?> details) {
+    if (verbose) {
+      console.accept(message);
+    }
+    append(event, message, details);
+  }
+
+  /** The events that are still kept, oldest first. */
+  public static List<JsonObject> read(JobFiles job) throws IOException {
+    List<JsonObject> events = new ArrayList<>();
+    for (Path part : List.of(older(job.journal()), job.journal())) {
+      String text = Files.exists(part) ? new String(Files.readAllBytes(part), UTF_8) : "";
+      for (String line : text.lines().toList()) {
+        try {
+          events.add(JsonParser.object().from(line));
+        } catch (JsonParserException torn) {
+          // It is being written, or its writer was killed.
+        }
+      }
+    }
+    return events;
+  }
+
+  private static Path older(Path file) {
+    return file.resolveSibling(file.getFileName() + ".1");
+  }
+
+  private void append(String event, String message, Map<String, ?> details) {
+    JsonObject line = new JsonObject();
+    line.put("time", Instant.ofEpochMilli(System.currentTimeMillis()).toString());
+    line.put("event", event);
+    line.put("message", message);
+    line.putAll(new TreeMap<>(details));
+    ByteBuffer bytes = ByteBuffer.wrap((JsonWriter.string(line) + "\n").getBytes(UTF_8));
+    try (FileChannel channel = PrivateFiles.open(file, StandardOpenOption.APPEND)) {
+      long length = channel.size();
+      channel.write(bytes);
+      if (bytes.hasRemaining()) {
+        channel.truncate(length);
+      } else if (length > MAX_BYTES) {
+        Files.move(file, older(file), StandardCopyOption.REPLACE_EXISTING);
+      }
+    } catch (IOException e) {
+      // A full disk must not end the job. The console and the status still say what matters.
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package io.dogear.recovery.control;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a supervisor last said about its job. It rewrites this every {@link #BEAT}, which is its
+ * lease on the job directory.
+ *
+ * @param time by the supervisor's clock
+ * @param detail why the job is in this state, or ""
+ * @param decline why the latest checkpoint was given up, or "" if it was not
+ */
+public record JobStatus(
+    Owner owner,
+    long epoch,
+    Instant time,
+    State state,
+    String detail,
+    List<RankStatus> ranks,
+    Counts counts,
+    String decline) {
+
+  /** How often a living supervisor changes its status slot. */
+  public static final Duration BEAT = Duration.ofMillis(500);
+
+  /** What a job is doing. */
+  public enum State {
+    STARTING,
+    RUNNING,
+    CHECKPOINTING,
+    RESTARTING,
+    STOPPING,
+    STOPPED,
+    FINISHED,
+    FAILED,
+    /** The supervisor went away without a word. Only a reader can conclude this. */
+    DEAD;
+
+    /** Whether no supervisor is at work. */
+    public boolean isOver() {
+      return compareTo(STOPPED) >= 0;
+    }
+
+    /** The name that users see. */
+    public String word() {
+      return Json.word(this);
+    }
+  }
+
+  /**
+   * One run of the supervisor.
+   *
+   * @param job the job directory as that process sees it
+   * @param scratch its directory on its own host
+   * @param lease how long it and its ranks may be silent before they count as dead
+   * @param command the program with its arguments and rank count
+   */
+  public record Owner(
+      String token, ProcessId process, Path job, Path scratch, Duration lease, String command) {}
+
+  /** One rank that has started. */
+  public record RankStatus(int rank, ProcessId process, long calls, @Nullable String waitingIn) {}
+
+  /** What has happened under this supervisor. */
+  public record Counts(long restarts, long committed, long declined) {}
+
+  /** The form that is kept in a slot. The beat makes each write differ from the one before. */
+  public JsonObject toJson(long beat) {
+    JsonArray rankArray = new JsonArray();
+    for (RankStatus rank : ranks) {
+      JsonObject json = rank.process.toJson();
+      json.put("rank", rank.rank);
+      json.put("calls", rank.calls);
+      json.put("waitingIn", rank.waitingIn);
+      rankArray.add(json);
+    }
+    return JsonObject.builder()
+        .value("beat", beat)
+        .value("token", owner.token)
+        .object("process", owner.process.toJson())
+        .value("job", owner.job.toString())
+        .value("scratch", owner.scratch.toString())
+        .value("leaseMillis", owner.lease.toMillis())
+        .value("command", owner.command)
+        .value("epoch", epoch)
+        .value("timeMillis", time.toEpochMilli())
+        .value("state", state.word())
+        .value("detail", detail)
+        .array("ranks", rankArray)
+        .value("restarts", counts.restarts)
+        .value("committed", counts.committed)
+        .value("declined", counts.declined)
+        .value("decline", decline)
+        .done();
+  }
+
+  /** The status in a job directory, if there is a whole one. */
+  public static @Nullable JobStatus read(JobFiles job) {
+    JsonObject json = job.status().readSettled();
+    if (json == null) {
+      return null;
+    }
+    List<RankStatus> ranks = new ArrayList<>();
+    for (Object element : json.getArray("ranks")) {
+      JsonObject rank = (JsonObject) element;
+      ranks.add(
+          new RankStatus(
+              rank.getInt("rank"),
+              ProcessId.fromJson(rank),
+              rank.getLong("calls"),
+              rank.getString("waitingIn")));
+    }
+    return new JobStatus(
+        new Owner(
+            json.getString("token"),
+            ProcessId.fromJson(json.getObject("process")),
+            Path.of(json.getString("job")),
+            Path.of(json.getString("scratch")),
+            Duration.ofMillis(json.getLong("leaseMillis")),
+            json.getString("command")),
+        json.getLong("epoch"),
+        Instant.ofEpochMilli(json.getLong("timeMillis")),
+        Json.constant(json, "state", State.values()),
+        json.getString("detail"),
+        ranks,
+        new Counts(json.getLong("restarts"), json.getLong("committed"), json.getLong("declined")),
+        json.getString("decline"));
+  }
+
+  /**
+   * Whether the supervisor that wrote this is still at work in that directory. For one on another
+   * host this waits for its next beat, or for as long as its lease, and so compares no clocks.
+   */
+  public boolean isLive(JobFiles job) {
+    if (state.isOver()) {
+      return false;
+    }
+    if (!owner.process.isHere()) {
+      return beatsWithin(job, owner.lease);
+    }
+    // A copy of a job directory has the status of the original.
+    return owner.process.isAlive()
+        && (job.isSameAs(new JobFiles(owner.job)) || beatsWithin(job, BEAT.multipliedBy(4)));
+  }
+
+  /** Whether anyone writes the job's status within this time. */
+  public static boolean beatsWithin(JobFiles job, Duration patience) {
+    JsonObject first = job.status().readSettled();
+    for (long start = System.nanoTime(); System.nanoTime() - start < patience.toNanos(); ) {
+      LockSupport.parkNanos(50_000_000);
+      JsonObject now = job.status().read();
+      if (now != null && !now.equals(first)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,79 @@
+package io.dogear.recovery.control;
+
+import io.dogear.base.failure.RestartRefusedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Asks a running job for a checkpoint, from any host that sees its directory. */
+public final class OperatorClient {
+  private static final long POLL_NANOS = 10_000_000;
+  private static final int POLLS_PER_CHECK = 50;
+
+  private final JobFiles job;
+  private final JobStatus.Owner supervisor;
+
+  /**
+   * Addresses the supervisor that is at work in a directory.
+   *
+   * @throws RestartRefusedException if there is none
+   */
+  public OperatorClient(JobFiles job) {
+    JobStatus status = JobStatus.read(job);
+    if (status == null || !status.isLive(job)) {
+      String state =
+          status == null || !status.state().isOver() ? "" : "; it has " + status.state().word();
+      throw new RestartRefusedException("no job is running in " + job.directory() + state);
+    }
+    this.job = job;
+    this.supervisor = status.owner();
+  }
+
+  /**
+   * Returns once the checkpoint is durable or has failed; with {@code stop}, once the job is gone.
+   */
+  public RequestProgress checkpoint(
+      @Nullable String name, boolean stop, Consumer<RequestProgress> progress) {
+    ControlFile slot = new ControlFile(job.requests().resolve(PrivateFiles.randomName()));
+    try {
+      slot.create(new OperatorRequest(supervisor.token(), name, stop).toJson());
+      return await(slot, progress);
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "can't ask for a checkpoint in " + job.directory() + ": " + e.getMessage(), e);
+    } finally {
+      PrivateFiles.remove(slot.file());
+    }
+  }
+
+  private RequestProgress await(ControlFile slot, Consumer<RequestProgress> progress) {
+    String shown = "";
+    for (int polls = 1; ; polls++) {
+      boolean gone = polls % POLLS_PER_CHECK == 0 && isGone();
+      if (gone) {
+        // A supervisor shows its last status just before it sends its last answers.
+        LockSupport.parkNanos(JobStatus.BEAT.toNanos());
+      }
+      RequestProgress answer = RequestProgress.read(slot);
+      if (answer != null && answer.result() != RequestProgress.Result.PENDING) {
+        return answer;
+      } else if (gone) {
+        return new RequestProgress(
+            RequestProgress.Result.FAILED, 0, "the job ended before it confirmed the checkpoint");
+      } else if (answer != null && !answer.text().equals(shown)) {
+        shown = answer.text();
+        progress.accept(answer);
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+  }
+
+  private boolean isGone() {
+    JobStatus status = JobStatus.read(job);
+    return status == null
+        ? !JobStatus.beatsWithin(job, supervisor.lease())
+        : !status.owner().token().equals(supervisor.token()) || !status.isLive(job);
+  }
+}

@@ -1,0 +1,219 @@
+package io.dogear.recovery.control;
+
+import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.cut.CutReport;
+import io.dogear.store.RankReceipt;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one rank has to tell its supervisor. Like {@link SupervisorOrders} it is state, and each
+ * change keeps the rest. Not thread-safe.
+ */
+public final class RankReport {
+  /** Keeps a report within the space reserved for it. */
+  private static final int MAX_TEXT_CHARS = 8000;
+
+  /** How far a rank has come. */
+  public enum Phase {
+    LAUNCHED,
+    RESTORING,
+    RUNNING,
+    FINALIZED
+  }
+
+  /** Why a rank gave up. */
+  public enum Cause {
+    /** The program threw or aborted. */
+    PROGRAM,
+    /** The checkpoint is damaged. */
+    CHECKPOINT,
+    /** Restoring crashed, which may or may not be the checkpoint's fault. */
+    CRASH,
+    /** The checkpoint does not fit its surroundings. */
+    REFUSAL,
+    /** Something that another attempt may be spared. */
+    ACCIDENT
+  }
+
+  /** The end of a rank; the text continues "rank N ". */
+  public record Failure(Cause cause, int code, String text) {}
+
+  /** A rank waits, in its call of this number, for any checkpoint above {@code after}. */
+  public record Ask(@Nullable String name, long after, long call) {}
+
+  /** A rank's durable share of a checkpoint. */
+  public record Share(RankReceipt receipt, CutReport cut) {}
+
+  private final JsonObject json;
+
+  /** The report of a rank that has said nothing yet. */
+  public RankReport() {
+    this(new JsonObject());
+  }
+
+  /** A view of what a slot holds. */
+  public RankReport(JsonObject json) {
+    this.json = json;
+  }
+
+  /** The form that is kept in a slot. */
+  public JsonObject toJson() {
+    return json;
+  }
+
+  /** The rank's process, once it has started. */
+  public @Nullable ProcessId process() {
+    return json.has("process") ? ProcessId.fromJson(json.getObject("process")) : null;
+  }
+
+  /** Sets {@link #process()}. */
+  public void process(ProcessId process) {
+    json.put("process", process.toJson());
+  }
+
+  /** How far the rank has come. */
+  public Phase phase() {
+    return Json.constant(json, "phase", Phase.values());
+  }
+
+  /** Sets {@link #phase()}. */
+  public void phase(Phase phase) {
+    json.put("phase", Json.word(phase));
+  }
+
+  /** Notes where the program stands, and counts a beat. */
+  public void progress(long calls, @Nullable String waitingIn, boolean usesMpi) {
+    json.put("beat", beat() + 1);
+    json.put("calls", calls);
+    json.put("waitingIn", waitingIn);
+    json.put("usesMpi", usesMpi);
+  }
+
+  /** Grows for as long as the rank's JVM runs Java code and reaches the job directory. */
+  public long beat() {
+    return json.getLong("beat");
+  }
+
+  /** The number of MPI calls since the start of the job. */
+  public long calls() {
+    return json.getLong("calls");
+  }
+
+  /** The call that the rank is blocked in, if any. */
+  public @Nullable String waitingIn() {
+    return json.getString("waitingIn");
+  }
+
+  /** Whether the program has initialised MPI. */
+  public boolean usesMpi() {
+    return json.getBoolean("usesMpi");
+  }
+
+  /** The rank's latest request for a checkpoint, if any. */
+  public @Nullable Ask ask() {
+    return json.has("askAfter")
+        ? new Ask(json.getString("askName"), json.getLong("askAfter"), json.getLong("askCall"))
+        : null;
+  }
+
+  /** Sets {@link #ask()}. */
+  public void ask(Ask ask) {
+    json.put("askName", ask.name());
+    json.put("askAfter", ask.after());
+    json.put("askCall", ask.call());
+  }
+
+  /** The newest checkpoint that the rank has cut for, or 0. */
+  public long cut() {
+    return json.getLong("cut");
+  }
+
+  /** Sets {@link #cut()}. */
+  public void cut(long number) {
+    json.put("cut", number);
+  }
+
+  /** The newest checkpoint that the rank has drained its channels for, or 0. */
+  public long drained() {
+    return json.getLong("drained");
+  }
+
+  /** Sets {@link #drained()}. */
+  public void drained(long number) {
+    json.put("drained", number);
+  }
+
+  /** The rank's share of this checkpoint, once it is durable. */
+  public @Nullable Share saved(long number) {
+    if (json.getLong("saved") != number) {
+      return null;
+    }
+    return new Share(
+        RankReceipt.fromBytes(HexFormat.of().parseHex(json.getString("receipt"))),
+        new CutReport(json.getLong("pauseNanos"), json.getLong("inFlight")));
+  }
+
+  /** Sets {@link #saved(long)}. */
+  public void saved(long number, Share share) {
+    json.put("saved", number);
+    json.put("receipt", HexFormat.of().formatHex(share.receipt().toBytes()));
+    json.put("pauseNanos", share.cut().pauseNanos());
+    json.put("inFlight", share.cut().inFlight());
+  }
+
+  /** Why the rank declined this checkpoint, if it did. */
+  public @Nullable String declined(long number) {
+    return json.getLong("declined") == number ? json.getString("declineReason") : null;
+  }
+
+  /** Sets {@link #declined(long)}. */
+  public void declined(long number, String reason) {
+    json.put("declined", number);
+    json.put("declineReason", shorten(reason));
+  }
+
+  /** The signal, if any, that told this rank to stop. */
+  public int stopSignal() {
+    return json.getInt("stopSignal");
+  }
+
+  /** Sets {@link #stopSignal()}. */
+  public void stopSignal(int number) {
+    json.put("stopSignal", number);
+  }
+
+  /** Whether the program itself is ending the JVM, whatever its exit code looks like. */
+  public boolean isExiting() {
+    return json.getBoolean("exiting");
+  }
+
+  /** Sets {@link #isExiting}. */
+  public void exiting() {
+    json.put("exiting", true);
+  }
+
+  /** Why the rank gave up, if it did. */
+  public @Nullable Failure failure() {
+    if (!json.has("cause")) {
+      return null;
+    }
+    Cause cause = Json.constant(json, "cause", Cause.values());
+    return new Failure(cause, json.getInt("code"), json.getString("failure"));
+  }
+
+  /** Sets {@link #failure()}, unless there was an earlier one. */
+  public void failure(Failure failure) {
+    json.putIfAbsent("cause", Json.word(failure.cause()));
+    json.putIfAbsent("code", failure.code());
+    json.putIfAbsent("failure", shorten(failure.text()));
+  }
+
+  /** Keeps both ends, since a stack trace closes with its root cause. */
+  private static String shorten(String text) {
+    int half = MAX_TEXT_CHARS / 2;
+    return text.length() <= MAX_TEXT_CHARS
+        ? text
+        : text.substring(0, half) + "\n\t[...]\n" + text.substring(text.length() - half);
+  }
+}

@@ -1,0 +1,94 @@
+package io.dogear.recovery.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.grack.nanojson.JsonObject;
+import com.grack.nanojson.JsonParser;
+import com.grack.nanojson.JsonParserException;
+import com.grack.nanojson.JsonWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a rank under test has seen in one of its calls. Each rank appends these to a file of its
+ * own.
+ *
+ * @param site the call's name and the program's line, such as {@code recv at
+ *     Ring.main(Ring.java:9)}
+ * @param detail depends on the kind
+ */
+public record TraceEvent(Kind kind, int rank, long call, String site, String detail) {
+  /** The property that puts ranks under test. It names the directory for their files. */
+  public static final String DIRECTORY = "dogear.watch";
+
+  /** The property that asks for {@link Kind#CALL}. */
+  public static final String CENSUS = "dogear.watch.calls";
+
+  /** The property with messages to hold: {@code SENDER:RECEIVER:TAG}, separated by commas. */
+  public static final String HOLD = "dogear.watch.hold";
+
+  /** A census has all of a rank's calls up to this one, and a thinning sample of the rest. */
+  public static final int ALL_CALLS = 1000;
+
+  /** Why it was written. */
+  public enum Kind {
+    /** Part of the census. There is a detail if a message was in flight. */
+    CALL,
+    /** The rank tried to cut, for the checkpoint whose number is the detail. */
+    CUT,
+    /** The call has waited for a while; the detail says for what, if that is known. */
+    WAIT,
+    /** A message did not match its receive's type; the detail says how. */
+    MISMATCH
+  }
+
+  /** A rank's file. */
+  public static Path file(Path directory, int rank) {
+    return directory.resolve("rank-" + rank);
+  }
+
+  /** The line that stands for it. */
+  public byte[] toLine() {
+    JsonObject json = new JsonObject();
+    json.put("kind", Json.word(kind));
+    json.put("call", call);
+    json.put("site", site);
+    json.put("detail", detail);
+    return ("\n" + JsonWriter.string(json)).getBytes(UTF_8);
+  }
+
+  /** A rank's sightings, oldest first. */
+  public static List<TraceEvent> read(Path directory, int rank) {
+    List<TraceEvent> sightings = new ArrayList<>();
+    Path file = file(directory, rank);
+    try {
+      String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+      for (String line : text.lines().toList()) {
+        try {
+          JsonObject json = JsonParser.object().from(line);
+          sightings.add(
+              new TraceEvent(
+                  Json.constant(json, "kind", Kind.values()),
+                  rank,
+                  json.getLong("call"),
+                  json.getString("site"),
+                  json.getString("detail")));
+        } catch (JsonParserException torn) {
+          // Its writer was killed.
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return sightings;
+  }
+
+  /** Such as {@code rank 1, call 7: recv at Ring.main(Ring.java:9)}. */
+  public String place() {
+    return "rank " + rank + ", call " + call + ": " + site;
+  }
+}

@@ -1,0 +1,78 @@
+package io.dogear.recovery.supervisor;
+
+import io.dogear.recovery.control.ScriptedCheckpoint;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the user wants a job to be run.
+ *
+ * @param output where each rank's output goes, or null for the supervisor's own streams
+ * @param script checkpoints at exact calls, for tests
+ */
+public record JobSettings(
+    JobSpec subject,
+    Start start,
+    Cadence cadence,
+    Patience patience,
+    @Nullable Path output,
+    List<ScriptedCheckpoint> script) {
+
+  /**
+   * Where the first attempt starts. By default the job resumes if it can.
+   *
+   * @param fresh whether to start anew, from zero or from {@code from}, even if this same command
+   *     has come further
+   * @param from a checkpoint as {@link io.dogear.store.JobStore#locate} takes it
+   * @param batchJob the id of the batch job that gave the command, if any
+   * @param requeued whether that batch job has run before
+   */
+  public record Start(
+      boolean fresh, @Nullable String from, @Nullable String batchJob, boolean requeued) {
+    /** Learns of the batch job from Slurm's variables. */
+    public Start(boolean fresh, @Nullable String from, Map<String, String> environment) {
+      this(
+          fresh,
+          from,
+          environment.get("SLURM_JOB_ID"),
+          !environment.getOrDefault("SLURM_RESTART_COUNT", "0").equals("0"));
+    }
+  }
+
+  /**
+   * When checkpoints are taken, and how many stay.
+   *
+   * @param mtbf the job's mean time between failures
+   */
+  public record Cadence(Every every, Duration mtbf, int keep) {}
+
+  /** The interval between checkpoints. */
+  public sealed interface Every {
+    /** Worked out from their cost. */
+    record Auto() implements Every {}
+
+    /** Only on request. */
+    record Never() implements Every {}
+
+    /** From the end of one to the start of the next. */
+    record Fixed(Duration interval) implements Every {}
+  }
+
+  /**
+   * How much the supervisor puts up with.
+   *
+   * @param maxRestarts in a row, with no new checkpoint between them
+   * @param cutTimeout for all ranks to reach their cut
+   * @param frozenAfter for a stopped rank to be continued
+   * @param lease for a sign of life through the job directory
+   */
+  public record Patience(
+      int maxRestarts,
+      Duration cutTimeout,
+      Duration frozenAfter,
+      Duration lease,
+      @Nullable Duration timeLimit) {}
+}

@@ -1,0 +1,163 @@
+package io.dogear.recovery.supervisor;
+
+import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.control.RequestProgress;
+import io.dogear.recovery.control.ScriptedCheckpoint;
+import io.dogear.recovery.text.Units;
+import io.dogear.store.Checkpoint;
+import io.dogear.store.RankReceipt;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One checkpoint that has begun and is not over. */
+final class PendingCheckpoint {
+  /** The property with the time for which a checkpoint held or loaded the ranks. */
+  static final String COST_NANOS = "cost.nanos";
+
+  final long number;
+  final long begunAt;
+  final List<CheckpointRequest> wishes = new ArrayList<>();
+  private final List<RankReport.Share> shares = new ArrayList<>();
+  private final List<Integer> uncut = new ArrayList<>();
+  private final List<Integer> undrained = new ArrayList<>();
+  private final List<Integer> unsaved = new ArrayList<>();
+  private long allCutAt = -1;
+  private long allDrainedAt = -1;
+  private String told = "";
+
+  PendingCheckpoint(long number, long begunAt) {
+    this.number = number;
+    this.begunAt = begunAt;
+  }
+
+  @Nullable String name() {
+    return wishes.stream()
+        .map(CheckpointRequest::name)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Whether it can serve this wish too; a checkpoint has only one name. */
+  boolean admits(CheckpointRequest wish) {
+    return wish.name() == null || name() == null || wish.name().equals(name());
+  }
+
+  /**
+   * Serves a rank's wish too. The rank takes this checkpoint for its answer, so the rank's name
+   * wins.
+   *
+   * @return the operators' wishes for another name, which need a checkpoint of their own
+   */
+  List<CheckpointRequest> join(CheckpointRequest asked) {
+    List<CheckpointRequest> displaced =
+        admits(asked)
+            ? List.of()
+            : wishes.stream().filter(wish -> wish.lasting() && wish.name() != null).toList();
+    wishes.removeAll(displaced);
+    wishes.add(asked);
+    return displaced;
+  }
+
+  boolean stops() {
+    return wishes.stream().anyMatch(wish -> wish.then() == ScriptedCheckpoint.Then.STOP);
+  }
+
+  /** Takes in the ranks' reports, and says why the checkpoint can't commit, if it can't. */
+  @Nullable String follow(Attempt attempt, long now, Deadlines deadlines) {
+    List<RankReport> reports = attempt.reports();
+    shares.clear();
+    uncut.clear();
+    undrained.clear();
+    unsaved.clear();
+    String obstacle = null;
+    for (int rank = 0; rank < reports.size(); rank++) {
+      RankReport report = reports.get(rank);
+      RankReport.Share share = report.saved(number);
+      if (report.declined(number) != null) {
+        return "rank " + rank + ": " + report.declined(number);
+      } else if (share != null) {
+        shares.add(share);
+      } else if (attempt.hasLeft(rank)) {
+        obstacle = CheckpointCoordinator.ENDING;
+      } else if (report.cut() != number) {
+        uncut.add(rank);
+      } else {
+        (report.drained() == number ? unsaved : undrained).add(rank);
+      }
+    }
+    if (uncut.isEmpty() && allCutAt < 0) {
+      allCutAt = now;
+    }
+    if (uncut.isEmpty() && undrained.isEmpty() && allDrainedAt < 0) {
+      allDrainedAt = now;
+    }
+    int ranks = reports.size();
+    String progress =
+        "%d/%d ranks cut, %d/%d saved".formatted(ranks - uncut.size(), ranks, shares.size(), ranks);
+    if (!progress.equals(told)) {
+      told = progress;
+      tell(RequestProgress.Result.PENDING, progress);
+    }
+    return obstacle == null ? lateness(now, deadlines) : obstacle;
+  }
+
+  /** A phase's time begins when all ranks have ended the phase before it. */
+  private @Nullable String lateness(long now, Deadlines deadlines) {
+    if (!uncut.isEmpty()) {
+      if (now - begunAt < deadlines.cut().toNanos()) {
+        return null;
+      }
+      // The others hear of a checkpoint from rank 0, so they are not to blame while it is late.
+      return ("%s reached no MPI call within %s (--checkpoint-timeout), or with declared state not"
+              + " the agreed point, or did not finish the cut phase there")
+          .formatted(
+              named(uncut.getFirst() == 0 ? List.of(0) : uncut), Units.duration(deadlines.cut()));
+    }
+    boolean draining = !undrained.isEmpty();
+    List<Integer> late = draining ? undrained : unsaved;
+    long since = draining ? allCutAt : allDrainedAt;
+    if (late.isEmpty() || now - since < deadlines.later().toNanos()) {
+      return null;
+    }
+    return "%s did not finish the %s phase within %s (--checkpoint-timeout); check %s"
+        .formatted(
+            named(late),
+            draining ? "drain" : "write",
+            Units.duration(deadlines.missed()),
+            draining ? "that all ranks run and reach each other" : "the job directory's disk");
+  }
+
+  private static String named(List<Integer> ranks) {
+    String names = ranks.stream().limit(8).map(String::valueOf).collect(Collectors.joining(", "));
+    return (ranks.size() == 1 ? "rank " : "ranks ") + names + (ranks.size() > 8 ? ", ..." : "");
+  }
+
+  List<RankReceipt> receipts() {
+    return shares.stream().map(RankReport.Share::receipt).toList();
+  }
+
+  /** Its figures, once all ranks have saved. Waiting for a rank's next call costs nothing. */
+  Map<String, Long> figures(long now) {
+    long pause = shares.stream().mapToLong(share -> share.cut().pauseNanos()).max().orElse(0);
+    return Map.of(
+        Checkpoint.PAUSE_NANOS,
+        pause,
+        Checkpoint.DURATION_NANOS,
+        now - begunAt,
+        Checkpoint.IN_FLIGHT,
+        shares.stream().mapToLong(share -> share.cut().inFlight()).sum(),
+        COST_NANOS,
+        pause + now - allCutAt);
+  }
+
+  void tell(RequestProgress.Result result, String text) {
+    for (CheckpointRequest wish : wishes) {
+      wish.observer().accept(new RequestProgress(result, number, text));
+    }
+  }
+}

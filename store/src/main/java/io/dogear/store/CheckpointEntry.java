@@ -1,0 +1,86 @@
+package io.dogear.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dogear.base.failure.DamagedDataException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checkpoint that a job once committed, whatever has become of it. Its number and name are those
+ * of its directory, so they outlive any damage to its files.
+ */
+public final class CheckpointEntry {
+  static final String BAD_MARK = "bad";
+
+  private static final int MAX_REASON_BYTES = 4096;
+  private static final Pattern DIRECTORY_NAME =
+      Pattern.compile("(" + CheckpointNames.NUMBER + ")(?:-(" + CheckpointNames.NAME + "))?");
+
+  private final Disk disk;
+  private final Path directory;
+  private final long number;
+  private final @Nullable String name;
+
+  CheckpointEntry(Disk disk, Path checkpoints, long number, @Nullable String name) {
+    this.disk = disk;
+    this.directory = checkpoints.resolve(name == null ? "" + number : number + "-" + name);
+    this.number = number;
+    this.name = name;
+  }
+
+  static @Nullable CheckpointEntry parse(Disk disk, Path checkpoints, String directoryName) {
+    Matcher parts = DIRECTORY_NAME.matcher(directoryName);
+    return parts.matches()
+        ? new CheckpointEntry(disk, checkpoints, Long.parseLong(parts.group(1)), parts.group(2))
+        : null;
+  }
+
+  /** Later checkpoints have higher numbers. */
+  public long number() {
+    return number;
+  }
+
+  /** The name that the user gave it. */
+  public @Nullable String name() {
+    return name;
+  }
+
+  /** Where it lies. */
+  public Path directory() {
+    return directory;
+  }
+
+  /** Why it failed to restore, if it did. */
+  public @Nullable String markedBad() {
+    Path mark = directory.resolve(BAD_MARK);
+    try {
+      byte[] reason = disk.read(mark, MAX_REASON_BYTES);
+      return reason == null ? null : new String(reason, UTF_8);
+    } catch (IOException e) {
+      throw DiskErrors.cannot("read " + mark, e);
+    }
+  }
+
+  /** As {@link Checkpoint#open(Path)}. */
+  public Checkpoint open() {
+    Checkpoint checkpoint = Checkpoint.open(disk, directory);
+    if (checkpoint.number() != number) {
+      throw new DamagedDataException(
+          directory + " holds the manifest of checkpoint " + checkpoint.number());
+    }
+    return checkpoint;
+  }
+
+  /** The checkpoint, unless it is known to be of no use. */
+  public @Nullable Checkpoint openIfGood() {
+    try {
+      return markedBad() == null ? open() : null;
+    } catch (DamagedDataException e) {
+      return null;
+    }
+  }
+}

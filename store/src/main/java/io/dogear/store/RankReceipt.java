@@ -1,0 +1,44 @@
+package io.dogear.store;
+
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+
+/**
+ * Proof that one rank's share of a checkpoint is durable, and the key to reading it.
+ *
+ * @param bytes the size of the rank's parts
+ * @param writtenBytes the length of the file that the rank wrote
+ * @param indexBytes the length of the index that ends that file
+ * @param indexChecksum the index's CRC32C
+ */
+public record RankReceipt(
+    int rank, long bytes, long writtenBytes, long indexBytes, int indexChecksum) {
+  static final int ENCODED_BYTES = 2 * Integer.BYTES + 3 * Long.BYTES;
+
+  /** The receipt as it travels to the supervisor. */
+  public byte[] toBytes() {
+    return encode(new Encoder()).toBytes();
+  }
+
+  /** Reads what {@link #toBytes} gave. */
+  public static RankReceipt fromBytes(byte[] bytes) {
+    Decoder in = new Decoder(bytes, "a rank's receipt");
+    RankReceipt receipt = decode(in);
+    in.end();
+    return receipt;
+  }
+
+  Encoder encode(Encoder out) {
+    out.putInt(rank).putLong(bytes).putLong(writtenBytes);
+    return out.putLong(indexBytes).putInt(indexChecksum);
+  }
+
+  static RankReceipt decode(Decoder in) {
+    RankReceipt receipt =
+        new RankReceipt(in.getInt(), in.getSize(), in.getSize(), in.getSize(), in.getInt());
+    in.require(
+        receipt.indexBytes <= Math.min(receipt.writtenBytes, Integer.MAX_VALUE - 8),
+        "an index is longer than its file");
+    return receipt;
+  }
+}

@@ -1,0 +1,116 @@
+package io.dogear.store;
+
+import io.dogear.base.failure.DamagedDataException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one rank's file: the blocks that the base checkpoint does not have, then the index. */
+final class RankWriter {
+  private final Disk disk;
+  private final Path work;
+  private final int rank;
+  private final long number;
+  private final Map<String, PartMap> parts = new LinkedHashMap<>();
+  private @Nullable BufferedAppender appender;
+  private @Nullable BaseBlocks base;
+
+  RankWriter(Disk disk, Path work, int rank, long number) {
+    this.disk = disk;
+    this.work = work;
+    this.rank = rank;
+    this.number = number;
+  }
+
+  Path path() {
+    return Epoch.draftIn(work, number).resolve(RankIndex.fileName(rank, number));
+  }
+
+  PartMap addPart(String name) {
+    PartMap part = new PartMap();
+    if (parts.putIfAbsent(name, part) != null) {
+      throw new IllegalArgumentException("there is a part '" + name + "' already");
+    }
+    return part;
+  }
+
+  /** Adds blocks to a part. Their memory must stay as it is until {@link #flush}. */
+  void write(PartMap part, long address, int bytes) throws IOException {
+    BufferedAppender out = appender();
+    for (int done = 0; done < bytes; done += StorageBlocks.BYTES) {
+      long block = address + done;
+      int length = StorageBlocks.first(bytes - done);
+      int checksum = StorageBlocks.checksum(block, length);
+      if (base == null || !base.reuse(part, block, length, checksum)) {
+        part.add(number, out.append(block, length), length, checksum);
+      }
+    }
+  }
+
+  void flush() throws IOException {
+    appender().flush();
+  }
+
+  RankReceipt finish() throws IOException {
+    BufferedAppender out = appender();
+    Map<Long, Long> files = new LinkedHashMap<>();
+    if (base != null) {
+      files.putAll(base.linkInto(Epoch.draftIn(work, number)));
+      copyBlocksOutside(files, base.files());
+    }
+    files.put(number, out.length());
+    byte[] index = new RankIndex(files, parts).toBytes();
+    out.finish(index);
+    long bytes = 0;
+    for (PartMap part : parts.values()) {
+      bytes += part.length();
+    }
+    int checksum = StorageBlocks.checksum(ByteBuffer.wrap(index));
+    return new RankReceipt(rank, bytes, out.length(), index.length, checksum);
+  }
+
+  /** Copies into the new file the reused blocks whose old files were not linked. */
+  private void copyBlocksOutside(Map<Long, Long> linked, RankFiles old) throws IOException {
+    BufferedAppender out = appender();
+    for (PartMap part : parts.values()) {
+      for (PartMap.Extent extent : part.extents()) {
+        if (extent.file == number || linked.containsKey(extent.file)) {
+          continue;
+        }
+        long offset = out.length();
+        for (long done = 0; done < extent.bytes; done += ReadAheadBuffer.BYTES) {
+          int bytes = (int) Math.min(extent.bytes - done, ReadAheadBuffer.BYTES);
+          try {
+            out.append(old.window(extent.file).fetchChecked(part, extent, done, bytes), bytes);
+          } catch (DamagedDataException e) {
+            throw new IOException(e.getMessage(), e);
+          }
+          out.flush();
+        }
+        extent.file = number;
+        extent.offset = offset;
+      }
+    }
+  }
+
+  /** Closes the files. What an unfinished one holds is for {@link Epoch#abandon} to delete. */
+  void close() {
+    try (BufferedAppender _ = appender;
+        BaseBlocks _ = base) {
+      parts.clear();
+    } catch (IOException e) {
+      // A finished file is forced and closed by now, and nothing rests on the others.
+    }
+  }
+
+  private BufferedAppender appender() throws IOException {
+    if (appender == null) {
+      appender = new BufferedAppender(disk.create(path()));
+      base = BaseBlocks.forDraft(disk, work, number, rank);
+    }
+    return appender;
+  }
+}
