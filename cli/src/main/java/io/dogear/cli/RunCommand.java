@@ -2,6 +2,7 @@ package io.dogear.cli;
 
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProgramInvocation;
@@ -49,8 +50,6 @@ import picocli.CommandLine.TypeConversionException;
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunCommand implements Callable<Integer> {
-  private static final Duration MIN_LEASE = Duration.ofSeconds(2);
-
   @Mixin ProgramOptions program;
 
   @Option(
@@ -190,7 +189,7 @@ final class RunCommand implements Callable<Integer> {
     require(maxRestarts >= 0, "--max-restarts can't be negative");
     require(!Path.of("").equals(directory), "--dir is empty; is a variable unset?");
     require(!Path.of("").equals(output), "--output is empty; is a variable unset?");
-    require(lease.compareTo(MIN_LEASE) >= 0, "--lease must be at least 2s");
+    require(lease.compareTo(Lease.SHORTEST.length()) >= 0, "--lease must be at least 2s");
     for (ScriptedCheckpoint step : script) {
       require(
           Math.max(step.rank(), step.victim()) < program.ranks,
@@ -200,7 +199,7 @@ final class RunCommand implements Callable<Integer> {
         new JobSpec(invocation, program.ranks, program.jvmOptions, program.convention),
         new JobSettings.Start(fresh, from, System.getenv()),
         new JobSettings.Cadence(every, mtbf, keep),
-        new JobSettings.Patience(maxRestarts, cutTimeout, frozenAfter, lease, timeLimit),
+        new JobSettings.Patience(maxRestarts, cutTimeout, frozenAfter, new Lease(lease), timeLimit),
         output == null ? null : output.toAbsolutePath(),
         script);
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.store.JobStore;
@@ -142,7 +143,12 @@ class DogearTest {
     Path directory = JobStore.create(parent.resolve("a\"b")).directory();
     JobStatus.Owner owner =
         new JobStatus.Owner(
-            "token", ProcessId.current(), directory, parent, Duration.ofSeconds(20), "Main");
+            "token",
+            ProcessId.current(),
+            directory,
+            parent,
+            new Lease(Duration.ofSeconds(20)),
+            "Main");
     List<JobStatus.RankStatus> ranks =
         List.of(new JobStatus.RankStatus(0, ProcessId.current(), 12, "recv"));
     JobStatus status =

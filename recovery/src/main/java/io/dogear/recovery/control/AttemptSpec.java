@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param work the directory of the attempt's epoch, for drafts of checkpoints
  * @param checkpoint the directory of the checkpoint to resume, if any
  * @param output the directory that the launcher sends the ranks' output to, if any
- * @param lease how long a rank may run on without managing to write its report
  */
 public record AttemptSpec(
     ProgramInvocation program,
@@ -27,7 +26,7 @@ public record AttemptSpec(
     @Nullable Path checkpoint,
     @Nullable Path output,
     List<ScriptedCheckpoint> script,
-    Duration lease) {
+    Lease lease) {
 
   JsonObject toJson() {
     List<String> steps = new ArrayList<>();
@@ -46,7 +45,7 @@ public record AttemptSpec(
         .value("checkpoint", Json.text(checkpoint))
         .value("output", Json.text(output))
         .array("script", steps)
-        .value("leaseMillis", lease.toMillis())
+        .value("leaseMillis", lease.length().toMillis())
         .done();
   }
 
@@ -67,6 +66,6 @@ public record AttemptSpec(
         Json.path(json, "checkpoint"),
         Json.path(json, "output"),
         script,
-        Duration.ofMillis(json.getLong("leaseMillis")));
+        new Lease(Duration.ofMillis(json.getLong("leaseMillis"))));
   }
 }

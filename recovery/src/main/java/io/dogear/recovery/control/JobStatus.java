@@ -7,12 +7,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a supervisor last said about its job. It rewrites this every {@link #BEAT}, which is its
- * lease on the job directory.
+ * What a supervisor last said about its job. It rewrites this every {@link Lease#BEAT}, which is
+ * its lease on the job directory.
  *
  * @param time by the supervisor's clock
  * @param detail why the job is in this state, or ""
@@ -27,9 +26,6 @@ public record JobStatus(
     List<RankStatus> ranks,
     Counts counts,
     String decline) {
-
-  /** How often a living supervisor changes its status slot. */
-  public static final Duration BEAT = Duration.ofMillis(500);
 
   /** What a job is doing. */
   public enum State {
@@ -60,11 +56,10 @@ public record JobStatus(
    *
    * @param job the job directory as that process sees it
    * @param scratch its directory on its own host
-   * @param lease how long it and its ranks may be silent before they count as dead
    * @param command the program with its arguments and rank count
    */
   public record Owner(
-      String token, ProcessId process, Path job, Path scratch, Duration lease, String command) {}
+      String token, ProcessId process, Path job, Path scratch, Lease lease, String command) {}
 
   /** One rank that has started. */
   public record RankStatus(int rank, ProcessId process, long calls, @Nullable String waitingIn) {}
@@ -88,7 +83,7 @@ public record JobStatus(
         .object("process", owner.process.toJson())
         .value("job", owner.job.toString())
         .value("scratch", owner.scratch.toString())
-        .value("leaseMillis", owner.lease.toMillis())
+        .value("leaseMillis", owner.lease.length().toMillis())
         .value("command", owner.command)
         .value("epoch", epoch)
         .value("timeMillis", time.toEpochMilli())
@@ -124,7 +119,7 @@ public record JobStatus(
             ProcessId.fromJson(json.getObject("process")),
             Path.of(json.getString("job")),
             Path.of(json.getString("scratch")),
-            Duration.ofMillis(json.getLong("leaseMillis")),
+            new Lease(Duration.ofMillis(json.getLong("leaseMillis"))),
             json.getString("command")),
         json.getLong("epoch"),
         Instant.ofEpochMilli(json.getLong("timeMillis")),
@@ -144,23 +139,10 @@ public record JobStatus(
       return false;
     }
     if (!owner.process.isHere()) {
-      return beatsWithin(job, owner.lease);
+      return owner.lease.isRenewedIn(job.status());
     }
     // A copy of a job directory has the status of the original.
     return owner.process.isAlive()
-        && (job.isSameAs(new JobFiles(owner.job)) || beatsWithin(job, BEAT.multipliedBy(4)));
-  }
-
-  /** Whether anyone writes the job's status within this time. */
-  public static boolean beatsWithin(JobFiles job, Duration patience) {
-    JsonObject first = job.status().readSettled();
-    for (long start = System.nanoTime(); System.nanoTime() - start < patience.toNanos(); ) {
-      LockSupport.parkNanos(50_000_000);
-      JsonObject now = job.status().read();
-      if (now != null && !now.equals(first)) {
-        return true;
-      }
-    }
-    return false;
+        && (job.isSameAs(new JobFiles(owner.job)) || Lease.SHORTEST.isRenewedIn(job.status()));
   }
 }

@@ -54,7 +54,7 @@ public final class OperatorClient {
       boolean gone = polls % POLLS_PER_CHECK == 0 && isGone();
       if (gone) {
         // A supervisor shows its last status just before it sends its last answers.
-        LockSupport.parkNanos(JobStatus.BEAT.toNanos());
+        LockSupport.parkNanos(Lease.BEAT.toNanos());
       }
       RequestProgress answer = RequestProgress.read(slot);
       if (answer != null && answer.result() != RequestProgress.Result.PENDING) {
@@ -73,7 +73,7 @@ public final class OperatorClient {
   private boolean isGone() {
     JobStatus status = JobStatus.read(job);
     return status == null
-        ? !JobStatus.beatsWithin(job, supervisor.lease())
+        ? !supervisor.lease().isRenewedIn(job.status())
         : !status.owner().token().equals(supervisor.token()) || !status.isLive(job);
   }
 }

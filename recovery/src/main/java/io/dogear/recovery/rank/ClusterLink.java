@@ -7,8 +7,8 @@ import io.dogear.messaging.transport.foreign.ClusterTransport;
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.messaging.transport.foreign.MpiLibraryException;
 import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.text.Units;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
@@ -58,12 +58,12 @@ public final class ClusterLink {
   }
 
   Transport connect(Route route) {
-    watch(this::pulse, () -> true, Lease::halt);
+    watch(this::pulse, () -> true, LeaseWatchdog::halt);
     ClusterTransport transport = join(route);
     for (int peer : transport.watched()) {
       String silence =
           "heard nothing from rank %d, on another host, for %s"
-              .formatted(peer, Units.duration(assignment.lease()));
+              .formatted(peer, Units.duration(assignment.lease().length()));
       watch(() -> transport.beatsFrom(peer), transport::isOpen, () -> fate.accident(silence));
     }
     return transport;
@@ -97,18 +97,17 @@ public final class ClusterLink {
 
   /** Acts when a count that should be growing has stood still for a lease. */
   private void watch(LongSupplier count, BooleanSupplier wanted, Runnable silent) {
-    Duration interval = assignment.lease().dividedBy(LOOKS_PER_LEASE);
+    long intervalNanos = Math.ceilDiv(assignment.lease().length().toNanos(), LOOKS_PER_LEASE);
+    Lease.Tracker tracker = assignment.lease().track(0);
     Runnable looking =
         () -> {
-          long highest = 0;
-          for (int still = 0; still < LOOKS_PER_LEASE; ) {
+          for (long now = 0; !tracker.hasExpired(now); ) {
             // An interrupt from the program would end each wait at once.
             boolean _ = Thread.interrupted();
-            LockSupport.parkNanos(interval.toNanos());
+            LockSupport.parkNanos(intervalNanos);
             try {
-              long seen = count.getAsLong();
-              still = seen > highest ? 0 : still + 1;
-              highest = Math.max(highest, seen);
+              tracker.observe(count.getAsLong(), now + intervalNanos);
+              now += intervalNanos;
             } catch (OutOfMemoryError e) {
               // The program has filled the heap. It either makes room or fails by itself.
             }

@@ -67,7 +67,7 @@ public final class RankMain implements RankHost {
   private RankMain(RankArguments placement, AttemptSpec assignment) {
     this.placement = placement;
     this.assignment = assignment;
-    Lease lease = new Lease(placement, assignment.lease());
+    LeaseWatchdog lease = new LeaseWatchdog(placement, assignment.lease());
     this.reporter = new Reporter(placement.files().report(placement.rank()), lease);
     this.liaison = new SupervisorLink(placement, assignment, reporter);
     this.fate = new RankExit(reporter, assignment.output() != null);
@@ -90,7 +90,7 @@ public final class RankMain implements RankHost {
       assignment = null;
     }
     if (assignment == null) {
-      Lease.halt();
+      LeaseWatchdog.halt();
     } else {
       new RankMain(placement, AttemptSpec.fromJson(assignment)).begin();
     }

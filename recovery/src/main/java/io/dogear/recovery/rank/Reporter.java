@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reporter implements CheckpointListener {
   private final ControlFile slot;
-  private final Lease lease;
+  private final LeaseWatchdog lease;
   private final RankReport report = new RankReport();
   private volatile @Nullable Rank rank;
   private volatile @Nullable Runnable onAsk;
 
-  Reporter(ControlFile slot, Lease lease) {
+  Reporter(ControlFile slot, LeaseWatchdog lease) {
     this.slot = slot;
     this.lease = lease;
     report.process(ProcessId.current());
@@ -87,7 +87,7 @@ final class Reporter implements CheckpointListener {
           1,
           "lost Dogear's thread '" + thread.getName() + "' to " + cause);
     } finally {
-      Lease.halt();
+      LeaseWatchdog.halt();
     }
   }
 
@@ -132,7 +132,7 @@ final class Reporter implements CheckpointListener {
       slot.write(report.toJson());
       lease.renewed();
     } catch (NoSuchFileException revoked) {
-      Lease.halt();
+      LeaseWatchdog.halt();
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

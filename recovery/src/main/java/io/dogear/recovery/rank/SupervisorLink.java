@@ -17,10 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class SupervisorLink {
   private static final long MIN_POLL_NANOS = 1_000_000;
   private static final long MAX_POLL_NANOS = 50_000_000;
-  private static final long MIN_BEAT_NANOS = 500_000_000;
-
-  /** Bounds what all ranks together ask of a shared file system. */
-  private static final long BEAT_NANOS_PER_RANK = 5_000_000;
 
   private final ControlFile slot;
   private final Reporter reporter;
@@ -42,8 +38,7 @@ final class SupervisorLink {
     this.slot = placement.files().orders();
     this.reporter = reporter;
     this.leads = placement.rank() == 0;
-    long wanted = Math.max(MIN_BEAT_NANOS, assignment.ranks() * BEAT_NANOS_PER_RANK);
-    this.beatNanos = Math.min(wanted, assignment.lease().toNanos() / 4);
+    this.beatNanos = assignment.lease().rankBeatNanos(assignment.ranks());
     this.thread = Thread.ofPlatform().name("dogear-liaison").daemon().unstarted(this::run);
   }
 

@@ -1,5 +1,6 @@
 package io.dogear.recovery.supervisor;
 
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,12 +68,11 @@ public record JobSettings(
    * @param maxRestarts in a row, with no new checkpoint between them
    * @param cutTimeout for all ranks to reach their cut
    * @param frozenAfter for a stopped rank to be continued
-   * @param lease for a sign of life through the job directory
    */
   public record Patience(
       int maxRestarts,
       Duration cutTimeout,
       Duration frozenAfter,
-      Duration lease,
+      Lease lease,
       @Nullable Duration timeLimit) {}
 }

@@ -8,6 +8,7 @@ import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.LinkedCopies;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
@@ -52,7 +53,8 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
     if (last != null && !last.state().isOver() && !last.owner().process().isHere()) {
       console.accept(
           "waiting up to %s for a sign of the job on %s"
-              .formatted(Units.duration(last.owner().lease()), last.owner().process().host()));
+              .formatted(
+                  Units.duration(last.owner().lease().length()), last.owner().process().host()));
     }
     if (last != null && last.isLive(job)) {
       ProcessId owner = last.owner().process();
@@ -62,7 +64,7 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
     }
     // Someone has claimed an epoch and not said who they are. If they live, they are about to.
     boolean anonymous = seen != (last == null ? 0 : last.epoch());
-    if (anonymous && JobStatus.beatsWithin(job, JobStatus.BEAT.multipliedBy(4))) {
+    if (anonymous && Lease.SHORTEST.isRenewedIn(job.status())) {
       throw new RestartRefusedException("another job has just started in " + job.directory());
     }
     Epoch epoch = store.claim(seen);
@@ -142,13 +144,13 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
       ProcessMark.endProcessesOf(files);
     }
     if (elsewhere) {
-      Duration wait = assignment.lease().plus(assignment.lease().dividedBy(4));
+      Duration wait = assignment.lease().takeoverWait();
       journal.announce(
           "fencing",
           "waiting " + Units.duration(wait) + " for ranks on other hosts to lose their lease",
           Map.of());
       for (long start = System.nanoTime(); System.nanoTime() - start < wait.toNanos(); ) {
-        LockSupport.parkNanos(JobStatus.BEAT.toNanos());
+        LockSupport.parkNanos(Lease.BEAT.toNanos());
       }
     }
   }

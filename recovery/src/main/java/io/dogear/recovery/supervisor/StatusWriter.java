@@ -4,17 +4,14 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.Lease;
 import io.dogear.store.Epoch;
 import io.dogear.store.IoRetry;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps the job's {@link JobStatus} up to date. It has a thread of its own, so that a slow commit
- * or rollback does not look like death.
- */
+/** Keeps the job's {@link JobStatus} up to date, and beats in it. */
 final class StatusWriter implements AutoCloseable {
   private static final int BASE_BYTES = 32 << 10;
   private static final int BYTES_PER_RANK = 256;
@@ -29,7 +26,7 @@ final class StatusWriter implements AutoCloseable {
   StatusWriter(JobFiles job, int ranks) {
     this.slot = job.status();
     this.bytes = BASE_BYTES + ranks * BYTES_PER_RANK;
-    Thread.ofPlatform().name("dogear-beacon").daemon().start(this::run);
+    Lease.startBeating("dogear-status", _ -> write());
   }
 
   /** Shows a status: at once if it says something new, or else with the next beat. */
@@ -49,12 +46,6 @@ final class StatusWriter implements AutoCloseable {
         status.epoch(),
         status.ranks().size(),
         counts.committed() + counts.declined());
-  }
-
-  private void run() {
-    do {
-      LockSupport.parkNanos(JobStatus.BEAT.toNanos());
-    } while (write());
   }
 
   private synchronized boolean write() {

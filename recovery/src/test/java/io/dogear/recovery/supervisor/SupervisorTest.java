@@ -11,6 +11,7 @@ import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.OperatorRequest;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProgramInvocation;
@@ -151,7 +152,11 @@ class SupervisorTest {
             start,
             new JobSettings.Cadence(every, Duration.ofDays(1), 3),
             new JobSettings.Patience(
-                3, Duration.ofHours(1), Duration.ofSeconds(20), Duration.ofSeconds(20), timeLimit),
+                3,
+                Duration.ofHours(1),
+                Duration.ofSeconds(20),
+                new Lease(Duration.ofSeconds(20)),
+                timeLimit),
             null,
             List.of());
     Launcher launcher =
@@ -578,7 +583,8 @@ class SupervisorTest {
     Epoch epoch = JobStore.create(directory).claim(0);
     ProcessId far = new ProcessId("far", "another kernel", ProcessId.current().pid(), 1);
     JobStatus.Owner owner =
-        new JobStatus.Owner("token", far, directory, directory, Duration.ofSeconds(30), "Main");
+        new JobStatus.Owner(
+            "token", far, directory, directory, new Lease(Duration.ofSeconds(30)), "Main");
     JobStatus.Counts none = new JobStatus.Counts(0, 0, 0);
     try (StatusWriter beacon = new StatusWriter(job, size)) {
       beacon.show(
@@ -589,7 +595,8 @@ class SupervisorTest {
     }
 
     JobStatus.Owner brief =
-        new JobStatus.Owner("token", far, directory, directory, Duration.ofMillis(200), "Main");
+        new JobStatus.Owner(
+            "token", far, directory, directory, new Lease(Duration.ofMillis(200)), "Main");
     job.status()
         .write(
             new JobStatus(

@@ -74,7 +74,7 @@ public final class ClusterLauncher implements Launcher {
       PrivateFiles.makeNewDirectory(scratch);
       hosts = configuredHosts();
     } else {
-      takeStock(last, files, assignment.lease());
+      takeStock(last, files, assignment.lease().length());
     }
     LauncherKind kind = site.command.kind;
     int ranks = assignment.ranks();

@@ -4,7 +4,7 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.EventJournal;
-import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
@@ -43,7 +43,7 @@ final class RemoteRanks implements RankProcesses {
   private final JobInput input;
   private final EventJournal journal;
   private final RankReport[] reports;
-  private final long[] heardAt;
+  private final Lease.Tracker[] beats;
   private Map<Integer, Integer> exits = Map.of();
   private boolean launcherEnded;
   private boolean anyReported;
@@ -66,22 +66,22 @@ final class RemoteRanks implements RankProcesses {
     this.input = input;
     this.journal = journal;
     this.reports = new RankReport[assignment.ranks()];
-    this.heardAt = new long[reports.length];
+    this.beats = new Lease.Tracker[reports.length];
     Arrays.fill(reports, new RankReport());
-    Arrays.fill(heardAt, now);
-    Thread.ofPlatform().name("dogear-pulse").daemon().start(this::pulse);
+    Arrays.setAll(beats, _ -> assignment.lease().track(now));
+    Lease.startBeating("dogear-pulse", this::pulse);
   }
 
   /** No rank is this process's child, so this is how they can tell that it has died. */
-  private void pulse() {
-    for (long beat = 1; !closed; beat++) {
-      try {
+  private boolean pulse(long beat) {
+    try {
+      if (!closed) {
         files.pulse().write(JsonObject.builder().value("beat", beat).done());
-      } catch (IOException e) {
-        // The ranks halt if this lasts.
       }
-      LockSupport.parkNanos(JobStatus.BEAT.toNanos());
+    } catch (IOException e) {
+      // The ranks halt if this lasts.
     }
+    return !closed;
   }
 
   /** Whether the ranks came as far as meeting, which is when they begin to beat. */
@@ -117,9 +117,7 @@ final class RemoteRanks implements RankProcesses {
 
   @Override
   public void heard(int rank, RankReport report) {
-    if (report.beat() != reports[rank].beat()) {
-      heardAt[rank] = now;
-    }
+    beats[rank].observe(report.beat(), now);
     reports[rank] = report;
     anyReported = true;
   }
@@ -150,11 +148,9 @@ final class RemoteRanks implements RankProcesses {
     ProcessId process = reports[rank].process();
     if (process == null || reports[rank].beat() == 0) {
       boolean queued = command.kind == LauncherKind.SRUN && !anyReported;
-      return !queued && now - heardAt[rank] > START.toNanos();
+      return !queued && beats[rank].silentNanos(now) > START.toNanos();
     }
-    return process.isHere()
-        ? ProcessId.isStopped(process.pid())
-        : now - heardAt[rank] > assignment.lease().toNanos() / 2;
+    return process.isHere() ? ProcessId.isStopped(process.pid()) : beats[rank].isOverdue(now);
   }
 
   @Override
@@ -192,7 +188,7 @@ final class RemoteRanks implements RankProcesses {
       PrivateFiles.remove(files.report(rank).file());
     }
     long revokedAt = System.nanoTime();
-    Duration lease = assignment.lease();
+    Duration lease = assignment.lease().length();
     await(() -> launcherEnded || exits.size() == reports.length, revokedAt, lease.dividedBy(2));
     if (exits.size() == reports.length) {
       boolean _ = SiteCommand.ends(launcher, endedAlone ? DRAIN : lease.dividedBy(8));
@@ -206,7 +202,7 @@ final class RemoteRanks implements RankProcesses {
       mark.endProcesses();
     }
     if (!harmless && !allGone()) {
-      Duration wait = lease.plus(lease.dividedBy(4));
+      Duration wait = assignment.lease().takeoverWait();
       journal.announce(
           "fencing",
           "waiting up to " + Units.duration(wait) + " for ranks out of reach to lose their lease",

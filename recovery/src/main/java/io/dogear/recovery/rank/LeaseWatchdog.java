@@ -1,30 +1,29 @@
 package io.dogear.recovery.rank;
 
+import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Halts a rank that nobody supervises any more, so that it never touches the program's files after
- * a successor has. Its thread does no I/O on the job directory, which may hang.
+ * Halts a rank whose {@link Lease} has expired or whose parent has died, so that it never touches
+ * the program's files after a successor has. Its thread does no I/O on the job directory, which may
+ * hang.
  */
-final class Lease {
+final class LeaseWatchdog {
   /** Looks like SIGHUP, so that a supervisor that is still there restarts the job. */
   private static final int HALTED = 129;
 
-  private static final long TICK_MILLIS = 100;
+  private static final long TICK_NANOS = 100_000_000;
 
   private final RankArguments placement;
-  private final long allowedTicks;
+  private final Lease lease;
+  private final AtomicLong renewals = new AtomicLong();
 
-  /** Ticks rather than time, since a long collection stops this thread too and is no failure. */
-  private final AtomicLong ticksSinceRenewal = new AtomicLong();
-
-  Lease(RankArguments placement, Duration length) {
+  LeaseWatchdog(RankArguments placement, Lease lease) {
     this.placement = placement;
-    this.allowedTicks = length.toMillis() / TICK_MILLIS;
+    this.lease = lease;
   }
 
   void watch() {
@@ -36,7 +35,7 @@ final class Lease {
   }
 
   void renewed() {
-    ticksSinceRenewal.set(0);
+    renewals.incrementAndGet();
   }
 
   static void halt() {
@@ -44,7 +43,9 @@ final class Lease {
   }
 
   private void tick() {
-    while (ticksSinceRenewal.incrementAndGet() <= allowedTicks) {
+    Lease.Tracker tracker = lease.track(0);
+    // The clock is the sum of the pauses, since a long garbage collection stops this thread too.
+    for (long now = 0; !tracker.hasExpired(now); ) {
       try {
         if (ProcessId.isOrphanOf(placement.parent())) {
           ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
@@ -56,7 +57,9 @@ final class Lease {
       }
       // An interrupt from the program would end each wait at once, and so use up the lease.
       boolean _ = Thread.interrupted();
-      LockSupport.parkNanos(TICK_MILLIS * 1_000_000);
+      LockSupport.parkNanos(TICK_NANOS);
+      now += TICK_NANOS;
+      tracker.observe(renewals.get(), now);
     }
     halt();
   }
