@@ -1731,7 +1731,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
   }
 
   final void bind(@Nullable Communicator communicator) {
-    CurrentRank.current().holdings().replace(this.communicator, communicator);
+    CurrentRank.current().liveHandles().replace(this.communicator, communicator);
     this.communicator = communicator;
   }
 

@@ -11,7 +11,7 @@ final class ReturningCall extends MpiCall {
   private @Nullable Object result;
 
   static <T> T await(Rank rank, String method, T result) {
-    if (!rank.isAlerted()) {
+    if (!rank.isArmed()) {
       rank.countCall();
       return result;
     }

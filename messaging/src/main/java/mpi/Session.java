@@ -126,7 +126,7 @@ final class Session implements Stateful {
     Rank rank = CurrentRank.current();
     rank.enter();
     try {
-      rank.holdings().addUncollected(change);
+      rank.liveHandles().addUncollected(change);
     } finally {
       rank.exit();
     }

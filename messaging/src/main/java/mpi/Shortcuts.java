@@ -25,7 +25,7 @@ final class Shortcuts {
       int destination,
       int tag) {
     TypeMap map = Datatype.mapOrNull(type);
-    if (map == null || rank.isAlerted() || tag < 0 || !Envelopes.isPeer(on, destination)) {
+    if (map == null || rank.isArmed() || tag < 0 || !Envelopes.isPeer(on, destination)) {
       return false;
     }
     long origin = BufferRegion.originOf(buffer, offset, map);
@@ -51,7 +51,7 @@ final class Shortcuts {
       int tag) {
     TypeMap map = Datatype.mapOrNull(type);
     if (map == null
-        || rank.isAlerted()
+        || rank.isArmed()
         || (tag < 0 && tag != MPI.ANY_TAG)
         || !(Envelopes.isPeer(on, source) || source == MPI.ANY_SOURCE)) {
       return null;

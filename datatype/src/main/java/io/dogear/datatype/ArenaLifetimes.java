@@ -1,6 +1,6 @@
 package io.dogear.datatype;
 
-import io.dogear.base.jdk.Memory;
+import io.dogear.base.jdk.JdkInternals;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.ReentrantLock;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class ArenaLifetimes {
   private static final ReentrantLock FOREIGN_MOVE = new ReentrantLock();
   private static final long ACTIONS =
-      Memory.UNSAFE.objectFieldOffset(MemorySessionImpl.class, "resourceList");
+      JdkInternals.UNSAFE.objectFieldOffset(MemorySessionImpl.class, "resourceList");
 
   private ArenaLifetimes() {}
 
@@ -41,7 +41,7 @@ public final class ArenaLifetimes {
       throw BufferKinds.refusal(segment, "is confined to another thread");
     }
     if (session.ownerThread() != null) {
-      AwaitMove.putFirst(Memory.UNSAFE.getReference(session, ACTIONS));
+      AwaitMove.putFirst(JdkInternals.UNSAFE.getReference(session, ACTIONS));
     }
     return session;
   }
@@ -90,15 +90,15 @@ public final class ArenaLifetimes {
 
     private static long firstActionField() {
       try (Arena arena = Arena.ofConfined()) {
-        Object actions = Memory.UNSAFE.getReference(arena.scope(), ACTIONS);
-        return Memory.UNSAFE.objectFieldOffset(actions.getClass(), "cache");
+        Object actions = JdkInternals.UNSAFE.getReference(arena.scope(), ACTIONS);
+        return JdkInternals.UNSAFE.objectFieldOffset(actions.getClass(), "cache");
       }
     }
 
     static void putFirst(Object actions) {
-      var first = (ResourceCleanup) Memory.UNSAFE.getReference(actions, FIRST_ACTION);
+      var first = (ResourceCleanup) JdkInternals.UNSAFE.getReference(actions, FIRST_ACTION);
       if (!(first instanceof AwaitMove)) {
-        Memory.UNSAFE.putReference(actions, FIRST_ACTION, new AwaitMove(first));
+        JdkInternals.UNSAFE.putReference(actions, FIRST_ACTION, new AwaitMove(first));
       }
     }
 

@@ -162,7 +162,7 @@ final class BufferMemory {
     for (long done = 0; done < bytes; done += clean.length) {
       int some = (int) Math.min(clean.length, bytes - done);
       for (int i = 0; i < some; i++) {
-        clean[i] = (byte) (Memory.UNSAFE.getByte(packed, at + done + i) == 0 ? 0 : 1);
+        clean[i] = (byte) (Memory.getByte(packed, at + done + i) == 0 ? 0 : 1);
       }
       move(false, offset + done, clean, Memory.BYTES, some);
     }

@@ -77,8 +77,8 @@ public final class ImageRun {
       }
     }
     Rank rank = new Rank(transport);
-    rank.gate(gate);
-    rank.alert();
+    rank.setSafepointHandler(gate);
+    rank.arm();
     CurrentRank.install(rank, null);
     return rank;
   }

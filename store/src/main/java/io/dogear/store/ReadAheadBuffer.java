@@ -1,8 +1,7 @@
 package io.dogear.store;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.jdk.Memory;
 import io.dogear.store.Disk.OpenFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -23,7 +22,7 @@ final class ReadAheadBuffer implements Closeable {
   ReadAheadBuffer(Disk disk, Path path) throws IOException {
     this.path = path;
     this.file = disk.open(path);
-    this.memory = UNSAFE.allocateMemory(BYTES);
+    this.memory = Memory.allocate(BYTES);
   }
 
   /** The address of at most {@link #BYTES} of the file, valid until the next call. */
@@ -62,7 +61,7 @@ final class ReadAheadBuffer implements Closeable {
   /** Must be called once only. */
   @Override
   public void close() throws IOException {
-    UNSAFE.freeMemory(memory);
+    Memory.free(memory);
     file.close();
   }
 }

@@ -1,7 +1,6 @@
 package io.dogear.store;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.base.jdk.Memory;
 import io.dogear.store.part.PartWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -194,7 +193,7 @@ final class StagedDraft implements RankDraft {
           startRun();
         }
         int piece = (int) Math.min(bytes - done, capacity - filled);
-        UNSAFE.copyMemory(base, address + done, null, start + filled, piece);
+        Memory.copy(base, address + done, null, start + filled, piece);
         filled += piece;
         position += piece;
         done += piece;

@@ -1,7 +1,6 @@
 package io.dogear.store;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.base.jdk.Memory;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -56,7 +55,7 @@ final class StagingMemory {
       lent = PageAdvice.lend(address(slab * CHUNKS_PER_SLAB), SLAB_BYTES);
     }
     if (!lent) {
-      allocations.forEach(UNSAFE::freeMemory);
+      allocations.forEach(Memory::free);
       allocations.clear();
       touched = 0;
     }
@@ -69,7 +68,7 @@ final class StagingMemory {
       for (long chunk = nextUntouched(bytes); chunk != 0; chunk = nextUntouched(bytes)) {
         for (int page = 0; page < CHUNK_BYTES; page += StorageBlocks.BYTES) {
           // A write that changes nothing, since a copy may have overtaken us.
-          UNSAFE.getAndAddInt(null, chunk + page, 0);
+          Memory.touch(chunk + page);
         }
       }
     } finally {
@@ -84,7 +83,7 @@ final class StagingMemory {
   private boolean reach(int chunk, boolean hugePages) {
     if (chunk == allocations.size() * CHUNKS_PER_SLAB) {
       try {
-        allocations.add(UNSAFE.allocateMemory(SLAB_BYTES + HUGE_PAGE_BYTES));
+        allocations.add(Memory.allocate(SLAB_BYTES + HUGE_PAGE_BYTES));
       } catch (OutOfMemoryError e) {
         return false;
       }

@@ -1,8 +1,7 @@
 package io.dogear.store;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.jdk.Memory;
 import io.dogear.store.part.PartReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,7 +37,7 @@ final class StoredPart implements PartReader {
       }
       long piece = Math.min(bytes - done, checkedEnd - position);
       long source = checkedAddress + (position - checkedStart);
-      UNSAFE.copyMemory(null, source, base, address + done, piece);
+      Memory.copy(null, source, base, address + done, piece);
       position += piece;
       done += piece;
     }

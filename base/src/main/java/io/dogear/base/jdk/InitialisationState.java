@@ -1,6 +1,6 @@
 package io.dogear.base.jdk;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;

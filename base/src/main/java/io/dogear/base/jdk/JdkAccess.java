@@ -1,10 +1,10 @@
 package io.dogear.base.jdk;
 
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.util.List;
+import jdk.internal.misc.Unsafe;
 
 /**
  * Gets the access to the JDK that messaging needs, in a JVM that was started without Dogear's
@@ -19,8 +19,6 @@ public final class JdkAccess {
           "jdk.internal.misc",
           "jdk.internal.reflect",
           "sun.nio.ch");
-
-  private static final int ALL_MODES = -1;
 
   private JdkAccess() {}
 
@@ -40,15 +38,11 @@ public final class JdkAccess {
 
   private static void grant(Module base, Module own) {
     try {
-      MethodHandles.Lookup lookup = trustedLookup();
-      MethodHandle export =
-          lookup.findVirtual(
-              Module.class,
-              "implAddExports",
-              MethodType.methodType(void.class, String.class, Module.class));
+      ModuleLayer.Controller controller = bootLayerController();
       for (String name : PACKAGES) {
-        export.invoke(base, name, own);
+        controller.addExports(base, name, own);
       }
+      MethodHandles.Lookup lookup = Trusted.LOOKUP;
       lookup
           .findStatic(
               Module.class,
@@ -66,19 +60,35 @@ public final class JdkAccess {
     }
   }
 
-  private static MethodHandles.Lookup trustedLookup() throws ReflectiveOperationException {
+  /** The JDK makes no controller for the boot layer, so this calls the hidden constructor. */
+  private static ModuleLayer.Controller bootLayerController() throws ReflectiveOperationException {
     // By name, since javac's warning about this class can't be suppressed.
     Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-    Constructor<?> hidden =
-        MethodHandles.Lookup.class.getDeclaredConstructor(Class.class, Class.class, int.class);
+    Constructor<?> hidden = ModuleLayer.Controller.class.getDeclaredConstructor(ModuleLayer.class);
     Constructor<?> callable =
         (Constructor<?>)
             factory
                 .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
                 .invoke(
                     factory.getMethod("getReflectionFactory").invoke(null),
-                    MethodHandles.Lookup.class,
+                    ModuleLayer.Controller.class,
                     hidden);
-    return (MethodHandles.Lookup) callable.newInstance(Object.class, null, ALL_MODES);
+    return (ModuleLayer.Controller) callable.newInstance(ModuleLayer.boot());
+  }
+
+  /** Holds the JDK's own lookup, which may reach any member. It needs the packages exported. */
+  static final class Trusted {
+    static final MethodHandles.Lookup LOOKUP = find();
+
+    private Trusted() {}
+
+    private static MethodHandles.Lookup find() {
+      Unsafe unsafe = Unsafe.getUnsafe();
+      Class<?> owner = MethodHandles.Lookup.class;
+      unsafe.ensureClassInitialized(owner);
+      // HotSpot keeps a class's static fields in its Class object.
+      return (MethodHandles.Lookup)
+          unsafe.getReference(owner, unsafe.objectFieldOffset(owner, "IMPL_LOOKUP"));
+    }
   }
 }

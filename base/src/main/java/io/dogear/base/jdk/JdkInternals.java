@@ -1,7 +1,5 @@
 package io.dogear.base.jdk;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
@@ -9,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Map;
 import java.util.Objects;
+import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +15,13 @@ import org.jspecify.annotations.Nullable;
  * LinkageError}. Where a target is a {@code Class}, the member is one of its statics.
  */
 public final class JdkInternals {
+  static {
+    JdkAccess.ensure();
+  }
+
+  /** For the {@code jdk} packages only. All other code uses {@link Memory}. */
+  public static final Unsafe UNSAFE = Unsafe.getUnsafe();
+
   private JdkInternals() {}
 
   /** Loads one of the JDK's classes without initialising it. */
@@ -54,7 +60,7 @@ public final class JdkInternals {
   /** Calls the one constructor of a class. */
   public static Object construct(Class<?> type, @Nullable Object... arguments) {
     try {
-      return Trusted.LOOKUP
+      return JdkAccess.Trusted.LOOKUP
           .unreflectConstructor(type.getDeclaredConstructors()[0])
           .invokeWithArguments(arguments);
     } catch (Throwable e) {
@@ -117,7 +123,7 @@ public final class JdkInternals {
   /** Writes a field, even a final one of an object. */
   public static void set(Object target, String name, @Nullable Object value) {
     try {
-      MethodHandle setter = Trusted.LOOKUP.unreflectSetter(field(target, name));
+      MethodHandle setter = JdkAccess.Trusted.LOOKUP.unreflectSetter(field(target, name));
       if (target instanceof Class) {
         setter.invoke(value);
       } else {
@@ -133,7 +139,7 @@ public final class JdkInternals {
     for (Method method : type.getDeclaredMethods()) {
       if (method.getName().equals(name) && method.getParameterCount() == parameters) {
         try {
-          return Trusted.LOOKUP.unreflect(method);
+          return JdkAccess.Trusted.LOOKUP.unreflect(method);
         } catch (IllegalAccessException e) {
           throw new LinkageError("can't reach " + method, e);
         }
@@ -159,7 +165,7 @@ public final class JdkInternals {
 
   /** The JDK's own lookup, which may reach any member. */
   public static MethodHandles.Lookup trustedLookup() {
-    return Trusted.LOOKUP;
+    return JdkAccess.Trusted.LOOKUP;
   }
 
   /** Whether a class is that of a lambda or a method reference. */
@@ -196,16 +202,5 @@ public final class JdkInternals {
       }
     }
     throw new NoSuchFieldError(type.getName() + "." + name);
-  }
-
-  private static final class Trusted {
-    static final MethodHandles.Lookup LOOKUP = find();
-
-    private static MethodHandles.Lookup find() {
-      UNSAFE.ensureClassInitialized(MethodHandles.Lookup.class);
-      Field field = field(MethodHandles.Lookup.class, "IMPL_LOOKUP");
-      return (MethodHandles.Lookup)
-          UNSAFE.getReference(UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field));
-    }
   }
 }

@@ -95,8 +95,8 @@ public final class Jvmti {
 
   /** A JavaVM and each environment start with the address of their table of functions. */
   private static MemorySegment function(long environment, int index) {
-    long table = Memory.UNSAFE.getLong(environment);
-    return MemorySegment.ofAddress(Memory.UNSAFE.getLong(table + (long) index * Long.BYTES));
+    long table = Memory.getLong(environment);
+    return MemorySegment.ofAddress(Memory.getLong(table + (long) index * Long.BYTES));
   }
 
   private static long call(MemorySegment function, long first, long second, long third) {

@@ -96,7 +96,7 @@ public final class Checkpointer implements SafepointHandler, AutoCloseable {
     this.helper = Thread.ofPlatform().name("dogear-drain").daemon().unstarted(this::help);
     helper.setUncaughtExceptionHandler(listener::broken);
     rank.engine().onMarkers(this::onMarker);
-    rank.gate(this);
+    rank.setSafepointHandler(this);
     helper.start();
   }
 
@@ -122,7 +122,7 @@ public final class Checkpointer implements SafepointHandler, AutoCloseable {
   }
 
   private void wake() {
-    rank.alert();
+    rank.arm();
     LockSupport.unpark(helper);
   }
 
@@ -225,11 +225,11 @@ public final class Checkpointer implements SafepointHandler, AutoCloseable {
   /** Has the rank ask for a checkpoint in each call whose number, from 1, passes the test. */
   public void cutAtCall(LongPredicate calls) {
     script = calls;
-    rank.alert();
+    rank.arm();
   }
 
   @Override
-  public boolean pass(Call call) {
+  public boolean atSafepoint(Call call) {
     if (cutting != null) {
       return true;
     }
@@ -340,12 +340,12 @@ public final class Checkpointer implements SafepointHandler, AutoCloseable {
 
   private void tick() {
     LockSupport.parkNanos(TICK_NANOS);
-    if (failure.isPending() || (atPointsOnly && rank.isAlerted())) {
+    if (failure.isPending() || (atPointsOnly && rank.isArmed())) {
       // The program is computing, and other ranks may be waiting for this one's answer.
       rank.inviteHelper();
       helping = true;
     }
-    rank.alert();
+    rank.arm();
   }
 
   private int helpOnce() {
@@ -397,7 +397,7 @@ public final class Checkpointer implements SafepointHandler, AutoCloseable {
     @Override
     public void wanted() {
       ownReason = null;
-      rank.alert();
+      rank.arm();
     }
 
     @Override
@@ -447,7 +447,7 @@ public final class Checkpointer implements SafepointHandler, AutoCloseable {
         fail(number, e);
       }
       // It may have to stand still now.
-      rank.alert();
+      rank.arm();
     }
 
     @Override

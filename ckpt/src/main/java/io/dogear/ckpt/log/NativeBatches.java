@@ -1,7 +1,5 @@
 package io.dogear.ckpt.log;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.jdk.Memory;
 import java.util.LinkedList;
 import java.util.Queue;
@@ -24,14 +22,14 @@ final class NativeBatches {
   }
 
   void add(byte[] batch) {
-    long address = UNSAFE.allocateMemory(batch.length);
+    long address = Memory.allocate(batch.length);
     try {
       batches.add(new Batch(address, batch.length));
     } catch (OutOfMemoryError e) {
-      UNSAFE.freeMemory(address);
+      Memory.free(address);
       throw e;
     }
-    UNSAFE.copyMemory(batch, Memory.BYTES, null, address, batch.length);
+    Memory.copy(batch, Memory.BYTES, null, address, batch.length);
     bytes += batch.length;
   }
 
@@ -42,7 +40,7 @@ final class NativeBatches {
       return null;
     }
     byte[] batch = new byte[oldest.bytes];
-    UNSAFE.copyMemory(null, oldest.address, batch, Memory.BYTES, batch.length);
+    Memory.copy(null, oldest.address, batch, Memory.BYTES, batch.length);
     dropOldest();
     return batch;
   }
@@ -56,6 +54,6 @@ final class NativeBatches {
   private void dropOldest() {
     Batch oldest = batches.remove();
     bytes -= oldest.bytes;
-    UNSAFE.freeMemory(oldest.address);
+    Memory.free(oldest.address);
   }
 }

@@ -93,7 +93,7 @@ class InFlightTest {
         1,
         m -> {
           Communicator extra = new Communicator(0xabc0, m.world.group(), 0, null, null);
-          m.rank.holdings().replace(null, extra);
+          m.rank.liveHandles().replace(null, extra);
           m.send(extra, 0, 5, 1);
           m.state.checkpoint(null);
         });

@@ -126,7 +126,7 @@ final class ThreadJob {
       rank = new Rank(transport);
       id = transport.rank();
       world = Communicator.world(id, size);
-      rank.holdings().replace(null, world);
+      rank.liveHandles().replace(null, world);
       StateSource source = (n, call, parts) -> declared.source().capture(n, call, parts);
       checkpointer = new Checkpointer(rank, source, this::draft, scratch, this);
       checkpointers.put(id, checkpointer);

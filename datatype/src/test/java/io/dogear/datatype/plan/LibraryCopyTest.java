@@ -1,9 +1,9 @@
 package io.dogear.datatype.plan;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.jdk.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
@@ -40,7 +40,7 @@ class LibraryCopyTest {
       })
   void copiesJustTheAskedBytesOfAnArray(Class<?> element) {
     Object array = Array.newInstance(element, SIZE);
-    copiesJustTheAskedBytes(array, UNSAFE.arrayBaseOffset(array.getClass()));
+    copiesJustTheAskedBytes(array, Memory.arrayStart(array.getClass()));
   }
 
   @Test
@@ -55,7 +55,7 @@ class LibraryCopyTest {
     byte[] data = new byte[SIZE];
     for (int i = 0; i < SIZE; i++) {
       data[i] = (byte) (base instanceof boolean[] ? random.nextInt(2) : random.nextInt());
-      UNSAFE.putByte(base, address + i, data[i]);
+      Memory.putByte(base, address + i, data[i]);
     }
     for (int round = 0; round < 20; round++) {
       int bytes = random.nextInt(LibraryCopy.MIN_BYTES, SIZE);

@@ -1,6 +1,6 @@
 package io.dogear.messaging.call;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -24,13 +24,13 @@ public final class Rank implements Stateful {
 
   private final Engine engine;
   private final EngineLock lock = new EngineLock();
-  private final LiveHandles holdings = new LiveHandles();
+  private final LiveHandles liveHandles = new LiveHandles();
   private final IdleStrategy idler;
   private final ThreadGroup group = Thread.currentThread().getThreadGroup();
   private @Nullable ProgramThreads threads;
-  private @Nullable SafepointHandler gate;
+  private @Nullable SafepointHandler safepointHandler;
   private @Nullable Stateful attachment;
-  private volatile boolean alerted;
+  private volatile boolean armed;
   private boolean closed;
   private long calls;
   private long resumedAtCall;
@@ -51,8 +51,8 @@ public final class Rank implements Stateful {
   }
 
   /** What the program holds beside the engine. */
-  public LiveHandles holdings() {
-    return holdings;
+  public LiveHandles liveHandles() {
+    return liveHandles;
   }
 
   /** Makes the calling thread the main one. Call it before the program starts. */
@@ -88,7 +88,7 @@ public final class Rank implements Stateful {
     return complete(call);
   }
 
-  /** Counts a call that began without an {@link #alert} and was done without {@link #await}. */
+  /** Counts a call that began while the rank was not armed, and was done without {@link #await}. */
   public void countCall() {
     calls++;
   }
@@ -109,8 +109,8 @@ public final class Rank implements Stateful {
   }
 
   private @Nullable Object complete(Call call) {
-    if (alerted) {
-      passGate(call);
+    if (armed) {
+      runSafepointHandler(call);
     }
     if (!call.isDone(engine)) {
       if (call.blocks()) {
@@ -127,8 +127,8 @@ public final class Rank implements Stateful {
       // The program will test again at once.
       idler.yieldIfOversubscribed();
     }
-    if (alerted) {
-      passGate(call);
+    if (armed) {
+      runSafepointHandler(call);
     }
     boolean _ = call.isDone(engine);
   }
@@ -161,8 +161,8 @@ public final class Rank implements Stateful {
             lock.takeBack(lock.letGo());
           }
         }
-        if (alerted) {
-          passGate(call);
+        if (armed) {
+          runSafepointHandler(call);
         }
       } while (!call.isDone(engine));
     } catch (OutOfMemoryError e) {
@@ -184,29 +184,29 @@ public final class Rank implements Stateful {
     return new StalledCallCheck(call, engine, threads);
   }
 
-  private void passGate(Call call) {
-    alerted = false;
-    if (gate != null && !closed && gate.pass(call)) {
-      alerted = true;
+  private void runSafepointHandler(Call call) {
+    armed = false;
+    if (safepointHandler != null && !closed && safepointHandler.atSafepoint(call)) {
+      armed = true;
     }
   }
 
-  /** Sets the gate that an {@link #alert} leads to. */
-  public void gate(SafepointHandler gate) {
-    this.gate = gate;
+  /** Sets the handler that runs after {@link #arm}. */
+  public void setSafepointHandler(SafepointHandler safepointHandler) {
+    this.safepointHandler = safepointHandler;
   }
 
-  /** From any thread: has the gate passed in the call that is waiting, or else in the next. */
-  public void alert() {
-    alerted = true;
+  /** From any thread: has the safepoint handler run in the waiting call, or else in the next. */
+  public void arm() {
+    armed = true;
   }
 
-  /** Whether an alert has yet to be answered. */
-  public boolean isAlerted() {
-    return alerted;
+  /** Whether the safepoint handler is due to run. */
+  public boolean isArmed() {
+    return armed;
   }
 
-  /** Inside a gate: sleeps briefly, and lets other threads have the engine meanwhile. */
+  /** In a safepoint handler: sleeps briefly, and lets other threads have the engine meanwhile. */
   public void pause(long nanos) {
     int holds = lock.letGo();
     LockSupport.parkNanos(nanos);
@@ -302,7 +302,7 @@ public final class Rank implements Stateful {
     out.writeLong(calls);
     out.writeLong(nanoTime());
     out.writeReference(attachment, "MPI");
-    holdings.save(out);
+    liveHandles.save(out);
     engine.save(out);
   }
 
@@ -319,7 +319,7 @@ public final class Rank implements Stateful {
     resumedAtCall = calls;
     clockShiftNanos = in.readLong() - System.nanoTime();
     attachment = in.readNullable(Stateful.class);
-    holdings.load(in);
+    liveHandles.load(in);
     engine.load(in);
   }
 

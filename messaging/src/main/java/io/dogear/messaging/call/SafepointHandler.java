@@ -1,13 +1,14 @@
 package io.dogear.messaging.call;
 
 /**
- * Is given a rank's thread inside a call, where its state is whole, after an {@link Rank#alert}.
+ * Runs at a safepoint after {@link Rank#arm}. A safepoint is a place inside a call where the rank's
+ * messaging state is consistent, and so can be saved.
  */
 public interface SafepointHandler {
   /**
    * Does what must be done here.
    *
-   * @return whether to be called again without another alert
+   * @return whether to be called again at the next safepoint, without being armed again
    */
-  boolean pass(Call call);
+  boolean atSafepoint(Call call);
 }

@@ -1,9 +1,9 @@
 package io.dogear.messaging.call;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.dogear.base.jdk.Memory;
 import io.dogear.messaging.transport.Transport;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -43,24 +43,24 @@ final class SchedulerCalls {
       LockSupport.parkNanos(sleepNanos);
       return;
     }
-    long allowed = UNSAFE.allocateMemory(2 * MASK_BYTES);
+    long allowed = Memory.allocate(2 * MASK_BYTES);
     long free = allowed + MASK_BYTES;
     boolean known = call(GET_MASK, allowed) == 0;
     for (int at = 0; known && at < MASK_BYTES; at += Long.BYTES) {
-      long cores = UNSAFE.getLong(allowed + at);
+      long cores = Memory.getLong(allowed + at);
       for (long rest = cores; rest != 0; rest &= rest - 1) {
         if (others.isCoreTaken(Byte.SIZE * at + Long.numberOfTrailingZeros(rest))) {
           cores &= ~Long.lowestOneBit(rest);
         }
       }
-      UNSAFE.putLong(free + at, cores);
+      Memory.putLong(free + at, cores);
     }
     boolean bound = known && call(SET_MASK, free) == 0;
     LockSupport.parkNanos(sleepNanos);
     if (bound) {
       call(SET_MASK, allowed);
     }
-    UNSAFE.freeMemory(allowed);
+    Memory.free(allowed);
   }
 
   private static int call(MemorySegment function, long mask) {

@@ -1,7 +1,6 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.TypeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -55,25 +54,25 @@ final class FrameFormat {
   private FrameFormat() {}
 
   static int kind(@Nullable Object base, long frame) {
-    return UNSAFE.getInt(base, frame) & 0xffff;
+    return Memory.getInt(base, frame) & 0xffff;
   }
 
   static int slot(@Nullable Object base, long frame) {
-    return UNSAFE.getInt(base, frame) >>> 16;
+    return Memory.getInt(base, frame) >>> 16;
   }
 
   static void putStart(long frame, int kind, int slot, int word, long value) {
-    UNSAFE.putInt(frame, kind | (slot << 16));
-    UNSAFE.putInt(frame + WORD_AT, word);
-    UNSAFE.putLong(frame + VALUE_AT, value);
+    Memory.putInt(frame, kind | (slot << 16));
+    Memory.putInt(frame + WORD_AT, word);
+    Memory.putLong(frame + VALUE_AT, value);
   }
 
   static int tag(@Nullable Object base, long frame) {
-    return UNSAFE.getInt(base, frame + WORD_AT);
+    return Memory.getInt(base, frame + WORD_AT);
   }
 
   static int source(@Nullable Object base, long frame) {
-    return UNSAFE.getInt(base, frame + SOURCE_AT);
+    return Memory.getInt(base, frame + SOURCE_AT);
   }
 
   /** Whether it is a whole message of a predefined type that has this stamp and matches. */
@@ -81,10 +80,10 @@ final class FrameFormat {
       @Nullable Object base, long frame, long context, int source, int tag, int stamp) {
     return kind(base, frame) == WHOLE
         && slot(base, frame) < PREDEFINED_SLOTS
-        && UNSAFE.getLong(base, frame + VALUE_AT) == context
+        && Memory.getLong(base, frame + VALUE_AT) == context
         && MatchQueue.matches(source(base, frame), source)
         && MatchQueue.matches(tag(base, frame), tag)
-        && UNSAFE.getInt(base, frame + STAMP_AT) == stamp;
+        && Memory.getInt(base, frame + STAMP_AT) == stamp;
   }
 
   static void putEnvelope(long frame, int kind, int slot, Send send) {
@@ -94,15 +93,15 @@ final class FrameFormat {
   static void putEnvelope(
       long frame, int kind, int slot, long context, int source, int tag, int stamp) {
     putStart(frame, kind, slot, tag, context);
-    UNSAFE.putInt(frame + SOURCE_AT, source);
-    UNSAFE.putInt(frame + STAMP_AT, stamp);
+    Memory.putInt(frame + SOURCE_AT, source);
+    Memory.putInt(frame + STAMP_AT, stamp);
   }
 
   static void putHead(long frame, int slot, Send send) {
     putEnvelope(frame, HEAD, slot, send);
-    UNSAFE.putLong(frame + COUNT_AT, send.count);
-    UNSAFE.putLong(frame + TOTAL_AT, send.totalBytes);
-    UNSAFE.putLong(frame + TICKET_AT, send.ticket);
+    Memory.putLong(frame + COUNT_AT, send.count);
+    Memory.putLong(frame + TOTAL_AT, send.totalBytes);
+    Memory.putLong(frame + TICKET_AT, send.ticket);
   }
 
   static void getWhole(
@@ -115,17 +114,17 @@ final class FrameFormat {
 
   static void getHead(@Nullable Object base, long frame, TypeMap type, MessageTransfer into) {
     getEnvelope(base, frame, type, into);
-    into.count = UNSAFE.getLong(base, frame + COUNT_AT);
-    into.totalBytes = UNSAFE.getLong(base, frame + TOTAL_AT);
-    into.ticket = UNSAFE.getLong(base, frame + TICKET_AT);
+    into.count = Memory.getLong(base, frame + COUNT_AT);
+    into.totalBytes = Memory.getLong(base, frame + TOTAL_AT);
+    into.ticket = Memory.getLong(base, frame + TICKET_AT);
   }
 
   private static void getEnvelope(
       @Nullable Object base, long frame, TypeMap type, MessageTransfer into) {
     into.type = type;
     into.tag = tag(base, frame);
-    into.context = UNSAFE.getLong(base, frame + VALUE_AT);
+    into.context = Memory.getLong(base, frame + VALUE_AT);
     into.source = source(base, frame);
-    into.stamp = UNSAFE.getInt(base, frame + STAMP_AT);
+    into.stamp = Memory.getInt(base, frame + STAMP_AT);
   }
 }

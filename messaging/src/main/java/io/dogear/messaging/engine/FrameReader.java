@@ -1,7 +1,5 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.transport.Transport;
@@ -131,8 +129,8 @@ final class FrameReader implements Transport.FrameHandler {
           source.failure);
     }
     boolean diverted = source.isDiverted();
-    int word = UNSAFE.getInt(base, frame + FrameFormat.WORD_AT);
-    long value = UNSAFE.getLong(base, frame + FrameFormat.VALUE_AT);
+    int word = Memory.getInt(base, frame + FrameFormat.WORD_AT);
+    long value = Memory.getLong(base, frame + FrameFormat.VALUE_AT);
     head.peer = peer;
     switch (kind) {
       case FrameFormat.WHOLE -> {
@@ -166,7 +164,7 @@ final class FrameReader implements Transport.FrameHandler {
       case FrameFormat.TYPE ->
           onType(source, FrameFormat.slot(base, frame), word, payload(base, frame, bytes));
       case FrameFormat.MARKER -> {
-        long detail = UNSAFE.getLong(base, frame + FrameFormat.DETAIL_AT);
+        long detail = Memory.getLong(base, frame + FrameFormat.DETAIL_AT);
         if (word == Marker.WINDOW) {
           channels.outlet(peer).window(value);
           return true;
@@ -175,7 +173,7 @@ final class FrameReader implements Transport.FrameHandler {
           return true;
         } else if (markerHandler != null) {
           Marker marker = new Marker(word, value, detail);
-          long sentBefore = UNSAFE.getLong(base, frame + FrameFormat.FRAMES_AT);
+          long sentBefore = Memory.getLong(base, frame + FrameFormat.FRAMES_AT);
           markerHandler.onMarker(peer, marker, sentBefore - (source.framesRead - 1));
         }
         // What follows would be held and copied, unless the rank first has its chance to cut.
@@ -198,7 +196,7 @@ final class FrameReader implements Transport.FrameHandler {
       matcher.noRoom = e;
       throw e;
     }
-    UNSAFE.copyMemory(base, address, copy, Memory.BYTES, bytes);
+    Memory.copy(base, address, copy, Memory.BYTES, bytes);
     return copy;
   }
 

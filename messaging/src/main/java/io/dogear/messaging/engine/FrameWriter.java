@@ -1,7 +1,5 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.transport.Transport;
@@ -77,7 +75,7 @@ final class FrameWriter {
       }
       FrameFormat.putStart(
           frame, FrameFormat.TYPE, slot, descriptorSent == 0 ? descriptor.length : 0, 0);
-      UNSAFE.copyMemory(
+      Memory.copy(
           descriptor, Memory.BYTES + descriptorSent, null, frame + FrameFormat.PAYLOAD_AT, bytes);
       publish(FrameFormat.PAYLOAD_AT + bytes);
       descriptorSent += bytes;
@@ -154,8 +152,8 @@ final class FrameWriter {
       return false;
     }
     FrameFormat.putStart(frame, FrameFormat.MARKER, 0, marker.kind(), marker.number());
-    UNSAFE.putLong(frame + FrameFormat.DETAIL_AT, marker.detail());
-    UNSAFE.putLong(frame + FrameFormat.FRAMES_AT, framesSent);
+    Memory.putLong(frame + FrameFormat.DETAIL_AT, marker.detail());
+    Memory.putLong(frame + FrameFormat.FRAMES_AT, framesSent);
     publish(FrameFormat.MARKER_BYTES);
     return true;
   }

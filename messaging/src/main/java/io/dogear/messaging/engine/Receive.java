@@ -1,7 +1,5 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
@@ -133,7 +131,7 @@ public final class Receive extends MessageTransfer {
       try {
         if (staged != null) {
           Objects.checkFromIndexSize(movedBytes, bytes, staged.length);
-          UNSAFE.copyMemory(base, address, staged, Memory.BYTES + movedBytes, bytes);
+          Memory.copy(base, address, staged, Memory.BYTES + movedBytes, bytes);
         } else if (unpacker == null) {
           region.unpack(movedBytes, base, address, bytes);
         } else {

@@ -1,7 +1,5 @@
 package io.dogear.messaging.engine;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import java.util.Arrays;
@@ -47,15 +45,15 @@ public final class UnexpectedMessage extends MessageTransfer {
     movedBytes = 0;
     int needed = ticket == 0 ? Math.toIntExact(totalBytes) : firstBytes;
     if (staged == null || staged.length < needed || staged.length > 2L * needed + 64) {
-      staged = (byte[]) UNSAFE.allocateUninitializedArray(byte.class, needed);
+      staged = (byte[]) Memory.uninitialisedArray(byte.class, needed);
     }
   }
 
   /** Moves the bytes out of the heap, if the message is eager and has wholly arrived. */
   void spill() {
     if (staged != null && ticket == 0 && movedBytes == totalBytes && movedBytes > 0) {
-      spilled = UNSAFE.allocateMemory(movedBytes);
-      UNSAFE.copyMemory(staged, Memory.BYTES, null, spilled, movedBytes);
+      spilled = Memory.allocate(movedBytes);
+      Memory.copy(staged, Memory.BYTES, null, spilled, movedBytes);
       staged = null;
     }
   }
@@ -64,7 +62,7 @@ public final class UnexpectedMessage extends MessageTransfer {
   void unspill() {
     if (spilled != 0) {
       staged = arrived();
-      UNSAFE.freeMemory(spilled);
+      Memory.free(spilled);
       spilled = 0;
     }
   }
@@ -74,14 +72,14 @@ public final class UnexpectedMessage extends MessageTransfer {
       return Arrays.copyOf(Objects.requireNonNull(staged), (int) movedBytes);
     }
     byte[] copy = new byte[(int) movedBytes];
-    UNSAFE.copyMemory(null, spilled, copy, Memory.BYTES, movedBytes);
+    Memory.copy(null, spilled, copy, Memory.BYTES, movedBytes);
     return copy;
   }
 
   void append(@Nullable Object base, long address, int bytes) {
     byte[] target = Objects.requireNonNull(staged);
     Objects.checkFromIndexSize(movedBytes, bytes, target.length);
-    UNSAFE.copyMemory(base, address, target, Memory.BYTES + movedBytes, bytes);
+    Memory.copy(base, address, target, Memory.BYTES + movedBytes, bytes);
     movedBytes += bytes;
   }
 

@@ -44,10 +44,10 @@ final class PairOperators {
     long address = Memory.BYTES + at;
     return switch (type) {
       case BYTE -> packed[at];
-      case CHAR -> Memory.UNSAFE.getCharUnaligned(packed, address);
-      case SHORT -> Memory.UNSAFE.getShortUnaligned(packed, address);
-      case INT, FLOAT -> Memory.UNSAFE.getIntUnaligned(packed, address);
-      default -> Memory.UNSAFE.getLongUnaligned(packed, address);
+      case CHAR -> Memory.getCharUnaligned(packed, address);
+      case SHORT -> Memory.getShortUnaligned(packed, address);
+      case INT, FLOAT -> Memory.getIntUnaligned(packed, address);
+      default -> Memory.getLongUnaligned(packed, address);
     };
   }
 

@@ -30,11 +30,11 @@ public final class ReduceBuffers {
     this.kernel = kernel;
     chunkBytes = Math.clamp(vectorBytes, kernel.operandBytes(), CHUNK_BYTES);
     Class<?> lane = kernel.lane();
-    int length = Math.ceilDiv(chunkBytes, Memory.UNSAFE.arrayIndexScale(lane.arrayType()));
+    int length = Math.ceilDiv(chunkBytes, Memory.elementBytes(lane.arrayType()));
     left = Array.newInstance(lane, length);
     right = Array.newInstance(lane, length);
     inbox = Array.newInstance(lane, length);
-    start = Memory.UNSAFE.arrayBaseOffset(lane.arrayType());
+    start = Memory.arrayStart(lane.arrayType());
     shift = Integer.numberOfTrailingZeros(kernel.value().bytes());
     arithmetic = kernel.isArithmetic();
   }

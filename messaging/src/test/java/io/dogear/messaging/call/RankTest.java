@@ -39,7 +39,7 @@ class RankTest {
   @Test
   void aSleepPassesTheGateAtOnceAndEndsWhenInterrupted() {
     List<String> calls = new ArrayList<>();
-    rank.gate(
+    rank.setSafepointHandler(
         call -> {
           calls.add(call.name() + " " + rank.waitingIn());
           Thread.currentThread().interrupt();
@@ -51,7 +51,7 @@ class RankTest {
               while (rank.waitingIn() == null) {
                 Thread.onSpinWait();
               }
-              rank.alert();
+              rank.arm();
             });
     assertThatThrownBy(() -> rank.sleep(TimeUnit.HOURS.toNanos(1)))
         .isInstanceOf(InterruptedException.class);

@@ -1,7 +1,5 @@
 package io.dogear.messaging.transport;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.jdk.Memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +15,7 @@ import java.util.SplittableRandom;
 public final class SeededNetwork {
   private static final int MAX_FRAME_BYTES = 1 << 16;
   private static final ThreadLocal<Long> SCRATCH =
-      ThreadLocal.withInitial(() -> UNSAFE.allocateMemory(MAX_FRAME_BYTES));
+      ThreadLocal.withInitial(() -> Memory.allocate(MAX_FRAME_BYTES));
 
   private record Channel(int sender, ArrayDeque<byte[]> frames) {}
 
@@ -88,7 +86,7 @@ public final class SeededNetwork {
     @Override
     public void publish(int peer, int bytes) {
       byte[] frame = new byte[bytes];
-      UNSAFE.copyMemory(null, scratch, frame, Memory.BYTES, bytes);
+      Memory.copy(null, scratch, frame, Memory.BYTES, bytes);
       Endpoint receiver = endpoints[peer];
       Channel channel = receiver.bySender.get(rank);
       if (channel == null) {

@@ -80,8 +80,8 @@ final class CallTracer implements SafepointHandler {
         rank.engine().withhold(Integer.parseInt(fields[0]), Integer.parseInt(fields[2]));
       }
     }
-    rank.gate(this);
-    rank.alert();
+    rank.setSafepointHandler(this);
+    rank.arm();
   }
 
   /** The same drafts. Asking for one notes where the rank stands as it is saved. */
@@ -93,7 +93,7 @@ final class CallTracer implements SafepointHandler {
   }
 
   @Override
-  public boolean pass(Call call) {
+  public boolean atSafepoint(Call call) {
     callName = call.name();
     if (callNumber != rank.calls()) {
       callNumber = rank.calls();
@@ -109,7 +109,7 @@ final class CallTracer implements SafepointHandler {
           site(callName),
           String.join(", ", rank.engine().describeReceives()));
     }
-    boolean again = Objects.requireNonNull(next).pass(call);
+    boolean again = Objects.requireNonNull(next).atSafepoint(call);
     if (hasCut.getAsBoolean()) {
       rank.engine().releaseWithheld();
     }

@@ -1,7 +1,6 @@
 package io.dogear.recovery.rank;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.base.jdk.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** Heap that is set aside, so that a rank whose program has filled the heap can still say so. */
@@ -14,7 +13,7 @@ final class HeapReserve {
 
   @SuppressWarnings("unused") // It only takes up room, and its pages are never touched.
   private volatile @Nullable Object reserve =
-      UNSAFE.allocateUninitializedArray(
+      Memory.uninitialisedArray(
           byte.class, Math.clamp(Runtime.getRuntime().maxMemory() / REGIONS, MIN_BYTES, MAX_BYTES));
 
   void release() {

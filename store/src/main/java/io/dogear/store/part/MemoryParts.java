@@ -1,7 +1,5 @@
 package io.dogear.store.part;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.jdk.Memory;
 import java.util.Arrays;
@@ -52,7 +50,7 @@ public final class MemoryParts implements PartSink, PartSource {
       if (end > data.length) {
         data = Arrays.copyOf(data, Math.max(end, 2 * data.length));
       }
-      UNSAFE.copyMemory(base, address, data, Memory.BYTES + length, bytes);
+      Memory.copy(base, address, data, Memory.BYTES + length, bytes);
       length = end;
     }
 
@@ -84,7 +82,7 @@ public final class MemoryParts implements PartSink, PartSource {
     public void read(@Nullable Object base, long address, long bytes) {
       long start = position;
       seek(start + bytes);
-      UNSAFE.copyMemory(data, Memory.BYTES + start, base, address, bytes);
+      Memory.copy(data, Memory.BYTES + start, base, address, bytes);
     }
 
     @Override

@@ -41,12 +41,12 @@ final class ChannelReplay {
       Rank rank, DeclarationExchange peers, RestoredDeclarations saved, Runnable setUpEnded) {
     Engine engine = rank.engine();
     peers.greetAll(NAME);
-    if (!engine.isIdle() || rank.holdings().uncollected() > 0) {
+    if (!engine.isIdle() || rank.liveHandles().uncollected() > 0) {
       throw new RestartRefusedException(
           "rank %d has a request pending at its first checkpoint point, but had none when it was saved. Start it only if the job is not resumed"
               .formatted(engine.rank()));
     }
-    lineUp(rank.holdings().communicators(), saved);
+    lineUp(rank.liveHandles().communicators(), saved);
     dropRepeats(engine, saved.messages());
     saved.messages().forEach(engine::readmit);
     setUpEnded.run();

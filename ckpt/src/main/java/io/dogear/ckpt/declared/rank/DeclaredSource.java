@@ -64,7 +64,7 @@ final class DeclaredSource implements StateSource {
 
   @Override
   public void capture(long number, Call call, PartSink parts) {
-    if (rank.holdings().uncollected() > 0) {
+    if (rank.liveHandles().uncollected() > 0) {
       throw new CheckpointDeclinedException(
           "a request or a matched probe is still pending at the checkpoint point; wait for it"
               + " before the point");
@@ -80,7 +80,7 @@ final class DeclaredSource implements StateSource {
     new DeclaredCatalog(
             List.copyOf(shared.keySet()),
             List.copyOf(perRank.keySet()),
-            rank.holdings().communicators().stream()
+            rank.liveHandles().communicators().stream()
                 .map(
                     each ->
                         new SavedCommunicator(each.context(), each.identity(), each.collectives()))

@@ -1,7 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.base.jdk.Memory;
 import java.lang.foreign.SymbolLookup;
 
 /**
@@ -29,6 +28,6 @@ record Abi(long world, long byteType, long errorsReturn, int anySource, int stat
   }
 
   int source(long status) {
-    return UNSAFE.getInt(status + statusSourceAt);
+    return Memory.getInt(status + statusSourceAt);
   }
 }

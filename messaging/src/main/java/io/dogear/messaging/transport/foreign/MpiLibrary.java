@@ -1,10 +1,10 @@
 package io.dogear.messaging.transport.foreign;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.dogear.base.jdk.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -95,15 +95,15 @@ final class MpiLibrary {
     this.getCount = function("MPI_Get_count");
     this.abi = Abi.of(symbols);
     call(function("MPI_Init_thread"), 0, 0, Abi.THREAD_SERIALIZED, result);
-    if (UNSAFE.getInt(result) < Abi.THREAD_SERIALIZED) {
+    if (Memory.getInt(result) < Abi.THREAD_SERIALIZED) {
       throw new MpiLibraryException(name + " was built without support for threads");
     }
     // By default the library would have the launcher end the job, with nobody told why.
     call(function("MPI_Comm_set_errhandler"), abi.world(), abi.errorsReturn());
     call(function("MPI_Comm_rank"), abi.world(), result);
-    this.rank = UNSAFE.getInt(result);
+    this.rank = Memory.getInt(result);
     call(function("MPI_Comm_size"), abi.world(), result);
-    this.size = UNSAFE.getInt(result);
+    this.size = Memory.getInt(result);
   }
 
   private static boolean loads(String library) {
@@ -157,12 +157,12 @@ final class MpiLibrary {
   /** Whether a message has come from any rank that no receive has matched. */
   boolean probe(int tag, long status) {
     call7(iprobe, abi.anySource(), tag, abi.world(), result, status, 0, 0);
-    return UNSAFE.getInt(result) != 0;
+    return Memory.getInt(result) != 0;
   }
 
   boolean test(long request, long status) {
     call7(test, request, result, status, 0, 0, 0, 0);
-    return UNSAFE.getInt(result) != 0;
+    return Memory.getInt(result) != 0;
   }
 
   /** Withdraws a receive that nothing will match, and frees its request. */
@@ -173,7 +173,7 @@ final class MpiLibrary {
 
   int receivedBytes(long status) {
     call7(getCount, status, abi.byteType(), result, 0, 0, 0, 0);
-    return UNSAFE.getInt(result);
+    return Memory.getInt(result);
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.base.jdk.Memory;
 import io.dogear.messaging.transport.Transport;
 
 /** The one reader of a ring. */
@@ -26,13 +25,13 @@ final class RingReader {
     boolean more = true;
     while (more && frames < MAX_FRAMES) {
       long record = records + (position & (ringBytes - 1));
-      long header = UNSAFE.getLongAcquire(null, record);
+      long header = Memory.getLongAcquire(record);
       if ((int) (header >>> 32) != RingLayout.stamp(position)) {
         break;
       }
       more = handler.onFrame(peer, null, record + RingLayout.HEADER_BYTES, (int) header);
       position += RingLayout.recordBytes((int) header);
-      UNSAFE.putLongRelease(null, readPositionAt, position);
+      Memory.putLongRelease(readPositionAt, position);
       frames++;
     }
     return frames;

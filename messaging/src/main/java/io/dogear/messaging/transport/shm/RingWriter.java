@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import io.dogear.base.jdk.Memory;
 
 /** The one writer of a ring. */
 final class RingWriter {
@@ -23,7 +23,7 @@ final class RingWriter {
   long claim(int frameBytes) {
     long end = position + RingLayout.recordBytes(frameBytes);
     if (end > limit) {
-      limit = UNSAFE.getLongAcquire(null, readPositionAt) + ringBytes - RingLayout.LINE_BYTES;
+      limit = Memory.getLongAcquire(readPositionAt) + ringBytes - RingLayout.LINE_BYTES;
       if (end > limit) {
         return 0;
       }
@@ -34,11 +34,10 @@ final class RingWriter {
   void publish(int frameBytes) {
     long end = position + RingLayout.recordBytes(frameBytes);
     // Old bytes where the next header goes could pass for it. Looking is cheaper than clearing.
-    if ((int) (UNSAFE.getLong(at(end)) >>> 32) == RingLayout.stamp(end)) {
-      UNSAFE.putLong(at(end), 0);
+    if ((int) (Memory.getLong(at(end)) >>> 32) == RingLayout.stamp(end)) {
+      Memory.putLong(at(end), 0);
     }
-    UNSAFE.putLongRelease(
-        null, at(position), ((long) RingLayout.stamp(position) << 32) | frameBytes);
+    Memory.putLongRelease(at(position), ((long) RingLayout.stamp(position) << 32) | frameBytes);
     if (end - position > RingLayout.LINE_BYTES) {
       takeLines(end, Math.min(end - position, MAX_TAKEN_BYTES));
     }
@@ -52,7 +51,7 @@ final class RingWriter {
   private void takeLines(long start, long bytes) {
     long end = Math.min(start + bytes, limit);
     for (long line = start + RingLayout.LINE_BYTES; line < end; line += RingLayout.LINE_BYTES) {
-      UNSAFE.putLong(at(line), 0);
+      Memory.putLong(at(line), 0);
     }
   }
 

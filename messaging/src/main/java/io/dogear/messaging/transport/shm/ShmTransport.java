@@ -1,9 +1,9 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.dogear.base.jdk.Memory;
 import io.dogear.messaging.transport.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -67,15 +67,15 @@ public final class ShmTransport implements Transport {
 
   @Override
   public void announceCore(int core) {
-    if (UNSAFE.getIntOpaque(null, cores[rank]) != core + 1) {
-      UNSAFE.putIntOpaque(null, cores[rank], core + 1);
+    if (Memory.getIntOpaque(cores[rank]) != core + 1) {
+      Memory.putIntOpaque(cores[rank], core + 1);
     }
   }
 
   @Override
   public boolean isCoreTaken(int core) {
     for (int peer = 0; peer < cores.length; peer++) {
-      if (peer != rank && UNSAFE.getIntOpaque(null, cores[peer]) == core + 1) {
+      if (peer != rank && Memory.getIntOpaque(cores[peer]) == core + 1) {
         return true;
       }
     }

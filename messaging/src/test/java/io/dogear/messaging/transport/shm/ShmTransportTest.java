@@ -1,9 +1,9 @@
 package io.dogear.messaging.transport.shm;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.base.jdk.Memory;
 import io.dogear.messaging.transport.Transport;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,9 @@ class ShmTransportTest {
                   while ((address = sender.claim(1, bytes)) == 0) {
                     LockSupport.parkNanos(1);
                   }
-                  UNSAFE.setMemory(address, bytes, (byte) i);
+                  for (int at = 0; at < bytes; at++) {
+                    Memory.putByte(null, address + at, (byte) i);
+                  }
                   sender.publish(1, bytes);
                 }
               });
@@ -41,8 +43,8 @@ class ShmTransportTest {
             (peer, base, address, bytes) -> {
               int i = arrived[0]++;
               assertThat(List.of(peer, bytes)).containsExactly(0, sizeOf(i, largest));
-              assertThat(UNSAFE.getByte(base, address)).isEqualTo((byte) i);
-              assertThat(UNSAFE.getByte(base, address + bytes - 1)).isEqualTo((byte) i);
+              assertThat(Memory.getByte(base, address)).isEqualTo((byte) i);
+              assertThat(Memory.getByte(base, address + bytes - 1)).isEqualTo((byte) i);
               return true;
             });
       }
@@ -64,7 +66,7 @@ class ShmTransportTest {
       int twoLines = 2 * RingLayout.LINE_BYTES - RingLayout.HEADER_BYTES;
       long secondLine = self.claim(0, twoLines) - RingLayout.HEADER_BYTES + RingLayout.LINE_BYTES;
       long nextLap = RingLayout.MAX_RING_BYTES + RingLayout.LINE_BYTES;
-      UNSAFE.putLong(secondLine, ((long) RingLayout.stamp(nextLap) << 32) | 5);
+      Memory.putLong(secondLine, ((long) RingLayout.stamp(nextLap) << 32) | 5);
       self.publish(0, twoLines);
       for (long position = 2 * RingLayout.LINE_BYTES;
           position < nextLap;
