@@ -4,7 +4,7 @@ import io.dogear.base.record.RecordCatalog;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
-import io.dogear.image.stack.hotspot.LiveFrame;
+import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;

@@ -4,10 +4,15 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.record.Stateful;
 import io.dogear.files.tracking.ProgramFiles;
-import io.dogear.image.environment.io.IoAdapters;
-import io.dogear.image.environment.jdk.JdkState;
-import io.dogear.image.environment.threads.IdleThreads;
-import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.io.IoAdapters;
+import io.dogear.image.jdk.logging.JdkLogging;
+import io.dogear.image.jdk.statics.JdkRegistrations;
+import io.dogear.image.jdk.statics.JdkState;
+import io.dogear.image.jdk.statics.JvmDefaults;
+import io.dogear.image.jdk.statics.ReadlnBuffer;
+import io.dogear.image.jdk.statics.SingletonAdapter;
+import io.dogear.image.jdk.threads.IdleThreads;
 import io.dogear.image.loader.Program;
 import io.dogear.image.settings.RankSettings;
 import io.dogear.store.part.PartSink;
@@ -117,9 +122,7 @@ public final class JvmEnvironment {
     adapters.addAll(savers().threads.adapters());
     adapters.addAll(savers().jdk.adapters());
     adapters.add(settings.adapter());
-    adapters.add(new LoggerAdapter());
-    adapters.add(new LoggingPartsAdapter());
-    adapters.add(new ConfigurationAdapter());
+    adapters.addAll(JdkLogging.adapters());
     return adapters;
   }
 

@@ -2,8 +2,8 @@ package io.dogear.image.heap;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.Stateful;
-import io.dogear.image.heap.adapter.Adapter;
-import io.dogear.image.heap.type.ClassTable;
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.adapter.OptionalRoot;
 import java.util.List;
 
 /** The first part of a stored heap, read and checked against this JVM. */

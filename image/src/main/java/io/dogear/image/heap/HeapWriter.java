@@ -4,12 +4,11 @@ import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.Stateful;
-import io.dogear.image.heap.adapter.Adapter;
-import io.dogear.image.heap.adapter.StandardAdapters;
-import io.dogear.image.heap.jvm.IdentityHashes;
-import io.dogear.image.heap.jvm.InternedStrings;
-import io.dogear.image.heap.type.ClassTableWriter;
-import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.adapter.StandardAdapters;
+import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.hotspot.InternedStrings;
+import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.store.part.PartSink;
 import java.lang.reflect.Array;
 import java.util.List;

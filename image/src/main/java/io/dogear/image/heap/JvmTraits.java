@@ -4,7 +4,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.image.heap.jvm.ImmutableCollectionSalt;
+import io.dogear.image.jdk.hotspot.ImmutableCollectionSalt;
 import jdk.internal.misc.Unsafe;
 
 /**

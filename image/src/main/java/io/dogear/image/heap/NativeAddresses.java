@@ -4,8 +4,8 @@ import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.image.heap.type.ClassOrigin;
-import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.dogear.image.heap;
 
-import io.dogear.image.heap.adapter.Adapter;
-import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.type.FieldLayout;
 import org.jspecify.annotations.Nullable;
 
 /**

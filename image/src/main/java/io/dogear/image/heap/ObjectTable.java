@@ -1,7 +1,7 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.jdk.hotspot.IdentityHashes;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 

@@ -1,7 +1,7 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.jdk.Memory;
-import io.dogear.image.heap.adapter.MemoryReader;
+import io.dogear.image.adapter.MemoryReader;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one record at a time from a stream. */

@@ -1,7 +1,7 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.jdk.Memory;
-import io.dogear.image.heap.adapter.MemoryWriter;
+import io.dogear.image.adapter.MemoryWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the values of one record at a time. */

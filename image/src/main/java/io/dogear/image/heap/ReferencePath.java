@@ -4,8 +4,8 @@ import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
-import io.dogear.image.heap.type.ClassOrigin;
-import io.dogear.image.heap.type.FieldLayout;
+import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.jdk.type.FieldLayout;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package io.dogear.image.settings;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.adapter.Adapter;
 import io.dogear.image.loader.Program;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;

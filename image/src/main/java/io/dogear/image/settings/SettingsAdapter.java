@@ -2,7 +2,7 @@ package io.dogear.image.settings;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.adapter.Adapter;
 
 /**
  * Saves the JVM's tables of settings by name. A program that holds {@code System.getenv()} gets the

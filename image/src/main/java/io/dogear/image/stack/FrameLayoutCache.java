@@ -39,7 +39,7 @@ final class FrameLayoutCache {
   /** Loads the analysis, by running it on a method of ours that has a call. */
   void warmUp() {
     try (InputStream in =
-        requireNonNull(FrameLayoutCache.class.getResourceAsStream("Layouts.class"))) {
+        requireNonNull(FrameLayoutCache.class.getResourceAsStream("FrameLayoutCache.class"))) {
       byte[] classFile = in.readAllBytes();
       calls.put(
           new Place(FrameLayoutCache.class, "warmUp", "()V", 0),

@@ -1,10 +1,10 @@
 package io.dogear.image.stack;
 
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.stack.code.FrameLayout;
 import io.dogear.image.stack.code.FrameLayout.Kind;
 import io.dogear.image.stack.code.FrameLayout.Slot;
-import io.dogear.image.stack.hotspot.LiveFrame;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

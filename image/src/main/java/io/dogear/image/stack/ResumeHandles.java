@@ -1,6 +1,6 @@
 package io.dogear.image.stack;
 
-import static io.dogear.image.stack.hotspot.PrivilegedHandles.TRUSTED;
+import static io.dogear.image.jdk.hotspot.PrivilegedHandles.TRUSTED;
 import static java.lang.invoke.MethodHandles.catchException;
 import static java.lang.invoke.MethodHandles.dropArguments;
 import static java.lang.invoke.MethodHandles.empty;
@@ -11,11 +11,11 @@ import static java.lang.invoke.MethodHandles.insertArguments;
 import static java.lang.invoke.MethodHandles.throwException;
 import static java.lang.invoke.MethodType.methodType;
 
+import io.dogear.image.jdk.hotspot.PrivilegedHandles;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.ReentryCursor;
 import io.dogear.image.stack.code.ResumeTransformer;
-import io.dogear.image.stack.hotspot.PrivilegedHandles;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;

@@ -2,10 +2,10 @@ package io.dogear.image.stack;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.stack.code.FrameLayout;
 import io.dogear.image.stack.code.FrameLayout.Kind;
 import io.dogear.image.stack.code.FrameLayout.Slot;
-import io.dogear.image.stack.hotspot.LiveFrame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

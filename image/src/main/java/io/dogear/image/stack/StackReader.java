@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.jdk.hotspot.FrameSupportCheck;
+import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.CallNumbers;
 import io.dogear.image.stack.code.ResumeTransformer;
-import io.dogear.image.stack.hotspot.FrameSupportCheck;
-import io.dogear.image.stack.hotspot.LiveFrame;
 import java.lang.StackWalker.StackFrame;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,7 +1,7 @@
 package io.dogear.image.stack;
 
+import io.dogear.image.jdk.hotspot.PrivilegedHandles;
 import io.dogear.image.stack.code.ReentryCursor;
-import io.dogear.image.stack.hotspot.PrivilegedHandles;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;

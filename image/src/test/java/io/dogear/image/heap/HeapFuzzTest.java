@@ -4,7 +4,7 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.fuzz.ReaderFuzzing;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
-import io.dogear.image.heap.jvm.ImmutableCollectionSalt;
+import io.dogear.image.jdk.hotspot.ImmutableCollectionSalt;
 import io.dogear.messaging.engine.Send;
 import io.dogear.store.part.MemoryParts;
 import java.lang.foreign.Arena;

@@ -3,7 +3,7 @@ package io.dogear.image.heap;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
-import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.adapter.Adapter;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;

@@ -10,7 +10,7 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
-import io.dogear.image.heap.adapter.Adapter;
+import io.dogear.image.adapter.Adapter;
 import io.dogear.messaging.engine.Send;
 import io.dogear.store.part.MemoryParts;
 import java.lang.reflect.Field;

@@ -12,7 +12,7 @@ import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.ClassHashes;
 import io.dogear.image.JvmImage;
 import io.dogear.image.environment.JvmEnvironment;
-import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.loader.Program;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;

@@ -2,8 +2,8 @@ package io.dogear.ckpt.declared.saved;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
-import io.dogear.image.heap.jvm.IdentityHashes;
-import io.dogear.image.heap.jvm.ImmutableCollectionSalt;
+import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.hotspot.ImmutableCollectionSalt;
 import io.dogear.image.loader.EnumHashes;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;

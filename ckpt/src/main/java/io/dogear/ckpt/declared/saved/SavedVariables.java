@@ -4,7 +4,7 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.datatype.objects.ObjectCodecException;
 import io.dogear.datatype.objects.StoredObjects;
-import io.dogear.image.heap.jvm.IdentityHashes;
+import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;

@@ -1,0 +1,33 @@
+package io.dogear.image.adapter;
+
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.TypeMap;
+
+/** Saves a type map as its descriptor. */
+public final class TypeMapAdapter implements Adapter {
+  @Override
+  public String kind() {
+    return "type-map/1";
+  }
+
+  @Override
+  public boolean handles(Class<?> type) {
+    return type == TypeMap.class;
+  }
+
+  @Override
+  public void save(Object object, RecordWriter out) {
+    TypeMap type = (TypeMap) object;
+    out.writeInt(type.predefinedId());
+    if (type.predefinedId() < 0) {
+      out.writeBytes(type.toBytes());
+    }
+  }
+
+  @Override
+  public Object create(Class<?> type, RecordReader in) {
+    int id = in.readInt();
+    return id < 0 ? TypeMap.fromBytes(in.readBytes()) : TypeMap.predefined(id);
+  }
+}

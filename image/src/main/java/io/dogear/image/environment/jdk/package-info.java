@@ -1,7 +1,0 @@
-/** Saves and restores what a program has changed in the JDK's own static fields. */
-@ApiStatus.Internal
-@NullMarked
-package io.dogear.image.environment.jdk;
-
-import org.jetbrains.annotations.ApiStatus;
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/** Checks that the program's other threads are idle, and makes them anew. */
-@ApiStatus.Internal
-@NullMarked
-package io.dogear.image.environment.threads;
-
-import org.jetbrains.annotations.ApiStatus;
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package io.dogear.image.jdk.adapter;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.datatype.ArenaLifetimes;
+import io.dogear.image.jdk.hotspot.FieldOffsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import jdk.internal.foreign.MemorySessionImpl;
+
+/** One piece of memory that an arena has allocated. */
+record ArenaAllocation(long address, long bytes, long alignment) {
+  private static final long MALLOC_ALIGNMENT = 16;
+
+  /** What an open arena holds, oldest first, as told by the actions that will free it. */
+  static List<ArenaAllocation> allOf(MemorySessionImpl session) {
+    Object list = Objects.requireNonNull(FieldOffsets.reference(session, "resourceList"));
+    List<ArenaAllocation> newestFirst = new ArrayList<>();
+    Object action = FieldOffsets.reference(list, "fst");
+    for (; action != null; action = UNSAFE.getReference(action, Freeing.NEXT)) {
+      newestFirst.add(freedBy(action));
+    }
+    Object first =
+        session.ownerThread() == null
+            ? null
+            : ArenaLifetimes.ownFirstAction(FieldOffsets.reference(list, "cache"));
+    if (first != null) {
+      newestFirst.add(freedBy(first));
+    }
+    return newestFirst.reversed();
+  }
+
+  private static ArenaAllocation freedBy(Object action) {
+    if (action.getClass() != Freeing.TYPE) {
+      throw new CheckpointDeclinedException(
+          "an arena that holds a mapped file, a library or foreign memory;"
+              + " close it before MPI calls, or close and reopen it in an org.crac.Resource");
+    }
+    long bytes = UNSAFE.getLong(action, Freeing.BYTES);
+    // The JDK allocates just enough more to reach the alignment that was asked for.
+    long padding = UNSAFE.getLong(action, Freeing.PADDED_BYTES) - bytes;
+    long alignment = Long.highestOneBit(padding + MALLOC_ALIGNMENT);
+    long base = UNSAFE.getLong(action, Freeing.BASE);
+    long address = alignment > MALLOC_ALIGNMENT ? (base + alignment - 1) & -alignment : base;
+    return new ArenaAllocation(address, bytes, alignment);
+  }
+
+  /** The JDK's action that frees one allocation. */
+  private static final class Freeing {
+    static final Class<?> TYPE = JdkInternals.type("jdk.internal.foreign.SegmentFactories$1");
+    static final long NEXT = FieldOffsets.offset(TYPE, "next");
+    static final long BASE = FieldOffsets.offset(TYPE, "val$allocationBase");
+    static final long PADDED_BYTES = FieldOffsets.offset(TYPE, "val$allocationSize");
+    static final long BYTES = FieldOffsets.offset(TYPE, "val$cleanupByteSize");
+  }
+}

@@ -1,0 +1,32 @@
+package io.dogear.image.jdk.adapter;
+
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.adapter.TypeMapAdapter;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The adapters that every heap has. */
+public final class StandardAdapters {
+  private StandardAdapters() {}
+
+  /** A caller's adapters, followed by the standard ones for one heap. */
+  public static List<Adapter> after(List<Adapter> first, ClassLoader program) {
+    List<Adapter> all = new ArrayList<>();
+    // Ahead of any adapter for thread locals in general.
+    all.add(new ReadHoldsAdapter());
+    all.addAll(first);
+    all.add(new TypeMapAdapter());
+    all.add(new BoxAdapter());
+    all.add(new DirectBufferAdapter());
+    all.add(new ArenaAdapter());
+    all.add(new ViewAdapter());
+    all.add(new LambdaAdapter());
+    all.add(new MemberAdapter());
+    all.add(new LayoutHandleAdapter());
+    all.add(new HandleAdapter());
+    all.add(new FieldUpdaterAdapter());
+    all.add(new NamedAdapter(program));
+    all.add(new SecureRandomAdapter());
+    return all;
+  }
+}

@@ -1,0 +1,203 @@
+package io.dogear.image.jdk.adapter;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.FieldOffsets;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.nio.Buffer;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import jdk.internal.access.JavaNioAccess;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.foreign.AbstractMemorySegmentImpl;
+import jdk.internal.foreign.MemorySessionImpl;
+import org.jspecify.annotations.Nullable;
+import sun.nio.ch.DirectBuffer;
+
+/**
+ * Saves the buffers and segments that look at another object's memory. Their fields are copied, but
+ * for the address, which is saved as an offset into the owner: an array, a direct buffer, or one of
+ * an arena's allocations.
+ */
+final class ViewAdapter implements Adapter {
+  private final IdentityHashMap<Object, List<ArenaAllocation>> allocations =
+      new IdentityHashMap<>(0);
+  private final IdentityHashMap<Object, TreeMap<Long, Integer>> byAddress =
+      new IdentityHashMap<>(0);
+
+  @Override
+  public String kind() {
+    return "memory-view/1";
+  }
+
+  @Override
+  public boolean handles(Class<?> type) {
+    return Buffer.class.isAssignableFrom(type)
+        ? !type.getName().equals("java.nio.StringCharBuffer")
+        : MemorySegment.class.isAssignableFrom(type);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean takes(Object object) {
+    return object != MemorySegment.NULL;
+  }
+
+  @Override
+  public void save(Object object, RecordWriter out) {}
+
+  @Override
+  public Object create(Class<?> type, RecordReader in) {
+    if (!handles(type) || Modifier.isAbstract(type.getModifiers())) {
+      throw in.malformed(type.getName() + " is no buffer or segment");
+    }
+    return JdkInternals.allocate(type);
+  }
+
+  @Override
+  public boolean copies(Field field) {
+    String name = field.getName();
+    return field.getType() != long.class ? !name.equals("cleaner") : name.equals("length");
+  }
+
+  @Override
+  public void saveContents(Object view, RecordWriter out) {
+    Object owner = owner(view);
+    long address = UNSAFE.getLong(view, addressOffset(view));
+    int piece = 0;
+    if (owner instanceof MemorySessionImpl session) {
+      if (!session.isAlive()) {
+        // Its memory is gone, and its scope keeps anyone from looking.
+        out.writeReference(null, "");
+        return;
+      }
+      Map.Entry<Long, Integer> below = piecesOf(session).floorEntry(address);
+      piece = below == null ? -1 : below.getValue();
+    }
+    ArenaAllocation memory = owner == null || piece < 0 ? null : memory(owner, piece);
+    if (memory == null || !fits(view, address - memory.address(), memory)) {
+      throw new CheckpointDeclinedException(
+          isMapped(view)
+              ? "a mapped file; drop the mapping before MPI calls, or read the file through a channel"
+              : "native memory that is foreign or Arena.global()'s; allocate it from Arena.ofAuto()"
+                  + " or with ByteBuffer.allocateDirect");
+    }
+    out.writeReference(owner, "its memory");
+    out.writeInt(piece);
+    out.writeLong(address - memory.address());
+  }
+
+  @Override
+  public void loadContents(Object view, RecordReader in) {
+    if (view instanceof Buffer buffer) {
+      checkPositions(buffer, in);
+    }
+    Object owner = in.readReference();
+    if (owner != null) {
+      ArenaAllocation memory = memory(owner, in.readInt());
+      long offset = in.readLong();
+      if (!fits(view, offset, memory)) {
+        throw in.malformed("a view lies outside its memory");
+      }
+      UNSAFE.putLong(view, addressOffset(view), memory.address() + offset);
+    }
+  }
+
+  static void checkPositions(Buffer buffer, RecordReader in) {
+    if (buffer.position() < 0
+        || buffer.position() > buffer.limit()
+        || buffer.limit() > buffer.capacity()) {
+      throw in.malformed("a buffer's position or limit is out of bounds");
+    }
+  }
+
+  private static @Nullable Object owner(Object view) {
+    if (view instanceof AbstractMemorySegmentImpl segment) {
+      if (!segment.isNative()) {
+        return segment.unsafeGetBase();
+      }
+      Object scope = segment.scope();
+      if (ArenaAdapter.ownsMemory(scope.getClass())) {
+        return segment.isMapped() && segment.scope().isAlive() ? null : scope;
+      }
+      boolean ofBuffer = !scope.equals(MemorySessionImpl.GLOBAL_SESSION);
+      return ofBuffer && FieldOffsets.reference(scope, "ref") instanceof Buffer buffer
+          ? buffer
+          : null;
+    }
+    JavaNioAccess nio = SharedSecrets.getJavaNioAccess();
+    Buffer buffer = (Buffer) view;
+    if (!buffer.isDirect()) {
+      return nio.getBufferBase(buffer);
+    }
+    MemorySegment segment = nio.bufferSegment(buffer);
+    if (segment != null) {
+      return owner(segment);
+    }
+    return buffer instanceof DirectBuffer direct && direct.attachment() instanceof Buffer whole
+        ? whole
+        : null;
+  }
+
+  private static boolean isMapped(Object view) {
+    return (view instanceof Buffer buffer ? MemorySegment.ofBuffer(buffer) : (MemorySegment) view)
+        .isMapped();
+  }
+
+  private ArenaAllocation memory(Object owner, int piece) {
+    if (owner instanceof MemorySessionImpl session) {
+      return allocationsOf(session).get(piece);
+    }
+    if (owner instanceof Buffer buffer) {
+      return new ArenaAllocation(
+          UNSAFE.getLong(buffer, DirectBufferAdapter.ADDRESS), bytes(buffer), 1);
+    }
+    long length = Array.getLength(owner);
+    Class<?> type = owner.getClass();
+    return new ArenaAllocation(
+        UNSAFE.arrayBaseOffset(type), length * UNSAFE.arrayIndexScale(type), 1);
+  }
+
+  private List<ArenaAllocation> allocationsOf(MemorySessionImpl session) {
+    return allocations.computeIfAbsent(session, _ -> ArenaAllocation.allOf(session));
+  }
+
+  private NavigableMap<Long, Integer> piecesOf(MemorySessionImpl session) {
+    return byAddress.computeIfAbsent(
+        session,
+        _ -> {
+          TreeMap<Long, Integer> pieces = new TreeMap<>();
+          for (ArenaAllocation allocation : allocationsOf(session)) {
+            pieces.put(allocation.address(), pieces.size());
+          }
+          return pieces;
+        });
+  }
+
+  private static boolean fits(Object view, long offset, ArenaAllocation memory) {
+    return offset >= 0 && bytes(view) >= 0 && bytes(view) <= memory.bytes() - offset;
+  }
+
+  private static long bytes(Object view) {
+    return view instanceof Buffer buffer
+        ? (long) buffer.capacity() << SharedSecrets.getJavaNioAccess().scaleShifts(buffer)
+        : ((MemorySegment) view).byteSize();
+  }
+
+  private static long addressOffset(Object view) {
+    return view instanceof MemorySegment segment
+        ? FieldOffsets.offset(view.getClass(), segment.isNative() ? "min" : "offset")
+        : DirectBufferAdapter.ADDRESS;
+  }
+}

@@ -1,0 +1,34 @@
+package io.dogear.image.jdk.hotspot;
+
+import static io.dogear.base.jdk.Memory.UNSAFE;
+
+import java.lang.reflect.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Finds fields for raw access, which unlike a method handle costs nothing to link. */
+public final class FieldOffsets {
+  private FieldOffsets() {}
+
+  /** Where objects of this class keep a field that it declares or inherits. */
+  public static long offset(Class<?> type, String name) {
+    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+      for (Field field : owner.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          return UNSAFE.objectFieldOffset(field);
+        }
+      }
+    }
+    throw new NoSuchFieldError(type.getName() + "." + name);
+  }
+
+  /** The value of an object's reference field. */
+  public static @Nullable Object reference(Object object, String name) {
+    return UNSAFE.getReference(object, offset(object.getClass(), name));
+  }
+
+  /** The value of a static reference field, once its class is initialised. */
+  public static @Nullable Object staticReference(Field field) {
+    UNSAFE.ensureClassInitialized(field.getDeclaringClass());
+    return UNSAFE.getReference(UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field));
+  }
+}

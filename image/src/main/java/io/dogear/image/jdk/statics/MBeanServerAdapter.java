@@ -1,0 +1,97 @@
+package io.dogear.image.jdk.statics;
+
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.image.adapter.Adapter;
+import java.lang.management.ManagementFactory;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
+import javax.management.ObjectName;
+
+/** Saves an MBean server as its default domain and the program's MBeans. */
+final class MBeanServerAdapter implements Adapter {
+  private static final int PLATFORM = 0;
+  private static final int FINDABLE = 1;
+  private static final int PRIVATE = 2;
+
+  private final IdentityHashMap<Object, Map<ObjectName, Object>> loaded = new IdentityHashMap<>();
+  private final StandardMBeanAdapter standard;
+
+  MBeanServerAdapter(StandardMBeanAdapter standard) {
+    this.standard = standard;
+  }
+
+  @Override
+  public String kind() {
+    return "mbean-server/1";
+  }
+
+  @Override
+  public boolean handles(Class<?> type) {
+    return type.getName().equals("com.sun.jmx.mbeanserver.JmxMBeanServer");
+  }
+
+  @Override
+  public void save(Object object, RecordWriter out) {
+    MBeanServer server = (MBeanServer) object;
+    boolean findable = MBeanServerFactory.findMBeanServer(null).contains(server);
+    out.writeInt(MBeanServers.isPlatform(server) ? PLATFORM : findable ? FINDABLE : PRIVATE);
+    out.writeString(server.getDefaultDomain());
+  }
+
+  @Override
+  public Object create(Class<?> type, RecordReader in) {
+    int sort = in.readInt();
+    String domain = in.readString();
+    return switch (sort) {
+      case PLATFORM -> ManagementFactory.getPlatformMBeanServer();
+      case FINDABLE -> MBeanServerFactory.createMBeanServer(domain);
+      default -> MBeanServerFactory.newMBeanServer(domain);
+    };
+  }
+
+  @Override
+  public void saveContents(Object server, RecordWriter out) {
+    Map<ObjectName, Object> beans = MBeanServers.programsBeans(server);
+    out.writeInt(beans.size());
+    beans.forEach(
+        (name, bean) -> {
+          out.writeReference(name, "the name of an MBean");
+          out.writeReference(bean, "MBean " + name);
+        });
+  }
+
+  @Override
+  public void loadContents(Object server, RecordReader in) {
+    Map<ObjectName, Object> beans = new LinkedHashMap<>();
+    for (int left = in.readCount(); left > 0; left--) {
+      beans.put(in.read(ObjectName.class), in.read(Object.class));
+    }
+    loaded.put(server, beans);
+  }
+
+  @Override
+  public void restored(Object server) {
+    loaded.getOrDefault(server, Map.of()).forEach((name, bean) -> add(server, name, bean));
+  }
+
+  /** Goes around {@code registerMBean}, which would call the MBean's {@code preRegister} again. */
+  private void add(Object server, ObjectName name, Object bean) {
+    Class<?> introspector = JdkInternals.type("com.sun.jmx.mbeanserver.Introspector");
+    Object dynamic =
+        JdkInternals.call(JdkInternals.method(introspector, "makeDynamicMBean", 1), bean);
+    Object support = standard.supportOf(dynamic);
+    if (support != null) {
+      // An MXBean that refers to another finds the other's name through this.
+      Class<?> type = JdkInternals.type("com.sun.jmx.mbeanserver.MBeanSupport");
+      JdkInternals.call(JdkInternals.method(type, "register", 2), support, server, name);
+    }
+    Object repository = MBeanServers.repository(server);
+    JdkInternals.call(
+        JdkInternals.method(repository.getClass(), "addMBean", 3), repository, dynamic, name, null);
+  }
+}

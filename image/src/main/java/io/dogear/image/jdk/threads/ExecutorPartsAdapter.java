@@ -1,0 +1,66 @@
+package io.dogear.image.jdk.threads;
+
+import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
+import io.dogear.image.adapter.Adapter;
+import java.lang.ref.Cleaner;
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+
+/** Copies the JDK's small classes around an executor: wrappers, workers, factories and policies. */
+final class ExecutorPartsAdapter implements Adapter {
+  private static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
+  private static final List<String> NESTS =
+      List.of(
+          "java.util.concurrent.Executors$",
+          "java.util.concurrent.ThreadPoolExecutor$",
+          THREAD_PER_TASK,
+          "java.util.concurrent.ForkJoinPool$DefaultForkJoinWorkerThreadFactory",
+          "java.lang.ThreadBuilders$");
+  private static final String SELF_CLOSING =
+      "java.util.concurrent.Executors$AutoShutdownDelegatedExecutorService";
+
+  /** Belong to the old JVM, or count what the executor has counted already. */
+  private static final Set<String> DROPPED = Set.of("cleanable", "key", "completedTasks");
+
+  @Override
+  public String kind() {
+    return "executor-part/1";
+  }
+
+  @Override
+  public boolean handles(Class<?> type) {
+    return !type.isHidden() && NESTS.stream().anyMatch(type.getName()::startsWith);
+  }
+
+  @Override
+  public void save(Object object, RecordWriter out) {}
+
+  @Override
+  public Object create(Class<?> type, RecordReader in) {
+    return JdkInternals.allocate(type);
+  }
+
+  @Override
+  public boolean copies(Field field) {
+    return !DROPPED.contains(field.getName());
+  }
+
+  @Override
+  public void loadContents(Object object, RecordReader in) {
+    if (object.getClass().getName().equals(SELF_CLOSING)) {
+      ExecutorService inner = JdkInternals.get(object, "e", ExecutorService.class);
+      JdkInternals.set(object, "cleanable", Cleaner.create().register(object, inner::shutdown));
+    } else if (object.getClass().getName().equals(THREAD_PER_TASK)) {
+      // The survey of virtual threads finds them only through their registered containers.
+      Class<?> containers = JdkInternals.type("jdk.internal.vm.ThreadContainers");
+      JdkInternals.set(
+          object,
+          "key",
+          JdkInternals.call(JdkInternals.method(containers, "registerContainer", 1), object));
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.dogear.image.jdk.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dogear.base.failure.RestartRefusedException;
+import java.util.*;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class TableRehasherTest {
+  /** Stands for a JDK constant that has another hash in the new JVM. */
+  static final class Constant {
+    int hash;
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Constant constant && constant.hash == hash;
+    }
+  }
+
+  /** Stands for another library's table. */
+  static final class TwoSlots extends AbstractSet<Object> {
+    final Object[] slots = new Object[2];
+
+    @Override
+    public boolean contains(Object key) {
+      return key.equals(slots[key.hashCode() & 1]);
+    }
+
+    @Override
+    public Iterator<Object> iterator() {
+      return Arrays.stream(slots).filter(Objects::nonNull).iterator();
+    }
+
+    @Override
+    public int size() {
+      return 1;
+    }
+  }
+
+  private final Constant constant = new Constant();
+  private final ChangedHashes moved = new ChangedHashes();
+  private final Map<Object, String> map = new HashMap<>(Map.of(Optional.of(constant), "found"));
+
+  @BeforeEach
+  void moveTheConstant() {
+    constant.hash = 1;
+    moved.add(constant);
+  }
+
+  @Test
+  void aKeyThatHoldsAMovedObjectIsFoundAgain() {
+    assertThat(map.get(Optional.of(constant))).isNull();
+    TableRehasher.rehash(new Object[] {map, constant}, moved);
+    assertThat(map.get(Optional.of(constant))).isEqualTo("found");
+  }
+
+  @Test
+  void aLiveIteratorOverSuchATableIsRefused() {
+    Object[] heap = {map, map.keySet().iterator()};
+    assertThatThrownBy(() -> TableRehasher.rehash(heap, moved))
+        .isInstanceOf(RestartRefusedException.class)
+        .hasMessageContaining("iterator");
+  }
+
+  @Test
+  void anotherLibrarysTableIsRefusedOnlyIfItHasLostAKey() {
+    TwoSlots set = new TwoSlots();
+    set.slots[1] = constant;
+    TableRehasher.rehash(new Object[] {set, constant}, moved);
+    constant.hash = 2;
+    assertThatThrownBy(() -> TableRehasher.rehash(new Object[] {set, constant}, moved))
+        .isInstanceOf(RestartRefusedException.class)
+        .hasMessageContaining("TwoSlots");
+  }
+}
