@@ -1,5 +1,6 @@
 package io.dogear.store;
 
+import io.dogear.base.thread.DogearThread;
 import io.dogear.store.Disk.OpenFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class BufferedAppender implements Closeable {
     if (length - forcedLength >= FORCE_EVERY_BYTES && (forcing == null || !forcing.isAlive())) {
       awaitForce();
       forcedLength = length;
-      forcing = Thread.ofPlatform().name("dogear-force").daemon().start(this::force);
+      forcing = DogearThread.start("fsync", this::force);
     }
   }
 

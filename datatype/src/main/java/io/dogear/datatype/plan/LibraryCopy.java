@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static jdk.internal.foreign.MemorySessionImpl.GLOBAL_SESSION;
 
+import io.dogear.base.thread.DogearThread;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -28,11 +29,7 @@ public final class LibraryCopy {
   /** Links the call, once, in the background: that takes tens of milliseconds. */
   public static void prepare() {
     if (LINKING.compareAndSet(false, true)) {
-      Thread.ofPlatform()
-          .name("dogear-link")
-          .daemon()
-          .inheritInheritableThreadLocals(false)
-          .start(LibraryCopy::link);
+      DogearThread.start("link", LibraryCopy::link);
     }
   }
 

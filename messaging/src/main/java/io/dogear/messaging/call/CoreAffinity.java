@@ -1,5 +1,6 @@
 package io.dogear.messaging.call;
 
+import io.dogear.base.thread.DogearThread;
 import io.dogear.messaging.transport.Transport;
 import java.util.concurrent.locks.LockSupport;
 
@@ -44,7 +45,7 @@ final class CoreAffinity {
   void prepare() {
     if (!linking) {
       linking = true;
-      new Linking().start();
+      DogearThread.start("link", new Linking());
     }
   }
 
@@ -58,12 +59,7 @@ final class CoreAffinity {
   }
 
   /** The first call into the C library takes tens of milliseconds, so another thread makes it. */
-  private final class Linking extends Thread {
-    Linking() {
-      super(null, null, "dogear-link", 0, false);
-      setDaemon(true);
-    }
-
+  private final class Linking implements Runnable {
     @Override
     public void run() {
       LockSupport.parkNanos(LINK_AFTER_NANOS);

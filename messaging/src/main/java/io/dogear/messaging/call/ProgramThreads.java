@@ -1,5 +1,6 @@
 package io.dogear.messaging.call;
 
+import io.dogear.base.thread.DogearThread;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -52,7 +53,7 @@ final class ProgramThreads {
         return false;
       }
       String name = thread.getName();
-      boolean foreign = name.startsWith("dogear-") || name.equals("DestroyJavaVM");
+      boolean foreign = thread instanceof DogearThread || name.equals("DestroyJavaVM");
       if (!foreign
           && (group.parentOf(thread.getThreadGroup()) || thread instanceof ForkJoinWorkerThread)) {
         threads.add(thread);

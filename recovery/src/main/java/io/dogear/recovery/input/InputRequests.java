@@ -3,6 +3,7 @@ package io.dogear.recovery.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.base.thread.DogearThread;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.PrivateFiles;
 import java.io.IOException;
@@ -37,7 +38,7 @@ final class InputRequests implements LongConsumer {
 
   InputRequests(AttemptFiles files) {
     this.files = files;
-    Thread.ofPlatform().name("dogear-input").daemon().start(this::serve);
+    DogearThread.start("input", this::serve);
   }
 
   /** From any thread: asks for the input at this position. */

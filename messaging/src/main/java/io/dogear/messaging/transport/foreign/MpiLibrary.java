@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.base.thread.DogearThread;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -190,14 +191,12 @@ final class MpiLibrary {
       return;
     }
     Thread finishing =
-        Thread.ofPlatform()
-            .name("dogear-finalize")
-            .daemon()
-            .start(
-                () -> {
-                  LockSupport.parkNanos(SETTLE.toNanos());
-                  call(finalize);
-                });
+        DogearThread.start(
+            "finalize",
+            () -> {
+              LockSupport.parkNanos(SETTLE.toNanos());
+              call(finalize);
+            });
     try {
       boolean _ = finishing.join(FINISH);
     } catch (InterruptedException e) {

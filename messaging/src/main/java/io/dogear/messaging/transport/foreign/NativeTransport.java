@@ -1,5 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
+import io.dogear.base.thread.DogearThread;
 import io.dogear.messaging.transport.Transport;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -39,7 +40,7 @@ final class NativeTransport implements Transport {
     this.mpi = mpi;
     this.departures = new PendingSends(mpi);
     this.arrivals = new PendingReceives(mpi);
-    this.pump = Thread.ofPlatform().name("dogear-pump").daemon().unstarted(this::pump);
+    this.pump = new DogearThread("pump", this::pump);
     // Without the pump, a send that the program has left behind might never arrive.
     pump.setUncaughtExceptionHandler((_, e) -> mpi.giveUp("Dogear's pump thread died of " + e));
     pump.start();
