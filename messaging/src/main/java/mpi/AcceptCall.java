@@ -57,11 +57,6 @@ final class AcceptCall extends Creation {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.accept/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeReference(knock, "connection");

@@ -230,11 +230,6 @@ final class BlockingCall extends MpiCall {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.transfer/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeBoolean(givesStatus);

@@ -58,9 +58,4 @@ public final class CartComm extends Intracomm {
   public static void createDims(int nodes, int[] dims) {
     Topologies.fillDimensions("createDims", nodes, dims);
   }
-
-  @Override
-  public String recordKind() {
-    return "mpi.comm.grid/1";
-  }
 }

@@ -2,10 +2,9 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 
 /** A grid's shape, and this rank's place in it. */
-public final class CartParms implements Stateful {
+public final class CartParms {
   /** The number of ranks along each dimension. */
   public int[] dims = {};
 
@@ -37,20 +36,13 @@ public final class CartParms implements Stateful {
     return coords[dimension];
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.grid-shape/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(dims, "dims");
     out.writeReference(periods, "periods");
     out.writeReference(coords, "coords");
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     dims = in.read(int[].class);
     periods = in.read(boolean[].class);
     coords = in.read(int[].class);

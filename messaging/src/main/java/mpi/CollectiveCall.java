@@ -198,11 +198,6 @@ final class CollectiveCall extends MpiCall {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.collective/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeReference(task, "collective");

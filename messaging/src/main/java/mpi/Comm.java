@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.TypeMap;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * mpiJava's methods also take an offset into it, in its own elements. A buffer that this rank does
  * not use in a collective may be null.
  */
-public abstract class Comm implements Freeable, Cloneable, Stateful {
+public abstract class Comm implements Freeable, Cloneable {
   /** For {@link Intracomm#splitType}: the ranks that are sure to share memory. */
   public static final int TYPE_SHARED = 0;
 
@@ -1783,8 +1782,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     return predefined != null ? predefined : attributes.get(method, this, key);
   }
 
-  @Override
-  public final void saveRecord(RecordWriter out) {
+  final void saveRecord(RecordWriter out) {
     out.writeReference(communicator, "communicator");
     out.writeReference(errhandler, "error handler");
     out.writeReference(hints, "hints");
@@ -1792,8 +1790,7 @@ public abstract class Comm implements Freeable, Cloneable, Stateful {
     attributes.save(out);
   }
 
-  @Override
-  public final void loadRecord(RecordReader in) {
+  final void loadRecord(RecordReader in) {
     communicator = in.readNullable(Communicator.class);
     errhandler = in.readNullable(Errhandler.class);
     hints = in.readNullable(Info.class);

@@ -70,6 +70,10 @@ final class Completion extends MpiCall {
   /** The first failure among the requests that this call completes. */
   private @Nullable MpiErrorException failure;
 
+  Completion() {
+    this(Form.WAIT_ALL);
+  }
+
   Completion(Form form, @Nullable Request... requests) {
     begin(form.method, null);
     this.form = form;
@@ -240,11 +244,6 @@ final class Completion extends MpiCall {
       }
     }
     return index;
-  }
-
-  @Override
-  public String recordKind() {
-    return "mpi.call.completion/1";
   }
 
   @Override

@@ -2,12 +2,13 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** A number that may not fit an int. */
-public final class Count implements Comparable<Count>, Stateful {
+public final class Count implements Comparable<Count> {
   private long count;
+
+  Count() {}
 
   /** Holds this number. */
   public Count(long count) {
@@ -39,18 +40,11 @@ public final class Count implements Comparable<Count>, Stateful {
     return Long.compare(count, other.count);
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.count/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeLong(count);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     count = in.readLong();
   }
 }

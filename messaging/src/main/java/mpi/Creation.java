@@ -95,11 +95,6 @@ class Creation extends MpiCall {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.creation/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeReference(task, "construction");

@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A type can be used as soon as it is made. Displacements in bytes are Open MPI's; mpiJava's
  * count elements of the one primitive that the type is made of, or bytes if it mixes several.
  */
-public final class Datatype implements Freeable, Cloneable, Stateful {
+public final class Datatype implements Freeable, Cloneable {
   /** Every predefined type, once {@link MPI} is initialised. */
   static final List<Datatype> PREDEFINED = new ArrayList<>();
 
@@ -42,7 +41,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   public int baseType;
 
   private final Attributes attributes = new Attributes();
-  private final @Nullable String predefinedName;
+  private final boolean predefined;
   private TypeMap map = BYTE;
 
   /** The element type, which is null for a type of nothing but bounds. */
@@ -52,12 +51,11 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   private boolean freed;
 
   Datatype() {
-    predefinedName = null;
+    predefined = false;
   }
 
-  private Datatype(
-      @Nullable String predefinedName, TypeMap map, @Nullable TypeMap base, int traits) {
-    this.predefinedName = predefinedName;
+  private Datatype(boolean predefined, TypeMap map, @Nullable TypeMap base, int traits) {
+    this.predefined = predefined;
     this.map = map;
     this.base = base;
     this.traits = traits;
@@ -66,7 +64,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   }
 
   static Datatype predefined(String name, TypeMap map, @Nullable Primitive element, int traits) {
-    Datatype type = new Datatype(name, map, element == null ? null : TypeMap.of(element), traits);
+    Datatype type = new Datatype(true, map, element == null ? null : TypeMap.of(element), traits);
     type.attributes.name("MPI_".concat(name));
     PREDEFINED.add(type);
     return type;
@@ -97,7 +95,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   /** The datatype with this layout, such as one from a block decomposition. */
   public static Datatype of(TypeMap layout) {
     Primitive element = layout.uniformPrimitive();
-    return new Datatype(null, layout, element == null ? BYTE : TypeMap.of(element), BEYOND_MPJ);
+    return new Datatype(false, layout, element == null ? BYTE : TypeMap.of(element), BEYOND_MPJ);
   }
 
   /** This type's layout, with all displacements in bytes. */
@@ -266,7 +264,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   /** Makes this the null type. A predefined type is left as it is. */
   @Override
   public void free() {
-    freed |= predefinedName == null;
+    freed |= !predefined;
   }
 
   /** mpiJava's programs call this by hand. The collector does the work. */
@@ -435,7 +433,7 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
   private static Datatype derive(
       String method, Datatype old, int traits, UnaryOperator<TypeMap> recipe) {
     try {
-      return new Datatype(null, recipe.apply(mapOf(old)), old.base, old.traits | traits);
+      return new Datatype(false, recipe.apply(mapOf(old)), old.base, old.traits | traits);
     } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise(method, null, failure);
     }
@@ -459,21 +457,15 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
       boolean mpiJava = Dialect.ofMethod(method) == Dialect.MPI_JAVA;
       long unit = mpiJava && base != null ? base.size() : 1;
       TypeMap map = TypeMap.struct(longs(lengths), scaled(displacements, unit), maps);
-      return new Datatype(null, map, base, mpiJava ? traits : traits | IN_BYTES | BEYOND_MPJ);
+      return new Datatype(false, map, base, mpiJava ? traits : traits | IN_BYTES | BEYOND_MPJ);
     } catch (MpiErrorException | DatatypeException failure) {
       throw Errors.raise(method, null, failure);
     }
   }
 
-  @Override
-  public String recordKind() {
-    return predefinedName == null ? "mpi.type/1" : "mpi.type." + predefinedName + "/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     attributes.save(out);
-    if (predefinedName == null) {
+    if (!predefined) {
       out.writeReference(map, "layout");
       out.writeReference(base, "element");
       out.writeInt(traits);
@@ -482,10 +474,9 @@ public final class Datatype implements Freeable, Cloneable, Stateful {
     }
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     attributes.load(in);
-    if (predefinedName == null) {
+    if (!predefined) {
       map = in.read(TypeMap.class);
       base = in.readNullable(TypeMap.class);
       traits = in.readInt();

@@ -2,11 +2,10 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.messaging.comm.DistGraphTopology;
 
 /** This rank's edges in a distributed graph. */
-public final class DistGraphNeighbors implements Stateful {
+public final class DistGraphNeighbors {
   private int[] sources = {};
   private int[] sourceWeights = {};
   private int[] destinations = {};
@@ -58,13 +57,7 @@ public final class DistGraphNeighbors implements Stateful {
     return destinationWeights[edge];
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.neighbours/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(sources, "sources");
     out.writeReference(sourceWeights, "sourceWeights");
     out.writeReference(destinations, "destinations");
@@ -72,8 +65,7 @@ public final class DistGraphNeighbors implements Stateful {
     out.writeBoolean(weighted);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     sources = in.read(int[].class);
     sourceWeights = in.read(int[].class);
     destinations = in.read(int[].class);

@@ -2,14 +2,17 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 
 /** A view of one {@link MPI#DOUBLE_COMPLEX} number in a buffer or an array. */
-public final class DoubleComplex implements Stateful {
+public final class DoubleComplex {
   private DoubleBuffer buffer;
   private int start;
+
+  DoubleComplex() {
+    this(DoubleBuffer.allocate(0), 0);
+  }
 
   private DoubleComplex(DoubleBuffer buffer, int index) {
     this.buffer = buffer;
@@ -71,19 +74,12 @@ public final class DoubleComplex implements Stateful {
     return start == 0 ? buffer : MPI.slice(buffer, start);
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.complex.double/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(buffer, "buffer");
     out.writeInt(start);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     buffer = in.read(DoubleBuffer.class);
     start = in.readInt();
   }

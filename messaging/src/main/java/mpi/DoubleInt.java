@@ -14,9 +14,8 @@ public final class DoubleInt extends Struct {
     return new Data();
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.struct.double-int/1";
+  static Data blankData() {
+    return MPI.doubleInt.newData();
   }
 
   /** A view of one pair. */
@@ -39,11 +38,6 @@ public final class DoubleInt extends Struct {
     /** Sets the index. */
     public void putIndex(int index) {
       putInt(INDEX, index);
-    }
-
-    @Override
-    public String recordKind() {
-      return "mpi.data.double-int/1";
     }
   }
 }

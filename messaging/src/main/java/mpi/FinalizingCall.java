@@ -81,11 +81,6 @@ final class FinalizingCall extends MpiCall implements FinalizeCall {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.finalize/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     out.writeReference(barrier, "barrier");
   }

@@ -2,14 +2,17 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 
 /** A view of one {@link MPI#FLOAT_COMPLEX} number in a buffer or an array. */
-public final class FloatComplex implements Stateful {
+public final class FloatComplex {
   private FloatBuffer buffer;
   private int start;
+
+  FloatComplex() {
+    this(FloatBuffer.allocate(0), 0);
+  }
 
   private FloatComplex(FloatBuffer buffer, int index) {
     this.buffer = buffer;
@@ -71,19 +74,12 @@ public final class FloatComplex implements Stateful {
     return start == 0 ? buffer : MPI.slice(buffer, start);
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.complex.float/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(buffer, "buffer");
     out.writeInt(start);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     buffer = in.read(FloatBuffer.class);
     start = in.readInt();
   }

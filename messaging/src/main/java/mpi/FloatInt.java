@@ -14,9 +14,8 @@ public final class FloatInt extends Struct {
     return new Data();
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.struct.float-int/1";
+  static Data blankData() {
+    return MPI.floatInt.newData();
   }
 
   /** A view of one pair. */
@@ -39,11 +38,6 @@ public final class FloatInt extends Struct {
     /** Sets the index. */
     public void putIndex(int index) {
       putInt(INDEX, index);
-    }
-
-    @Override
-    public String recordKind() {
-      return "mpi.data.float-int/1";
     }
   }
 }

@@ -43,9 +43,4 @@ public final class GraphComm extends Intracomm {
   public int map(int[] index, int[] edges) {
     return Topologies.mapGraph("map", this, index, edges);
   }
-
-  @Override
-  public String recordKind() {
-    return "mpi.comm.graph/1";
-  }
 }

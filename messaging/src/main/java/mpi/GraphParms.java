@@ -2,10 +2,9 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 
 /** A graph, as it was given when its communicator was made. */
-public final class GraphParms implements Stateful {
+public final class GraphParms {
   /** For each node, where its edges end in {@link #edges}. */
   public int[] index = {};
 
@@ -35,19 +34,12 @@ public final class GraphParms implements Stateful {
     return edges[edge];
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.graph-shape/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(index, "index");
     out.writeReference(edges, "edges");
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     index = in.read(int[].class);
     edges = in.read(int[].class);
   }

@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.comm.GroupComparison;
@@ -10,8 +9,10 @@ import io.dogear.messaging.comm.RankGroup;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered set of ranks. */
-public final class Group implements Freeable, Stateful {
+public final class Group implements Freeable {
   private @Nullable RankGroup members;
+
+  Group() {}
 
   Group(@Nullable RankGroup members) {
     this.members = members;
@@ -167,20 +168,11 @@ public final class Group implements Freeable, Stateful {
     };
   }
 
-  @Override
-  public String recordKind() {
-    return this == MPI.GROUP_EMPTY
-        ? "mpi.group.empty/1"
-        : this == MPI.GROUP_NULL ? "mpi.group.null/1" : "mpi.group/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(members, "members");
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     members = in.readNullable(RankGroup.class);
   }
 }

@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,19 +9,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Hints, as keys and values in the order in which they were first set. Dogear acts on none. */
-public final class Info implements Freeable, Cloneable, Stateful {
-  private final String kind;
+public final class Info implements Freeable, Cloneable {
   private @Nullable Map<String, String> entries;
 
   /** An empty set of hints. */
   public Info() {
-    kind = "mpi.info/1";
-    entries = new LinkedHashMap<>();
+    this(new LinkedHashMap<>());
   }
 
-  /** A predefined handle. */
-  Info(String kind) {
-    this.kind = kind;
+  Info(@Nullable Map<String, String> entries) {
+    this.entries = entries;
   }
 
   /** Sets a key's value. */
@@ -116,13 +112,7 @@ public final class Info implements Freeable, Cloneable, Stateful {
     return entries;
   }
 
-  @Override
-  public String recordKind() {
-    return kind;
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeBoolean(entries != null);
     if (entries != null) {
       out.writeInt(entries.size());
@@ -133,8 +123,7 @@ public final class Info implements Freeable, Cloneable, Stateful {
     }
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     entries = in.readBoolean() ? new LinkedHashMap<>() : null;
     if (entries != null) {
       for (int left = in.readCount(); left > 0; left--) {

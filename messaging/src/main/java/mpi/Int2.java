@@ -14,9 +14,8 @@ public final class Int2 extends Struct {
     return new Data();
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.struct.int-int/1";
+  static Data blankData() {
+    return MPI.int2.newData();
   }
 
   /** A view of one pair. */
@@ -39,11 +38,6 @@ public final class Int2 extends Struct {
     /** Sets the index. */
     public void putIndex(int index) {
       putInt(INDEX, index);
-    }
-
-    @Override
-    public String recordKind() {
-      return "mpi.data.int-int/1";
     }
   }
 }

@@ -63,9 +63,4 @@ public final class Intercomm extends Comm {
         new Intracomm(),
         (engine, parent) -> Constructions.merge(engine, parent, high));
   }
-
-  @Override
-  public String recordKind() {
-    return "mpi.comm.inter/1";
-  }
 }

@@ -527,14 +527,4 @@ public class Intracomm extends Comm {
     }
     return splitType == TYPE_SHARED;
   }
-
-  @Override
-  public String recordKind() {
-    if (equals(MPI.COMM_WORLD)) {
-      return "mpi.comm.world/1";
-    } else if (equals(MPI.COMM_SELF)) {
-      return "mpi.comm.self/1";
-    }
-    return equals(MPI.COMM_NULL) ? "mpi.comm.null/1" : "mpi.comm.intra/1";
-  }
 }

@@ -203,10 +203,10 @@ public class MPI {
   public static final int ERR_SYSRESOURCE = -2;
 
   /** An error ends the job. The default in Open MPI's methods. */
-  public static final Errhandler ERRORS_ARE_FATAL = new Errhandler("fatal");
+  public static final Errhandler ERRORS_ARE_FATAL = new Errhandler();
 
   /** An error is thrown as an {@link MPIException}. The default in mpiJava's methods. */
-  public static final Errhandler ERRORS_RETURN = new Errhandler("return");
+  public static final Errhandler ERRORS_RETURN = new Errhandler();
 
   /** All ranks of the job. */
   public static final Intracomm COMM_WORLD = new Intracomm();
@@ -230,10 +230,10 @@ public class MPI {
   public static final Status EMPTY_STATUS = new Status();
 
   /** How and where this rank was started. */
-  public static final Info INFO_ENV = new Info("mpi.info.env/1");
+  public static final Info INFO_ENV = new Info(null);
 
   /** No hints. */
-  public static final Info INFO_NULL = new Info("mpi.info.null/1");
+  public static final Info INFO_NULL = new Info(null);
 
   /** No datatype. */
   public static final Datatype DATATYPE_NULL = Datatype.nullType();
@@ -329,46 +329,46 @@ public class MPI {
   public static final DoubleInt doubleInt = new DoubleInt();
 
   /** The maximum. */
-  public static final Op MAX = Op.predefined("MAX", BuiltinOperator.MAX);
+  public static final Op MAX = new Op(BuiltinOperator.MAX);
 
   /** The minimum. */
-  public static final Op MIN = Op.predefined("MIN", BuiltinOperator.MIN);
+  public static final Op MIN = new Op(BuiltinOperator.MIN);
 
   /** The sum. */
-  public static final Op SUM = Op.predefined("SUM", BuiltinOperator.SUM);
+  public static final Op SUM = new Op(BuiltinOperator.SUM);
 
   /** The product. */
-  public static final Op PROD = Op.predefined("PROD", BuiltinOperator.PROD);
+  public static final Op PROD = new Op(BuiltinOperator.PROD);
 
   /** Logical and. */
-  public static final Op LAND = Op.predefined("LAND", BuiltinOperator.LAND);
+  public static final Op LAND = new Op(BuiltinOperator.LAND);
 
   /** Bitwise and. */
-  public static final Op BAND = Op.predefined("BAND", BuiltinOperator.BAND);
+  public static final Op BAND = new Op(BuiltinOperator.BAND);
 
   /** Logical or. */
-  public static final Op LOR = Op.predefined("LOR", BuiltinOperator.LOR);
+  public static final Op LOR = new Op(BuiltinOperator.LOR);
 
   /** Bitwise or. */
-  public static final Op BOR = Op.predefined("BOR", BuiltinOperator.BOR);
+  public static final Op BOR = new Op(BuiltinOperator.BOR);
 
   /** Logical exclusive or. */
-  public static final Op LXOR = Op.predefined("LXOR", BuiltinOperator.LXOR);
+  public static final Op LXOR = new Op(BuiltinOperator.LXOR);
 
   /** Bitwise exclusive or. */
-  public static final Op BXOR = Op.predefined("BXOR", BuiltinOperator.BXOR);
+  public static final Op BXOR = new Op(BuiltinOperator.BXOR);
 
   /** The pair with the least value, and of those the least index. */
-  public static final Op MINLOC = Op.predefined("MINLOC", BuiltinOperator.MINLOC);
+  public static final Op MINLOC = new Op(BuiltinOperator.MINLOC);
 
   /** The pair with the greatest value, and of those the least index. */
-  public static final Op MAXLOC = Op.predefined("MAXLOC", BuiltinOperator.MAXLOC);
+  public static final Op MAXLOC = new Op(BuiltinOperator.MAXLOC);
 
   /** The first operand; for {@link Comm#reduceLocal} only. */
-  public static final Op REPLACE = Op.predefined("REPLACE", BuiltinOperator.REPLACE);
+  public static final Op REPLACE = new Op(BuiltinOperator.REPLACE);
 
   /** The second operand; for {@link Comm#reduceLocal} only. */
-  public static final Op NO_OP = Op.predefined("NO_OP", BuiltinOperator.NO_OP);
+  public static final Op NO_OP = new Op(BuiltinOperator.NO_OP);
 
   static {
     COMM_WORLD.setName("MPI_COMM_WORLD");

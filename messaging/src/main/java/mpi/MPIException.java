@@ -2,11 +2,10 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import org.jspecify.annotations.Nullable;
 
 /** An MPI error. It is unchecked, so that programs of both dialects compile. */
-public class MPIException extends RuntimeException implements Stateful {
+public class MPIException extends RuntimeException {
   // Throwable's own fields for these cannot be set when a checkpoint is loaded.
   private @Nullable String text;
   private @Nullable Throwable reason;
@@ -52,13 +51,7 @@ public class MPIException extends RuntimeException implements Stateful {
     return reason != null ? reason : super.getCause();
   }
 
-  @Override
-  public final String recordKind() {
-    return "mpi.exception/1";
-  }
-
-  @Override
-  public final void saveRecord(RecordWriter out) {
+  final void saveRecord(RecordWriter out) {
     out.writeInt(errorClass);
     out.writeReference(text, "message");
     out.writeReference(getCause(), "cause");
@@ -66,8 +59,7 @@ public class MPIException extends RuntimeException implements Stateful {
     out.writeReference(getSuppressed(), "suppressed");
   }
 
-  @Override
-  public final void loadRecord(RecordReader in) {
+  final void loadRecord(RecordReader in) {
     errorClass = in.readInt();
     text = in.readNullable(String.class);
     reason = in.readNullable(Throwable.class);

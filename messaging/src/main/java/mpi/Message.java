@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
@@ -14,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a matched probe has set aside, so that no other receive can take it. */
-public final class Message implements Stateful {
+public final class Message {
   private @Nullable Comm comm;
   private @Nullable UnexpectedMessage claimed;
 
@@ -95,19 +94,12 @@ public final class Message implements Stateful {
     return request;
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.message/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(comm, "communicator");
     out.writeReference(claimed, "message");
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     comm = in.readNullable(Comm.class);
     claimed = in.readNullable(UnexpectedMessage.class);
   }

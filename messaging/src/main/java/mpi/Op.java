@@ -2,22 +2,15 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.reduce.BuiltinOperator;
 import io.dogear.messaging.reduce.ReduceOperator;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A reduction operator. Operands are always combined in rank order. */
-public final class Op implements Freeable, Stateful {
-  /** Every predefined operator, once {@link MPI} is initialised. */
-  static final List<Op> PREDEFINED = new ArrayList<>();
-
-  private final String name;
+public final class Op implements Freeable {
   private final @Nullable BuiltinOperator builtin;
   private @Nullable Object function;
   private boolean commutes = true;
@@ -38,19 +31,11 @@ public final class Op implements Freeable, Stateful {
   }
 
   Op() {
-    name = "user";
     builtin = null;
   }
 
-  private Op(String name, BuiltinOperator builtin) {
-    this.name = name;
+  Op(BuiltinOperator builtin) {
     this.builtin = builtin;
-  }
-
-  static Op predefined(String name, BuiltinOperator builtin) {
-    Op op = new Op(name, builtin);
-    PREDEFINED.add(op);
-    return op;
   }
 
   /** Whether the order of the operands makes no difference. */
@@ -92,19 +77,12 @@ public final class Op implements Freeable, Stateful {
     return use;
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.op." + name + "/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(function, "function");
     out.writeBoolean(commutes);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     function = in.readReference();
     commutes = in.readBoolean();
   }

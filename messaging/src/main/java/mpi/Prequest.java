@@ -34,6 +34,8 @@ public final class Prequest extends Request {
   /** Null for a receive. */
   private @Nullable SendMode mode;
 
+  Prequest() {}
+
   Prequest(Comm comm) {
     super(comm);
   }
@@ -140,12 +142,7 @@ public final class Prequest extends Request {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.request.persistent/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeString(method);
     out.writeReference(on, "communicator");
@@ -159,7 +156,7 @@ public final class Prequest extends Request {
   }
 
   @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     super.loadRecord(in);
     method = in.readString();
     on = in.readNullable(Communicator.class);

@@ -87,11 +87,6 @@ final class ProbeCall extends MpiCall {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.probe/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeBoolean(blocks);

@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A wait, or a test that succeeds, makes the request inactive. The methods that take an array
  * skip its null and inactive entries.
  */
-public class Request implements Freeable, Stateful {
+public class Request implements Freeable {
   private Comm comm;
   private boolean active;
 
@@ -29,6 +28,10 @@ public class Request implements Freeable, Stateful {
 
   /** Whether it is a send that has copied its data, so that the program need not wait for it. */
   private boolean buffered;
+
+  Request() {
+    this(MPI.COMM_NULL);
+  }
 
   /** An inactive request. */
   Request(Comm comm) {
@@ -301,21 +304,14 @@ public class Request implements Freeable, Stateful {
     active = false;
   }
 
-  @Override
-  public String recordKind() {
-    return equals(MPI.REQUEST_NULL) ? "mpi.request.null/1" : "mpi.request/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(comm, "communicator");
     out.writeReference(operation, "operation");
     out.writeBoolean(active);
     out.writeBoolean(buffered);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     comm = in.read(Comm.class);
     operation = in.readNullable(Operation.class);
     active = in.readBoolean();

@@ -33,11 +33,6 @@ final class ReturningCall extends MpiCall {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.call.returning/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeReference(result, "result");

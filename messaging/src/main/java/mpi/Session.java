@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Session implements Stateful {
   static final Session INSTANCE = new Session();
 
-  static final String KIND = "mpi.session/2";
-
   /** The same fields, in a job whose {@code Finalize} is a barrier on COMM_WORLD. */
   static final String FIRST_KIND = "mpi.session/1";
 
@@ -198,7 +196,7 @@ final class Session implements Stateful {
 
   @Override
   public String recordKind() {
-    return finalizesOnWorld ? FIRST_KIND : KIND;
+    return finalizesOnWorld ? FIRST_KIND : "mpi.session/2";
   }
 
   @Override
@@ -215,10 +213,10 @@ final class Session implements Stateful {
       out.writeInt(key);
     }
     // These hold names, attributes and handlers even if the program keeps no reference to them.
-    List<Stateful> predefined = new ArrayList<>(Datatype.PREDEFINED);
+    List<Object> predefined = new ArrayList<>(Datatype.PREDEFINED);
     predefined.addAll(List.of(MPI.COMM_WORLD, MPI.COMM_SELF));
     out.writeInt(predefined.size());
-    for (Stateful handle : predefined) {
+    for (Object handle : predefined) {
       out.writeReference(handle, "predefined handle");
     }
   }
@@ -237,7 +235,7 @@ final class Session implements Stateful {
       keys.add(key);
     }
     for (int left = in.readCount(); left > 0; left--) {
-      in.read(Stateful.class);
+      in.read(Object.class);
     }
   }
 }

@@ -2,15 +2,16 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 
 /** The two neighbours of a shift along a grid. Either may be {@link MPI#PROC_NULL}. */
-public final class ShiftParms implements Stateful {
+public final class ShiftParms {
   /** The rank to receive from. */
   public int rank_source;
 
   /** The rank to send to. */
   public int rank_dest;
+
+  ShiftParms() {}
 
   ShiftParms(int source, int destination) {
     rank_source = source;
@@ -27,19 +28,12 @@ public final class ShiftParms implements Stateful {
     return rank_dest;
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.shift/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeInt(rank_source);
     out.writeInt(rank_dest);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     rank_source = in.readInt();
     rank_dest = in.readInt();
   }

@@ -14,9 +14,8 @@ public final class ShortInt extends Struct {
     return new Data();
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.struct.short-int/1";
+  static Data blankData() {
+    return MPI.shortInt.newData();
   }
 
   /** A view of one pair. */
@@ -39,11 +38,6 @@ public final class ShortInt extends Struct {
     /** Sets the index. */
     public void putIndex(int index) {
       putInt(INDEX, index);
-    }
-
-    @Override
-    public String recordKind() {
-      return "mpi.data.short-int/1";
     }
   }
 }

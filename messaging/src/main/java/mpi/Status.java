@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
@@ -11,7 +10,7 @@ import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 
 /** What a receive, a probe or a completed request has to tell. */
-public class Status implements Freeable, Stateful {
+public class Status implements Freeable {
   /** The sender's rank. */
   public int source = MPI.ANY_SOURCE;
 
@@ -180,13 +179,7 @@ public class Status implements Freeable, Stateful {
     return number < 0 || number > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) number;
   }
 
-  @Override
-  public String recordKind() {
-    return equals(MPI.EMPTY_STATUS) ? "mpi.status.empty/1" : "mpi.status/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeInt(source);
     out.writeInt(tag);
     out.writeInt(index);
@@ -198,8 +191,7 @@ public class Status implements Freeable, Stateful {
     out.writeBoolean(cancelled);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     source = in.readInt();
     tag = in.readInt();
     index = in.readInt();

@@ -2,7 +2,6 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * its own {@link Data}. Fields follow one another with no padding unless {@link #setOffset} asks
  * for it. No field can be added once the type, the extent or any data has been asked for.
  */
-public abstract class Struct implements Stateful {
+public abstract class Struct {
   private static final ByteBuffer NOWHERE = ByteBuffer.allocate(0);
 
   private List<Field> fields = new ArrayList<>();
@@ -195,13 +194,7 @@ public abstract class Struct implements Stateful {
     return (T) data;
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.struct/1";
-  }
-
-  @Override
-  public final void saveRecord(RecordWriter out) {
+  final void saveRecord(RecordWriter out) {
     out.writeReference(type, "datatype");
     out.writeInt(end);
     out.writeInt(fields.size());
@@ -212,8 +205,7 @@ public abstract class Struct implements Stateful {
     }
   }
 
-  @Override
-  public final void loadRecord(RecordReader in) {
+  final void loadRecord(RecordReader in) {
     type = in.readNullable(Datatype.class);
     end = in.readInt();
     fields = new ArrayList<>();
@@ -226,7 +218,7 @@ public abstract class Struct implements Stateful {
    * A view of one record. Its methods take the offset of a field, and an index if it is an array.
    */
   @SuppressWarnings("ClassCanBeStatic") // Compiled subclasses pass their struct to the constructor.
-  public abstract class Data implements Stateful {
+  public abstract class Data {
     private ByteBuffer buffer = NOWHERE;
     private int start;
 
@@ -405,19 +397,12 @@ public abstract class Struct implements Stateful {
       return start + offset == 0 ? buffer : MPI.slice(buffer, start + offset);
     }
 
-    @Override
-    public String recordKind() {
-      return "mpi.data/1";
-    }
-
-    @Override
-    public void saveRecord(RecordWriter out) {
+    void saveRecord(RecordWriter out) {
       out.writeReference(buffer, "buffer");
       out.writeInt(start);
     }
 
-    @Override
-    public void loadRecord(RecordReader in) {
+    void loadRecord(RecordReader in) {
       buffer = in.read(ByteBuffer.class);
       start = in.readInt();
     }

@@ -61,11 +61,6 @@ final class TypedFunction implements UserOperator {
   }
 
   @Override
-  public String recordKind() {
-    return "mpi.typed-function/1";
-  }
-
-  @Override
   public void saveRecord(RecordWriter out) {
     out.writeReference(function, "function");
     out.writeReference(type, "datatype");

@@ -2,11 +2,10 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import java.nio.ByteBuffer;
 
 /** A reduction in Open MPI's dialect. Override either method to compute inOut = in op inOut. */
-public abstract class UserFunction implements Stateful {
+public abstract class UserFunction {
   /** For subclasses. */
   public UserFunction() {}
 
@@ -27,14 +26,7 @@ public abstract class UserFunction implements Stateful {
     BufferArguments.copyBytes(inOutVec, inOut, bytes);
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.function/1";
-  }
+  void saveRecord(RecordWriter out) {}
 
-  @Override
-  public void saveRecord(RecordWriter out) {}
-
-  @Override
-  public void loadRecord(RecordReader in) {}
+  void loadRecord(RecordReader in) {}
 }

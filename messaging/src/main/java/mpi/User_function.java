@@ -2,10 +2,9 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 
 /** A reduction in mpiJava's dialect. */
-public abstract class User_function implements Stateful {
+public abstract class User_function {
   /** For subclasses. */
   public User_function() {}
 
@@ -13,14 +12,7 @@ public abstract class User_function implements Stateful {
   public abstract void Call(
       Object invec, int inoffset, Object inoutvec, int inoutoffset, int count, Datatype datatype);
 
-  @Override
-  public String recordKind() {
-    return "mpi.function.mpijava/1";
-  }
+  void saveRecord(RecordWriter out) {}
 
-  @Override
-  public void saveRecord(RecordWriter out) {}
-
-  @Override
-  public void loadRecord(RecordReader in) {}
+  void loadRecord(RecordReader in) {}
 }

@@ -2,10 +2,9 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 
 /** A version of the MPI standard. */
-public final class Version implements Stateful {
+public final class Version {
   private int version = MPI.VERSION;
   private int subVersion = MPI.SUBVERSION;
 
@@ -21,19 +20,12 @@ public final class Version implements Stateful {
     return subVersion;
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.version/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeInt(version);
     out.writeInt(subVersion);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     version = in.readInt();
     subVersion = in.readInt();
   }

@@ -3,8 +3,8 @@
  *
  * <p>These classes convert arguments and delegate. A method that communicates ends in one {@code
  * Rank.await} and does nothing after it, because a restarted program gets the result of the saved
- * {@code Call} without this package's frames. Everything that a program can hold is {@code
- * Stateful}; the methods of that interface are not for programs to call.
+ * {@code Call} without this package's frames. Everything that a program can hold survives a
+ * restart.
  */
 @NullMarked
 package mpi;

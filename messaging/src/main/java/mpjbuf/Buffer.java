@@ -2,17 +2,18 @@ package mpjbuf;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import java.util.Arrays;
 
 /**
  * Packed data, to send and receive as {@code MPI.PACKED}. It grows on demand, since programs cannot
  * know the packed size of objects beforehand.
  */
-public final class Buffer implements RawBuffer, Stateful {
+public final class Buffer implements RawBuffer {
   private byte[] bytes = new byte[0];
   private int capacity;
   private int size;
+
+  Buffer() {}
 
   /** An empty buffer, meant for this many bytes. */
   public Buffer(int capacity) {
@@ -66,20 +67,13 @@ public final class Buffer implements RawBuffer, Stateful {
     size = 0;
   }
 
-  @Override
-  public String recordKind() {
-    return "mpi.packed/1";
-  }
-
-  @Override
-  public void saveRecord(RecordWriter out) {
+  void saveRecord(RecordWriter out) {
     out.writeReference(bytes, "bytes");
     out.writeInt(capacity);
     out.writeInt(size);
   }
 
-  @Override
-  public void loadRecord(RecordReader in) {
+  void loadRecord(RecordReader in) {
     bytes = in.read(byte[].class);
     capacity = in.readInt();
     size = in.readInt();

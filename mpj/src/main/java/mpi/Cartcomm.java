@@ -43,9 +43,4 @@ public final class Cartcomm extends Intracomm {
   public static void Dims_create(int nodes, int[] dims) {
     Topologies.fillDimensions("Dims_create", nodes, dims);
   }
-
-  @Override
-  public String recordKind() {
-    return "mpi.comm.grid.mpijava/1";
-  }
 }

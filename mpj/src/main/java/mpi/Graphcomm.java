@@ -23,9 +23,4 @@ public final class Graphcomm extends Intracomm {
   public int Map(int[] index, int[] edges) {
     return Topologies.mapGraph("Map", this, index, edges);
   }
-
-  @Override
-  public String recordKind() {
-    return "mpi.comm.graph.mpijava/1";
-  }
 }

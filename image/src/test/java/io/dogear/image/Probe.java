@@ -1,9 +1,7 @@
 package io.dogear.image;
 
-import io.dogear.base.record.RecordCatalog;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
@@ -122,16 +120,7 @@ public final class Probe {
     }
   }
 
-  /** Makes the call's record. */
-  public static final class Catalog implements RecordCatalog {
-    @Override
-    public Stateful blank(String kind) {
-      return kind.equals(Echo.KIND) ? new Echo() : null;
-    }
-  }
-
   private static final class Echo implements Call {
-    static final String KIND = "test-echo/1";
     Object value;
     boolean throwing;
 
@@ -151,11 +140,6 @@ public final class Probe {
         throw (RuntimeException) value;
       }
       return value;
-    }
-
-    @Override
-    public String recordKind() {
-      return KIND;
     }
 
     @Override

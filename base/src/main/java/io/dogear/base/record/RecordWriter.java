@@ -11,8 +11,8 @@ public interface RecordWriter {
   void writeBytes(byte[] value);
 
   /**
-   * Writes a reference to a {@link Stateful}, a {@code TypeMap}, or anything of the program's. An
-   * array of Dogear's own classes is not allowed, as it would store their name.
+   * Writes a reference to another record, a {@code TypeMap}, or anything of the program's. An array
+   * of Dogear's own classes is not allowed, as it would store their name.
    *
    * @param role what the object is to this record, for the path in a message to the user
    */

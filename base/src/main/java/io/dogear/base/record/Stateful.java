@@ -7,13 +7,18 @@ package io.dogear.base.record;
  * <p>The kind and the order of a record's values are a stored format. To change them, give the
  * record a new kind and keep loading the old one.
  *
- * <p>A graph is read in four steps: every object is made blank, by a {@link RecordCatalog}; the
+ * <p>A graph is read in four steps: every object is made blank, by {@link RecordKinds}; the
  * program's objects and arrays are filled; every {@link #loadRecord} runs, in no given order; every
  * {@link #recordLoaded} runs.
  */
 public interface Stateful {
-  /** The name of this record's format, such as {@code "send/1"}. Never a class name. */
-  String recordKind();
+  /**
+   * The name of this record's format, such as {@code "send/1"}, and never a class name. A root,
+   * which is never made blank, need not be in {@link RecordKinds} and gives its name here instead.
+   */
+  default String recordKind() {
+    return RecordKinds.kindOf(this);
+  }
 
   /** Writes this object's state, and changes nothing. */
   void saveRecord(RecordWriter out);

@@ -9,12 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The wait for a checkpoint that the program itself asked for. A restart from it ends the wait. */
 public final class OwnRequest implements Call {
-  static final String KIND = "checkpoint-request/1";
 
   private final long after;
   private boolean done;
   private boolean resumed;
   private @Nullable String failure;
+
+  OwnRequest() {
+    this(0);
+  }
 
   OwnRequest(long after) {
     this.after = after;
@@ -50,11 +53,6 @@ public final class OwnRequest implements Call {
       throw new CheckpointDeclinedException(failure);
     }
     return resumed;
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

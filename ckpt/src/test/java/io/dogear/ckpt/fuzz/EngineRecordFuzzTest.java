@@ -4,7 +4,7 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.fuzz.ReaderFuzzing;
-import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
@@ -26,7 +26,6 @@ import io.dogear.messaging.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.ServiceLoader;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,8 +38,6 @@ import java.util.stream.Stream;
 class EngineRecordFuzzTest extends ReaderFuzzing {
   private static final int RANKS = 3;
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
-  private static final List<RecordCatalog> CATALOGS =
-      ServiceLoader.load(RecordCatalog.class).stream().map(ServiceLoader.Provider::get).toList();
 
   /** The buffers and types that the seeds' records refer to. */
   private final List<Object> others = new ArrayList<>();
@@ -156,11 +153,7 @@ class EngineRecordFuzzTest extends ReaderFuzzing {
   }
 
   private static Stateful blank(String kind) {
-    return CATALOGS.stream()
-        .map(c -> c.blank(kind))
-        .filter(Objects::nonNull)
-        .findAny()
-        .orElseThrow();
+    return RecordKinds.recordOf(Objects.requireNonNull(RecordKinds.blank(kind)));
   }
 
   /** Moves nothing, so that all that the engine starts stays in its state. */

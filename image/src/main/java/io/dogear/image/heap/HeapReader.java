@@ -5,6 +5,7 @@ import static io.dogear.base.jdk.Memory.UNSAFE;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.adapter.StandardAdapters;
@@ -224,7 +225,7 @@ public final class HeapReader {
     }
     for (int number : numbers) {
       if (makers[shapes[number]].form == HeapFormat.RECORD) {
-        ((Stateful) objects[number]).recordLoaded();
+        RecordKinds.recordOf(objects[number]).recordLoaded();
       }
     }
   }
@@ -239,7 +240,7 @@ public final class HeapReader {
       }
       in.begin(maker.name);
       if (form == HeapFormat.RECORD) {
-        ((Stateful) objects[number]).loadRecord(in);
+        RecordKinds.recordOf(objects[number]).loadRecord(in);
       } else {
         maker.adapter().loadContents(objects[number], in);
       }

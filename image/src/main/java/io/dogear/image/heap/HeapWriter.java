@@ -3,6 +3,7 @@ package io.dogear.image.heap;
 import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.adapter.StandardAdapters;
@@ -164,7 +165,7 @@ public final class HeapWriter {
       case HeapFormat.ENUM ->
           StringCodec.write(((Enum<?>) object).name(), false, hash, objects, blocks);
       case HeapFormat.RECORD -> {
-        ((Stateful) object).saveRecord(contents);
+        RecordKinds.recordOf(object).saveRecord(contents);
         contents.endIn(records);
       }
       case HeapFormat.ADAPTED -> {

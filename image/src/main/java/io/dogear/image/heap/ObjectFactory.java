@@ -2,7 +2,7 @@ package io.dogear.image.heap;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
@@ -12,10 +12,8 @@ import io.dogear.image.jdk.type.FieldCopyPolicy;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.jdk.type.JdkConstants;
 import java.lang.reflect.Field;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +21,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class ObjectFactory {
   private static final String WAY_OUT = "; resume with the class path and the JDK that wrote it";
-  private static final List<RecordCatalog> CATALOGS = loadCatalogs();
 
   final int form;
   final Class<?> type;
   final String name;
   private final String signature;
   private final @Nullable Adapter adapter;
-  private @Nullable RecordCatalog catalog;
   private FieldLayout layout = FieldLayout.NONE;
   private @Nullable Class<?> laidOut;
 
@@ -47,7 +43,7 @@ final class ObjectFactory {
           case HeapFormat.REFERENCE_ARRAY -> Object[].class.isAssignableFrom(type);
           case HeapFormat.PRIMITIVE_ARRAY ->
               type.isArray() && type.getComponentType().isPrimitive();
-          case HeapFormat.RECORD -> number < 0 || Stateful.class.isAssignableFrom(type);
+          case HeapFormat.RECORD -> number < 0 || RecordKinds.isRecord(type);
           case HeapFormat.STRING, HeapFormat.CLASS, HeapFormat.CONSTANT, HeapFormat.ADAPTED -> true;
           default -> false;
         };
@@ -67,7 +63,9 @@ final class ObjectFactory {
     return Objects.requireNonNull(adapter);
   }
 
-  /** Takes the layout from an object that an adapter, a catalog or the caller has supplied. */
+  /**
+   * Takes the layout from an object that an adapter, the table of kinds or the caller has supplied.
+   */
   Object accept(Object object) {
     if (object.getClass() != laidOut) {
       if (laidOut != null && !signature.isEmpty()) {
@@ -92,11 +90,7 @@ final class ObjectFactory {
     if (type != void.class) {
       return accept(JdkInternals.allocate(type));
     }
-    Stateful blank = catalog == null ? null : catalog.blank(name);
-    for (int i = 0; blank == null && i < CATALOGS.size(); i++) {
-      catalog = CATALOGS.get(i);
-      blank = catalog.blank(name);
-    }
+    Object blank = RecordKinds.blank(name);
     if (blank == null) {
       throw unknownKind();
     }
@@ -172,14 +166,5 @@ final class ObjectFactory {
     } catch (NoSuchFieldException e) {
       return null;
     }
-  }
-
-  private static List<RecordCatalog> loadCatalogs() {
-    List<RecordCatalog> catalogs = new ArrayList<>();
-    for (RecordCatalog catalog :
-        ServiceLoader.load(RecordCatalog.class, ObjectFactory.class.getClassLoader())) {
-      catalogs.add(catalog);
-    }
-    return catalogs;
   }
 }

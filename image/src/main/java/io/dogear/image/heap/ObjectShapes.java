@@ -3,8 +3,8 @@ package io.dogear.image.heap;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.InitialisationState;
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.table.TableIterators;
 import io.dogear.image.jdk.type.ClassOrigin;
@@ -108,7 +108,7 @@ final class ObjectShapes {
         }
       }
       candidates = interested.toArray(new Adapter[0]);
-      record = Stateful.class.isAssignableFrom(type);
+      record = RecordKinds.isRecord(type);
       throwable = Throwable.class.isAssignableFrom(type);
       boolean jdk = ClassOrigin.isJdk(type) && type != String.class && type != Class.class;
       constants = jdk ? JdkConstants.of(type) : null;
@@ -125,7 +125,7 @@ final class ObjectShapes {
         }
       }
       if (record) {
-        return record(((Stateful) object).recordKind());
+        return record(RecordKinds.recordOf(object).recordKind());
       }
       Field holder = constants == null ? null : constants.holder(object);
       if (holder != null) {

@@ -3,7 +3,6 @@ package io.dogear.itests.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.base.record.Stateful;
 import io.dogear.messaging.dialect.Linkage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,9 +44,12 @@ class SignaturesTest {
   @ParameterizedTest
   @ValueSource(strings = {"open-mpi.txt", "mpj-express.txt"})
   void whateverAProgramCanHoldCanBeSaved(String listing) throws IOException {
-    assertThat(lines(listing).stream().filter(line -> line.matches("mpi\\.(?!MPI$|Freeable).*")))
+    // Only the subclasses of Comm have objects, and no program can add one.
+    assertThat(
+            lines(listing).stream()
+                .filter(line -> line.matches("mpi\\.(?!(MPI|Comm|Freeable)$).*")))
         .isNotEmpty()
-        .allSatisfy(name -> assertThat(Stateful.class).isAssignableFrom(find(name)));
+        .isSubsetOf(RecordKindsTest.rows().stream().map(row -> row[1]).toList());
   }
 
   @Test

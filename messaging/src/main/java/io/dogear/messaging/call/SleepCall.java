@@ -7,10 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What remains of a {@code Thread.sleep}: the time that it has left. */
 final class SleepCall implements Call {
-  static final String KIND = "sleep/1";
 
   private long startNanos = System.nanoTime();
   private long nanos;
+
+  SleepCall() {}
 
   SleepCall(long nanos) {
     this.nanos = nanos;
@@ -42,11 +43,6 @@ final class SleepCall implements Call {
   @SuppressWarnings("unchecked")
   private static <T extends Exception> void raise(Exception exception) throws T {
     throw (T) exception;
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -39,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * it. Its record holds the steps that remain, so finishing it needs no algorithm.
  */
 public final class Collective extends CompositeOperation {
-  static final String KIND = "collective/1";
 
   private static final ScheduleStep[] NO_STEPS = {};
   private static final int STALLS_PER_INSPECTION = 128;
@@ -348,11 +347,6 @@ public final class Collective extends CompositeOperation {
     buffers.release();
     comm = null;
     op = null;
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One of a round's receives, which may combine its message with local data as it comes. */
 final class RoundReceive implements Unpacker {
-  static final String KIND = "collective-receive/1";
 
   private final BufferRegion own = new BufferRegion();
   private Receive receive = new Receive();
@@ -84,11 +83,6 @@ final class RoundReceive implements Unpacker {
   void release() {
     CollectiveBuffers.unbind(receive.region());
     CollectiveBuffers.unbind(own);
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -9,10 +9,13 @@ import java.util.stream.IntStream;
 
 /** A grid whose ranks are in row-major order. */
 public final class CartesianTopology implements Topology {
-  static final String KIND = "cartesian/1";
 
   private int[] dims;
   private boolean[] periods;
+
+  CartesianTopology() {
+    this(new int[0], new boolean[0]);
+  }
 
   /** A grid with these lengths, which wraps around in the periodic dimensions. */
   public CartesianTopology(int[] dims, boolean[] periods) {
@@ -143,11 +146,6 @@ public final class CartesianTopology implements Topology {
       throw new MpiErrorException(
           ErrorClass.ARG, "the grid has " + dims.length + " dimensions but " + length + " " + what);
     }
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -17,11 +17,6 @@ import org.jspecify.annotations.Nullable;
  * is the same in every run. See {@link Contexts}.
  */
 public final class Communicator implements Stateful {
-  /**
-   * At a cut, some ranks are inside a collective that others have yet to start. So this kind also
-   * stands for today's choice of algorithms, which a later release must keep making for it.
-   */
-  static final String KIND = "communicator/1";
 
   private long context;
   private int rank;
@@ -35,6 +30,10 @@ public final class Communicator implements Stateful {
 
   /** How often each subset has made a communicator without the other ranks, by its hash. */
   private @Nullable Map<Long, Long> subsets;
+
+  Communicator() {
+    this(Contexts.SELF, RankGroup.of(0), 0, null, null);
+  }
 
   /**
    * A communicator in which this process has the given rank.
@@ -176,11 +175,6 @@ public final class Communicator implements Stateful {
     List<GroupComparison> groups =
         List.of(group.compare(other.group), peers().compare(other.peers()));
     return Collections.max(List.of(GroupComparison.CONGRUENT, Collections.max(groups)));
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

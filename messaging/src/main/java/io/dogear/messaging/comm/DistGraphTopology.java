@@ -10,13 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's edges in a graph that no rank knows whole. It answers only for that rank. */
 public final class DistGraphTopology implements Topology {
-  static final String KIND = "distributed-graph/1";
 
   private int[] sources;
   private int[] sourceWeights;
   private int[] destinations;
   private int[] destinationWeights;
   private boolean weighted;
+
+  DistGraphTopology() {
+    this(new int[0], null, new int[0], null);
+  }
 
   /** The edges into and out of a rank. An unweighted graph has null weights, which read as 1. */
   public DistGraphTopology(
@@ -66,11 +69,6 @@ public final class DistGraphTopology implements Topology {
   /** Whether the graph was made with weights. */
   public boolean isWeighted() {
     return weighted;
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -8,10 +8,13 @@ import java.util.Arrays;
 
 /** A graph that every rank knows whole. */
 public final class GraphTopology implements Topology {
-  static final String KIND = "graph/1";
 
   private int[] index;
   private int[] edges;
+
+  GraphTopology() {
+    this(new int[0], new int[0]);
+  }
 
   /** A graph in which node i's neighbours end at {@code edges[index[i]]}. */
   public GraphTopology(int[] index, int[] edges) {
@@ -80,11 +83,6 @@ public final class GraphTopology implements Topology {
   public int[] destinations(int rank) {
     RankGroup.checkRank(rank, size());
     return Arrays.copyOfRange(edges, rank == 0 ? 0 : index[rank - 1], index[rank]);
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -26,8 +26,6 @@ public final class RankGroup implements Stateful {
   /** What the root of a collective on an intercommunicator passes as the root. */
   public static final int ROOT = -4;
 
-  static final String KIND = "rank-group/1";
-
   private int size;
   private int first;
   private int stride = 1;
@@ -194,11 +192,6 @@ public final class RankGroup implements Stateful {
       }
     }
     return ranks.build().toArray();
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

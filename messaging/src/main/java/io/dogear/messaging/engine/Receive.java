@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * message that does not fit is consumed whole, and none of it is written.
  */
 public final class Receive extends MessageTransfer {
-  static final String KIND = "receive/1";
 
   private final BufferRegion region = new BufferRegion();
   private int wantedSource;
@@ -165,11 +164,6 @@ public final class Receive extends MessageTransfer {
       markFailed(MpiErrorException.describe("receiving objects", e));
     }
     markComplete();
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

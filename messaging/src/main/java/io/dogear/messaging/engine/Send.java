@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The sending end of a message. Its region is bound anew for each start. */
 public final class Send extends MessageTransfer {
-  static final String KIND = "send/1";
 
   // Stored values of "stage".
   static final int UNANNOUNCED = 0;
@@ -106,11 +105,6 @@ public final class Send extends MessageTransfer {
   void withdraw() {
     staged = null;
     markCancelled();
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that has arrived, in whole or in part, and that no receive has matched. */
 public final class UnexpectedMessage extends MessageTransfer {
-  static final String KIND = "message/1";
   static final int MAX_STAGED_BYTES = Integer.MAX_VALUE - 16;
 
   /** Whether a matched probe took it, so that the program holds it and the queue does not. */
@@ -85,11 +84,6 @@ public final class UnexpectedMessage extends MessageTransfer {
 
   Traffic.Head asTraffic(int receiver) {
     return new Traffic.Head(envelope(peer, receiver), ticket, arrived());
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

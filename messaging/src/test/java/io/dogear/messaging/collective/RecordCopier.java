@@ -2,7 +2,7 @@ package io.dogear.messaging.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.base.record.RecordCatalog;
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
@@ -12,14 +12,10 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.ServiceLoader;
 import java.util.function.Consumer;
 
 /** Rebuilds Dogear's objects from their records alone. The program's objects stay as they are. */
 final class RecordCopier {
-  private static final List<RecordCatalog> CATALOGS =
-      ServiceLoader.load(RecordCatalog.class).stream().map(ServiceLoader.Provider::get).toList();
-
   private final IdentityHashMap<Stateful, Stateful> copies = new IdentityHashMap<>();
   private final List<Stateful> originals = new ArrayList<>();
 
@@ -33,11 +29,7 @@ final class RecordCopier {
 
   private Stateful blank(Stateful original) {
     originals.add(original);
-    return CATALOGS.stream()
-        .map(catalog -> catalog.blank(original.recordKind()))
-        .filter(Objects::nonNull)
-        .findAny()
-        .orElseThrow();
+    return (Stateful) Objects.requireNonNull(RecordKinds.blank(original.recordKind()));
   }
 
   void transfer(Consumer<RecordWriter> save, Consumer<RecordReader> load) {

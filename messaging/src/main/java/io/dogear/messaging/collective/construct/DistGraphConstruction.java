@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * how much is coming, then the notes. A note is a direction, the other end and a weight.
  */
 final class DistGraphConstruction extends Construction {
-  static final String KIND = "construct-edges/1";
 
   private static final int NOTE = 3;
   private static final int INCOMING = 0;
@@ -80,11 +79,6 @@ final class DistGraphConstruction extends Construction {
         .filter(note -> notes[note * NOTE] == direction)
         .map(note -> notes[note * NOTE + field])
         .toArray();
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * the two halves of its group's seed, its size, and its members, padded to the size of the world.
  */
 final class IntercommConstruction extends Construction {
-  static final String KIND = "construct-bridge/1";
 
   private static final int HEADER = 3;
 
@@ -82,11 +81,6 @@ final class IntercommConstruction extends Construction {
   static MpiErrorException overlap() {
     return new MpiErrorException(
         ErrorClass.ARG, "the two groups of an intercommunicator must have no rank in common");
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override

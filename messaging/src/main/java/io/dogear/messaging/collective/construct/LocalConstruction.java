@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A communicator that each rank can work out alone. A barrier checks that they meant the same. */
 final class LocalConstruction extends Construction {
-  static final String KIND = "construct-agreed/1";
 
   /** Starts the barrier, for a result that is there from the start. */
   Construction start(Engine engine, Communicator among, long agreed, @Nullable Communicator made) {
@@ -19,10 +18,5 @@ final class LocalConstruction extends Construction {
   @Override
   void exchanged(Engine engine) {
     // The barrier was all there is to do.
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 }

@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 
 /** Gathers every rank's colour and key, and groups the ranks of one colour in the keys' order. */
 final class SplitConstruction extends Construction {
-  static final String KIND = "construct-split/1";
 
   private long seed;
   private RankGroup everyone = RankGroup.empty();
@@ -70,11 +69,6 @@ final class SplitConstruction extends Construction {
           new Communicator(
               ContextHash.mix(seed, colour), near, near.rankOf(engine.rank()), far, null));
     }
-  }
-
-  @Override
-  public String recordKind() {
-    return KIND;
   }
 
   @Override
