@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>io.dogear</groupId>
-      <artifactId>dogear-messaging</artifactId>
+      <artifactId>dogear-datatype</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -43,28 +43,9 @@
     </dependency>
     <dependency>
       <groupId>io.dogear</groupId>
-      <artifactId>dogear-mpj</artifactId>
+      <artifactId>dogear-messaging</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.crac</groupId>
-      <artifactId>crac</artifactId>
-      <version>1.5.0</version>
-    </dependency>
   </dependencies>
-
-  <build>
-    <testResources>
-      <testResource>
-        <directory>src/test/resources</directory>
-      </testResource>
-      <testResource>
-        <directory>../ckpt/src/main/resources</directory>
-        <includes>
-          <include>**/jvm.options</include>
-        </includes>
-      </testResource>
-    </testResources>
-  </build>
 </project>

@@ -86,7 +86,8 @@ public final class ImageRun {
   private ImageRun execute(String classPath, String main, MemoryParts from) throws Exception {
     Runnable body =
         () -> {
-          try (Program program = Program.onClassPath(classPath, main, List.of("one", "two"))) {
+          try (Program program =
+              Program.onClassPath(classPath, main, List.of("one", "two"), TestHost.INSTANCE)) {
             runOnThisThread(program, from);
           } catch (Throwable e) {
             failure = e;
@@ -116,7 +117,8 @@ public final class ImageRun {
                   refusal -> {
                     throw refusal;
                   }),
-              new NoHooks());
+              new NoHooks(),
+              TestHost.INSTANCE);
     }
     List<String> lines = Probe.reset(from != null);
     JvmImage[] image = {null};

@@ -176,7 +176,8 @@ class JvmImageTest {
   }
 
   private static void check(Path classes, MemoryParts parts) throws IOException {
-    try (Program program = Program.onClassPath("" + classes, "p.Main", List.of())) {
+    try (Program program =
+        Program.onClassPath("" + classes, "p.Main", List.of(), TestHost.INSTANCE)) {
       JvmImage.check(program, List.of(parts));
     }
   }

@@ -95,7 +95,8 @@ public final class Programs {
       throws Exception {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("@" + Path.of(ImageRun.class.getResource("/io/dogear/ckpt/jvm.options").toURI()));
+    command.add("@" + TestHost.flagsFile());
+    command.add("-Ddogear.root=" + System.getProperty("dogear.root"));
     command.add("-XX:CompileCommand=quiet");
     // Or arming it would deoptimise the frames that were warmed up.
     command.add("-XX:CompileCommand=dontinline," + Probe.class.getName() + "::*");

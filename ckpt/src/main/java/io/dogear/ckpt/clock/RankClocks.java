@@ -1,7 +1,6 @@
 package io.dogear.ckpt.clock;
 
-import io.dogear.image.usage.UsageCounters;
-import io.dogear.image.usage.UsageStandIns;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
@@ -10,6 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets a rank's clock and usage counters as the rank starts, and saves them at each cut. */
 public final class RankClocks {
+  /** The host of a rank must be an owner: that is how the stand-ins find the rank's clocks. */
+  public interface Owner {
+    /** The rank's clocks, or null until they have been set. */
+    @Nullable RankClocks clocks();
+  }
+
   private final Rank rank;
   private final long leadNanos;
   private final UsageCounters counters;
@@ -39,11 +44,17 @@ public final class RankClocks {
                 rank::nanoTime,
                 job.jobNanos() + leadNanos,
                 TimeUnit.NANOSECONDS.toMillis(job.wallNanos()));
-    UsageStandIns.install(counters);
   }
 
   /** Writes the clocks, once the program can read them no more before the cut. */
   public void save(PartSink parts) {
     new SavedClocks(rank.nanoTime() - leadNanos, leadNanos, counters.read()).write(parts);
+  }
+
+  /** The counters of this JVM's rank, or null if there are none yet. */
+  static @Nullable UsageCounters currentCounters() {
+    RankClocks clocks =
+        CurrentRank.installed() == null ? null : ((Owner) CurrentRank.host()).clocks();
+    return clocks == null ? null : clocks.counters;
   }
 }

@@ -2,7 +2,6 @@ package io.dogear.ckpt.clock;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
-import io.dogear.image.usage.UsageCounters;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;

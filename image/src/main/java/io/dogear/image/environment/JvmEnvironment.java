@@ -5,15 +5,18 @@ import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.record.Stateful;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.adapter.Singleton;
+import io.dogear.image.adapter.SingletonAdapter;
 import io.dogear.image.jdk.io.IoAdapters;
 import io.dogear.image.jdk.logging.JdkLogging;
 import io.dogear.image.jdk.statics.JdkRegistrations;
+import io.dogear.image.jdk.statics.JdkSingletons;
 import io.dogear.image.jdk.statics.JdkState;
 import io.dogear.image.jdk.statics.JvmDefaults;
 import io.dogear.image.jdk.statics.ReadlnBuffer;
-import io.dogear.image.jdk.statics.SingletonAdapter;
 import io.dogear.image.jdk.threads.IdleThreads;
 import io.dogear.image.loader.Program;
+import io.dogear.image.loader.ProgramHost;
 import io.dogear.image.settings.RankSettings;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
@@ -41,10 +44,11 @@ public final class JvmEnvironment {
   private final ChangedProperties properties = new ChangedProperties();
 
   /** Made after the properties are copied: once it records, each such copy walks the stack. */
-  private final RankSettings settings = new RankSettings();
+  private final RankSettings settings;
 
   private final ProgramFiles files;
   private final CheckpointHooks hooks;
+  private final ProgramHost host;
   private @Nullable Savers savers;
   private long number = -1;
 
@@ -61,7 +65,9 @@ public final class JvmEnvironment {
    * Takes the JVM as it is now for what a program starts with, and replaces {@code System.in}. No
    * class of the program may have been loaded.
    */
-  public JvmEnvironment(ProgramFiles files, CheckpointHooks hooks) {
+  public JvmEnvironment(ProgramFiles files, CheckpointHooks hooks, ProgramHost host) {
+    this.settings = new RankSettings(host);
+    this.host = host;
     this.files = files;
     this.hooks = hooks;
     System.setIn(in);
@@ -117,7 +123,9 @@ public final class JvmEnvironment {
   /** The adapters for one checkpoint, after {@link #beforeCut}, or for one restore. */
   public List<Adapter> adapters() {
     List<Adapter> adapters = new ArrayList<>();
-    adapters.add(new SingletonAdapter(out, err));
+    List<Singleton> singletons = new ArrayList<>(JdkSingletons.of(out, err));
+    singletons.addAll(host.singletons());
+    adapters.add(new SingletonAdapter("jvm-singleton/1", singletons));
     adapters.addAll(IoAdapters.of(files));
     adapters.addAll(savers().threads.adapters());
     adapters.addAll(savers().jdk.adapters());

@@ -13,7 +13,6 @@ import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IRETURN;
 
-import io.dogear.messaging.dialect.Linkage;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.Set;
@@ -60,7 +59,7 @@ public final class CallRewriter {
             || text.contains("/management/")
             || text.contains("java/lang/ProcessHandle")
             || (EnumHashes.isAnyExpected() && text.contains("java/lang/Enum"))
-            || Linkage.needsFixing(classFile);
+            || loader.host.changesFieldsOf(classFile);
     byte[] relinked =
         mayChange
             ? ClassRelinker.apply(classFile, patch == null ? null : original, loader)
@@ -116,7 +115,7 @@ public final class CallRewriter {
           slots += parameter.getSize();
         }
         code.visitMethodInsn(
-            INVOKESTATIC, redirect.standIn, redirect.method, redirect.target, false);
+            INVOKESTATIC, redirect.standIn(loader.host), redirect.method, redirect.target, false);
         code.visitInsn(Type.getReturnType(redirect.target).getOpcode(IRETURN));
         code.visitMaxs(slots + 2, slots);
       }
@@ -130,7 +129,8 @@ public final class CallRewriter {
 
       @Override
       public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-        super.visitFieldInsn(opcode, owner, name, Linkage.fieldDescriptor(owner, name, descriptor));
+        super.visitFieldInsn(
+            opcode, owner, name, loader.host.fieldDescriptor(owner, name, descriptor));
       }
 
       @Override
@@ -140,7 +140,8 @@ public final class CallRewriter {
         if (redirect == null || opcode == INVOKESPECIAL) {
           super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         } else {
-          super.visitMethodInsn(INVOKESTATIC, redirect.standIn, name, redirect.target, false);
+          super.visitMethodInsn(
+              INVOKESTATIC, redirect.standIn(loader.host), name, redirect.target, false);
         }
         if (owner.equals("java/lang/Enum")
             && name.equals("<init>")
@@ -184,8 +185,7 @@ public final class CallRewriter {
         RedirectedMethod redirect =
             RedirectedMethod.of(target.getOwner(), target.getName(), target.getDesc(), loader);
         // The metafactory wants a bound receiver's type exactly, and it may be a subclass here.
-        if (redirect == null
-            || redirect.standIn.equals(Type.getInternalName(StackTraceStandIns.class))) {
+        if (redirect == null || redirect.group == RedirectedMethod.Group.STACK_TRACE) {
           return target;
         }
         bridged.add(redirect);

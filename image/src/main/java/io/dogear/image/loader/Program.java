@@ -44,8 +44,9 @@ public final class Program implements AutoCloseable {
    *
    * @throws ProgramLoadException if the main class is not there
    */
-  public static Program onClassPath(String classPath, String mainClass, List<String> arguments) {
-    return of(ClassPath.parse(classPath), mainClass, arguments);
+  public static Program onClassPath(
+      String classPath, String mainClass, List<String> arguments, ProgramHost host) {
+    return of(ClassPath.parse(classPath), mainClass, arguments, host);
   }
 
   /**
@@ -53,7 +54,7 @@ public final class Program implements AutoCloseable {
    *
    * @throws ProgramLoadException if the jar can't be read or has no main class
    */
-  public static Program inJar(Path jar, List<String> arguments) {
+  public static Program inJar(Path jar, List<String> arguments, ProgramHost host) {
     String mainClass;
     try (JarFile file = new JarFile(jar.toFile(), false)) {
       Manifest manifest = file.getManifest();
@@ -67,16 +68,18 @@ public final class Program implements AutoCloseable {
     if (mainClass == null) {
       throw new ProgramLoadException(jar + " has no Main-Class in its manifest: use -cp JAR MAIN");
     }
-    return of(ClassPath.of(List.of(jar.toAbsolutePath())), mainClass.strip(), arguments);
+    return of(ClassPath.of(List.of(jar.toAbsolutePath())), mainClass.strip(), arguments, host);
   }
 
   /** A program that is read from the {@link ProgramCopy} in a directory. */
-  public static Program inCopy(Path directory, String mainClass, List<String> arguments) {
-    return of(ProgramCopy.read(directory), mainClass, arguments);
+  public static Program inCopy(
+      Path directory, String mainClass, List<String> arguments, ProgramHost host) {
+    return of(ProgramCopy.read(directory), mainClass, arguments, host);
   }
 
-  private static Program of(ClassPath classPath, String mainClass, List<String> arguments) {
-    ProgramLoader loader = new ProgramLoader(classPath, null);
+  private static Program of(
+      ClassPath classPath, String mainClass, List<String> arguments, ProgramHost host) {
+    ProgramLoader loader = new ProgramLoader(classPath, host, null);
     Program program = new Program(classPath, loader, mainClass.replace('/', '.'), arguments);
     byte[] _ = program.mainClassFile();
     return program;

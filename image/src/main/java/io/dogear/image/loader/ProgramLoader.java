@@ -2,7 +2,7 @@ package io.dogear.image.loader;
 
 import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.messaging.dialect.Linkage;
+import io.dogear.image.jdk.type.ClassOrigin;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,9 +30,6 @@ import org.objectweb.asm.ClassReader;
 public final class ProgramLoader extends URLClassLoader {
   private static final ClassLoader DOGEAR = ProgramLoader.class.getClassLoader();
   private static final ClassLoader JDK = getPlatformClassLoader();
-  private static final List<String> SHARED = List.of("io.dogear.", "org.crac.", "mpjdev.");
-  private static final List<String> ORDINARY =
-      List.of("io.dogear.examples.", "io.dogear.itests.", "io.dogear.benchmarks.");
 
   /** A smaller resource is read whole, so that its stream can be saved wherever it came from. */
   private static final long MAX_BUFFERED_BYTES = 16 << 20;
@@ -43,16 +40,18 @@ public final class ProgramLoader extends URLClassLoader {
 
   private final Map<String, LoadedClass> loaded = new ConcurrentHashMap<>();
   private final Map<String, UnaryOperator<byte[]>> patches = new ConcurrentHashMap<>();
+  final ProgramHost host;
   private final ClassPath classPath;
   private final ClassPathResources resources;
   private final @Nullable ProgramLoader model;
   private volatile @Nullable Consumer<byte[]> observer;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
-  ProgramLoader(ClassPath classPath, @Nullable ProgramLoader model) {
+  ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader model) {
     super(new URL[0], DOGEAR);
     this.classPath = classPath;
     this.resources = new ClassPathResources(classPath);
+    this.host = host;
     this.model = model;
   }
 
@@ -89,7 +88,7 @@ public final class ProgramLoader extends URLClassLoader {
 
   /** A loader of the same class files, with nothing loaded, patched or observed. */
   public ProgramLoader twin() {
-    return new ProgramLoader(classPath, this);
+    return new ProgramLoader(classPath, host, this);
   }
 
   /** Changes a class's file when it loads. The class must not have loaded yet. */
@@ -164,9 +163,8 @@ public final class ProgramLoader extends URLClassLoader {
     }
   }
 
-  private static @Nullable Class<?> outside(String name) {
-    boolean shared =
-        Linkage.isProvided(name) || (startsWithAny(name, SHARED) && !startsWithAny(name, ORDINARY));
+  private @Nullable Class<?> outside(String name) {
+    boolean shared = ClassOrigin.isInProductPackage(name) || host.shares(name);
     try {
       return (shared ? DOGEAR : JDK).loadClass(name);
     } catch (ClassNotFoundException _) {
@@ -174,20 +172,11 @@ public final class ProgramLoader extends URLClassLoader {
     }
   }
 
-  private static boolean startsWithAny(String name, List<String> prefixes) {
-    for (String prefix : prefixes) {
-      if (name.startsWith(prefix)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
-    ClassFile file = Linkage.isProvided(name) ? null : classFile(name);
+    ClassFile file = host.reserves(name) ? null : classFile(name);
     if (file == null) {
-      if (!Linkage.isProvided(name)) {
+      if (!host.reserves(name)) {
         // The program may act on the absence of a class, so a restart compares that too.
         var _ = resources.lookUp(pathOf(name), false);
       }

@@ -1,6 +1,5 @@
 package io.dogear.image.loader;
 
-import io.dogear.image.usage.UsageStandIns;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -10,11 +9,11 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** A method of the JDK that a static method of ours stands in for, under the same name. */
 enum RedirectedMethod {
-  NANO_TIME(System.class, "nanoTime", "()J", true, ClockStandIns.class),
-  SLEEP_MILLIS(Thread.class, "sleep", "(J)V", true, ClockStandIns.class),
-  SLEEP_NANOS(Thread.class, "sleep", "(JI)V", true, ClockStandIns.class),
-  SLEEP_DURATION(Thread.class, "sleep", "(Ljava/time/Duration;)V", true, ClockStandIns.class),
-  SLEEP_UNITS(TimeUnit.class, "sleep", "(J)V", false, ClockStandIns.class),
+  NANO_TIME(System.class, "nanoTime", "()J", true, Group.CLOCK),
+  SLEEP_MILLIS(Thread.class, "sleep", "(J)V", true, Group.CLOCK),
+  SLEEP_NANOS(Thread.class, "sleep", "(JI)V", true, Group.CLOCK),
+  SLEEP_DURATION(Thread.class, "sleep", "(Ljava/time/Duration;)V", true, Group.CLOCK),
+  SLEEP_UNITS(TimeUnit.class, "sleep", "(J)V", false, Group.CLOCK),
   UPTIME("java/lang/management/RuntimeMXBean", "getUptime", "()J"),
   START_TIME("java/lang/management/RuntimeMXBean", "getStartTime", "()J"),
   CURRENT_THREAD_CPU("java/lang/management/ThreadMXBean", "getCurrentThreadCpuTime", "()J"),
@@ -33,44 +32,46 @@ enum RedirectedMethod {
       "(Ljavax/management/ObjectName;Ljava/lang/String;)Ljava/lang/Object;"),
   PROCESS_INFO("java/lang/ProcessHandle", "info", "()Ljava/lang/ProcessHandle$Info;"),
   THREAD_TRACE(
-      Thread.class,
-      "getStackTrace",
-      "()[Ljava/lang/StackTraceElement;",
-      false,
-      StackTraceStandIns.class),
+      Thread.class, "getStackTrace", "()[Ljava/lang/StackTraceElement;", false, Group.STACK_TRACE),
   THROWN_TRACE(
       Throwable.class,
       "getStackTrace",
       "()[Ljava/lang/StackTraceElement;",
       false,
-      StackTraceStandIns.class);
+      Group.STACK_TRACE);
+
+  /** The stand-ins of one group are in one class. */
+  enum Group {
+    CLOCK,
+    USAGE,
+    STACK_TRACE
+  }
 
   private static final RedirectedMethod[] ALL = values();
 
   private final String owner;
   private final String descriptor;
   final String method;
-  final String standIn;
+  final Group group;
 
   /** The descriptor of the static method that takes the same operands. */
   final String target;
 
   RedirectedMethod(
-      Class<?> owner, String method, String descriptor, boolean isStatic, Class<?> standIn) {
-    this(Type.getInternalName(owner), method, descriptor, isStatic, standIn);
+      Class<?> owner, String method, String descriptor, boolean isStatic, Group group) {
+    this(Type.getInternalName(owner), method, descriptor, isStatic, group);
   }
 
   /** A method of an interface that reports usage. Its name saves loading the interface. */
   RedirectedMethod(String owner, String method, String descriptor) {
-    this(owner, method, descriptor, false, UsageStandIns.class);
+    this(owner, method, descriptor, false, Group.USAGE);
   }
 
-  RedirectedMethod(
-      String owner, String method, String descriptor, boolean isStatic, Class<?> standIn) {
+  RedirectedMethod(String owner, String method, String descriptor, boolean isStatic, Group group) {
     this.owner = owner;
     this.method = method;
     this.descriptor = descriptor;
-    this.standIn = Type.getInternalName(standIn);
+    this.group = group;
     String receiver = isStatic ? "" : Type.getObjectType(owner).getDescriptor();
     this.target = "(".concat(receiver).concat(descriptor.substring(1));
   }
@@ -86,6 +87,14 @@ enum RedirectedMethod {
       }
     }
     return null;
+  }
+
+  /** The internal name of the class that has the stand-in. */
+  String standIn(ProgramHost host) {
+    return Type.getInternalName(
+        group == Group.CLOCK
+            ? host.clockStandIns()
+            : group == Group.USAGE ? host.usageStandIns() : StackTraceStandIns.class);
   }
 
   private boolean isReachedFrom(String named, ProgramLoader loader) {

@@ -2,10 +2,7 @@ package io.dogear.image.settings;
 
 import io.dogear.base.failure.RestartRefusedException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,25 +27,10 @@ public record JvmOptions(NavigableMap<String, String> properties, List<String> a
   private static final String OPTIONS_FILE = "-XX:VMOptionsFile=";
 
   /** The options that this JVM was started with, from wherever they came, but for Dogear's own. */
-  static JvmOptions ofThisJvm() {
+  static JvmOptions ofThisJvm(List<String> dogearFlags) {
     List<String> words = new ArrayList<>(List.of(VM.getRuntimeArguments()));
-    words.removeAll(required());
+    words.removeAll(dogearFlags);
     return of(words);
-  }
-
-  /** What every JVM that runs Dogear needs. */
-  public static List<String> required() {
-    try (InputStream in = JvmOptions.class.getResourceAsStream("/io/dogear/ckpt/jvm.options")) {
-      List<String> options = new ArrayList<>();
-      for (String line : new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n", -1)) {
-        if (line.startsWith("-")) {
-          options.add(line);
-        }
-      }
-      return options;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   /** What a JVM would make of these options in this environment. Argument files are read. */

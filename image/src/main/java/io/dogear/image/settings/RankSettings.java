@@ -3,7 +3,10 @@ package io.dogear.image.settings;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.adapter.Singleton;
+import io.dogear.image.adapter.SingletonAdapter;
 import io.dogear.image.loader.Program;
+import io.dogear.image.loader.ProgramHost;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import java.util.HashMap;
@@ -43,6 +46,7 @@ public final class RankSettings {
   private final SettingReads propertyReads = new SettingReads();
   private final SettingReads variableReads = new SettingReads();
   private final String nameEncoding = System.getProperty(JvmOptions.NAME_ENCODING);
+  private final ProgramHost host;
   private final RecordingProperties propertyTable;
   private final RecordingEnvironment environment;
   private final Map<String, Long> digests = new HashMap<>();
@@ -56,7 +60,8 @@ public final class RankSettings {
   private @Nullable JvmOptions options;
 
   /** Starts to record. No class of the program may have run. */
-  public RankSettings() {
+  public RankSettings(ProgramHost host) {
+    this.host = host;
     Properties system = System.getProperties();
     if (System.getenv(REPLACED_C_LOCALE) != null
         && !system.containsKey(COUNTRY)
@@ -88,9 +93,16 @@ public final class RankSettings {
     }
   }
 
-  /** The adapter for the tables that this has put in place. */
+  /**
+   * Saves the JVM's tables of settings by name. A program that holds {@code System.getenv()} gets
+   * the new JVM's map, and its checkpoint holds no value that the program did not ask for.
+   */
   public Adapter adapter() {
-    return new SettingsAdapter(propertyTable);
+    return new SingletonAdapter(
+        "jvm-settings/1",
+        List.of(
+            new Singleton("environment", System.getenv().getClass().getName(), System::getenv),
+            new Singleton("properties", RecordingProperties.class.getName(), () -> propertyTable)));
   }
 
   /** Adds the settings to a checkpoint. */
@@ -179,7 +191,7 @@ public final class RankSettings {
       if (!regional.containsKey(TIME_ZONE)) {
         regional.put(TIME_ZONE, hostTimeZone());
       }
-      options = JvmOptions.ofThisJvm();
+      options = JvmOptions.ofThisJvm(host.jvmFlags());
       regional.forEach(options.properties()::putIfAbsent);
     }
     return options;

@@ -4,6 +4,7 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.fuzz.ReaderFuzzing;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.heaptests.LanguageCases;
 import io.dogear.image.jdk.hotspot.ImmutableCollectionSalt;
 import io.dogear.messaging.engine.Send;
 import io.dogear.store.part.MemoryParts;
@@ -11,6 +12,13 @@ import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.time.DayOfWeek;
 import java.util.*;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 
 /** An input is the five parts of a heap, each with its length first. */
 class HeapFuzzTest extends ReaderFuzzing {
@@ -47,7 +55,7 @@ class HeapFuzzTest extends ReaderFuzzing {
             }),
         joined(
             new Object[] {
-              Comparator.comparingInt(String::length),
+              LanguageCases.byLength(),
               new Send(),
               TypeMap.vector(2, 1, 3, TypeMap.of(Primitive.INT))
             }));

@@ -10,34 +10,34 @@ import io.dogear.store.part.PartSource;
 import java.util.List;
 
 /** Saves and restores one value, as a local variable of an imaginary frame. */
-final class Heaps {
+public final class Heaps {
   private Heaps() {}
 
-  static MemoryParts save(Object value, Adapter... adapters) {
+  public static MemoryParts save(Object value, Adapter... adapters) {
     MemoryParts parts = new MemoryParts();
     saveTo(parts, value, adapters);
     return parts;
   }
 
-  static void saveTo(PartSink parts, Object value, Adapter... adapters) {
+  public static void saveTo(PartSink parts, Object value, Adapter... adapters) {
     Frame frame = new Frame();
     frame.local = value;
     HeapWriter.write(List.of(frame), List.of(adapters), parts);
   }
 
-  static Object restore(PartSource parts, Adapter... adapters) {
+  public static Object restore(PartSource parts, Adapter... adapters) {
     Frame frame = new Frame();
     HeapReader.read(List.of(frame), List.of(adapters), Heaps.class.getClassLoader(), parts);
     return frame.local;
   }
 
   @SuppressWarnings("unchecked")
-  static <T> T copy(T value, Adapter... adapters) {
+  public static <T> T copy(T value, Adapter... adapters) {
     return (T) restore(save(value, adapters), adapters);
   }
 
-  static final class Frame implements Stateful {
-    Object local;
+  public static final class Frame implements Stateful {
+    public Object local;
 
     @Override
     public String recordKind() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dogear.image.ImageRun;
 import io.dogear.image.Probe;
 import io.dogear.image.Programs;
+import io.dogear.image.TestHost;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,8 +54,11 @@ class ProgramTest {
             Map.of("p/Main.class", bytes(classes, "Main"), "p/data.txt", "text".getBytes(UTF_8)));
     List<String> expected = List.of("new!", "text", "class p.Library", "7", app.toString());
 
-    assertThat(logOf(Program.inJar(app, List.of("!")))).isEqualTo(expected);
-    assertThat(logOf(Program.onClassPath(home + "/*:absent/*", "p/Main", List.of("!"))))
+    assertThat(logOf(Program.inJar(app, List.of("!"), TestHost.INSTANCE))).isEqualTo(expected);
+    assertThat(
+            logOf(
+                Program.onClassPath(
+                    home + "/*:absent/*", "p/Main", List.of("!"), TestHost.INSTANCE)))
         .isEqualTo(expected);
   }
 
@@ -68,14 +73,15 @@ class ProgramTest {
             log("" + (new java.net.URLClassLoader(new java.net.URL[0]).loadClass("p.Main") == Main.class));
             log("" + (javax.tools.ToolProvider.getSystemJavaCompiler() != null));
             log("" + (ClassLoader.getSystemResource("org/objectweb/asm/Type.class") == null));
-            log("" + !own.getResources("io/dogear/ckpt/jvm.options").hasMoreElements());
+            log("" + !own.getResources("io/dogear/image/Probe.class").hasMoreElements());
             log(System.getProperty("java.class.path"));
             try { Class.forName("org.objectweb.asm.Type"); } catch (ClassNotFoundException e) { log("hidden"); }
             """,
             Map.of());
     ClassLoader system = ClassLoader.getSystemClassLoader();
 
-    assertThat(logOf(Program.onClassPath(classes.toString(), "p.Main", List.of())))
+    assertThat(
+            logOf(Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)))
         .containsExactly("true", "true", "true", "true", "true", "true", "" + classes, "hidden");
     assertThat(ClassLoader.getSystemClassLoader()).isSameAs(system);
   }
@@ -84,16 +90,21 @@ class ProgramTest {
   void ourApiWinsOverTheProgramsCopyButItsLibrariesAreItsOwn() throws Throwable {
     Map<String, String> copies = new HashMap<>();
     for (String name :
-        List.of("org.crac.Core", "org.objectweb.asm.Type", "mpi.Foreign", "io.dogear.examples.X")) {
+        List.of(
+            "org.assertj.core.api.Assertions",
+            "org.objectweb.asm.Type",
+            "mpi.Foreign",
+            "io.dogear.examples.X")) {
       int dot = name.lastIndexOf('.');
       String simple = name.substring(dot + 1);
       copies.put(
           simple, "package %s; public class %s {}".formatted(name.substring(0, dot), simple));
     }
-    try (Program program = Program.onClassPath("" + compile("", copies), "p.Main", List.of())) {
+    try (Program program =
+        Program.onClassPath("" + compile("", copies), "p.Main", List.of(), TestHost.INSTANCE)) {
       ProgramLoader loader = program.loader();
 
-      assertThat(loader.loadClass("org.crac.Core")).isSameAs(org.crac.Core.class);
+      assertThat(loader.loadClass("org.assertj.core.api.Assertions")).isSameAs(Assertions.class);
       assertThat(ProgramLoader.defined(loader.loadClass("org.objectweb.asm.Type"))).isTrue();
       assertThat(ProgramLoader.defined(loader.loadClass("io.dogear.examples.X"))).isTrue();
       assertThatThrownBy(() -> loader.loadClass("mpi.Foreign"))
@@ -117,15 +128,16 @@ class ProgramTest {
             ((Nap) java.util.concurrent.TimeUnit.NANOSECONDS::sleep).take(1);
             Worker.nap();
             Hiding.sleep(0);
-            try { Thread.sleep(-1); } catch (IllegalArgumentException e) { log("negative"); }
             Thread.currentThread().interrupt();
             try { Thread.sleep(Long.MAX_VALUE); } catch (InterruptedException e) { log("woken"); }
             """,
             Map.of());
     Rank rank = ImageRun.newRank(_ -> false);
     try {
-      assertThat(logOf(Program.onClassPath(classes.toString(), "p.Main", List.of())))
-          .containsExactly("own", "negative", "woken");
+      assertThat(
+              logOf(
+                  Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)))
+          .containsExactly("own", "woken");
       assertThat(rank.calls()).isEqualTo(8);
     } finally {
       CurrentRank.install(null, null);
@@ -135,7 +147,8 @@ class ProgramTest {
   @Test
   void aClassThatNeedsNoChangeIsDefinedAsItIsAndItsExceptionPassesThrough() throws Throwable {
     Path classes = compile("throw new java.io.EOFException(\"own\");", Map.of());
-    try (Program program = Program.onClassPath(classes.toString(), "p.Main", List.of())) {
+    try (Program program =
+        Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)) {
       assertThatThrownBy(program::start).isInstanceOf(java.io.EOFException.class);
       assertThat(program.loader().classes())
           .singleElement()
@@ -158,7 +171,8 @@ class ProgramTest {
             """,
             Map.of());
 
-    assertThat(logOf(Program.onClassPath(classes.toString(), "p.Main", List.of())))
+    assertThat(
+            logOf(Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)))
         .containsExactly("getStackTrace", "main", "1", "1");
   }
 
@@ -167,12 +181,17 @@ class ProgramTest {
     Path classes = compile("", Map.of("Library", library("")));
     Path bare = jar(directory.resolve("bare.jar"), "", Map.of());
 
-    assertThatThrownBy(() -> Program.onClassPath("" + classes, "p.main", List.of()))
+    assertThatThrownBy(
+            () -> Program.onClassPath("" + classes, "p.main", List.of(), TestHost.INSTANCE))
         .hasMessage("there is no class p.main in " + classes);
-    assertThatThrownBy(() -> Program.inJar(bare, List.of())).hasMessageContaining("no Main-Class");
-    assertThatThrownBy(() -> Program.inJar(classes.resolve("p/Main.class"), List.of()))
+    assertThatThrownBy(() -> Program.inJar(bare, List.of(), TestHost.INSTANCE))
+        .hasMessageContaining("no Main-Class");
+    assertThatThrownBy(
+            () -> Program.inJar(classes.resolve("p/Main.class"), List.of(), TestHost.INSTANCE))
         .hasMessageContaining("can't read the jar");
-    assertThatThrownBy(() -> logOf(Program.onClassPath("" + classes, "p.Library", List.of())))
+    assertThatThrownBy(
+            () ->
+                logOf(Program.onClassPath("" + classes, "p.Library", List.of(), TestHost.INSTANCE)))
         .isInstanceOf(ProgramLoadException.class)
         .hasMessageContaining("p.Library has no method void main");
   }

@@ -3,6 +3,7 @@ package io.dogear.image.loader;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.image.Programs;
+import io.dogear.image.TestHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,19 +72,22 @@ class ReachableCodeTest {
     }
     List<String> candidates = List.of("p.PlugIn", "p.Named", "p.Other", "p.Other$Part");
 
-    try (Program program = Program.onClassPath(jar + ":" + classes, "p.Main", List.of())) {
+    try (Program program =
+        Program.onClassPath(jar + ":" + classes, "p.Main", List.of(), TestHost.INSTANCE)) {
       assertThat(candidates)
           .filteredOn(program.reachableCode()::mayLoad)
           .containsExactly("p.PlugIn", "p.Named");
     }
-    try (Program program = Program.onClassPath(classes.toString(), "p.Main", List.of())) {
+    try (Program program =
+        Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)) {
       assertThat(candidates).allMatch(program.reachableCode()::mayLoad);
     }
   }
 
   private ReachableCode reach(String body) throws IOException {
     Path classes = Programs.compileMain(directory, body, OTHERS);
-    try (Program program = Program.onClassPath(classes.toString(), "p.Main", List.of())) {
+    try (Program program =
+        Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)) {
       return program.reachableCode();
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.TestHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ class JvmOptionsTest {
   /** Prints the options that the real launcher has made of its command. */
   static final class Printer {
     public static void main(String[] arguments) throws IOException {
-      System.out.write(JvmOptions.ofThisJvm().toArgumentFile());
+      System.out.write(JvmOptions.ofThisJvm(List.of(arguments)).toArgumentFile());
       System.out.flush();
     }
   }
@@ -42,9 +43,10 @@ class JvmOptionsTest {
             "_JAVA_OPTIONS", "-Dlast=underscore");
     List<String> given = List.of("@" + file, "-Dlast=line", "-Dsum=1=2", "-da:p.Slow", "-Xss2m");
     List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-    command.addAll(JvmOptions.required());
+    command.addAll(TestHost.INSTANCE.jvmFlags());
     command.addAll(given);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Printer.class.getName()));
+    command.addAll(TestHost.INSTANCE.jvmFlags());
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().putAll(environment);
     Path printed = directory.resolve("printed");

@@ -6,6 +6,7 @@ import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.ImageRun;
 import io.dogear.image.Probe;
 import io.dogear.image.Programs;
+import io.dogear.image.TestHost;
 import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.loader.Program;
 import java.nio.file.Path;
@@ -94,7 +95,7 @@ class CompiledFramesTest {
   /** Prints the references in the top frame at each stop. */
   static final class Child {
     static void main(String[] args) throws Throwable {
-      Program program = Program.onClassPath(args[0], "p.Hot", List.of());
+      Program program = Program.onClassPath(args[0], "p.Hot", List.of(), TestHost.INSTANCE);
       StackReader reader =
           Boolean.parseBoolean(args[1])
               ? new StackReader(program.loader(), null)

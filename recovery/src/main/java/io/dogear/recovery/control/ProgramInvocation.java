@@ -1,6 +1,7 @@
 package io.dogear.recovery.control;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.runtime.MpiProgramHost;
 import io.dogear.image.loader.Program;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,11 +24,11 @@ public record ProgramInvocation(
   /** Finds the program, and loads none of it. */
   public Program locate() {
     if (copy != null && mainClass != null) {
-      return Program.inCopy(copy, mainClass, arguments);
+      return Program.inCopy(copy, mainClass, arguments, MpiProgramHost.INSTANCE);
     }
     return mainClass == null
-        ? Program.inJar(Path.of(classPath), arguments)
-        : Program.onClassPath(classPath, mainClass, arguments);
+        ? Program.inJar(Path.of(classPath), arguments, MpiProgramHost.INSTANCE)
+        : Program.onClassPath(classPath, mainClass, arguments, MpiProgramHost.INSTANCE);
   }
 
   JsonObject toJson() {

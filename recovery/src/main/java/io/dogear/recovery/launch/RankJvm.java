@@ -1,6 +1,6 @@
 package io.dogear.recovery.launch;
 
-import io.dogear.image.settings.JvmOptions;
+import io.dogear.ckpt.runtime.JvmFlags;
 import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.rank.RankMain;
@@ -27,7 +27,7 @@ public final class RankJvm {
   public static List<String> java(String classPath) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(JvmOptions.required());
+    command.addAll(JvmFlags.required());
     // A killed JVM would leave its file of performance counters behind.
     command.add("-XX:+PerfDisableSharedMem");
     command.addAll(List.of("-cp", classPath));

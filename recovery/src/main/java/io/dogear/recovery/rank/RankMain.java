@@ -8,6 +8,7 @@ import io.dogear.ckpt.declared.rank.Opening;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.ckpt.runtime.ImageSource;
+import io.dogear.ckpt.runtime.MpiProgramHost;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.ClassHashes;
 import io.dogear.image.JvmImage;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The main class of a rank's JVM. It puts the rank together, then starts or resumes the program.
  */
-public final class RankMain implements RankHost {
+public final class RankMain implements RankHost, RankClocks.Owner {
   private static final long SETTLE_POLL_NANOS = 1_000_000;
   private static final int READ_RETRIES = 8;
   private static final long FIRST_PAUSE_NANOS = 20_000_000;
@@ -56,6 +57,7 @@ public final class RankMain implements RankHost {
   private final RankExit fate;
   private List<String> launcherArguments = List.of();
   private @Nullable Runnable disconnect;
+  private volatile @Nullable RankClocks clocks;
 
   /** The checkpoint of declared state that the program is to take up, starting from its main. */
   private @Nullable Checkpoint declaredCheckpoint;
@@ -175,7 +177,8 @@ public final class RankMain implements RankHost {
                 .writtenResources()
                 .resolve(Integer.toString(placement.rank()))
                 .toFile());
-    JvmEnvironment surroundings = new JvmEnvironment(files, CracResources.INSTANCE);
+    JvmEnvironment surroundings =
+        new JvmEnvironment(files, CracResources.INSTANCE, MpiProgramHost.INSTANCE);
     RankInput input =
         placement.rank() != 0
             ? null
@@ -194,11 +197,14 @@ public final class RankMain implements RankHost {
       input.resumeDeclared(declaredCheckpoint.parts(0));
     }
     Path output = assignment.output();
+    RankClocks rankClocks =
+        new RankClocks(rank, assignment.clock(), saved != null ? saved : declaredShare());
+    clocks = rankClocks;
     RankState state =
         new RankState(
             image,
             files,
-            new RankClocks(rank, assignment.clock(), saved != null ? saved : declaredShare()),
+            rankClocks,
             input,
             output == null ? null : new RankOutput(output, placement.rank()),
             fate::flushOutput);
@@ -287,5 +293,10 @@ public final class RankMain implements RankHost {
   public void finalized() {
     Objects.requireNonNull(disconnect).run();
     reporter.enter(RankReport.Phase.FINALIZED);
+  }
+
+  @Override
+  public @Nullable RankClocks clocks() {
+    return clocks;
   }
 }

@@ -2,6 +2,7 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.runtime.MpiProgramHost;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramCopy;
 import io.dogear.image.loader.ProgramLoadException;
@@ -57,7 +58,8 @@ final class ProgramCopies {
     for (Path copy : earlier()) {
       try {
         String classPath = ProgramCopy.classPathOf(copy);
-        try (Program program = Program.onClassPath(classPath, mainClass, List.of())) {
+        try (Program program =
+            Program.onClassPath(classPath, mainClass, List.of(), MpiProgramHost.INSTANCE)) {
           check.accept(program);
           return classPath;
         }

@@ -1,12 +1,26 @@
 package io.dogear.image.jdk.type;
 
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.base.record.Stateful;
 import java.lang.reflect.Proxy;
-import java.util.Objects;
+import java.util.List;
 
 /** Whose a class is: the JDK's, Dogear's or the program's. */
 public final class ClassOrigin {
+  private static final String ROOT = "io.dogear.";
+  private static final List<String> MODULES =
+      List.of(
+          "base",
+          "datatype",
+          "messaging",
+          "store",
+          "files",
+          "image",
+          "ckpt",
+          "recovery",
+          "cli",
+          "testkit");
+  private static final List<String> MPI_PACKAGES = List.of("mpi.", "mpjbuf.");
+
   private ClassOrigin() {}
 
   /** Whether this class is the JDK's. A proxy class is no one's. */
@@ -16,30 +30,24 @@ public final class ClassOrigin {
 
   /** Whether this is one of Dogear's classes, whose fields are never stored. */
   public static boolean isDogear(Class<?> type) {
-    if (!JdkInternals.isDogears(type)) {
-      return false;
-    }
-    String name = type.getName();
-    if (!name.startsWith("io.dogear.")) {
-      return name.startsWith("mpi.") || name.startsWith("mpjbuf.");
-    }
-    return Stateful.class.isAssignableFrom(type) || liesBesidePackageInfo(type);
+    return JdkInternals.isDogears(type) && isInProductPackage(type.getName());
   }
 
-  /** Each of Dogear's packages has a package-info, which other code in that package lacks. */
-  private static boolean liesBesidePackageInfo(Class<?> type) {
-    try {
-      String name = type.getPackageName().concat(".package-info");
-      Class<?> info = Class.forName(name, false, type.getClassLoader());
-      return Objects.equals(info.getProtectionDomain(), type.getProtectionDomain());
-    } catch (ClassNotFoundException _) {
-      return false;
+  /**
+   * Whether a class of this binary name would be part of Dogear itself. Other packages below {@code
+   * io.dogear} and {@code mpi}, such as those of the examples, belong to programs.
+   */
+  public static boolean isInProductPackage(String className) {
+    if (className.startsWith(ROOT)) {
+      int end = className.indexOf('.', ROOT.length());
+      return end > 0 && MODULES.contains(className.substring(ROOT.length(), end));
     }
+    return MPI_PACKAGES.contains(className.substring(0, className.lastIndexOf('.') + 1));
   }
 
   /** Whether this is one of Dogear's classes outside its API, whose name is never stored either. */
   public static boolean isInternal(Class<?> type) {
-    return type.getName().startsWith("io.dogear.") && isDogear(type);
+    return type.getName().startsWith(ROOT) && isDogear(type);
   }
 
   /** A class's name as its source has it, for messages. */

@@ -1,6 +1,6 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
-import static io.dogear.image.heap.HeapCase.check;
+import static io.dogear.heaptests.HeapCase.check;
 import static java.lang.foreign.ValueLayout.*;
 
 import java.lang.foreign.*;

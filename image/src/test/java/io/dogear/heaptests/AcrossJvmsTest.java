@@ -1,4 +1,4 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 

@@ -1,6 +1,6 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
-import static io.dogear.image.heap.HeapCase.check;
+import static io.dogear.heaptests.HeapCase.check;
 
 import java.io.*;
 import java.lang.annotation.*;
@@ -25,7 +25,7 @@ import java.util.function.*;
   "StringEquality",
   "UnnecessaryLambda"
 })
-final class LanguageCases {
+public final class LanguageCases {
   private LanguageCases() {}
 
   static class Base {
@@ -70,7 +70,7 @@ final class LanguageCases {
     }
   }
 
-  enum Mood {
+  public enum Mood {
     CALM,
     LOUD {
       @Override
@@ -457,5 +457,10 @@ final class LanguageCases {
                 return text;
               };
             }));
+  }
+
+  /** Holds a method reference of a program's, for tests inside Dogear's packages. */
+  public static Comparator<String> byLength() {
+    return Comparator.comparingInt(String::length);
   }
 }

@@ -1,7 +1,8 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.image.heap.Heaps;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.Epoch;
 import io.dogear.store.JobStore;

@@ -1,6 +1,6 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
-import static io.dogear.image.heap.HeapCase.check;
+import static io.dogear.heaptests.HeapCase.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.*;

@@ -1,4 +1,4 @@
-package io.dogear.image.usage;
+package io.dogear.ckpt.clock;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import java.util.function.LongSupplier;
  * The counters that each JVM starts from zero, such as uptime and CPU time. After a restart, the
  * program sees this JVM's value plus the value at the checkpoint.
  */
-public final class UsageCounters {
+final class UsageCounters {
   // These names are stored. A thread's id or a collector's name follows those that end in a space.
   static final String PROCESS_CPU = "process cpu";
   static final String THREAD_CPU = "thread cpu ";
@@ -52,13 +52,13 @@ public final class UsageCounters {
   }
 
   /** The counters of a rank that was launched at this time on its own clock and on the wall's. */
-  public static UsageCounters started(LongSupplier clock, long clockNanos, long wallMillis) {
+  static UsageCounters started(LongSupplier clock, long clockNanos, long wallMillis) {
     return new UsageCounters(
         clock, Map.of(ORIGIN, clockNanos, JVM_START, wallMillis, PROCESS_START, wallMillis), false);
   }
 
   /** Counters that go on from what {@link #read} gave. */
-  public static UsageCounters resumed(LongSupplier clock, Map<String, Long> saved) {
+  static UsageCounters resumed(LongSupplier clock, Map<String, Long> saved) {
     return new UsageCounters(clock, saved, true);
   }
 
@@ -88,7 +88,7 @@ public final class UsageCounters {
   }
 
   /** All counters, none of them below a value that the program has seen. */
-  public Map<String, Long> read() {
+  Map<String, Long> read() {
     Map<String, Long> all = new TreeMap<>(base);
     BiConsumer<String, Long> raise =
         (name, own) -> all.merge(name, total(name, Math.max(0, own)), Math::max);

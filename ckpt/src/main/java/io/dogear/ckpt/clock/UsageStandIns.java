@@ -1,7 +1,7 @@
-package io.dogear.image.usage;
+package io.dogear.ckpt.clock;
 
 import com.sun.management.OperatingSystemMXBean;
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.statics.JdkUsage;
 import java.io.IOException;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
@@ -20,14 +20,8 @@ import org.jspecify.annotations.Nullable;
  * these go on across a restart. Only rewritten classes call these methods.
  */
 public final class UsageStandIns {
-  private static volatile @Nullable UsageCounters counters;
 
   private UsageStandIns() {}
-
-  /** Sets the counters that the stand-ins report. */
-  public static void install(UsageCounters installed) {
-    counters = installed;
-  }
 
   /** Stands for {@link RuntimeMXBean#getUptime}. */
   public static long getUptime(RuntimeMXBean bean) {
@@ -108,7 +102,7 @@ public final class UsageStandIns {
       MBeanServerConnection server, ObjectName name, String attribute)
       throws JMException, IOException {
     Object value = server.getAttribute(name, attribute);
-    boolean local = server.getClass().getName().equals("com.sun.jmx.mbeanserver.JmxMBeanServer");
+    boolean local = JdkUsage.isLocal(server);
     if (!(value instanceof Long own) || !local || !name.getDomain().equals("java.lang")) {
       return value;
     }
@@ -129,14 +123,13 @@ public final class UsageStandIns {
   /** Stands for {@link ProcessHandle#info}. The result is the JDK's own object, with totals. */
   public static ProcessHandle.Info info(ProcessHandle process) {
     ProcessHandle.Info info = process.info();
-    UsageCounters all = counters;
+    UsageCounters all = RankClocks.currentCounters();
     if (all != null && ProcessHandle.current().equals(process)) {
       all.noteProcessUsed();
-      long cpuNanos = JdkInternals.get(info, "totalTime", Long.class);
-      long startMillis = JdkInternals.get(info, "startTime", Long.class);
-      JdkInternals.set(info, "totalTime", all.total(UsageCounters.PROCESS_CPU, cpuNanos));
-      JdkInternals.set(
-          info, "startTime", all.startMillis(UsageCounters.PROCESS_START, startMillis));
+      JdkUsage.adjust(
+          info,
+          cpuNanos -> all.total(UsageCounters.PROCESS_CPU, cpuNanos),
+          startMillis -> all.startMillis(UsageCounters.PROCESS_START, startMillis));
     }
     return info;
   }
@@ -148,7 +141,7 @@ public final class UsageStandIns {
 
   /** Null for a bean that does not describe this JVM: the program's own, or a proxy. */
   private static @Nullable UsageCounters countersOf(Object bean) {
-    UsageCounters all = counters;
+    UsageCounters all = RankClocks.currentCounters();
     if (all == null || bean instanceof Proxy || !bean.getClass().getModule().isNamed()) {
       return null;
     }

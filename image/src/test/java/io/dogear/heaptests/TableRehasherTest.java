@@ -1,10 +1,19 @@
-package io.dogear.image.jdk.table;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.jdk.table.ChangedHashes;
+import io.dogear.image.jdk.table.TableRehasher;
 import java.util.*;
+import java.util.AbstractSet;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 

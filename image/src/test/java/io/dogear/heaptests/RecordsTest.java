@@ -1,4 +1,4 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +11,9 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.heap.HeapReader;
+import io.dogear.image.heap.HeapWriter;
+import io.dogear.image.heap.Heaps;
 import io.dogear.messaging.engine.Send;
 import io.dogear.store.part.MemoryParts;
 import java.lang.reflect.Field;

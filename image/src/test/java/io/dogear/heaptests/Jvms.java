@@ -1,8 +1,8 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.base.failure.DamagedDataException;
+import io.dogear.image.TestHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,13 +16,10 @@ final class Jvms {
   /** Returns what the JVM printed, having checked that it ended well. */
   static String run(Path directory, String options, Class<?> main, Object... arguments)
       throws Exception {
-    Path required = directory.resolve("jvm.options");
-    try (var in = DamagedDataException.class.getResourceAsStream("jvm.options")) {
-      Files.write(required, in.readAllBytes());
-    }
+
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("@" + required);
+    command.add("@" + TestHost.flagsFile());
     command.addAll(List.of(options.split(" ")));
     command.addAll(
         List.of(

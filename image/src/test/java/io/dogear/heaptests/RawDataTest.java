@@ -1,7 +1,8 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.image.heap.Heaps;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartWriter;
 import java.lang.ref.WeakReference;

@@ -1,10 +1,11 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.jdk.Memory;
+import io.dogear.image.heap.Heaps;
 import io.dogear.store.part.MemoryParts;
 import java.lang.foreign.*;
 import java.lang.invoke.*;

@@ -1,5 +1,6 @@
-package io.dogear.image.heap;
+package io.dogear.heaptests;
 
+import io.dogear.image.heap.Heaps;
 import io.dogear.store.part.MemoryParts;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;

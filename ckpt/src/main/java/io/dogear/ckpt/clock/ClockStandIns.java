@@ -1,4 +1,4 @@
-package io.dogear.image.loader;
+package io.dogear.ckpt.clock;
 
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;

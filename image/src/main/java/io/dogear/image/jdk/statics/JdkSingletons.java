@@ -1,0 +1,33 @@
+package io.dogear.image.jdk.statics;
+
+import io.dogear.image.adapter.Singleton;
+import io.dogear.image.jdk.logging.JdkLogging;
+import java.io.FileDescriptor;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The JDK's objects that a program may hold and of which every JVM has its own. */
+public final class JdkSingletons {
+  private JdkSingletons() {}
+
+  /** The list, given the standard streams that the JVM started with. */
+  public static List<Singleton> of(PrintStream out, PrintStream err) {
+    String descriptor = FileDescriptor.class.getName();
+    return List.of(
+        new Singleton("out", out.getClass().getName(), () -> out),
+        new Singleton("err", err.getClass().getName(), () -> err),
+        new Singleton("out-descriptor", descriptor, () -> FileDescriptor.out),
+        new Singleton("err-descriptor", descriptor, () -> FileDescriptor.err),
+        new Singleton("runtime", Runtime.class.getName(), Runtime::getRuntime),
+        new Singleton(
+            "main-group",
+            ThreadGroup.class.getName(),
+            () -> Thread.currentThread().getThreadGroup()),
+        new Singleton(
+            "random", "java.util.concurrent.ThreadLocalRandom", ThreadLocalRandom::current),
+        new Singleton("common-pool", "java.util.concurrent.ForkJoinPool", ForkJoinPool::commonPool),
+        new Singleton("log-manager", "java.util.logging.LogManager", JdkLogging::manager));
+  }
+}
