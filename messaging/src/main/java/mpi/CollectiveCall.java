@@ -2,9 +2,9 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;

@@ -1,8 +1,8 @@
 package mpi;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import java.nio.ByteBuffer;

@@ -1,7 +1,7 @@
 package mpi;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Shortcut;

@@ -19,7 +19,7 @@ public final class DatatypeException extends RuntimeException {
     this.problem = problem;
   }
 
-  DatatypeException(Problem problem, String message, Throwable cause) {
+  public DatatypeException(Problem problem, String message, Throwable cause) {
     super(message, cause);
     this.problem = problem;
   }

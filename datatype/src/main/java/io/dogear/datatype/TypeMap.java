@@ -1,7 +1,7 @@
 package io.dogear.datatype;
 
 import io.dogear.datatype.DatatypeException.Problem;
-import io.dogear.datatype.plan.PackPlan;
+import io.dogear.datatype.plan.TypePlans;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,13 @@ public final class TypeMap {
   private static final TypeMap[] PREDEFINED = new TypeMap[Primitive.values().length];
 
   static {
+    TypePlans.register(
+        new TypePlans.Accessor() {
+          @Override
+          public TypePlans plansOf(Object typeMap) {
+            return ((TypeMap) typeMap).plans;
+          }
+        });
     for (Primitive p : Primitive.values()) {
       PREDEFINED[p.id] =
           new TypeMap(new ConstructorCall(Combiner.PRIMITIVE, scalars(p.id), NO_LISTS));
@@ -38,11 +45,7 @@ public final class TypeMap {
   final TypeBounds geometry;
   final TypeSignature signature;
 
-  /** Any number of items, an extent apart. */
-  final PackPlan items;
-
-  /** Whether any number of items is one run of bytes. */
-  final boolean dense;
+  private final TypePlans plans;
 
   // Copied out of the parts above, so that binding a buffer reads one object.
   private final long size;
@@ -70,8 +73,8 @@ public final class TypeMap {
     extent = geometry.extent();
     trueLowerBound = geometry.trueLowerBound();
     trueExtent = geometry.trueUpperBound() - trueLowerBound;
-    items = geometry.plan.endless(extent);
-    dense = geometry.plan.isRun() && extent == size;
+    boolean dense = geometry.plan.isRun() && extent == size;
+    plans = new TypePlans(geometry.start, geometry.plan, geometry.plan.endless(extent), dense);
     signature = TypeSignature.of(recipe, size);
     uniform = signature.uniform;
     predefinedId = recipe.combiner == Combiner.PRIMITIVE ? (int) recipe.scalars[0] : -1;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.DatatypeException.Problem;
 import io.dogear.datatype.RandomTypes.Drawn;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

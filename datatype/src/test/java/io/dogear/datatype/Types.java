@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.util.Arrays;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 

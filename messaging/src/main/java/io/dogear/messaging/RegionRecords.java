@@ -2,9 +2,9 @@ package io.dogear.messaging;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 
 /** How a record holds a region of one of the program's buffers. */
 public final class RegionRecords {

@@ -1,8 +1,8 @@
 package io.dogear.benchmarks.pack;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.dogear.benchmarks.pack;
 
-import io.dogear.datatype.BufferRegion;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.TimeUnit;

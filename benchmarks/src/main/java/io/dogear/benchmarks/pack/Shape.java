@@ -2,10 +2,10 @@ package io.dogear.benchmarks.pack;
 
 import static io.dogear.datatype.TypeMap.longs;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.nio.ByteBuffer;
 import java.util.Random;
 import java.util.stream.LongStream;

@@ -4,6 +4,8 @@ import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import io.dogear.datatype.jdk.SentField;
+import io.dogear.datatype.jdk.SerialMembers;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.io.Serializable;
@@ -30,8 +32,9 @@ final class ClassLevel {
 
   ClassLevel(Class<?> type) {
     this.type = type;
-    writeObject = type.isRecord() ? null : SerialForm.REFLECTION.writeObjectForSerialization(type);
-    readObject = type.isRecord() ? null : SerialForm.REFLECTION.readObjectForSerialization(type);
+    SerialMembers members = SerialMembers.of(type);
+    writeObject = members.writeObject();
+    readObject = members.readObject();
     Map<String, SentField> declared = new TreeMap<>();
     Map<String, SentField> sent = new TreeMap<>();
     for (Field field : type.getDeclaredFields()) {

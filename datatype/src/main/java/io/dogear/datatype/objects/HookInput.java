@@ -6,6 +6,7 @@ import static io.dogear.datatype.objects.HookOutput.FIELDS;
 import static io.dogear.datatype.objects.HookOutput.OBJECT;
 
 import com.esotericsoftware.kryo.io.Input;
+import io.dogear.datatype.jdk.SerialMembers;
 import java.io.DataInputStream;
 import java.io.Externalizable;
 import java.io.IOException;
@@ -114,8 +115,7 @@ final class HookInput extends ObjectInputStream {
 
   private IOException notAnObject(boolean end) throws IOException {
     try {
-      OptionalDataException e =
-          SerialForm.REFLECTION.newOptionalDataExceptionForSerialization().newInstance(end);
+      OptionalDataException e = SerialMembers.optionalData(end);
       e.length = available();
       return e;
     } catch (ReflectiveOperationException e) {

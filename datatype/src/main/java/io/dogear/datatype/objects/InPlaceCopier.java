@@ -1,5 +1,6 @@
 package io.dogear.datatype.objects;
 
+import io.dogear.datatype.jdk.SentField;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

@@ -1,5 +1,6 @@
 package io.dogear.datatype.objects;
 
+import io.dogear.datatype.jdk.SerialMembers;
 import java.io.Externalizable;
 import java.io.InvalidClassException;
 import java.io.NotSerializableException;
@@ -17,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
-import jdk.internal.reflect.ReflectionFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * generators are sent in the same way.
  */
 final class SerialForm {
-  static final ReflectionFactory REFLECTION = ReflectionFactory.getReflectionFactory();
-
   private static final ClassValue<SerialForm> FORMS =
       new ClassValue<>() {
         @Override
@@ -52,8 +50,9 @@ final class SerialForm {
     this.type = type;
     serializable = Serializable.class.isAssignableFrom(type);
     external = Externalizable.class.isAssignableFrom(type) && !type.isRecord();
-    writeReplace = REFLECTION.writeReplaceForSerialization(type);
-    readResolve = REFLECTION.readResolveForSerialization(type);
+    SerialMembers members = SerialMembers.of(type);
+    writeReplace = members.writeReplace();
+    readResolve = members.readResolve();
     List<ClassLevel> found = new ArrayList<>();
     Class<?> above = type;
     for (; above != null && !external && sends(above); above = above.getSuperclass()) {
@@ -125,12 +124,7 @@ final class SerialForm {
         return null;
       }
     }
-    if (external) {
-      return REFLECTION.newConstructorForExternalization(type);
-    }
-    return serializable
-        ? REFLECTION.newConstructorForSerialization(type)
-        : REFLECTION.newConstructorForSerialization(type, Object.class.getConstructors()[0]);
+    return SerialMembers.constructor(type);
   }
 
   /** The sender checks too, so that the rank at fault is the one that is told. */

@@ -5,6 +5,7 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.EnumNameSerializer;
+import io.dogear.datatype.jdk.TableLayouts;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,7 @@
 package io.dogear.datatype.plan;
 
+import io.dogear.datatype.jdk.KernelGenerator;
+import io.dogear.datatype.jdk.PackKernel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

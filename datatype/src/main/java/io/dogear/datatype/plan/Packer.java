@@ -1,5 +1,7 @@
 package io.dogear.datatype.plan;
 
+import io.dogear.datatype.jdk.ByteCopy;
+import io.dogear.datatype.jdk.PackKernel;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,8 +6,8 @@ import static io.dogear.datatype.Types.source;
 import static io.dogear.datatype.Types.target;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.ObjectInput;

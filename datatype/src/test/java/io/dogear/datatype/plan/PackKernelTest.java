@@ -3,6 +3,7 @@ package io.dogear.datatype.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.jdk.ByteCopy;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;

@@ -2,7 +2,7 @@ package io.dogear.itests.api;
 
 import static io.dogear.itests.api.Expect.equal;
 
-import io.dogear.datatype.plan.LibraryCopy;
+import io.dogear.datatype.jdk.LibraryCopy;
 import java.util.Arrays;
 import java.util.Random;
 import mpi.Datatype;

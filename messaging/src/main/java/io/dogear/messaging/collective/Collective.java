@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.datatype.BufferRegion;
-import io.dogear.datatype.ContiguousAccess;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
+import io.dogear.datatype.buffer.ContiguousAccess;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.Tuning;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.datatype.BufferRegion;
-import io.dogear.datatype.ContiguousAccess;
+import io.dogear.datatype.buffer.BufferRegion;
+import io.dogear.datatype.buffer.ContiguousAccess;
 import io.dogear.messaging.collective.schedule.BufferRole;
 import io.dogear.messaging.collective.schedule.BufferSlice;
 import org.jspecify.annotations.Nullable;

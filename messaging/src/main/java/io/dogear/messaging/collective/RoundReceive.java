@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.RegionRecords;

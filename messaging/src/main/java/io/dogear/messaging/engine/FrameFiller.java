@@ -1,8 +1,8 @@
 package io.dogear.messaging.engine;
 
 import io.dogear.base.jdk.Memory;
-import io.dogear.datatype.plan.ByteCopy;
-import io.dogear.datatype.plan.LibraryCopy;
+import io.dogear.datatype.jdk.ByteCopy;
+import io.dogear.datatype.jdk.LibraryCopy;
 import org.jspecify.annotations.Nullable;
 
 /**

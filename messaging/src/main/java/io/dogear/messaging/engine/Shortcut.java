@@ -1,8 +1,8 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.datatype.ContiguousAccess;
 import io.dogear.datatype.TypeMap;
-import io.dogear.datatype.plan.ByteCopy;
+import io.dogear.datatype.buffer.ContiguousAccess;
+import io.dogear.datatype.jdk.ByteCopy;
 import io.dogear.messaging.transport.Transport;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.dogear.messaging.engine;
 
 import io.dogear.base.record.Stateful;
-import io.dogear.datatype.BufferRegion;
+import io.dogear.datatype.buffer.BufferRegion;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package io.dogear.messaging.reduce;
 
 import io.dogear.base.jdk.Memory;
-import io.dogear.datatype.BufferRegion;
-import io.dogear.datatype.plan.ByteCopy;
+import io.dogear.datatype.buffer.BufferRegion;
+import io.dogear.datatype.jdk.ByteCopy;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 

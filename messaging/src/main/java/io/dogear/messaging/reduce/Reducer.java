@@ -2,8 +2,8 @@ package io.dogear.messaging.reduce;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 

@@ -3,9 +3,9 @@ package io.dogear.messaging.reduce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.MpiErrorException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,9 +1,9 @@
 package io.dogear.ckpt.declared.array;
 
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.util.function.Consumer;

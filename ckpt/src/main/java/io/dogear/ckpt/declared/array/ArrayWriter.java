@@ -2,8 +2,8 @@ package io.dogear.ckpt.declared.array;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.Memory;
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.Primitive;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartWriter;
 import java.util.List;

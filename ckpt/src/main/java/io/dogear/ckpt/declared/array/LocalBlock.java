@@ -1,11 +1,11 @@
 package io.dogear.ckpt.declared.array;
 
 import io.dogear.base.jdk.Memory;
-import io.dogear.datatype.BufferRegion;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.Buffer;

@@ -4,7 +4,7 @@ import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.datatype.ArenaLifetimes;
+import io.dogear.datatype.jdk.ArenaLifetimes;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
 import java.util.ArrayList;
 import java.util.List;

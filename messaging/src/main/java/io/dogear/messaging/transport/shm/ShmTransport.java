@@ -4,13 +4,13 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.jdk.BufferAddresses;
 import io.dogear.messaging.transport.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import sun.nio.ch.DirectBuffer;
 
 /** One rank's ends of the rings in a {@link SharedMemory}. */
 public final class ShmTransport implements Transport {
@@ -34,7 +34,7 @@ public final class ShmTransport implements Transport {
     if (layout.totalBytes() != mapping.capacity()) {
       throw new IllegalArgumentException(locator + " is not the memory of " + size + " ranks");
     }
-    long address = ((DirectBuffer) mapping).address();
+    long address = BufferAddresses.address(mapping);
     this.maxFrameBytes = layout.maxRecordBytes() - RingLayout.HEADER_BYTES;
     this.writers = new RingWriter[size];
     this.readers = new RingReader[size];

@@ -1,4 +1,4 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
 import static io.dogear.datatype.Types.BYTE;
 import static io.dogear.datatype.Types.DOUBLE;
@@ -15,6 +15,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.Primitive;
+import io.dogear.datatype.TypeMap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;

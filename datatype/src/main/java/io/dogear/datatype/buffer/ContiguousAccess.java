@@ -1,6 +1,8 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.jdk.BufferAddresses;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ public final class ContiguousAccess {
       if (type.predefinedId() < 0 || type.holdsObjects()) {
         return ELSEWHERE;
       } else if (buffer instanceof Buffer nio && BufferKinds.isPlainDirect(nio)) {
-        start = BufferKinds.NIO.getBufferAddress(nio);
+        start = BufferAddresses.address(nio);
         capacity = (long) nio.capacity() * BufferKinds.ofBuffer(nio).bytes();
       } else {
         return buffer == null && count == 0 ? 0 : ELSEWHERE;

@@ -1,8 +1,10 @@
-package io.dogear.datatype.objects;
+package io.dogear.datatype.jdk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.datatype.objects.IdentityHashRestorer;
+import io.dogear.datatype.objects.StoredObjects;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

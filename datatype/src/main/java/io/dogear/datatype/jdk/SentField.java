@@ -1,4 +1,6 @@
-package io.dogear.datatype.objects;
+package io.dogear.datatype.jdk;
+
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
@@ -8,39 +10,36 @@ import java.io.ObjectStreamField;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.Objects;
-import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /** A field of an object, reached without opening its module. A primitive goes as its raw bytes. */
-final class SentField {
-  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-
+public final class SentField {
   /** The offset of a field that {@code serialPersistentFields} lists but the class lacks. */
   private static final long ABSENT = -1;
 
-  final String name;
-  final Class<?> type;
+  public final String name;
+  public final Class<?> type;
   private final long offset;
 
   /** The bytes of a primitive, or 0 for a reference. */
   private final int width;
 
-  SentField(Field field) {
+  public SentField(Field field) {
     this(field.getName(), field.getType(), UNSAFE.objectFieldOffset(field));
   }
 
-  SentField(ObjectStreamField absent) {
+  public SentField(ObjectStreamField absent) {
     this(absent.getName(), absent.getType(), ABSENT);
   }
 
   /** A field that the class has lost since it was stored. */
-  static SentField lost(String name, String kind) {
+  public static SentField lost(String name, String kind) {
     Class<?> type = Objects.requireNonNullElse(Class.forPrimitiveName(kind), Object.class);
     return new SentField(name, type, ABSENT);
   }
 
   /** What decides how it is encoded: the name of its primitive type, or "reference". */
-  String kind() {
+  public String kind() {
     return width == 0 ? "reference" : type.getName();
   }
 
@@ -51,7 +50,7 @@ final class SentField {
     width = type.isPrimitive() ? UNSAFE.arrayIndexScale(type.arrayType()) : 0;
   }
 
-  void write(Kryo kryo, Output out, Object object) {
+  public void write(Kryo kryo, Output out, Object object) {
     if (offset == ABSENT) {
       writeValue(kryo, out, null);
     } else if (width == 0) {
@@ -61,7 +60,7 @@ final class SentField {
     }
   }
 
-  void read(Kryo kryo, Input in, Object object) {
+  public void read(Kryo kryo, Input in, Object object) {
     if (offset == ABSENT) {
       readValue(kryo, in);
     } else if (width == 0) {
@@ -77,7 +76,7 @@ final class SentField {
     }
   }
 
-  void writeValue(Kryo kryo, Output out, @Nullable Object value) {
+  public void writeValue(Kryo kryo, Output out, @Nullable Object value) {
     if (width == 0) {
       kryo.writeClassAndObject(out, value);
       return;
@@ -89,7 +88,7 @@ final class SentField {
     writeBits(out, cell, UNSAFE.arrayBaseOffset(cell.getClass()));
   }
 
-  @Nullable Object readValue(Kryo kryo, Input in) {
+  public @Nullable Object readValue(Kryo kryo, Input in) {
     if (width == 0) {
       return kryo.readClassAndObject(in);
     }
@@ -98,7 +97,7 @@ final class SentField {
     return Array.get(cell, 0);
   }
 
-  void copy(Object from, Object to) {
+  public void copy(Object from, Object to) {
     switch (width) {
       case 0 -> UNSAFE.putReference(to, offset, UNSAFE.getReference(from, offset));
       case 1 -> UNSAFE.putByte(to, offset, UNSAFE.getByte(from, offset));

@@ -1,4 +1,4 @@
-package io.dogear.datatype.plan;
+package io.dogear.datatype.jdk;
 
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;

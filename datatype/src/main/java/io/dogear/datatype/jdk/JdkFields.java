@@ -1,26 +1,23 @@
-package io.dogear.datatype.objects;
+package io.dogear.datatype.jdk;
 
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
+
+import io.dogear.base.jdk.JdkInternals;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /** The private fields of one class of the JDK, its inherited ones too, by name. */
 final class JdkFields {
-  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-
   final Class<?> type;
   private final Map<String, Long> offsets = new HashMap<>();
 
   JdkFields(String className) {
-    try {
-      type = Class.forName(className);
-    } catch (ClassNotFoundException e) {
-      throw new IllegalStateException("this JDK has no " + className, e);
-    }
+    type = JdkInternals.type(className);
+    UNSAFE.ensureClassInitialized(type);
     for (Class<?> level = type; level != null; level = level.getSuperclass()) {
       for (Field field : level.getDeclaredFields()) {
         boolean isStatic = Modifier.isStatic(field.getModifiers());
@@ -33,11 +30,7 @@ final class JdkFields {
 
   /** An instance on which no constructor has run. */
   Object allocate() {
-    try {
-      return UNSAFE.allocateInstance(type);
-    } catch (InstantiationException e) {
-      throw new IllegalStateException(e);
-    }
+    return JdkInternals.allocate(type);
   }
 
   private long offset(String name) {

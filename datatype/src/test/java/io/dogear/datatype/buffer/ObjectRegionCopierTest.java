@@ -1,4 +1,4 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
 import static io.dogear.datatype.Types.INT;
 import static io.dogear.datatype.Types.OBJECT;
@@ -10,7 +10,10 @@ import static io.dogear.datatype.Types.target;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.Order;
+import io.dogear.datatype.TypeMap;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -1,6 +1,9 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.DatatypeException;
+import io.dogear.datatype.Primitive;
+import io.dogear.datatype.TypeMap;
 import io.dogear.datatype.plan.PackPlan;
 import io.dogear.datatype.plan.Packer;
 import io.dogear.datatype.plan.PlanVisitor;

@@ -1,4 +1,4 @@
-package io.dogear.datatype;
+package io.dogear.datatype.jdk;
 
 import static io.dogear.datatype.Types.BYTE;
 import static io.dogear.datatype.Types.assertRefused;
@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.buffer.BufferRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -1,7 +1,8 @@
-package io.dogear.datatype.objects;
+package io.dogear.datatype.jdk;
 
 import static java.util.Objects.requireNonNull;
 
+import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -24,10 +25,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores the JDK's hash tables in one {@link StoredGraph} as they are laid out. Their own serial
- * forms keep only the entries, so a table that is read from one iterates in another order.
+ * Stores the JDK's hash tables in one object graph as they are laid out. Their own serial forms
+ * keep only the entries, so a table that is read from one iterates in another order.
  */
-final class TableLayouts {
+public final class TableLayouts {
   private static final Set<Class<?>> TABLES =
       Set.of(
           HashMap.class,
@@ -51,17 +52,17 @@ final class TableLayouts {
     static final JdkFields SERIAL_FORM = new JdkFields("java.util.CollSer");
   }
 
-  final GraphKryo graph;
+  final Kryo graph;
   private final List<Restored> restored = new ArrayList<>();
   private List<Key> keysInHand = new ArrayList<>();
   private boolean keysMayHashByIdentity;
 
-  TableLayouts(GraphKryo graph) {
+  public TableLayouts(Kryo graph) {
     this.graph = graph;
   }
 
   /** Whether a key has been written whose hash may depend on some object's identity hash. */
-  boolean keysMayHashByIdentity() {
+  public boolean keysMayHashByIdentity() {
     return keysMayHashByIdentity;
   }
 
@@ -72,7 +73,7 @@ final class TableLayouts {
   }
 
   /** Writes one level of an object if that is a hash table, and says whether it did. */
-  boolean write(Class<?> level, Output out, Object object) {
+  public boolean write(Class<?> level, Output out, Object object) {
     if (!isStored(level, object)) {
       return false;
     }
@@ -97,7 +98,7 @@ final class TableLayouts {
   }
 
   /** The counterpart of {@link #write}. */
-  boolean read(Class<?> level, Input in, Object object) {
+  public boolean read(Class<?> level, Input in, Object object) {
     if (!isStored(level, object) || !in.readBoolean()) {
       return false;
     }
@@ -212,7 +213,7 @@ final class TableLayouts {
    * Orders the serial form of a {@code Set.of} or {@code Map.of} so that reading it puts each key
    * into the slot that it had. For that, the keys that may have wrapped round must come last.
    */
-  void orderSerialForm(Object original, Object form) {
+  public void orderSerialForm(Object original, Object form) {
     if (!form.getClass().getName().equals("java.util.CollSer") || original instanceof List) {
       return;
     }
@@ -238,7 +239,7 @@ final class TableLayouts {
    *
    * @param refuse whether such a table is an error instead, unless it has no order to lose
    */
-  void verify(boolean refuse) {
+  public void verify(boolean refuse) {
     for (Restored each : restored) {
       for (Key key : each.keys) {
         if (hashOf(key.key, each.byIdentity) != key.hash) {

@@ -1,6 +1,7 @@
-package io.dogear.datatype;
+package io.dogear.datatype.jdk;
 
-import io.dogear.base.jdk.JdkInternals;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.ReentrantLock;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class ArenaLifetimes {
   private static final ReentrantLock FOREIGN_MOVE = new ReentrantLock();
   private static final long ACTIONS =
-      JdkInternals.UNSAFE.objectFieldOffset(MemorySessionImpl.class, "resourceList");
+      UNSAFE.objectFieldOffset(MemorySessionImpl.class, "resourceList");
 
   private ArenaLifetimes() {}
 
@@ -28,54 +29,44 @@ public final class ArenaLifetimes {
     return first instanceof AwaitMove added ? added.displaced : first;
   }
 
-  /** The segment's lifetime, or null if it lasts as long as the segment is reachable. */
-  static @Nullable MemorySessionImpl watch(MemorySegment segment) {
-    var session = (MemorySessionImpl) segment.scope();
-    if (!session.isCloseable()) {
-      return null;
-    }
-    if (!session.isAlive()) {
-      throw closed(segment);
-    }
-    if (!session.isAccessibleBy(Thread.currentThread())) {
-      throw BufferKinds.refusal(segment, "is confined to another thread");
-    }
-    if (session.ownerThread() != null) {
-      AwaitMove.putFirst(JdkInternals.UNSAFE.getReference(session, ACTIONS));
-    }
-    return session;
+  /** Whether the program can end this lifetime while its memory is still reachable. */
+  public static boolean isCloseable(MemorySegment.Scope lifetime) {
+    return ((MemorySessionImpl) lifetime).isCloseable();
   }
 
-  static void hold(MemorySessionImpl session, @Nullable Object buffer) {
-    if (isForeign(session)) {
-      FOREIGN_MOVE.lock();
-      if (!session.isAlive()) {
-        FOREIGN_MOVE.unlock();
-        throw closed(buffer);
-      }
-    } else {
+  /** Prepares an open arena for {@link #tryHold} by any thread. A confined one's owner calls. */
+  public static void watch(MemorySegment.Scope lifetime) {
+    if (((MemorySessionImpl) lifetime).ownerThread() != null) {
+      AwaitMove.putFirst(UNSAFE.getReference(lifetime, ACTIONS));
+    }
+  }
+
+  /** Keeps the memory allocated until {@link #release}, or returns false if it has been freed. */
+  public static boolean tryHold(MemorySegment.Scope lifetime) {
+    var session = (MemorySessionImpl) lifetime;
+    if (session.isAccessibleBy(Thread.currentThread())) {
       try {
         session.acquire0();
-      } catch (IllegalStateException e) {
-        throw closed(buffer);
+        return true;
+      } catch (IllegalStateException closed) {
+        return false;
       }
     }
-  }
-
-  static void release(MemorySessionImpl session) {
-    if (isForeign(session)) {
+    FOREIGN_MOVE.lock();
+    boolean alive = session.isAlive();
+    if (!alive) {
       FOREIGN_MOVE.unlock();
-    } else {
-      session.release0();
     }
+    return alive;
   }
 
-  private static boolean isForeign(MemorySessionImpl session) {
-    return !session.isAccessibleBy(Thread.currentThread());
-  }
-
-  private static DatatypeException closed(@Nullable Object buffer) {
-    return BufferKinds.refusal(buffer, "belongs to an arena that is closed");
+  public static void release(MemorySegment.Scope lifetime) {
+    var session = (MemorySessionImpl) lifetime;
+    if (session.isAccessibleBy(Thread.currentThread())) {
+      session.release0();
+    } else {
+      FOREIGN_MOVE.unlock();
+    }
   }
 
   private static final class AwaitMove extends ResourceCleanup {
@@ -90,15 +81,15 @@ public final class ArenaLifetimes {
 
     private static long firstActionField() {
       try (Arena arena = Arena.ofConfined()) {
-        Object actions = JdkInternals.UNSAFE.getReference(arena.scope(), ACTIONS);
-        return JdkInternals.UNSAFE.objectFieldOffset(actions.getClass(), "cache");
+        Object actions = UNSAFE.getReference(arena.scope(), ACTIONS);
+        return UNSAFE.objectFieldOffset(actions.getClass(), "cache");
       }
     }
 
     static void putFirst(Object actions) {
-      var first = (ResourceCleanup) JdkInternals.UNSAFE.getReference(actions, FIRST_ACTION);
+      var first = (ResourceCleanup) UNSAFE.getReference(actions, FIRST_ACTION);
       if (!(first instanceof AwaitMove)) {
-        JdkInternals.UNSAFE.putReference(actions, FIRST_ACTION, new AwaitMove(first));
+        UNSAFE.putReference(actions, FIRST_ACTION, new AwaitMove(first));
       }
     }
 

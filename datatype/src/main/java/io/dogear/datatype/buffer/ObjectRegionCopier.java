@@ -1,10 +1,12 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
+import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.DatatypeException.Problem;
 import io.dogear.datatype.objects.InPlaceCopier;
 import io.dogear.datatype.objects.ObjectCodec;
 import io.dogear.datatype.objects.ObjectCodecException;
 import io.dogear.datatype.plan.PlanVisitor;
+import io.dogear.datatype.plan.TypePlans;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a region of objects: the slots of an array that its type picks, or one lone object. */
@@ -91,8 +93,8 @@ final class ObjectRegionCopier extends PlanVisitor {
   private static void move(
       BufferRegion region, @Nullable Object[] array, @Nullable Object[] packed, boolean packing) {
     if (packed.length > 0) {
-      region
-          .plan()
+      TypePlans.of(region.type())
+          .plan(region.count())
           .walk(new ObjectRegionCopier(array, packed, packing), region.address(), 0, packed.length);
     }
   }

@@ -1,4 +1,4 @@
-package io.dogear.datatype.objects;
+package io.dogear.datatype.jdk;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,6 +1,10 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
+import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.Primitive;
+import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.jdk.BufferAddresses;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -10,16 +14,11 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import jdk.internal.access.JavaNioAccess;
-import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
-import sun.nio.ch.DirectBuffer;
 
 /** What the kinds of Java buffer hold, and which types may be used over them. */
 @SuppressWarnings("IfChainToSwitch") // A pattern switch is slower, and spins a class on first use.
 final class BufferKinds {
-  static final JavaNioAccess NIO = SharedSecrets.getJavaNioAccess();
-
   private BufferKinds() {}
 
   /** The size of an array of the number type with this id, or a negative number for any other. */
@@ -38,7 +37,7 @@ final class BufferKinds {
 
   /** Whether a buffer is writable native memory that lasts as long as it is reachable. */
   static boolean isPlainDirect(Buffer buffer) {
-    return buffer.isDirect() && !buffer.isReadOnly() && NIO.bufferSegment(buffer) == null;
+    return buffer.isDirect() && !buffer.isReadOnly() && BufferAddresses.segment(buffer) == null;
   }
 
   /** The element of a primitive array, or null for anything else. */
@@ -78,14 +77,12 @@ final class BufferKinds {
 
   /** How much of the memory that a buffer was sliced from lies before the buffer's start. */
   static long bytesBefore(Object buffer) {
-    if (buffer instanceof DirectBuffer slice) {
-      return slice.attachment() instanceof Buffer whole && whole.isDirect()
-          ? NIO.getBufferAddress((Buffer) slice) - NIO.getBufferAddress(whole)
-          : 0;
+    if (!(buffer instanceof Buffer nio)) {
+      return 0;
+    } else if (nio.isDirect()) {
+      return BufferAddresses.sliceOffsetBytes(nio);
     }
-    return buffer instanceof Buffer nio && nio.hasArray()
-        ? (long) nio.arrayOffset() * ofBuffer(nio).bytes()
-        : 0;
+    return nio.hasArray() ? (long) nio.arrayOffset() * ofBuffer(nio).bytes() : 0;
   }
 
   static int elementBytes(Object buffer) {

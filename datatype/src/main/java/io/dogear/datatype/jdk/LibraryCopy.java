@@ -1,4 +1,4 @@
-package io.dogear.datatype.plan;
+package io.dogear.datatype.jdk;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;

@@ -1,9 +1,12 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.DatatypeException.Problem;
-import io.dogear.datatype.plan.ByteCopy;
-import io.dogear.datatype.plan.PackPlan;
+import io.dogear.datatype.Primitive;
+import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.jdk.ByteCopy;
+import io.dogear.datatype.plan.TypePlans;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
 
@@ -133,9 +136,10 @@ public final class BufferRegion {
         || high > capacity) {
       throw outside(low, high, capacity);
     }
-    storage.select(plan(), originBytes + type.geometry.start, packedBytes);
+    TypePlans plans = TypePlans.of(type);
+    storage.select(plans.plan(count), originBytes + plans.start(), packedBytes);
     place(storage.base(), storage.address());
-    contiguous = storage.isPlain() && (type.dense || (count == 1 && plan().isRun()));
+    contiguous = storage.isPlain() && (plans.dense() || (count == 1 && plans.one().isRun()));
   }
 
   private DatatypeException outside(long low, long high, long capacity) {
@@ -255,10 +259,6 @@ public final class BufferRegion {
         "the message is truncated: it has %d %s, but %d of %s hold %d"
             .formatted(
                 needed, type.holdsObjects() ? "objects" : "bytes", count, type, packedBytes));
-  }
-
-  PackPlan plan() {
-    return count == 1 ? type.geometry.plan : type.items;
   }
 
   /**

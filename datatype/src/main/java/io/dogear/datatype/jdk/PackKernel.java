@@ -1,10 +1,10 @@
-package io.dogear.datatype.plan;
+package io.dogear.datatype.jdk;
 
 import org.jspecify.annotations.Nullable;
 
-/** Loops that are generated for one {@link LoopBody} and one direction. */
-abstract class PackKernel {
-  abstract void strided(
+/** Loops that are generated for one loop body and one direction. */
+public abstract class PackKernel {
+  public abstract void strided(
       @Nullable Object buffer,
       long at,
       @Nullable Object packed,
@@ -12,7 +12,7 @@ abstract class PackKernel {
       long stride,
       int count);
 
-  abstract void indexed(
+  public abstract void indexed(
       @Nullable Object buffer,
       long at,
       @Nullable Object packed,

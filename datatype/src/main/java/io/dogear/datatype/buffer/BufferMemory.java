@@ -1,14 +1,17 @@
-package io.dogear.datatype;
+package io.dogear.datatype.buffer;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.Primitive;
+import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.jdk.ArenaLifetimes;
+import io.dogear.datatype.jdk.BufferAddresses;
 import io.dogear.datatype.plan.PackPlan;
 import io.dogear.datatype.plan.Packer;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import jdk.internal.foreign.AbstractMemorySegmentImpl;
-import jdk.internal.foreign.MemorySessionImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +21,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // It stores a reference only if it is another object.
 final class BufferMemory {
   private static final int STAGE_BYTES = 16 * 1024;
+  private static final String CLOSED = "belongs to an arena that is closed";
 
   private final Packer mover = new Packer();
-  private PackPlan plan = TypeBounds.EMPTY.plan;
+  private PackPlan plan = PackPlan.run(0);
   private @Nullable NestedArray rows;
   private byte @Nullable [] stage;
 
@@ -31,7 +35,7 @@ final class BufferMemory {
   private long address;
 
   /** The lifetime of the memory, if the program can end it. */
-  private @Nullable MemorySessionImpl session;
+  private MemorySegment.@Nullable Scope lifetime;
 
   private boolean nested;
   private boolean objects;
@@ -65,11 +69,11 @@ final class BufferMemory {
       booleans = target && NestedArray.firstRow(array) instanceof boolean[];
       return rows().bind(array, type);
     }
-    if (buffer instanceof AbstractMemorySegmentImpl segment) {
+    if (buffer instanceof MemorySegment segment) {
       requireWritable(target, segment.isReadOnly());
-      session = ArenaLifetimes.watch(segment);
-      base = segment.unsafeGetBase();
-      address = segment.unsafeGetOffset();
+      watch(segment);
+      base = BufferAddresses.base(segment);
+      address = BufferAddresses.address(segment);
       return segment.byteSize();
     }
     throw BufferKinds.refusal(
@@ -78,16 +82,28 @@ final class BufferMemory {
 
   private long openBuffer(Buffer nio) {
     Primitive element = BufferKinds.ofBuffer(nio);
-    base = BufferKinds.NIO.getBufferBase(nio);
-    address = BufferKinds.NIO.getBufferAddress(nio);
+    base = BufferAddresses.base(nio);
+    address = BufferAddresses.address(nio);
     if (base == null && !nio.isDirect()) {
       throw BufferKinds.refusal(nio, "wraps text rather than memory; use a char[]");
     }
-    MemorySegment segment = BufferKinds.NIO.bufferSegment(nio);
+    MemorySegment segment = BufferAddresses.segment(nio);
     if (segment != null) {
-      session = ArenaLifetimes.watch(segment);
+      watch(segment);
     }
     return (long) nio.capacity() * element.bytes();
+  }
+
+  private void watch(MemorySegment segment) {
+    if (!ArenaLifetimes.isCloseable(segment.scope())) {
+      return;
+    } else if (!segment.scope().isAlive()) {
+      throw BufferKinds.refusal(segment, CLOSED);
+    } else if (!segment.isAccessibleBy(Thread.currentThread())) {
+      throw BufferKinds.refusal(segment, "is confined to another thread");
+    }
+    lifetime = segment.scope();
+    ArenaLifetimes.watch(lifetime);
   }
 
   private void requireWritable(boolean target, boolean readOnly) {
@@ -121,7 +137,7 @@ final class BufferMemory {
     buffer = null;
     base = null;
     address = 0;
-    session = null;
+    lifetime = null;
     nested = false;
     objects = false;
     booleans = false;
@@ -129,7 +145,7 @@ final class BufferMemory {
 
   /** Whether it is one piece of memory that may be used without this class. */
   boolean isPlain() {
-    return !nested && !objects && !booleans && session == null;
+    return !nested && !objects && !booleans && lifetime == null;
   }
 
   @Nullable Object base() {
@@ -172,9 +188,9 @@ final class BufferMemory {
     if (objects) {
       throw new DatatypeException(Problem.TYPE, "objects cannot be moved as packed primitives");
     }
-    MemorySessionImpl held = session;
-    if (held != null) {
-      ArenaLifetimes.hold(held, buffer);
+    MemorySegment.Scope held = lifetime;
+    if (held != null && !ArenaLifetimes.tryHold(held)) {
+      throw BufferKinds.refusal(buffer, CLOSED);
     }
     try {
       mover.begin(packing, packed, at);

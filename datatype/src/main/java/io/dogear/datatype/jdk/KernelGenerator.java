@@ -1,5 +1,6 @@
-package io.dogear.datatype.plan;
+package io.dogear.datatype.jdk;
 
+import static java.lang.classfile.ClassFile.ACC_PUBLIC;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_byte;
 import static java.lang.constant.ConstantDescs.CD_int;
@@ -22,7 +23,7 @@ import jdk.internal.misc.Unsafe;
  * <p>Its loop body is a load and a store for each word, at constant offsets, with no branch. Being
  * a class of its own, it is compiled from its own profile, whatever other types the program uses.
  */
-final class KernelGenerator {
+public final class KernelGenerator {
   private static final ClassDesc KERNEL = ClassDesc.of(PackKernel.class.getName());
   private static final ClassDesc COPY = ClassDesc.of(ByteCopy.class.getName());
   private static final ClassDesc UNSAFE = ClassDesc.of(Unsafe.class.getName());
@@ -49,7 +50,8 @@ final class KernelGenerator {
     this.packing = packing;
   }
 
-  static PackKernel generate(List<Long> words, boolean packing) {
+  /** A kernel for a body that is given as an offset and a width in bytes for each word. */
+  public static PackKernel generate(List<Long> words, boolean packing) {
     byte[] bytes = new KernelGenerator(words, packing).classFile();
     try {
       Class<?> kernel = MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
@@ -67,8 +69,8 @@ final class KernelGenerator {
             KERNEL.nested(packing ? "Pack" : "Unpack"),
             type ->
                 type.withSuperclass(KERNEL)
-                    .withMethodBody("strided", strided, 0, code -> loop(code, false))
-                    .withMethodBody("indexed", indexed, 0, code -> loop(code, true)));
+                    .withMethodBody("strided", strided, ACC_PUBLIC, code -> loop(code, false))
+                    .withMethodBody("indexed", indexed, ACC_PUBLIC, code -> loop(code, true)));
   }
 
   private void loop(CodeBuilder code, boolean indexed) {
