@@ -2,7 +2,7 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.messaging.Contexts;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.engine.CompletionOutlook;
@@ -19,7 +19,7 @@ final class AcceptCall extends Creation {
 
   /** Starts waiting at a port of this rank. */
   void listen(Engine engine, Port port) {
-    knock.from(Contexts.PORTS, Engine.ANY_SOURCE, port.number());
+    knock.from(ReservedContext.PORTS.context(), Engine.ANY_SOURCE, port.number());
     engine.start(knock);
   }
 
@@ -36,7 +36,7 @@ final class AcceptCall extends Creation {
   }
 
   @Override
-  public CompletionOutlook prospect(Engine engine) {
+  public CompletionOutlook outlook(Engine engine) {
     return engine.finalizing().of(knock, outsiders(engine));
   }
 

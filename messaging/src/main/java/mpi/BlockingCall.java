@@ -186,17 +186,17 @@ final class BlockingCall extends MpiCall {
   }
 
   @Override
-  public CompletionOutlook prospect(Engine engine) {
-    return prospect(engine, sending, send).and(prospect(engine, receiving, receive));
+  public CompletionOutlook outlook(Engine engine) {
+    return outlook(engine, sending, send).and(outlook(engine, receiving, receive));
   }
 
-  private CompletionOutlook prospect(Engine engine, boolean used, Operation operation) {
-    return used ? Stranding.prospect(engine, comm(), operation) : CompletionOutlook.OPEN;
+  private CompletionOutlook outlook(Engine engine, boolean used, Operation operation) {
+    return used ? Stranding.outlook(engine, comm(), operation) : CompletionOutlook.OPEN;
   }
 
   @Override
   public void giveUp(Engine engine) {
-    boolean unreceived = prospect(engine, sending, send) == CompletionOutlook.NONE;
+    boolean unreceived = outlook(engine, sending, send) == CompletionOutlook.NONE;
     Stranding.giveUp(engine, comm(), unreceived ? send : receive);
   }
 

@@ -103,12 +103,12 @@ final class Completion extends MpiCall {
   }
 
   @Override
-  public CompletionOutlook prospect(Engine engine) {
+  public CompletionOutlook outlook(Engine engine) {
     boolean needsAll = form.wanted == Wanted.ONE || form.wanted == Wanted.ALL;
     return isDone(engine)
         ? CompletionOutlook.OPEN
         : pending()
-            .map(request -> request.prospect(engine))
+            .map(request -> request.outlook(engine))
             .reduce(needsAll ? CompletionOutlook::and : CompletionOutlook::or)
             .orElse(CompletionOutlook.OPEN);
   }
@@ -118,10 +118,10 @@ final class Completion extends MpiCall {
   public void giveUp(Engine engine) {
     CompletionOutlook worst =
         pending()
-            .map(request -> request.prospect(engine))
+            .map(request -> request.outlook(engine))
             .reduce(CompletionOutlook.OPEN, CompletionOutlook::and);
     pending()
-        .filter(request -> request.prospect(engine) == worst)
+        .filter(request -> request.outlook(engine) == worst)
         .limit(form.wanted == Wanted.ALL ? requests.length : 1)
         .forEach(request -> request.giveUp(engine));
   }

@@ -2,8 +2,8 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.messaging.Contexts;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.FinalizeCall;
 import io.dogear.messaging.collective.Collective;
@@ -41,7 +41,7 @@ final class FinalizingCall extends MpiCall implements FinalizeCall {
     Communicator world = comm().communicator(name());
     return Session.finalizesOnWorld()
         ? world
-        : new Communicator(Contexts.FINALIZE, world.group(), world.rank(), null, null);
+        : Communicator.reserved(ReservedContext.FINALIZE, world.group(), world.rank());
   }
 
   @Override
@@ -51,7 +51,7 @@ final class FinalizingCall extends MpiCall implements FinalizeCall {
   }
 
   @Override
-  public CompletionOutlook prospect(Engine engine) {
+  public CompletionOutlook outlook(Engine engine) {
     return engine.finalizing().hopelessSends().isEmpty()
         ? CompletionOutlook.OPEN
         : CompletionOutlook.NONE;

@@ -1,8 +1,8 @@
 package mpi;
 
-import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.collective.construct.Constructions;
@@ -73,7 +73,12 @@ record Port(int owner, int number) {
           Port port = parse(name);
           Construction bridge = bridge(engine, local, root, port.owner);
           Send knock = new Send();
-          knock.to(Contexts.PORTS, port.owner, engine.rank(), port.number, SendMode.STANDARD);
+          knock.to(
+              ReservedContext.PORTS.context(),
+              port.owner,
+              engine.rank(),
+              port.number,
+              SendMode.STANDARD);
           engine.start(knock);
           return bridge;
         });

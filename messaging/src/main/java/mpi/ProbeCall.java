@@ -2,7 +2,9 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.CompletionOutlook;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A probe: blocking or not, and matched if it has a {@link Message} to fill. */
 final class ProbeCall extends MpiCall {
   private boolean blocks;
-  private long context;
+  private MessageContext context = ReservedContext.WORLD.context();
   private int source;
   private int tag;
   private @Nullable Message holder;
@@ -48,7 +50,7 @@ final class ProbeCall extends MpiCall {
   }
 
   @Override
-  public CompletionOutlook prospect(Engine engine) {
+  public CompletionOutlook outlook(Engine engine) {
     return isDone(engine) || comm().isNull()
         ? CompletionOutlook.OPEN
         : engine.finalizing().ofMessage(context, senders());
@@ -90,7 +92,7 @@ final class ProbeCall extends MpiCall {
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeBoolean(blocks);
-    out.writeLong(context);
+    out.writeLong(context.id());
     out.writeInt(source);
     out.writeInt(tag);
     out.writeReference(holder, "message");
@@ -100,7 +102,7 @@ final class ProbeCall extends MpiCall {
   public void loadRecord(RecordReader in) {
     super.loadRecord(in);
     blocks = in.readBoolean();
-    context = in.readLong();
+    context = new MessageContext(in.readLong());
     source = in.readInt();
     tag = in.readInt();
     holder = in.readNullable(Message.class);

@@ -264,8 +264,8 @@ public class Request implements Freeable {
     return operation != null && !buffered && !operation.isComplete();
   }
 
-  final CompletionOutlook prospect(Engine engine) {
-    return Stranding.prospect(engine, comm, operation);
+  final CompletionOutlook outlook(Engine engine) {
+    return Stranding.outlook(engine, comm, operation);
   }
 
   final void giveUp(Engine engine) {

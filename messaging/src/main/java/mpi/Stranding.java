@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Stranding {
   private Stranding() {}
 
-  /** The prospect of an operation that was started on this communicator. */
-  static CompletionOutlook prospect(Engine engine, Comm comm, @Nullable Operation operation) {
+  /** The outlook of an operation that was started on this communicator. */
+  static CompletionOutlook outlook(Engine engine, Comm comm, @Nullable Operation operation) {
     return switch (operation) {
       case Send send -> engine.finalizing().of(send);
       case Receive receive when !receive.isComplete() ->
@@ -24,7 +24,7 @@ final class Stranding {
     };
   }
 
-  /** Ends an operation whose prospect is not open with an error. */
+  /** Ends an operation whose outlook is not open with an error. */
   static void giveUp(Engine engine, Comm comm, @Nullable Operation operation) {
     if (operation instanceof Send send) {
       var _ = engine.finalizing().giveUp(send);

@@ -106,7 +106,7 @@ final class PointAgreement {
       return null;
     }
     searchedAt = nowNanos;
-    HeldTrafficNeed demand = engine.demandForHeld();
+    HeldTrafficNeed demand = engine.heldTrafficNeed();
     if (demand == HeldTrafficNeed.NONE
         || waited(nowNanos) < (demand == HeldTrafficNeed.CERTAIN ? SEARCH_NANOS : DOUBT_NANOS)) {
       return null;

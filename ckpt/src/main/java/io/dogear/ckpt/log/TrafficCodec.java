@@ -4,6 +4,7 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
 import java.util.ArrayList;
@@ -37,8 +38,8 @@ final class TrafficCodec {
   }
 
   private Encoder encode(Envelope envelope, Encoder out) {
-    out.putInt(envelope.sender()).putInt(envelope.receiver()).putLong(envelope.context());
-    out.putInt(envelope.source()).putInt(envelope.tag()).putInt(envelope.stamp());
+    out.putInt(envelope.sender()).putInt(envelope.receiver()).putLong(envelope.context().id());
+    out.putInt(envelope.source()).putInt(envelope.tag()).putInt(envelope.callSignature());
     Integer known = idsWritten.get(envelope.type());
     if (known != null) {
       out.putInt(known);
@@ -76,7 +77,7 @@ final class TrafficCodec {
     return new Envelope(
         rank(in),
         rank(in),
-        in.getLong(),
+        new MessageContext(in.getLong()),
         in.getInt(),
         in.getInt(),
         in.getInt(),

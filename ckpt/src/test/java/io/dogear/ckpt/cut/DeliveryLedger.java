@@ -40,7 +40,9 @@ final class DeliveryLedger {
         // Only a cancelled receive leaves its message behind, and that message's tag is its id.
         require(
             traffic instanceof Traffic.Head head
-                && head.envelope().context() == SimulatedProgram.Matching.CANCELLABLE.context(),
+                && head.envelope()
+                    .context()
+                    .equals(SimulatedProgram.Matching.CANCELLABLE.context()),
             "nobody received " + traffic);
         deliveries[((Traffic.Head) traffic).envelope().tag()]++;
       }

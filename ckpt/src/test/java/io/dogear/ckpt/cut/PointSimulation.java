@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Operation;
@@ -224,20 +225,21 @@ final class PointSimulation {
     private void send(int tag, Flow flow) {
       Send send = new Send();
       send.region().bindSource(new int[flow.ints], 0, flow.ints, INT);
-      send.to(0, flow.to, flow.from, tag, flow.mode);
-      send.stamp(round);
+      send.to(ReservedContext.WORLD.context(), flow.to, flow.from, tag, flow.mode);
+      send.callSignature(round);
       perform(() -> engine.start(send), send);
     }
 
     private void receive(int tag, Flow flow, int stamp) {
       if (flow.probed) {
-        actions.add(() -> engine.probe(0, Engine.ANY_SOURCE, tag) != null);
+        actions.add(
+            () -> engine.probe(ReservedContext.WORLD.context(), Engine.ANY_SOURCE, tag) != null);
       }
       Receive receive = new Receive();
       receive.region().bindTarget(new int[flow.ints], 0, flow.ints, INT);
-      receive.from(0, flow.from, tag);
+      receive.from(ReservedContext.WORLD.context(), flow.from, tag);
       perform(() -> engine.start(receive), receive);
-      actions.add(() -> assertThat(receive.stamp()).isEqualTo(stamp) != null);
+      actions.add(() -> assertThat(receive.callSignature()).isEqualTo(stamp) != null);
     }
 
     private void perform(Runnable start, Operation operation) {
@@ -259,7 +261,9 @@ final class PointSimulation {
       log = fresh;
       return traffic -> {
         if (traffic instanceof Traffic.Head(Envelope envelope, long _, byte[] _)) {
-          fresh.computeIfAbsent(envelope.tag(), _ -> new ArrayList<>()).add(envelope.stamp());
+          fresh
+              .computeIfAbsent(envelope.tag(), _ -> new ArrayList<>())
+              .add(envelope.callSignature());
         }
       };
     }

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.engine.SendMode;
 import java.util.ArrayList;
@@ -25,12 +26,13 @@ final class SimulatedProgram {
     /** By a tag of its own; either side may cancel. */
     CANCELLABLE;
 
-    long context() {
-      return switch (this) {
-        case EXACT -> 100;
-        case WILD -> 102;
-        case CANCELLABLE -> 104;
-      };
+    MessageContext context() {
+      return new MessageContext(
+          switch (this) {
+            case EXACT -> 100;
+            case WILD -> 102;
+            case CANCELLABLE -> 104;
+          });
     }
   }
 

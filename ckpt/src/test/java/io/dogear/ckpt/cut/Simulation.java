@@ -2,6 +2,7 @@ package io.dogear.ckpt.cut;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.engine.EagerLimits;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Traffic;
@@ -286,7 +287,9 @@ final class Simulation {
       note(traffic instanceof Traffic.Moving, Seen.RESUMED_MOVING_MESSAGE);
       if (traffic instanceof Traffic.Head head) {
         note(head.ticket() != 0, Seen.REPLAYED_WAITING_SEND);
-        note(head.envelope().context() == 1, Seen.REPLAYED_COLLECTIVE);
+        note(
+            head.envelope().context().equals(ReservedContext.WORLD.context().collective()),
+            Seen.REPLAYED_COLLECTIVE);
       }
     }
 

@@ -10,6 +10,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
@@ -68,12 +69,12 @@ class EngineRecordFuzzTest extends ReaderFuzzing {
     for (SendMode mode : SendMode.values()) {
       Send send = new Send();
       send.region().bindSource(new int[4096], 0, 1024, TypeMap.vector(2, 1, 2, INT));
-      send.to(0, 1, 0, 7, mode);
+      send.to(ReservedContext.WORLD.context(), 1, 0, 7, mode);
       engine.start(send);
     }
     Receive receive = new Receive();
     receive.region().bindTarget(new int[4], 0, 4, INT);
-    receive.from(0, Engine.ANY_SOURCE, 7);
+    receive.from(ReservedContext.WORLD.context(), Engine.ANY_SOURCE, 7);
     engine.start(receive);
   }
 

@@ -2,6 +2,7 @@ package io.dogear.ckpt.log;
 
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
 import java.nio.ByteBuffer;
@@ -28,7 +29,8 @@ final class Traffics {
       int sender = random.nextInt(1000);
       TypeMap type = TYPES.get(random.nextInt(TYPES.size()));
       Envelope envelope =
-          new Envelope(sender, 1, random.nextLong(), 2, i, -i, type, 1L << 33, 1L << 35);
+          new Envelope(
+              sender, 1, new MessageContext(random.nextLong()), 2, i, -i, type, 1L << 33, 1L << 35);
       entries.add(
           switch (random.nextInt(5)) {
             case 0 -> new Traffic.Head(envelope, random.nextLong(), bytes);

@@ -3,8 +3,6 @@ package io.dogear.cli.report;
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.Contexts;
-import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.recovery.text.Units;
@@ -127,10 +125,10 @@ final class LoggedMessage {
   }
 
   private boolean isCollective() {
-    return Contexts.isCollective(envelope.context());
+    return envelope.context().isCollective();
   }
 
   private String communicator() {
-    return Communicator.nameOf(envelope.context());
+    return envelope.context().communicatorName();
   }
 }

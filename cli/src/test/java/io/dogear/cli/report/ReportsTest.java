@@ -12,6 +12,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.store.Checkpoint;
@@ -160,7 +161,8 @@ class ReportsTest {
   }
 
   private static Envelope envelope(long context, TypeMap type, long count) {
-    return new Envelope(1, 0, context, 1, 7, 0, type, count, count * type.size());
+    return new Envelope(
+        1, 0, new MessageContext(context), 1, 7, 0, type, count, count * type.size());
   }
 
   private Checkpoint take(String name, Traffic... inFlight) {

@@ -22,11 +22,11 @@ public interface Call extends Stateful {
   }
 
   /** What could still end the wait. It is asked only of a call that has been idle for a while. */
-  default CompletionOutlook prospect(Engine engine) {
+  default CompletionOutlook outlook(Engine engine) {
     return CompletionOutlook.OPEN;
   }
 
-  /** Makes the wait end with an error, as its {@link #prospect} has just shown that it must. */
+  /** Makes the wait end with an error, as its {@link #outlook} has just shown that it must. */
   default void giveUp(Engine engine) {}
 
   /** Takes back what it can of the call's operations, because the wait has thrown. */

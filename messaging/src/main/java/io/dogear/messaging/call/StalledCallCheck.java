@@ -43,11 +43,11 @@ final class StalledCallCheck {
         last.announce(engine);
       }
     }
-    CompletionOutlook prospect = call.prospect(engine);
-    threads.setStranded(prospect != CompletionOutlook.OPEN);
-    if (prospect == CompletionOutlook.OPEN) {
+    CompletionOutlook outlook = call.outlook(engine);
+    threads.setStranded(outlook != CompletionOutlook.OPEN);
+    if (outlook == CompletionOutlook.OPEN) {
       idleLooks = 0;
-    } else if (prospect == CompletionOutlook.NONE && !Thread.currentThread().isDaemon()) {
+    } else if (outlook == CompletionOutlook.NONE && !Thread.currentThread().isDaemon()) {
       call.giveUp(engine);
     } else {
       idleLooks = threads.allAreIdle() ? idleLooks + 1 : 0;

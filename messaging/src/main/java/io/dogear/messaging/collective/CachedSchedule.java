@@ -26,7 +26,7 @@ final class CachedSchedule {
   final BufferSlice[] written;
   final long scratchBytes;
   final long slots;
-  final int stamp;
+  final int signature;
 
   /** The type that is reduced. */
   final TypeMap type;
@@ -93,7 +93,7 @@ final class CachedSchedule {
     written = arguments.written.toArray(BufferSlice[]::new);
     scratchBytes = schedule.scratchBytes();
     slots = schedule.slots();
-    stamp = CallSignature.of(kind.code, schedule.agreed());
+    signature = CallSignature.of(kind.code, schedule.agreed());
     lanes =
         kernel == null ? null : new ReduceBuffers(kernel, read.length == 0 ? 0 : read[0].bytes());
   }

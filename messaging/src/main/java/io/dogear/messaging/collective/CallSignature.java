@@ -21,13 +21,13 @@ final class CallSignature {
     return ((int) agreed & ~KIND_MASK) | kind;
   }
 
-  static boolean isOf(CollectiveKind kind, int stamp) {
-    return (stamp & KIND_MASK) == kind.code;
+  static boolean isOf(CollectiveKind kind, int signature) {
+    return (signature & KIND_MASK) == kind.code;
   }
 
-  static String name(int stamp) {
+  static String name(int signature) {
     return Arrays.stream(CollectiveKind.values())
-        .filter(kind -> kind.code == (stamp & KIND_MASK))
+        .filter(kind -> kind.code == (signature & KIND_MASK))
         .map(kind -> kind.name().toLowerCase(Locale.ROOT))
         .findAny()
         .orElse("communicator construction");

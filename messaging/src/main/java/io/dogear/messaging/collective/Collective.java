@@ -60,7 +60,7 @@ public final class Collective extends CompositeOperation {
   private ScheduleStep[] steps = NO_STEPS;
   private int next;
   private int tag;
-  private int stamp;
+  private int signature;
   private TypeMap type = BufferSlice.NOTHING.type();
   private @Nullable ReduceOperator op;
   private @Nullable ReduceBuffers lanes;
@@ -152,12 +152,12 @@ public final class Collective extends CompositeOperation {
         type = recipe.type;
         lanes = recipe.lanes;
       }
-      stamp =
+      signature =
           construction.isEmpty()
-              ? recipe.stamp
+              ? recipe.signature
               : CallSignature.of(
                   CallSignature.CONSTRUCTION,
-                  ContextHash.mix(construction.getAsLong(), recipe.stamp));
+                  ContextHash.mix(construction.getAsLong(), recipe.signature));
     } catch (RuntimeException e) {
       FailureBroadcast.raise(engine, comm, tag, FailureBroadcast.describe(e));
       release();
@@ -201,7 +201,7 @@ public final class Collective extends CompositeOperation {
       ScheduleStep step = steps[next];
       ScheduleStep.Action action = step.action();
       if (action == ScheduleStep.Action.WAIT) {
-        if (!round.tryEnd(stamp)) {
+        if (!round.tryEnd(signature)) {
           if (++stalls % STALLS_PER_INSPECTION == 0) {
             inspect(engine, active);
           }
@@ -240,13 +240,13 @@ public final class Collective extends CompositeOperation {
             active.collectiveContext(),
             engine.rank(),
             tag,
-            stamp);
+            signature);
   }
 
   private boolean receiveNow(Engine engine, Communicator active, ScheduleStep step) {
     BufferSlice to = step.target();
     Shortcut shortcut = engine.shortcut();
-    shortcut.expect(active.collectiveContext(), step.peer(), tag, stamp, to.bytes());
+    shortcut.expect(active.collectiveContext(), step.peer(), tag, signature, to.bytes());
     if (step.action() == ScheduleStep.Action.RECEIVE) {
       return shortcut.receive(buffers.buffer(to), buffers.origin(to), to.count(), to.type(), spins);
     }
@@ -278,7 +278,7 @@ public final class Collective extends CompositeOperation {
     Send send = round.nextSend();
     buffers.bindSource(send.region(), step.left());
     send.to(active.collectiveContext(), step.peer(), engine.rank(), tag, SendMode.STANDARD);
-    send.stamp(stamp);
+    send.callSignature(signature);
     round.start(engine, send);
   }
 
@@ -314,18 +314,18 @@ public final class Collective extends CompositeOperation {
 
   /** Looks for a reason why the wait will never end. */
   private void inspect(Engine engine, Communicator active) {
-    round.inspect(stamp);
+    round.inspect(signature);
     UnexpectedMessage stray = engine.probe(active.collectiveContext(), Engine.ANY_SOURCE, tag);
-    if (stray != null && stray.stamp() != stamp) {
-      throw CallSignature.disagreement(stamp, stray.stamp(), stray.source());
+    if (stray != null && stray.callSignature() != signature) {
+      throw CallSignature.disagreement(signature, stray.callSignature(), stray.source());
     }
-    fault = FailureBroadcast.heard(engine, active, tag, stamp);
+    fault = FailureBroadcast.heard(engine, active, tag, signature);
     if (fault == null && !endsJob) {
       int missing = round.missingRank(engine.finalizing());
       fault =
           missing < 0
               ? null
-              : FailureBroadcast.raiseForMissing(engine, active, tag, stamp, missing);
+              : FailureBroadcast.raiseForMissing(engine, active, tag, signature, missing);
     }
     if (fault != null) {
       round.cancel(engine);
@@ -357,7 +357,7 @@ public final class Collective extends CompositeOperation {
       return;
     }
     out.writeInt(tag);
-    out.writeInt(stamp);
+    out.writeInt(signature);
     out.writeReference(type, "datatype");
     out.writeInt(lanes != null && op instanceof BuiltinOperator builtin ? builtin.code() : 0);
     out.writeReference(op instanceof UserOperator ? op : null, "operator");
@@ -379,7 +379,7 @@ public final class Collective extends CompositeOperation {
       return;
     }
     tag = in.readInt();
-    stamp = in.readInt();
+    signature = in.readInt();
     type = in.read(TypeMap.class);
     int code = in.readInt();
     op = in.readNullable(UserOperator.class);

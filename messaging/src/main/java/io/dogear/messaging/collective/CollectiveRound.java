@@ -65,9 +65,9 @@ final class CollectiveRound {
    *
    * @throws MpiErrorException if a message is not the one that was due, or could not be sent
    */
-  boolean tryEnd(int stamp) {
+  boolean tryEnd(int signature) {
     while (received < receiving && arrivals[received].receive().isComplete()) {
-      MpiErrorException fault = arrivals[received].fault(stamp);
+      MpiErrorException fault = arrivals[received].fault(signature);
       if (fault != null) {
         throw fault;
       }
@@ -111,10 +111,10 @@ final class CollectiveRound {
   }
 
   /** Throws the fault of any complete receive, even one behind a message that will never come. */
-  void inspect(int stamp) {
+  void inspect(int signature) {
     for (int i = received; i < receiving; i++) {
       RoundReceive arrival = arrivals[i];
-      MpiErrorException fault = arrival.receive().isComplete() ? arrival.fault(stamp) : null;
+      MpiErrorException fault = arrival.receive().isComplete() ? arrival.fault(signature) : null;
       if (fault != null) {
         throw fault;
       }

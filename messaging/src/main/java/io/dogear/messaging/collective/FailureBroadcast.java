@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the other ranks that a collective has failed here. An alarm has the odd tag that follows
- * the collective's, and the error class as the low byte of its stamp. If the cause is a rank that
- * is in {@code Finalize}, the other bytes hold that world rank plus 1.
+ * the collective's, and the error class as the low byte of its signature. If the cause is a rank
+ * that is in {@code Finalize}, the other bytes hold that world rank plus 1.
  */
 final class FailureBroadcast {
   private FailureBroadcast() {}
@@ -34,42 +34,43 @@ final class FailureBroadcast {
 
   /** Tells the others that a rank is in {@code Finalize}, and gives this rank's own failure. */
   static MpiErrorException raiseForMissing(
-      Engine engine, Communicator comm, int tag, int stamp, int missing) {
-    MpiErrorException failure = missing(stamp, missing);
+      Engine engine, Communicator comm, int tag, int signature, int missing) {
+    MpiErrorException failure = missing(signature, missing);
     broadcast(engine, comm, tag, failure.errorClass().code() | ((missing + 1) << Byte.SIZE));
     return failure;
   }
 
-  private static MpiErrorException missing(int stamp, int worldRank) {
-    return FinalizingRanks.failure(CallSignature.name(stamp) + " cannot finish", worldRank);
+  private static MpiErrorException missing(int signature, int worldRank) {
+    return FinalizingRanks.failure(CallSignature.name(signature) + " cannot finish", worldRank);
   }
 
-  private static void broadcast(Engine engine, Communicator comm, int tag, int stamp) {
+  private static void broadcast(Engine engine, Communicator comm, int tag, int signature) {
     for (int peer : comm.everyone().members()) {
       if (peer != engine.rank()) {
         Send send = new Send();
         send.region().bindSource(null, 0, 0, BufferSlice.NOTHING.type());
         send.to(comm.collectiveContext(), peer, engine.rank(), tag | 1, SendMode.STANDARD);
-        send.stamp(stamp);
+        send.callSignature(signature);
         engine.start(send);
       }
     }
   }
 
   /** The failure that another rank has announced, or null. */
-  static @Nullable MpiErrorException heard(Engine engine, Communicator comm, int tag, int stamp) {
+  static @Nullable MpiErrorException heard(
+      Engine engine, Communicator comm, int tag, int signature) {
     UnexpectedMessage alarm = engine.probe(comm.collectiveContext(), Engine.ANY_SOURCE, tag | 1);
     if (alarm == null) {
       return null;
     }
-    int missing = (alarm.stamp() >>> Byte.SIZE) - 1;
+    int missing = (alarm.callSignature() >>> Byte.SIZE) - 1;
     if (missing >= 0) {
-      return missing(stamp, missing);
+      return missing(signature, missing);
     }
-    ErrorClass errorClass = ErrorClass.of(alarm.stamp());
+    ErrorClass errorClass = ErrorClass.of(alarm.callSignature());
     return new MpiErrorException(
         errorClass,
         "%s cannot finish, because it failed on world rank %d with MPI_ERR_%s"
-            .formatted(CallSignature.name(stamp), alarm.source(), errorClass));
+            .formatted(CallSignature.name(signature), alarm.source(), errorClass));
   }
 }

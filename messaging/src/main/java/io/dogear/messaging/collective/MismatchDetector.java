@@ -1,6 +1,5 @@
 package io.dogear.messaging.collective;
 
-import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.comm.Communicator;
@@ -30,8 +29,7 @@ public final class MismatchDetector {
     if (engine.isIdle()) {
       engine.listInFlight(
           traffic -> {
-            if (traffic instanceof Traffic.Head head
-                && Contexts.isCollective(head.envelope().context())) {
+            if (traffic instanceof Traffic.Head head && head.envelope().context().isCollective()) {
               left.add(head.envelope());
             }
           });
@@ -47,7 +45,8 @@ public final class MismatchDetector {
             ErrorClass.NOT_SAME,
             "world rank %d called %s with another root than this rank, or this rank never called it"
                     .formatted(
-                        left.getFirst().sender(), CallSignature.name(left.getFirst().stamp()))
+                        left.getFirst().sender(),
+                        CallSignature.name(left.getFirst().callSignature()))
                 + "; the results of that call were wrong");
   }
 }

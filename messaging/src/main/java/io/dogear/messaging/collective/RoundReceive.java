@@ -54,19 +54,20 @@ final class RoundReceive implements Unpacker {
   }
 
   /** Why the message that has arrived is not the one that was due, or null if it is. */
-  @Nullable MpiErrorException fault(int stamp) {
+  @Nullable MpiErrorException fault(int signature) {
     long due = receive.region().packedBytes();
     MpiErrorException failure = receive.failure();
-    if (receive.stamp() != stamp) {
-      return CallSignature.disagreement(stamp, receive.stamp(), receive.source());
-    } else if (receive.receivedBytes() == due || (receive.receivedBytes() < due && isText(stamp))) {
+    if (receive.callSignature() != signature) {
+      return CallSignature.disagreement(signature, receive.callSignature(), receive.source());
+    } else if (receive.receivedBytes() == due
+        || (receive.receivedBytes() < due && isText(signature))) {
       return failure;
     }
     return new MpiErrorException(
         failure == null ? ErrorClass.NOT_SAME : failure.errorClass(),
         "in %s, world rank %d sent %d %s where this rank expects %d; counts and types must agree"
             .formatted(
-                CallSignature.name(stamp),
+                CallSignature.name(signature),
                 receive.source(),
                 receive.receivedBytes(),
                 receive.senderType().holdsObjects() ? "objects" : "bytes",
@@ -74,9 +75,9 @@ final class RoundReceive implements Unpacker {
   }
 
   /** Programs broadcast text into a larger buffer, and Open MPI lets them. */
-  private boolean isText(int stamp) {
+  private boolean isText(int signature) {
     Primitive element = receive.region().type().uniformPrimitive();
-    return CallSignature.isOf(CollectiveKind.BROADCAST, stamp)
+    return CallSignature.isOf(CollectiveKind.BROADCAST, signature)
         && (element == Primitive.BYTE || element == Primitive.CHAR);
   }
 

@@ -3,7 +3,8 @@ package io.dogear.messaging.comm;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
-import io.dogear.messaging.Contexts;
+import io.dogear.messaging.MessageContext;
+import io.dogear.messaging.ReservedContext;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * One rank's view of a communicator.
  *
  * <p>Its context is a hash of how it was made, so ranks need not agree on one by messages, and it
- * is the same in every run. See {@link Contexts}.
+ * is the same in every run. See {@link MessageContext}.
  */
 public final class Communicator implements Stateful {
-
-  private long context;
+  private MessageContext context;
+  private MessageContext collectiveContext;
   private int rank;
   private RankGroup group;
   private @Nullable RankGroup remote;
@@ -32,7 +33,7 @@ public final class Communicator implements Stateful {
   private @Nullable Map<Long, Long> subsets;
 
   Communicator() {
-    this(Contexts.SELF, RankGroup.of(0), 0, null, null);
+    this(0, RankGroup.of(0), 0, null, null);
   }
 
   /**
@@ -46,7 +47,8 @@ public final class Communicator implements Stateful {
       int rank,
       @Nullable RankGroup remote,
       @Nullable Topology topology) {
-    this.context = Contexts.ofCommunicator(hash);
+    this.context = MessageContext.fromHash(hash);
+    this.collectiveContext = context.collective();
     this.group = group;
     this.rank = rank;
     this.remote = remote;
@@ -55,28 +57,27 @@ public final class Communicator implements Stateful {
 
   /** The communicator of all ranks. */
   public static Communicator world(int rank, int size) {
-    return new Communicator(Contexts.WORLD, RankGroup.range(size), rank, null, null);
+    return reserved(ReservedContext.WORLD, RankGroup.range(size), rank);
   }
 
   /** The communicator of this rank alone. */
   public static Communicator self(int worldRank) {
-    return new Communicator(Contexts.SELF, RankGroup.of(worldRank), 0, null, null);
+    return reserved(ReservedContext.SELF, RankGroup.of(worldRank), 0);
   }
 
-  /** What to call the communicator with this context, or this context of its collectives. */
-  public static String nameOf(long context) {
-    long id = Contexts.ofCommunicator(context);
-    return id == Contexts.WORLD ? "WORLD" : id == Contexts.SELF ? "SELF" : "%016x".formatted(id);
+  /** An intracommunicator with a fixed context, in which this process has the given rank. */
+  public static Communicator reserved(ReservedContext reserved, RankGroup group, int rank) {
+    return new Communicator(reserved.context().id(), group, rank, null, null);
   }
 
   /** The context of point-to-point messages. */
-  public long context() {
+  public MessageContext context() {
     return context;
   }
 
   /** The context of its collectives' messages. */
-  public long collectiveContext() {
-    return Contexts.ofCollectives(context);
+  public MessageContext collectiveContext() {
+    return collectiveContext;
   }
 
   /** This process's rank in the local group. */
@@ -125,7 +126,7 @@ public final class Communicator implements Stateful {
    */
   public Communicator reserve() {
     RankGroup all = everyone();
-    Communicator view = new Communicator(context, all, all.rankOf(worldRank()), null, null);
+    Communicator view = new Communicator(context.id(), all, all.rankOf(worldRank()), null, null);
     view.collectives = nextCollective();
     view.constructions = constructions++;
     return view;
@@ -133,7 +134,7 @@ public final class Communicator implements Stateful {
 
   /** Numbers the next construction, and returns a hash from which to derive its context. */
   public long seed() {
-    return ContextHash.mix(context, constructions++);
+    return ContextHash.mix(context.id(), constructions++);
   }
 
   /** How many collectives and constructions this rank has started. */
@@ -148,7 +149,7 @@ public final class Communicator implements Stateful {
 
   /** A hash of its context and its ranks, which the same construction gives in every run. */
   public long identity() {
-    return ContextHash.mix(ContextHash.mix(context, group.members()), peers().members());
+    return ContextHash.mix(ContextHash.mix(context.id(), group.members()), peers().members());
   }
 
   /** Numbers the next construction that only the subset with this hash takes part in. */
@@ -169,7 +170,7 @@ public final class Communicator implements Stateful {
 
   /** How alike the communicators are. */
   public GroupComparison compare(Communicator other) {
-    if (context == other.context) {
+    if (context.equals(other.context)) {
       return GroupComparison.IDENTICAL;
     }
     List<GroupComparison> groups =
@@ -179,7 +180,7 @@ public final class Communicator implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    out.writeLong(context);
+    out.writeLong(context.id());
     out.writeInt(rank);
     out.writeReference(group, "group");
     out.writeReference(remote, "remote group");
@@ -196,7 +197,8 @@ public final class Communicator implements Stateful {
 
   @Override
   public void loadRecord(RecordReader in) {
-    context = in.readLong();
+    context = new MessageContext(in.readLong());
+    collectiveContext = context.collective();
     rank = in.readInt();
     group = in.read(RankGroup.class);
     remote = in.readNullable(RankGroup.class);

@@ -11,12 +11,12 @@ public enum CompletionOutlook {
   /** Nothing. */
   NONE;
 
-  /** The prospect of a wait that needs both this and the other to end. */
+  /** The outlook of a wait that needs both this and the other to end. */
   public CompletionOutlook and(CompletionOutlook other) {
     return compareTo(other) > 0 ? this : other;
   }
 
-  /** The prospect of a wait that needs only one of the two to end. */
+  /** The outlook of a wait that needs only one of the two to end. */
   public CompletionOutlook or(CompletionOutlook other) {
     return compareTo(other) < 0 ? this : other;
   }

@@ -3,7 +3,7 @@ package io.dogear.messaging.engine;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
-import io.dogear.messaging.Contexts;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,16 +119,16 @@ public final class Engine {
   }
 
   /** The message that such a receive would match now, valid until the next call to the engine. */
-  public @Nullable UnexpectedMessage probe(long context, int source, int tag) {
-    UnexpectedMessage message = matcher.probe(context, source, tag);
+  public @Nullable UnexpectedMessage probe(MessageContext context, int source, int tag) {
+    UnexpectedMessage message = matcher.probe(context.id(), source, tag);
     if (message == null) {
-      reader.missed(context, source, tag);
+      reader.missed(context.id(), source, tag);
     }
     return message;
   }
 
   /** Takes the message that such a receive would match now, so that no other receive does. */
-  public @Nullable UnexpectedMessage claim(long context, int source, int tag) {
+  public @Nullable UnexpectedMessage claim(MessageContext context, int source, int tag) {
     UnexpectedMessage message = probe(context, source, tag);
     if (message != null) {
       matcher.claim(message);
@@ -188,27 +188,14 @@ public final class Engine {
     return channels.hasBacklog();
   }
 
-  /** Makes a receive fail if its type signature differs from its message's. */
-  public void checkSignatures(boolean check) {
-    matcher.checkSignatures = check;
+  /** Has every message from now on go past an interceptor. */
+  public void intercept(MatchInterceptor interceptor) {
+    matcher.interceptor = interceptor;
   }
 
-  /** Sets who is told of each receive that fails for its type, whatever the program then does. */
-  public void onMismatch(Consumer<String> observer) {
-    matcher.mismatches = observer;
-  }
-
-  /**
-   * For tests: keeps the next message from this world rank with this tag in flight, along with all
-   * that follow it on its communicator.
-   */
-  public void withhold(int sender, int tag) {
-    matcher.withhold(sender, tag);
-  }
-
-  /** Lets what was {@linkplain #withhold withheld} be matched, and withholds no more. */
-  public void releaseWithheld() {
-    matcher.releaseWithheld();
+  /** Lets a message that the interceptor has withheld be matched. */
+  public void offer(UnexpectedMessage withheld) {
+    matcher.offer(withheld);
   }
 
   /** What the first few receives that have no message yet are waiting for, in words. */
@@ -219,7 +206,7 @@ public final class Engine {
   private static String describe(Receive receive) {
     String source = receive.source == ANY_SOURCE ? "any rank" : "rank " + receive.source;
     String tag = receive.tag == ANY_TAG ? "any tag" : "tag " + receive.tag;
-    return !Contexts.isCollective(receive.context)
+    return !receive.context().isCollective()
         ? "a message from " + source + " with " + tag
         : source + " to do its part of a collective";
   }
@@ -255,8 +242,8 @@ public final class Engine {
   }
 
   /** How much the pending operations, and the probes since this was last asked, need it. */
-  public HeldTrafficNeed demandForHeld() {
-    return reader.demandForHeld();
+  public HeldTrafficNeed heldTrafficNeed() {
+    return reader.heldTrafficNeed();
   }
 
   /** Lists the unexpected messages, oldest first, and then those that are on the move. */

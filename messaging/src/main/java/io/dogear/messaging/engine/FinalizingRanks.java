@@ -1,7 +1,7 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.messaging.Contexts;
 import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
 import java.util.BitSet;
 import java.util.List;
@@ -76,15 +76,13 @@ public final class FinalizingRanks {
     }
   }
 
-  private @Nullable Notice noticeFrom(int peer, long context) {
+  private @Nullable Notice noticeFrom(int peer, MessageContext context) {
     Notice notice = reader.isHeld(peer) || matcher.isWithholding() ? null : reader.notice(peer);
-    return notice != null && (notice.collectivesEnded || !Contexts.isCollective(context))
-        ? notice
-        : null;
+    return notice != null && (notice.collectivesEnded || !context.isCollective()) ? notice : null;
   }
 
-  /** The prospect of a message with this context, from any of these world ranks. */
-  public CompletionOutlook ofMessage(long context, int... senders) {
+  /** The outlook of a message with this context, from any of these world ranks. */
+  public CompletionOutlook ofMessage(MessageContext context, int... senders) {
     int own = engine.rank();
     boolean fromSelf = false;
     for (int sender : senders) {
@@ -104,17 +102,19 @@ public final class FinalizingRanks {
         : CompletionOutlook.OPEN;
   }
 
-  /** The prospect of a receive that a message from any of these world ranks could match. */
+  /** The outlook of a receive that a message from any of these world ranks could match. */
   public CompletionOutlook of(Receive receive, int... senders) {
-    return matcher.isPosted(receive) ? ofMessage(receive.context, senders) : CompletionOutlook.OPEN;
+    return matcher.isPosted(receive)
+        ? ofMessage(receive.context(), senders)
+        : CompletionOutlook.OPEN;
   }
 
-  /** The prospect of a send. */
+  /** The outlook of a send. */
   public CompletionOutlook of(Send send) {
     if (send.isComplete() || send.failure() != null || send.stage != Send.AWAITING_RECEIVE) {
       return CompletionOutlook.OPEN;
     }
-    Notice notice = noticeFrom(send.peer, send.context);
+    Notice notice = noticeFrom(send.peer, send.context());
     return notice != null && notice.framesRead >= send.announcedInFrame
         ? CompletionOutlook.NONE
         : CompletionOutlook.OPEN;

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * offset  0     2     4       8        16      20     24       32      40
- * WHOLE   kind  slot  tag     context  source  stamp  bytes...
- * HEAD    kind  slot  tag     context  source  stamp  count    total   ticket  sample...
+ * WHOLE   kind  slot  tag     context  source  callSignature  bytes...
+ * HEAD    kind  slot  tag     context  source  callSignature  count    total   ticket  sample...
  * DATA    kind                                        bytes...
  * TYPE    kind  slot  length                          bytes...
  * BODY    kind                ticket
@@ -35,7 +35,7 @@ final class FrameFormat {
   static final int PAYLOAD_AT = 24;
   static final int FRAMES_AT = 24;
   private static final int SOURCE_AT = 16;
-  private static final int STAMP_AT = 20;
+  private static final int CALL_SIGNATURE_AT = 20;
   private static final int COUNT_AT = 24;
   private static final int TOTAL_AT = 32;
   private static final int TICKET_AT = 40;
@@ -75,26 +75,26 @@ final class FrameFormat {
     return Memory.getInt(base, frame + SOURCE_AT);
   }
 
-  /** Whether it is a whole message of a predefined type that has this stamp and matches. */
+  /** Whether it is a whole message of a predefined type that has this callSignature and matches. */
   static boolean isPlainWhole(
-      @Nullable Object base, long frame, long context, int source, int tag, int stamp) {
+      @Nullable Object base, long frame, long contextId, int source, int tag, int callSignature) {
     return kind(base, frame) == WHOLE
         && slot(base, frame) < PREDEFINED_SLOTS
-        && Memory.getLong(base, frame + VALUE_AT) == context
+        && Memory.getLong(base, frame + VALUE_AT) == contextId
         && MatchQueue.matches(source(base, frame), source)
         && MatchQueue.matches(tag(base, frame), tag)
-        && Memory.getInt(base, frame + STAMP_AT) == stamp;
+        && Memory.getInt(base, frame + CALL_SIGNATURE_AT) == callSignature;
   }
 
   static void putEnvelope(long frame, int kind, int slot, Send send) {
-    putEnvelope(frame, kind, slot, send.context, send.source, send.tag, send.stamp);
+    putEnvelope(frame, kind, slot, send.contextId, send.source, send.tag, send.callSignature);
   }
 
   static void putEnvelope(
-      long frame, int kind, int slot, long context, int source, int tag, int stamp) {
-    putStart(frame, kind, slot, tag, context);
+      long frame, int kind, int slot, long contextId, int source, int tag, int callSignature) {
+    putStart(frame, kind, slot, tag, contextId);
     Memory.putInt(frame + SOURCE_AT, source);
-    Memory.putInt(frame + STAMP_AT, stamp);
+    Memory.putInt(frame + CALL_SIGNATURE_AT, callSignature);
   }
 
   static void putHead(long frame, int slot, Send send) {
@@ -123,8 +123,8 @@ final class FrameFormat {
       @Nullable Object base, long frame, TypeMap type, MessageTransfer into) {
     into.type = type;
     into.tag = tag(base, frame);
-    into.context = Memory.getLong(base, frame + VALUE_AT);
+    into.contextId = Memory.getLong(base, frame + VALUE_AT);
     into.source = source(base, frame);
-    into.stamp = Memory.getInt(base, frame + STAMP_AT);
+    into.callSignature = Memory.getInt(base, frame + CALL_SIGNATURE_AT);
   }
 }

@@ -47,7 +47,7 @@ final class FrameReader implements Transport.FrameHandler {
     }
   }
 
-  private record Probe(long context, int source, int tag) {}
+  private record Probe(long contextId, int source, int tag) {}
 
   private final int rank;
   private final Channels channels;
@@ -244,10 +244,10 @@ final class FrameReader implements Transport.FrameHandler {
     switch (traffic) {
       case Traffic.Head(Envelope envelope, long ticket, byte[] bytes) -> {
         head.peer = envelope.sender();
-        head.context = envelope.context();
+        head.contextId = envelope.context().id();
         head.source = envelope.source();
         head.tag = envelope.tag();
-        head.stamp = envelope.stamp();
+        head.callSignature = envelope.callSignature();
         head.type = envelope.type();
         head.count = envelope.count();
         head.totalBytes = envelope.totalBytes();
@@ -288,13 +288,13 @@ final class FrameReader implements Transport.FrameHandler {
     return sources[peer].notice;
   }
 
-  void missed(long context, int source, int tag) {
+  void missed(long contextId, int source, int tag) {
     if (heldCount > 0) {
-      missed.add(new Probe(context, source, tag));
+      missed.add(new Probe(contextId, source, tag));
     }
   }
 
-  HeldTrafficNeed demandForHeld() {
+  HeldTrafficNeed heldTrafficNeed() {
     HeldTrafficNeed most = HeldTrafficNeed.NONE;
     for (Source source : sources) {
       for (Traffic traffic : source.held == null ? List.<Traffic>of() : source.held) {
@@ -326,7 +326,7 @@ final class FrameReader implements Transport.FrameHandler {
   private boolean wasMissed(Envelope envelope) {
     for (int source : new int[] {envelope.source(), Engine.ANY_SOURCE}) {
       for (int tag : new int[] {envelope.tag(), Engine.ANY_TAG}) {
-        if (missed.contains(new Probe(envelope.context(), source, tag))) {
+        if (missed.contains(new Probe(envelope.context().id(), source, tag))) {
           return true;
         }
       }

@@ -27,10 +27,10 @@ final class MatchQueue<T extends MessageTransfer> {
   private static final int WILD_TAG = 2;
   private static final int SHAPES = 4;
 
-  private record Key(long context, int source, int tag) {
-    static Key of(long context, int source, int tag, int shape) {
+  private record Key(long contextId, int source, int tag) {
+    static Key of(long contextId, int source, int tag, int shape) {
       return new Key(
-          context,
+          contextId,
           (shape & WILD_SOURCE) == 0 ? source : Engine.ANY_SOURCE,
           (shape & WILD_TAG) == 0 ? tag : Engine.ANY_TAG);
     }
@@ -65,9 +65,9 @@ final class MatchQueue<T extends MessageTransfer> {
     return one == other || Math.min(one, other) == Engine.ANY_SOURCE;
   }
 
-  /** A communicator's messages and its collectives', whose context is odd, never share a list. */
-  private static int listOf(long context, int source) {
-    return source == Engine.ANY_SOURCE ? LISTS - 1 : (2 * source + (int) context) & (LISTS - 1);
+  /** A hash. The two contexts of a communicator have adjacent ids, so they share no list. */
+  private static int listOf(long contextId, int source) {
+    return source == Engine.ANY_SOURCE ? LISTS - 1 : (2 * source + (int) contextId) & (LISTS - 1);
   }
 
   /** How many entries it has ever had. */
@@ -85,7 +85,7 @@ final class MatchQueue<T extends MessageTransfer> {
 
   void add(T entry) {
     entry.order = ++added;
-    int number = listOf(entry.context, entry.source);
+    int number = listOf(entry.contextId, entry.source);
     Chain list = lists[number];
     MessageTransfer last = list.last;
     if (last == null) {
@@ -107,7 +107,7 @@ final class MatchQueue<T extends MessageTransfer> {
   }
 
   void remove(T entry) {
-    int number = listOf(entry.context, entry.source);
+    int number = listOf(entry.contextId, entry.source);
     Chain list = lists[number];
     MessageTransfer before = entry.previous;
     MessageTransfer after = entry.next;
@@ -139,25 +139,26 @@ final class MatchQueue<T extends MessageTransfer> {
 
   /** The oldest entry that matches, left in the queue. */
   @SuppressWarnings("unchecked") // Only add() links entries.
-  @Nullable T find(long context, int source, int tag) {
+  @Nullable T find(long contextId, int source, int tag) {
     long candidates =
         source == Engine.ANY_SOURCE
             ? occupied
-            : occupied & (1L << listOf(context, source) | 1L << listOf(context, Engine.ANY_SOURCE));
+            : occupied
+                & (1L << listOf(contextId, source) | 1L << listOf(contextId, Engine.ANY_SOURCE));
     MessageTransfer oldest = null;
     for (; candidates != 0; candidates &= candidates - 1) {
       MessageTransfer entry = lists[Long.numberOfTrailingZeros(candidates)].first;
       for (int walked = 0; entry != null; entry = entry.next) {
         if (oldest != null && entry.order > oldest.order) {
           break;
-        } else if (entry.context == context
+        } else if (entry.contextId == contextId
             && matches(entry.source, source)
             && matches(entry.tag, tag)) {
           oldest = entry;
           break;
         } else if (++walked > STEPS_PER_ENTRY && (isIndexed() || --stepsLeft < 0)) {
           try {
-            return (T) lookUp(context, source, tag);
+            return (T) lookUp(contextId, source, tag);
           } catch (OutOfMemoryError e) {
             dropIndex();
           }
@@ -169,8 +170,8 @@ final class MatchQueue<T extends MessageTransfer> {
 
   /** The entry that was added last, if it is still there and has this context and source. */
   @SuppressWarnings("unchecked") // Only add() links entries.
-  @Nullable T newest(long context, int source) {
-    MessageTransfer last = lists[listOf(context, source)].last;
+  @Nullable T newest(long contextId, int source) {
+    MessageTransfer last = lists[listOf(contextId, source)].last;
     return last != null && last.order == added ? (T) last : null;
   }
 
@@ -187,7 +188,7 @@ final class MatchQueue<T extends MessageTransfer> {
     return entries;
   }
 
-  private @Nullable MessageTransfer lookUp(long context, int source, int tag) {
+  private @Nullable MessageTransfer lookUp(long contextId, int source, int tag) {
     int shapes = holdsPatterns ? (1 << SHAPES) - 1 : 1 << shapeOf(source, tag);
     if (index == null) {
       index = new HashMap<>();
@@ -201,7 +202,7 @@ final class MatchQueue<T extends MessageTransfer> {
     MessageTransfer oldest = null;
     for (int shape = 0; shape < SHAPES; shape++) {
       SequencedSet<MessageTransfer> alike =
-          (shapes & (1 << shape)) == 0 ? null : index.get(Key.of(context, source, tag, shape));
+          (shapes & (1 << shape)) == 0 ? null : index.get(Key.of(contextId, source, tag, shape));
       if (alike != null && (oldest == null || alike.getFirst().order < oldest.order)) {
         oldest = alike.getFirst();
       }
@@ -234,7 +235,7 @@ final class MatchQueue<T extends MessageTransfer> {
     int own = holdsPatterns ? 1 << shapeOf(entry.source, entry.tag) : shapes;
     for (int shape = 0; shape < SHAPES; shape++) {
       if ((own & (1 << shape)) != 0) {
-        Key key = Key.of(entry.context, entry.source, entry.tag, shape);
+        Key key = Key.of(entry.contextId, entry.source, entry.tag, shape);
         SequencedSet<MessageTransfer> alike =
             byKey.computeIfAbsent(key, _ -> new LinkedHashSet<>(2));
         if (adding) {

@@ -4,7 +4,6 @@ import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
-import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -31,13 +30,10 @@ final class Matcher {
 
   private final ArrayDeque<UnexpectedMessage> spares = new ArrayDeque<>();
   private List<Receive> loadedPosts = List.of();
-  private @Nullable Withholding withholding;
-  boolean checkSignatures;
+  @Nullable MatchInterceptor interceptor;
 
   /** The last error that kept a frame from having any effect, so that the frame can come again. */
   @Nullable OutOfMemoryError noRoom;
-
-  @Nullable Consumer<String> mismatches;
 
   Matcher(Channels channels) {
     this.channels = channels;
@@ -45,7 +41,7 @@ final class Matcher {
   }
 
   void post(Receive receive) {
-    UnexpectedMessage message = unexpected.find(receive.context, receive.source, receive.tag);
+    UnexpectedMessage message = unexpected.find(receive.contextId, receive.source, receive.tag);
     if (message == null) {
       posted.add(receive);
     } else {
@@ -61,7 +57,7 @@ final class Matcher {
   /** Gives a receive a message that is no longer in the queue. */
   void receive(Receive receive, UnexpectedMessage message) {
     if (message.isCancelled()) {
-      receive.match(message, checkSignatures);
+      receive.match(message);
       receive.breakOff();
     } else {
       deliver(receive, message, message.staged, Memory.BYTES, message.movedBytes);
@@ -88,16 +84,16 @@ final class Matcher {
   }
 
   boolean isWithholding() {
-    return withholding != null && !withholding.messages.isEmpty();
+    return interceptor != null && !interceptor.withheld().isEmpty();
   }
 
-  @Nullable UnexpectedMessage probe(long context, int source, int tag) {
-    return unexpected.find(context, source, tag);
+  @Nullable UnexpectedMessage probe(long contextId, int source, int tag) {
+    return unexpected.find(contextId, source, tag);
   }
 
   /** The posted receive that would take such a message. */
   @Nullable Receive takerOf(Envelope envelope) {
-    return posted.find(envelope.context(), envelope.source(), envelope.tag());
+    return posted.find(envelope.context().id(), envelope.source(), envelope.tag());
   }
 
   /**
@@ -107,7 +103,7 @@ final class Matcher {
   void spillIfOverWindow(Envelope replayed) {
     ReceiveChannel inlet = channels.inlet(replayed.sender());
     inlet.replayedBytes += replayed.totalBytes() + EagerLimits.OVERHEAD_BYTES;
-    UnexpectedMessage message = unexpected.newest(replayed.context(), replayed.source());
+    UnexpectedMessage message = unexpected.newest(replayed.context().id(), replayed.source());
     if (inlet.replayedBytes > channels.windowBytes() && message != null) {
       message.spill();
     }
@@ -125,8 +121,11 @@ final class Matcher {
    * @return false if it completed the last posted receive, so that what follows had better wait
    */
   boolean onHead(MessageTransfer head, @Nullable Object base, long address, int bytes) {
-    Withholding keeper = withholding != null && withholding.catches(head) ? withholding : null;
-    Receive receive = keeper == null ? posted.find(head.context, head.source, head.tag) : null;
+    MatchInterceptor keeper =
+        interceptor != null && interceptor.withholds(head.peer, head.context(), head.tag)
+            ? interceptor
+            : null;
+    Receive receive = keeper == null ? posted.find(head.contextId, head.source, head.tag) : null;
     if (receive != null) {
       posted.remove(receive);
       deliver(receive, head, base, address, bytes);
@@ -145,7 +144,7 @@ final class Matcher {
     if (keeper == null) {
       unexpected.add(message);
     } else {
-      keeper.messages.add(message);
+      keeper.withheld().add(message);
     }
     if (message.ticket == 0 && bytes < message.totalBytes) {
       channels.inlet(head.peer).streaming = message;
@@ -155,10 +154,9 @@ final class Matcher {
 
   private void deliver(
       Receive receive, MessageTransfer head, @Nullable Object base, long address, long bytes) {
-    receive.match(head, checkSignatures);
-    MpiErrorException failure = receive.failure();
-    if (mismatches != null && failure != null && failure.errorClass() == ErrorClass.TYPE) {
-      mismatches.accept(String.valueOf(failure.getMessage()));
+    receive.match(head);
+    if (interceptor != null) {
+      interceptor.onMatch(receive);
     }
     if (receive.ticket != 0) {
       channels.inlet(receive.peer).cleared.add(receive);
@@ -252,7 +250,7 @@ final class Matcher {
 
   /** Whether a new receive would take the next message to come, if that matched it at all. */
   boolean isBypassable() {
-    return posted.isEmpty() && unexpected.isEmpty() && withholding == null && !checkSignatures;
+    return posted.isEmpty() && unexpected.isEmpty() && interceptor == null;
   }
 
   long unexpectedSoFar() {
@@ -267,8 +265,8 @@ final class Matcher {
     for (UnexpectedMessage message : unexpected.toList()) {
       list.accept(message.asTraffic(rank));
     }
-    if (withholding != null) {
-      withholding.messages.forEach(message -> list.accept(message.asTraffic(rank)));
+    if (interceptor != null) {
+      interceptor.withheld().forEach(message -> list.accept(message.asTraffic(rank)));
     }
   }
 
@@ -276,27 +274,14 @@ final class Matcher {
     return posted.toList();
   }
 
-  void withhold(int sender, int tag) {
-    if (withholding == null) {
-      withholding = new Withholding();
-    }
-    withholding.add(sender, tag);
-  }
-
-  void releaseWithheld() {
-    if (withholding == null) {
-      return;
-    }
-    List<UnexpectedMessage> messages = withholding.messages;
-    withholding = null;
-    for (UnexpectedMessage message : messages) {
-      Receive receive = posted.find(message.context, message.source, message.tag);
-      if (receive == null) {
-        unexpected.add(message);
-      } else {
-        posted.remove(receive);
-        receive(receive, message);
-      }
+  /** Matches or queues a message that has been withheld. */
+  void offer(UnexpectedMessage message) {
+    Receive receive = posted.find(message.contextId, message.source, message.tag);
+    if (receive == null) {
+      unexpected.add(message);
+    } else {
+      posted.remove(receive);
+      receive(receive, message);
     }
   }
 

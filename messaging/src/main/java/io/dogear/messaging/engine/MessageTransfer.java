@@ -4,6 +4,7 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.MessageContext;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a message: its envelope, and how far its packed bytes have moved. */
@@ -13,13 +14,14 @@ abstract class MessageTransfer extends Operation {
   /** The world rank at the other end. */
   int peer;
 
-  long context;
+  /** The id of a {@link MessageContext}, so that reading a frame allocates nothing. */
+  long contextId;
 
   /** The sender's rank in the communicator. */
   int source;
 
   int tag;
-  int stamp;
+  int callSignature;
 
   /** The sender's type and count. */
   TypeMap type = NO_TYPE;
@@ -41,18 +43,24 @@ abstract class MessageTransfer extends Operation {
 
   final void copyEnvelope(MessageTransfer from) {
     peer = from.peer;
-    context = from.context;
+    contextId = from.contextId;
     source = from.source;
     tag = from.tag;
-    stamp = from.stamp;
+    callSignature = from.callSignature;
     type = from.type;
     count = from.count;
     totalBytes = from.totalBytes;
     ticket = from.ticket;
   }
 
+  /** Allocates, so it is not for the message path. */
+  final MessageContext context() {
+    return new MessageContext(contextId);
+  }
+
   final Envelope envelope(int sender, int receiver) {
-    return new Envelope(sender, receiver, context, source, tag, stamp, type, count, totalBytes);
+    return new Envelope(
+        sender, receiver, context(), source, tag, callSignature, type, count, totalBytes);
   }
 
   /** The size as a status reports it, in which an object counts as one byte. */
@@ -64,10 +72,10 @@ abstract class MessageTransfer extends Operation {
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
     out.writeInt(peer);
-    out.writeLong(context);
+    out.writeLong(contextId);
     out.writeInt(source);
     out.writeInt(tag);
-    out.writeInt(stamp);
+    out.writeInt(callSignature);
     out.writeReference(type, "datatype");
     out.writeLong(count);
     out.writeLong(totalBytes);
@@ -80,10 +88,10 @@ abstract class MessageTransfer extends Operation {
   public void loadRecord(RecordReader in) {
     super.loadRecord(in);
     peer = in.readInt();
-    context = in.readLong();
+    contextId = in.readLong();
     source = in.readInt();
     tag = in.readInt();
-    stamp = in.readInt();
+    callSignature = in.readInt();
     type = in.read(TypeMap.class);
     count = in.readLong();
     totalBytes = in.readLong();

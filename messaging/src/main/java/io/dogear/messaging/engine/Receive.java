@@ -6,6 +6,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.TypeMap;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.RegionRecords;
 import java.util.Objects;
@@ -31,8 +32,8 @@ public final class Receive extends MessageTransfer {
   }
 
   /** Sets what to match; {@link Engine#ANY_SOURCE} and {@link Engine#ANY_TAG} are wildcards. */
-  public void from(long context, int sourceRank, int tag) {
-    this.context = context;
+  public void from(MessageContext context, int sourceRank, int tag) {
+    this.contextId = context.id();
     this.wantedSource = sourceRank;
     this.wantedTag = tag;
   }
@@ -52,9 +53,9 @@ public final class Receive extends MessageTransfer {
     return tag;
   }
 
-  /** The message's stamp, once complete. */
-  public int stamp() {
-    return stamp;
+  /** The message's callSignature, once complete. */
+  public int callSignature() {
+    return callSignature;
   }
 
   /** The packed size of the message or its number of objects, once complete. */
@@ -67,6 +68,11 @@ public final class Receive extends MessageTransfer {
     return type;
   }
 
+  /** The count with which the message was sent, once complete. */
+  public long senderCount() {
+    return count;
+  }
+
   void prepare() {
     begin();
     source = wantedSource;
@@ -77,13 +83,12 @@ public final class Receive extends MessageTransfer {
   }
 
   /** Takes on the envelope of the message that it has matched. */
-  void match(MessageTransfer message, boolean checkSignature) {
+  void match(MessageTransfer message) {
     copyEnvelope(message);
     TypeMap own = region.type();
-    if (statusBytes() > region.packedBytes()
-        || checkSignature
-        || type.holdsObjects() != own.holdsObjects()) {
-      checkFit(own, checkSignature);
+    if (statusBytes() > region.packedBytes() || type.holdsObjects() != own.holdsObjects()) {
+
+      checkFit(own);
     }
     if (type.holdsObjects() && failure() == null) {
       stage();
@@ -101,7 +106,7 @@ public final class Receive extends MessageTransfer {
     }
   }
 
-  private void checkFit(TypeMap own, boolean checkSignature) {
+  private void checkFit(TypeMap own) {
     if (type.holdsObjects() != own.holdsObjects() && statusBytes() > 0) {
       refuse(ErrorClass.TYPE, "can't be received as " + own + ": MPI.OBJECT matches only itself");
     } else if (statusBytes() > region.packedBytes()) {
@@ -110,15 +115,11 @@ public final class Receive extends MessageTransfer {
           ErrorClass.TRUNCATE,
           "is truncated: it has %d%s and the receive has room for %d; raise the receive's count"
               .formatted(statusBytes(), unit, region.packedBytes()));
-    } else if (checkSignature) {
-      String difference = TypeMap.mismatch(type, count, own, region.count());
-      if (difference != null) {
-        refuse(ErrorClass.TYPE, "does not match its receive's type signature: " + difference);
-      }
     }
   }
 
-  private void refuse(ErrorClass errorClass, String why) {
+  /** Fails the receive, for a reason that completes the sentence "the message ...". */
+  public void refuse(ErrorClass errorClass, String why) {
     String what =
         "the message from rank %d with tag %d (%d x %s) ".formatted(source, tag, count, type);
     markFailed(new MpiErrorException(errorClass, what + why));

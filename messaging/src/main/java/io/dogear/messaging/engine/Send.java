@@ -6,6 +6,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.datatype.jdk.ByteCopy;
 import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.RegionRecords;
 import java.util.Objects;
@@ -37,8 +38,9 @@ public final class Send extends MessageTransfer {
   }
 
   /** Sets the envelope. */
-  public void to(long context, int worldDestination, int sourceRank, int tag, SendMode mode) {
-    this.context = context;
+  public void to(
+      MessageContext context, int worldDestination, int sourceRank, int tag, SendMode mode) {
+    this.contextId = context.id();
     this.peer = worldDestination;
     this.source = sourceRank;
     this.tag = tag;
@@ -52,8 +54,8 @@ public final class Send extends MessageTransfer {
   }
 
   /** Sets a value that travels with the message and plays no part in matching. */
-  public void stamp(int stamp) {
-    this.stamp = stamp;
+  public void callSignature(int callSignature) {
+    this.callSignature = callSignature;
   }
 
   void prepare() {

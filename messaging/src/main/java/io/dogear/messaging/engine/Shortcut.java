@@ -3,6 +3,7 @@ package io.dogear.messaging.engine;
 import io.dogear.datatype.TypeMap;
 import io.dogear.datatype.buffer.ContiguousAccess;
 import io.dogear.datatype.jdk.ByteCopy;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.transport.Transport;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +26,10 @@ public final class Shortcut implements Transport.FrameHandler {
   private final FrameReader reader;
 
   // What is wanted, and after it has come, what it was.
-  private long context;
+  private long contextId;
   private int source;
   private int tag;
-  private int stamp;
+  private int callSignature;
   private long leastBytes;
   private long bytes;
   private @Nullable Object base;
@@ -56,10 +57,10 @@ public final class Shortcut implements Transport.FrameHandler {
       long count,
       TypeMap type,
       int peer,
-      long context,
+      MessageContext context,
       int source,
       int tag,
-      int stamp) {
+      int callSignature) {
     long from = ContiguousAccess.address(buffer, originBytes, count, type);
     long size = count * type.size();
     if (from == ContiguousAccess.ELSEWHERE || size > MAX_BYTES) {
@@ -73,17 +74,18 @@ public final class Shortcut implements Transport.FrameHandler {
     ByteCopy.bytes(ContiguousAccess.base(buffer), from, null, frame + FrameFormat.PAYLOAD_AT, size);
     Reference.reachabilityFence(buffer);
     FrameFormat.putEnvelope(
-        frame, FrameFormat.WHOLE, type.predefinedId(), context, source, tag, stamp);
+        frame, FrameFormat.WHOLE, type.predefinedId(), context.id(), source, tag, callSignature);
     outlet.publishWhole((int) size);
     return true;
   }
 
-  /** Says what the next {@link #receive} matches: no other stamp, and no fewer bytes. */
-  public void expect(long context, int source, int tag, int stamp, long leastBytes) {
-    this.context = context;
+  /** Says what the next {@link #receive} matches: no other callSignature, and no fewer bytes. */
+  public void expect(
+      MessageContext context, int source, int tag, int callSignature, long leastBytes) {
+    this.contextId = context.id();
     this.source = source;
     this.tag = tag;
-    this.stamp = stamp;
+    this.callSignature = callSignature;
     this.leastBytes = leastBytes;
   }
 
@@ -120,7 +122,7 @@ public final class Shortcut implements Transport.FrameHandler {
     int size = frameBytes - FrameFormat.PAYLOAD_AT;
     boolean wanted =
         open
-            && FrameFormat.isPlainWhole(from, frame, context, source, tag, stamp)
+            && FrameFormat.isPlainWhole(from, frame, contextId, source, tag, callSignature)
             && size >= leastBytes
             && size <= bytes
             && reader.letsPast(peer);

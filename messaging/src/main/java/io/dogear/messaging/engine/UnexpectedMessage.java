@@ -28,9 +28,9 @@ public final class UnexpectedMessage extends MessageTransfer {
     return tag;
   }
 
-  /** The message's stamp. */
-  public int stamp() {
-    return stamp;
+  /** The message's callSignature. */
+  public int callSignature() {
+    return callSignature;
   }
 
   /** Its packed size, or its number of objects. */

@@ -48,7 +48,7 @@ class CollectiveScheduleTest {
       for (int size : new int[] {2, 3, 4, 8, 16, 17}) {
         for (int count : new int[] {1, 32, 33, 512, 513, 1023, 1024, 8192, 65_536, 300_000}) {
           CachedSchedule recipe = recipe(kind, 1, size, count);
-          digest = ContextHash.mix(digest, recipe.stamp);
+          digest = ContextHash.mix(digest, recipe.signature);
           for (ScheduleStep send : sends(recipe).toList()) {
             digest = ContextHash.mix(ContextHash.mix(digest, send.peer()), send.left().bytes());
           }

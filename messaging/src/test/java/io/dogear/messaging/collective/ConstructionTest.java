@@ -2,6 +2,8 @@ package io.dogear.messaging.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.messaging.MessageContext;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.collective.construct.Constructions;
@@ -54,7 +56,8 @@ class ConstructionTest {
         assertThat(made[a] == null).isEqualTo(colours[a] == RankGroup.UNDEFINED);
         for (int b = 0; b < size && made[a] != null; b++) {
           boolean together = colours[a] == colours[b];
-          assertThat(made[b] != null && made[a].context() == made[b].context()).isEqualTo(together);
+          assertThat(made[b] != null && made[a].context().equals(made[b].context()))
+              .isEqualTo(together);
           assertThat(made[a].group().rankOf(b))
               .isEqualTo(together ? made[b].rank() : RankGroup.UNDEFINED);
           if (together && a < b) {
@@ -80,7 +83,8 @@ class ConstructionTest {
             (e, c) -> Constructions.graph(e, c, new GraphTopology(new int[4], none)),
             (e, c) -> Constructions.adjacentGraph(e, c, none, null, none, null),
             (e, c) -> Constructions.distributedGraph(e, c, none, none, none, null));
-    Set<Long> contexts = new HashSet<>(Set.of(0L, 2L));
+    Set<MessageContext> contexts =
+        new HashSet<>(Set.of(ReservedContext.WORLD.context(), ReservedContext.SELF.context()));
     for (int run = 0; run < 5; run++) {
       SimulatedJob job = new SimulatedJob(4, run, Tuning.BY_SIZE);
       for (int i = 0; i < 2 * ways.size(); i++) {
@@ -89,7 +93,7 @@ class ConstructionTest {
         }
       }
     }
-    assertThat(contexts).hasSize(2 + 2 * ways.size()).allMatch(context -> context % 2 == 0);
+    assertThat(contexts).hasSize(2 + 2 * ways.size()).noneMatch(MessageContext::isCollective);
   }
 
   @Test
@@ -143,7 +147,7 @@ class ConstructionTest {
     SimulatedJob job = new SimulatedJob(4, 1, Tuning.BY_SIZE);
     Communicator[] selves =
         IntStream.range(0, 4).mapToObj(Communicator::self).toArray(Communicator[]::new);
-    Set<Long> contexts = new HashSet<>();
+    Set<MessageContext> contexts = new HashSet<>();
     // Rank 0 is new when rank 1 has met one rank, and has met one when rank 3 is new.
     for (int[] pair : new int[][] {{1, 2}, {0, 1}, {0, 3}}) {
       Arrays.fill(job.comms, null);

@@ -7,6 +7,7 @@ import io.dogear.base.record.Stateful;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Receive;
@@ -27,7 +28,7 @@ class LostBufferTest {
     Send send = new Send();
     try (Arena arena = Arena.ofConfined()) {
       send.region().bindSource(arena.allocate(4L * LARGE), 0, LARGE, INT);
-      send.to(0, 1, 0, 5, SendMode.BUFFERED);
+      send.to(ReservedContext.WORLD.context(), 1, 0, 5, SendMode.BUFFERED);
       job.engines[0].start(send);
     }
     assertThat(restore(send)).doesNotContain(send.region().buffer());

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
+import io.dogear.messaging.ReservedContext;
+import io.dogear.messaging.check.MessageChecker;
 import io.dogear.messaging.transport.SeededNetwork;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
@@ -127,11 +129,13 @@ class EngineTest {
   }
 
   private boolean sendNow(int tag, int... values) {
-    return sender.shortcut().send(values, 0, values.length, INT, 1, 0, 0, tag, 0);
+    return sender
+        .shortcut()
+        .send(values, 0, values.length, INT, 1, ReservedContext.WORLD.context(), 0, tag, 0);
   }
 
   private boolean receiveNow(int[] buffer, int tag) {
-    receiver.shortcut().expect(0, 0, tag, 0, 0);
+    receiver.shortcut().expect(ReservedContext.WORLD.context(), 0, tag, 0, 0);
     return receiver.shortcut().receive(buffer, 0, buffer.length, INT, 1000);
   }
 
@@ -186,11 +190,34 @@ class EngineTest {
 
   @Test
   void signaturesThatDifferAreReportedWhenAskedFor() {
-    receiver.checkSignatures(true);
+    List<String> errors = new ArrayList<>();
+    MessageChecker.attachTo(receiver, errors::add);
     send(new int[2], 2, INT, SendMode.STANDARD);
     Receive receive = receive(new double[1], 1, TypeMap.of(Primitive.DOUBLE));
     settle();
     assertThat(receive.failure()).hasMessageContaining("type signature");
+    assertThat(errors).containsExactly(receive.failure().getMessage());
+  }
+
+  @Test
+  void withheldMessagesStayInFlightAndAreMatchedInOrderOnceReleased() {
+    MessageChecker checker = MessageChecker.attachTo(receiver, _ -> {});
+    checker.withhold(0, 5);
+    send(new int[] {1}, 1, INT, SendMode.STANDARD);
+    send(new int[] {2}, 1, INT, SendMode.STANDARD);
+    int[] first = new int[1];
+    Receive early = receive(first, 1, INT);
+    settle();
+    List<Traffic> inFlight = new ArrayList<>();
+    receiver.listInFlight(inFlight::add);
+    assertThat(inFlight).hasSize(2);
+    assertThat(early.isComplete()).isFalse();
+
+    checker.releaseWithheld();
+    int[] second = new int[1];
+    receive(second, 1, INT);
+    assertThat(first).containsExactly(1);
+    assertThat(second).containsExactly(2);
   }
 
   @Test
@@ -218,18 +245,18 @@ class EngineTest {
     int[][] rows = new int[2][50_000];
     Send lost = new Send();
     lost.region().bindSource(rows, 0, 100_000, INT);
-    lost.to(0, 0, 0, 5, SendMode.STANDARD);
+    lost.to(ReservedContext.WORLD.context(), 0, 0, 5, SendMode.STANDARD);
     self.start(lost);
-    while (self.probe(0, 0, 5) == null) {
+    while (self.probe(ReservedContext.WORLD.context(), 0, 5) == null) {
       self.progress();
     }
-    UnexpectedMessage claimed = probed ? self.claim(0, 0, 5) : null;
+    UnexpectedMessage claimed = probed ? self.claim(ReservedContext.WORLD.context(), 0, 5) : null;
     rows[1] = null;
     for (int i = 0; i < 100_000; i++) {
       self.progress();
     }
     assertThat(lost.failure()).hasMessageContaining("ragged");
-    assertThat(self.probe(0, 0, 5)).isNull();
+    assertThat(self.probe(ReservedContext.WORLD.context(), 0, 5)).isNull();
     if (probed) {
       Receive receive = new Receive();
       receive.region().bindTarget(new int[100_000], 0, 100_000, INT);
@@ -300,7 +327,7 @@ class EngineTest {
     for (boolean complete = true; complete && eager < 5000; eager++) {
       Send send = new Send();
       send.region().bindSource(new int[1], 0, 1, INT);
-      send.to(0, 1, 0, 5, SendMode.STANDARD);
+      send.to(ReservedContext.WORLD.context(), 1, 0, 5, SendMode.STANDARD);
       large.start(send);
       while (!uneven.isQuiet() || large.hasBacklog()) {
         large.progress();
@@ -329,7 +356,7 @@ class EngineTest {
   private Send send(Object buffer, int count, TypeMap type, SendMode mode) {
     Send send = new Send();
     send.region().bindSource(buffer, 0, count, type);
-    send.to(0, 1, 0, 5, mode);
+    send.to(ReservedContext.WORLD.context(), 1, 0, 5, mode);
     sender.start(send);
     return send;
   }
@@ -337,7 +364,7 @@ class EngineTest {
   private Receive receive(Object buffer, int count, TypeMap type) {
     Receive receive = new Receive();
     receive.region().bindTarget(buffer, 0, count, type);
-    receive.from(0, 0, 5);
+    receive.from(ReservedContext.WORLD.context(), 0, 5);
     receiver.start(receive);
     return receive;
   }

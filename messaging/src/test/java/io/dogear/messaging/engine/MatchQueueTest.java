@@ -25,7 +25,7 @@ class MatchQueueTest {
           model.add(entry);
         } else {
           UnexpectedMessage key = draw(random, !holdsPatterns);
-          UnexpectedMessage found = queue.find(key.context, key.source, key.tag);
+          UnexpectedMessage found = queue.find(key.contextId, key.source, key.tag);
           assertThat(found)
               .isSameAs(model.stream().filter(m -> match(m, key)).findFirst().orElse(null));
           indexed |= queue.isIndexed();
@@ -42,14 +42,14 @@ class MatchQueueTest {
 
   private static UnexpectedMessage draw(SplittableRandom random, boolean wild) {
     UnexpectedMessage entry = new UnexpectedMessage();
-    entry.context = random.nextInt(2);
+    entry.contextId = random.nextInt(2);
     entry.source = wild && random.nextInt(6) == 0 ? Engine.ANY_SOURCE : 16 * random.nextInt(4);
     entry.tag = wild && random.nextInt(6) == 0 ? Engine.ANY_TAG : random.nextInt(200) - 2;
     return entry;
   }
 
   private static boolean match(UnexpectedMessage a, UnexpectedMessage b) {
-    return a.context == b.context
+    return a.contextId == b.contextId
         && (a.source == b.source || a.source == Engine.ANY_SOURCE || b.source == Engine.ANY_SOURCE)
         && (a.tag == b.tag || a.tag == Engine.ANY_TAG || b.tag == Engine.ANY_TAG);
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.transport.SeededNetwork;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -22,11 +23,12 @@ class ReadmissionTest {
   @Test
   void receivingAnEarlierRunsMessagesLeavesTheWindowAsItWas() {
     for (int i = 0; i < 20; i++) {
-      Envelope envelope = new Envelope(0, 1, 0, 0, 0, 0, BYTE, BYTES, BYTES);
+      Envelope envelope =
+          new Envelope(0, 1, ReservedContext.WORLD.context(), 0, 0, 0, BYTE, BYTES, BYTES);
       receiver.readmit(new Traffic.Head(envelope, 0, new byte[BYTES]));
       Receive receive = new Receive();
       receive.region().bindTarget(new byte[BYTES], 0, BYTES, BYTE);
-      receive.from(0, 0, 0);
+      receive.from(ReservedContext.WORLD.context(), 0, 0);
       receiver.start(receive);
       assertThat(receive.isComplete()).isTrue();
     }
@@ -36,7 +38,7 @@ class ReadmissionTest {
   private boolean goesAhead() {
     Send send = new Send();
     send.region().bindSource(new byte[BYTES], 0, BYTES, BYTE);
-    send.to(0, 1, 0, 0, SendMode.STANDARD);
+    send.to(ReservedContext.WORLD.context(), 1, 0, 0, SendMode.STANDARD);
     sender.start(send);
     while (!network.isQuiet() || sender.hasBacklog() || receiver.hasBacklog()) {
       sender.progress();

@@ -4,6 +4,7 @@ import io.dogear.image.loader.ProgramLoader;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.call.SafepointHandler;
+import io.dogear.messaging.check.MessageChecker;
 import io.dogear.recovery.control.TraceEvent;
 import io.dogear.store.RankDraft;
 import java.io.FileOutputStream;
@@ -37,6 +38,7 @@ final class CallTracer implements SafepointHandler {
   private static final int THINNING = 32;
 
   private final Rank rank;
+  private final MessageChecker checker;
   private final OutputStream out;
   private final boolean census = Boolean.getBoolean(TraceEvent.CENSUS);
   private final Map<String, Visits> sites = new HashMap<>();
@@ -56,8 +58,9 @@ final class CallTracer implements SafepointHandler {
     this.rank = rank;
     this.out =
         new FileOutputStream(TraceEvent.file(directory, rank.engine().rank()).toFile(), true);
-    rank.engine().checkSignatures(true);
-    rank.engine().onMismatch(text -> note(TraceEvent.Kind.MISMATCH, site(""), text));
+    this.checker =
+        MessageChecker.attachTo(
+            rank.engine(), text -> note(TraceEvent.Kind.MISMATCH, site(""), text));
   }
 
   /** A watcher for this rank, or null unless it is under test. */
@@ -77,7 +80,7 @@ final class CallTracer implements SafepointHandler {
     for (String hold : System.getProperty(TraceEvent.HOLD, "").split(",", -1)) {
       String[] fields = hold.split(":", -1);
       if (!hold.isEmpty() && Integer.parseInt(fields[1]) == rank.engine().rank()) {
-        rank.engine().withhold(Integer.parseInt(fields[0]), Integer.parseInt(fields[2]));
+        checker.withhold(Integer.parseInt(fields[0]), Integer.parseInt(fields[2]));
       }
     }
     rank.setSafepointHandler(this);
@@ -111,7 +114,7 @@ final class CallTracer implements SafepointHandler {
     }
     boolean again = Objects.requireNonNull(next).atSafepoint(call);
     if (hasCut.getAsBoolean()) {
-      rank.engine().releaseWithheld();
+      checker.releaseWithheld();
     }
     return again || census;
   }

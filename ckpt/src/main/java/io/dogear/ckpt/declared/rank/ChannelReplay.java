@@ -6,7 +6,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.array.ArrayDeclaration;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
 import io.dogear.ckpt.declared.saved.SavedRank;
-import io.dogear.messaging.Contexts;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
@@ -57,7 +57,7 @@ final class ChannelReplay {
   private static void lineUp(List<Communicator> made, RestoredDeclarations saved) {
     Map<Long, Communicator> byIdentity = new HashMap<>();
     made.forEach(each -> byIdentity.put(each.identity(), each));
-    Set<Long> gone = new HashSet<>();
+    Set<MessageContext> gone = new HashSet<>();
     for (SavedCommunicator old : saved.communicators()) {
       Communicator again = byIdentity.get(old.identity());
       if (again == null) {
@@ -69,7 +69,7 @@ final class ChannelReplay {
     List<String> stranded =
         saved.messages().stream()
             .map(Traffic.Head::envelope)
-            .filter(envelope -> gone.contains(Contexts.ofCommunicator(envelope.context())))
+            .filter(envelope -> gone.contains(envelope.context().pointToPoint()))
             .map(SavedRank::describe)
             .toList();
     if (!stranded.isEmpty()) {

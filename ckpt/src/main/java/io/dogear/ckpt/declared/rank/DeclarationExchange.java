@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.ckpt.cut.PlainWait;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
-import io.dogear.messaging.Contexts;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
@@ -44,12 +44,12 @@ final class DeclarationExchange {
     this.rank = rank;
     this.engine = rank.engine();
     this.everyone =
-        new Communicator(
-            Contexts.DECLARED_STATE, RankGroup.range(engine.size()), engine.rank(), null, null);
+        Communicator.reserved(
+            ReservedContext.DECLARED_STATE, RankGroup.range(engine.size()), engine.rank());
   }
 
   static boolean isOurs(Envelope envelope) {
-    return Contexts.ofCommunicator(envelope.context()) == Contexts.DECLARED_STATE;
+    return envelope.context().pointToPoint().equals(ReservedContext.DECLARED_STATE.context());
   }
 
   void barrier(String name) {
@@ -106,13 +106,13 @@ final class DeclarationExchange {
   }
 
   private @Nullable UnexpectedMessage announcement() {
-    return engine.probe(Contexts.DECLARED_STATE, 0, ANNOUNCEMENT);
+    return engine.probe(ReservedContext.DECLARED_STATE.context(), 0, ANNOUNCEMENT);
   }
 
   private Send send(int peer, int tag, byte[] bytes) {
     Send send = new Send();
     send.region().bindSource(bytes, 0, bytes.length, BYTE);
-    send.to(Contexts.DECLARED_STATE, peer, engine.rank(), tag, SendMode.STANDARD);
+    send.to(ReservedContext.DECLARED_STATE.context(), peer, engine.rank(), tag, SendMode.STANDARD);
     engine.start(send);
     return send;
   }
@@ -120,7 +120,7 @@ final class DeclarationExchange {
   private Receive receive(int peer, int tag, byte[] bytes) {
     Receive receive = new Receive();
     receive.region().bindTarget(bytes, 0, bytes.length, BYTE);
-    receive.from(Contexts.DECLARED_STATE, peer, tag);
+    receive.from(ReservedContext.DECLARED_STATE.context(), peer, tag);
     engine.start(receive);
     return receive;
   }

@@ -4,6 +4,7 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.array.Decomposition;
+import io.dogear.messaging.MessageContext;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;
@@ -48,7 +49,9 @@ public record DeclaredCatalog(
         .putList(
             communicators,
             each ->
-                out.putLong(each.context()).putLong(each.identity()).putLong(each.collectives()))
+                out.putLong(each.context().id())
+                    .putLong(each.identity())
+                    .putLong(each.collectives()))
         .putList(arrays, array -> array.write(out));
     SmallParts.write(parts, PART, out.toBytes());
   }
@@ -69,7 +72,10 @@ public record DeclaredCatalog(
         new DeclaredCatalog(
             in.getList(in::getString),
             in.getList(in::getString),
-            in.getList(() -> new SavedCommunicator(in.getLong(), in.getLong(), in.getSize())),
+            in.getList(
+                () ->
+                    new SavedCommunicator(
+                        new MessageContext(in.getLong()), in.getLong(), in.getSize())),
             in.getList(() -> Decomposition.read(in)));
     in.end();
     return catalog;

@@ -6,8 +6,7 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.array.ArrayDeclaration;
 import io.dogear.ckpt.log.MessageLog;
-import io.dogear.messaging.Contexts;
-import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.store.part.PartSource;
@@ -37,12 +36,12 @@ public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> me
       throw new DamagedDataException("rank " + rank + "'s log ends inside a message");
     }
     // The rank had freed any other communicator, so it could never have received what came on it.
-    Set<Long> held =
+    Set<MessageContext> held =
         catalog.communicators().stream()
             .map(SavedCommunicator::context)
             .collect(Collectors.toSet());
     assembler.messages.removeIf(
-        message -> !held.contains(Contexts.ofCommunicator(message.envelope().context())));
+        message -> !held.contains(message.envelope().context().pointToPoint()));
     return new SavedRank(rank, catalog, assembler.messages);
   }
 
@@ -62,10 +61,8 @@ public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> me
         .formatted(
             envelope.sender(),
             envelope.receiver(),
-            Contexts.isCollective(envelope.context())
-                ? "in a collective"
-                : "with tag " + envelope.tag(),
-            Communicator.nameOf(envelope.context()),
+            envelope.context().isCollective() ? "in a collective" : "with tag " + envelope.tag(),
+            envelope.context().communicatorName(),
             envelope.count(),
             envelope.type());
   }

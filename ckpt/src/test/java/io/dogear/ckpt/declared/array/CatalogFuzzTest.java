@@ -3,6 +3,7 @@ package io.dogear.ckpt.declared.array;
 import io.dogear.base.fuzz.ReaderFuzzing;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
+import io.dogear.messaging.MessageContext;
 import io.dogear.store.part.MemoryParts;
 import java.util.List;
 
@@ -20,7 +21,7 @@ class CatalogFuzzTest extends ReaderFuzzing {
     new DeclaredCatalog(
             List.of("step"),
             List.of("random"),
-            List.of(new SavedCommunicator(0, 7, 3)),
+            List.of(new SavedCommunicator(new MessageContext(0), 7, 3)),
             List.of(array))
         .write(parts);
     return List.copyOf(parts.contents().values());

@@ -6,6 +6,7 @@ import io.dogear.base.encoding.Encoder;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.declared.saved.SavedCommunicator;
 import io.dogear.ckpt.declared.saved.SavedVariables;
+import io.dogear.messaging.MessageContext;
 import io.dogear.store.part.MemoryParts;
 import java.util.HexFormat;
 import java.util.List;
@@ -41,7 +42,8 @@ class StoredFormTest {
 
     assertThat(catalog.shared()).containsExactly("step");
     assertThat(catalog.perRank()).containsExactly("seed");
-    assertThat(catalog.communicators()).containsExactly(new SavedCommunicator(6, 7, 8));
+    assertThat(catalog.communicators())
+        .containsExactly(new SavedCommunicator(new MessageContext(6), 7, 8));
     assertThat(catalog.array("a").layout()).usingRecursiveComparison().isEqualTo(LAYOUT);
     assertThat(catalog.array("a").boxesOf(1)).containsExactly(BOX);
   }

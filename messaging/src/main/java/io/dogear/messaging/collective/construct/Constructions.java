@@ -199,7 +199,7 @@ public final class Constructions {
   }
 
   private static long seedAmong(Communicator comm, long subset) {
-    return ContextHash.mix(ContextHash.mix(comm.context(), subset), comm.nextAmong(subset));
+    return ContextHash.mix(ContextHash.mix(comm.context().id(), subset), comm.nextAmong(subset));
   }
 
   private static void requireIntra(Communicator comm) {
