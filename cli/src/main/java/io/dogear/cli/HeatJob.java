@@ -1,10 +1,10 @@
 package io.dogear.cli;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.files.output.RankOutput;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.launch.RankJvm;
-import io.dogear.recovery.output.RankOutput;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

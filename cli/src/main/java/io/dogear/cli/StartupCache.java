@@ -1,7 +1,7 @@
 package io.dogear.cli;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

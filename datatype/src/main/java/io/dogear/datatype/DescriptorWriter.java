@@ -1,6 +1,6 @@
 package io.dogear.datatype;
 
-import java.io.ByteArrayOutputStream;
+import io.dogear.base.encoding.Encoder;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -14,7 +14,7 @@ import java.util.Map;
 final class DescriptorWriter {
   static final int VERSION = 1;
 
-  private final ByteArrayOutputStream calls = new ByteArrayOutputStream();
+  private final Encoder calls = new Encoder();
   private final IdentityHashMap<TypeMap, Integer> visited = new IdentityHashMap<>();
   private final Map<ByteBuffer, Integer> distinct = new HashMap<>();
 
@@ -23,16 +23,16 @@ final class DescriptorWriter {
   static byte[] write(TypeMap type) {
     var writer = new DescriptorWriter();
     int last = writer.indexOf(type);
-    var out = new ByteArrayOutputStream();
-    out.write(VERSION);
-    number(out, last + 1L);
-    number(out, type.size());
-    number(out, type.lowerBound());
-    number(out, type.extent());
-    number(out, type.trueLowerBound());
-    number(out, type.trueExtent());
-    out.writeBytes(writer.calls.toByteArray());
-    return out.toByteArray();
+    var out = new Encoder();
+    out.putByte(VERSION);
+    out.putVarLong(last + 1L);
+    out.putVarLong(type.size());
+    out.putVarLong(type.lowerBound());
+    out.putVarLong(type.extent());
+    out.putVarLong(type.trueLowerBound());
+    out.putVarLong(type.trueExtent());
+    out.putRaw(writer.calls.toBytes());
+    return out.toBytes();
   }
 
   private int indexOf(TypeMap type) {
@@ -43,7 +43,7 @@ final class DescriptorWriter {
       if (index == null) {
         index = distinct.size();
         distinct.put(ByteBuffer.wrap(call), index);
-        calls.writeBytes(call);
+        calls.putRaw(call);
       }
       visited.put(type, index);
     }
@@ -51,32 +51,24 @@ final class DescriptorWriter {
   }
 
   private byte[] encode(ConstructorCall recipe) {
-    var out = new ByteArrayOutputStream();
-    number(out, recipe.combiner.code);
+    var out = new Encoder();
+    out.putVarLong(recipe.combiner.code);
     for (long scalar : recipe.scalars) {
-      number(out, scalar);
+      out.putVarLong(scalar);
     }
     if (recipe.lists.length > 0) {
-      number(out, recipe.listLength());
+      out.putVarLong(recipe.listLength());
     }
     for (long[] list : recipe.lists) {
       long previous = 0;
       for (long entry : list) {
-        number(out, entry - previous);
+        out.putVarLong(entry - previous);
         previous = entry;
       }
     }
     for (TypeMap child : recipe.children) {
-      number(out, indexOf(child));
+      out.putVarLong(indexOf(child));
     }
-    return out.toByteArray();
-  }
-
-  private static void number(ByteArrayOutputStream out, long value) {
-    long bits = value << 1 ^ value >> 63;
-    for (; bits >>> 7 != 0; bits >>>= 7) {
-      out.write((int) bits | 0x80);
-    }
-    out.write((int) bits);
+    return out.toBytes();
   }
 }

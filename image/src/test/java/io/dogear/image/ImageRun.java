@@ -114,6 +114,7 @@ public final class ImageRun {
                   FILES,
                   0,
                   1,
+                  _ -> {},
                   refusal -> {
                     throw refusal;
                   }),

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.store.Disk.OpenFile;
+import io.dogear.base.jdk.NativeFiles;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +36,7 @@ final class BaseBlocks implements Closeable {
 
   private static final int MAX_NAME_BYTES = 255;
 
-  private final Disk disk;
+  private final FileLayer disk;
   private final RankFiles files;
 
   // Blocks are numbered through all parts.
@@ -50,7 +52,7 @@ final class BaseBlocks implements Closeable {
   private int expected;
   private boolean unreadable;
 
-  private BaseBlocks(Disk disk, RankFiles files, RankIndex index) {
+  private BaseBlocks(FileLayer disk, RankFiles files, RankIndex index) {
     this.disk = disk;
     this.files = files;
     int blocks = 0;
@@ -78,9 +80,10 @@ final class BaseBlocks implements Closeable {
   }
 
   /** The base that the supervisor chose for a draft, if there is one and it can be read. */
-  static @Nullable BaseBlocks forDraft(Disk disk, Path work, long number, int rank) {
+  static @Nullable BaseBlocks forDraft(FileLayer disk, Path work, long number, int rank) {
     try {
-      byte[] name = disk.read(Epoch.draftIn(work, number).resolve(Epoch.BASE_FILE), MAX_NAME_BYTES);
+      byte[] name =
+          disk.readStart(Epoch.draftIn(work, number).resolve(Epoch.BASE_FILE), MAX_NAME_BYTES);
       if (name == null) {
         return null;
       }
@@ -126,7 +129,7 @@ final class BaseBlocks implements Closeable {
   private boolean isStored(PartMap.Extent extent, long skip, long address, int bytes) {
     try {
       long stored = files.window(extent.file).fetch(extent.offset + skip, bytes);
-      return StorageBlocks.view(stored, bytes).equals(StorageBlocks.view(address, bytes));
+      return NativeFiles.buffer(stored, bytes).equals(NativeFiles.buffer(address, bytes));
     } catch (IOException | DamagedDataException e) {
       unreadable = true;
       return false;
@@ -148,10 +151,10 @@ final class BaseBlocks implements Closeable {
         break;
       }
       Path path = files.path(candidate.getKey());
-      try (OpenFile file = disk.open(path)) {
+      try (ReadableFile file = disk.openToRead(path)) {
         long length = file.length();
         if (2 * candidate.getValue() >= length) {
-          disk.link(path, draft.resolve(path.getFileName()));
+          disk.makeHardLink(draft.resolve(path.getFileName()), path);
           linked.put(candidate.getKey(), length);
         }
       } catch (IOException e) {

@@ -1,7 +1,8 @@
 package io.dogear.store;
 
+import io.dogear.base.jdk.NativeFiles;
 import io.dogear.base.thread.DogearThread;
-import io.dogear.store.Disk.OpenFile;
+import io.dogear.store.disk.SequentialFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class BufferedAppender implements Closeable {
   private static final long FORCE_EVERY_BYTES = 16 << 20;
 
-  private final OpenFile file;
+  private final SequentialFile file;
   private long length;
   private long pendingAddress;
   private int pendingBytes;
@@ -22,7 +23,7 @@ final class BufferedAppender implements Closeable {
   private @Nullable Thread forcing;
   private volatile @Nullable Throwable forceFailure;
 
-  BufferedAppender(OpenFile file) {
+  BufferedAppender(SequentialFile file) {
     this.file = file;
   }
 
@@ -43,7 +44,7 @@ final class BufferedAppender implements Closeable {
 
   void flush() throws IOException {
     if (pendingBytes > 0) {
-      file.append(StorageBlocks.view(pendingAddress, pendingBytes));
+      file.write(NativeFiles.buffer(pendingAddress, pendingBytes));
       pendingBytes = 0;
     }
     if (length - forcedLength >= FORCE_EVERY_BYTES && (forcing == null || !forcing.isAlive())) {
@@ -55,7 +56,7 @@ final class BufferedAppender implements Closeable {
 
   private void force() {
     try {
-      file.force();
+      file.fsync();
     } catch (Throwable e) {
       forceFailure = e;
     }
@@ -83,10 +84,10 @@ final class BufferedAppender implements Closeable {
   /** Appends the last bytes and makes the file durable. */
   void finish(byte[] last) throws IOException {
     flush();
-    file.append(ByteBuffer.wrap(last));
+    file.write(ByteBuffer.wrap(last));
     length += last.length;
     awaitForce();
-    file.force();
+    file.fsync();
     file.close();
   }
 

@@ -1,7 +1,11 @@
 package io.dogear.store;
 
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.store.Disk.OpenFile;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
+import io.dogear.store.disk.RetryingFiles;
+import io.dogear.store.disk.SequentialFile;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
@@ -30,11 +34,11 @@ public final class Checkpoint {
   /** The property for the number of messages in flight. */
   public static final String IN_FLIGHT = "in.flight";
 
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path directory;
   private final Manifest manifest;
 
-  Checkpoint(Disk disk, Path directory, Manifest manifest) {
+  Checkpoint(FileLayer disk, Path directory, Manifest manifest) {
     this.disk = disk;
     this.directory = directory;
     this.manifest = manifest;
@@ -47,13 +51,13 @@ public final class Checkpoint {
    * @throws io.dogear.base.failure.RestartRefusedException if its format is newer than this release
    */
   public static Checkpoint open(Path directory) {
-    return open(LocalDisk.INSTANCE, directory.toAbsolutePath());
+    return open(RetryingFiles.INSTANCE, directory.toAbsolutePath());
   }
 
-  static Checkpoint open(Disk disk, Path directory) {
+  static Checkpoint open(FileLayer disk, Path directory) {
     Path file = directory.resolve(Manifest.FILE);
     try {
-      byte[] bytes = disk.read(file, Manifest.MAX_BYTES);
+      byte[] bytes = disk.readStart(file, Manifest.MAX_BYTES);
       if (bytes == null) {
         throw new DamagedDataException(file + " is missing");
       }
@@ -163,7 +167,7 @@ public final class Checkpoint {
     paths.addFirst(directory);
     for (Path path : paths) {
       try {
-        disk.checkPrivate(path);
+        PrivateAccess.require(disk, path);
       } catch (IOException e) {
         throw DiskErrors.unreadable(path, e);
       }
@@ -190,14 +194,14 @@ public final class Checkpoint {
     checkRestorable();
     Path target = newDirectory.toAbsolutePath();
     try {
-      disk.makeDirectory(target);
+      disk.makeDirectory(target, FileLayer.PRIVATE_DIRECTORY);
       try {
         for (Path file : allFiles()) {
           copy(file, target.resolve(file.getFileName()));
         }
         open(disk, target).verify();
-        disk.forceDirectory(target);
-        disk.forceDirectory(target.resolve(".."));
+        disk.fsync(target);
+        disk.fsync(target.resolve(".."));
       } catch (IOException | DamagedDataException e) {
         disk.deleteTree(target);
         verify();
@@ -209,14 +213,14 @@ public final class Checkpoint {
   }
 
   private void copy(Path from, Path to) throws IOException {
-    try (OpenFile in = disk.open(from);
-        OpenFile out = disk.create(to)) {
+    try (ReadableFile in = disk.openToRead(from);
+        SequentialFile out = disk.open(to, SequentialFile.Mode.CREATE)) {
       ByteBuffer buffer = ByteBuffer.allocate(ReadAheadBuffer.BYTES);
       for (long offset = 0; offset < in.length(); offset += buffer.capacity()) {
         in.read(buffer.clear(), offset);
-        out.append(buffer.flip());
+        out.write(buffer.flip());
       }
-      out.force();
+      out.fsync();
     }
   }
 
@@ -226,7 +230,7 @@ public final class Checkpoint {
     for (int rank = 0; rank < ranks(); rank++) {
       for (Map.Entry<Long, Long> entry : index(rank).files().entrySet()) {
         Path path = files(rank).path(entry.getKey());
-        try (OpenFile file = disk.open(path)) {
+        try (ReadableFile file = disk.openToRead(path)) {
           if (file.length() < entry.getValue()) {
             throw new DamagedDataException(path + " is damaged: it is cut short");
           }
@@ -255,7 +259,7 @@ public final class Checkpoint {
   RankIndex index(int rank) {
     RankReceipt receipt = manifest.receipts().get(rank);
     Path path = files(rank).path(number());
-    try (OpenFile file = disk.open(path)) {
+    try (ReadableFile file = disk.openToRead(path)) {
       if (file.length() != receipt.writtenBytes()) {
         throw new DamagedDataException(
             "%s is damaged: it has %d bytes, not %d"
@@ -263,7 +267,7 @@ public final class Checkpoint {
       }
       ByteBuffer bytes = ByteBuffer.allocate((int) receipt.indexBytes());
       file.read(bytes, receipt.writtenBytes() - receipt.indexBytes());
-      if (StorageBlocks.checksum(bytes.clear()) != receipt.indexChecksum()) {
+      if (Framing.checksum(bytes.clear()) != receipt.indexChecksum()) {
         throw new DamagedDataException(path + " is damaged: wrong checksum in its index");
       }
       return RankIndex.fromBytes(bytes.array(), path.toString());

@@ -3,6 +3,7 @@ package io.dogear.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -20,19 +21,19 @@ public final class CheckpointEntry {
   private static final Pattern DIRECTORY_NAME =
       Pattern.compile("(" + CheckpointNames.NUMBER + ")(?:-(" + CheckpointNames.NAME + "))?");
 
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path directory;
   private final long number;
   private final @Nullable String name;
 
-  CheckpointEntry(Disk disk, Path checkpoints, long number, @Nullable String name) {
+  CheckpointEntry(FileLayer disk, Path checkpoints, long number, @Nullable String name) {
     this.disk = disk;
     this.directory = checkpoints.resolve(name == null ? "" + number : number + "-" + name);
     this.number = number;
     this.name = name;
   }
 
-  static @Nullable CheckpointEntry parse(Disk disk, Path checkpoints, String directoryName) {
+  static @Nullable CheckpointEntry parse(FileLayer disk, Path checkpoints, String directoryName) {
     Matcher parts = DIRECTORY_NAME.matcher(directoryName);
     return parts.matches()
         ? new CheckpointEntry(disk, checkpoints, Long.parseLong(parts.group(1)), parts.group(2))
@@ -58,7 +59,7 @@ public final class CheckpointEntry {
   public @Nullable String markedBad() {
     Path mark = directory.resolve(BAD_MARK);
     try {
-      byte[] reason = disk.read(mark, MAX_REASON_BYTES);
+      byte[] reason = disk.readStart(mark, MAX_REASON_BYTES);
       return reason == null ? null : new String(reason, UTF_8);
     } catch (IOException e) {
       throw DiskErrors.cannot("read " + mark, e);

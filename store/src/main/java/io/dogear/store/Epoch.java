@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.store.JobLedger.Kind;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ public final class Epoch {
   private static final String WITHDRAWN = "it was withdrawn";
 
   private final JobStore store;
-  private final Disk disk;
+  private final FileLayer disk;
   private final long number;
   private final Path work;
   private final Map<Long, Long> draftLineages = new HashMap<>();
@@ -91,11 +92,11 @@ public final class Epoch {
       store.ledger.put(work, Kind.ISSUED, checkpoint);
       store.ledger.force();
       Path draft = draftIn(work, checkpoint);
-      disk.makeDirectory(draft);
+      disk.makeDirectory(draft, FileLayer.PRIVATE_DIRECTORY);
       Checkpoint base = chooseBase();
       if (base != null) {
         byte[] name = base.directory().getFileName().toString().getBytes(UTF_8);
-        disk.write(draft.resolve(BASE_FILE), name, false);
+        disk.create(draft.resolve(BASE_FILE), name, false);
       }
       draftLineages.put(checkpoint, base == null ? checkpoint : base.lineage());
       return checkpoint;
@@ -156,11 +157,11 @@ public final class Epoch {
     CheckpointEntry entry = store.entry(checkpoint, name);
     try {
       disk.delete(draft.resolve(BASE_FILE));
-      disk.write(draft.resolve(Manifest.FILE), bytes, true);
-      disk.forceDirectory(draft);
+      disk.create(draft.resolve(Manifest.FILE), bytes, true);
+      disk.fsync(draft);
       requireUndecided(checkpoint);
       disk.rename(draft, entry.directory());
-      disk.forceDirectory(store.checkpoints);
+      disk.fsync(store.checkpoints);
       requireUndecided(checkpoint);
       store.ledger.put(work, Kind.COMMITTED, checkpoint);
       if (!decide(checkpoint)) {
@@ -221,9 +222,9 @@ public final class Epoch {
       for (CheckpointEntry entry : store.entries()) {
         if (entry.number() == checkpoint) {
           Path mark = trashIn(work);
-          disk.write(mark, reason.getBytes(UTF_8), true);
+          disk.create(mark, reason.getBytes(UTF_8), true);
           disk.rename(mark, entry.directory().resolve(CheckpointEntry.BAD_MARK));
-          disk.forceDirectory(entry.directory());
+          disk.fsync(entry.directory());
         }
       }
     } catch (IOException e) {
@@ -328,7 +329,7 @@ public final class Epoch {
       disk.rename(entry.directory(), trashIn(work));
     }
     if (!entries.isEmpty()) {
-      disk.forceDirectory(store.checkpoints);
+      disk.fsync(store.checkpoints);
     }
     emptyTrash();
   }

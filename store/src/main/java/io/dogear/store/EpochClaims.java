@@ -1,5 +1,6 @@
 package io.dogear.store;
 
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -24,13 +25,13 @@ final class EpochClaims {
   private static final Pattern EPOCH = Pattern.compile(CheckpointNames.NUMBER);
   private static final int MAX_FENCING_ROUNDS = 100;
 
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path epochs;
 
   /** The work directory of a claim that a fault cut short. The next try carries on with it. */
   private @Nullable Path unfinished;
 
-  EpochClaims(Disk disk, Path epochs) {
+  EpochClaims(FileLayer disk, Path epochs) {
     this.disk = disk;
     this.epochs = epochs;
   }
@@ -51,7 +52,7 @@ final class EpochClaims {
     if (work == null || !work.startsWith(claim)) {
       work = claim.resolve(Long.toHexString(ThreadLocalRandom.current().nextLong()));
       try {
-        disk.makeDirectory(claim);
+        disk.makeDirectory(claim, FileLayer.PRIVATE_DIRECTORY);
         makeWorkDirectory(claim, work);
       } catch (FileAlreadyExistsException | NoSuchFileException e) {
         return null;
@@ -76,7 +77,7 @@ final class EpochClaims {
       disk.deleteTree(work);
       return null;
     }
-    disk.forceDirectory(epochs);
+    disk.fsync(epochs);
     try {
       for (long earlier : claimed()) {
         if (earlier < epoch) {
@@ -94,7 +95,7 @@ final class EpochClaims {
 
   private void makeWorkDirectory(Path claim, Path work) throws IOException {
     try {
-      disk.makeDirectory(work);
+      disk.makeDirectory(work, FileLayer.PRIVATE_DIRECTORY);
     } catch (IOException e) {
       // Our next try, once the disk has room, would take the claim for another supervisor's.
       disk.delete(claim);

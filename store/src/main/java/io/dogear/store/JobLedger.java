@@ -1,5 +1,7 @@
 package io.dogear.store;
 
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.SequentialFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -14,7 +16,7 @@ import java.util.regex.Pattern;
 final class JobLedger {
   private static final Pattern MARK = Pattern.compile("[a-z]+(-" + CheckpointNames.NUMBER + ")+");
 
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path directory;
 
   /** The kinds of fact, and how many numbers each has. */
@@ -37,7 +39,7 @@ final class JobLedger {
     }
   }
 
-  JobLedger(Disk disk, Path directory) {
+  JobLedger(FileLayer disk, Path directory) {
     this.disk = disk;
     this.directory = directory;
   }
@@ -52,14 +54,14 @@ final class JobLedger {
     String name = name(kind, numbers);
     Path draft = via.resolve(name + ".new");
     disk.delete(draft);
-    disk.create(draft).close();
+    disk.open(draft, SequentialFile.Mode.CREATE).close();
     disk.rename(draft, directory.resolve(name));
   }
 
   /** Makes the facts durable, and only then drops those that they replace. */
   void force() throws IOException {
     List<String> names = disk.list(directory);
-    disk.forceDirectory(directory);
+    disk.fsync(directory);
     for (Kind kind : Kind.values()) {
       String current = name(kind, highest(kind, names));
       for (String name : names) {

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.store.JobLedger.Kind;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.IoRetry;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,13 +30,13 @@ public final class JobStore {
   /** Begins the name of a checkpoint that the user is removing. */
   static final String REMOVING = ".removing-";
 
-  final Disk disk;
+  final FileLayer disk;
   final Path checkpoints;
   final JobLedger ledger;
   private final Path directory;
   private final EpochClaims claims;
 
-  JobStore(Disk disk, Path directory) {
+  JobStore(FileLayer disk, Path directory) {
     this.disk = disk;
     this.directory = directory;
     this.checkpoints = directory.resolve(CHECKPOINTS);
@@ -50,25 +52,25 @@ public final class JobStore {
   public static JobStore create(Path directory) {
     Path absolute = directory.toAbsolutePath();
     try {
-      LocalDisk.makeJobDirectory(absolute);
-      return create(LocalDisk.INSTANCE, absolute);
+      PrivateAccess.makeJobDirectory(RetryingFiles.INSTANCE, absolute);
+      return create(RetryingFiles.INSTANCE, absolute);
     } catch (IOException e) {
       throw DiskErrors.cannot("use " + absolute + " as a job directory", e);
     }
   }
 
-  static JobStore create(Disk disk, Path directory) throws IOException {
-    disk.checkPrivate(directory);
+  static JobStore create(FileLayer disk, Path directory) throws IOException {
+    PrivateAccess.require(disk, directory);
     List<String> present = disk.list(directory);
     for (String name : LAYOUT) {
       try {
-        disk.makeDirectory(directory.resolve(name));
+        disk.makeDirectory(directory.resolve(name), FileLayer.PRIVATE_DIRECTORY);
       } catch (FileAlreadyExistsException e) {
-        disk.checkPrivate(directory.resolve(name));
+        PrivateAccess.require(disk, directory.resolve(name));
       }
     }
     if (!present.containsAll(LAYOUT)) {
-      disk.forceDirectory(directory);
+      disk.fsync(directory);
     }
     return new JobStore(disk, directory);
   }
@@ -86,7 +88,7 @@ public final class JobStore {
               ? absolute + " is not a job directory, or you may not read it"
               : "there is no job directory " + absolute);
     }
-    return new JobStore(LocalDisk.INSTANCE, absolute);
+    return new JobStore(RetryingFiles.INSTANCE, absolute);
   }
 
   /** Whether this is one checkpoint's own directory, in a job directory or copied out of one. */
@@ -102,7 +104,7 @@ public final class JobStore {
   /** Whether a store was made here. A directory that is merely named as one of its own is not. */
   public static boolean isIn(Path directory) {
     return layoutOf(directory).stream().allMatch(JobStore::isDirectory)
-        || new JobStore(LocalDisk.INSTANCE, directory).holdsManifest();
+        || new JobStore(RetryingFiles.INSTANCE, directory).holdsManifest();
   }
 
   private boolean holdsManifest() {
@@ -110,7 +112,7 @@ public final class JobStore {
         && list().stream().anyMatch(entry -> exists(entry.directory().resolve(Manifest.FILE)));
   }
 
-  private static boolean isJobDirectory(Path directory) {
+  static boolean isJobDirectory(Path directory) {
     return LAYOUT.stream().anyMatch(name -> isDirectory(directory.resolve(name)));
   }
 
@@ -119,17 +121,18 @@ public final class JobStore {
   }
 
   private static boolean isDirectory(Path path) {
-    BasicFileAttributes attributes = stat(path);
-    return attributes != null && attributes.isDirectory();
+    FileStatus status = stat(path);
+    return status != null && status.isDirectory();
   }
 
-  private static @Nullable BasicFileAttributes stat(Path path) {
+  private static @Nullable FileStatus stat(Path path) {
     try {
-      return IoRetry.stat(path);
-    } catch (AccessDeniedException e) {
-      return null;
+      return RetryingFiles.INSTANCE.targetStatus(path);
     } catch (IOException e) {
-      throw DiskErrors.cannot("read " + path, e);
+      if (IoRetry.mayPass(e)) {
+        throw DiskErrors.cannot("read " + path, e);
+      }
+      return null;
     }
   }
 
@@ -271,41 +274,6 @@ public final class JobStore {
     return null;
   }
 
-  /**
-   * The checkpoint to report on: one of a job's by its number or name, else the job's newest, or
-   * the one whose own directory this is.
-   */
-  public static Checkpoint choose(Path directory, @Nullable String idOrName) {
-    if (idOrName != null) {
-      return open(directory).find(idOrName).open();
-    }
-    return isCheckpointDirectory(directory) ? Checkpoint.open(directory) : open(directory).newest();
-  }
-
-  /**
-   * The checkpoint that a user means by a number or a name in this job, a checkpoint's directory,
-   * another job's directory (its newest), or {@code JOBDIR:NUMBER} or {@code JOBDIR:NAME}.
-   *
-   * @throws RestartRefusedException if there is none
-   */
-  public Checkpoint locate(String reference) {
-    if (match(list(), reference) == null && !reference.isEmpty()) {
-      Path path = Path.of(reference);
-      if (isJobDirectory(path)) {
-        return open(path).newest();
-      }
-      if (isCheckpointDirectory(path)) {
-        return Checkpoint.open(path);
-      }
-      int split = Math.max(reference.lastIndexOf(':'), reference.lastIndexOf('/'));
-      if (split > 0 && isJobDirectory(Path.of(reference.substring(0, split)))) {
-        JobStore other = open(Path.of(reference.substring(0, split)));
-        return other.find(reference.substring(split + 1)).open();
-      }
-    }
-    return find(reference).open();
-  }
-
   /** Deletes a checkpoint at the user's wish. No other is harmed, and the job may be running. */
   public void remove(CheckpointEntry entry) {
     try {
@@ -313,7 +281,7 @@ public final class JobStore {
       ledger.force();
       Path trash = checkpoints.resolve(REMOVING + entry.number());
       disk.rename(entry.directory(), trash);
-      disk.forceDirectory(checkpoints);
+      disk.fsync(checkpoints);
       disk.deleteTree(trash);
     } catch (IOException e) {
       throw DiskErrors.cannot("remove checkpoint " + entry.number(), e);
@@ -348,8 +316,7 @@ public final class JobStore {
     return entries;
   }
 
-  private static @Nullable CheckpointEntry match(
-      List<CheckpointEntry> entries, String numberOrName) {
+  static @Nullable CheckpointEntry match(List<CheckpointEntry> entries, String numberOrName) {
     for (CheckpointEntry entry : entries.reversed()) {
       if (numberOrName.equals(entry.name()) || numberOrName.equals("" + entry.number())) {
         return entry;

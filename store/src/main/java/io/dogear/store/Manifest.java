@@ -1,9 +1,10 @@
 package io.dogear.store;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.RestartRefusedException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -45,19 +46,17 @@ record Manifest(
     for (Map.Entry<String, String> property : properties.entrySet()) {
       out.putString(property.getKey()).putString(property.getValue());
     }
-    return out.putInt(StorageBlocks.checksum(ByteBuffer.wrap(out.toBytes()))).toBytes();
+    return Framing.WHOLE_FILE.wrap(out.toBytes());
   }
 
   static Manifest fromBytes(byte[] bytes, String what) {
-    Decoder in = new Decoder(bytes, what);
-    in.require(in.getLong() == MAGIC, "it is not a Dogear manifest");
-    int format = in.getInt();
+    Decoder head = new Decoder(bytes, what);
+    head.require(head.getLong() == MAGIC, "it is not a Dogear manifest");
     // Every format keeps the checksum last, so that damage is never taken for a newer format.
-    int covered = bytes.length - Integer.BYTES;
-    in.require(
-        StorageBlocks.checksum(ByteBuffer.wrap(bytes, 0, covered))
-            == ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getInt(covered),
-        "its checksum is wrong");
+    Decoder in =
+        new Decoder(requireNonNull(Framing.WHOLE_FILE.unwrap(ByteBuffer.wrap(bytes), what)), what);
+    long _ = in.getLong();
+    int format = in.getInt();
     in.require(format > 0, "it has no format version");
     if (format > FORMAT) {
       throw new RestartRefusedException(
@@ -67,7 +66,6 @@ record Manifest(
     Manifest manifest =
         new Manifest(
             in.getSize(), in.getSize(), in.getString(), in.getLong(), receipts(in), properties(in));
-    in.getInt();
     in.end();
     return manifest;
   }

@@ -1,5 +1,6 @@
 package io.dogear.store;
 
+import io.dogear.store.disk.FileLayer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,12 +10,12 @@ import java.util.Map;
 
 /** One rank's files in one checkpoint, each opened when it is first read. */
 final class RankFiles implements Closeable {
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path directory;
   private final int rank;
   private final Map<Long, ReadAheadBuffer> open = new HashMap<>();
 
-  RankFiles(Disk disk, Path directory, int rank) {
+  RankFiles(FileLayer disk, Path directory, int rank) {
     this.disk = disk;
     this.directory = directory;
     this.rank = rank;

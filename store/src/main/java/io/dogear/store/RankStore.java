@@ -1,11 +1,13 @@
 package io.dogear.store;
 
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.RetryingFiles;
 import java.nio.file.Path;
 import java.util.function.LongSupplier;
 
 /** Where one rank writes its shares of checkpoints during one epoch. */
 public final class RankStore {
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path work;
   private final int rank;
   private final LongSupplier stagingBudget;
@@ -16,10 +18,10 @@ public final class RankStore {
    * of its free memory; the other half is for the program, which runs on meanwhile.
    */
   public RankStore(Path workDirectory, int rank, int ranksOnHost) {
-    this(LocalDisk.INSTANCE, workDirectory, rank, new HostShare(ranksOnHost));
+    this(RetryingFiles.INSTANCE, workDirectory, rank, new HostShare(ranksOnHost));
   }
 
-  RankStore(Disk disk, Path work, int rank, LongSupplier stagingBudget) {
+  RankStore(FileLayer disk, Path work, int rank, LongSupplier stagingBudget) {
     this.disk = disk;
     this.work = work;
     this.rank = rank;

@@ -1,8 +1,10 @@
 package io.dogear.store;
 
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.SequentialFile;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one rank's file: the blocks that the base checkpoint does not have, then the index. */
 final class RankWriter {
-  private final Disk disk;
+  private final FileLayer disk;
   private final Path work;
   private final int rank;
   private final long number;
@@ -18,7 +20,7 @@ final class RankWriter {
   private @Nullable BufferedAppender appender;
   private @Nullable BaseBlocks base;
 
-  RankWriter(Disk disk, Path work, int rank, long number) {
+  RankWriter(FileLayer disk, Path work, int rank, long number) {
     this.disk = disk;
     this.work = work;
     this.rank = rank;
@@ -68,7 +70,7 @@ final class RankWriter {
     for (PartMap part : parts.values()) {
       bytes += part.length();
     }
-    int checksum = StorageBlocks.checksum(ByteBuffer.wrap(index));
+    int checksum = Framing.checksum(index);
     return new RankReceipt(rank, bytes, out.length(), index.length, checksum);
   }
 
@@ -108,7 +110,7 @@ final class RankWriter {
 
   private BufferedAppender appender() throws IOException {
     if (appender == null) {
-      appender = new BufferedAppender(disk.create(path()));
+      appender = new BufferedAppender(disk.open(path(), SequentialFile.Mode.CREATE));
       base = BaseBlocks.forDraft(disk, work, number, rank);
     }
     return appender;

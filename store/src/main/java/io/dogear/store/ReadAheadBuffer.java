@@ -2,7 +2,9 @@ package io.dogear.store;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.jdk.Memory;
-import io.dogear.store.Disk.OpenFile;
+import io.dogear.base.jdk.NativeFiles;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,14 +16,14 @@ final class ReadAheadBuffer implements Closeable {
   static final int BYTES = 256 << 10;
 
   private final Path path;
-  private final OpenFile file;
+  private final ReadableFile file;
   private final long memory;
   private long start;
   private int filled;
 
-  ReadAheadBuffer(Disk disk, Path path) throws IOException {
+  ReadAheadBuffer(FileLayer disk, Path path) throws IOException {
     this.path = path;
-    this.file = disk.open(path);
+    this.file = disk.openToRead(path);
     this.memory = Memory.allocate(BYTES);
   }
 
@@ -30,7 +32,7 @@ final class ReadAheadBuffer implements Closeable {
     if (offset < start || offset - start > filled - bytes) {
       boolean forwards = offset >= start && offset - start <= 2L * filled;
       ByteBuffer target =
-          StorageBlocks.view(memory, Math.clamp(forwards ? 2L * filled : 0, bytes, BYTES));
+          NativeFiles.buffer(memory, Math.clamp(forwards ? 2L * filled : 0, bytes, BYTES));
       start = offset;
       filled = 0;
       file.read(target, offset);

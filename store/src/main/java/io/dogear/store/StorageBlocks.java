@@ -1,8 +1,7 @@
 package io.dogear.store;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
-import jdk.internal.access.SharedSecrets;
+import io.dogear.base.encoding.Framing;
+import io.dogear.base.jdk.NativeFiles;
 
 /** Blocks, the unit in which parts are checksummed and shared. */
 final class StorageBlocks {
@@ -21,18 +20,7 @@ final class StorageBlocks {
     return (int) Math.min(bytes, BYTES);
   }
 
-  /** Native memory as a buffer, valid for as long as the memory is. */
-  static ByteBuffer view(long address, int bytes) {
-    return SharedSecrets.getJavaNioAccess().newDirectByteBuffer(address, bytes);
-  }
-
   static int checksum(long address, int bytes) {
-    return checksum(view(address, bytes));
-  }
-
-  static int checksum(ByteBuffer bytes) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes);
-    return (int) crc.getValue();
+    return Framing.checksum(NativeFiles.buffer(address, bytes));
   }
 }

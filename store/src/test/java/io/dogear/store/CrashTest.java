@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CrashTest {
   private static final int COIN_TOSSES = Boolean.getBoolean("dogear.full") ? 20 : 1;
 
-  private final SimulatedDisk disk = new SimulatedDisk();
+  private final SimulatedFiles disk = new SimulatedFiles();
   private long committed;
   private long issued;
   private int crashes;
@@ -32,14 +33,14 @@ class CrashTest {
   @ParameterizedTest
   @ValueSource(strings = {"/", ".*/manifest", ".*/rank-1.3", "/epochs/.*/.*/3", "/checkpoints"})
   void aForgottenForceOfACheckpointIsCaught(String path) {
-    disk.unforced = path;
+    disk.unsynced = path;
     assertThatThrownBy(this::liveThroughCrashes)
         .isInstanceOfAny(DamagedDataException.class, AssertionError.class);
   }
 
   @Test
   void aForgottenForceOfTheLedgerIsCaught() {
-    disk.unforced = "/ledger";
+    disk.unsynced = "/ledger";
     assertThatThrownBy(this::liveThroughCrashes).hasMessageContaining("a number is never reused");
   }
 
@@ -66,7 +67,7 @@ class CrashTest {
     store.remove(store.find("first"));
   }
 
-  private void recover(SimulatedDisk crashed) {
+  private void recover(SimulatedFiles crashed) throws IOException {
     crashes++;
     JobStore store = StoredJobs.storeOn(crashed);
     Epoch epoch = store.claim(store.epoch());
@@ -96,11 +97,11 @@ class CrashTest {
     int failures = 0;
     AtomicInteger left = new AtomicInteger();
     for (int failing = 1; left.get() <= 0; failing++) {
-      SimulatedDisk copy = disk.crash(() -> true);
+      SimulatedFiles copy = disk.crash(() -> true);
       JobStore store = StoredJobs.storeOn(copy);
       Epoch epoch = store.claim(1);
       left.set(failing);
-      SimulatedDisk.Hook fault =
+      SimulatedFiles.Hook fault =
           (_, _) -> {
             if (left.decrementAndGet() == 0) {
               throw new IOException("No space left on device");
@@ -131,6 +132,6 @@ class CrashTest {
     List<String> operations = new ArrayList<>();
     disk.after = (operation, _) -> operations.add(operation);
     StoredJobs.take(store, epoch, null);
-    assertThat(operations).filteredOn("force"::equals).hasSize(StoredJobs.RANKS + 4);
+    assertThat(operations).filteredOn("fsync"::equals).hasSize(StoredJobs.RANKS + 4);
   }
 }

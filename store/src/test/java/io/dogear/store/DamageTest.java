@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -105,7 +107,7 @@ class DamageTest {
     Files.delete(StoredJobs.take(store, epoch, null).directory().resolve("manifest"));
     assertThatThrownBy(store.resumable().getFirst()::open).hasMessageEndingWith("is missing");
 
-    LocalDisk.INSTANCE.deleteTree(store.checkpoints);
+    RetryingFiles.INSTANCE.deleteTree(store.checkpoints);
     JobStore reopened = JobStore.create(directory);
     assertThat(StoredJobs.numbers(reopened.resumable())).containsExactly(1L);
     assertThatThrownBy(reopened.resumable().getFirst()::open)
@@ -117,7 +119,7 @@ class DamageTest {
     Path manifest = StoredJobs.take(store, epoch, null).directory().resolve("manifest");
     ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(manifest)).order(LITTLE_ENDIAN);
     int covered = bytes.capacity() - Integer.BYTES;
-    bytes.putInt(8, 2).putInt(covered, StorageBlocks.checksum(bytes.slice(0, covered)));
+    bytes.putInt(8, 2).putInt(covered, Framing.checksum(bytes.slice(0, covered)));
     Files.write(manifest, bytes.array());
 
     assertThatThrownBy(store.find("1")::open)

@@ -3,6 +3,7 @@ package io.dogear.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -60,8 +61,8 @@ class FencingTest {
 
   @Test
   void aClaimThatAFullDiskCutShortCanBeTriedAgain() throws IOException {
-    SimulatedDisk disk = new SimulatedDisk();
-    JobStore store = JobStore.create(disk, SimulatedDisk.ROOT);
+    SimulatedFiles disk = new SimulatedFiles();
+    JobStore store = JobStore.create(disk, SimulatedFiles.ROOT);
     store.claim(0);
     disk.before =
         (operation, path) -> {
@@ -145,7 +146,7 @@ class FencingTest {
   }
 
   private static final class Scene {
-    final SimulatedDisk disk = new SimulatedDisk();
+    final SimulatedFiles disk = new SimulatedFiles();
     final JobStore store = StoredJobs.storeOn(disk);
     final Epoch first = store.claim(0);
     private int operationsLeft;

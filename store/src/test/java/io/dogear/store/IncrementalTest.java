@@ -2,6 +2,7 @@ package io.dogear.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.encoding.Framing;
 import io.dogear.store.part.PartWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -99,7 +100,7 @@ class IncrementalTest {
     Long first = null;
     while (first == null) {
       start.putLong(0, random.nextLong());
-      first = seen.put(StorageBlocks.checksum(start.rewind()), start.getLong(0));
+      first = seen.put(Framing.checksum(start.rewind()), start.getLong(0));
     }
     take();
     take();

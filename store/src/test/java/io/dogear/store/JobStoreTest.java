@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,7 +75,7 @@ class JobStoreTest {
   @Test
   void goingBackToACheckpointDestroysNoLaterOneAndResumesNoneOfThem() {
     take("early", null, null);
-    epoch.startFrom(store.locate("early"));
+    epoch.startFrom(CheckpointLocator.locate(store, "early"));
     assertThat(StoredJobs.numbers(store.resumable())).containsExactly(1L);
 
     take(null, null, null);
@@ -85,7 +86,7 @@ class JobStoreTest {
   @Test
   void theCheckpointThatARunStartedFromIsMissedOnlyUntilItHasOneOfItsOwn() {
     take("early");
-    epoch.startFrom(store.locate("early"));
+    epoch.startFrom(CheckpointLocator.locate(store, "early"));
     store.remove(store.find("early"));
     assertThat(StoredJobs.numbers(store.resumable())).containsExactly(1L);
 
@@ -108,9 +109,10 @@ class JobStoreTest {
     assertThat(original.writtenBytes()).isLessThan(original.bytes() / 2);
     Path copy = temp.resolve("copy");
     original.copyTo(copy);
-    LocalDisk.INSTANCE.deleteTree(directory);
+    RetryingFiles.INSTANCE.deleteTree(directory);
 
-    Checkpoint found = JobStore.create(temp.resolve("other")).locate(copy.toString());
+    Checkpoint found =
+        CheckpointLocator.locate(JobStore.create(temp.resolve("other")), copy.toString());
     found.checkRestorable();
     StoredJobs.assertWhole(found);
     assertThat(found.properties()).isEqualTo(Map.of("program", "Heat"));
@@ -135,12 +137,12 @@ class JobStoreTest {
   void aCheckpointIsFoundInEachWayThatUsersReferToIt() {
     take("twice", "twice", null);
     JobStore other = JobStore.create(temp.resolve("other"));
-    assertThat(store.locate("twice").number()).isEqualTo(2);
-    assertThat(store.locate("1").name()).isEqualTo("twice");
-    assertThat(other.locate(directory.toString()).number()).isEqualTo(3);
-    assertThat(other.locate(directory + ":twice").number()).isEqualTo(2);
-    assertThat(other.locate(directory + "/1").number()).isEqualTo(1);
-    assertThatThrownBy(() -> store.locate("thrice"))
+    assertThat(CheckpointLocator.locate(store, "twice").number()).isEqualTo(2);
+    assertThat(CheckpointLocator.locate(store, "1").name()).isEqualTo("twice");
+    assertThat(CheckpointLocator.locate(other, directory.toString()).number()).isEqualTo(3);
+    assertThat(CheckpointLocator.locate(other, directory + ":twice").number()).isEqualTo(2);
+    assertThat(CheckpointLocator.locate(other, directory + "/1").number()).isEqualTo(1);
+    assertThatThrownBy(() -> CheckpointLocator.locate(store, "thrice"))
         .isInstanceOf(RestartRefusedException.class)
         .hasMessageEndingWith("It has 1 (twice), 2 (twice), 3.");
   }

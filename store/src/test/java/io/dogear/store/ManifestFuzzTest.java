@@ -1,6 +1,7 @@
 package io.dogear.store;
 
 import io.dogear.base.encoding.Encoder;
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.fuzz.ReaderFuzzing;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -19,8 +20,7 @@ class ManifestFuzzTest extends ReaderFuzzing {
 
   @Override
   protected void read(byte[] input) {
-    byte[] checksum =
-        new Encoder().putInt(StorageBlocks.checksum(ByteBuffer.wrap(input))).toBytes();
+    byte[] checksum = new Encoder().putInt(Framing.checksum(ByteBuffer.wrap(input))).toBytes();
     ByteBuffer file = ByteBuffer.allocate(input.length + checksum.length).put(input).put(checksum);
     Manifest.fromBytes(file.array(), "the manifest");
   }

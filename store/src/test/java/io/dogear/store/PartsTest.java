@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.store.disk.RetryingFiles;
+import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSink;
@@ -173,13 +175,13 @@ class PartsTest {
 
   @Test
   void aFailedForceInTheBackgroundFailsTheSeal() {
-    SimulatedDisk disk = new SimulatedDisk();
+    SimulatedFiles disk = new SimulatedFiles();
     JobStore store = StoredJobs.storeOn(disk);
     Epoch simulated = store.claim(0);
     long number = simulated.begin();
     disk.before =
         (_, _) -> {
-          if (Thread.currentThread().getName().equals("dogear-force")) {
+          if (Thread.currentThread().getName().equals("dogear-fsync")) {
             throw new IOException("Input/output error");
           }
         };
@@ -188,7 +190,7 @@ class PartsTest {
   }
 
   private RankStore rank(long budget) {
-    return new RankStore(LocalDisk.INSTANCE, epoch.workDirectory(), 0, () -> budget);
+    return new RankStore(RetryingFiles.INSTANCE, epoch.workDirectory(), 0, () -> budget);
   }
 
   private Checkpoint commit(long number, RankDraft draft) {

@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.store.Disk.OpenFile;
+import io.dogear.store.disk.RetryingFiles;
+import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -18,12 +17,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Faults such as EIO and ESTALE, which say nothing about what is stored. */
 class PassingFaultsTest {
-  private final SimulatedDisk disk = new SimulatedDisk();
+  private final SimulatedFiles disk = new SimulatedFiles();
   private final JobStore store = StoredJobs.storeOn(disk);
   private final Epoch epoch = store.claim(0);
 
   /** Fails only the operation with this number, counted from 1. */
-  private static SimulatedDisk.Hook failing(int number, AtomicInteger seen) {
+  private static SimulatedFiles.Hook failing(int number, AtomicInteger seen) {
     return (_, _) -> {
       if (seen.incrementAndGet() == number) {
         throw new IOException("Input/output error");
@@ -69,34 +68,6 @@ class PassingFaultsTest {
   }
 
   @Test
-  void aStaleHandleIsOpenedAgain() throws IOException {
-    Path file = SimulatedDisk.ROOT.resolve("file");
-    disk.write(file, new byte[] {1, 2, 3, 4}, false);
-    AtomicInteger opens = new AtomicInteger();
-    disk.reading =
-        (operation, _) -> {
-          boolean fails = operation.equals("open") ? opens.incrementAndGet() == 1 : opens.get() < 4;
-          if (fails) {
-            throw new IOException("Stale file handle");
-          }
-        };
-    ByteBuffer bytes = ByteBuffer.allocate(3);
-    try (OpenFile in = new RetryingReader(() -> disk.open(file))) {
-      in.read(bytes, 1);
-    }
-    assertThat(bytes.array()).containsExactly(2, 3, 4);
-  }
-
-  @Test
-  void absenceIsNotRetried() {
-    AtomicInteger opens = new AtomicInteger();
-    disk.reading = failing(0, opens);
-    assertThatThrownBy(() -> new RetryingReader(() -> disk.open(Path.of("/none"))))
-        .isInstanceOf(NoSuchFileException.class);
-    assertThat(opens).hasValue(1);
-  }
-
-  @Test
   void aClaimThatAFaultCutShortIsNotTakenForAnotherSupervisors() {
     Epoch held = epoch;
     for (int operation = 1; ; operation++) {
@@ -121,7 +92,7 @@ class PassingFaultsTest {
     assertThat(epoch.withdraw(1)).isFalse();
     disk.before =
         (operation, path) -> {
-          if (operation.equals("force") && path.equals(store.checkpoints)) {
+          if (operation.equals("fsync") && path.equals(store.checkpoints)) {
             boolean _ = epoch.withdraw(2);
           }
         };
@@ -143,7 +114,7 @@ class PassingFaultsTest {
       throws IOException {
     Path directory = home.resolve("job");
     Epoch old = JobStore.create(directory).claim(0);
-    LocalDisk.INSTANCE.deleteTree(directory);
+    RetryingFiles.INSTANCE.deleteTree(directory);
     assertThatThrownBy(old::begin).hasMessageContaining(directory + " was deleted");
 
     Epoch fresh = JobStore.create(directory).claim(0);

@@ -1,6 +1,8 @@
 package io.dogear.store;
 
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.fuzz.ReaderFuzzing;
+import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -11,16 +13,16 @@ import java.util.TreeMap;
 class RankIndexFuzzTest extends ReaderFuzzing {
   private static final int FILE_BYTES = 20_000;
 
-  private final SimulatedDisk disk = new SimulatedDisk();
+  private final SimulatedFiles disk = new SimulatedFiles();
 
   RankIndexFuzzTest() throws IOException {
     for (long file = 1; file <= 2; file++) {
-      disk.write(files().path(file), new byte[FILE_BYTES], false);
+      disk.create(files().path(file), new byte[FILE_BYTES], false);
     }
   }
 
   private RankFiles files() {
-    return new RankFiles(disk, SimulatedDisk.ROOT, 0);
+    return new RankFiles(disk, SimulatedFiles.ROOT, 0);
   }
 
   @Override
@@ -28,7 +30,7 @@ class RankIndexFuzzTest extends ReaderFuzzing {
     PartMap part = new PartMap();
     for (int block = 0; block < 4; block++) {
       int bytes = block == 1 ? 100 : StorageBlocks.BYTES;
-      int checksum = StorageBlocks.checksum(ByteBuffer.allocate(bytes));
+      int checksum = Framing.checksum(ByteBuffer.allocate(bytes));
       part.add(1 + block / 2, (long) block * StorageBlocks.BYTES, bytes, checksum);
     }
     Map<Long, Long> files = new TreeMap<>(Map.of(1L, (long) FILE_BYTES, 2L, (long) FILE_BYTES));

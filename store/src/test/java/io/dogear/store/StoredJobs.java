@@ -2,6 +2,7 @@ package io.dogear.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartWriter;
 import java.io.IOException;
@@ -93,9 +94,9 @@ final class StoredJobs {
     return entries.stream().map(CheckpointEntry::number).toList();
   }
 
-  static JobStore storeOn(SimulatedDisk disk) {
+  static JobStore storeOn(SimulatedFiles disk) {
     try {
-      return JobStore.create(disk, SimulatedDisk.ROOT);
+      return JobStore.create(disk, SimulatedFiles.ROOT);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

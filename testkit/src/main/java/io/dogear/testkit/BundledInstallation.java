@@ -2,7 +2,7 @@ package io.dogear.testkit;
 
 import io.dogear.recovery.check.Installation;
 import io.dogear.recovery.check.Job;
-import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -23,6 +23,12 @@ public final class Decoder {
     this.what = what;
   }
 
+  /** Reads one byte, as a number from 0 to 255. */
+  public int getByte() {
+    require(buffer.hasRemaining(), "it ends too soon");
+    return Byte.toUnsignedInt(buffer.get());
+  }
+
   /** Reads four bytes. */
   public int getInt() {
     require(buffer.remaining() >= Integer.BYTES, "it ends too soon");
@@ -35,6 +41,19 @@ public final class Decoder {
     return buffer.getLong();
   }
 
+  /** Reads what {@link Encoder#putVarLong} wrote. */
+  public long getVarLong() {
+    long bits = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      int next = getByte();
+      bits |= (next & 0x7FL) << shift;
+      if (next < 0x80) {
+        return bits >>> 1 ^ -(bits & 1);
+      }
+    }
+    throw damaged("a number has more than ten bytes");
+  }
+
   /** Reads eight bytes that may not be negative. */
   public long getSize() {
     long size = getLong();
@@ -44,9 +63,20 @@ public final class Decoder {
 
   /** Reads the number of items that follow, each of which takes at least this many bytes. */
   public int getCount(int bytesEach) {
-    int count = getInt();
+    return checkCount(getInt(), bytesEach);
+  }
+
+  /** Returns a count, if that many items of at least this size fit the bytes that are left. */
+  public int checkCount(long count, int bytesEach) {
     require(count >= 0 && count <= buffer.remaining() / bytesEach, "a length runs past its end");
-    return count;
+    return (int) count;
+  }
+
+  /** Reads all bytes that are left. */
+  public byte[] getRest() {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(bytes);
+    return bytes;
   }
 
   /** Reads a length and that many bytes. */

@@ -12,6 +12,12 @@ import java.util.function.Consumer;
 public final class Encoder {
   private ByteBuffer buffer = ByteBuffer.allocate(256).order(LITTLE_ENDIAN);
 
+  /** Appends the low eight bits of a value. */
+  public Encoder putByte(int value) {
+    room(1).put((byte) value);
+    return this;
+  }
+
   /** Appends four bytes. */
   public Encoder putInt(int value) {
     room(Integer.BYTES).putInt(value);
@@ -21,6 +27,21 @@ public final class Encoder {
   /** Appends eight bytes. */
   public Encoder putLong(long value) {
     room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  /** Appends a number in zigzag LEB128, which takes one byte from -64 to 63 and at most ten. */
+  public Encoder putVarLong(long value) {
+    long bits = value << 1 ^ value >> 63;
+    for (; bits >>> 7 != 0; bits >>>= 7) {
+      putByte((int) bits | 0x80);
+    }
+    return putByte((int) bits);
+  }
+
+  /** Appends bytes without their length. */
+  public Encoder putRaw(byte[] value) {
+    room(value.length).put(value);
     return this;
   }
 

@@ -1,4 +1,7 @@
-/** Little-endian fields of small stored records, read back without trusting any length. */
+/**
+ * Encodes small stored records as little-endian fields under a checksum, and reads them back
+ * without trusting any length.
+ */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.base.encoding;

@@ -5,7 +5,7 @@ import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.Hyperslab;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.store.Checkpoint;
-import io.dogear.store.JobStore;
+import io.dogear.store.CheckpointLocator;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,7 +60,7 @@ public final class ExportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Checkpoint checkpoint = JobStore.choose(directory, which);
+    Checkpoint checkpoint = CheckpointLocator.choose(directory, which);
     List<PartSource> ranks = checkpoint.partsByRank();
     Decomposition stored = find(checkpoint.number(), ranks.getFirst());
     Path target = file.toAbsolutePath();

@@ -3,7 +3,7 @@ package io.dogear.cli.report;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.FileInventory;
-import io.dogear.files.rollback.FileRollback;
+import io.dogear.files.rollback.JournalQueries;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.store.Checkpoint;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileVerdicts {
   private final JobFiles job;
   private final boolean atRest;
-  private @Nullable FileRollback files;
+  private @Nullable JournalQueries files;
 
   /** The files of a job that is running keep changing, so only its journal is looked at. */
   public FileVerdicts(JobFiles job, boolean running) {
@@ -39,7 +39,7 @@ public final class FileVerdicts {
   public @Nullable String obstacle(Checkpoint checkpoint) {
     try {
       if (files == null) {
-        files = FileRollback.whereItRan(job.fileJournals());
+        files = JournalQueries.whereItRan(job.fileJournals());
       }
       return FileInventory.isIn(checkpoint.parts(0))
           ? files.obstacle(checkpoint.partsByRank(), atRest)

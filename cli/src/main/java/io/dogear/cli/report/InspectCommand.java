@@ -4,7 +4,7 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.cli.text.Table;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
-import io.dogear.store.JobStore;
+import io.dogear.store.CheckpointLocator;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ public final class InspectCommand extends ReportCommand {
     if (maxValues < 0) {
       throw new ParameterException(spec.commandLine(), "--values cannot be negative");
     }
-    Checkpoint checkpoint = JobStore.choose(directory, which);
+    Checkpoint checkpoint = CheckpointLocator.choose(directory, which);
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
     List<Map<String, Long>> partSizes = new ArrayList<>();
     List<LoggedMessage> messages = new ArrayList<>();

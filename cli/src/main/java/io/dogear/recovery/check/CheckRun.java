@@ -1,9 +1,9 @@
 package io.dogear.recovery.check;
 
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.TraceEvent;
 import io.dogear.recovery.text.Units;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.dogear.recovery.check;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.files.rollback.FileRollback;
+import io.dogear.files.output.RankOutput;
+import io.dogear.files.rollback.JournalQueries;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.TraceEvent;
-import io.dogear.recovery.output.RankOutput;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,7 +106,7 @@ final class CheckTrial {
   private List<Path> findUnnamed() throws IOException {
     List<Path> found = new ArrayList<>();
     Path journals = new JobFiles(job.directory()).fileJournals();
-    for (Path path : FileRollback.whereItRan(journals).changedPaths(0)) {
+    for (Path path : JournalQueries.whereItRan(journals).changedPaths(0)) {
       if (Files.isRegularFile(path) && !files.include(path)) {
         found.add(path);
       }

@@ -1,6 +1,7 @@
 package io.dogear.recovery.check;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.files.output.RankOutput;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
@@ -8,7 +9,6 @@ import io.dogear.recovery.control.OperatorClient;
 import io.dogear.recovery.control.RequestProgress;
 import io.dogear.recovery.control.TraceEvent;
 import io.dogear.recovery.launch.RankJvm;
-import io.dogear.recovery.output.RankOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URISyntaxException;

@@ -1,7 +1,7 @@
 package io.dogear.files.format;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.FileLayer;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -104,7 +104,7 @@ public record AttemptHistory(
   public static void delete(FileLayer disk, Path directory) throws IOException {
     if (disk.status(directory.resolve(FILE)) != null) {
       disk.delete(directory.resolve(FILE));
-      disk.force(directory);
+      disk.fsyncIfPresent(directory);
     }
   }
 

@@ -2,13 +2,13 @@ package io.dogear.files.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
+import io.dogear.base.encoding.Framing;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
-import java.util.zip.CRC32C;
 
 /**
  * Recognises the first bytes of a file at a bounded cost.
@@ -31,7 +31,7 @@ public record FileFingerprint(long length, long checksum, boolean whole) {
   /** Of the first bytes of a file, which the user need not be allowed to read. */
   public static FileFingerprint of(FileLayer disk, Path file, long length, boolean whole)
       throws IOException {
-    try (FileHandle in = disk.openToRead(file)) {
+    try (ReadableFile in = disk.openToRead(file)) {
       return of(in, length, whole);
     } catch (AccessDeniedException e) {
       return new FileFingerprint(length, UNREADABLE, false);
@@ -54,9 +54,8 @@ public record FileFingerprint(long length, long checksum, boolean whole) {
 
   /** Of the text of a symbolic link. */
   public static FileFingerprint ofLink(String target) {
-    CRC32C crc = new CRC32C();
-    crc.update(target.getBytes(UTF_8));
-    return new FileFingerprint(0, crc.getValue(), true);
+    int checksum = Framing.checksum(target.getBytes(UTF_8));
+    return new FileFingerprint(0, Integer.toUnsignedLong(checksum), true);
   }
 
   /** Format 1 summed exactly the small files whole. */

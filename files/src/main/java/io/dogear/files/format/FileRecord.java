@@ -1,32 +1,33 @@
 package io.dogear.files.format;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
-import java.io.ByteArrayOutputStream;
+import io.dogear.store.disk.FileLayer;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one record of everything that is stored about files: a letter, some numbers and some texts.
+ * A row, which is the unit of everything that is stored about files: a letter, some numbers and
+ * some texts. Each row is one frame of {@link Framing#LOG}, with this body:
  *
  * <pre>
- * row:  u32 size | u32 ~size | u32 CRC-32C of body | body
- * body: u8 format | u8 kind | u8 n | n * i64 | UTF-8 texts with a NUL between them
+ * u8 format | u8 kind | u8 n | n * i64 | UTF-8 texts with a NUL between them
  * </pre>
  */
 public final class FileRecord {
-  private static final byte FORMAT = 2;
-  private static final int HEADER_BYTES = 12;
-  private static final int BODY_MIN_BYTES = 3;
+  private static final int FORMAT = 2;
+  private static final String WHAT = "a record of a file";
 
   public final char kind;
-  private final byte format;
+  private final int format;
   private final List<String> texts;
   private final long[] numbers;
 
@@ -40,7 +41,7 @@ public final class FileRecord {
     this(FORMAT, kind, texts, numbers);
   }
 
-  private FileRecord(byte format, char kind, List<String> texts, long[] numbers) {
+  private FileRecord(int format, char kind, List<String> texts, long[] numbers) {
     this.format = format;
     this.kind = kind;
     this.texts = texts;
@@ -82,24 +83,23 @@ public final class FileRecord {
 
   /** The row as it is stored. */
   public byte[] encode() {
-    byte[] text = texts.isEmpty() ? new byte[0] : String.join("\0", texts).getBytes(UTF_8);
-    int size = BODY_MIN_BYTES + Long.BYTES * numbers.length + text.length;
-    ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + size).order(LITTLE_ENDIAN);
-    out.putInt(size).putInt(~size).putInt(0);
-    out.put(format).put((byte) kind).put((byte) numbers.length);
+    Encoder body = new Encoder().putByte(format).putByte(kind).putByte(numbers.length);
     for (long number : numbers) {
-      out.putLong(number);
+      body.putLong(number);
     }
-    return out.put(text).putInt(8, checksum(out.array(), HEADER_BYTES, size)).array();
+    if (!texts.isEmpty()) {
+      body.putRaw(String.join("\0", texts).getBytes(UTF_8));
+    }
+    return Framing.LOG.wrap(body.toBytes());
   }
 
   /** The rows as they are stored, one after another. */
   public static byte[] encode(List<FileRecord> rows) {
-    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    Encoder all = new Encoder();
     for (FileRecord row : rows) {
-      all.writeBytes(row.encode());
+      all.putRaw(row.encode());
     }
-    return all.toByteArray();
+    return all.toBytes();
   }
 
   /** Reads all whole rows. A kill can leave the last one unfinished, and then it never counted. */
@@ -112,45 +112,27 @@ public final class FileRecord {
     return rows;
   }
 
-  /** Reads a row from a buffer that wraps an array; null if the buffer ends before the row does. */
-  static @Nullable FileRecord next(ByteBuffer in) {
-    int start = in.order(LITTLE_ENDIAN).position();
-    if (in.remaining() < HEADER_BYTES) {
-      return null;
-    }
-    int size = in.getInt(start);
-    if (in.getInt(start + 4) != ~size || size < BODY_MIN_BYTES) {
-      throw new DamagedDataException("a record of a file has a damaged length");
-    }
-    if (size > in.remaining() - HEADER_BYTES) {
-      return null;
-    }
-    if (checksum(in.array(), in.arrayOffset() + start + HEADER_BYTES, size)
-        != in.getInt(start + 8)) {
-      throw new DamagedDataException("a record of a file fails its checksum");
-    }
-    FileRecord row = parse(in.slice(start + HEADER_BYTES, size).order(LITTLE_ENDIAN));
-    in.position(start + HEADER_BYTES + size);
-    return row;
+  /** All whole rows of a file; none if there is no such file. */
+  public static List<FileRecord> readAll(FileLayer disk, Path file) throws IOException {
+    byte[] bytes = disk.readAll(file);
+    return decode(bytes == null ? new byte[0] : bytes);
   }
 
-  private static FileRecord parse(ByteBuffer body) {
-    byte format = body.get();
-    char kind = (char) body.get();
-    long[] numbers = new long[Byte.toUnsignedInt(body.get())];
-    if (format < 1 || format > FORMAT || numbers.length * Long.BYTES > body.remaining()) {
-      throw new DamagedDataException("a record of a file is in no format up to " + FORMAT);
+  /** Reads a row, or gives null if the buffer ends before the row does. */
+  static @Nullable FileRecord next(ByteBuffer in) {
+    byte[] bytes = Framing.LOG.unwrap(in, WHAT);
+    if (bytes == null) {
+      return null;
     }
+    Decoder body = new Decoder(bytes, WHAT);
+    int format = body.getByte();
+    body.require(format >= 1 && format <= FORMAT, "it is in no format up to " + FORMAT);
+    char kind = (char) body.getByte();
+    long[] numbers = new long[body.getByte()];
     for (int i = 0; i < numbers.length; i++) {
       numbers[i] = body.getLong();
     }
-    return new FileRecord(
-        format, kind, List.of(UTF_8.decode(body).toString().split("\0", -1)), numbers);
-  }
-
-  private static int checksum(byte[] bytes, int offset, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, offset, length);
-    return (int) crc.getValue();
+    String texts = new String(body.getRest(), UTF_8);
+    return new FileRecord(format, kind, List.of(texts.split("\0", -1)), numbers);
   }
 }

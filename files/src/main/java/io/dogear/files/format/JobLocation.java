@@ -1,8 +1,8 @@
 package io.dogear.files.format;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.LocalFiles;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

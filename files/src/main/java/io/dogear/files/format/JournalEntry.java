@@ -1,8 +1,8 @@
 package io.dogear.files.format;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.util.Arrays;
 import java.util.List;
 
@@ -324,7 +324,7 @@ public sealed interface JournalEntry {
     return texts;
   }
 
-  /** A device's number means nothing on another host, so it is left out. */
+  /** Leaves out the device, whose number means nothing on another host, and the owner. */
   private static long[] withStatus(long[] own, FileStatus status) {
     long[] more = {
       status.type().letter,
@@ -347,6 +347,7 @@ public sealed interface JournalEntry {
         (int) row.number(index + 3),
         0,
         row.number(index + 4),
-        (int) row.number(index + 5));
+        (int) row.number(index + 5),
+        0);
   }
 }

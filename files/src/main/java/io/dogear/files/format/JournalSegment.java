@@ -1,6 +1,6 @@
 package io.dogear.files.format;
 
-import io.dogear.files.disk.FileLayer;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

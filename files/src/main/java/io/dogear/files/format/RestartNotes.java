@@ -1,6 +1,6 @@
 package io.dogear.files.format;
 
-import io.dogear.files.disk.FileLayer;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,9 +43,8 @@ public record RestartNotes(
 
   /** The notes for an attempt. */
   public static RestartNotes read(FileLayer disk, Path directory, int attempt) throws IOException {
-    byte[] bytes = disk.readAll(file(directory, attempt));
     RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>(), new HashSet<>());
-    for (FileRecord row : FileRecord.decode(bytes == null ? new byte[0] : bytes)) {
+    for (FileRecord row : FileRecord.readAll(disk, file(directory, attempt))) {
       if (row.kind == 'G') {
         notes.guarded.put(row.path(0), new FileGuard(row.isSet(0), row.text(1)));
       } else if (row.kind == 'I') {

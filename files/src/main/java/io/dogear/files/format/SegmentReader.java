@@ -3,8 +3,8 @@ package io.dogear.files.format;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public final class SegmentReader {
   /** The whole entries that this reader has not returned yet. */
   public List<JournalEntry> read() throws IOException {
     List<JournalEntry> entries = new ArrayList<>();
-    try (FileHandle file = disk.openToRead(segment.log())) {
+    try (ReadableFile file = disk.openToRead(segment.log())) {
       for (long before = -1; before < position && position < file.length(); ) {
         before = position;
         ByteBuffer in =
@@ -83,7 +83,7 @@ public final class SegmentReader {
    * @throws DamagedDataException if entries are missing that no kill and no loss of a host explains
    */
   public boolean isComplete() throws IOException {
-    boolean complete = head != null && host().equals(disk.host());
+    boolean complete = head != null && host().equals(disk.bootId());
     if (lengths == null || position < lengths.number(complete ? 1 : 2)) {
       throw new DamagedDataException(
           segment.log() + " is cut short or damaged at byte " + position);

@@ -1,7 +1,7 @@
 package io.dogear.files.format;
 
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -44,7 +44,7 @@ public final class SegmentWriter implements Closeable {
   /** Creates the log, durably. */
   public SegmentWriter(FileLayer disk, JournalSegment segment, JobLocation location)
       throws IOException {
-    byte[] head = new FileRecord('H', location.after(disk.host())).encode();
+    byte[] head = new FileRecord('H', location.after(disk.bootId())).encode();
     byte[] cell = cell(lengths());
     byte[] start = Arrays.copyOf(head, head.length + cell.length);
     System.arraycopy(cell, 0, start, head.length, cell.length);
@@ -82,7 +82,7 @@ public final class SegmentWriter implements Closeable {
 
   /** Makes all entries durable. */
   public void force() throws IOException {
-    file.force();
+    file.fsync();
     forced = written;
     lengths.set(lengths());
   }

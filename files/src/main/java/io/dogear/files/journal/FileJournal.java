@@ -2,9 +2,6 @@ package io.dogear.files.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
@@ -13,6 +10,9 @@ import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import io.dogear.store.part.PartSink;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
@@ -174,7 +174,7 @@ public final class FileJournal {
             new JournalEntry.Created(
                 disk.now(), segment.isEarly(), output.name, FileType.FILE, ""));
     JournalledFile file = new JournalledFile(segment, output.name);
-    file.open(new FileStatus(FileType.FILE, 0, 0, 0, 0, 0, 1), output.appends, disk.now());
+    file.open(new FileStatus(FileType.FILE, 0, 0, 0, 0, 0, 1, 0), output.appends, disk.now());
     if (!segment.isEarly()) {
       file.markNew();
     }
@@ -394,7 +394,7 @@ public final class FileJournal {
             history.attempt(),
             number,
             location,
-            disk.host(),
+            disk.bootId(),
             open == null,
             formerDirectories,
             stamps)
@@ -434,8 +434,8 @@ public final class FileJournal {
     }
     for (Path path : due.keySet()) {
       FileStatus status = disk.status(path);
-      if (status != null && (status.isFile() || status.type() == FileType.DIRECTORY)) {
-        disk.force(path);
+      if (status != null && (status.isFile() || status.isDirectory())) {
+        disk.fsyncIfPresent(path);
       }
     }
     synchronized (this) {

@@ -1,11 +1,11 @@
 package io.dogear.files.journal;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.SegmentWriter;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

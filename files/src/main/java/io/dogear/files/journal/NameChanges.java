@@ -2,13 +2,13 @@ package io.dogear.files.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -184,7 +184,7 @@ public final class NameChanges {
                 forceName(to, succeeded && (old || (replaced != null && replaced.kept() >= 0)));
                 if (succeeded && file != null) {
                   file.name = to;
-                } else if (succeeded && source.type() == FileType.DIRECTORY) {
+                } else if (succeeded && source.isDirectory()) {
                   journal.renamedDirectory(from, to);
                 }
               };
@@ -202,7 +202,7 @@ public final class NameChanges {
   /** A later entry may take an old file's name for free, so a loss of power must not undo that. */
   private void forceName(FileName name, boolean needed) {
     if (needed) {
-      journal.attempt(name, null, () -> disk.force(FileLayer.parent(name.real())));
+      journal.attempt(name, null, () -> disk.fsyncIfPresent(FileLayer.parent(name.real())));
     }
   }
 
@@ -224,11 +224,11 @@ public final class NameChanges {
       return;
     }
     listed.put(part, status);
-    for (String name : status.type() == FileType.DIRECTORY ? disk.list(path) : List.<String>of()) {
+    for (String name : status.isDirectory() ? disk.list(path) : List.<String>of()) {
       forceTree(root, part.resolve(name), listed);
     }
     if (status.type() != FileType.SYMBOLIC_LINK) {
-      disk.force(path);
+      disk.fsyncIfPresent(path);
     }
   }
 
@@ -260,7 +260,7 @@ public final class NameChanges {
         name,
         segment -> {
           FileStatus status = disk.status(name.real());
-          if (status != null && (status.isFile() || status.type() == FileType.DIRECTORY)) {
+          if (status != null && (status.isFile() || status.isDirectory())) {
             JournalledFile file = journal.file(name, status);
             journal.attempt(name, file, () -> file.settingAttributes(status, times));
             journal.used.attributesSet(name);

@@ -2,11 +2,11 @@ package io.dogear.files.journal;
 
 import static java.util.Comparator.comparingLong;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.SegmentReader;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

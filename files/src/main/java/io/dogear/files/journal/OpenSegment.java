@@ -1,13 +1,14 @@
 package io.dogear.files.journal;
 
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.SegmentWriter;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -103,7 +104,7 @@ final class OpenSegment {
     requireRoom(to - from, 2);
     SegmentWriter entries = log();
     CRC32C crc = new CRC32C();
-    try (FileHandle in = disk.openToRead(via);
+    try (ReadableFile in = disk.openToRead(via);
         FileHandle out = disk.openToWrite(id.data())) {
       try {
         in.forEachBlock(
@@ -113,7 +114,7 @@ final class OpenSegment {
               crc.update(block, 0, length);
               out.write(dataBytes + at - from, block, length);
             });
-        out.force();
+        out.fsync();
       } catch (IOException e) {
         // Half a copy is of no use, and may be what has filled the disk.
         out.setLength(dataBytes);
@@ -121,7 +122,7 @@ final class OpenSegment {
       }
     }
     if (dataBytes == 0) {
-      disk.force(FileLayer.parent(id.data()));
+      disk.fsyncIfPresent(FileLayer.parent(id.data()));
     }
     long at = dataBytes;
     dataBytes += to - from;
@@ -139,7 +140,7 @@ final class OpenSegment {
     requireRoom(status.size(), 1);
     long index = nextNumber();
     Path kept = id.kept(index);
-    disk.makeDirectories(FileLayer.parent(kept), FileLayer.PRIVATE_DIRECTORY);
+    disk.makeDirectoriesDurably(FileLayer.parent(kept), FileLayer.PRIVATE_DIRECTORY);
     try {
       disk.makeHardLink(kept, path);
     } catch (NoSuchFileException e) {
@@ -153,8 +154,8 @@ final class OpenSegment {
         throw failure;
       }
     }
-    disk.force(kept);
-    disk.force(FileLayer.parent(kept));
+    disk.fsyncIfPresent(kept);
+    disk.fsyncIfPresent(FileLayer.parent(kept));
     return index;
   }
 
@@ -177,9 +178,9 @@ final class OpenSegment {
     }
     Path gap = id.gap(gaps.size());
     try {
-      disk.makeDirectories(FileLayer.parent(gap), FileLayer.PRIVATE_DIRECTORY);
+      disk.makeDirectoriesDurably(FileLayer.parent(gap), FileLayer.PRIVATE_DIRECTORY);
       disk.openToWrite(gap).close();
-      disk.force(FileLayer.parent(gap));
+      disk.fsyncIfPresent(FileLayer.parent(gap));
     } catch (IOException e) {
       throw new UncheckedIOException(
           "Dogear can't journal a change to " + subject + " in " + id.directory(), cause);
@@ -190,7 +191,7 @@ final class OpenSegment {
       byte[] text = new FileRecord('X', List.of(subject, String.valueOf(reason))).encode();
       try (FileHandle out = disk.openToWrite(gap)) {
         out.write(0, text, text.length);
-        out.force();
+        out.fsync();
       } catch (IOException e) {
         // The empty file stands for a change to any file.
       }

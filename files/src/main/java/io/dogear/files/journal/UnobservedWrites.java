@@ -1,12 +1,12 @@
 package io.dogear.files.journal;
 
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.SegmentWriter;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -210,7 +210,7 @@ public final class UnobservedWrites {
             file.changed(size);
             long checksum = 0;
             if (output.appends && size > loan.sizeWhenLent) {
-              try (FileHandle in = journal.disk.openToRead(output.via)) {
+              try (ReadableFile in = journal.disk.openToRead(output.via)) {
                 checksum = in.checksum(loan.sizeWhenLent, size);
               }
             }

@@ -2,14 +2,14 @@ package io.dogear.files.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

@@ -2,12 +2,12 @@ package io.dogear.files.rollback;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
 import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -80,7 +80,7 @@ final class AppendFinder {
 
   /** Finds the bytes, and returns why they can't be told from the others, or null. */
   @Nullable String find() throws IOException {
-    try (FileHandle in = disk.openToRead(requireNonNull(file.path))) {
+    try (ReadableFile in = disk.openToRead(requireNonNull(file.path))) {
       ByteSearch search = new ByteSearch(in, file.size());
       String obstacle = findCertain(search);
       for (int i = 0; obstacle == null && i < file.entries.size(); i++) {
@@ -174,7 +174,7 @@ final class AppendFinder {
     return null;
   }
 
-  private @Nullable String findLent(LoggedEntry loan, JournalEntry.Lent lent, FileHandle in)
+  private @Nullable String findLent(LoggedEntry loan, JournalEntry.Lent lent, ReadableFile in)
       throws IOException {
     JournalEntry.Returned returned = authorship.returnOf(loan);
     long end = returned == null ? file.size() : returned.size();

@@ -2,12 +2,13 @@ package io.dogear.files.rollback;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileRecord;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Deque;
@@ -60,7 +61,7 @@ record AppendRemovalStep(
     if (disk.status(path) == null || end < before.size()) {
       return false;
     }
-    try (FileHandle now = disk.openToRead(path);
+    try (ReadableFile now = disk.openToRead(path);
         ByteSource old = old(end).open(disk);
         ByteSource planned = old(end).without(removed).open(disk)) {
       long newEnd = end - removedBytes();
@@ -71,7 +72,7 @@ record AppendRemovalStep(
   }
 
   /** The last bytes are never overwritten, so they are there until the file is truncated. */
-  private boolean isUncut(FileHandle now, ByteSource old, long end) throws IOException {
+  private boolean isUncut(ReadableFile now, ByteSource old, long end) throws IOException {
     return now.length() >= end && now.matchesEither(end - removedBytes(), end, old, old);
   }
 
@@ -90,16 +91,16 @@ record AppendRemovalStep(
           FileContent.write(
               disk, old(end).without(removed).pieces(moved, end - removedBytes()), file);
           moved = end - removedBytes();
-          file.force();
+          file.fsync();
         } while (file.length() > end);
         file.setLength(moved);
       }
-      file.force();
+      file.fsync();
     }
     // Setting the time opens the file, and so would wait for this process's own lease.
     if (requireNonNull(disk.status(path)).size() == before.size() - removedBytes()) {
       disk.setAttributes(path, mode, modified);
-      disk.force(path);
+      disk.fsyncIfPresent(path);
     }
   }
 
@@ -119,7 +120,7 @@ record AppendRemovalStep(
     if (length > end) {
       try (FileHandle out = disk.openToWrite(kept)) {
         file.copy(end, length, out, end - start());
-        out.force();
+        out.fsync();
       }
     }
     return length;

@@ -3,17 +3,17 @@ package io.dogear.files.rollback;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.Relocation;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
@@ -147,7 +147,7 @@ final class BranchCopier {
       }
     }
     if (!staged.isEmpty()) {
-      disk.force(staging);
+      disk.fsyncIfPresent(staging);
     }
   }
 
@@ -168,7 +168,7 @@ final class BranchCopier {
 
   private Path stage(SourceView view, Path origin, PlannedFile file, int index) throws IOException {
     cutToStamp(view, origin, file);
-    disk.makeDirectories(staging, FileLayer.PRIVATE_DIRECTORY);
+    disk.makeDirectoriesDurably(staging, FileLayer.PRIVATE_DIRECTORY);
     Path copy = staging.resolve("branch-" + index);
     Path twin = copies.putIfAbsent(file, copy);
     if (twin != null) {
@@ -193,7 +193,7 @@ final class BranchCopier {
       out.setLength(file.content.length());
     }
     disk.setAttributes(copy, file.mode, file.modified);
-    disk.force(copy);
+    disk.fsyncIfPresent(copy);
     // From here on the copy stands for the file, which its job may be changing.
     file.content = FileContent.of(copy, file.content.length());
     return view.state.check.isUnreliable(origin)

@@ -1,8 +1,8 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.ByteSource;
 import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.ByteRanges;
+import io.dogear.store.disk.ByteSource;
 import java.io.IOException;
 
 /** Looks in a file for bytes that a rank appended. Another job's rollback may have moved them. */

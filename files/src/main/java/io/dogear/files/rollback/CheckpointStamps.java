@@ -1,12 +1,12 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileLayer;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -51,8 +51,7 @@ final class CheckpointStamps {
   /** Lets the stamps that an earlier rollback to this checkpoint took replace the ranks' own. */
   void readSettled(FileLayer disk, JournalSegment segment, Relocation relocation)
       throws IOException {
-    byte[] bytes = disk.readAll(segment.settled());
-    List<FileRecord> rows = FileRecord.decode(bytes == null ? new byte[0] : bytes);
+    List<FileRecord> rows = FileRecord.readAll(disk, segment.settled());
     if (rows.isEmpty()
         || (!rows.getFirst().isFormat1() && !rows.removeFirst().text(0).equals(checkpointId))) {
       return;

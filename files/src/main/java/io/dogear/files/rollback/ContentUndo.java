@@ -2,14 +2,14 @@ package io.dogear.files.rollback;
 
 import static java.util.Comparator.comparingLong;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
+import io.dogear.store.disk.ReadableFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -194,7 +194,7 @@ final class ContentUndo {
   /** Whether a range of a segment's data has this checksum. */
   static boolean isIntact(FileLayer disk, Path data, long from, long length, long checksum)
       throws IOException {
-    try (FileHandle in = disk.openToRead(data)) {
+    try (ReadableFile in = disk.openToRead(data)) {
       return in.checksum(from, from + length) == checksum;
     } catch (NoSuchFileException | EOFException e) {
       return false;

@@ -1,8 +1,8 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.FileRecord;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,20 +20,20 @@ record DirectoryStep(Path path, int mode, boolean makes) implements RollbackStep
   @Override
   public boolean isSafe(FileLayer disk, boolean begun) throws IOException {
     FileStatus status = disk.status(path);
-    return status == null || status.type() == FileType.DIRECTORY;
+    return status == null || status.isDirectory();
   }
 
   @Override
   public void run(FileLayer disk) throws IOException {
     if (makes) {
-      disk.makeDirectories(path, 0777);
+      disk.makeDirectoriesDurably(path, 0777);
       if (mode != DEFAULT_MODE) {
         disk.setAttributes(path, mode, disk.now());
       }
     } else if (disk.list(path).isEmpty()) {
       disk.delete(path);
     }
-    disk.force(FileLayer.parent(path));
+    disk.fsyncIfPresent(FileLayer.parent(path));
   }
 
   @Override

@@ -1,13 +1,13 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileLayer;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.SegmentWriter;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -99,7 +99,7 @@ final class EarlyEvidence {
     try (SegmentWriter log = new SegmentWriter(disk, segment, location);
         ByteSource bytes = data.open(disk)) {
       disk.writeFile(segment.data(), bytes, data.length());
-      disk.force(FileLayer.parent(segment.data()));
+      disk.fsyncIfPresent(FileLayer.parent(segment.data()));
       for (JournalEntry entry : entries) {
         log.add(entry);
       }

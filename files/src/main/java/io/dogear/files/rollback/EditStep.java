@@ -1,11 +1,11 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.FileRecord;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ record EditStep(Path path, FileVersion before, FileVersion after) implements Rol
   @Override
   public boolean isSafe(FileLayer disk, boolean begun) throws IOException {
     FileStatus status = disk.status(path);
-    if (status == null || status.type() == FileType.DIRECTORY) {
+    if (status == null || status.isDirectory()) {
       return status != null && before.pieces().isEmpty() && after.pieces().isEmpty();
     } else if (!begun) {
       return status.size() == before.size() && status.modified() == before.modified();
@@ -32,7 +32,7 @@ record EditStep(Path path, FileVersion before, FileVersion after) implements Rol
         || status.size() > Math.max(before.size(), after.size())) {
       return false;
     }
-    try (FileHandle now = disk.openToRead(path);
+    try (ReadableFile now = disk.openToRead(path);
         ByteSource old = FileContent.of(before.pieces()).open(disk);
         ByteSource planned = FileContent.of(after.pieces()).open(disk)) {
       for (FileContent.Piece piece :
@@ -53,11 +53,11 @@ record EditStep(Path path, FileVersion before, FileVersion after) implements Rol
         file.setLength(Math.min(file.length(), after.size()));
         FileContent.write(disk, after.pieces(), file);
         file.setLength(after.size());
-        file.force();
+        file.fsync();
       }
     }
     disk.setAttributes(path, after.mode(), after.modified());
-    disk.force(path);
+    disk.fsyncIfPresent(path);
   }
 
   @Override

@@ -1,9 +1,10 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
+import io.dogear.files.format.ByteRanges;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -129,7 +130,7 @@ final class FileContent {
 
   /** Reads the content. Beyond its end there are zeros. */
   ByteSource open(FileLayer disk) {
-    Map<Path, FileHandle> handles = new HashMap<>();
+    Map<Path, ReadableFile> handles = new HashMap<>();
     return new ByteSource() {
       @Override
       public void read(long at, byte[] target, int offset, int count) throws IOException {
@@ -138,7 +139,7 @@ final class FileContent {
           if (piece.file == null) {
             Arrays.fill(target, index, index + (int) piece.length, (byte) 0);
           } else {
-            FileHandle handle = handles.get(piece.file);
+            ReadableFile handle = handles.get(piece.file);
             if (handle == null) {
               handle = disk.openToRead(piece.file);
               handles.put(piece.file, handle);
@@ -150,7 +151,7 @@ final class FileContent {
 
       @Override
       public void close() throws IOException {
-        for (FileHandle handle : handles.values()) {
+        for (ReadableFile handle : handles.values()) {
           handle.close();
         }
       }

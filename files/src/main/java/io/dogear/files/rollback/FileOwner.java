@@ -1,10 +1,10 @@
 package io.dogear.files.rollback;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.JobLocation;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;

@@ -1,29 +1,26 @@
 package io.dogear.files.rollback;
 
+import static io.dogear.files.rollback.JournalDirectory.unchecked;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.PartSource;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +34,6 @@ import org.jspecify.annotations.Nullable;
  * taken back.
  */
 public final class FileRollback {
-  private interface Work<T> {
-    T run() throws IOException;
-  }
 
   /** A rollback that has been applied. */
   private record Applied(
@@ -71,18 +65,9 @@ public final class FileRollback {
         () -> new FileRollback(LocalFiles.INSTANCE, JobLocation.here(directory), isRunning));
   }
 
-  /** For looking at a job from outside, as if from the working directory that it last ran in. */
-  public static FileRollback whereItRan(Path directory) {
-    FileLayer disk = LocalFiles.INSTANCE;
-    JobLocation here = unchecked(() -> JobLocation.here(directory));
-    JobLocation last;
-    try {
-      AttemptHistory history = unchecked(() -> AttemptHistory.read(disk, directory));
-      last = history == null ? null : history.location();
-    } catch (DamagedDataException e) {
-      last = null;
-    }
-    return new FileRollback(disk, last == null ? here : last.movedWith(here.journal()), _ -> false);
+  /** Answers questions about the same journal. */
+  public JournalQueries queries() {
+    return new JournalQueries(disk, location, isRunning);
   }
 
   /** Begins a new job: forgets the journal, and leaves the program's files as they are. */
@@ -101,7 +86,7 @@ public final class FileRollback {
           journal.deleteUnneeded(null);
           journal.markSegments();
           AttemptHistory.begin(disk, "", 0)
-              .resuming(0, false, disk.host(), location)
+              .resuming(0, false, disk.bootId(), location)
               .write(disk, directory);
           return true;
         });
@@ -114,7 +99,7 @@ public final class FileRollback {
    * @throws RestartRefusedException if that can't be done, before anything is changed
    */
   public List<String> toStart() {
-    return withJournal(
+    return journal.refusingIfDamaged(
         () -> {
           AttemptHistory stored = recover();
           if (stored != null
@@ -145,10 +130,10 @@ public final class FileRollback {
    */
   public List<String> toCheckpoint(List<PartSource> parts, @Nullable Path journalHint) {
     List<FileInventory> ranks = parts.stream().map(FileInventory::read).toList();
-    return withJournal(
+    return journal.refusingIfDamaged(
         () -> {
           AttemptHistory stored = recover();
-          long cut = cutOf(stored, ranks.getFirst());
+          long cut = journal.cutOf(stored, ranks.getFirst());
           boolean foreign = stored == null || !stored.identity().equals(ranks.getFirst().journal());
           RestartPlanner planner = new RestartPlanner(disk, location, ranks, foreign);
           if (stored != null && cut >= 0) {
@@ -177,23 +162,6 @@ public final class FileRollback {
         });
   }
 
-  /** The cut of a checkpoint in this journal, or -1 if the journal is not the checkpoint's. */
-  private long cutOf(@Nullable AttemptHistory history, FileInventory checkpoint)
-      throws IOException {
-    if (history == null || !journal.hasSegments(history)) {
-      return -1;
-    }
-    long cut = history.cutOf(checkpoint);
-    if (cut < 0 && history.identity().equals(checkpoint.journal())) {
-      throw new RestartRefusedException(
-          "the job's files have been taken back to before checkpoint "
-              + checkpoint.number()
-              + " or their journal no longer reaches it, so they can't be made what they were then. "
-              + withoutJournal());
-    }
-    return cut;
-  }
-
   private @Nullable AttemptHistory recover() throws IOException {
     unconfirmed = null;
     return journal.recover();
@@ -214,14 +182,14 @@ public final class FileRollback {
       earlier = null;
     }
     journal.markSegments();
-    AttemptHistory trial = history.resuming(cut, false, disk.host(), location);
+    AttemptHistory trial = history.resuming(cut, false, disk.bootId(), location);
     RollbackBackups cutOff = new RollbackBackups(disk, directory, trial);
     List<String> lines = new ArrayList<>();
     RollbackPlan plan;
     try {
       // The plan relies on the names as they are now, and those need not be on disk yet.
       for (Path changed : state.tree.changedDirectories()) {
-        disk.force(changed);
+        disk.fsyncIfPresent(changed);
       }
       EarlyEvidence.write(disk, location, cut, trial.attempt(), state, planner.stamps);
       state.check.settle();
@@ -232,12 +200,12 @@ public final class FileRollback {
           new StepBuilder(disk, state.tree, cutOff, journal.staging(trial.attempt())).build();
       plan =
           new RollbackPlan(
-              steps, history.resuming(cut, state.undoesAnything, disk.host(), location));
+              steps, history.resuming(cut, state.undoesAnything, disk.bootId(), location));
       lines.addAll(cutOff.describe());
       plan.apply(disk, location);
     } catch (IOException | RuntimeException e) {
       if (!RollbackPlan.isUnfinished(disk, directory)
-          && Objects.equals(earlier, AttemptHistory.read(disk, directory))) {
+          && Objects.equals(earlier, journal.history())) {
         cutOff.discard();
         disk.deleteTree(journal.staging(trial.attempt()));
       }
@@ -252,7 +220,7 @@ public final class FileRollback {
   public void attemptEnded() {
     unchecked(
         () -> {
-          AttemptHistory history = AttemptHistory.read(disk, directory);
+          AttemptHistory history = journal.history();
           if (history != null
               && journal.segments().stream()
                   .anyMatch(
@@ -283,7 +251,7 @@ public final class FileRollback {
     Applied applied = unconfirmed;
     unconfirmed = null;
     return applied != null
-        && withJournal(
+        && journal.refusingIfDamaged(
             () -> {
               undoAttempt();
               RollbackPlan inverse = applied.plan.inverse(applied.earlier);
@@ -300,7 +268,7 @@ public final class FileRollback {
    * Undoes what the last attempt has done, but leaves the segments from before it where they are.
    */
   private void undoAttempt() throws IOException {
-    AttemptHistory history = requireNonNull(AttemptHistory.read(disk, directory));
+    AttemptHistory history = requireNonNull(journal.history());
     long cut = history.resumedFrom();
     try (RestartPlanner planner = new RestartPlanner(disk, location, List.of(), false)) {
       CutState state = planner.fromJournal(history, cut, _ -> false, true);
@@ -323,83 +291,10 @@ public final class FileRollback {
     }
   }
 
-  /**
-   * Why a restart from a checkpoint of this job would be refused for its files, or null.
-   *
-   * @param atRest whether the job has stopped, so that the files themselves can be checked too
-   */
-  public @Nullable String obstacle(List<PartSource> parts, boolean atRest) {
-    FileInventory first = FileInventory.read(parts.getFirst());
-    try {
-      return withJournal(
-              () -> {
-                AttemptHistory history = AttemptHistory.read(disk, directory);
-                long cut = cutOf(history, first);
-                if (atRest
-                    && first.location() != null
-                    && !RollbackPlan.isUnfinished(disk, directory)) {
-                  List<FileInventory> ranks = parts.stream().map(FileInventory::read).toList();
-                  RestartPlanner planner =
-                      new RestartPlanner(
-                          disk,
-                          location,
-                          ranks,
-                          history == null || !history.identity().equals(first.journal()));
-                  return Optional.ofNullable(
-                      planner.obstacle(
-                          history != null && cut >= 0
-                              ? planner.fromJournal(history, cut, isRunning, false)
-                              : planner.withoutJournal(null, null, isRunning)));
-                }
-                return gaps().stream()
-                    .filter(gap -> cut >= 0 && gap.cut() >= cut)
-                    .map(JournalGap::describe)
-                    .findFirst();
-              })
-          .orElse(null);
-    } catch (RestartRefusedException e) {
-      return e.getMessage();
-    }
-  }
-
-  /** The changes that ranks could not journal, but for those to files that the user ignores. */
-  public List<JournalGap> gaps() {
-    return unchecked(
-        () -> {
-          AttemptHistory history =
-              disk.list(directory.resolve(JournalSegment.GAPS)).isEmpty()
-                  ? null
-                  : AttemptHistory.read(disk, directory);
-          return history == null ? List.of() : JournalGap.list(disk, location, history);
-        });
-  }
-
-  /** Whether a checkpoint, given by any one rank's parts, has a use for this journal. */
-  public boolean serves(PartSource rank) {
-    FileInventory checkpoint = FileInventory.read(rank);
-    AttemptHistory history = unchecked(() -> AttemptHistory.read(disk, directory));
-    return history != null
-        && checkpoint.journal().equals(history.identity())
-        && history.cutOf(checkpoint) >= 0;
-  }
-
-  /** The paths that the job has changed since a cut, as far back as the journal reaches. */
-  public SortedSet<Path> changedPaths(long cut) throws IOException {
-    SortedSet<Path> paths = new TreeSet<>();
-    AttemptHistory history = AttemptHistory.read(disk, directory);
-    for (LoggedEntry logged :
-        history == null
-            ? List.<LoggedEntry>of()
-            : new UndoLog(disk, location, history, cut).entries) {
-      paths.addAll(logged.paths());
-    }
-    return paths;
-  }
-
   /** Makes durable all that a job that has finished did to files after this cut. */
   public void forceChanges(long cut) throws IOException {
     Set<Path> paths = new LinkedHashSet<>();
-    for (Path path : changedPaths(cut)) {
+    for (Path path : queries().changedPaths(cut)) {
       FileStatus status = disk.status(path);
       if (status != null && status.isFile()) {
         paths.add(path);
@@ -407,7 +302,7 @@ public final class FileRollback {
       paths.add(FileLayer.parent(path));
     }
     for (Path path : paths) {
-      disk.force(path);
+      disk.fsyncIfPresent(path);
     }
   }
 
@@ -416,30 +311,5 @@ public final class FileRollback {
     if (unchecked(() -> journal.prune(oldestKeptCheckpoint))) {
       unconfirmed = null;
     }
-  }
-
-  private <T> T withJournal(Work<T> work) {
-    try {
-      return unchecked(work);
-    } catch (DamagedDataException e) {
-      // No other checkpoint would fare better, so this is no reason to give one up.
-      throw new RestartRefusedException(
-          "the journal of the job's files is damaged: " + e.getMessage() + ". " + withoutJournal());
-    }
-  }
-
-  private static <T extends @Nullable Object> T unchecked(Work<T> work) {
-    try {
-      return work.run();
-    } catch (IOException e) {
-      throw new UncheckedIOException(
-          e.getClass() == IOException.class ? e.getMessage() : e.toString(), e);
-    }
-  }
-
-  private String withoutJournal() {
-    return "Put the files right yourself and move "
-        + directory
-        + " away, or start again with --fresh";
   }
 }

@@ -2,15 +2,15 @@ package io.dogear.files.rollback;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -345,7 +345,7 @@ final class ForeignWriteCheck {
   }
 
   private Proof compare(Set<AppendedBytes> runs, ByteRanges own) throws IOException {
-    try (FileHandle now = disk.openToRead(requireNonNull(file.path));
+    try (ReadableFile now = disk.openToRead(requireNonNull(file.path));
         ByteSource planned = file.content.open(disk);
         ByteSource zeros = new FileContent().open(disk)) {
       ByteSearch search = new ByteSearch(now, file.size());

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileType;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,8 +73,7 @@ final class Format1Undo {
                 + " could not journal a change to a file: "
                 + new String(gap, UTF_8));
       }
-      byte[] bytes = disk.readAll(log(segment));
-      for (FileRecord row : FileRecord.decode(bytes == null ? new byte[0] : bytes)) {
+      for (FileRecord row : FileRecord.readAll(disk, log(segment))) {
         if (!ignored.covers(row.path(0))) {
           rowsByPath
               .computeIfAbsent(row.path(0), _ -> new ArrayList<>())

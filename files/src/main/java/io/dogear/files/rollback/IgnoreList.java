@@ -2,8 +2,8 @@ package io.dogear.files.rollback;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dogear.files.disk.FileLayer;
 import io.dogear.files.format.JobLocation;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;

@@ -1,11 +1,15 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileLayer;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.AttemptHistory;
+import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -43,21 +47,21 @@ final class JournalDirectory {
   void markSegments() throws IOException {
     Path marker = directory.resolve(JournalSegment.JOURNAL).resolve(MARKER);
     if (disk.status(marker) == null) {
-      disk.makeDirectories(directory, FileLayer.PRIVATE_DIRECTORY);
+      disk.makeDirectoriesDurably(directory, FileLayer.PRIVATE_DIRECTORY);
       for (String name : List.of(JournalSegment.JOURNAL, JournalSegment.GAPS)) {
         if (disk.status(directory.resolve(name)) == null) {
           disk.makeDirectory(directory.resolve(name), FileLayer.PRIVATE_DIRECTORY);
         }
       }
       disk.openToWrite(marker).close();
-      disk.force(FileLayer.parent(marker));
+      disk.fsyncIfPresent(FileLayer.parent(marker));
     }
   }
 
   /** Finishes what was interrupted, and returns the history. */
   @Nullable AttemptHistory recover() throws IOException {
     RollbackPlan.finishInterrupted(disk, location);
-    AttemptHistory history = AttemptHistory.read(disk, directory);
+    AttemptHistory history = history();
     if (history != null) {
       deleteUnneeded(history);
     } else {
@@ -93,7 +97,7 @@ final class JournalDirectory {
         }
       }
       if (any) {
-        disk.force(directory.resolve(subdirectory));
+        disk.fsyncIfPresent(directory.resolve(subdirectory));
       }
     }
     RestartNotes.keepOnly(disk, directory, history == null ? 0 : history.attempt());
@@ -102,7 +106,7 @@ final class JournalDirectory {
 
   /** Forgets what only checkpoints before this one would need, and says whether there was any. */
   boolean prune(long oldestKeptCheckpoint) throws IOException {
-    AttemptHistory history = AttemptHistory.read(disk, directory);
+    AttemptHistory history = history();
     if (history == null || segments().stream().noneMatch(s -> s.cut() < oldestKeptCheckpoint)) {
       return false;
     }
@@ -118,5 +122,56 @@ final class JournalDirectory {
         new HashSet<>(JournalSegment.list(disk, directory, JournalSegment.JOURNAL).keySet());
     all.addAll(JournalSegment.list(disk, directory, JournalSegment.GAPS).keySet());
     return all;
+  }
+
+  interface Work<T> {
+    T run() throws IOException;
+  }
+
+  /** The cut of a checkpoint in this journal, or -1 if the journal is not the checkpoint's. */
+  long cutOf(@Nullable AttemptHistory history, FileInventory checkpoint) throws IOException {
+    if (history == null || !hasSegments(history)) {
+      return -1;
+    }
+    long cut = history.cutOf(checkpoint);
+    if (cut < 0 && history.identity().equals(checkpoint.journal())) {
+      throw new RestartRefusedException(
+          "the job's files have been taken back to before checkpoint "
+              + checkpoint.number()
+              + " or their journal no longer reaches it, so they can't be made what they were then. "
+              + wayOut());
+    }
+    return cut;
+  }
+
+  /** Runs work on the journal, and turns damage to the journal into a refusal. */
+  <T extends @Nullable Object> T refusingIfDamaged(Work<T> work) {
+    try {
+      return unchecked(work);
+    } catch (DamagedDataException e) {
+      // No other checkpoint would fare better, so this is no reason to mark a checkpoint as bad.
+      throw new RestartRefusedException(
+          "the journal of the job's files is damaged: " + e.getMessage() + ". " + wayOut());
+    }
+  }
+
+  static <T extends @Nullable Object> T unchecked(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          e.getClass() == IOException.class ? e.getMessage() : e.toString(), e);
+    }
+  }
+
+  private String wayOut() {
+    return "Put the files right yourself and move "
+        + directory
+        + " away, or start again with --fresh";
+  }
+
+  /** The stored history, or null if there is none. */
+  @Nullable AttemptHistory history() throws IOException {
+    return AttemptHistory.read(disk, directory);
   }
 }

@@ -1,10 +1,10 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileLayer;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,8 +25,7 @@ public record JournalGap(long cut, int rank, String subject, String reason) {
         JournalSegment.list(disk, location.journal(), JournalSegment.GAPS).entrySet()) {
       JournalSegment segment = each.getKey();
       for (Path file : history.isLive(segment) ? each.getValue() : List.<Path>of()) {
-        byte[] bytes = disk.readAll(file);
-        List<FileRecord> rows = FileRecord.decode(bytes == null ? new byte[0] : bytes);
+        List<FileRecord> rows = FileRecord.readAll(disk, file);
         gaps.add(
             rows.isEmpty()
                 ? new JournalGap(

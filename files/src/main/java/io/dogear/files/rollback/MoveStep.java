@@ -1,9 +1,9 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.FileRecord;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Path;
@@ -53,11 +53,11 @@ record MoveStep(Path from, Path to, long size, long modified, boolean copied)
         copy(disk, source);
       }
     }
-    disk.force(FileLayer.parent(to));
+    disk.fsyncIfPresent(FileLayer.parent(to));
     if (source != null) {
       disk.delete(from);
     }
-    disk.force(FileLayer.parent(from));
+    disk.fsyncIfPresent(FileLayer.parent(from));
   }
 
   private void copy(FileLayer disk, FileStatus source) throws IOException {

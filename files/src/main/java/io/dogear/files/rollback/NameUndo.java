@@ -2,14 +2,14 @@ package io.dogear.files.rollback;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -412,7 +412,7 @@ final class NameUndo {
         || node.file.entries.stream().anyMatch(e -> e.time() > removal.time())) {
       return false;
     }
-    try (FileHandle kept = disk.openToRead(requireNonNull(node.path))) {
+    try (ReadableFile kept = disk.openToRead(requireNonNull(node.path))) {
       return !((JournalEntry.Removed) removal.entry()).contents().starts(kept, kept.length());
     }
   }

@@ -1,7 +1,7 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.FileStatus;
+import io.dogear.files.format.ByteRanges;
+import io.dogear.store.disk.FileStatus;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,6 @@ package io.dogear.files.rollback;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileStamp;
@@ -14,6 +12,8 @@ import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.AttemptHistory;
+import io.dogear.files.format.ByteRanges;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,12 +70,12 @@ final class RollbackBackups {
     long bytes = all.stream().mapToLong(ByteRanges.ByteRange::length).sum();
     CopyWriter writer =
         copy -> {
-          try (FileHandle in = disk.openToRead(file);
+          try (ReadableFile in = disk.openToRead(file);
               FileHandle out = disk.openToWrite(copy)) {
             for (ByteRanges.ByteRange range : all) {
               in.copy(range.from(), range.to(), out, range.from() - start);
             }
-            out.force();
+            out.fsync();
           }
         };
     String suffix = start == 0 ? "" : ".from-" + start;
@@ -133,7 +134,7 @@ final class RollbackBackups {
     for (int tries = 1; ; tries++) {
       try {
         writer.writeTo(copy);
-        disk.force(FileLayer.parent(copy));
+        disk.fsyncIfPresent(FileLayer.parent(copy));
         return copy;
       } catch (IOException e) {
         disk.delete(copy);
@@ -164,7 +165,7 @@ final class RollbackBackups {
       path = directory.resolve(taken.size() + "-" + last.substring(0, end) + suffix);
     }
     directories.add(directory);
-    disk.makeDirectories(FileLayer.parent(path), FileLayer.PRIVATE_DIRECTORY);
+    disk.makeDirectoriesDurably(FileLayer.parent(path), FileLayer.PRIVATE_DIRECTORY);
     taken.add(path);
     return path;
   }

@@ -2,11 +2,11 @@ package io.dogear.files.rollback;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JobLocation;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -74,8 +74,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
       return;
     }
     Deque<FileRecord> rows = new ArrayDeque<>(FileRecord.decode(stored));
-    byte[] progress = disk.readAll(area.resolve(PROGRESS));
-    List<FileRecord> done = FileRecord.decode(progress == null ? new byte[0] : progress);
+    List<FileRecord> done = FileRecord.readAll(disk, area.resolve(PROGRESS));
     RollbackPlan plan;
     try {
       plan = read(rows, location);
@@ -177,7 +176,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
       try (FileHandle progress = disk.openToWrite(workArea(directory).resolve(PROGRESS))) {
         byte[] row = new FileRecord('N', i + 1L).encode();
         progress.write(0, row, row.length);
-        progress.force();
+        progress.fsync();
       }
     }
     if (history == null) {
@@ -187,7 +186,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
     }
     if (!steps.isEmpty()) {
       disk.delete(workArea(directory).resolve(PLAN));
-      disk.force(workArea(directory));
+      disk.fsyncIfPresent(workArea(directory));
     }
   }
 

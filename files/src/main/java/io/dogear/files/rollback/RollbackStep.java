@@ -3,10 +3,10 @@ package io.dogear.files.rollback;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.FileRecord;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Deque;

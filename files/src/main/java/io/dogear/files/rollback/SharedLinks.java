@@ -2,10 +2,10 @@ package io.dogear.files.rollback;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.FileStamp;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

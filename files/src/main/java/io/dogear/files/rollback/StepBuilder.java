@@ -3,11 +3,11 @@ package io.dogear.files.rollback;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.ByteSource;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
+import io.dogear.files.format.ByteRanges;
+import io.dogear.store.disk.ByteSource;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -118,7 +118,7 @@ final class StepBuilder {
     PlannedFile file = node.file;
     FileStatus status = file.status;
     if (node.path == null) {
-      disk.makeDirectories(staging, FileLayer.PRIVATE_DIRECTORY);
+      disk.makeDirectoriesDurably(staging, FileLayer.PRIVATE_DIRECTORY);
       Path staged = staging.resolve("new-" + waiting.size());
       Path twin = stagedFiles.putIfAbsent(file, staged);
       if (twin != null) {
@@ -128,11 +128,11 @@ final class StepBuilder {
           disk.writeFile(staged, content, file.content.length());
         }
         disk.setAttributes(staged, file.mode, file.modified);
-        disk.force(staged);
+        disk.fsyncIfPresent(staged);
       } else {
         disk.makeSymbolicLink(staged, node.target);
       }
-      disk.force(staging);
+      disk.fsyncIfPresent(staging);
       waiting.put(node, staged);
     } else if (status != null
         && (file.changesContent()
@@ -150,7 +150,7 @@ final class StepBuilder {
     Path name = node.diskParent == null ? destination : requireNonNull(node.path);
     Path nearby = node.diskParent == null ? FileLayer.parent(path) : nearestFixedDirectory(node);
     // The step will rely on what the file holds now, also after a loss of power.
-    disk.force(path);
+    disk.fsyncIfPresent(path);
     ByteRanges appended = file.appended;
     ByteRanges lost = new ByteRanges();
     if (appended != null && !appended.isEmpty()) {
@@ -225,7 +225,7 @@ final class StepBuilder {
     } else if (status.links() > lostNames.getOrDefault(node.file, 0) && !node.file.isCreated()) {
       // The file lives on under another name, and a link among the kept files would count as one
       // more.
-      disk.makeDirectories(staging, FileLayer.PRIVATE_DIRECTORY);
+      disk.makeDirectoriesDurably(staging, FileLayer.PRIVATE_DIRECTORY);
       long any = MoveStep.ANY;
       steps.add(new MoveStep(path, staging.resolve("link-" + steps.size()), any, any, false));
     } else {

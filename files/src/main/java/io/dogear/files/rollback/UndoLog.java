@@ -4,15 +4,15 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.files.disk.ByteRanges;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileType;
 import io.dogear.files.format.AttemptHistory;
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.format.SegmentReader;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

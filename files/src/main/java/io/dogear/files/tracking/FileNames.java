@@ -1,10 +1,10 @@
 package io.dogear.files.tracking;
 
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.FileName;
-import io.dogear.store.IoRetry;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
+import io.dogear.store.disk.IoRetry;
+import io.dogear.store.disk.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

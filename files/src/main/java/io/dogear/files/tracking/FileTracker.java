@@ -2,15 +2,16 @@ package io.dogear.files.tracking;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileType;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.FileName;
+import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoObserver;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileType;
+import io.dogear.store.disk.LocalFiles;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;

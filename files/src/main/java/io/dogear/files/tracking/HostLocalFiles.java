@@ -1,7 +1,7 @@
 package io.dogear.files.tracking;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.LocalFiles;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

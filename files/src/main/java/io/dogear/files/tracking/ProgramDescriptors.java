@@ -1,9 +1,10 @@
 package io.dogear.files.tracking;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.LocalFiles;
+import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.journal.ProgramOutput;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.LocalFiles;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.lang.ref.WeakReference;

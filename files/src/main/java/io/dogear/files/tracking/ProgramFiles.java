@@ -7,9 +7,6 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
@@ -19,10 +16,14 @@ import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoHooks;
 import io.dogear.files.jdk.IoReachability;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import java.io.FileDescriptor;
@@ -47,6 +48,7 @@ public final class ProgramFiles implements Stateful {
   private final Path directory;
   private final int rank;
   private final int ranks;
+  private final ResourceObserver resources;
   private final Consumer<RestartRefusedException> refuse;
   private final Map<Path, FileUse> open = new HashMap<>();
   private final List<Path> formerDirectories = new CopyOnWriteArrayList<>();
@@ -59,7 +61,7 @@ public final class ProgramFiles implements Stateful {
   private @Nullable UnsavableResources unsavable;
   private volatile @Nullable FileTracker tracker;
   private @Nullable SetUpOutputs setUp;
-  private @Nullable ResourceObserver resources;
+
   private @Nullable String blind;
   private RestartNotes notes = RestartNotes.NONE;
   private boolean inResumedSetUp;
@@ -71,19 +73,20 @@ public final class ProgramFiles implements Stateful {
   /**
    * Journals into a directory that the supervisor has prepared.
    *
+   * @param resources the program's class path, whose files the program may also write
    * @param refuse ends the rank, so that the program can't catch the refusal and go on
    */
   public ProgramFiles(
-      Path directory, int rank, int ranks, Consumer<RestartRefusedException> refuse) {
+      Path directory,
+      int rank,
+      int ranks,
+      ResourceObserver resources,
+      Consumer<RestartRefusedException> refuse) {
     this.directory = directory;
     this.rank = rank;
     this.ranks = ranks;
+    this.resources = resources;
     this.refuse = refuse;
-  }
-
-  /** Connects the program's class path to its files, before any of its classes loads. */
-  public synchronized void follow(ResourceObserver classPath) {
-    resources = classPath;
   }
 
   private void readingResource(Path path) {
@@ -123,14 +126,10 @@ public final class ProgramFiles implements Stateful {
       }
       unsavable = new UnsavableResources();
       FileGuards guards = new FileGuards(home, notes, formerDirectories, state.journal, refuse);
-      ResourceObserver changes = _ -> {};
-      if (resources != null) {
-        changes = resources;
-        resources.reportInputsTo(this::readingResource);
-      }
+      resources.reportInputsTo(this::readingResource);
       started =
           new FileTracker(
-              state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp, changes);
+              state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp, resources);
       try {
         IoHooks.start(started);
       } catch (IOException | RuntimeException | LinkageError e) {
@@ -156,7 +155,7 @@ public final class ProgramFiles implements Stateful {
             new RankJournal(
                 location,
                 journal,
-                new HostLocalFiles(!supervisor.isEmpty() && !supervisor.equals(disk.host())));
+                new HostLocalFiles(!supervisor.isEmpty() && !supervisor.equals(disk.bootId())));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

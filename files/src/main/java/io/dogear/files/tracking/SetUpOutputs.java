@@ -4,17 +4,18 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.FileType;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.RestartNotes;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
+import io.dogear.store.disk.LocalFiles;
+import io.dogear.store.disk.ReadableFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -130,8 +131,8 @@ final class SetUpOutputs {
   /** Null if another rank has destroyed the file already, and so has the copy. */
   private @Nullable Path copy(Path file, long length) {
     Path copy = aside.resolve(Integer.toString(saved.size()));
-    try (FileHandle in = disk.openToRead(file)) {
-      disk.makeDirectories(aside, FileLayer.PRIVATE_DIRECTORY);
+    try (ReadableFile in = disk.openToRead(file)) {
+      disk.makeDirectoriesDurably(aside, FileLayer.PRIVATE_DIRECTORY);
       disk.writeFile(copy, in, length);
       return copy;
     } catch (NoSuchFileException | EOFException e) {
@@ -183,7 +184,7 @@ final class SetUpOutputs {
     FileStatus left = disk.status(name.real());
     makeParent(name);
     ProgramOutput output = journal.opening(name, OpenMode.REPLACE);
-    try (FileHandle in = disk.openToRead(copy);
+    try (ReadableFile in = disk.openToRead(copy);
         FileHandle out = disk.openToWrite(name.real())) {
       examine(name.real(), in, Math.min(length, left == null ? 0 : left.size()), length);
       out.setLength(0);
@@ -216,12 +217,13 @@ final class SetUpOutputs {
               name.namedAbsolutely());
       makeParent(parent);
       journal.names().makingDirectory(parent);
-      disk.makeDirectories(real, 0777);
+      disk.makeDirectoriesDurably(real, 0777);
     }
   }
 
   /** Looks at the start of a log, of which set-up has written this many bytes again. */
-  private void examine(Path file, FileHandle log, long rewritten, long length) throws IOException {
+  private void examine(Path file, ReadableFile log, long rewritten, long length)
+      throws IOException {
     String head = new String(log.read(0, Math.min(length, HEAD_BYTES)), ISO_8859_1);
     if (!requireNonNull(outputs.get(file)).streaming()) {
       return;
@@ -248,7 +250,7 @@ final class SetUpOutputs {
     if (output == null) {
       return;
     }
-    try (FileHandle in = disk.openToRead(file)) {
+    try (ReadableFile in = disk.openToRead(file)) {
       long at = offsets.get();
       for (ByteBuffer part : payload) {
         int bytes = Math.clamp(Math.min(output.length(), in.length()) - at, 0, part.remaining());

@@ -7,6 +7,7 @@ import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
+import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryNotEmptyException;

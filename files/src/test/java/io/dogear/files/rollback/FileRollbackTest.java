@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.FileHandle;
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
@@ -15,6 +13,9 @@ import io.dogear.files.format.JobLocation;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.UnobservedWrites;
+import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
@@ -44,7 +45,7 @@ class FileRollbackTest {
 
   @BeforeEach
   void startTwoRanks() throws IOException {
-    disk.makeDirectories(FILES, 0700);
+    disk.makeDirectoriesDurably(FILES, 0700);
     rollback.startAfresh();
     launch(START);
   }
@@ -166,11 +167,11 @@ class FileRollbackTest {
     disk.setAttributes(HOME.resolve("input"), status.mode(), status.modified());
 
     assertRefused(checkpoint, "the input /project/input has changed");
-    assertThat(rollback.obstacle(checkpoint, true))
+    assertThat(rollback.queries().obstacle(checkpoint, true))
         .isEqualTo("the input /project/input has changed");
 
     user.write("input", OpenMode.REPLACE, 0, "one");
-    assertThat(rollback.obstacle(checkpoint, true)).isNull();
+    assertThat(rollback.queries().obstacle(checkpoint, true)).isNull();
     restart(checkpoint);
     assertThat(disk.describe(HOME)).containsOnlyKeys("", "/input");
   }
@@ -291,7 +292,7 @@ class FileRollbackTest {
     Map<String, String> then = disk.describe(HOME);
     rank(0).append("two", "2");
     Path branch = Path.of("/branch");
-    disk.makeDirectories(branch.resolve("job"), 0755);
+    disk.makeDirectoriesDurably(branch.resolve("job"), 0755);
     disk.setAttributes(branch, 0700, 0);
 
     at(branch, branch.resolve("job/files")).toCheckpoint(checkpoint, FILES);
@@ -437,8 +438,8 @@ class FileRollbackTest {
     rank(0).append("log", "2");
     List<PartSource> after = checkpoint(2);
 
-    assertThat(rollback.obstacle(before, false)).contains("/project/huge", "no room");
-    assertThat(rollback.obstacle(after, false)).isNull();
+    assertThat(rollback.queries().obstacle(before, false)).contains("/project/huge", "no room");
+    assertThat(rollback.queries().obstacle(after, false)).isNull();
     assertRefused(before, "/project/huge: there was no room");
 
     replace(FILES.resolve("ignore"), "/project/huge\n".getBytes(UTF_8));
@@ -502,10 +503,10 @@ class FileRollbackTest {
     PartSource second = checkpoint(2).getFirst();
     restart(first);
 
-    assertThat(rollback.serves(first.getFirst())).isTrue();
-    assertThat(rollback.serves(second)).isFalse();
+    assertThat(rollback.queries().serves(first.getFirst())).isTrue();
+    assertThat(rollback.queries().serves(second)).isFalse();
     rollback.startAfresh();
-    assertThat(rollback.serves(first.getFirst())).isFalse();
+    assertThat(rollback.queries().serves(first.getFirst())).isFalse();
   }
 
   @Test
@@ -540,7 +541,7 @@ class FileRollbackTest {
     FileJournal journal = journals.getFirst();
     rank(0).append("log", "1");
     journal.cut(1, Map.of(), List.of(), new MemoryParts());
-    disk.afterNextForce(
+    disk.afterNextFsync(
         HOME.resolve("log"),
         () -> {
           rank(0).append("log", "2");

@@ -7,6 +7,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
+import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;

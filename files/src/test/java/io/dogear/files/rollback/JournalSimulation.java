@@ -10,6 +10,7 @@ import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
+import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
@@ -92,13 +93,8 @@ final class JournalSimulation {
     boolean twoDisks = random.nextInt(4) == 0;
     this.location =
         new JobLocation(Path.of("/project"), Path.of(twoDisks ? "/disk" : "/project", "job/files"));
-    this.disk =
-        new SimulatedFiles(seed, twoDisks ? Path.of("/disk") : null) {
-          @Override
-          boolean forces(Path file) {
-            return bug != PlantedBug.UNFORCED_JOURNAL || !file.toString().endsWith(".entries");
-          }
-        };
+    this.disk = new SimulatedFiles(seed, twoDisks ? Path.of("/disk") : null);
+    disk.unsynced = bug == PlantedBug.UNFORCED_JOURNAL ? ".*[.]entries" : "";
     this.operations = new RandomOperations(random, !twoDisks);
     disk.faults = this::beforeOperation;
     trace.add("seed " + seed + ", " + ranks + " ranks, " + location);
@@ -184,7 +180,7 @@ final class JournalSimulation {
   }
 
   private void start() throws IOException {
-    disk.makeDirectories(home().resolve("d"), 0755);
+    disk.makeDirectoriesDurably(home().resolve("d"), 0755);
     FileProgram user = new FileProgram(disk, home(), null);
     user.append("input", "given " + operations.text());
     user.append("d/b", "old " + operations.text());
@@ -192,7 +188,7 @@ final class JournalSimulation {
       user.append(RandomOperations.RESULTS, "heading;");
       user.append("grid", "_".repeat(40));
     }
-    disk.makeDirectories(location.journal(), 0700);
+    disk.makeDirectoriesDurably(location.journal(), 0700);
     disk.sync();
     disk.pass(SECOND);
     rollback = new FileRollback(disk, location, _ -> false);
@@ -331,8 +327,8 @@ final class JournalSimulation {
     trace.add("outsider appends to " + name + " " + text.length());
     boolean claimed = bug == PlantedBug.CLAIMED_ROWS && !programs.isEmpty();
     new FileProgram(disk, home(), claimed ? journals.getFirst() : null).append(name, text);
-    disk.force(home().resolve(name));
-    disk.force(home());
+    disk.fsyncIfPresent(home().resolve(name));
+    disk.fsyncIfPresent(home());
     for (SimulatedFiles model :
         Stream.concat(checkpoints.stream().map(SavedState::model), Stream.ofNullable(pending))
             .toList()) {
@@ -513,13 +509,13 @@ final class JournalSimulation {
 
   /** Another job starts from a checkpoint in an empty directory, while this one runs on. */
   private void branch(SavedState from) throws IOException {
-    if (!rollback.gaps().isEmpty()) {
+    if (!rollback.queries().gaps().isEmpty()) {
       return;
     }
     Path other = Path.of("/branch");
     trace.add("branching from " + FileInventory.read(from.parts.getFirst()).number());
     Map<String, String> before = disk.describe(home());
-    disk.makeDirectories(other.resolve("job"), 0755);
+    disk.makeDirectoriesDurably(other.resolve("job"), 0755);
     try {
       new FileRollback(disk, new JobLocation(other, other.resolve("job/files")), _ -> true)
           .toCheckpoint(from.parts, location.journal());
@@ -553,6 +549,6 @@ final class JournalSimulation {
     }
     assertThat(disk.describe(home())).isEqualTo(before);
     disk.deleteTree(other);
-    disk.force(other.getParent());
+    disk.fsyncIfPresent(other.getParent());
   }
 }

@@ -1,7 +1,8 @@
 package io.dogear.files.rollback;
 
-import io.dogear.files.disk.FileStatus;
 import io.dogear.files.journal.OpenMode;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;

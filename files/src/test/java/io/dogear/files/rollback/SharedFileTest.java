@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
+import io.dogear.store.disk.LocalFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

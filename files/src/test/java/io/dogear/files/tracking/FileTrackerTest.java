@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.files.disk.LocalFiles;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.RestartNotes;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.rollback.FileRollback;
+import io.dogear.store.disk.LocalFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,7 +75,7 @@ class FileTrackerTest {
     tracker.makingDirectory(temp);
 
     assertThat(temp.resolve("files/journal").toFile().list()).containsExactly("present");
-    assertThat(rollback().gaps()).isEmpty();
+    assertThat(rollback().queries().gaps()).isEmpty();
   }
 
   @Test

@@ -7,7 +7,7 @@ import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import io.dogear.recovery.check.Run;
 import io.dogear.recovery.check.Verdict;
-import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.disk.PrivateFiles;
 import io.dogear.testkit.JobTest;
 import io.dogear.testkit.Jobs;
 import java.io.IOException;

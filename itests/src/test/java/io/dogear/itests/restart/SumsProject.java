@@ -3,7 +3,7 @@ package io.dogear.itests.restart;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.recovery.check.Job;
-import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

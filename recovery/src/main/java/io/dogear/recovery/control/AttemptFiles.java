@@ -1,5 +1,6 @@
 package io.dogear.recovery.control;
 
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -6,33 +6,18 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
-import io.dogear.store.IoRetry;
-import java.io.FileInputStream;
-import java.io.FileNotFoundException;
+import io.dogear.store.disk.InPlaceFile;
+import io.dogear.store.disk.IoRetry;
+import io.dogear.store.disk.LocalFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.locks.LockSupport;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file that holds the latest value of something, for one writer at a time and any readers.
- *
- * <p>Its space is taken when it is made and it is overwritten in place, so a job can still report
- * that its disk is full. Every access opens the file anew, which is when NFS revalidates its cache.
- * The layout is a length, a CRC32C and that many bytes of JSON; a read that overlaps a write fails
- * the checksum.
- */
+/** A JSON object in an {@link InPlaceFile}, for one writer at a time and any readers. */
 public record ControlFile(Path file) {
-  private static final int HEADER_BYTES = 8;
 
   /** Makes the file if need be, with room for a value of this size. */
   public void reserve(int bytes) throws IOException {
@@ -41,12 +26,7 @@ public record ControlFile(Path file) {
 
   /** One try of {@link #reserve}. */
   public void reserveOnce(int bytes) throws IOException {
-    try (FileChannel channel = PrivateFiles.open(file, StandardOpenOption.APPEND)) {
-      ByteBuffer zeros = ByteBuffer.allocate((int) Math.max(0, bytes - channel.size()));
-      while (zeros.hasRemaining()) {
-        channel.write(zeros);
-      }
-    }
+    contents().reserve(bytes);
   }
 
   /** Makes the file, with its first value. */
@@ -65,14 +45,7 @@ public record ControlFile(Path file) {
    *     here
    */
   public void write(JsonObject value) throws IOException {
-    byte[] text = JsonWriter.string(value).getBytes(UTF_8);
-    ByteBuffer bytes = buffer(HEADER_BYTES + text.length);
-    bytes.putInt(text.length).putInt(checksum(text)).put(text).flip();
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      while (bytes.hasRemaining()) {
-        channel.write(bytes);
-      }
-    }
+    contents().write(JsonWriter.string(value).getBytes(UTF_8));
   }
 
   /**
@@ -108,32 +81,15 @@ public record ControlFile(Path file) {
   }
 
   private @Nullable JsonObject readOnce() throws IOException {
-    try (InputStream in = new FileInputStream(file.toFile())) {
-      ByteBuffer header = buffer(HEADER_BYTES).put(0, in.readNBytes(HEADER_BYTES));
-      // readNBytes allocates as bytes arrive, so a damaged length costs no memory.
-      byte[] text = in.readNBytes(Math.max(0, header.getInt()));
-      return text.length > 0 && checksum(text) == header.getInt()
-          ? JsonParser.object().from(new String(text, UTF_8))
-          : null;
-    } catch (FileNotFoundException e) {
-      // This is thrown for every failure to open.
-      BasicFileAttributes attributes = IoRetry.statOnce(file);
-      if (attributes == null || !attributes.isRegularFile()) {
-        return null;
-      }
-      throw e;
+    byte[] text = contents().read();
+    try {
+      return text == null ? null : JsonParser.object().from(new String(text, UTF_8));
     } catch (JsonParserException e) {
       return null;
     }
   }
 
-  private static ByteBuffer buffer(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
-  private static int checksum(byte[] bytes) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes);
-    return (int) crc.getValue();
+  private InPlaceFile contents() {
+    return new InPlaceFile(LocalFiles.INSTANCE, file);
   }
 }

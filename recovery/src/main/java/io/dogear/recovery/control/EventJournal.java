@@ -6,13 +6,12 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
+import io.dogear.store.disk.LocalFiles;
+import io.dogear.store.disk.SequentialFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,13 +75,16 @@ public final class EventJournal {
     line.put("message", message);
     line.putAll(new TreeMap<>(details));
     ByteBuffer bytes = ByteBuffer.wrap((JsonWriter.string(line) + "\n").getBytes(UTF_8));
-    try (FileChannel channel = PrivateFiles.open(file, StandardOpenOption.APPEND)) {
-      long length = channel.size();
-      channel.write(bytes);
-      if (bytes.hasRemaining()) {
-        channel.truncate(length);
-      } else if (length > MAX_BYTES) {
-        Files.move(file, older(file), StandardCopyOption.REPLACE_EXISTING);
+    try (SequentialFile out = LocalFiles.INSTANCE.open(file, SequentialFile.Mode.APPEND)) {
+      long length = out.length();
+      try {
+        out.write(bytes);
+      } catch (IOException e) {
+        out.truncate(length);
+        throw e;
+      }
+      if (length > MAX_BYTES) {
+        LocalFiles.INSTANCE.rename(file, older(file));
       }
     } catch (IOException e) {
       // A full disk must not end the job. The console and the status still say what matters.

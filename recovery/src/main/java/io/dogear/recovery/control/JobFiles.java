@@ -63,11 +63,6 @@ public record JobFiles(Path directory) {
     return programCopies().resolve("written");
   }
 
-  /** What the job has written into the folder of {@code --output}. */
-  public Path outputLedger() {
-    return directory.resolve("output-ledger");
-  }
-
   /** What the ranks record about the program's own files. */
   public Path fileJournals() {
     return directory.resolve("files");

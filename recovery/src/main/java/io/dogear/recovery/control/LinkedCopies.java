@@ -1,8 +1,10 @@
 package io.dogear.recovery.control;
 
-import io.dogear.files.disk.FileLayer;
-import io.dogear.files.disk.FileStatus;
-import io.dogear.files.disk.LocalFiles;
+import io.dogear.files.output.JobOutput;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.LocalFiles;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +26,7 @@ public final class LinkedCopies {
         // The user may keep files of their own in the job directory.
         boolean controls =
             job.layout().contains(file)
-                || file.equals(job.outputLedger())
+                || file.equals(JobOutput.ledgerIn(job.directory()))
                 || !directory.equals(job.directory());
         if (controls && status != null && status.isFile() && status.links() > 1) {
           Path draft = directory.resolve(PrivateFiles.randomName());

@@ -1,6 +1,7 @@
 package io.dogear.recovery.control;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.locks.LockSupport;

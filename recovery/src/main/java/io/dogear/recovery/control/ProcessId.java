@@ -3,8 +3,8 @@ package io.dogear.recovery.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.base.host.Host;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Names a process so that no other is mistaken for it, on any host and after any reboot.
  *
- * @param kernel the boot and the pid namespace in which {@code pid} has its meaning
+ * @param kernel the {@link Host#processSpace} in which {@code pid} has its meaning
  * @param startTicks when it started, in the kernel's ticks since that boot
  */
 public record ProcessId(String host, String kernel, long pid, long startTicks) {
@@ -85,16 +85,10 @@ public record ProcessId(String host, String kernel, long pid, long startTicks) {
   }
 
   private static ProcessId identify() {
-    try {
-      String boot = read("/proc/sys/kernel/random/boot_id");
-      return new ProcessId(
-          read("/proc/sys/kernel/hostname"),
-          boot + " " + Files.readSymbolicLink(Path.of("/proc/self/ns/pid")),
-          ProcessHandle.current().pid(),
-          Long.parseLong(Objects.requireNonNull(stat("self"))[START_TICKS]));
-    } catch (IOException e) {
-      throw new UncheckedIOException("Dogear needs Linux's /proc", e);
-    }
+    Host host = Host.current();
+    long startTicks = Long.parseLong(Objects.requireNonNull(stat("self"))[START_TICKS]);
+    return new ProcessId(
+        host.name(), host.processSpace(), ProcessHandle.current().pid(), startTicks);
   }
 
   /** The fields after the command's name, which may itself hold spaces and brackets. */

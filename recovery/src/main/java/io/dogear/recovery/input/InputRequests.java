@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.thread.DogearThread;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,15 +1,15 @@
 package io.dogear.recovery.launch;
 
+import io.dogear.files.output.RankOutput;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
-import io.dogear.recovery.output.RankOutput;
 import io.dogear.recovery.rank.RankArguments;
 import io.dogear.store.Checkpoint;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;

@@ -1,8 +1,8 @@
 package io.dogear.recovery.rank;
 
 import io.dogear.recovery.control.Lease;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
+import io.dogear.store.disk.PrivateFiles;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 

@@ -9,6 +9,7 @@ import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.ckpt.runtime.ImageSource;
 import io.dogear.ckpt.runtime.MpiProgramHost;
+import io.dogear.files.output.RankOutput;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.ClassHashes;
 import io.dogear.image.JvmImage;
@@ -23,7 +24,6 @@ import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.input.RankInput;
-import io.dogear.recovery.output.RankOutput;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankStore;
@@ -165,8 +165,9 @@ public final class RankMain implements RankHost, RankClocks.Owner {
             assignment.job().fileJournals(),
             placement.rank(),
             assignment.ranks(),
+            program.loader().resources(),
             refusal -> fate.couldNotStart(refusal, true));
-    files.follow(program.loader().resources());
+
     program
         .loader()
         .resources()

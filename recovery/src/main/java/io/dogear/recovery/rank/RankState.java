@@ -2,10 +2,10 @@ package io.dogear.recovery.rank;
 
 import io.dogear.ckpt.clock.RankClocks;
 import io.dogear.ckpt.cut.StateSource;
+import io.dogear.files.output.RankOutput;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.messaging.call.Call;
 import io.dogear.recovery.input.RankInput;
-import io.dogear.recovery.output.RankOutput;
 import io.dogear.store.part.PartSink;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -152,7 +152,7 @@ final class CheckpointCatalog {
   /** One that an earlier run left must not make this run's journal grow for ever. */
   private boolean needsFileJournal(CheckpointEntry entry) {
     try {
-      return files.serves(entry.open().parts(0));
+      return files.queries().serves(entry.open().parts(0));
     } catch (DamagedDataException e) {
       // The user may put its files back, and the journal would be gone.
       return true;

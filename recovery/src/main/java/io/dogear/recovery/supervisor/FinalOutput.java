@@ -1,12 +1,13 @@
 package io.dogear.recovery.supervisor;
 
-import io.dogear.recovery.output.RankOutput;
-import io.dogear.store.IoRetry;
+import io.dogear.files.output.RankOutput;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.FileType;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +46,9 @@ final class FinalOutput {
 
   private static AttemptOutcome force(Path path, Fsync fsync) {
     try {
-      BasicFileAttributes attributes = IoRetry.stat(path);
+      FileStatus status = RetryingFiles.INSTANCE.targetStatus(path);
       // The user may have removed the file, or linked it to a device.
-      if (attributes != null && !attributes.isOther()) {
+      if (status != null && status.type() != FileType.SPECIAL) {
         fsync.force(path);
       }
     } catch (IOException e) {

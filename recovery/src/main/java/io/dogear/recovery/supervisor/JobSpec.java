@@ -14,15 +14,14 @@ import io.dogear.messaging.dialect.MpiUsageScan;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProgramInvocation;
 import io.dogear.recovery.launch.cluster.ShellWords;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -98,7 +97,7 @@ public final class JobSpec {
         JvmImage.checkRolledBack(program, resumed.partsByRank());
       }
       ResumedSettings settings = settingsOf(resumed);
-      PrivateFiles.open(files.keptOptions(), StandardOpenOption.WRITE).close();
+      PrivateFiles.create(files.keptOptions());
       Files.write(files.keptOptions(), settings.kept().toArgumentFile());
       if (!launched) {
         tell(

@@ -10,20 +10,21 @@ import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.LinkedCopies;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Epoch;
-import io.dogear.store.IoRetry;
 import io.dogear.store.JobStore;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.IoRetry;
+import io.dogear.store.disk.PrivateFiles;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -90,9 +91,8 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
 
   private static boolean isUsed(Path path) {
     try {
-      BasicFileAttributes attributes = IoRetry.stat(path);
-      return attributes != null
-          && (attributes.isRegularFile() || !PrivateFiles.listOrThrow(path).isEmpty());
+      FileStatus status = RetryingFiles.INSTANCE.targetStatus(path);
+      return status != null && (status.isFile() || !PrivateFiles.listOrThrow(path).isEmpty());
     } catch (AccessDeniedException e) {
       // The store refuses a directory that is not this user's, and says why.
       return false;

@@ -58,7 +58,7 @@ final class JournalGapMonitor {
   private void look() {
     Set<JournalGap> gaps;
     try {
-      gaps = new LinkedHashSet<>(files.gaps());
+      gaps = new LinkedHashSet<>(files.queries().gaps());
     } catch (UncheckedIOException | DamagedDataException e) {
       // The next look may fare better, and a restart reads the gaps for itself.
       return;

@@ -7,7 +7,7 @@ import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramCopy;
 import io.dogear.image.loader.ProgramLoadException;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.PrivateFiles;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

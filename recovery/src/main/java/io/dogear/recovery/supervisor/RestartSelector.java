@@ -3,19 +3,20 @@ package io.dogear.recovery.supervisor;
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.files.output.JobOutput;
+import io.dogear.files.output.OutputRollback;
 import io.dogear.image.ClassHashes;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.launch.Launcher;
-import io.dogear.recovery.output.JobOutput;
-import io.dogear.recovery.output.OutputRollback;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointEntry;
-import io.dogear.store.IoRetry;
+import io.dogear.store.CheckpointLocator;
 import io.dogear.store.SupersededException;
+import io.dogear.store.disk.IoRetry;
+import io.dogear.store.disk.PrivateFiles;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;
 import java.io.IOException;
@@ -101,7 +102,7 @@ final class RestartSelector {
   }
 
   private Checkpoint startFrom(String reference) throws IOException {
-    Checkpoint named = archive.store().locate(reference);
+    Checkpoint named = CheckpointLocator.locate(archive.store(), reference);
     // It can't be fallen back from, so find any damage before the job's files are touched.
     named.verify();
     rollBackTo(named);
@@ -136,7 +137,7 @@ final class RestartSelector {
             .value(COMMAND, settings.subject().command())
             .value(FROM, settings.start().from())
             .done());
-    PrivateFiles.force(mark.file(), archive.job().directory());
+    PrivateFiles.fsync(mark.file(), archive.job().directory());
   }
 
   /**

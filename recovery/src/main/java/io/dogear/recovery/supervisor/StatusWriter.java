@@ -6,7 +6,7 @@ import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.Lease;
 import io.dogear.store.Epoch;
-import io.dogear.store.IoRetry;
+import io.dogear.store.disk.IoRetry;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

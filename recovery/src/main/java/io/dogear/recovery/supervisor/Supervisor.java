@@ -3,22 +3,22 @@ package io.dogear.recovery.supervisor;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.clock.JobClock;
+import io.dogear.files.output.JobOutput;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobStatus;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
-import io.dogear.recovery.output.JobOutput;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.Epoch;
-import io.dogear.store.IoRetry;
 import io.dogear.store.SupersededException;
+import io.dogear.store.disk.IoRetry;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -324,7 +324,7 @@ public final class Supervisor implements AutoCloseable {
       return new AttemptOutcome.Lost(
           RestartPolicy.FAILED, "the ranks finished, but their files did not reach the disk: " + e);
     }
-    return FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::force);
+    return FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::fsync);
   }
 
   private void stopFor(int signal) {

@@ -4,7 +4,7 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.files.tracking.FileDescriptors;
+import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.image.adapter.Adapter;
 import java.io.FileDescriptor;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.files.format.FileUse;
-import io.dogear.files.tracking.FileDescriptors;
+import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.tracking.FileNames;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;

@@ -1,12 +1,9 @@
 package io.dogear.messaging.transport.foreign;
 
+import io.dogear.base.host.Host;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -41,7 +38,7 @@ public final class ClusterTransport implements Transport {
    */
   ClusterTransport(MpiLibrary mpi, boolean sharedMemory) {
     int rank = mpi.rank();
-    List<String> hosts = mpi.exchange(hostIdentity());
+    List<String> hosts = mpi.exchange(Host.descriptorSpace());
     int[] local =
         IntStream.range(0, mpi.size()).filter(r -> hosts.get(r).equals(hosts.get(rank))).toArray();
     this.localRanks = local.length;
@@ -93,18 +90,6 @@ public final class ClusterTransport implements Transport {
   /** How many beats have come from one of the {@link #watched}. Any thread may ask. */
   public long beatsFrom(int peer) {
     return heartbeats.heard(watched.indexOf(peer));
-  }
-
-  /** The same for processes that can reach each other's open files, which a name does not prove. */
-  private static String hostIdentity() {
-    try {
-      return Files.readString(Path.of("/proc/sys/kernel/hostname"))
-          + Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
-          + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"))
-          + Files.readSymbolicLink(Path.of("/proc/self/ns/user"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   @Override

@@ -7,7 +7,6 @@ import io.dogear.messaging.transport.foreign.MpiFamily;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.EventJournal;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.launch.Launcher;
@@ -15,10 +14,10 @@ import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.rank.ClusterLink;
 import io.dogear.store.Checkpoint;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,7 +77,7 @@ public final class ClusterLauncher implements Launcher {
     }
     LauncherKind kind = site.command.kind;
     int ranks = assignment.ranks();
-    PrivateFiles.open(files.environmentDigests(), StandardOpenOption.WRITE).close();
+    PrivateFiles.create(files.environmentDigests());
     Files.write(files.environmentDigests(), SupervisorEnvironment.digests(System.getenv()));
     List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())), files);
     // An mpirun sends SIGTERM as it cleans up after a failure, which is no request to stop.

@@ -3,8 +3,8 @@ package io.dogear.recovery.launch.cluster;
 import static io.dogear.recovery.launch.cluster.ShellWords.quote;
 
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.launch.RankJvm;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

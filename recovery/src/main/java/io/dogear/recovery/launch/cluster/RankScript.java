@@ -5,14 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.PrivateFiles;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.rank.ClusterLink;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +54,7 @@ record RankScript(AttemptFiles files) {
             body());
     PrivateFiles.makeDirectories(exitDirectory());
     Path script = files.directory().resolve("rank.sh");
-    PrivateFiles.open(script, StandardOpenOption.WRITE).close();
+    PrivateFiles.create(script);
     return List.of("/bin/sh", Files.writeString(script, text).toString());
   }
 

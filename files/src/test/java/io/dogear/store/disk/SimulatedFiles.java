@@ -1,0 +1,1 @@
+../../../../../../../../store/src/test/java/io/dogear/store/disk/SimulatedFiles.java

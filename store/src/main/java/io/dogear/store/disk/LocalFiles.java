@@ -1,0 +1,292 @@
+package io.dogear.store.disk;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.dogear.base.host.Host;
+import io.dogear.base.jdk.NativeFiles;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The real file systems of this host. Each operation is tried once; see {@link RetryingFiles}. */
+public sealed class LocalFiles implements FileLayer permits RetryingFiles {
+  /** The instance whose clock orders everything that this process journals. */
+  public static final LocalFiles INSTANCE = new LocalFiles();
+
+  /**
+   * These file systems overwrite in place, so a full disk can't fault a store into an allocated
+   * page.
+   */
+  private static final Set<String> MAPPABLE = Set.of("ext2", "ext3", "ext4", "tmpfs", "xfs");
+
+  private static final Set<String> OTHER_LOCAL = Set.of("btrfs", "f2fs", "overlay", "ramfs", "zfs");
+  private static final int PRIVATE_FILE = 0600;
+  private static final int TYPE_BITS = 0xf000;
+  private static final int PERMISSION_BITS = 0xfff;
+  private static final int MAX_LINKS = 40;
+
+  private final RollbackLocks locks = new RollbackLocks();
+  private final AtomicLong lastTime = new AtomicLong();
+  private final Map<Long, String> typeByDevice = new ConcurrentHashMap<>();
+
+  LocalFiles() {}
+
+  @Override
+  public long now() {
+    Instant now = Instant.now();
+    long nanos = now.getEpochSecond() * 1_000_000_000 + now.getNano();
+    long last;
+    do {
+      last = lastTime.get();
+    } while (!lastTime.compareAndSet(last, Math.max(last + 1, nanos)));
+    return Math.max(last + 1, nanos);
+  }
+
+  @Override
+  public String bootId() {
+    return Host.current().bootId();
+  }
+
+  @Override
+  public @Nullable FileStatus status(Path path) throws IOException {
+    return stat(path, NOFOLLOW_LINKS);
+  }
+
+  @Override
+  public @Nullable FileStatus targetStatus(Path path) throws IOException {
+    return stat(path);
+  }
+
+  private @Nullable FileStatus stat(Path path, LinkOption... options) throws IOException {
+    Map<String, Object> all;
+    try {
+      all =
+          Files.readAttributes(path, "unix:mode,size,lastModifiedTime,dev,ino,nlink,uid", options);
+    } catch (NoSuchFileException e) {
+      return null;
+    } catch (FileSystemException e) {
+      // Java has no exception for ENOTDIR, which also means that nothing is there.
+      Path parent = path.toAbsolutePath().getParent();
+      FileStatus above = parent == null ? null : stat(parent);
+      if (above == null || !above.isDirectory()) {
+        return null;
+      }
+      throw e;
+    }
+    int mode = (int) requireNonNull(all.get("mode"));
+    FileType type =
+        switch (mode & TYPE_BITS) {
+          case 0x8000 -> FileType.FILE;
+          case 0x4000 -> FileType.DIRECTORY;
+          case 0xa000 -> FileType.SYMBOLIC_LINK;
+          default -> FileType.SPECIAL;
+        };
+    return new FileStatus(
+        type,
+        (long) requireNonNull(all.get("size")),
+        ((FileTime) requireNonNull(all.get("lastModifiedTime"))).to(NANOSECONDS),
+        mode & PERMISSION_BITS,
+        (long) requireNonNull(all.get("dev")),
+        (long) requireNonNull(all.get("ino")),
+        (int) requireNonNull(all.get("nlink")),
+        (int) requireNonNull(all.get("uid")));
+  }
+
+  @Override
+  public Path realPath(Path path) throws IOException {
+    Path rest = path;
+    for (int links = 0; links < MAX_LINKS; links++) {
+      try {
+        return rest.toRealPath();
+      } catch (FileSystemException e) {
+        if (!(e instanceof NoSuchFileException) && targetStatus(rest) != null) {
+          throw e;
+        }
+      }
+      Path real = realPath(FileLayer.parent(rest)).resolve(rest.getFileName()).normalize();
+      if (!Files.isSymbolicLink(real)) {
+        return real;
+      }
+      rest = real.resolveSibling(readLink(real));
+    }
+    throw new FileSystemException(path.toString(), null, "has too many symbolic links");
+  }
+
+  @Override
+  public List<String> list(Path directory) throws IOException {
+    List<String> names = new ArrayList<>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+      for (Path entry : entries) {
+        names.add(String.valueOf(entry.getFileName()));
+      }
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (DirectoryIteratorException e) {
+      throw requireNonNull(e.getCause());
+    }
+    Collections.sort(names);
+    return names;
+  }
+
+  @Override
+  public String readLink(Path link) throws IOException {
+    return Files.readSymbolicLink(link).toString();
+  }
+
+  @Override
+  public ReadableFile openToRead(Path file) throws IOException {
+    return new ChannelFile(FileChannel.open(file));
+  }
+
+  @Override
+  public SequentialFile open(Path file, SequentialFile.Mode mode) throws IOException {
+    Set<OpenOption> options =
+        switch (mode) {
+          case CREATE -> Set.of(CREATE_NEW, WRITE);
+          case APPEND -> Set.of(CREATE, APPEND);
+          case OVERWRITE -> Set.of(WRITE);
+        };
+    return new ChannelFile(FileChannel.open(file, options, permissions(PRIVATE_FILE)));
+  }
+
+  @Override
+  public FileHandle openToWrite(Path file) throws IOException {
+    RandomAccessFile locked = locks.descriptor(file);
+    return locked != null
+        ? new LocalHandle(locked, true)
+        : new LocalHandle(new RandomAccessFile(file.toFile(), "rw"), false);
+  }
+
+  @Override
+  public Closeable lock(SortedSet<Path> files) throws IOException {
+    return locks.lock(files);
+  }
+
+  @Override
+  public FileHandle openLog(Path file) throws IOException {
+    return MAPPABLE.contains(fileSystemType(FileLayer.parent(file)))
+        ? new MappedHandle(file)
+        : openToWrite(file);
+  }
+
+  @Override
+  public void makeDirectory(Path directory, int mode) throws IOException {
+    Files.createDirectory(directory, permissions(mode));
+  }
+
+  private static FileAttribute<?> permissions(int mode) {
+    char[] letters = "rwxrwxrwx".toCharArray();
+    for (int bit = 0; bit < letters.length; bit++) {
+      letters[bit] = (mode & (0400 >> bit)) == 0 ? '-' : letters[bit];
+    }
+    return PosixFilePermissions.asFileAttribute(
+        PosixFilePermissions.fromString(new String(letters)));
+  }
+
+  @Override
+  public void makeSymbolicLink(Path link, String target) throws IOException {
+    Files.createSymbolicLink(link, Path.of(target));
+  }
+
+  @Override
+  public void makeHardLink(Path link, Path existing) throws IOException {
+    Files.createLink(link, existing);
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    Files.move(from, to, ATOMIC_MOVE);
+  }
+
+  @Override
+  public void delete(Path path) throws IOException {
+    Files.deleteIfExists(path);
+  }
+
+  @Override
+  public void setAttributes(Path path, int mode, long modified) throws IOException {
+    // A program may write to another user's file, but only the owner may set these.
+    int user = NativeFiles.effectiveUserId();
+    if (Files.getAttribute(path, "unix:uid").equals(user) || user == 0) {
+      Files.setLastModifiedTime(path, FileTime.from(modified, NANOSECONDS));
+      Files.setAttribute(path, "unix:mode", mode);
+    }
+  }
+
+  @Override
+  public void fsync(Path path) throws IOException {
+    try (ChannelFile file = new ChannelFile(openToSync(path))) {
+      file.fsync();
+    }
+  }
+
+  FileChannel openToSync(Path path) throws IOException {
+    return FileChannel.open(path);
+  }
+
+  @Override
+  public long freeBytes(Path path) {
+    File file = path.toFile();
+    return file.getTotalSpace() == 0 ? Long.MAX_VALUE : file.getUsableSpace();
+  }
+
+  @Override
+  public boolean isLocal(Path directory) throws IOException {
+    String type = fileSystemType(directory);
+    return MAPPABLE.contains(type) || OTHER_LOCAL.contains(type);
+  }
+
+  private String fileSystemType(Path directory) throws IOException {
+    long device = (long) Files.getAttribute(directory, "unix:dev");
+    String type = typeByDevice.get(device);
+    if (type == null) {
+      try {
+        type = Files.getFileStore(directory).type();
+      } catch (IOException e) {
+        if (IoRetry.isDiskFault(e)) {
+          throw e;
+        }
+        // This process's table of mounts lacks a file system that it reaches through /proc or a
+        // chroot.
+        type = "";
+      }
+      typeByDevice.put(device, type);
+    }
+    return type;
+  }
+
+  @Override
+  public Map<Path, Long> otherWriters(Set<Path> files) throws IOException {
+    return WritingProcesses.of(files);
+  }
+}

@@ -1,0 +1,71 @@
+package io.dogear.store.disk;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The real file systems, with an {@link IoRetry} around the operations that the job directory
+ * needs. Writes and fsyncs are never repeated. If a change took effect although it reported a
+ * failure, its retry fails for good, as the first try would have.
+ *
+ * <p>The journal does not use this class for the program's paths. Errors are normal there, and
+ * outside an English locale each error would stop the program for five seconds.
+ */
+public final class RetryingFiles extends LocalFiles {
+  public static final RetryingFiles INSTANCE = new RetryingFiles();
+
+  private RetryingFiles() {}
+
+  @Override
+  public @Nullable FileStatus status(Path path) throws IOException {
+    return IoRetry.<@Nullable FileStatus>call(() -> super.status(path));
+  }
+
+  @Override
+  public @Nullable FileStatus targetStatus(Path path) throws IOException {
+    return IoRetry.<@Nullable FileStatus>call(() -> super.targetStatus(path));
+  }
+
+  @Override
+  public List<String> list(Path directory) throws IOException {
+    return IoRetry.call(() -> super.list(directory));
+  }
+
+  @Override
+  public ReadableFile openToRead(Path file) throws IOException {
+    return new RetryingReader(() -> super.openToRead(file));
+  }
+
+  @Override
+  public SequentialFile open(Path file, SequentialFile.Mode mode) throws IOException {
+    return IoRetry.call(() -> super.open(file, mode));
+  }
+
+  @Override
+  public void makeDirectory(Path directory, int mode) throws IOException {
+    IoRetry.run(() -> super.makeDirectory(directory, mode));
+  }
+
+  @Override
+  public void makeHardLink(Path link, Path existing) throws IOException {
+    IoRetry.run(() -> super.makeHardLink(link, existing));
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    IoRetry.run(() -> super.rename(from, to));
+  }
+
+  @Override
+  public void delete(Path path) throws IOException {
+    IoRetry.run(() -> super.delete(path));
+  }
+
+  @Override
+  FileChannel openToSync(Path path) throws IOException {
+    return IoRetry.call(() -> super.openToSync(path));
+  }
+}
