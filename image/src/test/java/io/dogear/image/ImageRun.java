@@ -134,7 +134,7 @@ public final class ImageRun {
                     loggedBefore + lines.size());
               }
               last[0] = call;
-              return true;
+              return SafepointHandler.Next.PROCEED_ARMED;
             });
     if (from == null) {
       image[0] = new JvmImage(program, surroundings, true);

@@ -22,7 +22,12 @@ public final class AgentThread {
 
   /** Starts the thread. An agent that needs {@link #wake} is made after its thread. */
   public void start(Agent agent) {
-    Thread made = owner.newThread(role, () -> run(agent));
+    start(agent, 0);
+  }
+
+  /** Starts the thread, with a pause before the agent's first step. */
+  public void start(Agent agent, long firstIdleNanos) {
+    Thread made = owner.newThread(role, () -> run(agent, firstIdleNanos));
     thread = made;
     made.start();
   }
@@ -32,8 +37,8 @@ public final class AgentThread {
     LockSupport.unpark(thread);
   }
 
-  private static void run(Agent agent) {
-    for (long idleNanos; (idleNanos = step(agent)) != Agent.DONE; ) {
+  private static void run(Agent agent, long firstIdleNanos) {
+    for (long idleNanos = firstIdleNanos; idleNanos != Agent.DONE; idleNanos = step(agent)) {
       // A program may interrupt every thread that it finds, and that would end each wait at once.
       boolean _ = Thread.interrupted();
       LockSupport.parkNanos(idleNanos);

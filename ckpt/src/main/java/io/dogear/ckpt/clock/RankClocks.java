@@ -1,5 +1,7 @@
 package io.dogear.ckpt.clock;
 
+import io.dogear.ckpt.cut.CutParticipant;
+import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.store.part.PartSink;
@@ -8,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Sets a rank's clock and usage counters as the rank starts, and saves them at each cut. */
-public final class RankClocks {
+public final class RankClocks implements CutParticipant {
   /** The host of a rank must be an owner: that is how the stand-ins find the rank's clocks. */
   public interface Owner {
     /** The rank's clocks, or null until they have been set. */
@@ -46,8 +48,8 @@ public final class RankClocks {
                 TimeUnit.NANOSECONDS.toMillis(job.wallNanos()));
   }
 
-  /** Writes the clocks, once the program can read them no more before the cut. */
-  public void save(PartSink parts) {
+  @Override
+  public void save(long checkpoint, Call call, PartSink parts) {
     new SavedClocks(rank.nanoTime() - leadNanos, leadNanos, counters.read()).write(parts);
   }
 

@@ -5,7 +5,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
-import io.dogear.ckpt.cut.Checkpointer;
+import io.dogear.ckpt.cut.CheckpointAgent;
 import io.dogear.image.environment.CheckpointHooks;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -28,26 +28,15 @@ import org.jspecify.annotations.Nullable;
  * one.
  */
 public final class CracResources implements CheckpointHooks {
-  /** The JVM has one, as {@code org.crac} has one global context. */
-  public static final CracResources INSTANCE = new CracResources();
-
   private final List<Reference<Object>> registered = new CopyOnWriteArrayList<>();
 
   /** Those that have been told of a checkpoint but not yet of its end, first to last. */
   private final Deque<Object> suspended = new ArrayDeque<>();
 
   private final List<Throwable> failures = new ArrayList<>();
-  private @Nullable Checkpointer checkpointer;
 
   /** Whether the main thread is inside {@code checkpointRestore}, which reports the failures. */
   private boolean asked;
-
-  CracResources() {}
-
-  /** Says who takes the checkpoints that the program asks for. */
-  public void checkpointWith(Checkpointer newCheckpointer) {
-    checkpointer = newCheckpointer;
-  }
 
   /** Adds a resource. */
   public void register(Resource resource) {
@@ -139,14 +128,10 @@ public final class CracResources implements CheckpointHooks {
    *
    * @return why there is no checkpoint, or nothing if it was committed
    */
-  public List<Throwable> checkpoint() {
-    if (checkpointer == null) {
-      throw new UnsupportedOperationException(
-          "this JVM takes no checkpoints: start it with 'dogear run'");
-    }
+  public List<Throwable> checkpoint(CheckpointAgent agent) {
     asked = true;
     try {
-      checkpointer.checkpointHere(null);
+      agent.checkpointHere(null);
       return List.of();
     } catch (CheckpointDeclinedException e) {
       failures.add(e);

@@ -11,11 +11,11 @@ public interface CheckpointListener {
    */
   void ask(@Nullable String name, long after);
 
-  /** The rank has taken its cut. */
+  /** The rank has taken its cut. The program waits for this call, so it must do no I/O. */
   void cut(long number);
 
-  /** The rank has all bookmarks, and now writes its share. */
-  default void drained(long number) {}
+  /** The rank has all bookmarks, and now writes its share. This call must do no I/O either. */
+  void drained(long number);
 
   /** The rank's share is whole and durable. From now on only the supervisor may delete it. */
   void saved(long number, RankReceipt receipt, CutReport report);
@@ -23,6 +23,6 @@ public interface CheckpointListener {
   /** The rank has given the checkpoint up, and has told the other ranks. */
   void declined(long number, String reason);
 
-  /** A thread failed with the engine in hand, so the rank's messaging can't be trusted any more. */
+  /** One of Dogear's threads has died, or frames were lost, so the rank must not go on. */
   void broken(Thread thread, Throwable cause);
 }

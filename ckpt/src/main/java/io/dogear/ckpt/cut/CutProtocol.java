@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Numbers only rise. News of a higher one ends the checkpoint in hand, and a marker with a lower
  * one is stale.
  *
- * <p>A rank cuts in the first call where it can or, once the program declares its state, at the
- * point that a {@link PointAgreement} picks. All cuts of one checkpoint are of one kind.
+ * <p>A {@link CutPolicy} says where the rank cuts. All cuts of one checkpoint are under one kind of
+ * policy.
  */
 final class CutProtocol implements Marker.Handler {
   /** A number above every checkpoint's: when it has ended, there will be no more. */
@@ -49,7 +49,7 @@ final class CutProtocol implements Marker.Handler {
     DRAINED
   }
 
-  /** What the protocol has done for it. */
+  /** What the protocol asks of its owner, and tells it. */
   interface Effects {
     /** The rank should come to {@link CutProtocol#attempt} soon. */
     void wanted();
@@ -74,21 +74,17 @@ final class CutProtocol implements Marker.Handler {
   private Phase phase = Phase.IDLE;
   private long number;
   private boolean stop;
-  private @Nullable PointAgreement points;
+  private volatile CutPolicy policy;
   private long cutNanos;
   private boolean releasing;
 
   /** The newest checkpoint known to have committed. Bookmarks and ends pass it on. */
   private long committed;
 
-  private String notHere = "";
-  private long triedCall;
-  private long triedNanos;
-  private long firstTriedNanos;
-
   CutProtocol(Engine engine, Effects effects) {
     this.engine = engine;
     this.effects = effects;
+    this.policy = new AnyCallPolicy(engine);
   }
 
   Phase phase() {
@@ -102,43 +98,52 @@ final class CutProtocol implements Marker.Handler {
 
   /** Whether the rank has cut for a checkpoint after which the job is to stop. */
   boolean mustStandStill() {
-    return stop && (phase == Phase.DRAINING || phase == Phase.DRAINED);
+    return stop && hasCut();
+  }
+
+  boolean hasCut() {
+    return phase == Phase.DRAINING || phase == Phase.DRAINED;
   }
 
   /** Whether ranks that have not cut may be waiting for this one to go on from its cut. */
   boolean mayHoldOthersUp(long nowNanos) {
-    return points != null && phase == Phase.DRAINING && nowNanos - cutNanos > DEADLINE_NANOS;
+    return points() != null && phase == Phase.DRAINING && nowNanos - cutNanos > DEADLINE_NANOS;
   }
 
-  /** From now on, cuts only at the points that the program tells the result of. */
+  /** Declares the job: from now on the rank cuts only at the point that all ranks agree on. */
   PointAgreement cutAtPointsOnly() {
-    if (points == null) {
-      points = new PointAgreement(engine);
+    PointAgreement agreement = points();
+    if (agreement == null) {
+      agreement = new PointAgreement(engine);
+      policy = agreement;
       if (!bookmarked.isEmpty() && phase == Phase.WANTED) {
         decline(number, MIXED);
       } else if (phase == Phase.WANTED) {
-        propose(points);
+        beginPolicy();
       }
     }
-    return points;
+    return agreement;
   }
 
-  /** Null while the rank may cut in any call. */
+  /** The policy of a declared job, or null while the rank may cut in any call. */
   @Nullable PointAgreement points() {
-    return points;
+    return policy instanceof PointAgreement agreement ? agreement : null;
   }
 
   /** Whether the rank must not leave the point that it stands at. */
   boolean staysAtPoint() {
-    return phase == Phase.WANTED && points != null && points.mayBeHere();
+    return phase == Phase.WANTED && policy instanceof PointAgreement points && points.mayBeHere();
   }
 
-  private void propose(PointAgreement agreement) {
-    if (committed > 0) {
-      // A proposal ends the checkpoint before it, and may overtake rank 0's news of that one.
-      broadcast(new Marker(END, committed, committed), false);
+  private void beginPolicy() {
+    long proposal = policy.begin();
+    if (proposal != CutPolicy.NO_PROPOSAL) {
+      if (committed > 0) {
+        // A proposal ends the checkpoint before it, and may overtake rank 0's news of that one.
+        broadcast(new Marker(END, committed, committed), false);
+      }
+      broadcast(new Marker(stop ? PROPOSAL_AND_STOP : PROPOSAL, number, proposal), false);
     }
-    broadcast(new Marker(stop ? PROPOSAL_AND_STOP : PROPOSAL, number, agreement.propose()), false);
   }
 
   void request(long wanted, boolean thenStop) {
@@ -147,12 +152,8 @@ final class CutProtocol implements Marker.Handler {
       number = wanted;
       stop = thenStop;
       phase = Phase.WANTED;
-      notHere = "";
-      triedCall = -1;
       effects.wanted();
-      if (points != null) {
-        propose(points);
-      }
+      beginPolicy();
     }
   }
 
@@ -178,45 +179,20 @@ final class CutProtocol implements Marker.Handler {
     if (phase != Phase.WANTED) {
       return;
     }
-    if (points != null) {
-      attemptAtPoint(points, nowNanos);
-      return;
-    }
-    if (call != triedCall) {
-      if (triedCall < 0) {
-        firstTriedNanos = nowNanos;
-      }
-      triedCall = call;
-      triedNanos = nowNanos;
-      try {
-        cut(effects.capture(number));
-        return;
-      } catch (RetryAtNextCallException e) {
-        notHere = String.valueOf(e.getMessage());
-      } catch (CheckpointDeclinedException e) {
-        decline(number, String.valueOf(e.getMessage()));
-        return;
-      }
-    }
-    if (engine.isHolding() && nowNanos - triedNanos > BLOCKED_NANOS) {
-      decline(
-          number, notHere + "; it can't reach a later call without messages sent after the cut");
-    } else if (nowNanos - firstTriedNanos > DEADLINE_NANOS) {
-      decline(number, notHere + "; it reached no better call in time");
-    }
-  }
-
-  private void attemptAtPoint(PointAgreement agreement, long nowNanos) {
-    if (agreement.isDue()) {
+    if (policy.isDue(call, nowNanos)) {
       try {
         cut(effects.capture(number));
         cutNanos = nowNanos;
+        return;
       } catch (CheckpointDeclinedException e) {
-        decline(number, String.valueOf(e.getMessage()));
+        String reason = String.valueOf(e.getMessage());
+        if (!(e instanceof RetryAtNextCallException && policy.retriesAfter(reason))) {
+          decline(number, reason);
+          return;
+        }
       }
-      return;
     }
-    String obstacle = agreement.obstacle(nowNanos);
+    String obstacle = policy.obstacle(nowNanos);
     if (obstacle != null) {
       decline(number, obstacle);
     }
@@ -260,7 +236,7 @@ final class CutProtocol implements Marker.Handler {
       decline(number, "the bookmark from rank " + peer + " is off by " + missingFrames + " frames");
       return;
     }
-    if (phase == Phase.WANTED && points != null && !points.hasProposed(peer)) {
+    if (phase == Phase.WANTED && !policy.agreesWith(peer)) {
       decline(number, MIXED);
       return;
     }

@@ -2,6 +2,7 @@ package io.dogear.ckpt.cut;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.messaging.MpiErrorException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,7 @@ final class PendingDecline {
           "it ran out of memory while it was being saved. " + OutOfMemory.advice(shortage);
       case UncheckedIOException e ->
           "its files could not be written: " + Objects.requireNonNull(e.getCause()).getMessage();
+      case IOException e -> "its files could not be written: " + e.getMessage();
       default -> "saving it failed: " + failure;
     };
   }

@@ -1,7 +1,7 @@
 package io.dogear.ckpt.cut;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.ckpt.log.MessageLog;
+import io.dogear.ckpt.log.TrafficLog;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankReceipt;
@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 final class PendingShare implements Consumer<Traffic> {
   final long number;
   final RankDraft draft;
-  private final MessageLog log;
+  private final TrafficLog log;
   private long pauseNanos;
   private long inFlight;
 
   /** A failure of the log, kept for later so that the engine that feeds it runs on. */
   private @Nullable Throwable logFailure;
 
-  PendingShare(long number, MessageLog log, LongFunction<RankDraft> drafts) {
+  PendingShare(long number, TrafficLog log, LongFunction<RankDraft> drafts) {
     this.number = number;
     this.draft = drafts.apply(number);
     this.log = log;

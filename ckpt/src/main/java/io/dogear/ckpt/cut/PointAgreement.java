@@ -6,14 +6,15 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of its checkpoint points a rank cuts at. Ranks count their points, and all cut at the same.
+ * The policy of a declared job: which of its checkpoint points a rank cuts at. Ranks count their
+ * points, and all cut at the same.
  *
  * <p>A rank that hears of a checkpoint proposes, to all, the first point that it has not left. The
  * target is the highest proposal. A rank leaves a point only if it knows of a higher proposal, so
  * none is ever past the target; and it proposes from inside any call, so waiting for its proposal
  * is never waiting for its progress.
  */
-final class PointAgreement {
+final class PointAgreement implements CutPolicy {
   /** How long a rank stands at a point for proposals, or for its sends to leave. */
   static final long STANDING_NANOS = 10_000_000_000L;
 
@@ -55,8 +56,8 @@ final class PointAgreement {
     return standing;
   }
 
-  /** Begins a new agreement, and returns this rank's proposal. */
-  long propose() {
+  @Override
+  public long begin() {
     proposed.clear();
     proposed.set(engine.rank());
     waitingSince = NEVER;
@@ -69,7 +70,13 @@ final class PointAgreement {
     target = Math.max(target, proposal);
   }
 
-  boolean hasProposed(int peer) {
+  @Override
+  public boolean retriesAfter(String reason) {
+    return false;
+  }
+
+  @Override
+  public boolean agreesWith(int peer) {
     return proposed.get(peer);
   }
 
@@ -79,7 +86,8 @@ final class PointAgreement {
   }
 
   /** Whether the rank stands at the target, and every message that it sent has left it whole. */
-  boolean isDue() {
+  @Override
+  public boolean isDue(long call, long nowNanos) {
     return mayBeHere() && firstSilent() == engine.size() && engine.isIdle();
   }
 
@@ -87,8 +95,8 @@ final class PointAgreement {
     return proposed.nextClearBit(0);
   }
 
-  /** Why a cut that is not due never will be, or null while there is hope. */
-  @Nullable String obstacle(long nowNanos) {
+  @Override
+  public @Nullable String obstacle(long nowNanos) {
     if (!mayBeHere()) {
       return starvation(nowNanos);
     }

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.log;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartWriter;
 import java.io.IOException;
@@ -25,6 +26,7 @@ final class LogSpooler {
   private static final long WAIT_MILLIS = 1000;
 
   private final Path scratch;
+  private final ServiceThreads threads;
   private final long spillBytes;
   private final NativeBatches waiting = new NativeBatches();
   private boolean writing;
@@ -32,7 +34,8 @@ final class LogSpooler {
   private @Nullable PartSink destination;
   private @Nullable Throwable failure;
 
-  LogSpooler(Path scratch, long spillBytes) {
+  LogSpooler(Path scratch, ServiceThreads threads, long spillBytes) {
+    this.threads = threads;
     this.scratch = scratch;
     this.spillBytes = spillBytes;
   }
@@ -123,10 +126,9 @@ final class LogSpooler {
 
   private void startWriting() {
     if (!writing) {
-      Thread thread = new Thread(null, this::write, "dogear-log", 0, false);
+      Thread thread = threads.newThread("log", this::write);
       // Chronicle must find our logging classes, not the program's.
       thread.setContextClassLoader(LogSpooler.class.getClassLoader());
-      thread.setDaemon(true);
       thread.start();
       writing = true;
     }

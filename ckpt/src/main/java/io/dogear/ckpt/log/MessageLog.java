@@ -1,6 +1,7 @@
 package io.dogear.ckpt.log;
 
 import io.dogear.base.encoding.Encoder;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSink;
@@ -11,11 +12,8 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What one rank drains for one checkpoint, in order. It is appended to by one thread at a time,
- * then sealed or discarded. An empty log has no part and costs nothing.
- */
-public final class MessageLog {
+/** A log in a Chronicle Queue. An empty log has no part and costs nothing. */
+public final class MessageLog implements TrafficLog {
   /** The name of the part that holds the log. */
   public static final String PART = "messages";
 
@@ -27,12 +25,12 @@ public final class MessageLog {
   private @Nullable Encoder batch;
 
   /** A log that keeps its queue under this local directory until it is sealed. */
-  public MessageLog(Path scratch) {
-    this(scratch, SPILL_BYTES);
+  public MessageLog(Path scratch, ServiceThreads threads) {
+    this(scratch, threads, SPILL_BYTES);
   }
 
-  MessageLog(Path scratch, long spillBytes) {
-    this.spool = new LogSpooler(scratch, spillBytes);
+  MessageLog(Path scratch, ServiceThreads threads, long spillBytes) {
+    this.spool = new LogSpooler(scratch, threads, spillBytes);
   }
 
   /**
@@ -42,6 +40,7 @@ public final class MessageLog {
    *
    * @throws UncheckedIOException if the scratch space has failed
    */
+  @Override
   public void append(Traffic traffic) {
     // If this fails, the heap is rid of the batch, which may hold a whole large message.
     Encoder open = batch == null ? new Encoder() : batch;
@@ -59,11 +58,12 @@ public final class MessageLog {
    *
    * @throws UncheckedIOException if a disk has failed, or the log was discarded
    */
+  @Override
   public void seal(PartSink parts) {
     spool.finish(batch == null ? new byte[0] : batch.toBytes(), parts);
   }
 
-  /** Gives the log up. Any thread may call this at any time. */
+  @Override
   public void discard() {
     spool.discard();
   }

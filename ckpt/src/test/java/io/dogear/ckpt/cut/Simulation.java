@@ -1,11 +1,6 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.failure.RetryAtNextCallException;
-import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.engine.EagerLimits;
-import io.dogear.messaging.engine.Engine;
-import io.dogear.messaging.engine.Traffic;
 import io.dogear.messaging.transport.SeededNetwork;
 import io.dogear.store.part.MemoryParts;
 import java.util.ArrayList;
@@ -14,11 +9,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 
 /**
- * One whole job on one thread, with every choice drawn from a seed: the production engine, cut
- * protocol and stored formats, under a supervisor that asks, gives up and crashes at random.
+ * One whole job on one thread, with every choice drawn from a seed: the production engine,
+ * checkpoint agent, cut protocol and stored formats, under a supervisor that asks, gives up and
+ * crashes at random.
  */
 final class Simulation {
   private static final long STEP_NANOS = 1_000_000;
@@ -29,7 +24,9 @@ final class Simulation {
     SKIP_THE_DRAIN,
     REPLAY_TWICE,
     COPY_WITHOUT_THE_TYPE_MAP,
-    CONSUME_BEFORE_THE_CUT
+    CONSUME_BEFORE_THE_CUT,
+    HELPER_NEVER_RUNS,
+    WRITER_LOSES_TASKS
   }
 
   /** Something rare that a run went through. */
@@ -48,15 +45,22 @@ final class Simulation {
     REPLAYED_BODY,
     REPLAYED_COLLECTIVE,
     RESUMED_MOVING_MESSAGE,
-    CANCELLED_A_SEND
+    CANCELLED_A_SEND,
+    DRAINED_WHILE_COMPUTING,
+    HELPER_DIED,
+    DECLINED_FOR_MEMORY,
+    DECLINED_FOR_THE_DISK,
+    DECLINED_BEHIND_A_STUCK_DISK,
+    DECLINED_AT_THE_DEADLINE,
+    GIVEN_UP_AT_THE_DEADLINE
   }
 
   final Set<Seen> seen = EnumSet.noneOf(Seen.class);
   private final SplittableRandom random;
-  private final SimulatedProgram script;
-  private final EagerLimits limits;
-  private final Bug bug;
-  private final List<Node> nodes = new ArrayList<>();
+  final SimulatedProgram script;
+  final EagerLimits limits;
+  final Bug bug;
+  private final List<SimulatedRank> nodes = new ArrayList<>();
   private SeededNetwork network;
   private long nowNanos;
   private boolean calm;
@@ -64,8 +68,11 @@ final class Simulation {
 
   // The supervisor.
   private long number;
+  private long numberAtStart;
   private boolean pending;
   private boolean stopping;
+  private boolean halted;
+  private long deadlineNanos;
   private MemoryParts[] shares;
   private int sharesSaved;
   private MemoryParts[] committed;
@@ -114,6 +121,7 @@ final class Simulation {
   private void finish() {
     runUntil(() -> isFinished() && !pending && isQuiet(), "the job never finished");
     DeliveryLedger.audit(script, nodes.stream().map(node -> node.player).toList());
+    nodes.forEach(SimulatedRank::audit);
     for (SimulatedProgram.Mail mail : script.mail.values()) {
       note(nodes.get(mail.sender()).player.sent[mail.id()] < 0, Seen.CANCELLED_A_SEND);
     }
@@ -121,7 +129,11 @@ final class Simulation {
 
   private void runUntil(BooleanSupplier condition, String otherwise) {
     for (long rounds = 0; !condition.getAsBoolean(); rounds++) {
-      DeliveryLedger.require(rounds < 20_000, otherwise);
+      if (rounds == 20_000) {
+        throw new AssertionError(
+            "%s. Checkpoint %d is %s, and the ranks are %s"
+                .formatted(otherwise, number, pending ? "pending" : "over", nodes));
+      }
       for (int i = 0; i < script.ranks; i++) {
         step();
       }
@@ -129,7 +141,7 @@ final class Simulation {
   }
 
   private boolean isFinished() {
-    for (Node node : nodes) {
+    for (SimulatedRank node : nodes) {
       if (!node.player.isFinished()) {
         return false;
       }
@@ -138,13 +150,20 @@ final class Simulation {
   }
 
   private boolean isQuiet() {
-    return network.isQuiet() && nodes.stream().noneMatch(node -> node.engine.hasBacklog());
+    return network.isQuiet() && nodes.stream().allMatch(SimulatedRank::isIdle);
   }
 
   private void step() {
-    nowNanos += STEP_NANOS;
+    // Now and then the whole job is suspended for a while.
+    nowNanos += fails(1000) ? 2500 * STEP_NANOS : STEP_NANOS;
     nodes.get(random.nextInt(nodes.size())).step();
-    if (pending && sharesSaved == nodes.size() && random.nextBoolean()) {
+    if (halted) {
+      crash();
+    } else if (pending && !calm && nowNanos > deadlineNanos) {
+      // A calm job has no deadline, so a checkpoint that only a deadline would end shows as a hang.
+      seen.add(Seen.GIVEN_UP_AT_THE_DEADLINE);
+      end(false);
+    } else if (pending && sharesSaved == nodes.size() && random.nextBoolean()) {
       committed = shares;
       end(true);
       if (stopping || (!calm && random.nextBoolean())) {
@@ -156,7 +175,9 @@ final class Simulation {
   /** Perhaps does something to the job, and says whether it did. */
   private boolean disturb() {
     int roll = random.nextInt(40);
-    if (!pending && roll < 36) {
+    if (roll == 39) {
+      nodes.get(random.nextInt(nodes.size())).askForCheckpoint();
+    } else if (!pending && roll < 36) {
       request(roll < 6);
     } else if (roll == 36) {
       note(pending, Seen.OVERLAPPING_REQUESTS);
@@ -175,24 +196,26 @@ final class Simulation {
     number++;
     pending = true;
     stopping = stop;
+    deadlineNanos = after(100 + random.nextInt(4000));
     shares = new MemoryParts[nodes.size()];
     sharesSaved = 0;
-    for (Node node : nodes) {
+    for (SimulatedRank node : nodes) {
       if (node.engine.rank() == 0 || random.nextInt(8) == 0) {
-        node.protocol.request(number, stop);
+        node.agent.request(number, stop);
       }
     }
   }
 
   private void end(boolean wasCommitted) {
     pending = false;
-    nodes.getFirst().protocol.end(number, wasCommitted);
+    nodes.getFirst().agent.end(number, wasCommitted);
   }
 
   private void crash() {
     note(committed == null, Seen.RESTARTED_FROM_ZERO);
     note(committed != null && restarts > 0, Seen.RESTARTED_TWICE);
     restarts++;
+    halted = false;
     pending = false;
     start();
   }
@@ -201,131 +224,55 @@ final class Simulation {
   private void start() {
     network = new SeededNetwork(script.ranks, random.nextLong());
     nodes.clear();
+    numberAtStart = number;
     for (int rank = 0; rank < script.ranks; rank++) {
-      nodes.add(new Node(new Engine(network.transport(rank), limits)));
+      nodes.add(new SimulatedRank(this, network.transport(rank), random.split()));
       if (committed != null) {
         nodes.getLast().restore(committed[rank]);
       }
     }
   }
 
-  private void note(boolean happened, Seen what) {
+  void note(boolean happened, Seen what) {
     if (happened) {
       seen.add(what);
     }
   }
 
-  private final class Node implements CutProtocol.Effects {
-    final Engine engine;
-    final Player player;
-    final CutProtocol protocol;
-    private final int awkwardness = random.nextInt(4) == 0 ? 60 : 10;
-    private MemoryParts parts;
-    private List<Traffic> log;
-    private int loggedAtCut;
+  long nowNanos() {
+    return nowNanos;
+  }
 
-    Node(Engine engine) {
-      this.engine = engine;
-      this.player = new Player(script, engine);
-      this.protocol = new CutProtocol(engine, this);
-      engine.onMarkers(
-          (peer, marker, missing) -> {
-            protocol.onMarker(peer, marker, missing);
-            if (bug == Bug.CONSUME_BEFORE_THE_CUT) {
-              engine.release(peer);
-            }
-          });
+  /** The time at which each rank will have had about this many more steps. */
+  long after(int steps) {
+    return nowNanos + STEP_NANOS * steps * script.ranks;
+  }
+
+  /** Whether a fault strikes, as it does once in so many chances until the job is left in peace. */
+  boolean fails(int chances) {
+    return !calm && random.nextInt(chances) == 0;
+  }
+
+  void asked(long after) {
+    if (number <= after || number == numberAtStart) {
+      request(false);
     }
+  }
 
-    void step() {
-      note(engine.isHolding(), Seen.HELD_FRAMES);
-      note(player.shortcuts > 0, Seen.RECEIVED_BY_THE_SHORTCUT);
-      if (protocol.mustStandStill() || random.nextInt(4) == 0) {
-        // The program computes or stands still, and at most the helper runs.
-        note(protocol.mustStandStill(), Seen.STOOD_STILL);
-        engine.moveFrames();
-        return;
-      }
-      if (protocol.phase() == CutProtocol.Phase.WANTED) {
-        protocol.attempt(player.call(), nowNanos);
-        loggedAtCut = log == null ? 0 : log.size();
-      }
-      if (!protocol.mustStandStill() && !player.act()) {
-        engine.progress();
-      }
+  void saved(int rank, long checkpoint, MemoryParts share) {
+    if (checkpoint == number && pending) {
+      shares[rank] = share;
+      sharesSaved++;
     }
+  }
 
-    void restore(MemoryParts share) {
-      List<Traffic> logged = StoredRank.load(player, share);
-      for (Traffic traffic : logged) {
-        engine.replay(traffic);
-        noteReplayed(traffic);
-        if (bug == Bug.REPLAY_TWICE && isWhole(traffic)) {
-          engine.replay(traffic);
-        }
-      }
-      if (bug == Bug.COPY_WITHOUT_THE_TYPE_MAP && !logged.isEmpty()) {
-        player.tamper =
-            receive -> {
-              int[] buffer = (int[]) receive.region().buffer();
-              receive.region().bindTarget(buffer, 0, buffer.length, SimulatedLayout.INT);
-            };
-      }
+  void declined(long checkpoint) {
+    if (checkpoint == number && pending) {
+      end(false);
     }
+  }
 
-    private static boolean isWhole(Traffic traffic) {
-      return traffic instanceof Traffic.Head head
-          && head.ticket() == 0
-          && head.bytes().length == head.envelope().totalBytes();
-    }
-
-    private void noteReplayed(Traffic traffic) {
-      note(isWhole(traffic), Seen.REPLAYED_WHOLE_MESSAGE);
-      note(traffic instanceof Traffic.Data, Seen.REPLAYED_PART_OF_A_MESSAGE);
-      note(traffic instanceof Traffic.Signal, Seen.REPLAYED_HANDSHAKE);
-      note(traffic instanceof Traffic.Body, Seen.REPLAYED_BODY);
-      note(traffic instanceof Traffic.Moving, Seen.RESUMED_MOVING_MESSAGE);
-      if (traffic instanceof Traffic.Head head) {
-        note(head.ticket() != 0, Seen.REPLAYED_WAITING_SEND);
-        note(
-            head.envelope().context().equals(ReservedContext.WORLD.context().collective()),
-            Seen.REPLAYED_COLLECTIVE);
-      }
-    }
-
-    @Override
-    public void wanted() {}
-
-    @Override
-    public Consumer<Traffic> capture(long checkpoint) {
-      int roll = calm ? 100 : random.nextInt(100);
-      if (roll == 0) {
-        throw new CheckpointDeclinedException("a socket is open");
-      } else if (roll < awkwardness && !player.isFinished()) {
-        throw new RetryAtNextCallException("inside a stream");
-      }
-      parts = StoredRank.save(player);
-      log = new ArrayList<>();
-      return log::add;
-    }
-
-    @Override
-    public void drained(long checkpoint) {
-      if (checkpoint == number && pending) {
-        StoredRank.saveLog(bug == Bug.SKIP_THE_DRAIN ? log.subList(0, loggedAtCut) : log, parts);
-        shares[engine.rank()] = parts;
-        sharesSaved++;
-      }
-    }
-
-    @Override
-    public void declined(long checkpoint, String reason) {
-      DeliveryLedger.require(!reason.contains("bookmark"), reason);
-      note(engine.isHolding(), Seen.DECLINED_WHILE_HOLDING);
-      pending &= checkpoint != number;
-    }
-
-    @Override
-    public void ended(long checkpoint, boolean wasCommitted) {}
+  void rankHalted() {
+    halted = true;
   }
 }

@@ -54,8 +54,11 @@ class SimulationTest {
     try {
       new Simulation(seed, bug).run();
       return false;
-    } catch (AssertionError | RuntimeException caught) {
+    } catch (AssertionError caught) {
       return true;
+    } catch (RuntimeException crash) {
+      // A crash does not show that the checks work.
+      return false;
     }
   }
 }

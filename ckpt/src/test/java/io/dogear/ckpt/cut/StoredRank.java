@@ -5,6 +5,8 @@ import io.dogear.image.heap.HeapReader;
 import io.dogear.image.heap.HeapWriter;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.store.part.MemoryParts;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.SmallParts;
 import java.util.List;
 
 /** A simulated rank in the production formats. Its log skips only the queue that would hold it. */
@@ -13,14 +15,12 @@ final class StoredRank {
 
   private StoredRank() {}
 
-  static MemoryParts save(Player player) {
-    MemoryParts parts = new MemoryParts();
+  static void save(Player player, PartSink parts) {
     HeapWriter.write(List.of(player), List.of(), parts);
-    return parts;
   }
 
-  static void saveLog(List<Traffic> log, MemoryParts parts) {
-    parts.contents().put(LOG, LogBytes.encode(log));
+  static void saveLog(List<Traffic> log, PartSink parts) {
+    SmallParts.write(parts, LOG, LogBytes.encode(log));
   }
 
   /** Fills a new player, and gives its log. */

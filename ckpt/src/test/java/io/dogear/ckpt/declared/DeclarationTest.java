@@ -3,8 +3,8 @@ package io.dogear.ckpt.declared;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.Declined;
-import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.declared.ThreadJob.Member;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -133,7 +133,7 @@ class DeclarationTest {
           m.send(m.world, 1 - m.id, 17, 1);
         });
     assertThatThrownBy(() -> job.run(3, _ -> {}))
-        .isInstanceOf(Refused.class)
+        .isInstanceOf(RestartRefusedException.class)
         .hasMessageContainingAll(
             "from 2 ranks to 3",
             "rank 1's variable 'seed'",

@@ -203,7 +203,7 @@ class InFlightTest {
     job.run(
         1,
         m ->
-            assertThatThrownBy(() -> m.checkpointer.checkpointHere(null))
+            assertThatThrownBy(() -> m.agent.checkpointHere(null))
                 .hasMessageContaining("use DeclaredState.checkpoint"));
   }
 }

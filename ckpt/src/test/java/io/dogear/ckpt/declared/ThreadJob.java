@@ -2,16 +2,21 @@ package io.dogear.ckpt.declared;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.thread.AgentThread;
+import io.dogear.base.thread.ServiceThreads;
+import io.dogear.ckpt.cut.CheckpointAgent;
 import io.dogear.ckpt.cut.CheckpointListener;
-import io.dogear.ckpt.cut.Checkpointer;
+import io.dogear.ckpt.cut.ConditionWait;
+import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.cut.CutReport;
-import io.dogear.ckpt.cut.PlainWait;
-import io.dogear.ckpt.cut.StateSource;
+import io.dogear.ckpt.cut.ShareWriter;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
 import io.dogear.ckpt.declared.rank.RestoredDeclarations;
 import io.dogear.ckpt.declared.saved.SavedRank;
+import io.dogear.ckpt.log.MessageLog;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
@@ -26,8 +31,10 @@ import io.dogear.messaging.transport.shm.ShmTransport;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankReceipt;
 import io.dogear.store.part.MemoryParts;
+import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.PartWriter;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -41,13 +48,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** A declared job whose ranks are threads, with the real checkpointer and checkpoints in memory. */
+/** A declared job whose ranks are threads, with the real agent and checkpoints in memory. */
 final class ThreadJob {
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
 
   private final Path scratch;
   private final Map<Long, Map<Integer, PartSource>> drafts = new ConcurrentHashMap<>();
-  private final Map<Integer, Checkpointer> checkpointers = new ConcurrentHashMap<>();
+  private final Map<Integer, CheckpointAgent> agents = new ConcurrentHashMap<>();
   final List<String> declines = new CopyOnWriteArrayList<>();
   final List<String> namesAsked = new CopyOnWriteArrayList<>();
   volatile List<PartSource> newest;
@@ -63,7 +70,7 @@ final class ThreadJob {
   /** Runs a program from the newest checkpoint, if any, and returns what each rank threw. */
   List<Throwable> attempt(int ranks, Consumer<Member> program) {
     size = ranks;
-    checkpointers.clear();
+    agents.clear();
     List<PartSource> from = newest;
     if (from != null) {
       SavedRank.requireFit(from, ranks, scratch);
@@ -85,7 +92,7 @@ final class ThreadJob {
               }
               done.countDown();
               member.await(() -> done.getCount() == 0);
-              member.checkpointer.close();
+              member.agent.close();
             });
       }
     }
@@ -103,21 +110,21 @@ final class ThreadJob {
   /** Starts a checkpoint as a timer would, and returns its number. */
   synchronized long request(boolean stop) {
     saved = 0;
-    checkpointers.get(0).request(++number, stop);
+    agents.get(0).request(++number, stop);
     return number;
   }
 
   private synchronized void end(long checkpoint, boolean committed) {
-    checkpointers.get(0).end(checkpoint, committed);
+    agents.get(0).end(checkpoint, committed);
     ended = checkpoint;
   }
 
   /** One rank, as its program sees it. */
-  final class Member implements CheckpointListener {
+  final class Member implements CheckpointListener, CutParticipant {
     final Rank rank;
     final int id;
     final Communicator world;
-    final Checkpointer checkpointer;
+    final CheckpointAgent agent;
     private final long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
     DeclaredState state;
     private DeclaredRank declared;
@@ -127,21 +134,30 @@ final class ThreadJob {
       id = transport.rank();
       world = Communicator.world(id, size);
       rank.liveHandles().replace(null, world);
-      StateSource source = (n, call, parts) -> declared.source().capture(n, call, parts);
-      checkpointer = new Checkpointer(rank, source, this::draft, scratch, this);
-      checkpointers.put(id, checkpointer);
+      ServiceThreads threads = new ServiceThreads(this::broken);
+      AgentThread helper = threads.agentThread("helper");
+      ShareWriter shares =
+          new ShareWriter(
+              List.of(this),
+              this::draft,
+              () -> new MessageLog(scratch, threads),
+              threads.executor("writer"));
+      agent = new CheckpointAgent(rank, shares, this, System::nanoTime, helper::wake);
+      rank.setSafepointHandler(agent);
+      helper.start(agent);
+      agents.put(id, agent);
     }
 
     private void open(List<PartSource> from) {
       RestoredDeclarations inheritance =
           from == null ? null : new RestoredDeclarations(from, id, size, scratch, _ -> {});
-      declared = new DeclaredRank(rank, checkpointer, inheritance, () -> {});
+      declared = new DeclaredRank(rank, agent, inheritance, () -> {});
       state = new DeclaredState(declared);
     }
 
     void await(BooleanSupplier condition) {
       rank.resume(
-          new PlainWait(
+          new ConditionWait(
               "test",
               () -> {
                 assertThat(System.nanoTime() - deadline).as("a rank hangs").isNegative();
@@ -216,6 +232,19 @@ final class ThreadJob {
 
     @Override
     public void cut(long checkpoint) {}
+
+    @Override
+    public void drained(long checkpoint) {}
+
+    @Override
+    public void prepare(long checkpoint, Call call) {
+      declared.declarations().prepare(checkpoint, call);
+    }
+
+    @Override
+    public void save(long checkpoint, Call call, PartSink parts) throws IOException {
+      declared.declarations().save(checkpoint, call, parts);
+    }
 
     @Override
     public void broken(Thread thread, Throwable cause) {

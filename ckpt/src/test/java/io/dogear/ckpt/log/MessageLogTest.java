@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.store.part.MemoryParts;
 import java.io.IOException;
@@ -28,7 +29,9 @@ class MessageLogTest {
   @CsvSource({"1, 0, 8000000", "50000, 16, 8000000", "3000, 9000, 70000", "40, 1500000, 70000"})
   void entriesComeBackInOrderWhetherOrNotTheySpilled(int count, int maxBytes, long spillBytes) {
     List<Traffic> entries = Traffics.draw(count, count, maxBytes);
-    MessageLog log = new MessageLog(scratch, spillBytes);
+    MessageLog log =
+        new MessageLog(
+            scratch, new ServiceThreads(Thread.currentThread().getThreadGroup()), spillBytes);
     entries.forEach(log::append);
     log.seal(parts);
 
@@ -39,7 +42,9 @@ class MessageLogTest {
 
   @Test
   void anEmptyLogHasNoPartAndNeedsNoScratchSpace() {
-    new MessageLog(scratch.resolve("unused")).seal(parts);
+    new MessageLog(
+            scratch.resolve("unused"), new ServiceThreads(Thread.currentThread().getThreadGroup()))
+        .seal(parts);
 
     assertThat(parts.contents()).isEmpty();
     assertThat(read()).isEmpty();
@@ -66,7 +71,8 @@ class MessageLogTest {
 
   @Test
   void aDiscardedLogCleansUpAndCannotBeSealed() {
-    MessageLog log = new MessageLog(scratch, 1);
+    MessageLog log =
+        new MessageLog(scratch, new ServiceThreads(Thread.currentThread().getThreadGroup()), 1);
     Traffics.draw(1, 200, 9000).forEach(log::append);
     assertThat(scratch).isNotEmptyDirectory();
     log.discard();
@@ -78,7 +84,11 @@ class MessageLogTest {
 
   @Test
   void failedScratchSpaceFailsTheLogInsteadOfLosingEntries() throws IOException {
-    MessageLog log = new MessageLog(Files.createFile(scratch.resolve("file")), 1);
+    MessageLog log =
+        new MessageLog(
+            Files.createFile(scratch.resolve("file")),
+            new ServiceThreads(Thread.currentThread().getThreadGroup()),
+            1);
 
     assertThatThrownBy(() -> Traffics.draw(1, 200, 9000).forEach(log::append))
         .isInstanceOf(UncheckedIOException.class);
@@ -96,7 +106,8 @@ class MessageLogTest {
   }
 
   private void write(int count) {
-    MessageLog log = new MessageLog(scratch);
+    MessageLog log =
+        new MessageLog(scratch, new ServiceThreads(Thread.currentThread().getThreadGroup()));
     Traffics.draw(7, count, 40).forEach(log::append);
     log.seal(parts);
   }

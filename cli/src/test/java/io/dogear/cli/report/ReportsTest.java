@@ -9,6 +9,7 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.log.MessageLog;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
@@ -171,7 +172,8 @@ class ReportsTest {
     try (PartWriter part = draft.create("heap")) {
       part.write(new byte[100], 0, 100);
     }
-    MessageLog log = new MessageLog(temp);
+    MessageLog log =
+        new MessageLog(temp, new ServiceThreads(Thread.currentThread().getThreadGroup()));
     Stream.of(inFlight).forEach(log::append);
     log.seal(draft);
     Map<String, String> properties =

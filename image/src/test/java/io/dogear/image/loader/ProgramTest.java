@@ -10,6 +10,7 @@ import io.dogear.image.Programs;
 import io.dogear.image.TestHost;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.call.SafepointHandler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,7 +133,7 @@ class ProgramTest {
             try { Thread.sleep(Long.MAX_VALUE); } catch (InterruptedException e) { log("woken"); }
             """,
             Map.of());
-    Rank rank = ImageRun.newRank(_ -> false);
+    Rank rank = ImageRun.newRank(_ -> SafepointHandler.Next.PROCEED);
     try {
       assertThat(
               logOf(

@@ -9,6 +9,7 @@ import io.dogear.image.Programs;
 import io.dogear.image.TestHost;
 import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.loader.Program;
+import io.dogear.messaging.call.SafepointHandler;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -105,7 +106,7 @@ class CompiledFramesTest {
       ImageRun.newRank(
           _ -> {
             System.out.println(isCompiled() ? references(reader) : "interpreted");
-            return true;
+            return SafepointHandler.Next.PROCEED_ARMED;
           });
       program.start();
     }

@@ -22,6 +22,8 @@ public final class Rank implements Stateful {
   /** A call that has been idle for this many rounds is past spinning, and is watched. */
   private static final int LONG_WAIT_ROUNDS = 256;
 
+  private static final long HOLD_NANOS = 500_000;
+
   private final Engine engine;
   private final EngineLock lock = new EngineLock();
   private final LiveHandles liveHandles = new LiveHandles();
@@ -41,7 +43,12 @@ public final class Rank implements Stateful {
 
   /** A rank whose main thread is the calling one. */
   public Rank(Transport transport) {
-    this.engine = new Engine(transport);
+    this(new Engine(transport), transport);
+  }
+
+  /** As {@link #Rank(Transport)}, with an engine that has been made over that transport. */
+  public Rank(Engine engine, Transport transport) {
+    this.engine = engine;
     this.idler = new IdleStrategy(transport);
   }
 
@@ -185,10 +192,22 @@ public final class Rank implements Stateful {
   }
 
   private void runSafepointHandler(Call call) {
+    while (pollSafepoint(call)) {
+      pause(HOLD_NANOS);
+    }
+  }
+
+  /** Runs the safepoint handler once, and says whether the thread must hold where it is. */
+  public boolean pollSafepoint(Call call) {
     armed = false;
-    if (safepointHandler != null && !closed && safepointHandler.atSafepoint(call)) {
+    SafepointHandler.Next next =
+        safepointHandler == null || closed
+            ? SafepointHandler.Next.PROCEED
+            : safepointHandler.atSafepoint(call);
+    if (next != SafepointHandler.Next.PROCEED) {
       armed = true;
     }
+    return next == SafepointHandler.Next.HOLD;
   }
 
   /** Sets the handler that runs after {@link #arm}. */

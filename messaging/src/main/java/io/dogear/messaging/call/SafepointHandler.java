@@ -5,10 +5,16 @@ package io.dogear.messaging.call;
  * messaging state is consistent, and so can be saved.
  */
 public interface SafepointHandler {
-  /**
-   * Does what must be done here.
-   *
-   * @return whether to be called again at the next safepoint, without being armed again
-   */
-  boolean atSafepoint(Call call);
+  /** What the thread does after the handler. */
+  enum Next {
+    /** Goes on with its call. */
+    PROCEED,
+    /** Goes on with its call, and runs the handler again at the next safepoint. */
+    PROCEED_ARMED,
+    /** Lets go of the engine for a moment, and then runs the handler again in the same place. */
+    HOLD
+  }
+
+  /** Does what must be done here, without waiting for another thread. */
+  Next atSafepoint(Call call);
 }

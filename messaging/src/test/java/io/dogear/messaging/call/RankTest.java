@@ -43,7 +43,7 @@ class RankTest {
         call -> {
           calls.add(call.name() + " " + rank.waitingIn());
           Thread.currentThread().interrupt();
-          return false;
+          return SafepointHandler.Next.PROCEED;
         });
     Thread.ofPlatform()
         .start(

@@ -2,6 +2,7 @@ package io.dogear.recovery.control;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.cut.CutReport;
+import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.store.RankReceipt;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class RankReport {
   /** Keeps a report within the space reserved for it. */
   private static final int MAX_TEXT_CHARS = 8000;
-
-  /** How far a rank has come. */
-  public enum Phase {
-    LAUNCHED,
-    RESTORING,
-    RUNNING,
-    FINALIZED
-  }
 
   /** Why a rank gave up. */
   public enum Cause {

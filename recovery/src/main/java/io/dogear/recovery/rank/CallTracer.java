@@ -3,10 +3,8 @@ package io.dogear.recovery.rank;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.call.SafepointHandler;
 import io.dogear.messaging.check.MessageChecker;
 import io.dogear.recovery.control.TraceEvent;
-import io.dogear.store.RankDraft;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,15 +14,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before the gate of a rank that is under test: checks type signatures, holds messages, and
- * writes {@link TraceEvent}s. It runs only while the rank's engine is held.
+ * Traces a rank that is under test: checks type signatures, holds messages, and writes {@link
+ * TraceEvent}s. It runs only while the rank's engine is held.
  */
-final class CallTracer implements SafepointHandler {
+final class CallTracer {
   private static final StackWalker STACK =
       StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
   private static final long LONG_WAIT_NANOS = 1_000_000_000;
@@ -42,9 +38,6 @@ final class CallTracer implements SafepointHandler {
   private final OutputStream out;
   private final boolean census = Boolean.getBoolean(TraceEvent.CENSUS);
   private final Map<String, Visits> sites = new HashMap<>();
-  private @Nullable SafepointHandler next;
-  private BooleanSupplier hasCut = () -> false;
-  private String callName = "";
   private long callNumber = -1;
   private long calledAt;
   private boolean waitNoted;
@@ -63,7 +56,7 @@ final class CallTracer implements SafepointHandler {
             rank.engine(), text -> note(TraceEvent.Kind.MISMATCH, site(""), text));
   }
 
-  /** A watcher for this rank, or null unless it is under test. */
+  /** A tracer for this rank, or null unless it is under test. */
   static @Nullable CallTracer of(Rank rank) {
     String directory = System.getProperty(TraceEvent.DIRECTORY);
     try {
@@ -73,37 +66,42 @@ final class CallTracer implements SafepointHandler {
     }
   }
 
-  /** Becomes the rank's gate, and holds messages from now until the rank has cut. */
-  void standBefore(SafepointHandler gate, BooleanSupplier cut) {
-    next = gate;
-    hasCut = cut;
+  /** Holds the messages that the test names, from now until the rank has cut. */
+  private void holdMessages() {
     for (String hold : System.getProperty(TraceEvent.HOLD, "").split(",", -1)) {
       String[] fields = hold.split(":", -1);
       if (!hold.isEmpty() && Integer.parseInt(fields[1]) == rank.engine().rank()) {
         checker.withhold(Integer.parseInt(fields[0]), Integer.parseInt(fields[2]));
       }
     }
-    rank.setSafepointHandler(this);
-    rank.arm();
   }
 
-  /** The same drafts. Asking for one notes where the rank stands as it is saved. */
-  LongFunction<RankDraft> noting(LongFunction<RankDraft> drafts) {
-    return checkpoint -> {
-      note(TraceEvent.Kind.CUT, site(callName), Long.toString(checkpoint));
-      return drafts.apply(checkpoint);
-    };
+  void releaseHeldMessages() {
+    checker.releaseWithheld();
   }
 
-  @Override
-  public boolean atSafepoint(Call call) {
-    callName = call.name();
+  /** Whether the tracer must see every call. */
+  boolean countsCalls() {
+    return census;
+  }
+
+  /** Notes where the rank stands as it is saved. */
+  void cutting(long checkpoint, Call call) {
+    note(TraceEvent.Kind.CUT, site(call.name()), Long.toString(checkpoint));
+  }
+
+  /** Is shown a call at one of its safepoints. */
+  void inCall(Call call) {
+    String callName = call.name();
+    if (callNumber < 0) {
+      holdMessages();
+    }
     if (callNumber != rank.calls()) {
       callNumber = rank.calls();
       calledAt = System.nanoTime();
       waitNoted = false;
       if (census) {
-        count();
+        count(callName);
       }
     } else if (!waitNoted && System.nanoTime() - calledAt > LONG_WAIT_NANOS) {
       waitNoted = true;
@@ -112,14 +110,9 @@ final class CallTracer implements SafepointHandler {
           site(callName),
           String.join(", ", rank.engine().describeReceives()));
     }
-    boolean again = Objects.requireNonNull(next).atSafepoint(call);
-    if (hasCut.getAsBoolean()) {
-      checker.releaseWithheld();
-    }
-    return again || census;
   }
 
-  private void count() {
+  private void count(String callName) {
     String site = site(callName);
     Visits visits = sites.computeIfAbsent(site, _ -> new Visits());
     if (++visits.count >= visits.nextSample || callNumber <= TraceEvent.ALL_CALLS) {

@@ -2,6 +2,8 @@ package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.thread.Agent;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.foreign.ClusterTransport;
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
@@ -47,14 +49,16 @@ public final class ClusterLink {
     }
   }
 
-  private final RankArguments placement;
-  private final AttemptSpec assignment;
-  private final RankExit fate;
+  private final RankArguments arguments;
+  private final AttemptSpec attempt;
+  private final RankExit exit;
+  private final ServiceThreads threads;
 
-  ClusterLink(RankArguments placement, AttemptSpec assignment, RankExit fate) {
-    this.placement = placement;
-    this.assignment = assignment;
-    this.fate = fate;
+  ClusterLink(RankArguments arguments, AttemptSpec attempt, RankExit exit, ServiceThreads threads) {
+    this.threads = threads;
+    this.arguments = arguments;
+    this.attempt = attempt;
+    this.exit = exit;
   }
 
   Transport connect(Route route) {
@@ -63,8 +67,8 @@ public final class ClusterLink {
     for (int peer : transport.watched()) {
       String silence =
           "heard nothing from rank %d, on another host, for %s"
-              .formatted(peer, Units.duration(assignment.lease().length()));
-      watch(() -> transport.beatsFrom(peer), transport::isOpen, () -> fate.accident(silence));
+              .formatted(peer, Units.duration(attempt.lease().length()));
+      watch(() -> transport.beatsFrom(peer), transport::isOpen, () -> exit.accident(silence));
     }
     return transport;
   }
@@ -73,10 +77,9 @@ public final class ClusterLink {
     LauncherEnvironment launch = LauncherEnvironment.of(System.getenv());
     if (launch == null
         || !List.of(launch.rank(), launch.size())
-            .equals(List.of(placement.rank(), assignment.ranks()))) {
+            .equals(List.of(arguments.rank(), attempt.ranks()))) {
       throw new RestartRefusedException(
-          "the launcher did not start one job of %d ranks: %s"
-              .formatted(assignment.ranks(), launch));
+          "the launcher did not start one job of %d ranks: %s".formatted(attempt.ranks(), launch));
     }
     try {
       return launch.connect(route.sharedMemory, this::broken);
@@ -87,39 +90,30 @@ public final class ClusterLink {
 
   private void broken(String reason) {
     LockSupport.parkNanos(BLAME_NANOS);
-    fate.accident("lost its connections: " + reason);
+    exit.accident("lost its connections: " + reason);
   }
 
   private long pulse() {
-    JsonObject pulse = placement.files().pulse().poll();
+    JsonObject pulse = arguments.files().pulse().poll();
     return Objects.requireNonNullElseGet(pulse, JsonObject::new).getLong("beat");
   }
 
   /** Acts when a count that should be growing has stood still for a lease. */
   private void watch(LongSupplier count, BooleanSupplier wanted, Runnable silent) {
-    long intervalNanos = Math.ceilDiv(assignment.lease().length().toNanos(), LOOKS_PER_LEASE);
-    Lease.Tracker tracker = assignment.lease().track(0);
-    Runnable looking =
+    long intervalNanos = Math.ceilDiv(attempt.lease().length().toNanos(), LOOKS_PER_LEASE);
+    Lease.Tracker tracker = attempt.lease().track(0);
+    long[] nowNanos = {0};
+    Agent looking =
         () -> {
-          for (long now = 0; !tracker.hasExpired(now); ) {
-            // An interrupt from the program would end each wait at once.
-            boolean _ = Thread.interrupted();
-            LockSupport.parkNanos(intervalNanos);
-            try {
-              tracker.observe(count.getAsLong(), now + intervalNanos);
-              now += intervalNanos;
-            } catch (OutOfMemoryError e) {
-              // The program has filled the heap. It either makes room or fails by itself.
-            }
-          }
-          if (wanted.getAsBoolean()) {
+          tracker.observe(count.getAsLong(), nowNanos[0] + intervalNanos);
+          nowNanos[0] += intervalNanos;
+          if (!tracker.hasExpired(nowNanos[0])) {
+            return intervalNanos;
+          } else if (wanted.getAsBoolean()) {
             silent.run();
           }
+          return Agent.DONE;
         };
-    Thread.ofPlatform()
-        .name("dogear-link")
-        .daemon()
-        .uncaughtExceptionHandler((_, e) -> fate.accident("lost its watch on other hosts to " + e))
-        .start(looking);
+    threads.agentThread("cluster-watch").start(looking, intervalNanos);
   }
 }

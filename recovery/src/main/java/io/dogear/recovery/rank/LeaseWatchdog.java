@@ -1,37 +1,32 @@
 package io.dogear.recovery.rank;
 
+import io.dogear.base.thread.Agent;
 import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.store.disk.PrivateFiles;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * Halts a rank whose {@link Lease} has expired or whose parent has died, so that it never touches
- * the program's files after a successor has. Its thread does no I/O on the job directory, which may
- * hang.
+ * Halts a rank whose {@link Lease} has expired or whose parent has died, so that the rank never
+ * touches the program's files after a successor has. The watchdog does no I/O on the job directory,
+ * which may hang.
  */
-final class LeaseWatchdog {
+final class LeaseWatchdog implements Agent {
   /** Looks like SIGHUP, so that a supervisor that is still there restarts the job. */
   private static final int HALTED = 129;
 
   private static final long TICK_NANOS = 100_000_000;
 
-  private final RankArguments placement;
-  private final Lease lease;
+  private final RankArguments arguments;
+  private final Lease.Tracker tracker;
   private final AtomicLong renewals = new AtomicLong();
 
-  LeaseWatchdog(RankArguments placement, Lease lease) {
-    this.placement = placement;
-    this.lease = lease;
-  }
+  /** The sum of the pauses, since a long garbage collection stops this thread too. */
+  private long nowNanos = -TICK_NANOS;
 
-  void watch() {
-    Thread.ofPlatform()
-        .name("dogear-lease")
-        .daemon()
-        .uncaughtExceptionHandler((_, _) -> halt())
-        .start(this::tick);
+  LeaseWatchdog(RankArguments arguments, Lease lease) {
+    this.arguments = arguments;
+    this.tracker = lease.track(0);
   }
 
   void renewed() {
@@ -42,25 +37,20 @@ final class LeaseWatchdog {
     Runtime.getRuntime().halt(HALTED);
   }
 
-  private void tick() {
-    Lease.Tracker tracker = lease.track(0);
-    // The clock is the sum of the pauses, since a long garbage collection stops this thread too.
-    for (long now = 0; !tracker.hasExpired(now); ) {
+  @Override
+  public long doWork() {
+    nowNanos += TICK_NANOS;
+    tracker.observe(renewals.get(), nowNanos);
+    if (tracker.hasExpired(nowNanos)) {
+      halt();
+    } else if (ProcessId.isOrphanOf(arguments.parent())) {
       try {
-        if (ProcessId.isOrphanOf(placement.parent())) {
-          ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-          PrivateFiles.remove(placement.scratch());
-          break;
-        }
-      } catch (OutOfMemoryError e) {
-        // The program has used up the heap. It is the one to report that.
+        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+        PrivateFiles.remove(arguments.scratch());
+      } finally {
+        halt();
       }
-      // An interrupt from the program would end each wait at once, and so use up the lease.
-      boolean _ = Thread.interrupted();
-      LockSupport.parkNanos(TICK_NANOS);
-      now += TICK_NANOS;
-      tracker.observe(renewals.get(), now);
     }
-    halt();
+    return TICK_NANOS;
   }
 }

@@ -1,5 +1,6 @@
 package io.dogear.recovery.rank;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.ShmTransport;
 import io.dogear.recovery.control.AttemptFiles;
@@ -40,10 +41,10 @@ public record RankArguments(
     return route == null || route.termStops();
   }
 
-  Transport connect(AttemptSpec assignment, RankExit fate) {
+  Transport connect(AttemptSpec attempt, RankExit exit, ServiceThreads threads) {
     ClusterLink.Route route = ClusterLink.Route.fromArgument(memory);
     return route == null
-        ? new ShmTransport(memory, rank, assignment.ranks())
-        : new ClusterLink(this, assignment, fate).connect(route);
+        ? new ShmTransport(memory, rank, attempt.ranks())
+        : new ClusterLink(this, attempt, exit, threads).connect(route);
   }
 }

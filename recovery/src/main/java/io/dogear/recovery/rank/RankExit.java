@@ -49,13 +49,16 @@ final class RankExit {
    * Takes over the signals that a terminal or a batch system sends to all of a job's processes, so
    * that the rank lives to be checkpointed, and only the program ever runs the shutdown hooks.
    */
-  void watch(boolean termStops) {
+  void takeOverSignals(boolean termStops) {
     for (String name : List.of("INT", "USR1")) {
       Signal.handle(new Signal(name), _ -> {});
     }
     for (String name : List.of("TERM", "HUP")) {
       Signal.handle(
-          new Signal(name), termStops ? signal -> reporter.signalled(signal.getNumber()) : _ -> {});
+          new Signal(name),
+          termStops
+              ? signal -> reporter.send(report -> report.stopSignal(signal.getNumber()))
+              : _ -> {});
     }
     // A hook may wait in Finalize for hours, and a rank that is killed there has not exited itself.
     SharedSecrets.getJavaLangAccess().registerShutdownHook(AFTER_ALL_HOOKS, false, this::exiting);
@@ -63,7 +66,7 @@ final class RankExit {
 
   private void exiting() {
     flushOutput();
-    reporter.exiting();
+    reporter.sendSurely(RankReport::exiting);
   }
 
   void abort(int code, String reason) {

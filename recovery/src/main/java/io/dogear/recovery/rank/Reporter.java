@@ -1,119 +1,78 @@
 package io.dogear.recovery.rank;
 
-import io.dogear.ckpt.cut.CheckpointListener;
-import io.dogear.ckpt.cut.CutReport;
+import com.grack.nanojson.JsonObject;
+import io.dogear.base.thread.Agent;
+import io.dogear.base.thread.AgentThread;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
-import io.dogear.store.CheckpointNames;
-import io.dogear.store.RankReceipt;
 import io.dogear.store.disk.IoRetry;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a rank's {@link RankReport} up to date. Any thread may call, and each write renews the
- * lease.
+ * Keeps a rank's {@link RankReport} file up to date. Any thread may call. Each write is a beat, and
+ * renews the lease.
  */
-final class Reporter implements CheckpointListener {
-  private final ControlFile slot;
-  private final LeaseWatchdog lease;
-  private final RankReport report = new RankReport();
-  private volatile @Nullable Rank rank;
-  private volatile @Nullable Runnable onAsk;
+final class Reporter implements Agent {
+  private final ControlFile file;
+  private final LeaseWatchdog watchdog;
+  private final long beatNanos;
 
-  Reporter(ControlFile slot, LeaseWatchdog lease) {
-    this.slot = slot;
-    this.lease = lease;
+  /** Its own lock guards the report, and is never held during I/O. The reporter's lock is. */
+  private final RankReport report = new RankReport();
+
+  private volatile @Nullable AgentThread heartbeat;
+  private volatile boolean connected;
+
+  Reporter(ControlFile file, LeaseWatchdog watchdog, long beatNanos) {
+    this.file = file;
+    this.watchdog = watchdog;
+    this.beatNanos = beatNanos;
     report.process(ProcessId.current());
   }
 
-  /** From now on reports this rank's calls, and runs {@code asked} when it waits for an answer. */
-  void follow(Rank followed, Runnable asked) {
-    rank = followed;
-    onAsk = asked;
-    // The first beat says that the ranks have met, so that a crash from here on is not the MPI's.
-    send();
-  }
-
-  synchronized void enter(RankReport.Phase phase) {
-    report.phase(phase);
-    sendSurely();
-  }
-
-  synchronized void fail(RankReport.Cause cause, int code, String text) {
-    report.failure(new RankReport.Failure(cause, code, text));
-    sendSurely();
-  }
-
-  synchronized void signalled(int number) {
-    report.stopSignal(number);
-    send();
-  }
-
-  synchronized void exiting() {
-    report.exiting();
-    sendSurely();
+  void startBeating(AgentThread thread) {
+    heartbeat = thread;
+    thread.start(this, beatNanos);
   }
 
   @Override
-  public synchronized void ask(@Nullable String name, long after) {
-    String checked = name == null ? null : CheckpointNames.check(name);
-    report.ask(new RankReport.Ask(checked, after, Objects.requireNonNull(rank).calls()));
+  public long doWork() {
     send();
-    Objects.requireNonNull(onAsk).run();
+    return beatNanos;
   }
 
-  @Override
-  public synchronized void cut(long number) {
-    report.cut(number);
+  /** The first beat says that the ranks have met, so that a later crash is not the MPI's. */
+  void connected() {
+    connected = true;
     send();
   }
 
-  @Override
-  public synchronized void drained(long number) {
-    report.drained(number);
+  void fail(RankReport.Cause cause, int code, String text) {
+    sendSurely(each -> each.failure(new RankReport.Failure(cause, code, text)));
+  }
+
+  /** Changes the report, and leaves the writing to the heartbeat's thread. */
+  void sendSoon(Consumer<RankReport> change) {
+    apply(change);
+    Objects.requireNonNull(heartbeat).wake();
+  }
+
+  /** Changes the report and writes it. If the write fails, the next beat says it all again. */
+  void send(Consumer<RankReport> change) {
+    apply(change);
     send();
   }
 
-  @Override
-  public void broken(Thread thread, Throwable cause) {
-    try {
-      fail(
-          RankReport.Cause.ACCIDENT,
-          1,
-          "lost Dogear's thread '" + thread.getName() + "' to " + cause);
-    } finally {
-      LeaseWatchdog.halt();
-    }
-  }
-
-  @Override
-  public synchronized void saved(long number, RankReceipt receipt, CutReport cut) {
-    report.saved(number, new RankReport.Share(receipt, cut));
-    send();
-  }
-
-  @Override
-  public synchronized void declined(long number, String reason) {
-    report.declined(number, reason);
-    send();
-  }
-
-  /** Writes the report. If that fails, the next beat says it all again. */
-  synchronized void send() {
-    try {
-      write();
-    } catch (IOException | OutOfMemoryError e) {
-      // The lease runs out if this lasts.
-    }
-  }
-
-  /** As {@link #send}, for news that the rank may not live to repeat. */
-  private void sendSurely() {
+  /** As {@link #send(Consumer)}, for news that the rank may not live to repeat. */
+  void sendSurely(Consumer<RankReport> change) {
+    apply(change);
     try {
       IoRetry.run(this::write);
     } catch (IOException e) {
@@ -121,16 +80,36 @@ final class Reporter implements CheckpointListener {
     }
   }
 
-  private void write() throws IOException {
-    Rank current = rank;
-    if (current != null) {
-      report.progress(current.calls(), current.waitingIn(), current.attachment() != null);
+  private void apply(Consumer<RankReport> change) {
+    synchronized (report) {
+      change.accept(report);
+    }
+  }
+
+  private void send() {
+    try {
+      write();
+    } catch (IOException | OutOfMemoryError e) {
+      // The lease runs out if this lasts.
+    }
+  }
+
+  private synchronized void write() throws IOException {
+    Rank rank = CurrentRank.installed();
+    JsonObject json;
+    synchronized (report) {
+      if (rank != null) {
+        report.progress(rank.calls(), rank.waitingIn(), rank.attachment() != null);
+      } else if (connected) {
+        report.progress(0, null, false);
+      }
+      json = new JsonObject(report.toJson());
     }
     // A channel refuses a thread whose interrupt is pending, as the program's may be.
     boolean interrupted = Thread.interrupted();
     try {
-      slot.write(report.toJson());
-      lease.renewed();
+      file.write(json);
+      watchdog.renewed();
     } catch (NoSuchFileException revoked) {
       LeaseWatchdog.halt();
     } finally {

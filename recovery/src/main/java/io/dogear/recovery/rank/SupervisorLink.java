@@ -1,122 +1,181 @@
 package io.dogear.recovery.rank;
 
-import com.grack.nanojson.JsonObject;
-import io.dogear.ckpt.cut.BackgroundWork;
-import io.dogear.ckpt.cut.Checkpointer;
-import io.dogear.ckpt.cut.OutOfMemory;
+import io.dogear.base.thread.AgentThread;
+import io.dogear.base.thread.ServiceThreads;
+import io.dogear.ckpt.cut.CheckpointAgent;
+import io.dogear.ckpt.cut.CutParticipant;
+import io.dogear.ckpt.cut.CutReport;
+import io.dogear.ckpt.runtime.CallInterceptor;
+import io.dogear.ckpt.runtime.RankSupervision;
+import io.dogear.ckpt.runtime.RestartSource;
+import io.dogear.files.output.RankOutput;
+import io.dogear.image.environment.StandardInput;
+import io.dogear.messaging.call.Call;
+import io.dogear.messaging.call.CurrentRank;
+import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.transport.Transport;
 import io.dogear.recovery.control.AttemptSpec;
-import io.dogear.recovery.control.ControlFile;
-import io.dogear.recovery.control.SupervisorOrders;
-import java.util.concurrent.locks.LockSupport;
+import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.input.RankInput;
+import io.dogear.store.CheckpointNames;
+import io.dogear.store.RankReceipt;
+import io.dogear.store.part.PartSink;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The thread that beats for a rank and reads the supervisor's {@link SupervisorOrders}. Rank 0
- * polls them; any other only looks as it beats, to learn that a checkpoint is near.
- */
-final class SupervisorLink {
-  private static final long MIN_POLL_NANOS = 1_000_000;
-  private static final long MAX_POLL_NANOS = 50_000_000;
-
-  private final ControlFile slot;
+/** A rank's end of the control files: the supervisor, as the rank's runtime sees it. */
+final class SupervisorLink implements RankSupervision {
+  private final RankArguments arguments;
+  private final AttemptSpec attempt;
+  private final LeaseWatchdog watchdog;
   private final Reporter reporter;
-  private final boolean leads;
-  private final long beatNanos;
-  private final Thread thread;
-  private volatile @Nullable Deputy deputy;
-  private volatile long lastActivity = System.nanoTime();
+  private final RankExit exit;
+  private volatile @Nullable OrderReader orders;
 
-  /** Preparing may take seconds, in which the liaison must go on beating. */
-  private final BackgroundWork worker = new BackgroundWork("dogear-orders");
-
-  private SupervisorOrders obeyed = SupervisorOrders.NONE;
-
-  /** Who carries out orders, and how a rank gets ready for a cut. */
-  private record Deputy(Checkpointer checkpointer, Runnable prepare) {}
-
-  SupervisorLink(RankArguments placement, AttemptSpec assignment, Reporter reporter) {
-    this.slot = placement.files().orders();
-    this.reporter = reporter;
-    this.leads = placement.rank() == 0;
-    this.beatNanos = assignment.lease().rankBeatNanos(assignment.ranks());
-    this.thread = Thread.ofPlatform().name("dogear-liaison").daemon().unstarted(this::run);
+  SupervisorLink(RankArguments arguments, AttemptSpec attempt) {
+    this.arguments = arguments;
+    this.attempt = attempt;
+    this.watchdog = new LeaseWatchdog(arguments, attempt.lease());
+    this.reporter = new Reporter(arguments.files().report(arguments.rank()), watchdog, beatNanos());
+    this.exit = new RankExit(reporter, attempt.output() != null);
   }
 
-  void start() {
-    thread.setUncaughtExceptionHandler(reporter::broken);
-    thread.start();
+  private long beatNanos() {
+    return attempt.lease().rankBeatNanos(attempt.ranks());
   }
 
-  /** Orders wait until this has been called. */
-  void serve(Checkpointer checkpointer, Runnable prepare) {
-    deputy = new Deputy(checkpointer, prepare);
+  @Override
+  public void start(ServiceThreads threads) {
+    exit.takeOverSignals(arguments.termStops());
+    threads.agentThread("lease").start(watchdog);
+    reporter.startBeating(threads.agentThread("heartbeat"));
   }
 
-  /** Looks often for a while, since orders are about to come. */
-  void expectOrders() {
-    lastActivity = System.nanoTime();
-    LockSupport.unpark(thread);
+  @Override
+  public Transport connect(ServiceThreads threads) {
+    Transport transport = arguments.connect(attempt, exit, threads);
+    reporter.connected();
+    return transport;
   }
 
-  private void run() {
-    long lastBeat = System.nanoTime();
-    while (true) {
-      // A program may interrupt every thread that it finds, and that would end each wait at once.
-      boolean _ = Thread.interrupted();
-      long quiet = System.nanoTime() - lastActivity;
-      LockSupport.parkNanos(
-          leads ? Math.clamp(quiet / 16, MIN_POLL_NANOS, MAX_POLL_NANOS) : beatNanos);
-      try {
-        if (System.nanoTime() - lastBeat >= beatNanos) {
-          lastBeat = System.nanoTime();
-          reporter.send();
-        }
-        Deputy ready = deputy;
-        JsonObject orders = ready == null ? null : slot.poll();
-        if (ready != null && orders != null) {
-          obey(SupervisorOrders.fromJson(orders), ready);
-        }
-      } catch (OutOfMemoryError e) {
-        // The program has filled the heap. It either makes room or fails by itself.
+  @Override
+  public CutParticipant connectStreams(StandardInput in, @Nullable RestartSource restart) {
+    RankInput input = null;
+    if (arguments.rank() == 0) {
+      input =
+          new RankInput(
+              in,
+              arguments.files(),
+              attempt.program().arguments(),
+              refusal -> exit.couldNotStart(refusal, true));
+      if (restart != null && restart.isImage()) {
+        input.resume(restart.share());
+      } else if (restart != null) {
+        input.resumeDeclared(restart.share());
       }
     }
+    Path output = attempt.output();
+    return new Streams(
+        exit, input, output == null ? null : new RankOutput(output, arguments.rank()));
   }
 
-  /** If this throws, the next look does it all again, which does no harm. */
-  private void obey(SupervisorOrders orders, Deputy to) {
-    if (orders.warnings() > obeyed.warnings()) {
-      worker.add(() -> prepare(to));
-    }
-    if (leads && orders.committed() > obeyed.committed()) {
-      to.checkpointer.end(orders.committed(), true);
-    }
-    if (leads && orders.ended() > Math.max(obeyed.ended(), orders.committed())) {
-      to.checkpointer.end(orders.ended(), false);
-    }
-    if (leads && orders.requested() > Math.max(obeyed.requested(), orders.ended())) {
-      worker.add(() -> begin(orders, to));
-    }
-    if (!orders.equals(obeyed)) {
-      lastActivity = System.nanoTime();
-    }
-    obeyed = orders;
+  @Override
+  public @Nullable CallInterceptor interceptor(Rank rank) {
+    CallTracer tracer = CallTracer.of(rank);
+    return tracer == null && attempt.script().isEmpty()
+        ? null
+        : new TestInterceptor(rank, attempt.script(), tracer, this);
   }
 
-  private void begin(SupervisorOrders orders, Deputy to) {
-    prepare(to);
+  @Override
+  public void serve(CheckpointAgent agent, ServiceThreads threads) {
+    AgentThread thread = threads.agentThread("orders");
+    OrderReader reader = new OrderReader(arguments, beatNanos(), agent, thread);
+    orders = reader;
+    thread.start(reader);
+  }
+
+  @Override
+  public void enter(Phase phase) {
+    reporter.sendSurely(report -> report.phase(phase));
+  }
+
+  @Override
+  public void ask(@Nullable String name, long after) {
+    String checked = name == null ? null : CheckpointNames.check(name);
+    reporter.send(
+        report -> report.ask(new RankReport.Ask(checked, after, CurrentRank.current().calls())));
+    Objects.requireNonNull(orders).expectOrders();
+  }
+
+  @Override
+  public void cut(long number) {
+    reporter.sendSoon(report -> report.cut(number));
+  }
+
+  @Override
+  public void drained(long number) {
+    reporter.sendSoon(report -> report.drained(number));
+  }
+
+  @Override
+  public void saved(long number, RankReceipt receipt, CutReport cut) {
+    reporter.send(report -> report.saved(number, new RankReport.Share(receipt, cut)));
+  }
+
+  @Override
+  public void declined(long number, String reason) {
+    reporter.send(report -> report.declined(number, reason));
+  }
+
+  @Override
+  public void broken(Thread thread, Throwable cause) {
     try {
-      to.checkpointer.request(orders.requested(), orders.stop());
-    } catch (OutOfMemoryError e) {
-      reporter.declined(orders.requested(), OutOfMemory.advice(e));
+      reporter.fail(
+          RankReport.Cause.ACCIDENT,
+          1,
+          "lost Dogear's thread '" + thread.getName() + "' to " + cause);
+    } finally {
+      LeaseWatchdog.halt();
     }
   }
 
-  private static void prepare(Deputy to) {
-    try {
-      OutOfMemory.requireHeadroom();
-      to.prepare.run();
-    } catch (RuntimeException | Error e) {
-      // Preparing only saves time. The cut meets the same failure, and declines with its reason.
+  @Override
+  public void abort(int code, String reason) {
+    exit.abort(code, reason);
+  }
+
+  @Override
+  public void couldNotStart(Throwable failure, boolean restoring) {
+    exit.couldNotStart(failure, restoring);
+  }
+
+  @Override
+  public void programThrew(Throwable thrown, boolean resumedImage) {
+    exit.threw(thrown, resumedImage);
+  }
+
+  /** Marks how far standard input, output and error have come at a cut. */
+  private record Streams(RankExit exit, @Nullable RankInput input, @Nullable RankOutput output)
+      implements CutParticipant {
+    @Override
+    public void save(long checkpoint, Call call, PartSink parts) throws IOException {
+      exit.flushOutput();
+      if (input != null) {
+        input.mark(parts);
+      }
+      if (output != null) {
+        output.mark(parts);
+      }
+    }
+
+    @Override
+    public void fsync(long checkpoint) throws IOException {
+      if (output != null) {
+        output.force();
+      }
     }
   }
 }

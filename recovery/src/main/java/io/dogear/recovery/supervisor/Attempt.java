@@ -1,6 +1,7 @@
 package io.dogear.recovery.supervisor;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.JobStatus;
@@ -86,8 +87,7 @@ final class Attempt implements AutoCloseable {
   /** A running rank's report is read again soon. How a rank ended is told by its last one alone. */
   private @Nullable JsonObject readReport(int rank) {
     ControlFile slot = files.report(rank);
-    boolean known =
-        reports[rank].failure() != null || reports[rank].phase() == RankReport.Phase.FINALIZED;
+    boolean known = reports[rank].failure() != null || reports[rank].phase() == Phase.FINALIZED;
     if (exits[rank].isEmpty() || known) {
       return slot.poll();
     }
@@ -120,7 +120,7 @@ final class Attempt implements AutoCloseable {
   }
 
   /** The number of ranks that have come at least this far. */
-  int count(RankReport.Phase phase) {
+  int count(Phase phase) {
     int count = 0;
     for (RankReport report : reports) {
       count += report.phase().compareTo(phase) >= 0 ? 1 : 0;
@@ -130,8 +130,7 @@ final class Attempt implements AutoCloseable {
 
   /** Whether a rank can take part in no more checkpoints. */
   boolean hasLeft(int rank) {
-    return reports[rank].phase() == RankReport.Phase.FINALIZED
-        || exits[rank].equals(OptionalInt.of(0));
+    return reports[rank].phase() == Phase.FINALIZED || exits[rank].equals(OptionalInt.of(0));
   }
 
   /** Whether a rank has found a reason not to run the program from where the attempt began. */
@@ -171,7 +170,7 @@ final class Attempt implements AutoCloseable {
       return failure == null ? new AttemptOutcome.Finished() : failure;
     }
     // Past Finalize no rank waits for another, and each may still be writing its results.
-    boolean independent = count(RankReport.Phase.FINALIZED) == reports.length;
+    boolean independent = count(Phase.FINALIZED) == reports.length;
     return now - failedAt >= GRACE_NANOS && !independent ? failure : null;
   }
 
@@ -219,7 +218,7 @@ final class Attempt implements AutoCloseable {
       }
       String reason = "rank " + rank + " was killed by signal " + signal;
       // A JVM that crashes aborts; other signals come from outside and say nothing of a checkpoint.
-      return signal == SIGABRT && report.phase() == RankReport.Phase.RESTORING
+      return signal == SIGABRT && report.phase() == Phase.RESTORING
           ? crash(rank, code, reason + " as it started")
           : new AttemptOutcome.Lost(code, reason);
     }
@@ -227,8 +226,7 @@ final class Attempt implements AutoCloseable {
       return new AttemptOutcome.Failed(code, "rank " + rank + " exited with code " + code);
     }
     // The others would wait for it for ever, unless the program uses no MPI at all.
-    return report.phase() != RankReport.Phase.FINALIZED
-            && reports().stream().anyMatch(RankReport::usesMpi)
+    return report.phase() != Phase.FINALIZED && reports().stream().anyMatch(RankReport::usesMpi)
         ? new AttemptOutcome.Failed(
             RestartPolicy.FAILED, "rank " + rank + " exited without calling MPI.Finalize")
         : null;

@@ -3,6 +3,7 @@ package io.dogear.recovery.supervisor;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.clock.JobClock;
+import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.files.output.JobOutput;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
@@ -286,7 +287,7 @@ public final class Supervisor implements AutoCloseable {
         stopFor(report.stopSignal());
       }
     }
-    int started = current.count(RankReport.Phase.RUNNING);
+    int started = current.count(Phase.RUNNING);
     if (stop != null && resumed != null && started == 0) {
       // A batch script runs a job that was saved again, and this one would never get further.
       return stop.code() == RestartPolicy.OUT_OF_TIME && coordinator.committed() == 0

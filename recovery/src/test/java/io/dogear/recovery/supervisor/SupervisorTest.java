@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.ckpt.cut.CutReport;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
+import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ControlFile;
@@ -60,7 +61,7 @@ class SupervisorTest {
   private JobSettings.Every every = new JobSettings.Every.Never();
   private JobSettings.Start start = new JobSettings.Start(false, null, Map.of());
   private int size = 2;
-  private RankReport.Phase launchedAs = RankReport.Phase.RUNNING;
+  private Phase launchedAs = Phase.RUNNING;
   private Duration timeLimit;
   private long now;
   private IOException launchFault;
@@ -215,7 +216,7 @@ class SupervisorTest {
     supervisor.interrupt(2);
     pass(0);
     supervisor.close();
-    launchedAs = RankReport.Phase.RESTORING;
+    launchedAs = Phase.RESTORING;
   }
 
   /** Runs the command until it ends, with a crash in every attempt, and lists what they resumed. */
@@ -394,7 +395,7 @@ class SupervisorTest {
   void aJobThatIsFinishingHasUntilItsTimeLimit() throws IOException {
     timeLimit = Duration.ofHours(1);
     Cast ranks = start();
-    ranks.say(0, report -> report.phase(RankReport.Phase.FINALIZED));
+    ranks.say(0, report -> report.phase(Phase.FINALIZED));
     pass(3540 * SECOND);
     assertThat(pass(59 * SECOND)).isEmpty();
     assertThat(pass(SECOND)).hasValue(124);
@@ -547,8 +548,8 @@ class SupervisorTest {
   @Test
   void afterFinalizeTheOtherRanksMayFinishThoughOneHasFailed() throws IOException {
     Cast ranks = start();
-    ranks.say(0, report -> report.phase(RankReport.Phase.FINALIZED));
-    ranks.say(1, report -> report.phase(RankReport.Phase.FINALIZED));
+    ranks.say(0, report -> report.phase(Phase.FINALIZED));
+    ranks.say(1, report -> report.phase(Phase.FINALIZED));
     ranks.exits.put(1, 3);
     pass(0);
     assertThat(pass(3600 * SECOND)).isEmpty();

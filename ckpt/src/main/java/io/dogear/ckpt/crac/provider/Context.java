@@ -1,6 +1,6 @@
 package io.dogear.ckpt.crac.provider;
 
-import io.dogear.ckpt.crac.CracResources;
+import io.dogear.ckpt.runtime.RankRuntime;
 import java.lang.ref.Reference;
 import java.lang.reflect.Proxy;
 
@@ -10,9 +10,11 @@ public final class Context {
 
   /** Registers the resource behind a proxy, as only that can be saved. */
   public void register(Resource proxy) {
-    if (((Reference<?>) Proxy.getInvocationHandler(proxy)).get()
-        instanceof org.crac.Resource resource) {
-      CracResources.INSTANCE.register(resource);
+    RankRuntime runtime = RankRuntime.current();
+    if (runtime != null
+        && ((Reference<?>) Proxy.getInvocationHandler(proxy)).get()
+            instanceof org.crac.Resource resource) {
+      runtime.crac().register(resource);
     }
   }
 }

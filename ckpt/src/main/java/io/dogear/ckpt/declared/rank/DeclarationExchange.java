@@ -2,7 +2,7 @@ package io.dogear.ckpt.declared.rank;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dogear.ckpt.cut.PlainWait;
+import io.dogear.ckpt.cut.ConditionWait;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.MpiErrorException;
@@ -95,7 +95,7 @@ final class DeclarationExchange {
 
   /** Waits for an announcement to arrive, with no request pending meanwhile. */
   void awaitAnnouncement(String name) {
-    rank.await(new PlainWait(name, () -> announcement() != null));
+    rank.await(new ConditionWait(name, () -> announcement() != null));
   }
 
   /** Takes the announcement that has arrived. */
@@ -131,7 +131,7 @@ final class DeclarationExchange {
   }
 
   private void await(String name, Operation operation) {
-    rank.await(new PlainWait(name, operation::isComplete));
+    rank.await(new ConditionWait(name, operation::isComplete));
     MpiErrorException failure = operation.failure();
     if (failure != null) {
       throw new IllegalStateException(

@@ -4,8 +4,9 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.ckpt.cut.Checkpointer;
-import io.dogear.ckpt.cut.StateSource;
+import io.dogear.ckpt.cut.CheckpointAgent;
+import io.dogear.ckpt.cut.CheckpointPoints;
+import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.declared.array.ArrayDeclaration;
 import io.dogear.ckpt.declared.array.ArrayLayout;
 import io.dogear.ckpt.declared.array.Decomposition;
@@ -28,8 +29,9 @@ public final class DeclaredRank {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,99}");
 
   private final Rank rank;
-  private final Checkpointer checkpointer;
-  private final DeclaredSource source;
+  private final CheckpointAgent agent;
+  private final CheckpointPoints checkpointPoints;
+  private final Declarations declarations;
   private final DeclarationExchange peers;
   private final Runnable setUpEnded;
 
@@ -37,7 +39,7 @@ public final class DeclaredRank {
   private final @Nullable RestartCheck restart;
 
   /** Null in a job that started from zero, and from the first point on. */
-  private @Nullable RestoredDeclarations inheritance;
+  private @Nullable RestoredDeclarations restored;
 
   private boolean inLoop;
   private long points;
@@ -52,26 +54,26 @@ public final class DeclaredRank {
    */
   public DeclaredRank(
       Rank rank,
-      Checkpointer checkpointer,
-      @Nullable RestoredDeclarations inheritance,
+      CheckpointAgent agent,
+      @Nullable RestoredDeclarations restored,
       Runnable setUpEnded) {
     this.setUpEnded = setUpEnded;
     this.rank = rank;
-    this.checkpointer = checkpointer;
-    this.source = new DeclaredSource(rank);
+    this.agent = agent;
+    this.declarations = new Declarations(rank);
     this.peers = new DeclarationExchange(rank);
-    this.inheritance = inheritance;
-    this.restart = inheritance == null ? null : new RestartCheck(inheritance.point());
-    if (inheritance != null) {
-      inheritance.point().names().forEach(source::addCheckpointName);
-      source.addPreparation(this::requireWorthSaving);
+    this.restored = restored;
+    this.restart = restored == null ? null : new RestartCheck(restored.point());
+    if (restored != null) {
+      restored.point().names().forEach(declarations::addCheckpointName);
+      declarations.addPreparation(this::requireWorthSaving);
     }
-    checkpointer.cutAtPointsOnly();
+    this.checkpointPoints = new CheckpointPoints(rank, agent);
   }
 
-  /** What the checkpointer is to capture from now on. */
-  public StateSource source() {
-    return source;
+  /** What each cut saves from now on. */
+  public CutParticipant declarations() {
+    return declarations;
   }
 
   /** Whether the job started from a checkpoint of declared state. */
@@ -82,14 +84,14 @@ public final class DeclaredRank {
   /** Whether the checkpoint holds something of this name. */
   public boolean wasSaved(String name) {
     requireSetUp();
-    return inheritance != null && inheritance.has(name);
+    return restored != null && restored.has(name);
   }
 
   /** Gives up what the checkpoint holds under this name. */
   public void discard(String name) {
     requireSetUp();
-    if (inheritance != null) {
-      inheritance.discard(name);
+    if (restored != null) {
+      restored.discard(name);
     }
   }
 
@@ -111,12 +113,12 @@ public final class DeclaredRank {
     locked(
         () -> {
           requireNew(name);
-          if (restart != null && inheritance != null && inheritance.restoresVariable(name)) {
+          if (restart != null && restored != null && restored.restoresVariable(name)) {
             Object initial = value.get();
-            restore.accept(inheritance.variable(name, type));
+            restore.accept(restored.variable(name, type));
             restart.restoredVariable(name, value, initial);
           }
-          source.addVariable(name, shared, value);
+          declarations.addVariable(name, shared, value);
         });
   }
 
@@ -128,11 +130,11 @@ public final class DeclaredRank {
           List<String> immovables = new ArrayList<>();
           Decomposition all = agree(layout, blocks, immovables);
           requireNew(name);
-          if (restart != null && inheritance != null && !inheritance.isDiscarded(name)) {
-            inheritance.fill(all, blocks, immovables, !restart.isRevised(name));
+          if (restart != null && restored != null && !restored.isDiscarded(name)) {
+            restored.fill(all, blocks, immovables, !restart.isRevised(name));
             restart.restoredArray(layout, blocks);
           }
-          source.putArray(all, blocks);
+          declarations.putArray(all, blocks);
         });
   }
 
@@ -141,23 +143,22 @@ public final class DeclaredRank {
     locked(
         () -> {
           Decomposition all = agree(layout, blocks, new ArrayList<>());
-          if (!source.hasArray(layout.name())) {
+          if (!declarations.hasArray(layout.name())) {
             throw new IllegalArgumentException("no array '" + layout.name() + "' is declared");
           }
           if (restart != null) {
             restart.revise(layout.name());
           }
-          source.putArray(all, blocks);
+          declarations.putArray(all, blocks);
         });
   }
 
   private Decomposition agree(
       ArrayLayout layout, List<LocalBlock> blocks, List<String> immovables) {
     Encoder own = new Encoder();
-    ArrayDeclaration.of(
-            layout, blocks, inheritance != null && inheritance.isDiscarded(layout.name()))
+    ArrayDeclaration.of(layout, blocks, restored != null && restored.isDiscarded(layout.name()))
         .write(own);
-    own.putString(inheritance == null ? "" : inheritance.immovables());
+    own.putString(restored == null ? "" : restored.immovables());
     List<ArrayDeclaration> claims = new ArrayList<>();
     for (byte[] bytes : peers.allGather("declaring " + layout.name(), own.toBytes())) {
       Decoder in = new Decoder(bytes, "a declaration");
@@ -170,7 +171,7 @@ public final class DeclaredRank {
 
   /** Adds something to run at each cut. */
   public void beforeSave(Runnable preparation) {
-    locked(() -> source.addPreparation(preparation));
+    locked(() -> declarations.addPreparation(preparation));
   }
 
   /** Passes a checkpoint point. */
@@ -178,7 +179,7 @@ public final class DeclaredRank {
     if (++points >= nextLook) {
       locked(this::look);
     }
-    checkpointer.passPoint(null);
+    checkpointPoints.pass(null);
   }
 
   /** With all ranks: passes a point, and stays there until a checkpoint at it has ended. */
@@ -207,14 +208,14 @@ public final class DeclaredRank {
     String call = "checkpoint";
     peers.barrier(call);
     if (rank.engine().rank() != 0) {
-      checkpointer.passPoint(() -> peers.awaitAnnouncement(call));
+      checkpointPoints.pass(() -> peers.awaitAnnouncement(call));
       return peers.takeAnnouncement(call);
     }
     String failure = "";
     try {
-      checkpointer.passPoint(taken ? null : () -> checkpointer.checkpointHere(name));
+      checkpointPoints.pass(taken ? null : () -> agent.checkpointHere(name));
       if (name != null) {
-        source.addCheckpointName(name);
+        declarations.addCheckpointName(name);
       }
     } catch (CheckpointDeclinedException e) {
       failure = String.valueOf(e.getMessage());
@@ -225,15 +226,15 @@ public final class DeclaredRank {
 
   /** Ends set-up at the first point. After a restart it also checks, ever more rarely. */
   private void look() {
-    if (inheritance != null) {
-      inheritance.requireAllClaimed();
+    if (restored != null) {
+      restored.requireAllClaimed();
     }
     if (restart != null) {
       restart.atPoint(rank.engine().rank());
     }
-    if (inheritance != null) {
-      ChannelReplay.run(rank, peers, inheritance, setUpEnded);
-      inheritance = null;
+    if (restored != null) {
+      ChannelReplay.run(rank, peers, restored, setUpEnded);
+      restored = null;
     } else if (!inLoop) {
       setUpEnded.run();
     }
@@ -259,12 +260,12 @@ public final class DeclaredRank {
     if (restart != null) {
       restart.requireInitialValuesUnused(rank.engine().rank());
     }
-    if (inheritance != null) {
-      inheritance.requireAllClaimed();
-      if (!inheritance.messages().isEmpty()) {
+    if (restored != null) {
+      restored.requireAllClaimed();
+      if (!restored.messages().isEmpty()) {
         throw new RestartRefusedException(
             "the job passed no checkpoint point, so it never got "
-                + SavedRank.describe(inheritance.messages().getFirst().envelope()));
+                + SavedRank.describe(restored.messages().getFirst().envelope()));
       }
     }
   }
@@ -281,7 +282,7 @@ public final class DeclaredRank {
       throw new IllegalArgumentException(
           "'%s' can't be a name: use up to 100 letters, digits and '_', with any ' ', '.' or '-' after the first"
               .formatted(name));
-    } else if (source.has(name)) {
+    } else if (declarations.has(name)) {
       throw new IllegalArgumentException("'" + name + "' is declared already");
     }
   }
@@ -289,7 +290,7 @@ public final class DeclaredRank {
   private void locked(Runnable work) {
     rank.enter();
     try {
-      checkpointer.requireOpen();
+      agent.requireOpen();
       work.run();
     } finally {
       rank.exit();

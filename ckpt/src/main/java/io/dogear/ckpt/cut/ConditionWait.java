@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A wait on a rank that cuts only at points. No call of such a rank is ever saved. */
-public record PlainWait(String name, BooleanSupplier condition) implements Call {
+public record ConditionWait(String name, BooleanSupplier condition) implements Call {
   @Override
   public boolean isDone(Engine engine) {
     return condition.getAsBoolean();

@@ -1,7 +1,7 @@
 package io.dogear.ckpt.declared.rank;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.ckpt.cut.StateSource;
+import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.declared.array.ArrayWriter;
 import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.LocalBlock;
@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a rank has declared, and how it is saved. All use is by whoever holds the engine. */
-final class DeclaredSource implements StateSource {
+final class Declarations implements CutParticipant {
   private record OwnArray(Decomposition all, List<LocalBlock> blocks) {}
 
   private final Rank rank;
@@ -33,7 +33,7 @@ final class DeclaredSource implements StateSource {
   private final List<Runnable> preparations = new ArrayList<>();
   private final Set<String> checkpointNames = new LinkedHashSet<>();
 
-  DeclaredSource(Rank rank) {
+  Declarations(Rank rank) {
     this.rank = rank;
   }
 
@@ -63,13 +63,17 @@ final class DeclaredSource implements StateSource {
   }
 
   @Override
-  public void capture(long number, Call call, PartSink parts) {
+  public void prepare(long checkpoint, Call call) {
     if (rank.liveHandles().uncollected() > 0) {
       throw new CheckpointDeclinedException(
           "a request or a matched probe is still pending at the checkpoint point; wait for it"
               + " before the point");
     }
     preparations.forEach(Runnable::run);
+  }
+
+  @Override
+  public void save(long checkpoint, Call call, PartSink parts) {
     SavedHashes hashes = new SavedHashes();
     shared.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));
     perRank.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));

@@ -8,18 +8,18 @@ import io.dogear.messaging.engine.Engine;
 import org.jspecify.annotations.Nullable;
 
 /** The wait for a checkpoint that the program itself asked for. A restart from it ends the wait. */
-public final class OwnRequest implements Call {
+public final class CheckpointWait implements Call {
 
   private final long after;
   private boolean done;
   private boolean resumed;
   private @Nullable String failure;
 
-  OwnRequest() {
+  CheckpointWait() {
     this(0);
   }
 
-  OwnRequest(long after) {
+  CheckpointWait(long after) {
     this.after = after;
   }
 

@@ -2,6 +2,9 @@ package io.dogear.ckpt.cut;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.thread.AgentThread;
+import io.dogear.base.thread.ServiceThreads;
+import io.dogear.ckpt.log.MessageLog;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Transport;
@@ -27,8 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One real checkpointer with its threads, and an error planted in each step of a checkpoint. */
-class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDraft {
+/** One real agent with its threads, and an error planted in each step of a checkpoint. */
+class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDraft {
   @TempDir Path scratch;
   private final List<String> told = new CopyOnWriteArrayList<>();
   private final AtomicReference<String> failingStep = new AtomicReference<>("");
@@ -37,7 +40,7 @@ class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDr
   private volatile Error error = new OutOfMemoryError("Java heap space");
   private SharedMemory memory;
   private Rank rank;
-  private Checkpointer checkpointer;
+  private CheckpointAgent agent;
 
   @BeforeEach
   void start() {
@@ -55,12 +58,22 @@ class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDr
                   return method.invoke(real, arguments);
                 });
     rank = new Rank(faulty);
-    checkpointer = new Checkpointer(rank, this, this::draft, scratch, this);
+    ServiceThreads threads = new ServiceThreads(this::broken);
+    AgentThread helper = threads.agentThread("helper");
+    ShareWriter shares =
+        new ShareWriter(
+            List.of(this),
+            this::draft,
+            () -> new MessageLog(scratch, threads),
+            threads.executor("writer"));
+    agent = new CheckpointAgent(rank, shares, this, System::nanoTime, helper::wake);
+    rank.setSafepointHandler(agent);
+    helper.start(agent);
   }
 
   @AfterEach
   void stop() {
-    checkpointer.close();
+    agent.close();
     memory.close();
   }
 
@@ -74,7 +87,7 @@ class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDr
   private void callUntil(String news) {
     BooleanSupplier heard = () -> told.stream().anyMatch(line -> line.startsWith(news));
     rank.resume(
-        new PlainWait(
+        new ConditionWait(
             "test",
             () -> {
               assertThat(System.nanoTime() - deadline).as("%s in %s", news, told).isNegative();
@@ -84,48 +97,48 @@ class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDr
 
   /** With a stop, the main thread stands still and leaves the drain to the helper. */
   @ParameterizedTest
-  @ValueSource(strings = {"draft", "capture", "dogear-drain", "force", "seal"})
+  @ValueSource(strings = {"draft", "capture", "dogear-helper", "fsync", "seal"})
   void runningOutOfMemoryDeclinesAStopAndTheNextCheckpointWorks(String step) {
     failingStep.set(step);
-    checkpointer.request(1, true);
+    agent.request(1, true);
     callUntil("declined 1");
     assertThat(told).anyMatch(line -> line.matches("declined 1 .*out of memory.*-J-Xmx"));
 
-    checkpointer.request(2, false);
+    agent.request(2, false);
     callUntil("saved 2");
     assertThat(told).contains("ended 1").noneMatch(line -> line.startsWith("broken"));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"capture", "force", "seal"})
+  @ValueSource(strings = {"capture", "fsync", "seal"})
   void anyOtherErrorOutsideTheEngineDeclinesToo(String step) {
     error = new AssertionError("planted");
     failingStep.set(step);
-    checkpointer.request(1, true);
+    agent.request(1, true);
     callUntil("declined 1 saving it failed: java.lang.AssertionError: planted");
   }
 
   @Test
   void theDeathOfTheHelperIsReported() {
     error = new AssertionError("planted");
-    failingStep.set("dogear-drain");
-    checkpointer.request(1, false);
-    callUntil("broken dogear-drain");
+    failingStep.set("dogear-helper");
+    agent.request(1, false);
+    callUntil("broken dogear-helper");
   }
 
   @Test
   void aStuckWriteHidesNoLaterPhaseAndPilesUpNoCopiesOfTheState() {
     disk.acquireUninterruptibly();
     for (long number = 1; number <= 2; number++) {
-      checkpointer.request(number, false);
+      agent.request(number, false);
       callUntil("drained " + number);
     }
-    checkpointer.request(3, false);
+    agent.request(3, false);
     callUntil("declined 3 it is still in the write phase");
 
     disk.release();
     callUntil("saved 2");
-    checkpointer.request(4, false);
+    agent.request(4, false);
     callUntil("saved 4");
   }
 
@@ -135,19 +148,19 @@ class CheckpointerFailureTest implements CheckpointListener, StateSource, RankDr
   }
 
   @Override
-  public void capture(long number, Call call, PartSink parts) {
+  public void save(long number, Call call, PartSink parts) {
     step("capture");
   }
 
   @Override
-  public void force(long number) {
+  public void fsync(long number) {
     disk.acquireUninterruptibly();
     disk.release();
-    step("force");
+    step("fsync");
   }
 
   @Override
-  public void ended(long number, boolean committed) {
+  public void ended(long number) {
     told.add("ended " + number);
   }
 

@@ -1,0 +1,260 @@
+package io.dogear.ckpt.runtime;
+
+import io.dogear.base.thread.AgentThread;
+import io.dogear.base.thread.ServiceThreads;
+import io.dogear.ckpt.clock.RankClocks;
+import io.dogear.ckpt.crac.CracResources;
+import io.dogear.ckpt.cut.CheckpointAgent;
+import io.dogear.ckpt.cut.CutParticipant;
+import io.dogear.ckpt.cut.ShareWriter;
+import io.dogear.ckpt.declared.rank.DeclaredRank;
+import io.dogear.ckpt.log.MessageLog;
+import io.dogear.files.tracking.ProgramFiles;
+import io.dogear.image.JvmImage;
+import io.dogear.image.environment.JvmEnvironment;
+import io.dogear.image.loader.Program;
+import io.dogear.messaging.call.Call;
+import io.dogear.messaging.call.CurrentRank;
+import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.call.RankHost;
+import io.dogear.messaging.transport.Transport;
+import io.dogear.store.RankStore;
+import io.dogear.store.part.PartSink;
+import io.dogear.store.part.PartSource;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that Dogear adds to one rank's JVM. The constructor builds the whole rank, and loads
+ * its checkpoint if it has one.
+ *
+ * <p>The runtime owns the rank's threads through one {@link ServiceThreads}. If such a thread dies,
+ * the rank reports the cause and halts, and the supervisor restarts the job.
+ *
+ * <p>The static APIs of MPI, declared state and {@code org.crac} all find the runtime through
+ * {@link CurrentRank}, which is the only global that is installed.
+ */
+public final class RankRuntime implements RankHost, RankClocks.Owner {
+  private final RankSpec spec;
+  private final RankSupervision supervision;
+  private final Transport transport;
+  private final Rank rank;
+  private final CracResources crac = new CracResources();
+  private final ImageParticipant image;
+  private final DeclaredParticipant declared;
+  private final @Nullable CallInterceptor interceptor;
+  private final RankClocks clocks;
+  private final CheckpointAgent agent;
+
+  private RankRuntime(
+      RankSpec spec,
+      RankSupervision supervision,
+      ServiceThreads threads,
+      @Nullable RestartSource restart) {
+    this.spec = spec;
+    this.supervision = supervision;
+    transport = supervision.connect(threads);
+    rank = new Rank(transport);
+    // The MPI objects in an image look for their rank as they are loaded.
+    CurrentRank.install(rank, this);
+    interceptor = supervision.interceptor(rank);
+
+    Program program = spec.program().get();
+    Consumer<RuntimeException> giveUp = failure -> supervision.couldNotStart(failure, true);
+    program.loader().resources().written().shareThrough(spec.writtenResources().toFile());
+    ProgramFiles files =
+        new ProgramFiles(
+            spec.fileJournals(),
+            spec.rank(),
+            transport.size(),
+            program.loader().resources(),
+            giveUp::accept);
+    JvmEnvironment environment = new JvmEnvironment(files, crac, MpiProgramHost.INSTANCE);
+    PartSource savedImage = restart != null && restart.isImage() ? restart.share() : null;
+    image = new ImageParticipant(rank, program, environment, savedImage);
+    if (savedImage != null) {
+      MessageLog.read(savedImage, spec.scratch(), rank.engine()::replay);
+    }
+    declared = new DeclaredParticipant(rank, program.loader(), environment, files);
+
+    List<CutParticipant> participants = new ArrayList<>();
+    if (interceptor != null) {
+      participants.add(interceptor);
+    }
+    // The streams are flushed first, or an image would hold buffered output that is also marked.
+    participants.add(supervision.connectStreams(environment.standardInput(), restart));
+    participants.add(new ProgramParticipant());
+    participants.add(new FilesParticipant(files));
+    clocks = new RankClocks(rank, spec.clock(), restart == null ? null : restart.share());
+    participants.add(clocks);
+    RankStore store = new RankStore(spec.drafts(), spec.rank(), transport.localRanks());
+    participants.add(new StoreWarmUp(store));
+
+    ShareWriter shares =
+        new ShareWriter(
+            participants,
+            store::draft,
+            () -> new MessageLog(spec.scratch(), threads),
+            threads.executor("writer"));
+    AgentThread helper = threads.agentThread("helper");
+    agent = new CheckpointAgent(rank, shares, supervision, System::nanoTime, helper::wake);
+    rank.setSafepointHandler(
+        interceptor == null ? agent : call -> interceptor.atSafepoint(call, agent));
+    if (restart != null && savedImage == null) {
+      declared.resume(restart.checkpoint().partsByRank(), agent, spec.scratch(), giveUp);
+    }
+    helper.start(agent);
+    supervision.serve(agent, threads);
+  }
+
+  /**
+   * Starts or resumes the program. An image is resumed on a new thread, and this returns at once.
+   */
+  public static void launch(RankSpec spec, RankSupervision supervision) {
+    ServiceThreads threads = new ServiceThreads(supervision::broken);
+    supervision.start(threads);
+    Path checkpoint = spec.checkpoint();
+    // Whoever fences this rank must know of it before it meets the other ranks.
+    supervision.enter(
+        checkpoint == null ? RankSupervision.Phase.LAUNCHED : RankSupervision.Phase.RESTORING);
+    RestartSource restart;
+    try {
+      restart = checkpoint == null ? null : RestartSource.open(checkpoint, spec.rank());
+      if (restart != null && restart.isImage()) {
+        // Frames that are entered again are interpreted, and so larger than they were.
+        long stackBytes = JvmImage.stackBytes(restart.share());
+        new Thread(null, () -> run(spec, supervision, threads, restart), "main", stackBytes)
+            .start();
+        return;
+      }
+    } catch (RuntimeException e) {
+      supervision.couldNotStart(e, true);
+      return;
+    }
+    run(spec, supervision, threads, restart);
+  }
+
+  private static void run(
+      RankSpec spec,
+      RankSupervision supervision,
+      ServiceThreads threads,
+      @Nullable RestartSource restart) {
+    RankRuntime runtime;
+    try {
+      runtime = new RankRuntime(spec, supervision, threads, restart);
+    } catch (RuntimeException | Error e) {
+      supervision.couldNotStart(e, restart != null);
+      return;
+    }
+    supervision.enter(RankSupervision.Phase.RUNNING);
+    try {
+      runtime.image.runProgram();
+    } catch (Throwable thrown) {
+      supervision.programThrew(thrown, restart != null && restart.isImage());
+    }
+  }
+
+  /** The runtime of this JVM, or null if {@code dogear run} did not start the JVM. */
+  public static @Nullable RankRuntime current() {
+    return CurrentRank.installed() != null && CurrentRank.host() instanceof RankRuntime runtime
+        ? runtime
+        : null;
+  }
+
+  /** The program's {@code org.crac} resources. */
+  public CracResources crac() {
+    return crac;
+  }
+
+  /** The agent that takes this rank's checkpoints. */
+  public CheckpointAgent agent() {
+    return agent;
+  }
+
+  /** This rank's declared state. The first call declares the job. */
+  public DeclaredRank declare() {
+    return declared.open(agent);
+  }
+
+  @Override
+  public RankClocks clocks() {
+    return clocks;
+  }
+
+  @Override
+  public void abort(int code, String reason) {
+    supervision.abort(code, reason);
+  }
+
+  @Override
+  public List<String> launcherArguments() {
+    return spec.launcherArguments();
+  }
+
+  @Override
+  public void finalized() {
+    if (interceptor != null) {
+      interceptor.finalizing(agent);
+    }
+    agent.close();
+    rank.close();
+    transport.close();
+    declared.requireTakenUp();
+    supervision.enter(RankSupervision.Phase.FINALIZED);
+  }
+
+  /** The program's own state: what it has declared if the job is declared, or else its image. */
+  private final class ProgramParticipant implements CutParticipant {
+    private CutParticipant current() {
+      return agent.isDeclared() ? declared : image;
+    }
+
+    @Override
+    public void warmUp() {
+      current().warmUp();
+    }
+
+    @Override
+    public void prepare(long checkpoint, Call call) {
+      current().prepare(checkpoint, call);
+    }
+
+    @Override
+    public void save(long checkpoint, Call call, PartSink parts) throws IOException {
+      current().save(checkpoint, call, parts);
+    }
+
+    @Override
+    public void release() {
+      current().release();
+    }
+
+    @Override
+    public void fsync(long checkpoint) throws IOException {
+      current().fsync(checkpoint);
+    }
+  }
+
+  private record FilesParticipant(ProgramFiles files) implements CutParticipant {
+    @Override
+    public void fsync(long checkpoint) {
+      files.force(checkpoint);
+    }
+
+    @Override
+    public void ended(long checkpoint) {
+      files.ended(checkpoint);
+    }
+  }
+
+  private record StoreWarmUp(RankStore store) implements CutParticipant {
+    @Override
+    public void warmUp() {
+      store.prepare();
+    }
+  }
+}
