@@ -1,5 +1,6 @@
 package io.dogear.cli;
 
+import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.recovery.check.Check;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Verdict;
@@ -20,7 +21,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import jdk.internal.misc.Signal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -120,10 +120,10 @@ final class CheckCommand implements Callable<Integer> {
                   .within(timeout)
                   .with(program.words().toArray(String[]::new)));
       for (String name : List.of("INT", "TERM", "HUP")) {
-        Signal.handle(
-            new Signal(name),
+        SignalHandlers.handle(
+            name,
             signal -> {
-              signalled.set(signal.getNumber());
+              signalled.set(signal);
               job.cancel();
             });
       }

@@ -3,13 +3,13 @@ package io.dogear.cli;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.cli.export.ExportCommand;
+import io.dogear.cli.process.ParentWatchdog;
 import io.dogear.cli.report.CopyCommand;
 import io.dogear.cli.report.InspectCommand;
 import io.dogear.cli.report.ListCommand;
 import io.dogear.cli.report.RemoveCommand;
 import io.dogear.cli.report.VerifyCommand;
 import io.dogear.image.loader.ProgramLoadException;
-import io.dogear.recovery.check.ParentWatchdog;
 import io.dogear.store.SupersededException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,7 +55,7 @@ public final class Dogear implements Callable<Integer> {
 
   /** Runs a command, and exits with its code. */
   public static void main(String[] arguments) {
-    ParentWatchdog.hold();
+    ParentWatchdog.start();
     CommandLine line = commandLine(arguments.length == 0 ? "" : arguments[0]);
     int code = line.execute(arguments);
     line.getOut().flush();

@@ -1,9 +1,9 @@
 package io.dogear.cli;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.cli.process.Installation;
 import io.dogear.files.output.RankOutput;
 import io.dogear.recovery.control.JobFiles;
-import io.dogear.recovery.launch.RankJvm;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,10 +54,8 @@ final class HeatJob implements AutoCloseable {
   /** Runs the job to its end, and returns what rank 0 printed. */
   String run(List<String> jvmOptions, List<String> options, ProcessBuilder.Redirect messages)
       throws IOException, InterruptedException {
-    List<String> command = RankJvm.java(System.getProperty("java.class.path"));
-    command.addAll(jvmOptions);
-    command.addAll(
-        List.of("-Djava.io.tmpdir=" + home, Dogear.class.getName(), "run", "-n", "" + ranks));
+    List<String> command = Installation.current().command(home, jvmOptions);
+    command.addAll(List.of("run", "-n", "" + ranks));
     command.addAll(List.of("--dir", files().directory().toString(), "--every", "never"));
     // In a Slurm allocation the default is srun, whose other hosts don't see this directory.
     command.addAll(List.of("--launcher", "local"));

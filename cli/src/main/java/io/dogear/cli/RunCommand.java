@@ -1,5 +1,6 @@
 package io.dogear.cli;
 
+import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Lease;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import jdk.internal.misc.Signal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -219,16 +219,16 @@ final class RunCommand implements Callable<Integer> {
 
   private static void obeySignals(Supervisor supervisor) {
     AtomicBoolean interrupted = new AtomicBoolean();
-    Signal.handle(new Signal("USR1"), _ -> supervisor.checkpoint());
-    Signal.handle(new Signal("TERM"), signal -> supervisor.stop(signal.getNumber()));
-    Signal.handle(new Signal("HUP"), signal -> supervisor.stop(signal.getNumber()));
-    Signal.handle(
-        new Signal("INT"),
+    SignalHandlers.handle("USR1", _ -> supervisor.checkpoint());
+    SignalHandlers.handle("TERM", supervisor::stop);
+    SignalHandlers.handle("HUP", supervisor::stop);
+    SignalHandlers.handle(
+        "INT",
         signal -> {
           if (interrupted.getAndSet(true)) {
-            supervisor.interrupt(signal.getNumber());
+            supervisor.interrupt(signal);
           } else {
-            supervisor.stop(signal.getNumber());
+            supervisor.stop(signal);
           }
         });
   }

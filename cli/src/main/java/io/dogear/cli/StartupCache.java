@@ -1,6 +1,7 @@
 package io.dogear.cli;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.cli.process.Installation;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,7 +47,7 @@ public final class StartupCache {
   private static void train(Path draft) throws IOException, InterruptedException {
     try (HeatJob job = new HeatJob(2, 16, 20)) {
       job.run(
-          List.of("-XX:AOTCacheOutput=" + draft.resolve("command.aot")),
+          List.of("-XX:AOTCacheOutput=" + draft.resolve(Installation.COMMAND_CACHE)),
           List.of(
               "--at",
               "1:23:kill",
@@ -58,7 +59,8 @@ public final class StartupCache {
     }
     for (Path file : PrivateFiles.list(draft)) {
       if (file.getFileName().toString().startsWith("rank-")) {
-        Files.move(file, draft.resolve("rank.jsa"), StandardCopyOption.REPLACE_EXISTING);
+        Files.move(
+            file, draft.resolve(Installation.RANK_CACHE), StandardCopyOption.REPLACE_EXISTING);
       }
     }
   }

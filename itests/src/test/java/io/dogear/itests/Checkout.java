@@ -1,6 +1,6 @@
 package io.dogear.itests;
 
-import io.dogear.recovery.check.Installation;
+import io.dogear.cli.process.Installation;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -18,9 +18,10 @@ public final class Checkout implements Installation.Finder {
   public Installation find() {
     return new Installation(
         classPath(),
+        ClassCache.DIRECTORY,
         // A test run in the background of a shell would otherwise pass on an ignored SIGINT.
         List.of("env", "--default-signal"),
-        ClassCache.OPTIONS,
+
         // Short jobs only lose by C2. A test that needs it passes -J-XX:TieredStopAtLevel=4.
         List.of("-J-XX:TieredStopAtLevel=1"));
   }

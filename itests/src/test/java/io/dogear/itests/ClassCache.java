@@ -1,7 +1,6 @@
 package io.dogear.itests;
 
 import io.dogear.cli.StartupCache;
-import io.dogear.recovery.check.Installation;
 import io.dogear.recovery.launch.RankJvm;
 import java.io.File;
 import java.io.IOException;
@@ -13,15 +12,15 @@ import java.util.stream.Stream;
 
 /** The start-up cache that {@code bin/dogear} would use, made once for all tests. It needs jars. */
 final class ClassCache {
-  /** The options with which the command uses it. */
-  static final List<String> OPTIONS = make();
+  /** Null if the product is not packaged. */
+  static final Path DIRECTORY = make();
 
   private ClassCache() {}
 
-  private static List<String> make() {
+  private static Path make() {
     List<File> entries = Stream.of(Checkout.classPath().split(":", -1)).map(File::new).toList();
     if (entries.stream().anyMatch(File::isDirectory)) {
-      return List.of();
+      return null;
     }
     Path root = Path.of(System.getProperty("dogear.root"));
     int key = entries.stream().map(jar -> jar + " " + jar.lastModified()).toList().hashCode();
@@ -41,6 +40,6 @@ final class ClassCache {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return Installation.cacheOptions(cache);
+    return cache;
   }
 }

@@ -17,16 +17,20 @@ import java.util.stream.Stream;
  */
 public final class Jobs implements AutoCloseable {
   private final List<Job> jobs = new ArrayList<>();
-  private final Thread atExit = new Thread(this::clearUp);
+  private final Thread atExit = new Thread(this::cleanUp);
 
-  /** For use without {@link JobTest}, in a try-with-resources statement. */
+  /** Makes an instance for use without {@link JobTest}, in a try-with-resources statement. */
   public Jobs() {
     Runtime.getRuntime().addShutdownHook(atExit);
   }
 
   /**
-   * A job that has not started. It has the test's class path, assertions are enabled, and type
-   * signatures are compared.
+   * Makes a job that has not started. It has the test's class path, assertions are enabled, and
+   * type signatures are compared.
+   *
+   * @param ranks the number of ranks
+   * @param main the program's main class
+   * @param arguments the program's arguments
    */
   public synchronized Job of(int ranks, Class<?> main, String... arguments) {
     List<String> program = new ArrayList<>(List.of("-cp", classPath(main), main.getName()));
@@ -51,7 +55,7 @@ public final class Jobs implements AutoCloseable {
         .collect(Collectors.joining(File.pathSeparator));
   }
 
-  private synchronized void clearUp() {
+  private synchronized void cleanUp() {
     for (Job job : jobs) {
       job.cancel();
       job.close();
@@ -59,9 +63,10 @@ public final class Jobs implements AutoCloseable {
     }
   }
 
+  /** Kills the processes of all jobs that {@link #of} has made, and removes their files. */
   @Override
   public void close() {
-    clearUp();
+    cleanUp();
     Runtime.getRuntime().removeShutdownHook(atExit);
   }
 }

@@ -39,6 +39,6 @@ public @interface MpiTest {
   /** Options for the ranks' JVMs, such as {@code -Xmx2g}. */
   String[] jvmOptions() default {};
 
-  /** After how long a run counts as hung; 0 for the default of 3 minutes. */
+  /** The seconds after which a run counts as hung, or 0 for the default of 3 minutes. */
   int timeoutSeconds() default 0;
 }

@@ -16,8 +16,8 @@ final class CallNumbering {
   /** For each rank, how many calls of the unbroken run the present run leaves out. */
   private final Map<Integer, Long> skipped = new HashMap<>();
 
-  CallNumbering(List<TraceEvent> census) {
-    census.stream()
+  CallNumbering(List<TraceEvent> calls) {
+    calls.stream()
         .filter(CallNumbering::isPoint)
         .forEach(point -> firstPoints.putIfAbsent(point.rank(), point.call()));
   }

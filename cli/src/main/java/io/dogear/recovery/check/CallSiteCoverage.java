@@ -15,9 +15,9 @@ final class CallSiteCoverage {
 
   private CallSiteCoverage() {}
 
-  static String of(List<TraceEvent> census, CheckTrial trial) {
+  static String of(List<TraceEvent> calls, CheckTrial trial) {
     Map<String, Integer> restores = new LinkedHashMap<>();
-    census.forEach(call -> restores.put(call.site(), 0));
+    calls.forEach(call -> restores.put(call.site(), 0));
     for (CheckTrial.Restore restore : trial.restores) {
       restore.cuts().forEach(cut -> restores.merge(cut.site(), 1, Integer::sum));
     }
@@ -31,12 +31,12 @@ final class CallSiteCoverage {
                 Units.count(restores.size(), "call site")));
     restores.forEach((site, count) -> lines.add("%5d  %s".formatted(count, site)));
     trial.declines.forEach(reason -> lines.add("A checkpoint was declined: " + reason));
-    List<String> calls =
+    List<String> untested =
         Stream.concat(trial.missed().stream(), trial.untaken.stream())
             .map(step -> step.rank() + ":" + step.first())
             .toList();
-    if (!calls.isEmpty()) {
-      lines.add("These calls never came, or could not be saved: " + some(calls));
+    if (!untested.isEmpty()) {
+      lines.add("These calls never came, or could not be saved: " + some(untested));
     }
     return lines.toString();
   }

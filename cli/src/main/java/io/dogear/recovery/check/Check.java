@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /**
  * Runs a {@link Job} unbroken, and again with checkpoints and kills, and compares each rank's
- * output, the exit code and the named files.
+ * output, the exit code and the named files. A method that sets something returns this check.
  *
  * <pre>{@code
  * job.check().kills(5).ignoring("^took ").comparing("result.dat").verify();
@@ -40,7 +40,10 @@ public final class Check {
     this.job = job;
   }
 
-  /** Chooses this many calls to checkpoint and kill in, or all if the program has fewer. */
+  /**
+   * Sets the number of calls in which to checkpoint and kill. A program with fewer gets a kill in
+   * each.
+   */
   public Check kills(int count) {
     if (count < 1) {
       throw new IllegalArgumentException("a check needs at least 1 kill, not " + count);
@@ -61,7 +64,10 @@ public final class Check {
     return this;
   }
 
-  /** Checkpoints and kills in just these calls, each given as {@code RANK:CALL[:kill=RANK]}. */
+  /**
+   * Checkpoints and kills in exactly these calls, in place of a choice. Each step is {@code
+   * RANK:CALL[:kill=RANK]}, and {@code MPI.Init} is call 1.
+   */
   public Check at(String... steps) {
     for (String text : steps) {
       ScriptedCheckpoint step = ScriptedCheckpoint.parse(text);
@@ -98,7 +104,7 @@ public final class Check {
    */
   public Check comparing(String... names) {
     for (String name : names) {
-      Path file = job.workingDirectory().resolve(name);
+      Path file = job.launcher.workingDirectory.resolve(name);
       if (Files.exists(file) && !Files.isRegularFile(file)) {
         throw new IllegalArgumentException(file + " is not a regular file: name each file");
       } else if (!files.contains(file)) {
@@ -109,8 +115,8 @@ public final class Check {
   }
 
   /**
-   * Expects this exit code of the unbroken run, in place of 0. Given any, even 0, the check accepts
-   * a program whose code is the only result compared.
+   * Expects this exit code, from 0 to 255, of the unbroken run. The default is 0. After any call of
+   * this method, the check accepts a program whose exit code is its only compared result.
    */
   public Check exitingWith(int code) {
     if (code < 0 || code > 255) {
@@ -120,38 +126,42 @@ public final class Check {
     return this;
   }
 
-  /** Is told of each run and each kill. */
+  /** Gives the listener a line of text for each run and each kill, as the check proceeds. */
   public Check reportingTo(Consumer<String> listener) {
     progress = listener;
     return this;
   }
 
-  /** Runs the check. */
+  /** Runs the check, and returns its verdict whether or not the job survives. */
   public Verdict run() {
-    try (CheckRun inquiry = new CheckRun(this)) {
-      return inquiry.conduct();
+    try (CheckRun run = new CheckRun(this)) {
+      return run.execute();
     } catch (IOException e) {
       throw new UncheckedIOException(e.toString(), e);
     }
   }
 
-  /** Runs the check, and fails with its report unless the job survives. */
+  /**
+   * Runs the check, and returns its verdict.
+   *
+   * @throws AssertionError with the report, unless the job survives
+   */
   public Verdict verify() {
     return run().requireSurvival();
   }
 
-  /** Whether so many calls are too many for what was asked. */
-  boolean exceedsLimit(List<TraceEvent> census) {
-    // Past that number a census is only a sample, even if it has few candidates.
+  /** Whether the program makes too many calls for {@link #everyCall}. */
+  boolean exceedsLimit(List<TraceEvent> calls) {
+    // Past that number the trace is only a sample, even if it has few candidates.
     return everyCall
         && given.isEmpty()
-        && (census.size() >= TraceEvent.ALL_CALLS
-            || census.stream().anyMatch(call -> call.call() > TraceEvent.ALL_CALLS));
+        && (calls.size() >= TraceEvent.ALL_CALLS
+            || calls.stream().anyMatch(call -> call.call() > TraceEvent.ALL_CALLS));
   }
 
-  List<ScriptedCheckpoint> plan(List<TraceEvent> census) {
+  List<ScriptedCheckpoint> plan(List<TraceEvent> calls) {
     return given.isEmpty()
-        ? KillPlan.draw(census, job.ranks(), everyCall ? census.size() : kills, seed)
+        ? KillPlan.draw(calls, job.ranks, everyCall ? calls.size() : kills, seed)
         : given;
   }
 }

@@ -24,8 +24,8 @@ final class CheckRun implements AutoCloseable {
   private final Check check;
   private final Path home;
   private final NamedFiles files;
-  private List<TraceEvent> census = List.of();
-  private Duration patience;
+  private List<TraceEvent> calls = List.of();
+  private Duration timeout;
   private int trials;
 
   /** A trial that went wrong, with the steps that it took. */
@@ -39,34 +39,34 @@ final class CheckRun implements AutoCloseable {
     this.check = check;
     this.home = Files.createTempDirectory(check.job.home(), "check");
     this.files = new NamedFiles(check.files, home.resolve("originals"));
-    this.patience = check.job.patience();
+    this.timeout = check.job.timeout;
   }
 
-  Verdict conduct() throws IOException {
+  Verdict execute() throws IOException {
     check.progress.accept("running unbroken");
     long start = System.nanoTime();
     CheckTrial unbroken = trial(List.of(), "-J-D" + TraceEvent.CENSUS + "=true");
     Duration enough = GRACE.plusNanos(SLOWDOWN * (System.nanoTime() - start));
-    patience = Collections.min(List.of(patience, enough));
+    timeout = Collections.min(List.of(timeout, enough));
     String fault = unbroken.fault(check.exitCode.orElse(0));
     if (fault != null) {
       return verdict(Verdict.Kind.FAILS_UNBROKEN, "The program fails even unbroken:\n" + fault);
     }
-    census = KillPlan.candidates(unbroken.job.sightings(TraceEvent.Kind.CALL));
-    if (check.exceedsLimit(census)) {
+    calls = KillPlan.candidates(unbroken.job.traced(TraceEvent.Kind.CALL));
+    if (check.exceedsLimit(calls)) {
       return verdict(
           Verdict.Kind.UNTESTED,
           "The program makes %d calls or more, too many to try each. Give a number of kills."
               .formatted(TraceEvent.ALL_CALLS));
     }
     withholdEarlierResults(unbroken);
-    List<ScriptedCheckpoint> steps = check.plan(census);
+    List<ScriptedCheckpoint> steps = check.plan(calls);
     check.progress.accept("running with " + Units.count(steps.size(), "kill"));
     CheckTrial broken = trial(steps);
     String difference = broken.differenceFrom(unbroken, check.ignored);
     return difference == null
-        ? weigh(broken, unbroken)
-        : explain(new Failure(broken, difference), unbroken);
+        ? judgeAgreement(broken, unbroken)
+        : judgeDifference(new Failure(broken, difference), unbroken);
   }
 
   /**
@@ -84,16 +84,17 @@ final class CheckRun implements AutoCloseable {
     }
   }
 
-  /** Decides what it shows that two runs agree. */
-  private Verdict weigh(CheckTrial broken, CheckTrial unbroken) throws IOException {
+  /** Decides whether the agreement of the two runs proves anything. */
+  private Verdict judgeAgreement(CheckTrial broken, CheckTrial unbroken) throws IOException {
     long lines = unbroken.linesPrinted(check.ignored);
-    StringJoiner report = new StringJoiner("\n").add(CallSiteCoverage.of(census, broken));
+    StringJoiner report = new StringJoiner("\n").add(CallSiteCoverage.of(calls, broken));
     report.add(
         "Compared: %s of output, %s and the exit code."
             .formatted(Units.count(lines, "line"), Units.count(files.paths().size(), "file")));
-    if (!unbroken.unnamed.isEmpty()) {
+    if (!unbroken.unnamedFiles.isEmpty()) {
       report.add(
-          "Written, but not named and so not compared: " + CallSiteCoverage.some(unbroken.unnamed));
+          "Written, but not named and so not compared: "
+              + CallSiteCoverage.some(unbroken.unnamedFiles));
     }
     boolean comparedNone = lines == 0 && files.paths().isEmpty() && check.exitCode.isEmpty();
     boolean hindered = !broken.declines.isEmpty() || !broken.missed().isEmpty();
@@ -103,7 +104,7 @@ final class CheckRun implements AutoCloseable {
     } else if (hindered && broken.restores.stream().noneMatch(CheckTrial.Restore::isAmidWork)) {
       doubt = "Only Init or Finalize could be saved, so a crash would lose all of the work.";
     } else if (comparedNone
-        && (!unbroken.unnamed.isEmpty() || unbroken.linesPrinted(List.of()) > 0)) {
+        && (!unbroken.unnamedFiles.isEmpty() || unbroken.linesPrinted(List.of()) > 0)) {
       doubt =
           "None of its results was compared. Name a --file or ignore less. If the program checks"
               + " itself, give --exit-code 0 (in a test, exitingWith).";
@@ -113,7 +114,7 @@ final class CheckRun implements AutoCloseable {
         doubt == null ? Verdict.Kind.SURVIVES : Verdict.Kind.UNTESTED, report.toString());
   }
 
-  private Verdict explain(Failure first, CheckTrial unbroken) throws IOException {
+  private Verdict judgeDifference(Failure first, CheckTrial unbroken) throws IOException {
     check.progress.accept("the results differ; running unbroken again");
     String variation = trial(List.of()).differenceFrom(unbroken, check.ignored);
     if (variation != null || !first.trial().triedToSave) {
@@ -122,10 +123,10 @@ final class CheckRun implements AutoCloseable {
           "The program differs from run to run, even with no restart:\n"
               + Objects.requireNonNullElse(variation, first.difference())
               + "\nLeave out lines such as timings with --ignore (in a test, ignoring)."
-              + (unbroken.unnamed.isEmpty()
+              + (unbroken.unnamedFiles.isEmpty()
                   ? ""
                   : "\nEach run finds what the last one wrote, unless --file names it: "
-                      + CallSiteCoverage.some(unbroken.unnamed)));
+                      + CallSiteCoverage.some(unbroken.unnamedFiles)));
     }
     if (first.steps().isEmpty()) {
       StringJoiner report = new StringJoiner("\n");
@@ -173,12 +174,12 @@ final class CheckRun implements AutoCloseable {
   }
 
   private CheckTrial trial(List<ScriptedCheckpoint> steps, String... options) throws IOException {
-    Job job = check.job.twin(Files.createDirectory(home.resolve("trial-" + ++trials)));
+    Job job = check.job.copyIn(Files.createDirectory(home.resolve("trial-" + ++trials)));
     return new CheckTrial(
-        job.watched().within(patience).with(options),
+        job.watched().within(timeout).with(options),
         files,
         steps,
-        new CallNumbering(census),
+        new CallNumbering(calls),
         restore -> check.progress.accept("killed after a checkpoint in " + restore.cut().place()));
   }
 

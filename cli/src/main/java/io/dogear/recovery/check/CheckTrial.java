@@ -1,11 +1,11 @@
 package io.dogear.recovery.check;
 
-import com.grack.nanojson.JsonObject;
 import io.dogear.files.output.RankOutput;
 import io.dogear.files.rollback.JournalQueries;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.TraceEvent;
+import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,14 +22,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One passage of a job from zero to its end, through any number of kills, and what it left. */
+/** Runs a job from zero to its end, through any number of kills, and keeps its results. */
 final class CheckTrial {
   private static final int SHOWN_DIFFS = 3;
   private static final int SHOWN_ERROR_LINES = 10;
 
   /** A checkpoint that the job was killed after and resumed from. */
   record Restore(List<ScriptedCheckpoint> causes, List<TraceEvent> cuts, long inFlight) {
-    /** Where the rank whose step it was stood. */
+    /** Where the rank was saved whose step caused the checkpoint. */
     TraceEvent cut() {
       return cuts.get(causes.getFirst().rank());
     }
@@ -54,11 +54,11 @@ final class CheckTrial {
   final Set<String> declines = new LinkedHashSet<>();
   final Job job;
 
-  /** The steps that no restore came of. */
+  /** The steps that led to no restore. */
   final List<ScriptedCheckpoint> untaken;
 
-  /** The files that it wrote and left, and that nobody has named. */
-  final List<Path> unnamed;
+  /** The files that the program wrote and left, and that the check does not compare. */
+  final List<Path> unnamedFiles;
 
   final boolean triedToSave;
 
@@ -66,10 +66,10 @@ final class CheckTrial {
   private final List<Path> unwritten;
   private final CallNumbering numbering;
   private int code;
-  private String complaint = "";
+  private String commandErrors = "";
 
-  /** Why the job did not come to an end of the program's own choosing, if it did not. */
-  private @Nullable String accident;
+  /** Why the job did not come to an exit of the program's own, or null if it did. */
+  private @Nullable String mishap;
 
   /** Runs a job that has not run before. */
   CheckTrial(
@@ -91,14 +91,14 @@ final class CheckTrial {
       if (job.isCancelled()) {
         throw e;
       }
-      accident = e.getMessage();
+      mishap = e.getMessage();
     } finally {
       job.close();
     }
-    job.events("declined").forEach(event -> declines.add(event.getString("reason")));
+    job.events("declined").forEach(event -> declines.add(event.getString("reason", "")));
     triedToSave = !job.events("begun").isEmpty();
     unwritten = files.unwritten();
-    unnamed = findUnnamed();
+    unnamedFiles = findUnnamed();
     files.copyTo(kept());
     PrivateFiles.remove(job.directory());
   }
@@ -122,12 +122,12 @@ final class CheckTrial {
           Script.options(steps.stream().map(numbering::forThisRun).toList()).toArray(String[]::new);
       Result result = restores.isEmpty() ? job.run(options) : job.rerun(options);
       code = result.code();
-      boolean killed = code == Script.KILLED && job.events("committed").size() > committed;
+      boolean killed = code == RankProcesses.KILLED && job.events("committed").size() > committed;
       Restore restore = killed ? lastCheckpoint(steps) : null;
       if (restore == null) {
         boolean chosen = code == 0 || job.ending().matches("rank \\d+ exited with code \\d+");
-        complaint = result.err().strip();
-        accident = chosen ? null : complaint;
+        commandErrors = result.err().strip();
+        mishap = chosen ? null : commandErrors;
         return;
       }
       steps.removeAll(restore.causes());
@@ -138,10 +138,10 @@ final class CheckTrial {
   }
 
   private @Nullable Restore lastCheckpoint(List<ScriptedCheckpoint> steps) {
-    JsonObject event = job.events("committed").getLast();
+    JsonMap event = job.events("committed").getLast();
     String number = Long.toString(event.getLong("checkpoint"));
     Map<Integer, TraceEvent> cuts = new LinkedHashMap<>();
-    for (TraceEvent cut : job.sightings(TraceEvent.Kind.CUT)) {
+    for (TraceEvent cut : job.traced(TraceEvent.Kind.CUT)) {
       if (cut.detail().equals(number)) {
         cuts.put(cut.rank(), numbering.asUnbroken(cut));
       }
@@ -161,21 +161,21 @@ final class CheckTrial {
     return restores.stream().flatMap(Restore::missed).toList();
   }
 
-  /** What is wrong with it even as an unbroken run, or null. */
+  /** What is wrong with this trial even as an unbroken run, or null. */
   @Nullable String fault(int expectedCode) {
-    if (accident != null) {
-      return accident;
+    if (mishap != null) {
+      return mishap;
     } else if (code != expectedCode) {
       return "%s\n%sIts exit code is %d, not %d. If that is right, say so with --exit-code (in a test, exitingWith)."
-          .formatted(complaint, lastWords(), code, expectedCode)
+          .formatted(commandErrors, lastErrorLines(), code, expectedCode)
           .strip();
     }
     return unwritten.isEmpty() ? null : "It wrote no file " + unwritten.getFirst();
   }
 
   /** The end of the first standard error that has anything. */
-  private String lastWords() {
-    for (int rank = 0; rank < job.ranks(); rank++) {
+  private String lastErrorLines() {
+    for (int rank = 0; rank < job.ranks; rank++) {
       List<String> lines = job.errors(rank).lines().toList();
       if (!lines.isEmpty()) {
         List<String> last =
@@ -186,10 +186,10 @@ final class CheckTrial {
     return "";
   }
 
-  /** How many lines all ranks have printed, but for these. */
+  /** How many lines all ranks have printed, leaving out the ignored ones. */
   long linesPrinted(List<Pattern> ignored) throws IOException {
     long lines = 0;
-    for (int rank = 0; rank < job.ranks(); rank++) {
+    for (int rank = 0; rank < job.ranks; rank++) {
       RankOutput output = job.outputFiles(rank);
       lines +=
           FileDifference.count(output.out(), ignored) + FileDifference.count(output.err(), ignored);
@@ -197,11 +197,11 @@ final class CheckTrial {
     return lines;
   }
 
-  /** How it differs from an unbroken run, or null if it does not. */
+  /** How this trial differs from an unbroken run, or null if it does not. */
   @Nullable String differenceFrom(CheckTrial unbroken, List<Pattern> ignored) throws IOException {
     List<String> found = new ArrayList<>();
-    if (accident != null) {
-      return accident;
+    if (mishap != null) {
+      return mishap;
     } else if (code != unbroken.code) {
       found.add("The exit code is " + code + ", not " + unbroken.code + ".");
     }
@@ -219,7 +219,7 @@ final class CheckTrial {
 
   private Map<String, Path> results() {
     Map<String, Path> results = new LinkedHashMap<>();
-    for (int rank = 0; rank < job.ranks(); rank++) {
+    for (int rank = 0; rank < job.ranks; rank++) {
       RankOutput output = job.outputFiles(rank);
       results.put("The output of rank " + rank, output.out());
       results.put("The standard error of rank " + rank, output.err());

@@ -4,7 +4,7 @@ import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.TraceEvent;
 import java.util.StringJoiner;
 
-/** A wait for a job that came to nothing. It says what each rank was doing. */
+/** Thrown when a wait for a job fails. The message says what each rank was doing. */
 public final class Hang extends AssertionError {
   Hang(String what, Job job, String written) {
     super(
@@ -33,7 +33,7 @@ public final class Hang extends AssertionError {
       return "is blocked in no MPI call, after call " + rank.calls();
     }
     String place = rank.waitingIn();
-    for (TraceEvent wait : job.sightings(TraceEvent.Kind.WAIT)) {
+    for (TraceEvent wait : job.traced(TraceEvent.Kind.WAIT)) {
       if (wait.rank() == rank.rank() && wait.call() == rank.calls()) {
         place = wait.site() + (wait.detail().isEmpty() ? "" : " for " + wait.detail());
       }

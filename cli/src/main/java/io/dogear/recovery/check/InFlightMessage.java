@@ -6,13 +6,17 @@ import java.util.List;
 /**
  * A message in flight in a checkpoint.
  *
- * @param sender a rank in the world, as {@code receiver} is
- * @param collective whether it is part of a collective, and not a message of the program's own
+ * @param sender the sender's rank in the world
+ * @param receiver the receiver's rank in the world
+ * @param tag the message's tag
+ * @param collective whether the message is part of a collective, and not one of the program's own
+ * @param count the number of items of the sender's datatype
  * @param type the sender's datatype, as {@code dogear inspect} shows it
- * @param size that type's bytes of data, and {@code extent} its step from one item to the next
- * @param layout a letter for each of its first bytes, such as {@code B...FFFF}
- * @param values its first 32 elements, as JSON has them: whole numbers are {@code Integer} where
- *     they fit and otherwise {@code Long}, and the others {@code Double}
+ * @param size the bytes of data in one item
+ * @param extent the bytes from one item to the next in the sender's buffer
+ * @param layout a letter for each of an item's first bytes, such as {@code B...FFFF}
+ * @param values the first 32 elements. A whole number is an {@code Integer} if it fits one and
+ *     otherwise a {@code Long}, and any other number is a {@code Double}
  */
 public record InFlightMessage(
     int sender,

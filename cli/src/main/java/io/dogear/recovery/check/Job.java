@@ -1,6 +1,7 @@
 package io.dogear.recovery.check;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.cli.process.Installation;
 import io.dogear.files.output.RankOutput;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
@@ -8,7 +9,6 @@ import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.OperatorClient;
 import io.dogear.recovery.control.RequestProgress;
 import io.dogear.recovery.control.TraceEvent;
-import io.dogear.recovery.launch.RankJvm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URISyntaxException;
@@ -23,8 +23,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A program in a job directory, run by the real {@code dogear} command. Closing it kills whatever
- * it started.
+ * A program with a job directory, which the real {@code dogear} command runs. Closing the job kills
+ * every process that it has started. A method that sets something returns this job, and affects the
+ * runs that start afterwards.
  *
  * <pre>{@code
  * try (Job job = new Job(temp, 2, Ring.class, "100")) {
@@ -35,37 +36,52 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Job implements AutoCloseable {
-  /** By name, since the command line depends on this package. */
-  private static final String COMMAND = "io.dogear.cli.Dogear";
+  final CommandLauncher launcher;
+  final int ranks;
+  Duration timeout = Duration.ofSeconds(Long.getLong("dogear.patience", 180));
 
   private final Path home;
-  private final int ranks;
+  private final Path traces;
   private final List<String> program;
-  private final List<String> standingOptions = new ArrayList<>();
-  private final List<Run> runs = new CopyOnWriteArrayList<>();
-  private final List<Job> twins = new CopyOnWriteArrayList<>();
-  private AtomicBoolean cancelled = new AtomicBoolean();
-  private Duration patience = Duration.ofSeconds(Long.getLong("dogear.patience", 180));
-  private Path workingDirectory;
+  private final List<String> runOptions = new ArrayList<>();
+  private final List<Job> copies = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean cancelled;
   private Path directory;
-  private List<String> gateway = List.of();
-  private ProcessBuilder.Redirect input = ProcessBuilder.Redirect.PIPE;
 
-  /** A main class, with only its own jar or directory as its class path. */
+  /**
+   * Makes a job whose class path is only the jar or directory of its main class. Nothing runs yet.
+   *
+   * @param home an existing directory for all of the job's files
+   * @param ranks the number of ranks
+   * @param main the program's main class
+   * @param arguments the program's arguments
+   */
   public Job(Path home, int ranks, Class<?> main, String... arguments) {
     this(home, ranks, words(List.of("-cp", classPathOf(main), main.getName()), arguments));
   }
 
-  /** A program in the command's own words: {@code -cp PATH MAIN ARGS} or {@code -jar JAR ARGS}. */
+  /**
+   * Makes a job of a program as the command line names it. Nothing runs yet.
+   *
+   * @param home an existing directory for all of the job's files
+   * @param ranks the number of ranks
+   * @param program the words {@code -cp PATH MAIN ARGS} or {@code -jar JAR ARGS}
+   */
   public Job(Path home, int ranks, List<String> program) {
+    this(home, ranks, program, new AtomicBoolean());
+  }
+
+  private Job(Path home, int ranks, List<String> program, AtomicBoolean cancelled) {
     this.home = home;
     this.ranks = ranks;
     this.program = program;
-    this.workingDirectory = home;
+    this.cancelled = cancelled;
+    this.traces = home.resolve("traces");
     this.directory = home.resolve("job");
+    this.launcher = new CommandLauncher(this, home);
   }
 
-  /** The jar or directory that a class came from. */
+  /** Returns the path of the jar or directory that a class came from, for use after {@code -cp}. */
   public static String classPathOf(Class<?> type) {
     try {
       return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
@@ -74,76 +90,77 @@ public final class Job implements AutoCloseable {
     }
   }
 
-  /** The directory that holds all of the job's files, and by default is its working directory. */
+  /** Returns the directory with all of the job's files. It is the default working directory. */
   public Path home() {
     return home;
   }
 
-  /** The job directory: {@code home/job}, unless it was changed. */
+  /** Returns the job directory, which is {@code job} in {@link #home} unless {@link #in} set it. */
   public Path directory() {
     return directory;
   }
 
-  /** Uses another job directory from now on. */
+  /** Sets the job directory, as {@code --dir} does. */
   public Job in(Path newDirectory) {
     directory = newDirectory;
     return this;
   }
 
-  /** From now on starts the command through another, which gets it as its last arguments. */
-  public Job through(List<String> command) {
-    gateway = command;
-    return this;
-  }
-
-  /** Runs the program in another working directory from now on. */
+  /** Sets the program's working directory. */
   public Job workingIn(Path newDirectory) {
-    workingDirectory = newDirectory;
+    launcher.workingDirectory = newDirectory;
     return this;
   }
 
-  /** From now on gives rank 0 this file, relative to the working directory, as standard input. */
+  /**
+   * Gives rank 0 a file as its standard input. A relative path starts at the working directory.
+   *
+   * @throws IllegalArgumentException if there is no such regular file
+   */
   public Job reading(Path file) {
-    Path resolved = workingDirectory.resolve(file);
+    Path resolved = launcher.workingDirectory.resolve(file);
     if (!Files.isRegularFile(resolved)) {
       throw new IllegalArgumentException(
           "every run reads the input anew, and there is no regular file " + resolved);
     }
-    input = ProcessBuilder.Redirect.from(resolved.toFile());
+    launcher.input = ProcessBuilder.Redirect.from(resolved.toFile());
     return this;
   }
 
-  /** Gives these options to every {@code dogear run} from now on, such as {@code -J-Xmx2g}. */
+  /** Adds options for every {@code dogear run}, such as {@code -J-Xmx2g}. */
   public Job with(String... options) {
-    standingOptions.addAll(List.of(options));
+    runOptions.addAll(List.of(options));
     return this;
   }
 
-  /** From now on gives {@code main} only its own arguments, as mpiJava 1.2 and Open MPI do. */
+  /** Gives {@code main} only its own arguments, as mpiJava 1.2 and Open MPI do. */
   public Job withPlainArguments() {
     return with("--arguments=plain");
   }
 
-  /** From now on puts three arguments before those of {@code main}, as MPJ Express does. */
+  /** Puts three arguments before those of {@code main}, as MPJ Express does. */
   public Job withMpjArguments() {
     return with("--arguments=mpj");
   }
 
-  /** Ends any one wait with a {@link Hang} after this long. The default is 3 minutes. */
+  /**
+   * Sets how long any one wait may take before it throws a {@link Hang}. The default is 3 minutes,
+   * or as many seconds as the system property {@code dogear.patience} says.
+   */
   public Job within(Duration limit) {
-    patience = limit;
+    timeout = limit;
     return this;
   }
 
-  /** From now on, ranks compare type signatures and keep the details that a {@link Hang} shows. */
+  /** Has the ranks compare type signatures, and record the details that a {@link Hang} shows. */
   public Job watched() {
-    String option = "-J-D" + TraceEvent.DIRECTORY + "=" + sightings();
+    String option = "-J-D" + TraceEvent.DIRECTORY + "=" + traces;
     try {
-      Files.createDirectories(sightings());
+      Files.createDirectories(traces);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return standingOptions.contains(option) ? this : with(option);
+    return runOptions.contains(option) ? this : with(option);
   }
 
   /** Begins a script for the job's next run. */
@@ -151,12 +168,16 @@ public final class Job implements AutoCloseable {
     return new Script(this);
   }
 
-  /** Begins a comparison of unbroken and broken runs. They leave this job's directory alone. */
+  /** Begins a comparison of unbroken and killed runs. They leave this job's directory alone. */
   public Check check() {
     return new Check(this);
   }
 
-  /** Resumes the job from its newest checkpoint, and fails unless it then succeeds. */
+  /**
+   * Runs the job from its newest checkpoint to its end.
+   *
+   * @throws AssertionError unless the job resumes that checkpoint and exits with 0
+   */
   public Job resume() {
     Result result = rerun();
     requireMatchingTypes();
@@ -164,53 +185,55 @@ public final class Job implements AutoCloseable {
     return this;
   }
 
-  /** The messages in flight in the newest checkpoint of a job that has not finished. */
+  /** Returns the messages in flight in the newest checkpoint of a job that has not finished. */
   public List<InFlightMessage> messages() {
-    return command("inspect", "--json").expect(0).json().getArray("messages").stream()
+    return command("inspect", "--json").expect(0).parse().getArray("messages").stream()
         .map(message -> InFlightMessage.fromJson((JsonObject) message))
         .toList();
   }
 
-  /** The directory in which the command keeps its scratch files. */
-  public Path scratch() {
-    return home.resolve("tmp");
-  }
-
-  /** Starts {@code dogear run}, with {@code --output} and, by default, {@code --every never}. */
+  /**
+   * Starts {@code dogear run} with these options, and does not wait. What the ranks print goes to
+   * {@link #output} and {@link #errors}. The default of {@code --every} is {@code never} here.
+   */
   public Run start(String... options) {
     return startOnConsole(
         words(List.of("--output", home.resolve("output").toString()), options)
             .toArray(String[]::new));
   }
 
-  /** As {@link #start}, but the ranks write to the command's own output. */
+  /** Starts the job as {@link #start} does, but what the ranks print goes to the {@link Result}. */
   public Run startOnConsole(String... options) {
     List<String> words =
         words(List.of("run", "-n", "" + ranks, "--dir", directory.toString()), options);
-    words.addAll(1, standingOptions);
+    words.addAll(1, runOptions);
     words.addAll(1, Installation.current().runOptions());
     if (!words.contains("--every")) {
       words.addAll(List.of("--every", "never"));
     }
-    if (Files.exists(sightings()) && !words.contains("--launcher")) {
-      // Even inside a Slurm allocation: only this host's processes can be cleared away.
+    if (Files.exists(traces) && !words.contains("--launcher")) {
+      // Even inside a Slurm allocation, since only this host's processes can be killed from here.
       words.addAll(List.of("--launcher", "local"));
     }
     words.addAll(program);
-    return launch(words);
+    return launcher.start(words);
   }
 
-  /** Runs {@code dogear run} to its end, with no input but what it is {@link #reading}. */
+  /** Calls {@link #start} and waits for the end. The input is empty, unless {@link #reading}. */
   public Result run(String... options) {
     return start(options).input("").awaitExit();
   }
 
-  /** Runs a command on the job directory: {@code command("checkpoint", "--stop")}. */
+  /** Runs a command on the job directory to its end: {@code command("checkpoint", "--stop")}. */
   public Result command(String name, String... arguments) {
-    return launch(words(List.of(name, directory.toString()), arguments)).awaitExit();
+    return launcher.start(words(List.of(name, directory.toString()), arguments)).awaitExit();
   }
 
-  /** Takes a checkpoint, which must commit, without starting a JVM for it. Returns its number. */
+  /**
+   * Checkpoints the running job, waits for the commit, and returns the checkpoint's number.
+   *
+   * @throws AssertionError if the checkpoint is declined
+   */
   public long checkpoint() {
     RequestProgress answer =
         new OperatorClient(new JobFiles(directory)).checkpoint(null, false, _ -> {});
@@ -220,89 +243,51 @@ public final class Job implements AutoCloseable {
     return answer.number();
   }
 
-  /** Starts the command with exactly these arguments. */
-  public Run launch(List<String> arguments) {
-    try {
-      List<String> command = new ArrayList<>(Installation.current().prefix());
-      command.addAll(gateway);
-      command.addAll(dogear());
-      // Beyond a gateway, this process may be out of sight.
-      if (gateway.isEmpty()) {
-        command.add(command.indexOf(COMMAND), ParentWatchdog.option());
-      }
-      command.addAll(arguments);
-      return launch(new ProcessBuilder(command).redirectInput(input));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  /** The words that stand for {@code dogear}. */
-  public List<String> dogear() throws IOException {
-    Files.createDirectories(scratch());
-    List<String> command = new ArrayList<>();
-    command.addAll(RankJvm.java(productClassPath()));
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + scratch()));
-    if (!RankJvm.choosesCollector(RankJvm.environmentOptions())) {
-      command.add("-XX:+UseSerialGC");
-    }
-    command.addAll(Installation.current().jvmOptions());
-    command.add(COMMAND);
-    return command;
-  }
-
-  /** Starts any process in the job's working directory, to be killed with the job. */
-  public Run launch(ProcessBuilder builder) throws IOException {
-    Run run = new Run(builder.directory(workingDirectory.toFile()), this, events().size());
-    runs.add(run);
-    return run;
-  }
-
-  /** What a rank has written to its standard output, over all runs and restarts. */
+  /** Returns what a rank has written to its standard output, over all runs and restarts. */
   public String output(int rank) {
     return Run.read(outputFiles(rank).out());
   }
 
-  /** What a rank has written to its standard error. */
+  /** Returns what a rank has written to its standard error, over all runs and restarts. */
   public String errors(int rank) {
     return Run.read(outputFiles(rank).err());
   }
 
-  /** {@link #output} of each rank. */
+  /** Returns the {@link #output} of each rank, in the order of the ranks. */
   public List<String> outputs() {
     return IntStream.range(0, ranks).mapToObj(this::output).toList();
   }
 
-  /** The journal's events over all runs; only those of these kinds, if any are given. */
-  public List<JsonObject> events(String... kinds) {
+  /**
+   * Returns the events in the job's journal over all runs, oldest first. Each has the keys {@code
+   * time}, {@code event} (its kind) and {@code message}; docs/operating.md lists the others.
+   *
+   * @param kinds such as {@code committed}, or none for all events
+   */
+  public List<JsonMap> events(String... kinds) {
     try {
       return EventJournal.read(new JobFiles(directory)).stream()
           .filter(event -> kinds.length == 0 || List.of(kinds).contains(event.getString("event")))
+          .map(JsonMap::new)
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** The supervisor's latest status, or null. */
-  public @Nullable JobStatus status() {
-    return JobStatus.read(new JobFiles(directory));
-  }
-
-  /** The class path of the command itself. */
-  public static String productClassPath() {
-    return Installation.current().classPath();
-  }
-
-  /** Why the job last ended, in the supervisor's words, or "". */
+  /** Returns why the job last ended, in the supervisor's words, or "" if it has not ended. */
   public String ending() {
     JobStatus status = status();
     return status == null || !status.state().isOver() ? "" : status.detail();
   }
 
-  /** Fails if a {@linkplain #watched watched} rank has received a message with the wrong type. */
+  /**
+   * Checks the messages that the ranks of a {@linkplain #watched watched} job have received.
+   *
+   * @throws AssertionError if a receive's type signature differed from the send's
+   */
   public void requireMatchingTypes() {
-    List<TraceEvent> mismatches = sightings(TraceEvent.Kind.MISMATCH);
+    List<TraceEvent> mismatches = traced(TraceEvent.Kind.MISMATCH);
     if (!mismatches.isEmpty()) {
       TraceEvent seen = mismatches.getFirst();
       throw new AssertionError(
@@ -310,21 +295,32 @@ public final class Job implements AutoCloseable {
     }
   }
 
-  /** From any thread: ends this job's waits and checks, with a {@code CancellationException}. */
+  /** Ends this job's waits and checks with a {@code CancellationException}, from any thread. */
   public void cancel() {
     cancelled.set(true);
+  }
+
+  /** Kills every process that this job and its checks have started. The files stay. */
+  @Override
+  public void close() {
+    copies.forEach(Job::close);
+    launcher.destroyAll();
   }
 
   boolean isCancelled() {
     return cancelled.get();
   }
 
+  @Nullable JobStatus status() {
+    return JobStatus.read(new JobFiles(directory));
+  }
+
   /** Runs the job again, and fails unless it goes on from its newest checkpoint. */
   Result rerun(String... options) {
-    List<JsonObject> committed = events("committed");
+    List<JsonMap> committed = events("committed");
     int earlier = events("resuming").size();
     Result result = run(options);
-    List<JsonObject> resumed = events("resuming");
+    List<JsonMap> resumed = events("resuming");
     if (committed.isEmpty()
         || resumed.size() == earlier
         || resumed.getLast().getLong("checkpoint") < committed.getLast().getLong("checkpoint")) {
@@ -333,18 +329,14 @@ public final class Job implements AutoCloseable {
     return result;
   }
 
-  /** The same program, set up alike, in another home. It ends with this job at the latest. */
-  Job twin(Path otherHome) {
-    Job twin = new Job(otherHome, ranks, program).workingIn(workingDirectory).through(gateway);
-    twin.standingOptions.addAll(standingOptions);
-    twin.input = input;
-    twin.cancelled = cancelled;
-    twins.add(twin);
-    return twin;
-  }
-
-  int ranks() {
-    return ranks;
+  /** The same program with the same settings, in another home. It is closed with this job. */
+  Job copyIn(Path otherHome) {
+    Job copy = new Job(otherHome, ranks, program, cancelled).workingIn(launcher.workingDirectory);
+    copy.runOptions.addAll(runOptions);
+    copy.launcher.input = launcher.input;
+    copy.launcher.command = launcher.command;
+    copies.add(copy);
+    return copy;
   }
 
   int requireRank(int rank) {
@@ -354,40 +346,22 @@ public final class Job implements AutoCloseable {
     return rank;
   }
 
-  Duration patience() {
-    return patience;
-  }
-
-  Path workingDirectory() {
-    return workingDirectory;
-  }
-
   RankOutput outputFiles(int rank) {
     return new RankOutput(home.resolve("output"), rank);
   }
 
-  /** Those of one kind, rank by rank. */
-  List<TraceEvent> sightings(TraceEvent.Kind kind) {
+  /** The trace events of one kind, rank by rank. */
+  List<TraceEvent> traced(TraceEvent.Kind kind) {
     return IntStream.range(0, ranks)
         .boxed()
-        .flatMap(rank -> TraceEvent.read(sightings(), rank).stream())
-        .filter(sighting -> sighting.kind() == kind)
+        .flatMap(rank -> TraceEvent.read(traces, rank).stream())
+        .filter(event -> event.kind() == kind)
         .toList();
-  }
-
-  private Path sightings() {
-    return home.resolve("sightings");
   }
 
   private static List<String> words(List<String> first, String... more) {
     List<String> words = new ArrayList<>(first);
     words.addAll(List.of(more));
     return words;
-  }
-
-  @Override
-  public void close() {
-    twins.forEach(Job::close);
-    runs.forEach(Run::destroy);
   }
 }

@@ -23,7 +23,7 @@ final class NamedFiles {
   private final Map<Path, Object> changeTimes = new HashMap<>();
   private List<Path> withheld = List.of();
 
-  /** Keeps a copy of those that exist, in a new directory. */
+  /** Keeps a copy of each file that exists, in a new directory. */
   NamedFiles(List<Path> files, Path originals) throws IOException {
     this.files = files;
     this.originals = originals;
@@ -34,7 +34,7 @@ final class NamedFiles {
     return files;
   }
 
-  /** Whether a file that exists is one of them, under whatever name. */
+  /** Whether an existing file is a named file, under whatever name. */
   boolean include(Path other) throws IOException {
     for (Path file : files) {
       if (Files.exists(file) && Files.isSameFile(file, other)) {
@@ -44,7 +44,7 @@ final class NamedFiles {
     return false;
   }
 
-  /** Where {@link #copyTo} puts one of them. */
+  /** Where {@link #copyTo} puts a file. */
   Path copyIn(Path directory, Path file) {
     return directory.resolve(Integer.toString(files.indexOf(file)));
   }
@@ -58,7 +58,7 @@ final class NamedFiles {
     }
   }
 
-  /** Those that are missing, or that nothing has touched since {@link #prepare}. */
+  /** The files that are missing, or that nothing has touched since {@link #prepare}. */
   List<Path> unwritten() throws IOException {
     List<Path> found = new ArrayList<>();
     for (Path file : files) {
@@ -69,7 +69,7 @@ final class NamedFiles {
     return found;
   }
 
-  /** Those that would pass for what they hold now even if a run had left them alone. */
+  /** The files that match their originals, and so would pass even if a run left them alone. */
   List<Path> likeTheirOriginals(List<Pattern> ignored) throws IOException {
     List<Path> found = new ArrayList<>();
     for (Path file : files) {
@@ -80,12 +80,12 @@ final class NamedFiles {
     return found;
   }
 
-  /** Has the runs from now on start without just these. */
+  /** Has later runs start without exactly these files. */
   void withhold(List<Path> some) {
     withheld = some;
   }
 
-  /** Makes them what a run is to find. */
+  /** Puts the files into the state in which a run is to find them. */
   void prepare() throws IOException {
     changeTimes.clear();
     for (Path file : files) {
@@ -98,7 +98,7 @@ final class NamedFiles {
     }
   }
 
-  /** Makes them what they were before the first run. */
+  /** Puts the files back as they were before the first run. */
   void putBack() throws IOException {
     withhold(List.of());
     prepare();

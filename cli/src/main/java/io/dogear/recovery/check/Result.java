@@ -4,9 +4,19 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 
-/** How a command ended, and what it wrote. */
+/**
+ * How a command ended, and what it wrote.
+ *
+ * @param code the exit code
+ * @param out its standard output
+ * @param err its standard error, which has all of Dogear's own messages
+ */
 public record Result(int code, String out, String err) {
-  /** Fails, showing all that was written, unless this is the exit code. */
+  /**
+   * Returns this result if it has the expected exit code.
+   *
+   * @throws AssertionError with all that the command wrote, if the code is another
+   */
   public Result expect(int expected) {
     if (code != expected) {
       throw new AssertionError(
@@ -16,8 +26,16 @@ public record Result(int code, String out, String err) {
     return this;
   }
 
-  /** The standard output, as the JSON object that it must be. */
-  public JsonObject json() {
+  /**
+   * Parses the standard output of a command that was given {@code --json}.
+   *
+   * @throws AssertionError if the output is no JSON object
+   */
+  public JsonMap json() {
+    return new JsonMap(parse());
+  }
+
+  JsonObject parse() {
     try {
       return JsonParser.object().from(out);
     } catch (JsonParserException e) {

@@ -2,7 +2,6 @@ package io.dogear.recovery.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.rank.RankMain;
 import java.io.IOException;
@@ -18,7 +17,11 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** One {@code dogear} process that a {@link Job} has started. Every wait has a deadline. */
+/**
+ * One {@code dogear} process that a {@link Job} has started. A wait throws a {@link Hang} if it
+ * outlasts the limit of {@link Job#within}, or if the command ends before the awaited thing
+ * happens.
+ */
 public final class Run {
   private static final Duration POLL = Duration.ofMillis(20);
 
@@ -28,20 +31,22 @@ public final class Run {
   private final Process process;
   private int eventsSeen;
 
-  Run(ProcessBuilder builder, Job job, int earlierEvents) throws IOException {
+  Run(ProcessBuilder builder, Job job) throws IOException {
     this.job = job;
-    this.eventsSeen = earlierEvents;
+    this.eventsSeen = job.events().size();
     this.out = Files.createTempFile(job.home(), "dogear", ".out");
     this.err = Files.createTempFile(job.home(), "dogear", ".err");
     this.process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
   }
 
-  /** The command's own process. */
+  /** Returns the command's own process, which for {@code dogear run} is the supervisor. */
   public ProcessHandle process() {
     return process.toHandle();
   }
 
-  /** Writes all of its standard input. */
+  /**
+   * Writes this text as UTF-8 to the command's standard input, closes that, and returns this run.
+   */
   public Run input(String text) {
     try (OutputStream in = process.getOutputStream()) {
       in.write(text.getBytes(UTF_8));
@@ -52,17 +57,17 @@ public final class Run {
   }
 
   /**
-   * Waits for this run's next journal event of one of these kinds, after the one that was last
-   * waited for. docs/operating.md lists the kinds.
+   * Waits for this run's next journal event of one of these kinds, and returns it. Each call goes
+   * on after the event that the last call returned. docs/operating.md lists the kinds.
    */
-  public JsonObject await(String... kinds) {
-    List<JsonObject> found = new ArrayList<>();
+  public JsonMap await(String... kinds) {
+    List<JsonMap> found = new ArrayList<>();
     until(
         "an event in " + List.of(kinds),
         () -> {
-          List<JsonObject> events = job.events();
+          List<JsonMap> events = job.events();
           while (found.isEmpty() && eventsSeen < events.size()) {
-            JsonObject event = events.get(eventsSeen++);
+            JsonMap event = events.get(eventsSeen++);
             if (List.of(kinds).contains(event.getString("event"))) {
               found.add(event);
             }
@@ -72,7 +77,9 @@ public final class Run {
     return found.getFirst();
   }
 
-  /** Waits until the status shows a rank blocked in a call with this text in its name. */
+  /**
+   * Waits until a rank is blocked in a call whose name contains this text, such as {@code recv}.
+   */
   public void awaitCall(int rank, String call) {
     until(
         "rank " + rank + " to wait in " + call,
@@ -89,19 +96,24 @@ public final class Run {
         });
   }
 
-  /** Waits for a condition, and fails if the command ends first. */
+  /**
+   * Tests a condition every 20 ms until it holds.
+   *
+   * @param what what is waited for, in words that complete "gave up waiting for"
+   * @param condition is tested on the calling thread
+   */
   public void until(String what, BooleanSupplier condition) {
     long start = System.nanoTime();
     for (boolean alive = process.isAlive(); !condition.getAsBoolean(); ) {
       if (job.isCancelled()) {
         throw new CancellationException();
-      } else if (!alive || System.nanoTime() - start > job.patience().toNanos()) {
+      } else if (!alive || System.nanoTime() - start > job.timeout.toNanos()) {
         throw new Hang(what, job, read(out) + read(err));
       }
       try {
         Thread.sleep(POLL);
       } catch (InterruptedException e) {
-        // As by a test's own time limit, whose report should say where the ranks were.
+        // A test's own time limit interrupts, and its report should say where the ranks were.
         job.cancel();
         throw new Hang(what, job, read(out) + read(err));
       }
@@ -109,13 +121,16 @@ public final class Run {
     }
   }
 
-  /** Waits for the command to end. */
+  /** Waits for the command to end, and returns its exit code and what it wrote. */
   public Result awaitExit() {
     until("the command to end", () -> !process.isAlive());
     return new Result(process.exitValue(), read(out), read(err));
   }
 
-  /** The process of a rank, if it has one just now. It is there from the "launched" event on. */
+  /**
+   * Returns the process of a rank on this host, if it has one just now. There is one from the event
+   * {@code launched} on.
+   */
   public Optional<ProcessHandle> rank(int rank) {
     return process.children().filter(child -> isRank(child, rank)).findFirst();
   }
@@ -126,22 +141,25 @@ public final class Run {
     return main >= 0 && words.get(main + 2).equals("" + rank);
   }
 
-  /** ProcessHandle.Info cuts a long one short. It is empty once the process has ended. */
+  /**
+   * ProcessHandle.Info truncates a long command line. The result is empty once the process has
+   * ended.
+   */
   private static String commandLine(ProcessHandle process) {
     return read(Path.of("/proc/" + process.pid() + "/cmdline"));
   }
 
-  /** Sends a rank SIGKILL, and says whether it was there to be killed. */
+  /** Sends a rank SIGKILL, and returns whether the rank had a process. */
   public boolean killRank(int rank) {
     return rank(rank).map(ProcessHandle::destroyForcibly).orElse(false);
   }
 
-  /** Sends the command a signal, such as TERM. */
+  /** Sends the command a signal, named without its prefix: {@code TERM} or {@code USR1}. */
   public void signal(String name) {
     signal(name, process());
   }
 
-  /** Sends a signal to one of the job's processes, unless it has ended. */
+  /** Sends a signal such as {@code STOP} to one of the job's processes, unless that has ended. */
   public static void signal(String name, ProcessHandle target) {
     try {
       if (target.isAlive()) {
@@ -155,9 +173,9 @@ public final class Run {
     }
   }
 
-  /** Kills the command and all its ranks, as a power cut would. */
+  /** Kills the command and all its ranks, as a power cut would, and waits until they are gone. */
   public void destroy() {
-    // Stopped, it can't start a rank between the listing and the kill.
+    // A stopped supervisor can't start a rank between the listing and the kill.
     signal("STOP", process());
     List<ProcessHandle> ranks = process.isAlive() ? process.descendants().toList() : List.of();
     ranks.forEach(ProcessHandle::destroyForcibly);

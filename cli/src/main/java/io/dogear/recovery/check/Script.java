@@ -1,14 +1,17 @@
 package io.dogear.recovery.check;
 
-import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.TraceEvent;
+import io.dogear.recovery.launch.RankProcesses;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
- * What is to befall a {@link Job} in one run. {@link #kill}, {@link #stop} or {@link #finish} runs
- * it, and fails unless all of it happened.
+ * The checkpoints and held messages of one run of a {@link Job}. {@link #kill}, {@link #stop} and
+ * {@link #finish} run the job and return it. They throw an {@code AssertionError} if a checkpoint
+ * is declined, a named call never comes, or the job ends in another way. Ranks are those of the
+ * world.
  *
  * <pre>{@code
  * job.script().hold(0, 1, TAG).checkpointAt(0, 3).kill(1);
@@ -17,9 +20,6 @@ import java.util.List;
  * }</pre>
  */
 public final class Script {
-  /** The exit code of a job that lost a rank to SIGKILL and may not restart. */
-  static final int KILLED = 137;
-
   private static final int STOPPED = 75;
 
   private final Job job;
@@ -31,8 +31,8 @@ public final class Script {
   }
 
   /**
-   * Keeps a message in flight until this run's first checkpoint: the next one with this tag between
-   * these ranks of the world, and any that follow it on its communicator.
+   * Keeps the next message with this tag between these ranks in flight until the run's first
+   * checkpoint. Later messages from that sender on the same communicator wait behind it.
    */
   public Script hold(int sender, int receiver, int tag) {
     holds.add(job.requireRank(sender) + ":" + job.requireRank(receiver) + ":" + tag);
@@ -40,8 +40,9 @@ public final class Script {
   }
 
   /**
-   * Checkpoints the job with a rank saved exactly in one of its calls. Calls that communicate or
-   * sleep count, and {@code MPI.Init} is the first. A send has started by then.
+   * Adds a checkpoint in which a rank is saved in exactly this call. Calls that communicate or
+   * sleep count, and {@code MPI.Init} is call 1. In a send, the rank is saved after the send has
+   * started.
    */
   public Script checkpointAt(int rank, long call) {
     if (call < 1) {
@@ -55,7 +56,7 @@ public final class Script {
 
   /** Runs the job, and sends a rank SIGKILL once the last checkpoint named has committed. */
   public Job kill(int rank) {
-    return run(ScriptedCheckpoint.Then.KILL, job.requireRank(rank), KILLED);
+    return run(ScriptedCheckpoint.Then.KILL, job.requireRank(rank), RankProcesses.KILLED);
   }
 
   /** Runs the job, and stops it at the last checkpoint named. */
@@ -63,7 +64,7 @@ public final class Script {
     return run(ScriptedCheckpoint.Then.STOP, 0, STOPPED);
   }
 
-  /** Runs the job to its end, which must be a success. */
+  /** Runs the job to its end, where it must exit with 0. */
   public Job finish() {
     return run(ScriptedCheckpoint.Then.CONTINUE, 0, 0);
   }
@@ -81,11 +82,11 @@ public final class Script {
     List<String> options = options(script);
     options.add("-J-D" + TraceEvent.HOLD + "=" + String.join(",", holds));
     Result result = job.run(options.toArray(String[]::new));
-    List<JsonObject> events = job.events().stream().skip(earlier).toList();
+    List<JsonMap> events = job.events().stream().skip(earlier).toList();
     job.requireMatchingTypes();
-    for (JsonObject event : events) {
-      if (event.getString("event").equals("declined")) {
-        throw new AssertionError(event.getString("message"));
+    for (JsonMap event : events) {
+      if ("declined".equals(event.get("event"))) {
+        throw new AssertionError(event.get("message"));
       }
     }
     if (result.code() == 0) {
@@ -102,9 +103,9 @@ public final class Script {
     return options;
   }
 
-  private void requireReached(List<JsonObject> events) {
+  private void requireReached(List<JsonMap> events) {
     for (ScriptedCheckpoint step : steps) {
-      long made = events.getLast().getArray("calls").getLong(step.rank());
+      long made = Objects.requireNonNull(events.getLast().getArray("calls")).getLong(step.rank());
       if (made < step.first()) {
         throw new AssertionError(
             "rank %d never came to call %d: it made %d".formatted(step.rank(), step.first(), made));

@@ -5,25 +5,32 @@ import java.util.List;
 /**
  * What a {@link Check} found.
  *
- * @param report for a person to read
+ * @param kind the conclusion
+ * @param report the evidence, for a person to read
  * @param replay the steps that break the program, as {@link Check#at} takes them, or none
  */
 public record Verdict(Kind kind, String report, List<String> replay) {
-  /** The findings. */
+  /** The conclusions that a check can come to. */
   public enum Kind {
     /** The job was restored at least once, and all results agree. */
     SURVIVES,
     /** Unbroken runs agree with each other, and a restarted one does not. */
     BROKEN_BY_RESTART,
-    /** Even when left alone it throws, aborts, hangs, mismatches types or has another exit code. */
+    /**
+     * Even unbroken, the program throws, aborts, hangs, mismatches types or has another exit code.
+     */
     FAILS_UNBROKEN,
     /** Two unbroken runs differ, so a comparison shows nothing. */
     VARIES,
-    /** No checkpoint amid its work was restored, or none of its results was compared. */
+    /** No checkpoint amid the program's work was restored, or none of its results was compared. */
     UNTESTED
   }
 
-  /** Fails with the report, unless the job survives. */
+  /**
+   * Returns this verdict if the job survives.
+   *
+   * @throws AssertionError with the report, if it does not
+   */
   public Verdict requireSurvival() {
     if (kind != Kind.SURVIVES) {
       String steps = String.join("\", \"", replay);

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class KillPlanTest {
   /** One call in set-up, 98 in a loop, and one with a message in flight. */
-  private static final List<TraceEvent> CENSUS =
+  private static final List<TraceEvent> CALLS =
       LongStream.rangeClosed(1, 100)
           .mapToObj(
               call ->
@@ -25,7 +25,7 @@ class KillPlanTest {
   @Test
   void everySiteIsTriedBeforeAnyIsTriedTwice() {
     for (long seed = 0; seed < 50; seed++) {
-      assertThat(KillPlan.draw(CENSUS, 2, 3, seed))
+      assertThat(KillPlan.draw(CALLS, 2, 3, seed))
           .extracting(ScriptedCheckpoint::first)
           .hasSize(3)
           .contains(1L, 100L);
@@ -36,7 +36,7 @@ class KillPlanTest {
   void aSiteWithMessagesInFlightUsuallyComesFirst() {
     long first =
         LongStream.range(0, 200)
-            .filter(seed -> KillPlan.draw(CENSUS, 2, 1, seed).getFirst().first() == 100)
+            .filter(seed -> KillPlan.draw(CALLS, 2, 1, seed).getFirst().first() == 100)
             .count();
 
     assertThat(first).isBetween(140L, 190L);
@@ -44,14 +44,14 @@ class KillPlanTest {
 
   @Test
   void aSeedRepeatsItsPlan() {
-    assertThat(KillPlan.draw(CENSUS, 4, 9, 5))
-        .isEqualTo(KillPlan.draw(CENSUS, 4, 9, 5))
-        .isNotEqualTo(KillPlan.draw(CENSUS, 4, 9, 6));
+    assertThat(KillPlan.draw(CALLS, 4, 9, 5))
+        .isEqualTo(KillPlan.draw(CALLS, 4, 9, 5))
+        .isNotEqualTo(KillPlan.draw(CALLS, 4, 9, 6));
   }
 
   @Test
   void moreKillsThanCallsTryEachOnce() {
-    assertThat(KillPlan.draw(CENSUS, 2, 500, 0))
+    assertThat(KillPlan.draw(CALLS, 2, 500, 0))
         .extracting(ScriptedCheckpoint::first)
         .hasSize(100)
         .doesNotHaveDuplicates();

@@ -2,8 +2,9 @@ package io.dogear.itests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.grack.nanojson.JsonObject;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
+import io.dogear.recovery.check.JsonMap;
 import io.dogear.recovery.check.Run;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,13 +26,13 @@ class HostFailureTest {
   void aJobOutlivesADeadHostAndACutLink(NativeMpi mpi) throws IOException {
     RelayJob.hold(home, 1, 5);
     try (Hosts hosts = new Hosts(home, "a", "b", "c");
-        Job job = RelayJob.in(home).through(hosts.enter(Hosts.LOGIN))) {
+        Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
       Run run = job.start("--launcher", mpi.on("a:2,b:1,c:1"), "--lease", LEASE);
       run.until("round 1", () -> RelayJob.allHaveSent(job, 1));
-      job.through(hosts.enter("b")).command("checkpoint").expect(0);
+      Harness.through(job, hosts.enter("b")).command("checkpoint").expect(0);
       assertThat(run.await("committed").getLong("inFlight")).isGreaterThan(800);
       assertThat(job.command("status", "--json").expect(0).json().getArray("ranks"))
-          .extracting(rank -> ((JsonObject) rank).getString("host"))
+          .extracting(rank -> ((JsonMap) rank).getString("host"))
           .containsExactly("a", "a", "b", "c");
 
       hosts.kill("c");
@@ -57,7 +58,7 @@ class HostFailureTest {
   void aHostThatOnlyTheLauncherReachesIsDropped(NativeMpi mpi) throws IOException {
     RelayJob.hold(home, 1);
     try (Hosts hosts = new Hosts(home, "a", "b", "c");
-        Job job = RelayJob.in(home).through(hosts.enter(Hosts.LOGIN))) {
+        Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
       Run run = job.start("--launcher", mpi.on("a:2,b:1,c:1"), "--lease", LEASE);
       run.until("round 1", () -> RelayJob.allHaveSent(job, 1));
       job.checkpoint();
@@ -75,12 +76,12 @@ class HostFailureTest {
   void aRankThatWakesOnALostHostHaltsAndTouchesNoCheckpoint() throws IOException {
     RelayJob.hold(home, 1, 5);
     try (Hosts hosts = new Hosts(home, "a", "b");
-        Job job = RelayJob.in(home).through(hosts.enter(Hosts.LOGIN))) {
+        Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
       Run run = job.start("--launcher", NativeMpi.MPICH_4.on("a:3,b:1"), "--lease", LEASE);
       run.await("running");
       run.until("round 1", () -> RelayJob.allHaveSent(job, 1));
       job.checkpoint();
-      long sleeper = job.status().ranks().getLast().process().pid();
+      long sleeper = Harness.status(job).ranks().getLast().process().pid();
       hosts.freeze("b");
       run.await("fencing");
       RelayJob.release(home, 1);
@@ -104,18 +105,18 @@ class HostFailureTest {
   void ranksEndWhenTheirSupervisorIsKilledAndAnotherHostTakesOver() throws IOException {
     RelayJob.hold(home, 3);
     try (Hosts hosts = new Hosts(home, "a", "b");
-        Job job = RelayJob.in(home).through(hosts.enter(Hosts.LOGIN))) {
+        Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
       Run run = job.start("--launcher", NativeMpi.OPEN_MPI_4.on("a:2,b:2"), "--lease", LEASE);
       run.await("running");
       run.until("round 3", () -> RelayJob.allHaveSent(job, 3));
       job.checkpoint();
-      String exists = "test -e /proc/" + job.status().ranks().getLast().process().pid();
+      String exists = "test -e /proc/" + Harness.status(job).ranks().getLast().process().pid();
       hosts.shell("b", exists);
 
       run.process().destroyForcibly();
       Await.until("rank 3 to halt", () -> hosts.run("b", List.of("sh", "-c", exists)).code() != 0);
       RelayJob.release(home, 3);
-      job.through(hosts.enter("a")).run().expect(0);
+      Harness.through(job, hosts.enter("a")).run().expect(0);
 
       assertThat(job.events("resuming")).hasSize(1);
       assertThat(job.outputs()).isEqualTo(RelayJob.unbroken(home));
@@ -123,7 +124,7 @@ class HostFailureTest {
   }
 
   private static List<String> hostsOf(Job job) {
-    return job.status().ranks().stream().map(rank -> rank.process().host()).toList();
+    return Harness.status(job).ranks().stream().map(rank -> rank.process().host()).toList();
   }
 
   private static String checkpointFiles(Hosts hosts, Job job) {

@@ -2,6 +2,7 @@ package io.dogear.itests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import io.dogear.recovery.check.Run;
@@ -89,10 +90,10 @@ class LauncherTest {
   @Test
   void aKilledRankIsRestartedAndSigtermStopsTheJobAtACheckpoint() throws IOException {
     RelayJob.hold(home, 1);
-    try (Job job = RelayJob.in(home).through(hosts.enter(Hosts.LOGIN))) {
+    try (Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
       Run run = job.start("--launcher", NativeMpi.OPEN_MPI_4.on("a:2,b:2"));
       run.await("running");
-      hosts.shell("b", "kill -s KILL " + job.status().ranks().getLast().process().pid());
+      hosts.shell("b", "kill -s KILL " + Harness.status(job).ranks().getLast().process().pid());
       run.await("restarting");
       run.await("running");
       run.signal("TERM");
@@ -119,13 +120,13 @@ class LauncherTest {
   }
 
   private Job echo(String argument) {
-    return new Job(home, 2, ClusterEcho.class, argument).through(hosts.enter(Hosts.LOGIN));
+    return Harness.through(new Job(home, 2, ClusterEcho.class, argument), hosts.enter(Hosts.LOGIN));
   }
 
   /** Runs a program with no JVM option of Dogear's, and the class path that a user would have. */
   private Result plain(String launcher, Class<?> main, String argument) {
     try (Job job = echo("")) {
-      String dogear = job.launch(List.of("classpath")).awaitExit().expect(0).out().strip();
+      String dogear = Harness.launch(job, List.of("classpath")).awaitExit().expect(0).out().strip();
       List<String> words = new ArrayList<>(List.of(launcher.split(" ", -1)));
       words.add(System.getProperty("java.home") + "/bin/java");
       // These hosts share /tmp, where JVMs with one pid would want the same file.

@@ -2,6 +2,7 @@ package io.dogear.itests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ class MigrationTest {
       legs.add(List.of("--launcher", NativeMpi.MPICH_5.on("a:1,b:1,c:2")));
     }
     try (Hosts hosts = new Hosts(home, "a", "b", "c");
-        Job job = RelayJob.in(home).through(hosts.enter(Hosts.LOGIN))) {
+        Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
       for (int leg = 0; leg < legs.size(); leg++) {
         List<String> options = new ArrayList<>(legs.get(leg));
         options.addAll(List.of("--at", "0:" + (leg + 1) * CALLS_PER_LEG + ":stop"));

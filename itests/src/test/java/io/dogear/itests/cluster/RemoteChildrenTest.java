@@ -3,6 +3,7 @@ package io.dogear.itests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.operating.Spawner;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
 import java.io.IOException;
@@ -28,7 +29,7 @@ class RemoteChildrenTest {
   void daemonsOnOtherHostsEndWithTheirAttemptAndOutliveAFinishedJob(NativeMpi mpi)
       throws IOException {
     try (Hosts hosts = new Hosts(home, "a", "b");
-        Job job = new Job(home, 2, Spawner.class).through(hosts.enter(Hosts.LOGIN))) {
+        Job job = Harness.through(new Job(home, 2, Spawner.class), hosts.enter(Hosts.LOGIN))) {
       Run run = job.start("--launcher", mpi.on("a:1,b:1"));
       run.until(
           "both daemons",
@@ -36,7 +37,7 @@ class RemoteChildrenTest {
       List<String> firstOnA = daemonsOn(hosts, "a");
       List<String> firstOnB = daemonsOn(hosts, "b");
       run.await("running");
-      hosts.shell("b", "kill -s KILL " + job.status().ranks().getLast().process().pid());
+      hosts.shell("b", "kill -s KILL " + Harness.status(job).ranks().getLast().process().pid());
       run.await("from-zero");
       assertThat(daemonsOn(hosts, "a")).doesNotContainAnyElementsOf(firstOnA);
       assertThat(daemonsOn(hosts, "b")).doesNotContainAnyElementsOf(firstOnB);

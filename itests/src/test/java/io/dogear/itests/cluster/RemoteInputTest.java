@@ -3,6 +3,7 @@ package io.dogear.itests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.operating.InputReader;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import java.io.IOException;
@@ -33,7 +34,7 @@ class RemoteInputTest {
         Job job = new Job(home, 1, InputReader.class, step)) {
       List<String> gateway = new ArrayList<>(hosts.enter(Hosts.LOGIN));
       gateway.addAll(List.of("bash", "-c", "echo 1 | { \"$@\" && cat; }", "bash"));
-      Result result = job.through(gateway).run("--launcher", mpi.on("a:1")).expect(0);
+      Result result = Harness.through(job, gateway).run("--launcher", mpi.on("a:1")).expect(0);
 
       assertThat(job.output(0).strip()).isEqualTo(read);
       assertThat(result.out().strip()).isEqualTo(left);

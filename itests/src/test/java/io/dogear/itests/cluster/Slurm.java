@@ -2,6 +2,7 @@ package io.dogear.itests.cluster;
 
 import static io.dogear.itests.cluster.Hosts.LOGIN;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +54,7 @@ final class Slurm {
     Files.writeString(hosts.slurmConf().resolveSibling("cgroup.conf"), "CgroupPlugin=cgroup/v1\n");
     Hosts.script(
         home.resolve("dogear"),
-        "#!/bin/sh\nexec '" + String.join("' '", job.dogear()) + "' \"$@\"\n");
+        "#!/bin/sh\nexec '" + String.join("' '", Harness.dogear(job)) + "' \"$@\"\n");
     hosts.set("PATH=" + home + ":/usr/sbin:/usr/bin:/sbin:/bin");
     run("slurmctld");
     for (String node : nodes) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dogear.cli.Dogear;
 import io.dogear.cli.export.ExportCommand;
 import io.dogear.examples.UnevenBlocks;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.launch.RankJvm;
 import io.jhdf.HdfFile;
@@ -89,7 +90,7 @@ class ExportTest {
 
   private Path exportWithHeap(Path home, String heap) throws Exception {
     Path file = out.resolve("large.h5");
-    List<String> command = new ArrayList<>(RankJvm.java(Job.productClassPath()));
+    List<String> command = new ArrayList<>(RankJvm.java(Harness.productClassPath()));
     command.addAll(List.of("-Xmx" + heap, Dogear.class.getName(), "export"));
     command.addAll(List.of(home.resolve("job").toString(), "large", file.toString()));
     assertThat(output(command)).startsWith("Wrote 'large'");

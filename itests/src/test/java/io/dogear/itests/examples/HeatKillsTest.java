@@ -2,9 +2,9 @@ package io.dogear.itests.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.grack.nanojson.JsonObject;
 import io.dogear.examples.Heat;
 import io.dogear.recovery.check.Job;
+import io.dogear.recovery.check.JsonMap;
 import io.dogear.recovery.check.Run;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,11 +76,11 @@ class HeatKillsTest {
     }
   }
 
-  private static boolean hasFinished(JsonObject event) {
+  private static boolean hasFinished(JsonMap event) {
     return event.getString("event").equals("finished");
   }
 
-  private void tally(List<JsonObject> events) {
+  private void tally(List<JsonMap> events) {
     for (int i = 1; i < events.size(); i++) {
       if (events.get(i).getString("event").equals("restarting")) {
         kills++;

@@ -3,6 +3,7 @@ package io.dogear.itests.installing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import java.io.IOException;
@@ -111,7 +112,7 @@ class InstallingTest {
     builder.environment().put("CHECKOUT", ROOT.toString());
     builder.environment().put("VERSION", VERSION);
     try (Job job = new Job(home, 0, List.of()).within(Duration.ofMinutes(15))) {
-      return job.launch(builder).input("").awaitExit().expect(0);
+      return Harness.launch(job, builder).input("").awaitExit().expect(0);
     }
   }
 }

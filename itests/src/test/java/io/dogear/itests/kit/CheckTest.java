@@ -3,6 +3,7 @@ package io.dogear.itests.kit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.Leftovers;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import io.dogear.recovery.check.Run;
@@ -77,7 +78,7 @@ class CheckTest {
   @Test
   void ctrlCLeavesNoProcessAndNoFile() {
     try (Job job = new Job(home, 2, List.of())) {
-      Run run = job.launch(words("--file log.txt", "deadlock"));
+      Run run = Harness.launch(job, words("--file log.txt", "deadlock"));
       List<ProcessHandle> family = awaitRanks(run);
 
       // A terminal sends it to every process.
@@ -86,14 +87,14 @@ class CheckTest {
 
       assertThat(run.awaitExit().expect(130).out()).isEmpty();
       assertThat(family).noneMatch(Leftovers::runs);
-      assertThat(job.scratch()).isEmptyDirectory();
+      assertThat(Harness.scratch(job)).isEmptyDirectory();
     }
   }
 
   @Test
   void aCheckThatIsKilledTakesItsJobWithIt() {
     try (Job job = new Job(home, 2, List.of())) {
-      Run run = job.launch(words("--kills 1", "deadlock"));
+      Run run = Harness.launch(job, words("--kills 1", "deadlock"));
       List<ProcessHandle> family = awaitRanks(run);
 
       run.process().destroyForcibly();
@@ -118,7 +119,7 @@ class CheckTest {
 
   private Result check(String options, String... arguments) {
     try (Job job = new Job(home, 2, List.of())) {
-      return job.launch(words(options, arguments)).awaitExit();
+      return Harness.launch(job, words(options, arguments)).awaitExit();
     }
   }
 

@@ -3,6 +3,7 @@ package io.dogear.itests.operating;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.Leftovers;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
 import io.dogear.store.JobStore;
@@ -66,8 +67,8 @@ class EndingTest {
   }
 
   private static boolean waitsInCall(Job job, long call) {
-    return job.status() != null
-        && job.status().ranks().stream()
+    return Harness.status(job) != null
+        && Harness.status(job).ranks().stream()
             .anyMatch(rank -> rank.calls() == call && rank.waitingIn() != null);
   }
 

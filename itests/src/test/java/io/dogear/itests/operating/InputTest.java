@@ -2,6 +2,7 @@ package io.dogear.itests.operating;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import java.io.IOException;
@@ -26,7 +27,7 @@ class InputTest {
 
   /** Runs shell commands, in which {@code "$@"} is the job's command. */
   private static Result shell(Job job, String commands, String... options) {
-    return job.through(List.of("bash", "-c", commands, "bash")).run(options);
+    return Harness.through(job, List.of("bash", "-c", commands, "bash")).run(options);
   }
 
   private static String piped(String text) {

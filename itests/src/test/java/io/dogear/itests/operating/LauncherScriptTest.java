@@ -3,6 +3,7 @@ package io.dogear.itests.operating;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.examples.Heat;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import java.io.IOException;
@@ -74,7 +75,7 @@ class LauncherScriptTest {
     builder.environment().put("DOGEAR_CACHE", "off");
 
     try (Job job = new Job(home, 0, List.of())) {
-      Result result = job.launch(builder).awaitExit().expect(0);
+      Result result = Harness.launch(job, builder).awaitExit().expect(0);
 
       assertThat(result.err()).contains("resuming from checkpoint 2");
       assertThat(result.out()).isEqualTo("Gr\u00fcn en_US\n".repeat(4) + "0123");
@@ -91,7 +92,7 @@ class LauncherScriptTest {
 
   private void installWithJars() throws IOException {
     Path installed = install();
-    for (String entry : Job.productClassPath().split(":", -1)) {
+    for (String entry : Harness.productClassPath().split(":", -1)) {
       asJar(
           Path.of(entry),
           installed.resolve("lib/" + Integer.toHexString(entry.hashCode()) + ".jar"));
@@ -110,6 +111,9 @@ class LauncherScriptTest {
     Files.copy(
         ROOT.resolve("ckpt/src/main/resources/io/dogear/ckpt/jvm.options"),
         installed.resolve("lib/jvm.options"));
+    Files.copy(
+        ROOT.resolve("cli/src/main/resources/io/dogear/cli/process/command.options"),
+        installed.resolve("lib/command.options"));
     Files.createSymbolicLink(home.resolve("link"), script);
     return installed;
   }
@@ -136,7 +140,7 @@ class LauncherScriptTest {
     builder.environment().keySet().retainAll(Set.of("PATH"));
     builder.environment().putAll(environment);
     try (Job job = new Job(home, 0, List.of())) {
-      return job.launch(builder).awaitExit();
+      return Harness.launch(job, builder).awaitExit();
     }
   }
 }

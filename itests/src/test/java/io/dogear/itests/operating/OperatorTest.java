@@ -2,9 +2,9 @@ package io.dogear.itests.operating;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.grack.nanojson.JsonObject;
 import io.dogear.itests.Checkpoints;
 import io.dogear.recovery.check.Job;
+import io.dogear.recovery.check.JsonMap;
 import io.dogear.recovery.check.Run;
 import io.dogear.recovery.control.ProcessId;
 import java.io.IOException;
@@ -34,7 +34,7 @@ class OperatorTest {
       }
       assertThat(Checkpoints.stored(job)).containsExactly(1L, 3L, 4L);
 
-      JsonObject status = job.command("status", "--json").expect(0).json();
+      JsonMap status = job.command("status", "--json").expect(0).json();
       assertThat(status.getString("state")).isEqualTo("running");
       assertThat(status.getObject("lastCheckpoint").getInt("id")).isEqualTo(4);
       assertThat(status.getArray("ranks").getObject(1))

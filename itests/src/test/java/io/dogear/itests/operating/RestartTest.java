@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.Damage;
 import io.dogear.itests.Leftovers;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
 import io.dogear.store.JobStore;
@@ -48,7 +49,7 @@ class RestartTest {
       }
       assertThat(job.events("resuming")).hasSize(2);
       assertThat(job.outputs()).isEqualTo(Ledger.expected(2, 3));
-      assertThat(job.scratch()).isEmptyDirectory();
+      assertThat(Harness.scratch(job)).isEmptyDirectory();
     }
   }
 
@@ -61,7 +62,7 @@ class RestartTest {
       assertThat(ranks).hasSize(2);
       run.process().destroyForcibly();
       assertThat(Leftovers.outlasting(ranks)).isEmpty();
-      assertThat(job.scratch()).isEmptyDirectory();
+      assertThat(Harness.scratch(job)).isEmptyDirectory();
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.itests.Checkpoints;
 import io.dogear.itests.store.DeclaredSampler;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,7 +40,7 @@ class ScriptTest {
           .isEqualTo("rank 0 was killed by signal 9");
       // Init, four calls a round, and Finalize.
       assertThat(job.events("finished").getFirst().getArray("calls")).containsExactly(26, 26);
-      assertThat(job.scratch()).isEmptyDirectory();
+      assertThat(Harness.scratch(job)).isEmptyDirectory();
     }
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.itests.Damage;
 import io.dogear.itests.Leftovers;
 import io.dogear.itests.SmallDisk;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
 import io.dogear.recovery.control.JobFiles;
@@ -84,7 +85,7 @@ class SoakTest {
       run.awaitExit().expect(0);
       assertThat(job.outputs()).isEqualTo(Ledger.expected(2, ROUNDS));
       assertThat(job.events("from-zero")).isEmpty();
-      assertThat(job.scratch()).isEmptyDirectory();
+      assertThat(Harness.scratch(job)).isEmptyDirectory();
       assertThat(late.supervisorMemory).isLessThan(early.supervisorMemory + 24 * MIB);
       assertThat(late.rankMemory).isLessThan(early.rankMemory + 24 * MIB);
       assertThat(late.descriptors).isLessThanOrEqualTo(early.descriptors);
@@ -141,12 +142,12 @@ class SoakTest {
         run.await("restarting");
       }
       case FULL_DISK -> {
-        long declined = job.status().counts().declined();
+        long declined = Harness.status(job).counts().declined();
         run.until(
             "a decline",
             () -> {
               disk.fill();
-              JobStatus status = job.status();
+              JobStatus status = Harness.status(job);
               return status != null && status.counts().declined() > declined;
             });
         disk.makeRoom();
@@ -181,7 +182,11 @@ class SoakTest {
         Leftovers.descriptors(supervisor).stream()
             .filter(target -> target.startsWith("/dev/shm/"))
             .count(),
-        least(() -> Leftovers.bytes(job.directory()) + Leftovers.bytes(job.scratch()) - journal));
+        least(
+            () ->
+                Leftovers.bytes(job.directory())
+                    + Leftovers.bytes(Harness.scratch(job))
+                    - journal));
   }
 
   private static long least(LongSupplier measure) {

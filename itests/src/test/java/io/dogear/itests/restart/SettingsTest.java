@@ -3,6 +3,7 @@ package io.dogear.itests.restart;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import java.io.IOException;
@@ -108,7 +109,7 @@ class SettingsTest {
     // The shell makes the name, so that this JVM's own locale does not matter.
     String enter = "d=$(printf 'Gr\\303\\274n') && mkdir \"$d\" && cd \"$d\" && exec \"$@\"";
     try (Job job = new Job(home, 1, SettingsReader.class, "plain")) {
-      job.through(List.of("env", "LC_ALL=C", "sh", "-c", enter, "sh"));
+      Harness.through(job, List.of("env", "LC_ALL=C", "sh", "-c", enter, "sh"));
 
       assertThat(job.run().expect(1).err()).contains("the working directory", "locale", "LC_ALL");
       assertThat(job.directory()).doesNotExist();
@@ -147,7 +148,7 @@ class SettingsTest {
   private Result run(String mode, List<String> variables, String... options) {
     List<String> shell = new ArrayList<>(List.of("env"));
     shell.addAll(variables);
-    try (Job job = new Job(home, 1, SettingsReader.class, mode).through(shell)) {
+    try (Job job = Harness.through(new Job(home, 1, SettingsReader.class, mode), shell)) {
       return job.run(options);
     }
   }

@@ -2,6 +2,7 @@ package io.dogear.itests.restart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
@@ -66,7 +67,7 @@ record SumsProject(Path home) {
             .replace("LATE", "" + late)
             .replace("OTHER", "" + bystander);
     Path source = Files.writeString(home.resolve("Sums.java"), text);
-    tool("javac", "-proc:none", "-cp", Job.productClassPath(), "-d", "" + classes, "" + source);
+    tool("javac", "-proc:none", "-cp", Harness.productClassPath(), "-d", "" + classes, "" + source);
     Files.writeString(classes.resolve("weight.txt"), "" + resource);
     return classes;
   }

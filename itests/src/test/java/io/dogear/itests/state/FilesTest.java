@@ -2,6 +2,7 @@ package io.dogear.itests.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import java.nio.file.Files;
@@ -46,11 +47,11 @@ class FilesTest {
       assertThat(refused.err()).contains("the input " + input + " has changed");
 
       Files.writeString(input, INPUT);
-      Result elsewhere = job.through(List.of("env", "--chdir=" + temp)).run();
+      Result elsewhere = Harness.through(job, List.of("env", "--chdir=" + temp)).run();
       assertThat(elsewhere.code()).isNotZero();
       assertThat(elsewhere.err()).contains("but " + input + " is: start the job in its own");
 
-      job.through(List.of()).run("--from", "1").expect(0);
+      Harness.through(job, List.of()).run("--from", "1").expect(0);
       assertThat(older.files()).isEqualTo(unbroken.files());
     }
   }

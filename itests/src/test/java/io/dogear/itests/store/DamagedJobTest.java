@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.itests.Checkpoints;
 import io.dogear.itests.Damage;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import io.dogear.store.Checkpoint;
@@ -198,7 +199,7 @@ class DamagedJobTest {
   void inspectNeedsNoneOfTheProgram() {
     assertThat(job.command("inspect", "2").expect(0).out())
         .contains("Checkpoint 2: 2 ranks", Tally.class.getName());
-    assertThat(Job.productClassPath()).doesNotContain(Job.classPathOf(Tally.class));
+    assertThat(Harness.productClassPath()).doesNotContain(Job.classPathOf(Tally.class));
   }
 
   private String refusal() {

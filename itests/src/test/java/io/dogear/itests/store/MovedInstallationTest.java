@@ -3,6 +3,7 @@ package io.dogear.itests.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.cli.Dogear;
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
 import io.dogear.recovery.launch.RankJvm;
@@ -31,7 +32,7 @@ class MovedInstallationTest {
       Tallies.execute(
           new ProcessBuilder("cp", "-RL", jdk.resolve(part).toString(), before + "/jdk/"));
     }
-    for (String entry : Job.productClassPath().split(":", -1)) {
+    for (String entry : Harness.productClassPath().split(":", -1)) {
       libraries.add("lib-" + libraries.size() + (entry.endsWith(".jar") ? ".jar" : ""));
       Tallies.copy(Path.of(entry), before.resolve(libraries.getLast()));
     }
@@ -54,7 +55,7 @@ class MovedInstallationTest {
     command.addAll(List.of(options));
     command.addAll(List.of("-cp", root + "/program", Tally.class.getName()));
     try (Job job = new Job(root, 2, Tally.class)) {
-      return job.launch(new ProcessBuilder(command)).input("").awaitExit();
+      return Harness.launch(job, new ProcessBuilder(command)).input("").awaitExit();
     }
   }
 }

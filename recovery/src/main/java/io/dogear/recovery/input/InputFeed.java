@@ -1,6 +1,7 @@
 package io.dogear.recovery.input;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.recovery.control.ControlFile;
 import java.io.File;
 import java.io.FileInputStream;
@@ -11,7 +12,6 @@ import java.nio.channels.Pipe;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import sun.nio.ch.SelChImpl;
 
 /**
  * Feeds the input to one attempt through a pipe. A chunk is written only when the pipe is empty,
@@ -43,7 +43,7 @@ final class InputFeed {
   private final Pace pace;
   private final ControlFile requests;
   private final Pipe pipe = Pipe.open();
-  private final FileInputStream waiting = new FileInputStream(((SelChImpl) pipe.source()).getFD());
+  private final FileInputStream waiting = new FileInputStream(PosixDescriptors.of(pipe.source()));
   private final ByteBuffer chunk = ByteBuffer.allocate(InputSource.CHUNK_BYTES);
   private final @Nullable RandomAccessFile counts;
   private long version;
@@ -65,7 +65,7 @@ final class InputFeed {
 
   /** The end of the pipe that a process is to read. */
   File readEnd() {
-    return new File(InputSetup.pathOf(((SelChImpl) pipe.source()).getFD()));
+    return new File(InputSetup.pathOf(PosixDescriptors.of(pipe.source())));
   }
 
   /** Puts the first chunk into the pipe, if it has come and may be fetched. */

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.PosixDescriptors;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -15,7 +15,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
-import sun.nio.ch.SelChImpl;
 
 /** Reads standard input without consuming it, which Java has no call for. */
 final class InputPeek {
@@ -43,7 +42,8 @@ final class InputPeek {
     Pipe copy = Pipe.open();
     try (Pipe.SourceChannel source = copy.source();
         Pipe.SinkChannel sink = copy.sink()) {
-      int bytes = call(Tee.CALL, ((SelChImpl) sink).getFDVal(), target.length, SPLICE_F_NONBLOCK);
+      int number = PosixDescriptors.numberOf(PosixDescriptors.of(sink));
+      int bytes = call(Tee.CALL, number, target.length, SPLICE_F_NONBLOCK);
       return bytes <= 0 ? bytes : source.read(ByteBuffer.wrap(target));
     }
   }
@@ -58,9 +58,13 @@ final class InputPeek {
   }
 
   private static int call(MethodHandle function, Object target, long length, int flags) {
-    return JdkInternals.call(function, STANDARD_INPUT, target, length, flags) instanceof Long bytes
-        ? bytes.intValue()
-        : -1;
+    try {
+      return (int) (long) function.invoke(STANDARD_INPUT, target, length, flags);
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new AssertionError("a C function throws no checked exception", e);
+    }
   }
 
   private static MethodHandle link(String name, MemoryLayout target) {

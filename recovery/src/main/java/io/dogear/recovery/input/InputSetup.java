@@ -1,12 +1,12 @@
 package io.dogear.recovery.input;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.ProcessId;
 import java.io.FileDescriptor;
 import java.io.IOException;
-import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +33,7 @@ record InputSetup(
 
   /** The path by which another process of this host can open one of this process's files. */
   static String pathOf(FileDescriptor file) {
-    int number = SharedSecrets.getJavaIOFileDescriptorAccess().get(file);
-    return "/proc/" + ProcessId.current().pid() + "/fd/" + number;
+    return "/proc/" + ProcessId.current().pid() + "/fd/" + PosixDescriptors.numberOf(file);
   }
 
   private static ControlFile slotOf(AttemptFiles files) {

@@ -2,6 +2,7 @@ package io.dogear.recovery.input;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.image.environment.InputPrefix;
 import io.dogear.recovery.control.AttemptFiles;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import jdk.internal.misc.Signal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -146,7 +146,7 @@ public final class JobInput {
       InputSetup.requests(files).create(new JsonObject());
     }
     // A job in the background then fails to read its terminal, rather than being stopped for it.
-    Signal.handle(new Signal("TTIN"), Signal.Handler.SIG_IGN);
+    SignalHandlers.ignore("TTIN");
     Path counts = local ? scratch.resolve("input-counts") : null;
     InputFeed started = new InputFeed(source(), pace, InputSetup.requests(files), counts);
     feed = started;

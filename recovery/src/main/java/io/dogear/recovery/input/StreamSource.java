@@ -3,20 +3,17 @@ package io.dogear.recovery.input;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.PosixDescriptors;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import sun.nio.ch.Net;
 
 /**
  * A pipe, socket or terminal. What has come from it is kept in a spool that has no name.
@@ -39,11 +36,6 @@ final class StreamSource implements InputSource {
   private long consumed;
   private boolean ended;
 
-  /** Loaded on first use, which is mostly after the ranks have been started. */
-  private static final class Poll {
-    static final MethodHandle CALL = JdkInternals.method(Net.class, "poll", 3);
-  }
-
   StreamSource(InputKind kind, Path spoolName) {
     this.kind = kind;
     this.spoolName = spoolName;
@@ -65,7 +57,7 @@ final class StreamSource implements InputSource {
   }
 
   private void fetch() throws IOException {
-    if (!isReady(0)) {
+    if (!PosixDescriptors.awaitReadable(FileDescriptor.in, 0)) {
       return;
     }
     try {
@@ -96,12 +88,7 @@ final class StreamSource implements InputSource {
 
   @Override
   public void await() {
-    boolean _ = isReady(AWAIT_MILLIS);
-  }
-
-  private static boolean isReady(long millis) {
-    Object events = JdkInternals.call(Poll.CALL, FileDescriptor.in, (int) Net.POLLIN, millis);
-    return (Integer) Objects.requireNonNull(events) != 0;
+    boolean _ = PosixDescriptors.awaitReadable(FileDescriptor.in, AWAIT_MILLIS);
   }
 
   @Override

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The command that starts a rank's JVM, with the supervisor's own JDK and classes. */
+/**
+ * The command that starts a rank's JVM, with the supervisor's own JDK and classes. Every option
+ * that Dogear gives a rank, beyond those of {@code jvm.options}, is chosen here.
+ */
 public final class RankJvm {
   /** Names the cache of loaded classes that fits this JDK and class path, if there is one. */
   public static final String CACHE_PROPERTY = "dogear.rank.cache";
@@ -42,7 +45,12 @@ public final class RankJvm {
       // The JVM would tell the program's standard output of a cache that does not suit its options.
       command.addAll(List.of("-XX:SharedArchiveFile=" + cache, "-Xlog:aot*=off,cds*=off"));
     }
-    String chosen = String.join(" ", userOptions) + " " + environmentOptions();
+    String chosen =
+        String.join(" ", userOptions)
+            + " "
+            + System.getenv("JAVA_TOOL_OPTIONS")
+            + " "
+            + System.getenv("JDK_JAVA_OPTIONS");
     command.addAll(defaults(chosen, ranksOnHost, Runtime.getRuntime().availableProcessors()));
     if (Files.exists(files.keptOptions())) {
       // In a file, since a value may be a secret that the user kept off the command line.
@@ -56,20 +64,11 @@ public final class RankJvm {
     return command;
   }
 
-  /** The options that every JVM takes from the environment. */
-  public static String environmentOptions() {
-    return System.getenv("JAVA_TOOL_OPTIONS") + " " + System.getenv("JDK_JAVA_OPTIONS");
-  }
-
-  /** Whether these options name a collector. A JVM refuses to start with two. */
-  public static boolean choosesCollector(String options) {
-    return Pattern.compile("-XX:\\+Use\\w+GC\\b").matcher(options).find();
-  }
-
   /** Left alone, each JVM would size its collector and heap as if the host were all its own. */
   static List<String> defaults(String chosen, int ranks, int cores) {
     List<String> options = new ArrayList<>();
-    if (!choosesCollector(chosen)) {
+    // A JVM refuses to start with two collectors.
+    if (!Pattern.compile("-XX:\\+Use\\w+GC\\b").matcher(chosen).find()) {
       int share = cores / ranks;
       options.addAll(
           share < 4

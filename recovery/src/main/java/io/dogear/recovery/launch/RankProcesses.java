@@ -9,6 +9,9 @@ public interface RankProcesses extends AutoCloseable {
   /** Added to the number of the signal that killed a process, as shells do. */
   int SIGNALLED = 128;
 
+  /** The exit code of a process that got SIGKILL. */
+  int KILLED = SIGNALLED + 9;
+
   /** Begins a round of the calls below. */
   default void refresh() {}
 

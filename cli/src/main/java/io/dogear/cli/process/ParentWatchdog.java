@@ -1,8 +1,10 @@
-package io.dogear.recovery.check;
+package io.dogear.cli.process;
+
+import io.dogear.recovery.launch.RankProcesses;
 
 /**
- * Ends a command that a {@link Job} started if the job's JVM dies with no chance to close it, as
- * when a build is cancelled. The ranks then halt by themselves.
+ * Halts a command that a test or a check has started, if the starting JVM dies with no chance to
+ * end the command, as when a build is cancelled. The ranks then halt by themselves.
  */
 public final class ParentWatchdog {
   private static final String OWNER = "dogear.owner";
@@ -10,15 +12,15 @@ public final class ParentWatchdog {
   private ParentWatchdog() {}
 
   /** The JVM option that ties a command to this process. */
-  static String option() {
+  public static String option() {
     return "-D" + OWNER + "=" + ProcessHandle.current().pid();
   }
 
   /** Has this JVM halt once its owner has gone, if it was given one. */
-  public static void hold() {
+  public static void start() {
     Long owner = Long.getLong(OWNER);
     if (owner != null) {
-      Runnable halt = () -> Runtime.getRuntime().halt(Script.KILLED);
+      Runnable halt = () -> Runtime.getRuntime().halt(RankProcesses.KILLED);
       ProcessHandle.of(owner)
           .ifPresentOrElse(
               process -> {

@@ -1,6 +1,6 @@
-package io.dogear.testkit;
+package io.dogear.testkit.bundle;
 
-import io.dogear.recovery.check.Installation;
+import io.dogear.cli.process.Installation;
 import io.dogear.recovery.check.Job;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.File;
@@ -10,7 +10,6 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -20,9 +19,6 @@ import java.util.stream.Stream;
  */
 public final class BundledInstallation implements Installation.Finder {
   private static final String JARS = "/META-INF/dogear/lib";
-
-  /** For the service loader. */
-  public BundledInstallation() {}
 
   @Override
   public Installation find() {
@@ -43,6 +39,6 @@ public final class BundledInstallation implements Installation.Finder {
     } catch (IOException e) {
       throw new UncheckedIOException("can't unpack Dogear from " + kit + " to " + directory, e);
     }
-    return new Installation(classPath.toString(), List.of(), List.of(), List.of());
+    return new Installation(classPath.toString(), null);
   }
 }

@@ -1,0 +1,35 @@
+package io.dogear.base.jdk;
+
+import java.io.FileDescriptor;
+import java.lang.invoke.MethodHandle;
+import java.nio.channels.SelectableChannel;
+import java.util.Objects;
+import jdk.internal.access.SharedSecrets;
+import sun.nio.ch.Net;
+import sun.nio.ch.SelChImpl;
+
+/** The operating system's view of a file descriptor, which the JDK does not show. */
+public final class PosixDescriptors {
+  /** Linked on first use, to keep that out of a job's start. */
+  private static final class Poll {
+    static final MethodHandle CALL = JdkInternals.method(Net.class, "poll", 3);
+  }
+
+  private PosixDescriptors() {}
+
+  /** The descriptor's number. */
+  public static int numberOf(FileDescriptor descriptor) {
+    return SharedSecrets.getJavaIOFileDescriptorAccess().get(descriptor);
+  }
+
+  /** The descriptor of one end of a pipe. */
+  public static FileDescriptor of(SelectableChannel channel) {
+    return ((SelChImpl) channel).getFD();
+  }
+
+  /** Waits until a read would not block, and returns false if the time runs out first. */
+  public static boolean awaitReadable(FileDescriptor descriptor, long millis) {
+    Object events = JdkInternals.call(Poll.CALL, descriptor, (int) Net.POLLIN, millis);
+    return (Integer) Objects.requireNonNull(events) != 0;
+  }
+}
