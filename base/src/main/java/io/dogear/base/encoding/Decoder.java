@@ -68,7 +68,9 @@ public final class Decoder {
 
   /** Returns a count, if that many items of at least this size fit the bytes that are left. */
   public int checkCount(long count, int bytesEach) {
-    require(count >= 0 && count <= buffer.remaining() / bytesEach, "a length runs past its end");
+    if (count < 0 || count > buffer.remaining() / bytesEach) {
+      throw damaged("a length of " + count + " runs past its end");
+    }
     return (int) count;
   }
 

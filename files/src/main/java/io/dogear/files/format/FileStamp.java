@@ -5,11 +5,13 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A path as one rank saw it at its cut.
+ * A <em>stamp</em> describes a path as one rank saw the path at its cut. A restart compares the
+ * files with the stamps.
  *
  * @param contents covers the whole file, or for a file that is appended to, the bytes up to the
  *     last that the rank wrote
  * @param links the number of hard links, or 0 if that is not known
+ * @param inode shows which stamps of one checkpoint describe the same file under different names
  */
 public record FileStamp(
     FileName name,
@@ -18,8 +20,9 @@ public record FileStamp(
     long size,
     long modified,
     int links,
+    long inode,
     RankActivity activity) {
-  private static final int FIRST_MARK = 13;
+  private static final int FIRST_MARK = 14;
 
   /**
    * What the rank did to the path. Ranks cut at different moments, so some of this may have come
@@ -60,13 +63,24 @@ public record FileStamp(
   /** The rank wrote up to this offset at this time, and never as far after that. */
   public record HighWaterMark(long time, long end) {}
 
+  /** The stamp of a path that holds no regular file. */
+  public FileStamp(FileName name, FileUse use, FileFingerprint contents, RankActivity activity) {
+    this(name, use, contents, 0, 0, 0, 0, activity);
+  }
+
+  /** This stamp, for another use and another inode. */
+  public FileStamp with(FileUse newUse, int newLinks, long newInode) {
+    return new FileStamp(name, newUse, contents, size, modified, newLinks, newInode, activity);
+  }
+
   /** Reads a row of either format. */
   public static FileStamp of(FileRecord row) {
     FileName name = FileName.read(row, 0);
     FileUse use = FileUse.of(row.kind);
     if (row.isFormat1()) {
       FileFingerprint contents = FileFingerprint.ofFormat1(row.number(0), row.number(2));
-      return new FileStamp(name, use, contents, row.number(0), row.number(1), 0, RankActivity.NONE);
+      return new FileStamp(
+          name, use, contents, row.number(0), row.number(1), 0, 0, RankActivity.NONE);
     }
     List<HighWaterMark> marks = new ArrayList<>();
     for (int i = FIRST_MARK; i < row.count(); i += 2) {
@@ -79,6 +93,7 @@ public record FileStamp(
         row.number(3),
         row.number(4),
         (int) row.number(5),
+        row.number(13),
         new RankActivity(
             row.number(6), row.number(7), (int) row.number(8), AppendedBytes.read(row, 9), marks));
   }
@@ -99,7 +114,8 @@ public record FileStamp(
       last.from(),
       last.length(),
       last.checksum(),
-      last.head()
+      last.head(),
+      inode
     };
     long[] numbers = Arrays.copyOf(fixed, fixed.length + 2 * activity.marks.size());
     int next = fixed.length;

@@ -27,7 +27,12 @@ public enum FileUse {
   /** The program has opened a file through this symbolic link. */
   FOLLOWED('v'),
   /** The rank removed or renamed what was here, perhaps after other ranks had cut. */
-  REMOVED('x');
+  REMOVED('x'),
+  /**
+   * The rank removed one of a file's hard links, perhaps after writing through that link. The stamp
+   * describes the file that the journal has kept, and serves only to check the file's other names.
+   */
+  UNLINKED('u');
 
   final char letter;
 

@@ -248,6 +248,9 @@ public final class NameChanges {
           segment.log().add(new JournalEntry.Completed(disk.now(), time, succeeded));
           if (removed != null && succeeded && removed.status().isFile()) {
             journal.removed(removed.status(), removed.kept() >= 0, time - 1);
+            if (removed.kept() >= 0 && removed.status().links() > 1) {
+              journal.used.unlinked(removed.status(), segment.id.kept(removed.kept()));
+            }
           } else if (removed != null && removed.kept() >= 0) {
             disk.delete(segment.id.kept(removed.kept()));
           }

@@ -41,9 +41,14 @@ final class UsedFiles {
 
   private static final int MAX_CHILDRENS_FILES = 16;
 
+  private record UnlinkedFile(UsedFile kept, FileStatus status) {}
+
   private final FileLayer disk;
   private final PathMap<UsedFile> files = new PathMap<>();
   private final Deque<FileStamp> removals = new ArrayDeque<>();
+
+  /** The files with several hard links of which the rank has removed one since its last cut. */
+  private final Deque<UnlinkedFile> unlinked = new ArrayDeque<>();
 
   /** Paths to force that need have no record: directories, and files with new attributes. */
   private final Set<Path> alsoChanged = new HashSet<>();
@@ -121,7 +126,7 @@ final class UsedFiles {
     nameChanged(name);
     FileStamp.RankActivity activity =
         new FileStamp.RankActivity(disk.now(), disk.now(), 0, AppendedBytes.NONE, List.of());
-    removals.add(new FileStamp(name, FileUse.REMOVED, FileFingerprint.NONE, 0, 0, 0, activity));
+    removals.add(new FileStamp(name, FileUse.REMOVED, FileFingerprint.NONE, activity));
     if (removals.size() > MAX_REMOVALS) {
       removals.removeFirst();
     }
@@ -158,6 +163,16 @@ final class UsedFiles {
     };
   }
 
+  /** Notes that a file has lost one of several names, and that the journal keeps it at a path. */
+  void unlinked(FileStatus status, Path keptAt) {
+    UsedFile kept = new UsedFile(FileName.fixed(keptAt), FileUse.UNLINKED);
+    kept.changed(disk.now());
+    unlinked.add(new UnlinkedFile(kept, status));
+    if (unlinked.size() > MAX_REMOVALS) {
+      unlinked.removeFirst();
+    }
+  }
+
   void endSetUp() {
     inSetUp = false;
   }
@@ -175,7 +190,7 @@ final class UsedFiles {
                   : FileUse.REMOVED;
           default -> stamp.use();
         };
-    if (use != FileUse.REMOVED) {
+    if (use != FileUse.REMOVED && use != FileUse.UNLINKED) {
       UsedFile file = get(stamp.name().at(path), use);
       file.habits |=
           stamp.activity().habits()
@@ -225,9 +240,6 @@ final class UsedFiles {
                   file.name,
                   FileUse.REMOVED,
                   FileFingerprint.NONE,
-                  0,
-                  0,
-                  0,
                   file.activity(FileStamp.RankActivity.TAKEN_AWAY)));
           if (!file.isChanged()) {
             all.remove();
@@ -238,6 +250,13 @@ final class UsedFiles {
     for (FileStamp removal : removals.reversed()) {
       if (files.get(removal.name().real()) == null && removed.add(removal.name().real())) {
         stamps.add(removal);
+      }
+    }
+    for (UnlinkedFile file : unlinked) {
+      FileStamp stamp = stamp(file.kept, FileUse.UNLINKED);
+      if (stamp != null) {
+        // On another file system, the kept file is a copy with an inode of its own.
+        stamps.add(stamp.with(FileUse.UNLINKED, file.status.links(), file.status.inode()));
       }
     }
     return stamps;
@@ -283,6 +302,7 @@ final class UsedFiles {
         status.size(),
         status.modified(),
         status.links(),
+        status.inode(),
         file.activity(isStreaming(file, status) ? FileStamp.RankActivity.ONE_PASS : 0));
   }
 
@@ -333,6 +353,7 @@ final class UsedFiles {
   void cut() {
     files.values().forEach(UsedFile::cut);
     removals.clear();
+    unlinked.clear();
     alsoChanged.clear();
   }
 }

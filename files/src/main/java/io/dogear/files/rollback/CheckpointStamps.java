@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,10 @@ final class CheckpointStamps {
   record RankStamp(int rank, FileStamp stamp) {}
 
   private final Map<Path, List<RankStamp>> byPath = new TreeMap<>();
+
+  /** The stamps of the files with several hard links that their ranks have changed, by inode. */
+  private final Map<Long, List<RankStamp>> changedLinks = new HashMap<>();
+
   private final Set<Path> settled = new HashSet<>();
   private final Set<Path> unmoved = new HashSet<>();
   private final String checkpointId;
@@ -37,7 +42,15 @@ final class CheckpointStamps {
     checkpointId = ranks.getFirst().checkpointId();
     for (int rank = 0; rank < ranks.size(); rank++) {
       for (FileStamp stamp : ranks.get(rank).stamps()) {
-        if (stamp.use() != FileUse.READING_LOCALLY) {
+        if (stamp.links() > 1
+            && stamp.activity().changedAt() != 0
+            && stamp.use() != FileUse.DIRECTORY
+            && !stamp.use().isLink()) {
+          changedLinks
+              .computeIfAbsent(stamp.inode(), _ -> new ArrayList<>())
+              .add(new RankStamp(rank, stamp));
+        }
+        if (stamp.use() != FileUse.READING_LOCALLY && stamp.use() != FileUse.UNLINKED) {
           Path path = relocation.of(stamp);
           byPath.computeIfAbsent(path, _ -> new ArrayList<>()).add(new RankStamp(rank, stamp));
           if (relocation.isUnmoved(stamp.name(), path)) {
@@ -63,16 +76,7 @@ final class CheckpointStamps {
       if (!own.isEmpty()) {
         // Format 1 did not repeat how the ranks use the file.
         FileUse use = row.isFormat1() ? use(path) : stamp.use();
-        settle(
-            path,
-            new FileStamp(
-                stamp.name(),
-                use,
-                stamp.contents(),
-                stamp.size(),
-                stamp.modified(),
-                stamp.links(),
-                stamp.activity()));
+        settle(path, stamp.with(use, stamp.links(), stamp.inode()));
       }
     }
   }
@@ -103,6 +107,13 @@ final class CheckpointStamps {
 
   List<FileStamp> stampsAt(Path path) {
     return at(path).stream().map(RankStamp::stamp).toList();
+  }
+
+  /** The stamps of the ranks that changed a stamp's file through another of its hard links. */
+  List<RankStamp> byOtherLinks(FileStamp stamp) {
+    return changedLinks.getOrDefault(stamp.inode(), List.of()).stream()
+        .filter(other -> !other.stamp.name().real().equals(stamp.name().real()))
+        .toList();
   }
 
   /** The use that asks most of a path, among those of all ranks. */

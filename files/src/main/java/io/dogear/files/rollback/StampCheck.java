@@ -15,12 +15,14 @@ import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Compares the files, as the rollback would leave them, with the stamps of a checkpoint. */
 final class StampCheck {
@@ -35,6 +37,9 @@ final class StampCheck {
 
   /** The ranks that changed each path before all ranks had cut. */
   private final Map<Path, Set<Integer>> earlyRanks = new HashMap<>();
+
+  /** The paths that a late rank changed, and that an early rank took away before the late cut. */
+  private final List<Path> lostToEarlyRanks = new ArrayList<>();
 
   private final Set<Path> distrusted = new HashSet<>();
   private final UndoLog log;
@@ -53,6 +58,17 @@ final class StampCheck {
         lastEarlyChange = logged.time();
       }
     }
+    for (Path path : stamps.paths()) {
+      if (log.wasRenamedEarly(path)
+          && stamps.stampsAt(path).stream()
+              .map(FileStamp::activity)
+              .anyMatch(
+                  activity ->
+                      activity.has(FileStamp.RankActivity.TAKEN_AWAY)
+                          && activity.changedAt() != 0)) {
+        lostToEarlyRanks.add(path);
+      }
+    }
   }
 
   /** Notes that no rank's stamp need describe the file at a path. */
@@ -69,22 +85,54 @@ final class StampCheck {
     return changed.isEmpty() ? stamps.at(path) : changed;
   }
 
+  /** A rank that cut later may have written to the file under a name that only that rank knows. */
+  private List<CheckpointStamps.RankStamp> byOtherLinks(Path path) {
+    return candidates(path).stream()
+        .flatMap(each -> stamps.byOtherLinks(each.stamp()).stream())
+        .toList();
+  }
+
   /** Whether a stamp may show what another rank did after its own cut. */
   boolean isUnreliable(Path path) throws IOException {
+    Set<Integer> early = earlyRanksAt(path);
+    PlannedTree.TreeNode node = earlyRanks.isEmpty() ? null : tree.find(path);
+    if (node != null) {
+      // The file may have been changed through another of its names.
+      node.file.entries.stream()
+          .filter(LoggedEntry::isEarly)
+          .forEach(logged -> early.add(logged.rank()));
+      if (hasUnstampedLink(node)) {
+        return true;
+      }
+    }
+    return distrusted.contains(path)
+        || (!early.isEmpty()
+            && Stream.concat(candidates(path).stream(), byOtherLinks(path).stream())
+                .anyMatch(each -> early.stream().anyMatch(rank -> rank != each.rank())));
+  }
+
+  private Set<Integer> earlyRanksAt(Path path) {
     Set<Integer> early = new HashSet<>();
     for (Path above = path; above != null && !earlyRanks.isEmpty(); above = above.getParent()) {
       early.addAll(earlyRanks.getOrDefault(above, Set.of()));
     }
-    // The file may have been changed through another of its names.
-    PlannedTree.TreeNode node = earlyRanks.isEmpty() ? null : tree.find(path);
-    if (node != null) {
-      node.file.entries.stream()
-          .filter(LoggedEntry::isEarly)
-          .forEach(logged -> early.add(logged.rank()));
+    return early;
+  }
+
+  /**
+   * Whether a late rank changed a file through another hard link and could not stamp the result,
+   * because an early rank had removed or renamed that link.
+   */
+  private boolean hasUnstampedLink(PlannedTree.TreeNode node) throws IOException {
+    FileStatus status = node.file.status;
+    boolean linked = status != null && status.isFile() && status.links() > 1;
+    for (Path other : linked ? lostToEarlyRanks : List.<Path>of()) {
+      PlannedTree.TreeNode link = tree.existing(other);
+      if (link != null && link.file.equals(node.file)) {
+        return true;
+      }
     }
-    return distrusted.contains(path)
-        || early.stream()
-            .anyMatch(rank -> candidates(path).stream().anyMatch(each -> each.rank() != rank));
+    return false;
   }
 
   /**
@@ -142,40 +190,7 @@ final class StampCheck {
       return node.type == FileType.DIRECTORY
           && own.stream().anyMatch(stamp -> stamp.use() == FileUse.DIRECTORY);
     }
-    return use != FileUse.DIRECTORY
-        && (matchesFile(path, node, mayGrow)
-            || matchesByOtherName(node, mayGrow)
-            || wasWrittenByRemovedName(own, node.file));
-  }
-
-  /**
-   * Whether a rank that cut later wrote to the file through a hard link and then deleted that link.
-   * No stamp then describes the file, but the time of the write lies before the deletion.
-   */
-  private boolean wasWrittenByRemovedName(List<FileStamp> own, PlannedFile file) {
-    return own.stream().allMatch(stamp -> stamp.links() > 1 && stamp.modified() < file.modified)
-        && stamps.paths().stream()
-            .flatMap(other -> stamps.stampsAt(other).stream())
-            .anyMatch(
-                stamp ->
-                    stamp.use() == FileUse.REMOVED
-                        && stamp.activity().changedAt() >= file.modified);
-  }
-
-  /** A rank that cut later may have written to the file through a hard link. */
-  private boolean matchesByOtherName(PlannedTree.TreeNode node, boolean mayGrow)
-      throws IOException {
-    FileStatus status = node.file.status;
-    for (Path other : status == null || status.links() == 1 ? List.<Path>of() : stamps.paths()) {
-      PlannedTree.TreeNode twin = tree.existing(other);
-      if (twin != null
-          && twin.file.equals(node.file)
-          && stamps.stampsAt(other).stream().anyMatch(stamp -> stamp.activity().changedAt() != 0)
-          && matchesFile(other, twin, mayGrow)) {
-        return true;
-      }
-    }
-    return false;
+    return use != FileUse.DIRECTORY && matchesFile(path, node, mayGrow);
   }
 
   private boolean matchesFile(Path path, PlannedTree.TreeNode node, boolean mayGrow)
@@ -194,6 +209,11 @@ final class StampCheck {
                 || (!onlyGrew && stamp.size() < longest)
                 || !stamp.use().appends())
             && matches(stamp, node.file, content, use.appends() && mayGrow)) {
+          return true;
+        }
+      }
+      for (CheckpointStamps.RankStamp other : byOtherLinks(path)) {
+        if (matches(other.stamp(), node.file, content, other.stamp().use().appends() && mayGrow)) {
           return true;
         }
       }
@@ -294,14 +314,11 @@ final class StampCheck {
           name,
           use.isLink() ? use : FileUse.LINKED,
           fingerprintOfLink(node),
-          0,
-          0,
-          0,
           FileStamp.RankActivity.NONE);
     } else if (node == null || node.type != FileType.FILE || !(use.isOutput() || use.isInput())) {
       FileUse rest =
           node != null && node.type == FileType.DIRECTORY ? FileUse.DIRECTORY : FileUse.REMOVED;
-      return new FileStamp(name, rest, FileFingerprint.NONE, 0, 0, 0, FileStamp.RankActivity.NONE);
+      return new FileStamp(name, rest, FileFingerprint.NONE, FileStamp.RankActivity.NONE);
     }
     long size = node.file.content.length();
     try (ByteSource content = node.file.content.open(disk)) {
@@ -323,6 +340,7 @@ final class StampCheck {
           size,
           node.file.modified,
           own.getFirst().links(),
+          own.getFirst().inode(),
           new FileStamp.RankActivity(0, 0, habits, last, List.of()));
     }
   }

@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a user sees of a rollback, beyond the contents of the files that the model test checks. */
 class FileRollbackTest {
@@ -565,5 +567,43 @@ class FileRollbackTest {
     rollback.forceChanges(1);
 
     assertThat(disk.isDurable(HOME.resolve("result"))).isTrue();
+  }
+
+  /** Rank 0 stamps "one" and cuts. Rank 1 writes through the hard link "two", and cuts later. */
+  private List<PartSource> cutAroundAWriteThroughALink(boolean deletesLink, boolean foreignWrite)
+      throws IOException {
+    rank(0).write("one", OpenMode.REPLACE, 0, "old text");
+    rank(0).makeHardLink("two", "one");
+    MemoryParts first = new MemoryParts();
+    journals.get(0).cut(1, Map.of(), List.of(), first);
+    disk.pass(MINUTE);
+    rank(1).write("two", OpenMode.UPDATE, 0, "new");
+    if (deletesLink) {
+      rank(1).delete("two");
+    }
+    MemoryParts second = new MemoryParts();
+    journals.get(1).cut(1, Map.of(), List.of(), second);
+    if (foreignWrite) {
+      // As rsync --inplace --times does, this leaves the modification time as it was.
+      FileStatus before = disk.status(HOME.resolve("one"));
+      user.write("one", OpenMode.UPDATE, 4, "####");
+      disk.setAttributes(HOME.resolve("one"), before.mode(), before.modified());
+    }
+    return List.of(first, second);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLateRanksWriteThroughAnotherHardLinkBelongsToTheCheckpoint(boolean deletesLink)
+      throws IOException {
+    restart(cutAroundAWriteThroughALink(deletesLink, false));
+    assertThat(read("one")).isEqualTo("new text");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aForeignWriteIsNotTakenForAWriteThroughAnotherHardLink(boolean deletesLink)
+      throws IOException {
+    assertRefused(cutAroundAWriteThroughALink(deletesLink, true), "/project/one has changed");
   }
 }
