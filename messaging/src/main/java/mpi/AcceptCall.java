@@ -28,7 +28,7 @@ final class AcceptCall extends Creation {
     if (knock.failure() != null) {
       return true;
     } else if (!answered && knock.isComplete()) {
-      Communicator local = comm().communicator(name());
+      Communicator local = comm().communicator(method());
       follow(Port.bridge(engine, local, local.rank(), knock.source()));
       answered = true;
     }
@@ -47,7 +47,9 @@ final class AcceptCall extends Creation {
 
   /** The world ranks that could connect. */
   private int[] outsiders(Engine engine) {
-    return RankGroup.range(engine.size()).difference(comm().communicator(name()).group()).members();
+    return RankGroup.range(engine.size())
+        .difference(comm().communicator(method()).group())
+        .members();
   }
 
   @Override

@@ -20,17 +20,17 @@ final class Attributes {
     this.name = name;
   }
 
-  synchronized void set(String method, @Nullable Comm comm, int key, @Nullable Object value) {
+  synchronized void set(MpiMethod method, @Nullable Comm comm, int key, @Nullable Object value) {
     check(method, comm, key);
     values.put(key, value);
   }
 
-  synchronized @Nullable Object get(String method, @Nullable Comm comm, int key) {
+  synchronized @Nullable Object get(MpiMethod method, @Nullable Comm comm, int key) {
     check(method, comm, key);
     return values.get(key);
   }
 
-  synchronized void delete(String method, @Nullable Comm comm, int key) {
+  synchronized void delete(MpiMethod method, @Nullable Comm comm, int key) {
     check(method, comm, key);
     values.remove(key);
   }
@@ -54,13 +54,13 @@ final class Attributes {
   }
 
   /** A freed key stays good where it still has a value. */
-  private void check(String method, @Nullable Comm comm, int key) {
+  private void check(MpiMethod method, @Nullable Comm comm, int key) {
     if (!Session.isKey(key) && !values.containsKey(key)) {
       throw badKey(method, comm, key);
     }
   }
 
-  static MPIException badKey(String method, @Nullable Comm comm, int key) {
+  static MPIException badKey(MpiMethod method, @Nullable Comm comm, int key) {
     return Errors.raise(
         method, comm, ErrorClass.KEYVAL, key + " is not a key from createKeyval, or was freed");
   }

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A blocking send, receive, or both. One instance serves all calls that do not overlap. */
 final class BlockingCall extends MpiCall {
-  private static final BlockingCall SHARED = new BlockingCall();
 
   private Send send = new Send();
   private Receive receive = new Receive();
@@ -27,7 +26,7 @@ final class BlockingCall extends MpiCall {
   private boolean busy;
 
   static void send(
-      String method,
+      MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
       int offset,
@@ -57,7 +56,7 @@ final class BlockingCall extends MpiCall {
   }
 
   static Status receive(
-      String method,
+      MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
       int offset,
@@ -87,7 +86,7 @@ final class BlockingCall extends MpiCall {
 
   /** Both at once. In {@link SendMode#BUFFERED} the receive may overwrite the data being sent. */
   static Status exchange(
-      String method,
+      MpiMethod method,
       Comm comm,
       SendMode mode,
       @Nullable Object out,
@@ -118,8 +117,9 @@ final class BlockingCall extends MpiCall {
     }
   }
 
-  private static BlockingCall claim(String method, Comm comm, boolean givesStatus) {
-    BlockingCall call = SHARED.busy ? new BlockingCall() : SHARED;
+  private static BlockingCall claim(MpiMethod method, Comm comm, boolean givesStatus) {
+    BlockingCall shared = Session.INSTANCE.blockingCall;
+    BlockingCall call = shared.busy ? new BlockingCall() : shared;
     call.begin(method, comm);
     call.givesStatus = givesStatus;
     return call;
@@ -133,22 +133,22 @@ final class BlockingCall extends MpiCall {
       int destination,
       int tag,
       SendMode mode) {
-    Communicator on = comm().communicator(name());
+    Communicator on = comm().communicator(method());
     if (destination != MPI.PROC_NULL) {
-      Envelopes.address(send, name(), on, destination, tag, mode);
+      Envelopes.address(send, method(), on, destination, tag, mode);
       BufferArguments.source(
-          send.region(), buffer, offset, count, BufferArguments.layout(name(), buffer, type));
+          send.region(), buffer, offset, count, BufferArguments.layout(method(), buffer, type));
       sending = true;
     }
   }
 
   private void prepareReceive(
       @Nullable Object buffer, int offset, int count, Datatype type, int source, int tag) {
-    Communicator on = comm().communicator(name());
+    Communicator on = comm().communicator(method());
     if (source != MPI.PROC_NULL) {
-      Envelopes.address(receive, name(), on, source, tag);
+      Envelopes.address(receive, method(), on, source, tag);
       BufferArguments.target(
-          receive.region(), buffer, offset, count, BufferArguments.layout(name(), buffer, type));
+          receive.region(), buffer, offset, count, BufferArguments.layout(method(), buffer, type));
       receiving = true;
     }
   }
@@ -221,7 +221,7 @@ final class BlockingCall extends MpiCall {
       }
       if (receiving) {
         check(receive);
-        return Status.of(receive, name());
+        return Status.of(receive, method());
       }
       return givesStatus ? Status.fromNobody() : null;
     } finally {

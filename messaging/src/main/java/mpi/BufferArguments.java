@@ -16,9 +16,9 @@ final class BufferArguments {
   }
 
   /** The layout to use over a buffer. Only Open MPI lets an array hold another primitive. */
-  static TypeMap layout(String method, @Nullable Object buffer, Datatype type) {
+  static TypeMap layout(MpiMethod method, @Nullable Object buffer, Datatype type) {
     TypeMap map = Datatype.mapOf(type);
-    if (Dialect.ofMethod(method) == Dialect.MPI_JAVA) {
+    if (method.dialect() == Dialect.MPI_JAVA) {
       BufferRegion.requireOwnPrimitive(buffer, map);
     }
     return map;

@@ -11,7 +11,6 @@ import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.BlockArguments;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
-import io.dogear.messaging.dialect.Dialect;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.reduce.ReduceOperator;
 import org.jspecify.annotations.Nullable;
@@ -23,27 +22,30 @@ import org.jspecify.annotations.Nullable;
  * side unset, and is reported if the collective then turns out to need it.
  */
 final class CollectiveCall extends MpiCall {
-  /** Never runs. Its siblings share the schedules of recent calls. */
-  private static final Collective SCHEDULES = new Collective();
-
-  /** For the main thread's blocking calls; it keeps their scratch memory from one to the next. */
-  private static final CollectiveCall SHARED = new CollectiveCall();
-
-  private Collective task = SCHEDULES.sibling();
+  private Collective task;
   private @Nullable ReduceOperator operator;
 
   private boolean busy;
 
-  static CollectiveCall blocking(String method, Comm comm) {
-    if (!Session.onMainThread() || SHARED.busy) {
+  CollectiveCall() {
+    this(Session.INSTANCE.schedules);
+  }
+
+  CollectiveCall(Collective schedules) {
+    task = schedules.sibling();
+  }
+
+  static CollectiveCall blocking(MpiMethod method, Comm comm) {
+    CollectiveCall shared = Session.INSTANCE.collectiveCall;
+    if (!Session.onMainThread() || shared.busy) {
       return fresh(method, comm);
     }
     comm.communicator(method);
-    SHARED.begin(method, comm);
-    return SHARED;
+    shared.begin(method, comm);
+    return shared;
   }
 
-  static CollectiveCall fresh(String method, Comm comm) {
+  static CollectiveCall fresh(MpiMethod method, Comm comm) {
     comm.communicator(method);
     CollectiveCall call = new CollectiveCall();
     call.begin(method, comm);
@@ -87,6 +89,21 @@ final class CollectiveCall extends MpiCall {
     return this;
   }
 
+  CollectiveCall reduce(
+      @Nullable Object in,
+      int inOffset,
+      @Nullable Object out,
+      int outOffset,
+      int count,
+      Datatype type,
+      Op op) {
+    return send(in, inOffset, count, type).receive(out, outOffset, count, type).with(op, type);
+  }
+
+  CollectiveCall reduceInPlace(@Nullable Object buffer, int count, Datatype type, Op op) {
+    return sendInPlace().receive(buffer, 0, count, type).with(op, type);
+  }
+
   CollectiveCall with(Op op, Datatype type) {
     try {
       operator = Op.operatorOf(op, type);
@@ -101,7 +118,7 @@ final class CollectiveCall extends MpiCall {
       BlockArguments side, @Nullable Object buffer, int offset, int count, Datatype type) {
     try {
       Object storage = BufferArguments.storage(buffer, offset, count);
-      TypeMap map = BufferArguments.layout(name(), buffer, type);
+      TypeMap map = BufferArguments.layout(method(), buffer, type);
       side.set(storage, BufferRegion.originOf(storage, offset, map), count, map);
     } catch (MpiErrorException | DatatypeException failure) {
       side.refuse(failure);
@@ -117,9 +134,9 @@ final class CollectiveCall extends MpiCall {
       int @Nullable [] displs,
       Datatype type) {
     try {
-      TypeMap map = BufferArguments.layout(name(), buffer, type);
+      TypeMap map = BufferArguments.layout(method(), buffer, type);
       Object storage = BufferArguments.storage(buffer, offset, 0);
-      long unit = type.displacementUnit(Dialect.ofMethod(name()));
+      long unit = type.displacementUnit(method().dialect());
       side.set(
           storage, BufferRegion.originOf(storage, offset, map), given(counts), displs, unit, map);
     } catch (MpiErrorException | DatatypeException failure) {
@@ -150,7 +167,12 @@ final class CollectiveCall extends MpiCall {
     return array;
   }
 
-  /** Runs the collective to its end. The root is 0 for a kind that has none. */
+  /** Runs a collective that has no root. */
+  void run(CollectiveKind kind) {
+    run(kind, 0);
+  }
+
+  /** Runs the collective to its end. */
   void run(CollectiveKind kind, int root) {
     Rank rank = Session.enter();
     try {
@@ -163,12 +185,16 @@ final class CollectiveCall extends MpiCall {
     }
   }
 
-  /** Starts the collective. */
+  /** Starts a collective that has no root. */
+  Request start(CollectiveKind kind) {
+    return start(kind, 0);
+  }
+
   Request start(CollectiveKind kind, int root) {
     Rank rank = Session.enter();
     try {
       launch(rank, kind, root);
-      return ReturningCall.await(rank, name(), new Request(comm(), task));
+      return ReturningCall.await(rank, method(), new Request(comm(), task));
     } finally {
       rank.exit();
     }
@@ -176,7 +202,7 @@ final class CollectiveCall extends MpiCall {
 
   private void launch(Rank rank, CollectiveKind kind, int root) {
     try {
-      task.start(rank.engine(), comm().communicator(name()), kind, root, operator);
+      task.start(rank.engine(), comm().communicator(method()), kind, root, operator);
     } catch (MpiErrorException | DatatypeException failure) {
       busy = false;
       throw raise(failure);

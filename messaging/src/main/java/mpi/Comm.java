@@ -43,62 +43,64 @@ public abstract class Comm implements Freeable, Cloneable {
 
   /** The number of ranks in the local group. */
   public final int getSize() {
-    return communicator("getSize").size();
+    return communicator(OpenMpi.getSize).size();
   }
 
   /** The same, in mpiJava's dialect. */
   public final int Size() {
-    return communicator("Size").size();
+    return communicator(MpiJava.Size).size();
   }
 
   /** This rank's number. */
   public final int getRank() {
-    return communicator("getRank").rank();
+    return communicator(OpenMpi.getRank).rank();
   }
 
   /** The same, in mpiJava's dialect. */
   public final int Rank() {
-    return communicator("Rank").rank();
+    return communicator(MpiJava.Rank).rank();
   }
 
   /** The local group. */
   public final Group getGroup() {
-    return new Group(communicator("getGroup").group());
+    return new Group(communicator(OpenMpi.getGroup).group());
   }
 
   /** The same, in mpiJava's dialect. */
   public final Group Group() {
-    return new Group(communicator("Group").group());
+    return new Group(communicator(MpiJava.Group).group());
   }
 
   /** Whether this joins two groups. */
   public final boolean isInter() {
-    return communicator("isInter").isInter();
+    return communicator(OpenMpi.isInter).isInter();
   }
 
   /** The same, in mpiJava's dialect. */
   public final boolean Test_inter() {
-    return communicator("Test_inter").isInter();
+    return communicator(MpiJava.Test_inter).isInter();
   }
 
   /** {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH} or {@link MPI#UNDEFINED}. */
   public final int getTopology() {
-    return Topologies.kind("getTopology", this);
+    return Topologies.kind(OpenMpi.getTopology, this);
   }
 
   /** The same, in mpiJava's dialect. */
   public final int Topo_test() {
-    return Topologies.kind("Topo_test", this);
+    return Topologies.kind(MpiJava.Topo_test, this);
   }
 
   /** {@link MPI#IDENT}, {@link MPI#CONGRUENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
   public static int compare(Comm first, Comm second) {
-    return Group.code(first.communicator("compare").compare(second.communicator("compare")));
+    return Group.code(
+        first.communicator(OpenMpi.compare).compare(second.communicator(OpenMpi.compare)));
   }
 
   /** The same, in mpiJava's dialect. */
   public static int Compare(Comm first, Comm second) {
-    return Group.code(first.communicator("Compare").compare(second.communicator("Compare")));
+    return Group.code(
+        first.communicator(MpiJava.Compare).compare(second.communicator(MpiJava.Compare)));
   }
 
   /** Whether this stands for no communicator: it was freed, or this rank was left out of it. */
@@ -113,10 +115,10 @@ public abstract class Comm implements Freeable, Cloneable {
 
   @Override
   public final void free() {
-    communicator("free");
+    communicator(OpenMpi.free);
     if (isPredefined()) {
       throw Errors.raise(
-          "free", this, ErrorClass.COMM, "a predefined communicator cannot be freed");
+          OpenMpi.free, this, ErrorClass.COMM, "a predefined communicator cannot be freed");
     }
     bind(null);
   }
@@ -154,22 +156,20 @@ public abstract class Comm implements Freeable, Cloneable {
   public final Intercomm createIntercomm(
       Comm localComm, int localLeader, int remoteLeader, int tag) {
     return Creation.create(
-        "createIntercomm",
+        OpenMpi.createIntercomm,
         localComm,
         new Intercomm(),
-        (engine, local) ->
-            Constructions.intercomm(engine, local, localLeader, communicator, remoteLeader, tag));
+        bridge(localLeader, remoteLeader, tag));
   }
 
   /** The same, in mpiJava's dialect. */
   public final Intercomm Create_intercomm(
       Comm localComm, int localLeader, int remoteLeader, int tag) {
     return Creation.create(
-        "Create_intercomm",
+        MpiJava.Create_intercomm,
         localComm,
         new Intercomm(),
-        (engine, local) ->
-            Constructions.intercomm(engine, local, localLeader, communicator, remoteLeader, tag));
+        bridge(localLeader, remoteLeader, tag));
   }
 
   /** Adds hints. */
@@ -204,27 +204,27 @@ public abstract class Comm implements Freeable, Cloneable {
 
   /** Keeps a value with the communicator. */
   public final void setAttr(int keyval, @Nullable Object value) {
-    attributes.set("setAttr", this, keyval, value);
+    attributes.set(OpenMpi.setAttr, this, keyval, value);
   }
 
   /** The value kept under a key, or null. */
   public final @Nullable Object getAttr(int keyval) {
-    return attribute("getAttr", keyval);
+    return attribute(OpenMpi.getAttr, keyval);
   }
 
   /** The same, in mpiJava's dialect. */
   public final @Nullable Object Attr_get(int keyval) {
-    return attribute("Attr_get", keyval);
+    return attribute(MpiJava.Attr_get, keyval);
   }
 
   /** Drops the value kept under a key. */
   public final void deleteAttr(int keyval) {
-    attributes.delete("deleteAttr", this, keyval);
+    attributes.delete(OpenMpi.deleteAttr, this, keyval);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Attr_delete(int keyval) {
-    attributes.delete("Attr_delete", this, keyval);
+    attributes.delete(MpiJava.Attr_delete, this, keyval);
   }
 
   /** Chooses what errors do here, and in the communicators that are then made from this one. */
@@ -251,34 +251,34 @@ public abstract class Comm implements Freeable, Cloneable {
   public final void callErrhandler(int errorCode) {
     if (getErrhandler() == MPI.ERRORS_ARE_FATAL) {
       throw Errors.raise(
-          "callErrhandler", this, errorCode, "the program called the error handler", null);
+          OpenMpi.callErrhandler, this, errorCode, "the program called the error handler", null);
     }
   }
 
   /** Ends the whole job with this exit code. */
   public final void abort(int errorCode) {
-    Errors.abort(errorCode, "the program called " + "abort" + "(" + errorCode + ")");
+    Errors.abort(errorCode, "the program called abort(" + errorCode + ")");
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Abort(int errorCode) {
-    Errors.abort(errorCode, "the program called " + "Abort" + "(" + errorCode + ")");
+    Errors.abort(errorCode, "the program called Abort(" + errorCode + ")");
   }
 
   /** Sends, and returns once the buffer may be reused. */
   public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    BlockingCall.send("send", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send(OpenMpi.send, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Send(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    BlockingCall.send("Send", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send(MpiJava.Send, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Starts {@link #send}. */
   public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Posting.send("iSend", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    return Posting.send(OpenMpi.iSend, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, with Open MPI's signature. */
@@ -289,13 +289,14 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Request Isend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Posting.send("Isend", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    return Posting.send(
+        MpiJava.Isend, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Prepares {@link #send}, to be started any number of times. */
   public final Prequest sendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("sendInit", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    return Prequest.of(OpenMpi.sendInit, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, with Open MPI's signature. */
@@ -307,23 +308,25 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Prequest Send_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("Send_init", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    return Prequest.of(
+        MpiJava.Send_init, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Sends, and returns once a receive has matched. */
   public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    BlockingCall.send("sSend", this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    BlockingCall.send(OpenMpi.sSend, this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Ssend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    BlockingCall.send("Ssend", this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    BlockingCall.send(
+        MpiJava.Ssend, this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** Starts {@link #sSend}. */
   public final Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Posting.send("isSend", this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    return Posting.send(OpenMpi.isSend, this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** The same, with Open MPI's signature. */
@@ -334,13 +337,15 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Request Issend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Posting.send("Issend", this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    return Posting.send(
+        MpiJava.Issend, this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** Prepares {@link #sSend}, to be started any number of times. */
   public final Prequest sSendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("sSendInit", this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
+    return Prequest.of(
+        OpenMpi.sSendInit, this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** The same, with Open MPI's signature. */
@@ -353,23 +358,23 @@ public abstract class Comm implements Freeable, Cloneable {
   public final Prequest Ssend_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Prequest.of(
-        "Ssend_init", this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
+        MpiJava.Ssend_init, this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
   /** Sends to a receive that is already posted. */
   public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    BlockingCall.send("rSend", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send(OpenMpi.rSend, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Rsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    BlockingCall.send("Rsend", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    BlockingCall.send(MpiJava.Rsend, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Starts {@link #rSend}. */
   public final Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Posting.send("irSend", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    return Posting.send(OpenMpi.irSend, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, with Open MPI's signature. */
@@ -380,13 +385,14 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Request Irsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Posting.send("Irsend", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    return Posting.send(
+        MpiJava.Irsend, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Prepares {@link #rSend}, to be started any number of times. */
   public final Prequest rSendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("rSendInit", this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
+    return Prequest.of(OpenMpi.rSendInit, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** The same, with Open MPI's signature. */
@@ -398,23 +404,24 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Prequest Rsend_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("Rsend_init", this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
+    return Prequest.of(
+        MpiJava.Rsend_init, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
   /** Sends a private copy, and returns at once. */
   public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    Posting.send("bSend", this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
+    Posting.send(OpenMpi.bSend, this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Bsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    Posting.send("Bsend", this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
+    Posting.send(MpiJava.Bsend, this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
   }
 
   /** Starts {@link #bSend}. */
   public final Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Posting.send("ibSend", this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
+    return Posting.send(OpenMpi.ibSend, this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
   }
 
   /** The same, with Open MPI's signature. */
@@ -425,13 +432,14 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Request Ibsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Posting.send("Ibsend", this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
+    return Posting.send(
+        MpiJava.Ibsend, this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
   }
 
   /** Prepares {@link #bSend}, to be started any number of times. */
   public final Prequest bSendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("bSendInit", this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
+    return Prequest.of(OpenMpi.bSendInit, this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
   }
 
   /** The same, with Open MPI's signature. */
@@ -443,23 +451,24 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Prequest Bsend_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    return Prequest.of("Bsend_init", this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
+    return Prequest.of(
+        MpiJava.Bsend_init, this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
   }
 
   /** Receives a message of at most {@code count} items. */
   public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-    return BlockingCall.receive("recv", this, buf, 0, count, type, source, tag);
+    return BlockingCall.receive(OpenMpi.recv, this, buf, 0, count, type, source, tag);
   }
 
   /** The same, in mpiJava's dialect. */
   public final Status Recv(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-    return BlockingCall.receive("Recv", this, buf, offset, count, type, source, tag);
+    return BlockingCall.receive(MpiJava.Recv, this, buf, offset, count, type, source, tag);
   }
 
   /** Starts {@link #recv}. */
   public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-    return Posting.receive("iRecv", this, buf, 0, count, type, source, tag);
+    return Posting.receive(OpenMpi.iRecv, this, buf, 0, count, type, source, tag);
   }
 
   /** The same, with Open MPI's signature. */
@@ -470,13 +479,13 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Request Irecv(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-    return Posting.receive("Irecv", this, buf, offset, count, type, source, tag);
+    return Posting.receive(MpiJava.Irecv, this, buf, offset, count, type, source, tag);
   }
 
   /** Prepares {@link #recv}, to be started any number of times. */
   public final Prequest recvInit(
       @Nullable Object buf, int count, Datatype type, int source, int tag) {
-    return Prequest.of("recvInit", this, buf, 0, count, type, source, tag, null);
+    return Prequest.of(OpenMpi.recvInit, this, buf, 0, count, type, source, tag, null);
   }
 
   /** The same, with Open MPI's signature. */
@@ -488,7 +497,7 @@ public abstract class Comm implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public final Prequest Recv_init(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-    return Prequest.of("Recv_init", this, buf, offset, count, type, source, tag, null);
+    return Prequest.of(MpiJava.Recv_init, this, buf, offset, count, type, source, tag, null);
   }
 
   /** Sends and receives at once. */
@@ -504,7 +513,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int source,
       int recvtag) {
     return BlockingCall.exchange(
-        "sendRecv",
+        OpenMpi.sendRecv,
         this,
         SendMode.STANDARD,
         sendbuf,
@@ -536,7 +545,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int source,
       int recvtag) {
     return BlockingCall.exchange(
-        "Sendrecv",
+        MpiJava.Sendrecv,
         this,
         SendMode.STANDARD,
         sendbuf,
@@ -563,7 +572,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int source,
       int recvtag) {
     return BlockingCall.exchange(
-        "sendRecvReplace",
+        OpenMpi.sendRecvReplace,
         this,
         SendMode.BUFFERED,
         buf,
@@ -591,7 +600,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int source,
       int recvtag) {
     return BlockingCall.exchange(
-        "Sendrecv_replace",
+        MpiJava.Sendrecv_replace,
         this,
         SendMode.BUFFERED,
         buf,
@@ -610,44 +619,44 @@ public abstract class Comm implements Freeable, Cloneable {
 
   /** Waits for a message, and describes it without receiving it. */
   public final Status probe(int source, int tag) {
-    return Objects.requireNonNull(ProbeCall.probe("probe", this, source, tag, true, null));
+    return Objects.requireNonNull(ProbeCall.probe(OpenMpi.probe, this, source, tag, true, null));
   }
 
   /** The same, in mpiJava's dialect. */
   public final Status Probe(int source, int tag) {
-    return Objects.requireNonNull(ProbeCall.probe("Probe", this, source, tag, true, null));
+    return Objects.requireNonNull(ProbeCall.probe(MpiJava.Probe, this, source, tag, true, null));
   }
 
   /** Describes a message that has arrived, or returns null. */
   public final @Nullable Status iProbe(int source, int tag) {
-    return ProbeCall.probe("iProbe", this, source, tag, false, null);
+    return ProbeCall.probe(OpenMpi.iProbe, this, source, tag, false, null);
   }
 
   /** The same, in mpiJava's dialect. */
   public final @Nullable Status Iprobe(int source, int tag) {
-    return ProbeCall.probe("Iprobe", this, source, tag, false, null);
+    return ProbeCall.probe(MpiJava.Iprobe, this, source, tag, false, null);
   }
 
   /** The bytes that packing takes. For objects, their encoding comes on top. */
   public final int packSize(int count, Datatype type) {
-    return Packing.size("packSize", this, count, type);
+    return Packing.size(OpenMpi.packSize, this, count, type);
   }
 
   /** The same, in mpiJava's dialect. */
   public final int Pack_size(int count, Datatype type) {
-    return Packing.size("Pack_size", this, count, type);
+    return Packing.size(MpiJava.Pack_size, this, count, type);
   }
 
   /** Packs data at a position, and returns the position after it. */
   public final int pack(
       @Nullable Object inbuf, int count, Datatype type, byte[] outbuf, int position) {
-    return Packing.pack("pack", this, inbuf, 0, count, type, outbuf, position);
+    return Packing.pack(OpenMpi.pack, this, inbuf, 0, count, type, outbuf, position);
   }
 
   /** The same, in mpiJava's dialect. */
   public final int Pack(
       @Nullable Object inbuf, int offset, int count, Datatype type, byte[] outbuf, int position) {
-    return Packing.pack("Pack", this, inbuf, offset, count, type, outbuf, position);
+    return Packing.pack(MpiJava.Pack, this, inbuf, offset, count, type, outbuf, position);
   }
 
   /** The same, with MPJ Express's buffer. */
@@ -658,19 +667,19 @@ public abstract class Comm implements Freeable, Cloneable {
       Datatype type,
       mpjbuf.Buffer outbuf,
       int position) {
-    return Packing.pack("Pack", this, inbuf, offset, count, type, outbuf, position);
+    return Packing.pack(MpiJava.Pack, this, inbuf, offset, count, type, outbuf, position);
   }
 
   /** Unpacks data from a position, and returns the position after it. */
   public final int unpack(
       byte[] inbuf, int position, @Nullable Object outbuf, int count, Datatype type) {
-    return Packing.unpack("unpack", this, inbuf, position, outbuf, 0, count, type);
+    return Packing.unpack(OpenMpi.unpack, this, inbuf, position, outbuf, 0, count, type);
   }
 
   /** The same, in mpiJava's dialect. */
   public final int Unpack(
       byte[] inbuf, int position, @Nullable Object outbuf, int offset, int count, Datatype type) {
-    return Packing.unpack("Unpack", this, inbuf, position, outbuf, offset, count, type);
+    return Packing.unpack(MpiJava.Unpack, this, inbuf, position, outbuf, offset, count, type);
   }
 
   /** The same, with MPJ Express's buffer. */
@@ -681,27 +690,29 @@ public abstract class Comm implements Freeable, Cloneable {
       int offset,
       int count,
       Datatype type) {
-    return Packing.unpack("Unpack", this, inbuf, position, outbuf, offset, count, type);
+    return Packing.unpack(MpiJava.Unpack, this, inbuf, position, outbuf, offset, count, type);
   }
 
   /** Waits for all ranks. */
   public final void barrier() {
-    blocking("barrier").run(CollectiveKind.BARRIER, 0);
+    blocking(OpenMpi.barrier).run(CollectiveKind.BARRIER);
   }
 
   /** Starts {@code barrier} with the same arguments. */
   public final Request iBarrier() {
-    return nonBlocking("iBarrier").start(CollectiveKind.BARRIER, 0);
+    return nonBlocking(OpenMpi.iBarrier).start(CollectiveKind.BARRIER);
   }
 
   /** Copies the root's buffer to all ranks. */
   public final void bcast(@Nullable Object buf, int count, Datatype type, int root) {
-    blocking("bcast").receive(buf, 0, count, type).run(CollectiveKind.BROADCAST, root);
+    blocking(OpenMpi.bcast).receive(buf, 0, count, type).run(CollectiveKind.BROADCAST, root);
   }
 
   /** Starts {@code bcast} with the same arguments. */
   public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) {
-    return nonBlocking("iBcast").receive(buf, 0, count, type).start(CollectiveKind.BROADCAST, root);
+    return nonBlocking(OpenMpi.iBcast)
+        .receive(buf, 0, count, type)
+        .start(CollectiveKind.BROADCAST, root);
   }
 
   /** The same, with Open MPI's signature. */
@@ -718,7 +729,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    blocking("gather")
+    blocking(OpenMpi.gather)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
         .run(CollectiveKind.GATHER, root);
@@ -733,7 +744,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    return nonBlocking("iGather")
+    return nonBlocking(OpenMpi.iGather)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
         .start(CollectiveKind.GATHER, root);
@@ -748,18 +759,20 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    return iGather(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    return iGather((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
   /** Gathers in place: the root's buffer holds all blocks, and another rank's holds its own. */
   public final void gather(@Nullable Object buf, int count, Datatype type, int root) {
-    blocking("gather").sendInPlace().receive(buf, 0, count, type).run(CollectiveKind.GATHER, root);
+    blocking(OpenMpi.gather)
+        .sendInPlace()
+        .receive(buf, 0, count, type)
+        .run(CollectiveKind.GATHER, root);
   }
 
   /** Starts {@code gather} with the same arguments. */
   public final Request iGather(@Nullable Object buf, int count, Datatype type, int root) {
-    return nonBlocking("iGather")
+    return nonBlocking(OpenMpi.iGather)
         .sendInPlace()
         .receive(buf, 0, count, type)
         .start(CollectiveKind.GATHER, root);
@@ -780,7 +793,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype,
       int root) {
-    blocking("gatherv")
+    blocking(OpenMpi.gatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
         .run(CollectiveKind.GATHERV, root);
@@ -796,7 +809,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype,
       int root) {
-    return nonBlocking("iGatherv")
+    return nonBlocking(OpenMpi.iGatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
         .start(CollectiveKind.GATHERV, root);
@@ -813,20 +826,13 @@ public abstract class Comm implements Freeable, Cloneable {
       Datatype recvtype,
       int root) {
     return iGatherv(
-        (Object) sendbuf,
-        sendcount,
-        sendtype,
-        (Object) recvbuf,
-        recvcounts,
-        rdispls,
-        recvtype,
-        root);
+        (Object) sendbuf, sendcount, sendtype, recvbuf, recvcounts, rdispls, recvtype, root);
   }
 
   /** The root's side of a gatherv in place. */
   public final void gatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype, int root) {
-    blocking("gatherv")
+    blocking(OpenMpi.gatherv)
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
         .run(CollectiveKind.GATHERV, root);
@@ -835,7 +841,7 @@ public abstract class Comm implements Freeable, Cloneable {
   /** Starts {@code gatherv} with the same arguments. */
   public final Request iGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype, int root) {
-    return nonBlocking("iGatherv")
+    return nonBlocking(OpenMpi.iGatherv)
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
         .start(CollectiveKind.GATHERV, root);
@@ -849,13 +855,15 @@ public abstract class Comm implements Freeable, Cloneable {
 
   /** Another rank's side of a gatherv. */
   public final void gatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
-    blocking("gatherv").send(sendbuf, 0, sendcount, sendtype).run(CollectiveKind.GATHERV, root);
+    blocking(OpenMpi.gatherv)
+        .send(sendbuf, 0, sendcount, sendtype)
+        .run(CollectiveKind.GATHERV, root);
   }
 
   /** Starts {@code gatherv} with the same arguments. */
   public final Request iGatherv(
       @Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
-    return nonBlocking("iGatherv")
+    return nonBlocking(OpenMpi.iGatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .start(CollectiveKind.GATHERV, root);
   }
@@ -875,7 +883,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    blocking("scatter")
+    blocking(OpenMpi.scatter)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
         .run(CollectiveKind.SCATTER, root);
@@ -890,7 +898,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    return nonBlocking("iScatter")
+    return nonBlocking(OpenMpi.iScatter)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
         .start(CollectiveKind.SCATTER, root);
@@ -905,13 +913,12 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    return iScatter(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    return iScatter((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
   /** Scatters in place: the root's buffer holds all blocks, and another rank's gets its own. */
   public final void scatter(@Nullable Object buf, int count, Datatype type, int root) {
-    blocking("scatter")
+    blocking(OpenMpi.scatter)
         .send(buf, 0, count, type)
         .receiveInPlace()
         .run(CollectiveKind.SCATTER, root);
@@ -919,7 +926,7 @@ public abstract class Comm implements Freeable, Cloneable {
 
   /** Starts {@code scatter} with the same arguments. */
   public final Request iScatter(@Nullable Object buf, int count, Datatype type, int root) {
-    return nonBlocking("iScatter")
+    return nonBlocking(OpenMpi.iScatter)
         .send(buf, 0, count, type)
         .receiveInPlace()
         .start(CollectiveKind.SCATTER, root);
@@ -940,7 +947,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    blocking("scatterv")
+    blocking(OpenMpi.scatterv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
         .run(CollectiveKind.SCATTERV, root);
@@ -956,7 +963,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype,
       int root) {
-    return nonBlocking("iScatterv")
+    return nonBlocking(OpenMpi.iScatterv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
         .start(CollectiveKind.SCATTERV, root);
@@ -973,20 +980,13 @@ public abstract class Comm implements Freeable, Cloneable {
       Datatype recvtype,
       int root) {
     return iScatterv(
-        (Object) sendbuf,
-        sendcounts,
-        sdispls,
-        sendtype,
-        (Object) recvbuf,
-        recvcount,
-        recvtype,
-        root);
+        (Object) sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
   /** The root's side of a scatterv in place. */
   public final void scatterv(
       @Nullable Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, int root) {
-    blocking("scatterv")
+    blocking(OpenMpi.scatterv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receiveInPlace()
         .run(CollectiveKind.SCATTERV, root);
@@ -995,7 +995,7 @@ public abstract class Comm implements Freeable, Cloneable {
   /** Starts {@code scatterv} with the same arguments. */
   public final Request iScatterv(
       @Nullable Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, int root) {
-    return nonBlocking("iScatterv")
+    return nonBlocking(OpenMpi.iScatterv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receiveInPlace()
         .start(CollectiveKind.SCATTERV, root);
@@ -1009,7 +1009,7 @@ public abstract class Comm implements Freeable, Cloneable {
 
   /** Another rank's side of a scatterv. */
   public final void scatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-    blocking("scatterv")
+    blocking(OpenMpi.scatterv)
         .receive(recvbuf, 0, recvcount, recvtype)
         .run(CollectiveKind.SCATTERV, root);
   }
@@ -1017,7 +1017,7 @@ public abstract class Comm implements Freeable, Cloneable {
   /** Starts {@code scatterv} with the same arguments. */
   public final Request iScatterv(
       @Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-    return nonBlocking("iScatterv")
+    return nonBlocking(OpenMpi.iScatterv)
         .receive(recvbuf, 0, recvcount, recvtype)
         .start(CollectiveKind.SCATTERV, root);
   }
@@ -1036,10 +1036,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    blocking("allGather")
+    blocking(OpenMpi.allGather)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(CollectiveKind.ALLGATHER, 0);
+        .run(CollectiveKind.ALLGATHER);
   }
 
   /** Starts {@code allGather} with the same arguments. */
@@ -1050,10 +1050,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return nonBlocking("iAllGather")
+    return nonBlocking(OpenMpi.iAllGather)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(CollectiveKind.ALLGATHER, 0);
+        .start(CollectiveKind.ALLGATHER);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1064,23 +1064,23 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Buffer recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return iAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iAllGather((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
   /** Gathers at all ranks, with each one's own block already in place. */
   public final void allGather(@Nullable Object buf, int count, Datatype type) {
-    blocking("allGather")
+    blocking(OpenMpi.allGather)
         .sendInPlace()
         .receive(buf, 0, count, type)
-        .run(CollectiveKind.ALLGATHER, 0);
+        .run(CollectiveKind.ALLGATHER);
   }
 
   /** Starts {@code allGather} with the same arguments. */
   public final Request iAllGather(@Nullable Object buf, int count, Datatype type) {
-    return nonBlocking("iAllGather")
+    return nonBlocking(OpenMpi.iAllGather)
         .sendInPlace()
         .receive(buf, 0, count, type)
-        .start(CollectiveKind.ALLGATHER, 0);
+        .start(CollectiveKind.ALLGATHER);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1097,10 +1097,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    blocking("allGatherv")
+    blocking(OpenMpi.allGatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.ALLGATHERV, 0);
+        .run(CollectiveKind.ALLGATHERV);
   }
 
   /** Starts {@code allGatherv} with the same arguments. */
@@ -1112,10 +1112,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    return nonBlocking("iAllGatherv")
+    return nonBlocking(OpenMpi.iAllGatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(CollectiveKind.ALLGATHERV, 0);
+        .start(CollectiveKind.ALLGATHERV);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1128,25 +1128,25 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype) {
     return iAllGatherv(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, rdispls, recvtype);
+        (Object) sendbuf, sendcount, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
   /** Collects blocks of different sizes, with each rank's own already in place. */
   public final void allGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
-    blocking("allGatherv")
+    blocking(OpenMpi.allGatherv)
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.ALLGATHERV, 0);
+        .run(CollectiveKind.ALLGATHERV);
   }
 
   /** Starts {@code allGatherv} with the same arguments. */
   public final Request iAllGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
-    return nonBlocking("iAllGatherv")
+    return nonBlocking(OpenMpi.iAllGatherv)
         .sendInPlace()
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(CollectiveKind.ALLGATHERV, 0);
+        .start(CollectiveKind.ALLGATHERV);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1163,10 +1163,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    blocking("allToAll")
+    blocking(OpenMpi.allToAll)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(CollectiveKind.ALLTOALL, 0);
+        .run(CollectiveKind.ALLTOALL);
   }
 
   /** Starts {@code allToAll} with the same arguments. */
@@ -1177,10 +1177,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return nonBlocking("iAllToAll")
+    return nonBlocking(OpenMpi.iAllToAll)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(CollectiveKind.ALLTOALL, 0);
+        .start(CollectiveKind.ALLTOALL);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1191,7 +1191,7 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Buffer recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return iAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iAllToAll((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
   /** Sends blocks of different sizes from each rank to each rank. */
@@ -1204,10 +1204,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    blocking("allToAllv")
+    blocking(OpenMpi.allToAllv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.ALLTOALLV, 0);
+        .run(CollectiveKind.ALLTOALLV);
   }
 
   /** Starts {@code allToAllv} with the same arguments. */
@@ -1220,10 +1220,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    return nonBlocking("iAllToAllv")
+    return nonBlocking(OpenMpi.iAllToAllv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(CollectiveKind.ALLTOALLV, 0);
+        .start(CollectiveKind.ALLTOALLV);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1237,14 +1237,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype) {
     return iAllToAllv(
-        (Object) sendbuf,
-        sendcounts,
-        sdispls,
-        sendtype,
-        (Object) recvbuf,
-        recvcounts,
-        rdispls,
-        recvtype);
+        (Object) sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
   /** Sends blocks of different types, at displacements in bytes, from each rank to each rank. */
@@ -1257,10 +1250,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype[] recvtypes) {
-    blocking("allToAllw")
+    blocking(OpenMpi.allToAllw)
         .send(sendbuf, sendcounts, sdispls, sendtypes)
         .receive(recvbuf, recvcounts, rdispls, recvtypes)
-        .run(CollectiveKind.ALLTOALLV, 0);
+        .run(CollectiveKind.ALLTOALLV);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1274,14 +1267,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype[] recvtypes) {
     allToAllw(
-        (Object) sendbuf,
-        sendcounts,
-        sdispls,
-        sendtypes,
-        (Object) recvbuf,
-        recvcounts,
-        rdispls,
-        recvtypes);
+        (Object) sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes);
   }
 
   /** Starts {@code allToAllw} with the same arguments. */
@@ -1294,10 +1280,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype[] recvtypes) {
-    return nonBlocking("iAllToAllw")
+    return nonBlocking(OpenMpi.iAllToAllw)
         .send(sendbuf, sendcounts, sdispls, sendtypes)
         .receive(recvbuf, recvcounts, rdispls, recvtypes)
-        .start(CollectiveKind.ALLTOALLV, 0);
+        .start(CollectiveKind.ALLTOALLV);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1311,14 +1297,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype[] recvtypes) {
     return iAllToAllw(
-        (Object) sendbuf,
-        sendcounts,
-        sdispls,
-        sendtypes,
-        (Object) recvbuf,
-        recvcounts,
-        rdispls,
-        recvtypes);
+        (Object) sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes);
   }
 
   /** Sends one block to all neighbours in the topology, and gets one from each. */
@@ -1329,10 +1308,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    blocking("neighborAllGather")
+    blocking(OpenMpi.neighborAllGather)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
   /** Starts {@code neighborAllGather} with the same arguments. */
@@ -1343,10 +1322,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return nonBlocking("iNeighborAllGather")
+    return nonBlocking(OpenMpi.iNeighborAllGather)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1357,8 +1336,7 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Buffer recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return iNeighborAllGather(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iNeighborAllGather((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
   /** Sends one block to all neighbours, and gets blocks of different sizes. */
@@ -1370,10 +1348,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    blocking("neighborAllGatherv")
+    blocking(OpenMpi.neighborAllGatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
   /** Starts {@code neighborAllGatherv} with the same arguments. */
@@ -1385,10 +1363,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    return nonBlocking("iNeighborAllGatherv")
+    return nonBlocking(OpenMpi.iNeighborAllGatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(CollectiveKind.NEIGHBOR_ALLGATHER, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1401,7 +1379,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype) {
     return iNeighborAllGatherv(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, rdispls, recvtype);
+        (Object) sendbuf, sendcount, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
   /** Exchanges a block with each neighbour in the topology. */
@@ -1412,10 +1390,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    blocking("neighborAllToAll")
+    blocking(OpenMpi.neighborAllToAll)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .run(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
   /** Starts {@code neighborAllToAll} with the same arguments. */
@@ -1426,10 +1404,10 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Object recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return nonBlocking("iNeighborAllToAll")
+    return nonBlocking(OpenMpi.iNeighborAllToAll)
         .send(sendbuf, 0, sendcount, sendtype)
         .receive(recvbuf, 0, recvcount, recvtype)
-        .start(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1440,8 +1418,7 @@ public abstract class Comm implements Freeable, Cloneable {
       @Nullable Buffer recvbuf,
       int recvcount,
       Datatype recvtype) {
-    return iNeighborAllToAll(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iNeighborAllToAll((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
   /** Exchanges blocks of different sizes with the neighbours. */
@@ -1454,10 +1431,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    blocking("neighborAllToAllv")
+    blocking(OpenMpi.neighborAllToAllv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
+        .run(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
   /** Starts {@code neighborAllToAllv} with the same arguments. */
@@ -1470,10 +1447,10 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    return nonBlocking("iNeighborAllToAllv")
+    return nonBlocking(OpenMpi.iNeighborAllToAllv)
         .send(sendbuf, 0, sendcounts, sdispls, sendtype)
         .receive(recvbuf, 0, recvcounts, rdispls, recvtype)
-        .start(CollectiveKind.NEIGHBOR_ALLTOALL, 0);
+        .start(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1487,14 +1464,7 @@ public abstract class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype) {
     return iNeighborAllToAllv(
-        (Object) sendbuf,
-        sendcounts,
-        sdispls,
-        sendtype,
-        (Object) recvbuf,
-        recvcounts,
-        rdispls,
-        recvtype);
+        (Object) sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
   /** Combines all ranks' items at the root. */
@@ -1505,10 +1475,8 @@ public abstract class Comm implements Freeable, Cloneable {
       Datatype type,
       Op op,
       int root) {
-    blocking("reduce")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
+    blocking(OpenMpi.reduce)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
         .run(CollectiveKind.REDUCE, root);
   }
 
@@ -1520,10 +1488,8 @@ public abstract class Comm implements Freeable, Cloneable {
       Datatype type,
       Op op,
       int root) {
-    return nonBlocking("iReduce")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
+    return nonBlocking(OpenMpi.iReduce)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
         .start(CollectiveKind.REDUCE, root);
   }
 
@@ -1535,24 +1501,18 @@ public abstract class Comm implements Freeable, Cloneable {
       Datatype type,
       Op op,
       int root) {
-    return iReduce((Object) sendbuf, (Object) recvbuf, count, type, op, root);
+    return iReduce((Object) sendbuf, recvbuf, count, type, op, root);
   }
 
   /** Reduces in place: the result replaces the root's items. */
   public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) {
-    blocking("reduce")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.REDUCE, root);
+    blocking(OpenMpi.reduce).reduceInPlace(buf, count, type, op).run(CollectiveKind.REDUCE, root);
   }
 
   /** Starts {@code reduce} with the same arguments. */
   public final Request iReduce(@Nullable Object buf, int count, Datatype type, Op op, int root) {
-    return nonBlocking("iReduce")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
+    return nonBlocking(OpenMpi.iReduce)
+        .reduceInPlace(buf, count, type, op)
         .start(CollectiveKind.REDUCE, root);
   }
 
@@ -1564,45 +1524,35 @@ public abstract class Comm implements Freeable, Cloneable {
   /** Combines all ranks' items at all ranks. */
   public final void allReduce(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    blocking("allReduce")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.ALLREDUCE, 0);
+    blocking(OpenMpi.allReduce)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .run(CollectiveKind.ALLREDUCE);
   }
 
   /** Starts {@code allReduce} with the same arguments. */
   public final Request iAllReduce(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    return nonBlocking("iAllReduce")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.ALLREDUCE, 0);
+    return nonBlocking(OpenMpi.iAllReduce)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .start(CollectiveKind.ALLREDUCE);
   }
 
   /** The same, with Open MPI's signature. */
   public final Request iAllReduce(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
-    return iAllReduce((Object) sendbuf, (Object) recvbuf, count, type, op);
+    return iAllReduce((Object) sendbuf, recvbuf, count, type, op);
   }
 
   /** Reduces at all ranks, in place. */
   public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) {
-    blocking("allReduce")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.ALLREDUCE, 0);
+    blocking(OpenMpi.allReduce).reduceInPlace(buf, count, type, op).run(CollectiveKind.ALLREDUCE);
   }
 
   /** Starts {@code allReduce} with the same arguments. */
   public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) {
-    return nonBlocking("iAllReduce")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.ALLREDUCE, 0);
+    return nonBlocking(OpenMpi.iAllReduce)
+        .reduceInPlace(buf, count, type, op)
+        .start(CollectiveKind.ALLREDUCE);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1613,45 +1563,45 @@ public abstract class Comm implements Freeable, Cloneable {
   /** Reduces, and gives each rank its count of the result. */
   public final void reduceScatter(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int[] counts, Datatype type, Op op) {
-    blocking("reduceScatter")
+    blocking(OpenMpi.reduceScatter)
         .send(sendbuf, 0, 0, type)
         .receive(recvbuf, 0, counts, null, type)
         .with(op, type)
-        .run(CollectiveKind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** Starts {@code reduceScatter} with the same arguments. */
   public final Request iReduceScatter(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int[] counts, Datatype type, Op op) {
-    return nonBlocking("iReduceScatter")
+    return nonBlocking(OpenMpi.iReduceScatter)
         .send(sendbuf, 0, 0, type)
         .receive(recvbuf, 0, counts, null, type)
         .with(op, type)
-        .start(CollectiveKind.REDUCE_SCATTER, 0);
+        .start(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** The same, with Open MPI's signature. */
   public final Request iReduceScatter(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int[] counts, Datatype type, Op op) {
-    return iReduceScatter((Object) sendbuf, (Object) recvbuf, counts, type, op);
+    return iReduceScatter((Object) sendbuf, recvbuf, counts, type, op);
   }
 
   /** Reduces and scatters in place: a rank's share ends up at the start of its buffer. */
   public final void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) {
-    blocking("reduceScatter")
+    blocking(OpenMpi.reduceScatter)
         .sendInPlace()
         .receive(buf, 0, counts, null, type)
         .with(op, type)
-        .run(CollectiveKind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** Starts {@code reduceScatter} with the same arguments. */
   public final Request iReduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) {
-    return nonBlocking("iReduceScatter")
+    return nonBlocking(OpenMpi.iReduceScatter)
         .sendInPlace()
         .receive(buf, 0, counts, null, type)
         .with(op, type)
-        .start(CollectiveKind.REDUCE_SCATTER, 0);
+        .start(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1662,45 +1612,37 @@ public abstract class Comm implements Freeable, Cloneable {
   /** Reduces, and gives each rank {@code count} items of the result. */
   public final void reduceScatterBlock(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    blocking("reduceScatterBlock")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.REDUCE_SCATTER, 0);
+    blocking(OpenMpi.reduceScatterBlock)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .run(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** Starts {@code reduceScatterBlock} with the same arguments. */
   public final Request iReduceScatterBlock(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    return nonBlocking("iReduceScatterBlock")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.REDUCE_SCATTER, 0);
+    return nonBlocking(OpenMpi.iReduceScatterBlock)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .start(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** The same, with Open MPI's signature. */
   public final Request iReduceScatterBlock(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
-    return iReduceScatterBlock((Object) sendbuf, (Object) recvbuf, count, type, op);
+    return iReduceScatterBlock((Object) sendbuf, recvbuf, count, type, op);
   }
 
   /** Reduces and scatters equal blocks, in place. */
   public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) {
-    blocking("reduceScatterBlock")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.REDUCE_SCATTER, 0);
+    blocking(OpenMpi.reduceScatterBlock)
+        .reduceInPlace(buf, count, type, op)
+        .run(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** Starts {@code reduceScatterBlock} with the same arguments. */
   public final Request iReduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) {
-    return nonBlocking("iReduceScatterBlock")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.REDUCE_SCATTER, 0);
+    return nonBlocking(OpenMpi.iReduceScatterBlock)
+        .reduceInPlace(buf, count, type, op)
+        .start(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** The same, with Open MPI's signature. */
@@ -1717,11 +1659,11 @@ public abstract class Comm implements Freeable, Cloneable {
       BufferRegion inout = BufferArguments.target(new BufferRegion(), inoutbuf, 0, count, map);
       Reducer.reduceLocal(in, inout, Op.operatorOf(op, type));
     } catch (MpiErrorException | DatatypeException failure) {
-      throw Errors.raise("reduceLocal", null, failure);
+      throw Errors.raise(OpenMpi.reduceLocal, null, failure);
     }
   }
 
-  final Communicator communicator(String method) {
+  final Communicator communicator(MpiMethod method) {
     Session.check();
     if (communicator == null) {
       throw Errors.raise(method, this, ErrorClass.COMM, "the communicator is null or was freed");
@@ -1749,15 +1691,15 @@ public abstract class Comm implements Freeable, Cloneable {
     return dialect == Dialect.OPEN_MPI ? MPI.ERRORS_ARE_FATAL : MPI.ERRORS_RETURN;
   }
 
-  final CollectiveCall blocking(String method) {
+  final CollectiveCall blocking(MpiMethod method) {
     return CollectiveCall.blocking(method, this);
   }
 
-  final CollectiveCall nonBlocking(String method) {
+  final CollectiveCall nonBlocking(MpiMethod method) {
     return CollectiveCall.fresh(method, this);
   }
 
-  final <C extends Comm> C duplicate(String method, C blank, @Nullable Info newHints) {
+  final <C extends Comm> C duplicate(MpiMethod method, C blank, @Nullable Info newHints) {
     copyCacheTo(blank, newHints);
     return Creation.create(method, this, blank, Constructions::dup);
   }
@@ -1765,6 +1707,11 @@ public abstract class Comm implements Freeable, Cloneable {
   final <C extends Comm> C startDuplicate(C blank) {
     copyCacheTo(blank, null);
     return Creation.startDuplicate(this, blank);
+  }
+
+  private Creation.Recipe bridge(int localLeader, int remoteLeader, int tag) {
+    return (engine, local) ->
+        Constructions.intercomm(engine, local, localLeader, communicator, remoteLeader, tag);
   }
 
   private void copyCacheTo(Comm copy, @Nullable Info newHints) {
@@ -1776,7 +1723,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return equals(MPI.COMM_WORLD) || equals(MPI.COMM_SELF);
   }
 
-  private @Nullable Object attribute(String method, int key) {
+  private @Nullable Object attribute(MpiMethod method, int key) {
     communicator(method);
     Integer predefined = Attributes.predefined(key);
     return predefined != null ? predefined : attributes.get(method, this, key);

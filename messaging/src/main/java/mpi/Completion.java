@@ -21,39 +21,39 @@ final class Completion extends MpiCall {
 
   /** The methods of the family. */
   enum Form {
-    WAIT_FOR("waitFor", Wanted.ONE, true, false),
-    WAIT_STATUS("waitStatus", Wanted.ONE, true, true),
-    TEST("test", Wanted.ONE, false, false),
-    TEST_STATUS("testStatus", Wanted.ONE, false, true),
-    GET_STATUS("getStatus", Wanted.ONE, false, true),
-    WAIT_ALL("waitAll", Wanted.ALL, true, false),
-    WAIT_ALL_STATUS("waitAllStatus", Wanted.ALL, true, true),
-    TEST_ALL("testAll", Wanted.ALL, false, false),
-    TEST_ALL_STATUS("testAllStatus", Wanted.ALL, false, true),
-    WAIT_ANY("waitAny", Wanted.ANY, true, false),
-    WAIT_ANY_STATUS("waitAnyStatus", Wanted.ANY, true, true),
-    TEST_ANY("testAny", Wanted.ANY, false, false),
-    TEST_ANY_STATUS("testAnyStatus", Wanted.ANY, false, true),
-    WAIT_SOME("waitSome", Wanted.SOME, true, false),
-    WAIT_SOME_STATUS("waitSomeStatus", Wanted.SOME, true, true),
-    TEST_SOME("testSome", Wanted.SOME, false, false),
-    TEST_SOME_STATUS("testSomeStatus", Wanted.SOME, false, true),
-    MPJ_WAIT("Wait", Wanted.ONE, true, true),
-    MPJ_TEST("Test", Wanted.ONE, false, true),
-    MPJ_WAIT_ALL("Waitall", Wanted.ALL, true, true),
-    MPJ_TEST_ALL("Testall", Wanted.ALL, false, true),
-    MPJ_WAIT_ANY("Waitany", Wanted.ANY, true, true),
-    MPJ_TEST_ANY("Testany", Wanted.ANY, false, true),
-    MPJ_WAIT_SOME("Waitsome", Wanted.SOME, true, true),
-    MPJ_TEST_SOME("Testsome", Wanted.SOME, false, true),
-    RECEIVE_MATCHED("mRecv", Wanted.ONE, true, true);
+    WAIT_FOR(OpenMpi.waitFor, Wanted.ONE, true, false),
+    WAIT_STATUS(OpenMpi.waitStatus, Wanted.ONE, true, true),
+    TEST(OpenMpi.test, Wanted.ONE, false, false),
+    TEST_STATUS(OpenMpi.testStatus, Wanted.ONE, false, true),
+    GET_STATUS(OpenMpi.getStatus, Wanted.ONE, false, true),
+    WAIT_ALL(OpenMpi.waitAll, Wanted.ALL, true, false),
+    WAIT_ALL_STATUS(OpenMpi.waitAllStatus, Wanted.ALL, true, true),
+    TEST_ALL(OpenMpi.testAll, Wanted.ALL, false, false),
+    TEST_ALL_STATUS(OpenMpi.testAllStatus, Wanted.ALL, false, true),
+    WAIT_ANY(OpenMpi.waitAny, Wanted.ANY, true, false),
+    WAIT_ANY_STATUS(OpenMpi.waitAnyStatus, Wanted.ANY, true, true),
+    TEST_ANY(OpenMpi.testAny, Wanted.ANY, false, false),
+    TEST_ANY_STATUS(OpenMpi.testAnyStatus, Wanted.ANY, false, true),
+    WAIT_SOME(OpenMpi.waitSome, Wanted.SOME, true, false),
+    WAIT_SOME_STATUS(OpenMpi.waitSomeStatus, Wanted.SOME, true, true),
+    TEST_SOME(OpenMpi.testSome, Wanted.SOME, false, false),
+    TEST_SOME_STATUS(OpenMpi.testSomeStatus, Wanted.SOME, false, true),
+    MPJ_WAIT(MpiJava.Wait, Wanted.ONE, true, true),
+    MPJ_TEST(MpiJava.Test, Wanted.ONE, false, true),
+    MPJ_WAIT_ALL(MpiJava.Waitall, Wanted.ALL, true, true),
+    MPJ_TEST_ALL(MpiJava.Testall, Wanted.ALL, false, true),
+    MPJ_WAIT_ANY(MpiJava.Waitany, Wanted.ANY, true, true),
+    MPJ_TEST_ANY(MpiJava.Testany, Wanted.ANY, false, true),
+    MPJ_WAIT_SOME(MpiJava.Waitsome, Wanted.SOME, true, true),
+    MPJ_TEST_SOME(MpiJava.Testsome, Wanted.SOME, false, true),
+    RECEIVE_MATCHED(OpenMpi.mRecv, Wanted.ONE, true, true);
 
-    private final String method;
+    private final MpiMethod method;
     private final Wanted wanted;
     private final boolean blocks;
     private final boolean givesStatus;
 
-    Form(String method, Wanted wanted, boolean blocks, boolean givesStatus) {
+    Form(MpiMethod method, Wanted wanted, boolean blocks, boolean givesStatus) {
       this.method = method;
       this.wanted = wanted;
       this.blocks = blocks;
@@ -227,7 +227,7 @@ final class Completion extends MpiCall {
 
   private Status status(int index) {
     Request request = requests[index];
-    Status status = request == null ? Status.empty() : request.status(name());
+    Status status = request == null ? Status.empty() : request.status(method());
     if (form != Form.GET_STATUS) {
       complete(index);
     }
@@ -260,9 +260,9 @@ final class Completion extends MpiCall {
     super.loadRecord(in);
     form =
         Arrays.stream(Form.values())
-            .filter(candidate -> candidate.method.equals(name()))
+            .filter(candidate -> candidate.method.equals(method()))
             .findFirst()
-            .orElseThrow(() -> in.malformed(name() + " is not a wait or a test"));
+            .orElseThrow(() -> in.malformed(method() + " is not a wait or a test"));
     requests = new Request[in.readCount()];
     for (int i = 0; i < requests.length; i++) {
       requests[i] = in.readNullable(Request.class);

@@ -24,13 +24,13 @@ class Creation extends MpiCall {
   private @Nullable Comm handle;
 
   /** Open MPI's methods give a null handle to a rank that is left out. */
-  static <C extends Comm> C create(String method, Comm parent, C blank, Recipe recipe) {
+  static <C extends Comm> C create(MpiMethod method, Comm parent, C blank, Recipe recipe) {
     return Objects.requireNonNull(createOrNull(method, parent, blank, recipe));
   }
 
   /** mpiJava's methods give it null. */
   static <C extends Comm> @Nullable C createOrNull(
-      String method, Comm parent, C blank, Recipe recipe) {
+      MpiMethod method, Comm parent, C blank, Recipe recipe) {
     Rank rank = Session.enter();
     try {
       Creation call = new Creation();
@@ -46,17 +46,17 @@ class Creation extends MpiCall {
   static <C extends Comm> C startDuplicate(Comm parent, C blank) {
     Rank rank = Session.enter();
     try {
-      Construction task = start(rank, "iDup", parent, Constructions::dup);
+      Construction task = start(rank, OpenMpi.iDup, parent, Constructions::dup);
       blank.inheritErrhandler(parent);
       blank.bind(task.result());
       blank.creation(new Request(parent, task));
-      return ReturningCall.await(rank, "iDup", blank);
+      return ReturningCall.await(rank, OpenMpi.iDup, blank);
     } finally {
       rank.exit();
     }
   }
 
-  final void begin(String method, Comm parent, Comm blank) {
+  final void begin(MpiMethod method, Comm parent, Comm blank) {
     begin(method, parent);
     blank.inheritErrhandler(parent);
     handle = blank;
@@ -66,14 +66,14 @@ class Creation extends MpiCall {
     task = started;
   }
 
-  private static Construction start(Rank rank, String method, Comm parent, Recipe recipe) {
+  private static Construction start(Rank rank, MpiMethod method, Comm parent, Recipe recipe) {
     Communicator on = parent.communicator(method);
     long before = on.collectives();
     try {
       return recipe.start(rank.engine(), on);
     } catch (MpiErrorException failure) {
       // The other ranks have counted this call, unless it is the one that only some of them make.
-      if (on.collectives() == before && !method.equals("createGroup")) {
+      if (on.collectives() == before && method != OpenMpi.createGroup) {
         MismatchDetector.refuse(rank.engine(), on, failure);
       }
       throw Errors.raise(method, parent, failure);
@@ -91,7 +91,7 @@ class Creation extends MpiCall {
     check(done);
     Comm made = Objects.requireNonNull(handle);
     made.bind(done.result());
-    return made.isNull() && Dialect.ofMethod(name()) == Dialect.MPI_JAVA ? null : made;
+    return made.isNull() && method().dialect() == Dialect.MPI_JAVA ? null : made;
   }
 
   @Override

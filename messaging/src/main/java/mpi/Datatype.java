@@ -100,44 +100,49 @@ public final class Datatype implements Freeable, Cloneable {
 
   /** This type's layout, with all displacements in bytes. */
   public TypeMap typeMap() {
-    return mapOf("typeMap", this);
+    return mapOf(OpenMpi.typeMap, this);
   }
 
   /** Items that follow one another. */
   public static Datatype createContiguous(int count, Datatype old) {
-    return derive("createContiguous", old, 0, map -> TypeMap.contiguous(count, map));
+    return derive(OpenMpi.createContiguous, old, 0, map -> TypeMap.contiguous(count, map));
   }
 
   /** The same, in mpiJava's dialect. */
   public static Datatype Contiguous(int count, Datatype old) {
-    return derive("Contiguous", old, 0, map -> TypeMap.contiguous(count, map));
+    return derive(MpiJava.Contiguous, old, 0, map -> TypeMap.contiguous(count, map));
   }
 
   /** Equally spaced blocks, with a stride in items. */
   public static Datatype createVector(int count, int blockLength, int stride, Datatype old) {
-    return derive("createVector", old, 0, map -> TypeMap.vector(count, blockLength, stride, map));
+    return derive(
+        OpenMpi.createVector, old, 0, map -> TypeMap.vector(count, blockLength, stride, map));
   }
 
   /** The same, in mpiJava's dialect. */
   public static Datatype Vector(int count, int blockLength, int stride, Datatype old) {
-    return derive("Vector", old, 0, map -> TypeMap.vector(count, blockLength, stride, map));
+    return derive(MpiJava.Vector, old, 0, map -> TypeMap.vector(count, blockLength, stride, map));
   }
 
   /** Equally spaced blocks, with a stride in bytes. */
   public static Datatype createHVector(int count, int blockLength, int stride, Datatype old) {
-    return derive("createHVector", old, 0, map -> TypeMap.hvector(count, blockLength, stride, map));
+    return derive(
+        OpenMpi.createHVector, old, 0, map -> TypeMap.hvector(count, blockLength, stride, map));
   }
 
   /** Equally spaced blocks, with a stride in elements. */
   public static Datatype Hvector(int count, int blockLength, int stride, Datatype old) {
     return derive(
-        "Hvector", old, 0, map -> TypeMap.hvector(count, blockLength, old.bytes(stride), map));
+        MpiJava.Hvector,
+        old,
+        0,
+        map -> TypeMap.hvector(count, blockLength, old.bytes(stride), map));
   }
 
   /** Blocks at displacements in items. */
   public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
-        "createIndexed",
+        OpenMpi.createIndexed,
         old,
         0,
         map -> TypeMap.indexed(longs(blockLengths), longs(displacements), map));
@@ -146,13 +151,16 @@ public final class Datatype implements Freeable, Cloneable {
   /** The same, in mpiJava's dialect. */
   public static Datatype Indexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
-        "Indexed", old, 0, map -> TypeMap.indexed(longs(blockLengths), longs(displacements), map));
+        MpiJava.Indexed,
+        old,
+        0,
+        map -> TypeMap.indexed(longs(blockLengths), longs(displacements), map));
   }
 
   /** Blocks at displacements in bytes. */
   public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
-        "createHIndexed",
+        OpenMpi.createHIndexed,
         old,
         0,
         map -> TypeMap.hindexed(longs(blockLengths), longs(displacements), map));
@@ -161,7 +169,7 @@ public final class Datatype implements Freeable, Cloneable {
   /** Blocks at displacements in elements. */
   public static Datatype Hindexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
-        "Hindexed",
+        MpiJava.Hindexed,
         old,
         0,
         map -> TypeMap.hindexed(longs(blockLengths), scaled(displacements, old.bytes(1)), map));
@@ -170,7 +178,7 @@ public final class Datatype implements Freeable, Cloneable {
   /** Blocks of one length, at displacements in items. */
   public static Datatype createIndexedBlock(int blockLength, int[] displacements, Datatype old) {
     return derive(
-        "createIndexedBlock",
+        OpenMpi.createIndexedBlock,
         old,
         BEYOND_MPJ,
         map -> TypeMap.indexedBlock(blockLength, longs(displacements), map));
@@ -178,32 +186,35 @@ public final class Datatype implements Freeable, Cloneable {
 
   /** Blocks of different types, at displacements in bytes. */
   public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) {
-    return combine("createStruct", blockLengths, displacements, types);
+    return combine(OpenMpi.createStruct, blockLengths, displacements, types);
   }
 
   /**
    * Blocks of different types, at displacements in elements, or in bytes if their elements differ.
    */
   public static Datatype Struct(int[] blockLengths, int[] displacements, Datatype[] types) {
-    return combine("Struct", blockLengths, displacements, types);
+    return combine(MpiJava.Struct, blockLengths, displacements, types);
   }
 
   /** The same data with another lower bound and extent, in bytes. */
   public static Datatype createResized(Datatype old, int lb, int extent) {
-    return derive("createResized", old, BEYOND_MPJ, map -> TypeMap.resized(map, lb, extent));
+    return derive(OpenMpi.createResized, old, BEYOND_MPJ, map -> TypeMap.resized(map, lb, extent));
   }
 
   /** The same data with another lower bound and extent, in elements. */
   public static Datatype Resized(Datatype old, int lb, int extent) {
     return derive(
-        "Resized", old, BEYOND_MPJ, map -> TypeMap.resized(map, old.bytes(lb), old.bytes(extent)));
+        MpiJava.Resized,
+        old,
+        BEYOND_MPJ,
+        map -> TypeMap.resized(map, old.bytes(lb), old.bytes(extent)));
   }
 
   /** A box within an array that is in {@link MPI#ORDER_C} or {@link MPI#ORDER_FORTRAN}. */
   public static Datatype createSubarray(
       int[] sizes, int[] subsizes, int[] starts, int order, Datatype old) {
     return derive(
-        "createSubarray",
+        OpenMpi.createSubarray,
         old,
         BEYOND_MPJ,
         map ->
@@ -225,7 +236,7 @@ public final class Datatype implements Freeable, Cloneable {
       int order,
       Datatype old) {
     return derive(
-        "createDarray",
+        OpenMpi.createDarray,
         old,
         BEYOND_MPJ,
         map ->
@@ -241,7 +252,7 @@ public final class Datatype implements Freeable, Cloneable {
 
   /** A copy, with the same attributes. */
   public Datatype dup() {
-    Datatype copy = derive("dup", this, 0, UnaryOperator.identity());
+    Datatype copy = derive(OpenMpi.dup, this, 0, UnaryOperator.identity());
     attributes.copyTo(copy.attributes);
     return copy;
   }
@@ -253,12 +264,12 @@ public final class Datatype implements Freeable, Cloneable {
 
   /** Checks that the type has not been freed. It is ready for use without this. */
   public void commit() {
-    mapOf("commit", this);
+    mapOf(OpenMpi.commit, this);
   }
 
   /** The same, in mpiJava's dialect. */
   public void Commit() {
-    mapOf("Commit", this);
+    mapOf(MpiJava.Commit, this);
   }
 
   /** Makes this the null type. A predefined type is left as it is. */
@@ -279,47 +290,47 @@ public final class Datatype implements Freeable, Cloneable {
 
   /** The amount of data in an item: in elements, or in bytes for struct and pair types. */
   public int getSize() {
-    return count(mapOf("getSize", this).size(), openMpiElement());
+    return count(mapOf(OpenMpi.getSize, this).size(), openMpiElement());
   }
 
   /** The lower bound, in the unit of {@link #getSize}. */
   public int getLb() {
-    return count(mapOf("getLb", this).lowerBound(), openMpiElement());
+    return count(mapOf(OpenMpi.getLb, this).lowerBound(), openMpiElement());
   }
 
   /** The distance from one item to the next, in the unit of {@link #getSize}. */
   public int getExtent() {
-    return count(mapOf("getExtent", this).extent(), openMpiElement());
+    return count(mapOf(OpenMpi.getExtent, this).extent(), openMpiElement());
   }
 
   /** Where the data starts, in the unit of {@link #getSize}. */
   public int getTrueLb() {
-    return count(mapOf("getTrueLb", this).trueLowerBound(), openMpiElement());
+    return count(mapOf(OpenMpi.getTrueLb, this).trueLowerBound(), openMpiElement());
   }
 
   /** How far the data stretches, in the unit of {@link #getSize}. */
   public int getTrueExtent() {
-    return count(mapOf("getTrueExtent", this).trueExtent(), openMpiElement());
+    return count(mapOf(OpenMpi.getTrueExtent, this).trueExtent(), openMpiElement());
   }
 
   /** The amount of data in an item, in elements. */
   public int Size() {
-    return count(mapOf("Size", this).size(), element());
+    return count(mapOf(MpiJava.Size, this).size(), element());
   }
 
   /** The distance from one item to the next, in elements. */
   public int Extent() {
-    return count(mapOf("Extent", this).extent(), element());
+    return count(mapOf(MpiJava.Extent, this).extent(), element());
   }
 
   /** The lower bound, in elements. */
   public int Lb() {
-    return count(mapOf("Lb", this).lowerBound(), element());
+    return count(mapOf(MpiJava.Lb, this).lowerBound(), element());
   }
 
   /** The upper bound, in elements. */
   public int Ub() {
-    return count(mapOf("Ub", this).upperBound(), element());
+    return count(mapOf(MpiJava.Ub, this).upperBound(), element());
   }
 
   /** The same as {@link #baseType}. */
@@ -354,17 +365,17 @@ public final class Datatype implements Freeable, Cloneable {
 
   /** Keeps a value with the type. */
   public void setAttr(int keyval, @Nullable Object value) {
-    attributes.set("setAttr", null, keyval, value);
+    attributes.set(OpenMpi.setAttr, null, keyval, value);
   }
 
   /** The value kept under a key, or null. */
   public @Nullable Object getAttr(int keyval) {
-    return attributes.get("getAttr", null, keyval);
+    return attributes.get(OpenMpi.getAttr, null, keyval);
   }
 
   /** Drops the value kept under a key. */
   public void deleteAttr(int keyval) {
-    attributes.delete("deleteAttr", null, keyval);
+    attributes.delete(OpenMpi.deleteAttr, null, keyval);
   }
 
   static TypeMap mapOf(@Nullable Datatype type) {
@@ -379,7 +390,7 @@ public final class Datatype implements Freeable, Cloneable {
     return type == null || type.freed ? null : type.map;
   }
 
-  static TypeMap mapOf(String method, @Nullable Datatype type) {
+  static TypeMap mapOf(MpiMethod method, @Nullable Datatype type) {
     try {
       return mapOf(type);
     } catch (MpiErrorException failure) {
@@ -431,7 +442,7 @@ public final class Datatype implements Freeable, Cloneable {
   }
 
   private static Datatype derive(
-      String method, Datatype old, int traits, UnaryOperator<TypeMap> recipe) {
+      MpiMethod method, Datatype old, int traits, UnaryOperator<TypeMap> recipe) {
     try {
       return new Datatype(false, recipe.apply(mapOf(old)), old.base, old.traits | traits);
     } catch (MpiErrorException | DatatypeException failure) {
@@ -440,7 +451,7 @@ public final class Datatype implements Freeable, Cloneable {
   }
 
   private static Datatype combine(
-      String method, int[] lengths, int[] displacements, Datatype[] types) {
+      MpiMethod method, int[] lengths, int[] displacements, Datatype[] types) {
     try {
       TypeMap[] maps = mapsOf(types);
       TypeMap base = null;
@@ -454,7 +465,7 @@ public final class Datatype implements Freeable, Cloneable {
           traits |= BEYOND_MPJ;
         }
       }
-      boolean mpiJava = Dialect.ofMethod(method) == Dialect.MPI_JAVA;
+      boolean mpiJava = method.dialect() == Dialect.MPI_JAVA;
       long unit = mpiJava && base != null ? base.size() : 1;
       TypeMap map = TypeMap.struct(longs(lengths), scaled(displacements, unit), maps);
       return new Datatype(false, map, base, mpiJava ? traits : traits | IN_BYTES | BEYOND_MPJ);

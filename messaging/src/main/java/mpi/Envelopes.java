@@ -15,13 +15,13 @@ final class Envelopes {
   private Envelopes() {}
 
   static void address(
-      Send send, String method, Communicator on, int destination, int tag, SendMode mode) {
+      Send send, MpiMethod method, Communicator on, int destination, int tag, SendMode mode) {
     checkRank(on, destination, "destination");
     checkTag(method, tag);
     send.to(on.context(), on.peers().worldRank(destination), on.rank(), tag, mode);
   }
 
-  static void address(Receive receive, String method, Communicator on, int source, int tag) {
+  static void address(Receive receive, MpiMethod method, Communicator on, int source, int tag) {
     receive.from(on.context(), source(on, source), wantedTag(method, tag));
   }
 
@@ -33,7 +33,7 @@ final class Envelopes {
     return source;
   }
 
-  static int wantedTag(String method, int tag) {
+  static int wantedTag(MpiMethod method, int tag) {
     if (tag == MPI.ANY_TAG) {
       return Engine.ANY_TAG;
     }
@@ -63,8 +63,8 @@ final class Envelopes {
         "the " + role + " is " + rank + ", but the ranks are 0 to " + (peers.size() - 1));
   }
 
-  private static void checkTag(String method, int tag) {
-    if (tag < 0 && (tag == Engine.ANY_TAG || Dialect.ofMethod(method) == Dialect.OPEN_MPI)) {
+  private static void checkTag(MpiMethod method, int tag) {
+    if (tag < 0 && (tag == Engine.ANY_TAG || method.dialect() == Dialect.OPEN_MPI)) {
       throw new MpiErrorException(
           ErrorClass.TAG, "the tag is " + tag + ", but must not be negative");
     }

@@ -4,7 +4,6 @@ import io.dogear.datatype.DatatypeException;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.CurrentRank;
-import io.dogear.messaging.dialect.Dialect;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,7 @@ final class Errors {
   private Errors() {}
 
   /** Runs local work, and reports its failure. With no communicator, COMM_WORLD's handler rules. */
-  static <T> T guard(String method, @Nullable Comm comm, Supplier<T> work) {
+  static <T> T guard(MpiMethod method, @Nullable Comm comm, Supplier<T> work) {
     Session.check();
     try {
       return work.get();
@@ -23,7 +22,7 @@ final class Errors {
   }
 
   /** Reports an {@link MpiErrorException} or a {@link DatatypeException}. */
-  static MPIException raise(String method, @Nullable Comm comm, RuntimeException failure) {
+  static MPIException raise(MpiMethod method, @Nullable Comm comm, RuntimeException failure) {
     MpiErrorException classed =
         failure instanceof DatatypeException datatype
             ? MpiErrorException.of(datatype)
@@ -33,13 +32,13 @@ final class Errors {
   }
 
   static MPIException raise(
-      String method, @Nullable Comm comm, ErrorClass errorClass, String text) {
+      MpiMethod method, @Nullable Comm comm, ErrorClass errorClass, String text) {
     return raise(method, comm, errorClass.code(), text, null);
   }
 
   /** Ends the job, or returns the exception for the caller to throw. */
   static MPIException raise(
-      String method, @Nullable Comm comm, int code, String text, @Nullable Throwable cause) {
+      MpiMethod method, @Nullable Comm comm, int code, String text, @Nullable Throwable cause) {
     Session.check();
     Session.noteError();
     String message =
@@ -47,7 +46,7 @@ final class Errors {
             .formatted(ErrorClass.of(code), method, Session.worldRank(), text);
     MPIException error = new MPIException(code, message, cause);
     Comm subject = comm == null || comm.isNull() ? MPI.COMM_WORLD : comm;
-    if (subject.errhandler(Dialect.ofMethod(method)) == MPI.ERRORS_ARE_FATAL) {
+    if (subject.errhandler(method.dialect()) == MPI.ERRORS_ARE_FATAL) {
       abort(code, message);
     }
     return error;

@@ -24,7 +24,7 @@ final class FinalizingCall extends MpiCall implements FinalizeCall {
   private @Nullable MpiErrorException unreceived;
 
   FinalizingCall() {
-    begin("Finalize", MPI.COMM_WORLD);
+    begin(MpiJava.Finalize, MPI.COMM_WORLD);
   }
 
   @Override
@@ -38,7 +38,7 @@ final class FinalizingCall extends MpiCall implements FinalizeCall {
   }
 
   private Communicator everyone() {
-    Communicator world = comm().communicator(name());
+    Communicator world = comm().communicator(method());
     return Session.finalizesOnWorld()
         ? world
         : Communicator.reserved(ReservedContext.FINALIZE, world.group(), world.rank());

@@ -6,7 +6,7 @@ public final class GraphComm extends Intracomm {
 
   @Override
   public GraphComm dup() {
-    return duplicate("dup", new GraphComm(), null);
+    return duplicate(OpenMpi.dup, new GraphComm(), null);
   }
 
   @Override
@@ -16,31 +16,31 @@ public final class GraphComm extends Intracomm {
 
   @Override
   public GraphComm dupWithInfo(Info info) {
-    return duplicate("dupWithInfo", new GraphComm(), Info.copyOf(info));
+    return duplicate(OpenMpi.dupWithInfo, new GraphComm(), Info.copyOf(info));
   }
 
   @Override
   public GraphComm clone() {
-    return duplicate("clone", new GraphComm(), null);
+    return duplicate(OpenMpi.clone, new GraphComm(), null);
   }
 
   /** The whole graph. */
   public GraphParms getDims() {
-    return Topologies.graphShape("getDims", this);
+    return Topologies.graphShape(OpenMpi.getDims, this);
   }
 
   /** A rank's neighbours. */
   public int[] getNeighbors(int rank) {
-    return Topologies.neighbours("getNeighbors", this, rank);
+    return Topologies.neighbours(OpenMpi.getNeighbors, this, rank);
   }
 
   /** This rank's edges in a distributed graph. */
   public DistGraphNeighbors getDistGraphNeighbors() {
-    return Topologies.edges("getDistGraphNeighbors", this);
+    return Topologies.edges(OpenMpi.getDistGraphNeighbors, this);
   }
 
   /** This rank's number in such a graph, or {@link MPI#UNDEFINED}. */
   public int map(int[] index, int[] edges) {
-    return Topologies.mapGraph("map", this, index, edges);
+    return Topologies.mapGraph(OpenMpi.map, this, index, edges);
   }
 }

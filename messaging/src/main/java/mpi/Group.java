@@ -20,114 +20,122 @@ public final class Group implements Freeable {
 
   /** The number of members. */
   public int getSize() {
-    return members("getSize").size();
+    return members(OpenMpi.getSize).size();
   }
 
   /** The same, in mpiJava's dialect. */
   public int Size() {
-    return members("Size").size();
+    return members(MpiJava.Size).size();
   }
 
   /** This rank's number in the group, or {@link MPI#UNDEFINED}. */
   public int getRank() {
-    return members("getRank").rankOf(Session.worldRank());
+    return members(OpenMpi.getRank).rankOf(Session.worldRank());
   }
 
   /** The same, in mpiJava's dialect. */
   public int Rank() {
-    return members("Rank").rankOf(Session.worldRank());
+    return members(MpiJava.Rank).rankOf(Session.worldRank());
   }
 
   /** The numbers in another group of some of a group's ranks. */
   public static int[] translateRanks(Group from, int[] ranks, Group to) {
     return Errors.guard(
-        "translateRanks", null, () -> membersOf(from).translate(ranks, membersOf(to)));
+        OpenMpi.translateRanks, null, () -> membersOf(from).translate(ranks, membersOf(to)));
   }
 
   /** The same, in mpiJava's dialect. */
   public static int[] Translate_ranks(Group from, int[] ranks, Group to) {
     return Errors.guard(
-        "Translate_ranks", null, () -> membersOf(from).translate(ranks, membersOf(to)));
+        MpiJava.Translate_ranks, null, () -> membersOf(from).translate(ranks, membersOf(to)));
   }
 
   /** {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
   public static int compare(Group first, Group second) {
-    return code(first.members("compare").compare(second.members("compare")));
+    return code(first.members(OpenMpi.compare).compare(second.members(OpenMpi.compare)));
   }
 
   /** The same, in mpiJava's dialect. */
   public static int Compare(Group first, Group second) {
-    return code(first.members("Compare").compare(second.members("Compare")));
+    return code(first.members(MpiJava.Compare).compare(second.members(MpiJava.Compare)));
   }
 
   /** The first group's members, then the rest of the second's. */
   public static Group union(Group first, Group second) {
-    return new Group(first.members("union").union(second.members("union")));
+    return new Group(first.members(OpenMpi.union).union(second.members(OpenMpi.union)));
   }
 
   /** The same, in mpiJava's dialect. */
   public static Group Union(Group first, Group second) {
-    return new Group(first.members("Union").union(second.members("Union")));
+    return new Group(first.members(MpiJava.Union).union(second.members(MpiJava.Union)));
   }
 
   /** The first group's members that are in the second. */
   public static Group intersection(Group first, Group second) {
-    return new Group(first.members("intersection").intersection(second.members("intersection")));
+    return new Group(
+        first.members(OpenMpi.intersection).intersection(second.members(OpenMpi.intersection)));
   }
 
   /** The same, in mpiJava's dialect. */
   public static Group Intersection(Group first, Group second) {
-    return new Group(first.members("Intersection").intersection(second.members("Intersection")));
+    return new Group(
+        first.members(MpiJava.Intersection).intersection(second.members(MpiJava.Intersection)));
   }
 
   /** The first group's members that are not in the second. */
   public static Group difference(Group first, Group second) {
-    return new Group(first.members("difference").difference(second.members("difference")));
+    return new Group(
+        first.members(OpenMpi.difference).difference(second.members(OpenMpi.difference)));
   }
 
   /** The same, in mpiJava's dialect. */
   public static Group Difference(Group first, Group second) {
-    return new Group(first.members("Difference").difference(second.members("Difference")));
+    return new Group(
+        first.members(MpiJava.Difference).difference(second.members(MpiJava.Difference)));
   }
 
   /** These members, in this order. */
   public Group incl(int[] ranks) {
-    return Errors.guard("incl", null, () -> new Group(membersOf(this).include(ranks)));
+    return Errors.guard(OpenMpi.incl, null, () -> new Group(membersOf(this).include(ranks)));
   }
 
   /** The same, in mpiJava's dialect. */
   public Group Incl(int[] ranks) {
-    return Errors.guard("Incl", null, () -> new Group(membersOf(this).include(ranks)));
+    return Errors.guard(MpiJava.Incl, null, () -> new Group(membersOf(this).include(ranks)));
   }
 
   /** All members but these. */
   public Group excl(int[] ranks) {
-    return Errors.guard("excl", null, () -> new Group(membersOf(this).exclude(ranks)));
+    return Errors.guard(OpenMpi.excl, null, () -> new Group(membersOf(this).exclude(ranks)));
   }
 
   /** The same, in mpiJava's dialect. */
   public Group Excl(int[] ranks) {
-    return Errors.guard("Excl", null, () -> new Group(membersOf(this).exclude(ranks)));
+    return Errors.guard(MpiJava.Excl, null, () -> new Group(membersOf(this).exclude(ranks)));
   }
 
   /** The members in ranges of first, last and stride. */
   public Group rangeIncl(int[][] ranges) {
-    return Errors.guard("rangeIncl", null, () -> new Group(membersOf(this).includeRanges(ranges)));
+    return Errors.guard(
+        OpenMpi.rangeIncl, null, () -> new Group(membersOf(this).includeRanges(ranges)));
   }
 
   /** The same, in mpiJava's dialect. */
   public Group Range_incl(int[][] ranges) {
-    return Errors.guard("Range_incl", null, () -> new Group(membersOf(this).includeRanges(ranges)));
+    return Errors.guard(
+        MpiJava.Range_incl, null, () -> new Group(membersOf(this).includeRanges(ranges)));
   }
 
   /** All members but those in ranges of first, last and stride. */
   public Group rangeExcl(int[][] ranges) {
-    return Errors.guard("rangeExcl", null, () -> new Group(membersOf(this).excludeRanges(ranges)));
+    return Errors.guard(
+        OpenMpi.rangeExcl, null, () -> new Group(membersOf(this).excludeRanges(ranges)));
   }
 
   /** The same, in mpiJava's dialect. */
   public Group Range_excl(int[][] ranges) {
-    return Errors.guard("Range_excl", null, () -> new Group(membersOf(this).excludeRanges(ranges)));
+    return Errors.guard(
+        MpiJava.Range_excl, null, () -> new Group(membersOf(this).excludeRanges(ranges)));
   }
 
   /** Whether this is {@link MPI#GROUP_NULL} or was freed. */
@@ -155,7 +163,7 @@ public final class Group implements Freeable {
     return group.members;
   }
 
-  private RankGroup members(String method) {
+  private RankGroup members(MpiMethod method) {
     return Errors.guard(method, null, () -> membersOf(this));
   }
 

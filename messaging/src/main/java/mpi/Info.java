@@ -25,44 +25,44 @@ public final class Info implements Freeable, Cloneable {
   public void set(String key, String value) {
     if (key == null || key.isEmpty() || key.length() >= MPI.MAX_INFO_KEY) {
       throw Errors.raise(
-          "set",
+          OpenMpi.set,
           null,
           ErrorClass.INFO_KEY,
           "a key has 1 to " + (MPI.MAX_INFO_KEY - 1) + " characters, unlike \"" + key + "\"");
     }
     if (value == null || value.length() > MPI.MAX_INFO_VAL) {
       throw Errors.raise(
-          "set",
+          OpenMpi.set,
           null,
           ErrorClass.INFO_VALUE,
           "the value of " + key + " is null or has over " + MPI.MAX_INFO_VAL + " characters");
     }
-    own("set").put(key, value);
+    own(OpenMpi.set).put(key, value);
   }
 
   /** A key's value, or null. */
   public @Nullable String get(String key) {
-    return read("get").get(key);
+    return read(OpenMpi.get).get(key);
   }
 
   /** Removes a key, which must be there. */
   public void delete(String key) {
-    if (own("delete").remove(key) == null) {
-      throw Errors.raise("delete", null, ErrorClass.INFO_NOKEY, "there is no key " + key);
+    if (own(OpenMpi.delete).remove(key) == null) {
+      throw Errors.raise(OpenMpi.delete, null, ErrorClass.INFO_NOKEY, "there is no key " + key);
     }
   }
 
   /** The number of keys. */
   public int size() {
-    return read("size").size();
+    return read(OpenMpi.size).size();
   }
 
   /** The key at an index. */
   public String getKey(int index) {
-    List<String> keys = List.copyOf(read("getKey").keySet());
+    List<String> keys = List.copyOf(read(OpenMpi.getKey).keySet());
     if (index < 0 || index >= keys.size()) {
       throw Errors.raise(
-          "getKey", null, ErrorClass.ARG, "there is no key " + index + " of " + keys.size());
+          OpenMpi.getKey, null, ErrorClass.ARG, "there is no key " + index + " of " + keys.size());
     }
     return keys.get(index);
   }
@@ -70,7 +70,7 @@ public final class Info implements Freeable, Cloneable {
   /** A copy. */
   public Info dup() {
     Info copy = new Info();
-    copy.own("dup").putAll(read("dup"));
+    copy.own(OpenMpi.dup).putAll(read(OpenMpi.dup));
     return copy;
   }
 
@@ -97,15 +97,15 @@ public final class Info implements Freeable, Cloneable {
   /** A copy of some hints, with others set over them. */
   static Info merge(@Nullable Info first, @Nullable Info second) {
     Info merged = copyOf(first);
-    merged.own("setInfo").putAll(copyOf(second).read("setInfo"));
+    merged.own(OpenMpi.setInfo).putAll(copyOf(second).read(OpenMpi.setInfo));
     return merged;
   }
 
-  private Map<String, String> read(String method) {
+  private Map<String, String> read(MpiMethod method) {
     return this == MPI.INFO_ENV ? Environment.describe() : own(method);
   }
 
-  private Map<String, String> own(String method) {
+  private Map<String, String> own(MpiMethod method) {
     if (entries == null) {
       throw Errors.raise(method, null, ErrorClass.INFO, "the Info is predefined or was freed");
     }

@@ -8,7 +8,7 @@ public final class Intercomm extends Comm {
 
   @Override
   public Intercomm dup() {
-    return duplicate("dup", new Intercomm(), null);
+    return duplicate(OpenMpi.dup, new Intercomm(), null);
   }
 
   @Override
@@ -18,49 +18,45 @@ public final class Intercomm extends Comm {
 
   @Override
   public Intercomm dupWithInfo(Info info) {
-    return duplicate("dupWithInfo", new Intercomm(), Info.copyOf(info));
+    return duplicate(OpenMpi.dupWithInfo, new Intercomm(), Info.copyOf(info));
   }
 
   @Override
   public Intercomm clone() {
-    return duplicate("clone", new Intercomm(), null);
+    return duplicate(OpenMpi.clone, new Intercomm(), null);
   }
 
   /** The number of ranks in the remote group. */
   public int getRemoteSize() {
-    return communicator("getRemoteSize").peers().size();
+    return communicator(OpenMpi.getRemoteSize).peers().size();
   }
 
   /** The same, in mpiJava's dialect. */
   public int Remote_size() {
-    return communicator("Remote_size").peers().size();
+    return communicator(MpiJava.Remote_size).peers().size();
   }
 
   /** The remote group. */
   public Group getRemoteGroup() {
-    return new Group(communicator("getRemoteGroup").peers());
+    return new Group(communicator(OpenMpi.getRemoteGroup).peers());
   }
 
   /** The same, in mpiJava's dialect. */
   public Group Remote_group() {
-    return new Group(communicator("Remote_group").peers());
+    return new Group(communicator(MpiJava.Remote_group).peers());
   }
 
   /** One communicator of both groups, in which the one that says {@code high} comes last. */
   public Intracomm merge(boolean high) {
-    return Creation.create(
-        "merge",
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.merge(engine, parent, high));
+    return Creation.create(OpenMpi.merge, this, new Intracomm(), merged(high));
   }
 
   /** The same, in mpiJava's dialect. */
   public Intracomm Merge(boolean high) {
-    return Creation.create(
-        "Merge",
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.merge(engine, parent, high));
+    return Creation.create(MpiJava.Merge, this, new Intracomm(), merged(high));
+  }
+
+  private static Creation.Recipe merged(boolean high) {
+    return (engine, parent) -> Constructions.merge(engine, parent, high);
   }
 }

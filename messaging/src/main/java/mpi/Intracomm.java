@@ -13,7 +13,7 @@ public class Intracomm extends Comm {
 
   @Override
   public Intracomm dup() {
-    return duplicate("dup", new Intracomm(), null);
+    return duplicate(OpenMpi.dup, new Intracomm(), null);
   }
 
   @Override
@@ -23,32 +23,24 @@ public class Intracomm extends Comm {
 
   @Override
   public Intracomm dupWithInfo(Info info) {
-    return duplicate("dupWithInfo", new Intracomm(), Info.copyOf(info));
+    return duplicate(OpenMpi.dupWithInfo, new Intracomm(), Info.copyOf(info));
   }
 
   @Override
   public Intracomm clone() {
-    return duplicate("clone", new Intracomm(), null);
+    return duplicate(OpenMpi.clone, new Intracomm(), null);
   }
 
   /**
    * Divides the ranks by colour, and orders them by key. {@link MPI#UNDEFINED} leaves a rank out.
    */
   public final Intracomm split(int colour, int key) {
-    return Creation.create(
-        "split",
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.split(engine, parent, colour, key));
+    return Creation.create(OpenMpi.split, this, new Intracomm(), byColour(colour, key));
   }
 
   /** The same, in mpiJava's dialect. A rank that is left out gets null. */
   public final @Nullable Intracomm Split(int colour, int key) {
-    return Creation.createOrNull(
-        "Split",
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.split(engine, parent, colour, key));
+    return Creation.createOrNull(MpiJava.Split, this, new Intracomm(), byColour(colour, key));
   }
 
   /**
@@ -57,7 +49,7 @@ public class Intracomm extends Comm {
    */
   public final Intracomm splitType(int splitType, int key, Info info) {
     return Creation.create(
-        "splitType",
+        OpenMpi.splitType,
         this,
         new Intracomm(),
         (engine, parent) -> Constructions.splitShared(engine, parent, takesPart(splitType)));
@@ -65,26 +57,18 @@ public class Intracomm extends Comm {
 
   /** The communicator of a subgroup. All ranks call this. */
   public final Intracomm create(Group group) {
-    return Creation.create(
-        "create",
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.create(engine, parent, Group.membersOf(group)));
+    return Creation.create(OpenMpi.create, this, new Intracomm(), subgroup(group));
   }
 
   /** The same, in mpiJava's dialect. A rank that is left out gets null. */
   public final @Nullable Intracomm Create(Group group) {
-    return Creation.createOrNull(
-        "Create",
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.create(engine, parent, Group.membersOf(group)));
+    return Creation.createOrNull(MpiJava.Create, this, new Intracomm(), subgroup(group));
   }
 
   /** The communicator of a subgroup. Only its members call this. */
   public final Intracomm createGroup(Group group, int tag) {
     return Creation.create(
-        "createGroup",
+        OpenMpi.createGroup,
         this,
         new Intracomm(),
         (engine, parent) -> Constructions.createGroup(engine, parent, Group.membersOf(group), tag));
@@ -92,31 +76,33 @@ public class Intracomm extends Comm {
 
   /** A grid of the first ranks, which keep their numbers. */
   public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) {
-    return Creation.create("createCart", this, new CartComm(), Topologies.grid(dims, periods));
+    return Creation.create(
+        OpenMpi.createCart, this, new CartComm(), Topologies.grid(dims, periods));
   }
 
   /** The same, in mpiJava's dialect. A rank that is left out gets null. */
   public final @Nullable Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) {
     return Creation.createOrNull(
-        "Create_cart", this, new Cartcomm(), Topologies.grid(dims, periods));
+        MpiJava.Create_cart, this, new Cartcomm(), Topologies.grid(dims, periods));
   }
 
   /** A graph of the first ranks, which keep their numbers. */
   public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) {
-    return Creation.create("createGraph", this, new GraphComm(), Topologies.graph(index, edges));
+    return Creation.create(
+        OpenMpi.createGraph, this, new GraphComm(), Topologies.graph(index, edges));
   }
 
   /** The same, in mpiJava's dialect. A rank that is left out gets null. */
   public final @Nullable Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
     return Creation.createOrNull(
-        "Create_graph", this, new Graphcomm(), Topologies.graph(index, edges));
+        MpiJava.Create_graph, this, new Graphcomm(), Topologies.graph(index, edges));
   }
 
   /** A weighted graph, of whose edges any rank may give any. */
   public final GraphComm createDistGraph(
       int[] sources, int[] degrees, int[] destinations, int[] weights, Info info, boolean reorder) {
     return Creation.create(
-        "createDistGraph",
+        OpenMpi.createDistGraph,
         this,
         new GraphComm(),
         (engine, parent) ->
@@ -128,7 +114,7 @@ public class Intracomm extends Comm {
   public final GraphComm createDistGraph(
       int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder) {
     return Creation.create(
-        "createDistGraph",
+        OpenMpi.createDistGraph,
         this,
         new GraphComm(),
         (engine, parent) ->
@@ -144,7 +130,7 @@ public class Intracomm extends Comm {
       Info info,
       boolean reorder) {
     return Creation.create(
-        "createDistGraphAdjacent",
+        OpenMpi.createDistGraphAdjacent,
         this,
         new GraphComm(),
         (engine, parent) ->
@@ -156,7 +142,7 @@ public class Intracomm extends Comm {
   public final GraphComm createDistGraphAdjacent(
       int[] sources, int[] destinations, Info info, boolean reorder) {
     return Creation.create(
-        "createDistGraphAdjacent",
+        OpenMpi.createDistGraphAdjacent,
         this,
         new GraphComm(),
         (engine, parent) ->
@@ -166,45 +152,33 @@ public class Intracomm extends Comm {
   /** Gives each rank the reduction of the ranks up to itself. */
   public final void scan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    blocking("scan")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.SCAN, 0);
+    blocking(OpenMpi.scan).reduce(sendbuf, 0, recvbuf, 0, count, type, op).run(CollectiveKind.SCAN);
   }
 
   /** Starts {@code scan} with the same arguments. */
   public final Request iScan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    return nonBlocking("iScan")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.SCAN, 0);
+    return nonBlocking(OpenMpi.iScan)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .start(CollectiveKind.SCAN);
   }
 
   /** The same, with Open MPI's signature. */
   public final Request iScan(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
-    return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    return iScan((Object) sendbuf, recvbuf, count, type, op);
   }
 
   /** Scans in place. */
   public final void scan(@Nullable Object buf, int count, Datatype type, Op op) {
-    blocking("scan")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.SCAN, 0);
+    blocking(OpenMpi.scan).reduceInPlace(buf, count, type, op).run(CollectiveKind.SCAN);
   }
 
   /** Starts {@code scan} with the same arguments. */
   public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) {
-    return nonBlocking("iScan")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.SCAN, 0);
+    return nonBlocking(OpenMpi.iScan)
+        .reduceInPlace(buf, count, type, op)
+        .start(CollectiveKind.SCAN);
   }
 
   /** The same, with Open MPI's signature. */
@@ -215,45 +189,35 @@ public class Intracomm extends Comm {
   /** Gives each rank but the first the reduction of the ranks before it. */
   public final void exScan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    blocking("exScan")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.EXSCAN, 0);
+    blocking(OpenMpi.exScan)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .run(CollectiveKind.EXSCAN);
   }
 
   /** Starts {@code exScan} with the same arguments. */
   public final Request iExScan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-    return nonBlocking("iExScan")
-        .send(sendbuf, 0, count, type)
-        .receive(recvbuf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.EXSCAN, 0);
+    return nonBlocking(OpenMpi.iExScan)
+        .reduce(sendbuf, 0, recvbuf, 0, count, type, op)
+        .start(CollectiveKind.EXSCAN);
   }
 
   /** The same, with Open MPI's signature. */
   public final Request iExScan(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
-    return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    return iExScan((Object) sendbuf, recvbuf, count, type, op);
   }
 
   /** Scans exclusively, in place. */
   public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) {
-    blocking("exScan")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .run(CollectiveKind.EXSCAN, 0);
+    blocking(OpenMpi.exScan).reduceInPlace(buf, count, type, op).run(CollectiveKind.EXSCAN);
   }
 
   /** Starts {@code exScan} with the same arguments. */
   public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) {
-    return nonBlocking("iExScan")
-        .sendInPlace()
-        .receive(buf, 0, count, type)
-        .with(op, type)
-        .start(CollectiveKind.EXSCAN, 0);
+    return nonBlocking(OpenMpi.iExScan)
+        .reduceInPlace(buf, count, type, op)
+        .start(CollectiveKind.EXSCAN);
   }
 
   /** The same, with Open MPI's signature. */
@@ -263,12 +227,12 @@ public class Intracomm extends Comm {
 
   /** {@code barrier} in mpiJava's dialect. */
   public final void Barrier() {
-    blocking("Barrier").run(CollectiveKind.BARRIER, 0);
+    blocking(MpiJava.Barrier).run(CollectiveKind.BARRIER);
   }
 
   /** {@code bcast} in mpiJava's dialect. */
   public final void Bcast(@Nullable Object buf, int offset, int count, Datatype type, int root) {
-    blocking("Bcast").receive(buf, offset, count, type).run(CollectiveKind.BROADCAST, root);
+    blocking(MpiJava.Bcast).receive(buf, offset, count, type).run(CollectiveKind.BROADCAST, root);
   }
 
   /** {@code gather} in mpiJava's dialect. */
@@ -282,7 +246,7 @@ public class Intracomm extends Comm {
       int recvcount,
       Datatype recvtype,
       int root) {
-    blocking("Gather")
+    blocking(MpiJava.Gather)
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
         .run(CollectiveKind.GATHER, root);
@@ -303,7 +267,7 @@ public class Intracomm extends Comm {
       int[] rdispls,
       Datatype recvtype,
       int root) {
-    blocking("Gatherv")
+    blocking(MpiJava.Gatherv)
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcounts, rdispls, recvtype)
         .run(CollectiveKind.GATHERV, root);
@@ -320,7 +284,7 @@ public class Intracomm extends Comm {
       int recvcount,
       Datatype recvtype,
       int root) {
-    blocking("Scatter")
+    blocking(MpiJava.Scatter)
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
         .run(CollectiveKind.SCATTER, root);
@@ -341,7 +305,7 @@ public class Intracomm extends Comm {
       int recvcount,
       Datatype recvtype,
       int root) {
-    blocking("Scatterv")
+    blocking(MpiJava.Scatterv)
         .send(sendbuf, sendoffset, sendcounts, sdispls, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
         .run(CollectiveKind.SCATTERV, root);
@@ -357,10 +321,10 @@ public class Intracomm extends Comm {
       int recvoffset,
       int recvcount,
       Datatype recvtype) {
-    blocking("Allgather")
+    blocking(MpiJava.Allgather)
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(CollectiveKind.ALLGATHER, 0);
+        .run(CollectiveKind.ALLGATHER);
   }
 
   /**
@@ -377,10 +341,10 @@ public class Intracomm extends Comm {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    blocking("Allgatherv")
+    blocking(MpiJava.Allgatherv)
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.ALLGATHERV, 0);
+        .run(CollectiveKind.ALLGATHERV);
   }
 
   /** {@code allToAll} in mpiJava's dialect. */
@@ -393,10 +357,10 @@ public class Intracomm extends Comm {
       int recvoffset,
       int recvcount,
       Datatype recvtype) {
-    blocking("Alltoall")
+    blocking(MpiJava.Alltoall)
         .send(sendbuf, sendoffset, sendcount, sendtype)
         .receive(recvbuf, recvoffset, recvcount, recvtype)
-        .run(CollectiveKind.ALLTOALL, 0);
+        .run(CollectiveKind.ALLTOALL);
   }
 
   /**
@@ -414,10 +378,10 @@ public class Intracomm extends Comm {
       int[] recvcounts,
       int[] rdispls,
       Datatype recvtype) {
-    blocking("Alltoallv")
+    blocking(MpiJava.Alltoallv)
         .send(sendbuf, sendoffset, sendcounts, sdispls, sendtype)
         .receive(recvbuf, recvoffset, recvcounts, rdispls, recvtype)
-        .run(CollectiveKind.ALLTOALLV, 0);
+        .run(CollectiveKind.ALLTOALLV);
   }
 
   /** {@code reduce} in mpiJava's dialect. */
@@ -430,10 +394,8 @@ public class Intracomm extends Comm {
       Datatype type,
       Op op,
       int root) {
-    blocking("Reduce")
-        .send(sendbuf, sendoffset, count, type)
-        .receive(recvbuf, recvoffset, count, type)
-        .with(op, type)
+    blocking(MpiJava.Reduce)
+        .reduce(sendbuf, sendoffset, recvbuf, recvoffset, count, type, op)
         .run(CollectiveKind.REDUCE, root);
   }
 
@@ -446,11 +408,9 @@ public class Intracomm extends Comm {
       int count,
       Datatype type,
       Op op) {
-    blocking("Allreduce")
-        .send(sendbuf, sendoffset, count, type)
-        .receive(recvbuf, recvoffset, count, type)
-        .with(op, type)
-        .run(CollectiveKind.ALLREDUCE, 0);
+    blocking(MpiJava.Allreduce)
+        .reduce(sendbuf, sendoffset, recvbuf, recvoffset, count, type, op)
+        .run(CollectiveKind.ALLREDUCE);
   }
 
   /** {@code reduceScatter} in mpiJava's dialect. */
@@ -462,11 +422,11 @@ public class Intracomm extends Comm {
       int[] counts,
       Datatype type,
       Op op) {
-    blocking("Reduce_scatter")
+    blocking(MpiJava.Reduce_scatter)
         .send(sendbuf, sendoffset, 0, type)
         .receive(recvbuf, recvoffset, counts, null, type)
         .with(op, type)
-        .run(CollectiveKind.REDUCE_SCATTER, 0);
+        .run(CollectiveKind.REDUCE_SCATTER);
   }
 
   /** {@code scan} in mpiJava's dialect. */
@@ -478,11 +438,9 @@ public class Intracomm extends Comm {
       int count,
       Datatype type,
       Op op) {
-    blocking("Scan")
-        .send(sendbuf, sendoffset, count, type)
-        .receive(recvbuf, recvoffset, count, type)
-        .with(op, type)
-        .run(CollectiveKind.SCAN, 0);
+    blocking(MpiJava.Scan)
+        .reduce(sendbuf, sendoffset, recvbuf, recvoffset, count, type, op)
+        .run(CollectiveKind.SCAN);
   }
 
   /** Opens a port, at which another group of this job can connect to this rank's. */
@@ -518,6 +476,14 @@ public class Intracomm extends Comm {
   /** The same, with hints. */
   public final Intercomm connect(String port, Info info, int root) {
     return connect(port, root);
+  }
+
+  private static Creation.Recipe byColour(int colour, int key) {
+    return (engine, parent) -> Constructions.split(engine, parent, colour, key);
+  }
+
+  private static Creation.Recipe subgroup(Group group) {
+    return (engine, parent) -> Constructions.create(engine, parent, Group.membersOf(group));
   }
 
   private static boolean takesPart(int splitType) {

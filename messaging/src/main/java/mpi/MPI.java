@@ -380,17 +380,17 @@ public class MPI {
 
   /** Starts MPI, and returns the arguments without those that the launcher added. */
   public static String[] Init(String @Nullable [] args) {
-    return Session.start("Init", Session.defaultThreadLevel(), Session.userArguments(args));
+    return Session.start(MpiJava.Init, Session.defaultThreadLevel(), Session.userArguments(args));
   }
 
   /** Starts MPI, and returns the thread level provided, which is always the one required. */
   public static int InitThread(String @Nullable [] args, int required) {
-    return Session.start("InitThread", required, required);
+    return Session.start(OpenMpi.InitThread, required, required);
   }
 
   /** Starts MPI at a thread level, and returns what {@link #Init} does. */
   public static String[] initThread(int required, int provided, String @Nullable [] args) {
-    return Session.start("initThread", required, Session.userArguments(args));
+    return Session.start(MpiJava.initThread, required, Session.userArguments(args));
   }
 
   /** Ends MPI, once this rank's sends have left and all ranks have called this. */

@@ -32,19 +32,19 @@ public final class Message {
 
   /** Waits for a message and sets it aside. */
   public Status mProbe(int source, int tag, Comm comm) {
-    return Objects.requireNonNull(ProbeCall.probe("mProbe", comm, source, tag, true, this));
+    return Objects.requireNonNull(ProbeCall.probe(OpenMpi.mProbe, comm, source, tag, true, this));
   }
 
   /** Sets a message aside if one has arrived, or else returns null. */
   public @Nullable Status imProbe(int source, int tag, Comm comm) {
-    return ProbeCall.probe("imProbe", comm, source, tag, false, this);
+    return ProbeCall.probe(OpenMpi.imProbe, comm, source, tag, false, this);
   }
 
   /** Receives the message, and leaves this null. */
   public Status mRecv(@Nullable Object buf, int count, Datatype type) {
     Rank rank = Session.enter();
     try {
-      Request request = start(rank, "mRecv", buf, count, type);
+      Request request = start(rank, OpenMpi.mRecv, buf, count, type);
       Completion call = new Completion(Completion.Form.RECEIVE_MATCHED, request);
       return (Status) Objects.requireNonNull(rank.await(call));
     } finally {
@@ -56,7 +56,8 @@ public final class Message {
   public Request imRecv(@Nullable Object buf, int count, Datatype type) {
     Rank rank = Session.enter();
     try {
-      return ReturningCall.await(rank, "imRecv", start(rank, "imRecv", buf, count, type));
+      return ReturningCall.await(
+          rank, OpenMpi.imRecv, start(rank, OpenMpi.imRecv, buf, count, type));
     } finally {
       rank.exit();
     }
@@ -73,7 +74,8 @@ public final class Message {
     Session.addUncollected(claimed == null ? 0 : 1);
   }
 
-  private Request start(Rank rank, String method, @Nullable Object buf, int count, Datatype type) {
+  private Request start(
+      Rank rank, MpiMethod method, @Nullable Object buf, int count, Datatype type) {
     if (comm == null) {
       throw Errors.raise(method, null, ErrorClass.REQUEST, "the message is null: probe first");
     }

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What remains of an MPI method while it waits, with what it needs to report an error. */
 abstract class MpiCall implements Call {
-  private String method = "";
+  private MpiMethod method = OpenMpi.send;
   private @Nullable Comm comm;
 
-  /** Names the call. Reused calls mostly keep their values, and skip the collector's barriers. */
+  /** A reused call mostly keeps its values, and not storing them again saves the write barriers. */
   @SuppressWarnings("ReferenceEquality")
-  final void begin(String method, @Nullable Comm comm) {
+  final void begin(MpiMethod method, @Nullable Comm comm) {
     if (this.method != method) {
       this.method = method;
     }
@@ -26,6 +26,10 @@ abstract class MpiCall implements Call {
 
   @Override
   public final String name() {
+    return method.name();
+  }
+
+  final MpiMethod method() {
     return method;
   }
 
@@ -47,13 +51,13 @@ abstract class MpiCall implements Call {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    out.writeString(method);
+    out.writeString(method.name());
     out.writeReference(comm, "communicator");
   }
 
   @Override
   public void loadRecord(RecordReader in) {
-    method = in.readString();
+    method = MpiMethod.read(in);
     comm = in.readNullable(Comm.class);
   }
 }

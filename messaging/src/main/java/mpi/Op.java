@@ -51,7 +51,8 @@ public final class Op implements Freeable {
   @Override
   public void free() {
     if (builtin != null) {
-      throw Errors.raise("free", null, ErrorClass.OP, "a predefined operator cannot be freed");
+      throw Errors.raise(
+          OpenMpi.free, null, ErrorClass.OP, "a predefined operator cannot be freed");
     }
     function = null;
     lastUse = null;

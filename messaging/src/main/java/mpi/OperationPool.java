@@ -8,36 +8,34 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sends and receives of finished requests, kept for the next ones. They hold no buffer and are
- * in no checkpoint. Callers hold the engine.
+ * in no checkpoint. Callers hold the engine lock.
  */
 final class OperationPool {
-  private static final int KEPT = 1 << 14;
-  private static final ArrayDeque<Send> SENDS = new ArrayDeque<>();
-  private static final ArrayDeque<Receive> RECEIVES = new ArrayDeque<>();
+  private static final int CAPACITY = 1 << 14;
+  private final ArrayDeque<Send> sends = new ArrayDeque<>();
+  private final ArrayDeque<Receive> receives = new ArrayDeque<>();
 
-  private OperationPool() {}
-
-  static Send send() {
-    Send spare = SENDS.pollLast();
+  Send send() {
+    Send spare = sends.pollLast();
     return spare == null ? new Send() : spare;
   }
 
-  static Receive receive() {
-    Receive spare = RECEIVES.pollLast();
+  Receive receive() {
+    Receive spare = receives.pollLast();
     return spare == null ? new Receive() : spare;
   }
 
   /** Takes an operation that no request refers to any more, if the engine is done with it too. */
-  static void keep(@Nullable Operation operation) {
+  void keep(@Nullable Operation operation) {
     if (operation == null || !operation.isComplete() || operation.failure() != null) {
       return;
     }
-    if (operation instanceof Send send && SENDS.size() < KEPT) {
+    if (operation instanceof Send send && sends.size() < CAPACITY) {
       send.region().clear();
-      SENDS.addLast(send);
-    } else if (operation instanceof Receive receive && RECEIVES.size() < KEPT) {
+      sends.addLast(send);
+    } else if (operation instanceof Receive receive && receives.size() < CAPACITY) {
       receive.region().clear();
-      RECEIVES.addLast(receive);
+      receives.addLast(receive);
     }
   }
 }

@@ -15,7 +15,7 @@ final class Packing {
 
   private Packing() {}
 
-  static int size(String method, Comm comm, int count, Datatype type) {
+  static int size(MpiMethod method, Comm comm, int count, Datatype type) {
     return Errors.guard(
         method,
         comm,
@@ -30,7 +30,7 @@ final class Packing {
   }
 
   static int pack(
-      String method,
+      MpiMethod method,
       Comm comm,
       @Nullable Object data,
       int offset,
@@ -42,13 +42,8 @@ final class Packing {
         method,
         comm,
         () -> {
-          BufferRegion from =
-              BufferArguments.source(
-                  new BufferRegion(),
-                  data,
-                  offset,
-                  count,
-                  BufferArguments.layout(method, data, type));
+          TypeMap map = BufferArguments.layout(method, data, type);
+          BufferRegion from = BufferArguments.source(new BufferRegion(), data, offset, count, map);
           if (from.type().holdsObjects()) {
             byte[] encoded = from.encodeObjects();
             ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + encoded.length);
@@ -67,7 +62,7 @@ final class Packing {
   }
 
   static int unpack(
-      String method,
+      MpiMethod method,
       Comm comm,
       Object packed,
       int position,
@@ -79,13 +74,8 @@ final class Packing {
         method,
         comm,
         () -> {
-          BufferRegion to =
-              BufferArguments.target(
-                  new BufferRegion(),
-                  data,
-                  offset,
-                  count,
-                  BufferArguments.layout(method, data, type));
+          TypeMap map = BufferArguments.layout(method, data, type);
+          BufferRegion to = BufferArguments.target(new BufferRegion(), data, offset, count, map);
           byte[] bytes =
               packed instanceof mpjbuf.Buffer growing ? growing.array(0) : (byte[]) packed;
           if (to.type().holdsObjects()) {

@@ -32,27 +32,27 @@ record Port(int owner, int number) {
   }
 
   static void close(String name) {
-    Session.freeKey(Errors.guard("closePort", null, () -> own(name)).number);
+    Session.freeKey(Errors.guard(OpenMpi.closePort, null, () -> own(name)).number);
   }
 
   static Intercomm accept(Intracomm comm, String name, int root) {
-    Communicator local = comm.communicator("accept");
+    Communicator local = comm.communicator(OpenMpi.accept);
     if (local.size() == MPI.COMM_WORLD.getSize()) {
       throw Errors.raise(
-          "accept",
+          OpenMpi.accept,
           comm,
           ErrorClass.PORT,
           "no rank is left to connect: Dogear's ports join groups within one job, not separate jobs");
     }
     if (local.rank() != root) {
-      return join("accept", comm, root);
+      return join(OpenMpi.accept, comm, root);
     }
-    Port port = Errors.guard("accept", comm, () -> own(name));
+    Port port = Errors.guard(OpenMpi.accept, comm, () -> own(name));
     Rank rank = Session.enter();
     try {
       Intercomm blank = new Intercomm();
       AcceptCall call = new AcceptCall();
-      call.begin("accept", comm, blank);
+      call.begin(OpenMpi.accept, comm, blank);
       call.listen(rank.engine(), port);
       rank.await(call);
       return blank;
@@ -62,11 +62,11 @@ record Port(int owner, int number) {
   }
 
   static Intercomm connect(Intracomm comm, String name, int root) {
-    if (comm.communicator("connect").rank() != root) {
-      return join("connect", comm, root);
+    if (comm.communicator(OpenMpi.connect).rank() != root) {
+      return join(OpenMpi.connect, comm, root);
     }
     return Creation.create(
-        "connect",
+        OpenMpi.connect,
         comm,
         new Intercomm(),
         (engine, local) -> {
@@ -85,12 +85,12 @@ record Port(int owner, int number) {
   }
 
   static Construction bridge(Engine engine, Communicator local, int root, int otherRoot) {
-    Communicator world = MPI.COMM_WORLD.communicator("connect");
+    Communicator world = MPI.COMM_WORLD.communicator(OpenMpi.connect);
     return Constructions.intercomm(engine, local, root, world, otherRoot, BRIDGE_TAG);
   }
 
   /** The part of a rank that is not the root, and so need not know the port. */
-  private static Intercomm join(String method, Intracomm comm, int root) {
+  private static Intercomm join(MpiMethod method, Intracomm comm, int root) {
     return Creation.create(
         method,
         comm,

@@ -15,7 +15,7 @@ final class Posting {
   private Posting() {}
 
   static Request send(
-      String method,
+      MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
       int offset,
@@ -33,17 +33,8 @@ final class Posting {
       }
       Request request = new Request(comm);
       try {
-        Send send =
-            newSend(
-                method,
-                on,
-                buffer,
-                offset,
-                count,
-                BufferArguments.layout(method, buffer, type),
-                destination,
-                tag,
-                mode);
+        TypeMap map = BufferArguments.layout(method, buffer, type);
+        Send send = newSend(method, on, buffer, offset, count, map, destination, tag, mode);
         request.launch(rank.engine(), send, mode == SendMode.BUFFERED);
       } catch (MpiErrorException | DatatypeException failure) {
         throw Errors.raise(method, comm, failure);
@@ -55,7 +46,7 @@ final class Posting {
   }
 
   static Request receive(
-      String method,
+      MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
       int offset,
@@ -68,16 +59,8 @@ final class Posting {
       Request request = new Request(comm);
       try {
         Communicator on = comm.communicator(method);
-        Receive receive =
-            newReceive(
-                method,
-                on,
-                buffer,
-                offset,
-                count,
-                BufferArguments.layout(method, buffer, type),
-                source,
-                tag);
+        TypeMap map = BufferArguments.layout(method, buffer, type);
+        Receive receive = newReceive(method, on, buffer, offset, count, map, source, tag);
         request.launch(rank.engine(), receive, false);
       } catch (MpiErrorException | DatatypeException failure) {
         throw Errors.raise(method, comm, failure);
@@ -90,7 +73,7 @@ final class Posting {
 
   /** A send that is ready to start, or null if it goes to PROC_NULL. */
   static @Nullable Send newSend(
-      String method,
+      MpiMethod method,
       Communicator on,
       @Nullable Object buffer,
       int offset,
@@ -102,7 +85,7 @@ final class Posting {
     if (destination == MPI.PROC_NULL) {
       return null;
     }
-    Send send = OperationPool.send();
+    Send send = Session.INSTANCE.operations.send();
     Envelopes.address(send, method, on, destination, tag, mode);
     BufferArguments.source(send.region(), buffer, offset, count, type);
     return send;
@@ -110,7 +93,7 @@ final class Posting {
 
   /** A receive that is ready to start, or null if it comes from PROC_NULL. */
   static @Nullable Receive newReceive(
-      String method,
+      MpiMethod method,
       Communicator on,
       @Nullable Object buffer,
       int offset,
@@ -121,7 +104,7 @@ final class Posting {
     if (source == MPI.PROC_NULL) {
       return null;
     }
-    Receive receive = OperationPool.receive();
+    Receive receive = Session.INSTANCE.operations.receive();
     Envelopes.address(receive, method, on, source, tag);
     BufferArguments.target(receive.region(), buffer, offset, count, type);
     return receive;

@@ -22,7 +22,7 @@ public final class Prequest extends Request {
   private static final List<SendMode> MODES =
       List.of(SendMode.STANDARD, SendMode.SYNCHRONOUS, SendMode.BUFFERED);
 
-  private String method = "";
+  private MpiMethod method = OpenMpi.send;
   private @Nullable Communicator on;
   private @Nullable Object buffer;
   private int offset;
@@ -41,7 +41,7 @@ public final class Prequest extends Request {
   }
 
   static Prequest of(
-      String method,
+      MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
       int offset,
@@ -74,25 +74,25 @@ public final class Prequest extends Request {
 
   /** Starts the operation, which must not be under way. */
   public void start() {
-    startEach("start", this);
+    startEach(OpenMpi.start, this);
   }
 
   /** The same, in mpiJava's dialect. */
   public void Start() {
-    startEach("Start", this);
+    startEach(MpiJava.Start, this);
   }
 
   /** Starts the requests, in order. */
   public static void startAll(Prequest[] requests) {
-    startEach("startAll", requests);
+    startEach(OpenMpi.startAll, requests);
   }
 
   /** The same, in mpiJava's dialect. */
   public static void Startall(Prequest[] requests) {
-    startEach("Startall", requests);
+    startEach(MpiJava.Startall, requests);
   }
 
-  private static void startEach(String method, @Nullable Prequest... requests) {
+  private static void startEach(MpiMethod method, @Nullable Prequest... requests) {
     Rank rank = Session.enter();
     try {
       for (Prequest request : requests) {
@@ -106,7 +106,7 @@ public final class Prequest extends Request {
     }
   }
 
-  private void restart(Engine engine, String method) {
+  private void restart(Engine engine, MpiMethod method) {
     if (on == null || isActive()) {
       throw Errors.raise(
           method,
@@ -144,7 +144,7 @@ public final class Prequest extends Request {
   @Override
   void saveRecord(RecordWriter out) {
     super.saveRecord(out);
-    out.writeString(method);
+    out.writeString(method.name());
     out.writeReference(on, "communicator");
     out.writeReference(buffer, "buffer");
     out.writeReference(type, "datatype");
@@ -158,7 +158,7 @@ public final class Prequest extends Request {
   @Override
   void loadRecord(RecordReader in) {
     super.loadRecord(in);
-    method = in.readString();
+    method = MpiMethod.read(in);
     on = in.readNullable(Communicator.class);
     buffer = in.readReference();
     type = in.read(TypeMap.class);

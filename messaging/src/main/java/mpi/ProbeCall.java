@@ -23,7 +23,7 @@ final class ProbeCall extends MpiCall {
   private @Nullable MpiErrorException failure;
 
   static @Nullable Status probe(
-      String method, Comm comm, int source, int tag, boolean blocks, @Nullable Message holder) {
+      MpiMethod method, Comm comm, int source, int tag, boolean blocks, @Nullable Message holder) {
     ProbeCall call = new ProbeCall();
     call.begin(method, comm);
     Communicator on = comm.communicator(method);
@@ -62,7 +62,7 @@ final class ProbeCall extends MpiCall {
   }
 
   private int[] senders() {
-    return Envelopes.senders(comm().communicator(name()), source);
+    return Envelopes.senders(comm().communicator(method()), source);
   }
 
   @Override

@@ -183,12 +183,12 @@ public class Request implements Freeable {
 
   /** Asks to withdraw a send or receive. The status of a later wait says whether it was. */
   public final void cancel() {
-    withdraw("cancel");
+    withdraw(OpenMpi.cancel);
   }
 
   /** The same, in mpiJava's dialect. */
   public final void Cancel() {
-    withdraw("Cancel");
+    withdraw(MpiJava.Cancel);
   }
 
   /** Whether this is inactive and cannot be started again. */
@@ -229,7 +229,7 @@ public class Request implements Freeable {
     count(1);
   }
 
-  private void withdraw(String method) {
+  private void withdraw(MpiMethod method) {
     Rank rank = Session.enter();
     try {
       switch (operation) {
@@ -277,7 +277,7 @@ public class Request implements Freeable {
   }
 
   /** The status of a request that is not pending. */
-  final Status status(String method) {
+  final Status status(MpiMethod method) {
     if (operation != null) {
       return Status.after(operation, method);
     }
@@ -287,7 +287,7 @@ public class Request implements Freeable {
   /** Makes a request that is not pending inactive, and returns its failure, if any. */
   final @Nullable MpiErrorException complete() {
     MpiErrorException failure = operation == null ? null : operation.failure();
-    OperationPool.keep(operation);
+    Session.INSTANCE.operations.keep(operation);
     release();
     return failure;
   }

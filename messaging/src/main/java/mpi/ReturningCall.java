@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class ReturningCall extends MpiCall {
   private @Nullable Object result;
 
-  static <T> T await(Rank rank, String method, T result) {
+  static <T> T await(Rank rank, MpiMethod method, T result) {
     if (!rank.isArmed()) {
       rank.countCall();
       return result;

@@ -6,6 +6,7 @@ import io.dogear.base.record.Stateful;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.plain.PlainRank;
@@ -27,6 +28,17 @@ final class Session implements Stateful {
 
   private static final int FIRST_PROGRAM_KEY = 16;
 
+  /** Never runs. The collectives of all calls are its siblings, and share its cached schedules. */
+  final Collective schedules = new Collective();
+
+  /** Reused by the main thread's blocking collectives, so that they keep their scratch memory. */
+  final CollectiveCall collectiveCall = new CollectiveCall(schedules);
+
+  /** Reused by blocking sends and receives, so that they allocate nothing. */
+  final BlockingCall blockingCall = new BlockingCall();
+
+  final OperationPool operations = new OperationPool();
+
   private boolean running;
   private boolean finalized;
   private boolean erred;
@@ -40,7 +52,7 @@ final class Session implements Stateful {
   private Session() {}
 
   /** Starts MPI, and gives back what the calling method is to return. */
-  static <T> T start(String method, int threadLevel, T result) {
+  static <T> T start(MpiMethod method, int threadLevel, T result) {
     Rank rank = CurrentRank.installed() != null ? CurrentRank.installed() : PlainRank.join();
     if (rank == null) {
       throw new MPIException("This is an MPI program: start it with `dogear run -n RANKS ...`.");
@@ -190,7 +202,7 @@ final class Session implements Stateful {
 
   static synchronized void freeKey(int key) {
     if (!INSTANCE.keys.remove(key)) {
-      throw Attributes.badKey("freeKeyval", null, key);
+      throw Attributes.badKey(OpenMpi.freeKeyval, null, key);
     }
   }
 

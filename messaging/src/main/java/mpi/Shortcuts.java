@@ -41,7 +41,7 @@ final class Shortcuts {
   /** The status of a receive that this has made and counted as a call, or else null. */
   static @Nullable Status receive(
       Rank rank,
-      String method,
+      MpiMethod method,
       Communicator on,
       @Nullable Object buffer,
       int offset,

@@ -46,14 +46,14 @@ public class Status implements Freeable {
     return status;
   }
 
-  static Status of(Receive receive, String method) {
+  static Status of(Receive receive, MpiMethod method) {
     TypeMap type = receive.region().type();
     return of(receive.source(), receive.tag(), receive.receivedBytes(), type, method);
   }
 
-  static Status of(int source, int tag, long bytes, TypeMap type, String method) {
+  static Status of(int source, int tag, long bytes, TypeMap type, MpiMethod method) {
     Status status = of(source, tag, bytes);
-    if (Dialect.ofMethod(method) == Dialect.MPI_JAVA) {
+    if (method.dialect() == Dialect.MPI_JAVA) {
       status.count = status.items(type);
       status.numEls = narrow(type.elementsIn(status.bytes));
     }
@@ -70,7 +70,7 @@ public class Status implements Freeable {
   }
 
   /** The status of a completed operation of any kind. */
-  static Status after(Operation operation, String method) {
+  static Status after(Operation operation, MpiMethod method) {
     Status status =
         operation instanceof Receive receive && !receive.isCancelled()
             ? of(receive, method)
@@ -103,29 +103,29 @@ public class Status implements Freeable {
 
   /** How many items of a type the message holds, or {@link MPI#UNDEFINED} if it ends inside one. */
   public int getCount(Datatype type) {
-    return items(Datatype.mapOf("getCount", type));
+    return items(Datatype.mapOf(OpenMpi.getCount, type));
   }
 
   /** The same, in mpiJava's dialect. */
   public int Get_count(Datatype type) {
-    return items(Datatype.mapOf("Get_count", type));
+    return items(Datatype.mapOf(MpiJava.Get_count, type));
   }
 
   /**
    * How many primitive values the message holds, or {@link MPI#UNDEFINED} if it ends inside one.
    */
   public int getElements(Datatype type) {
-    return narrow(Datatype.mapOf("getElements", type).elementsIn(bytes));
+    return narrow(Datatype.mapOf(OpenMpi.getElements, type).elementsIn(bytes));
   }
 
   /** The same, in mpiJava's dialect. */
   public int Get_elements(Datatype type) {
-    return narrow(Datatype.mapOf("Get_elements", type).elementsIn(bytes));
+    return narrow(Datatype.mapOf(MpiJava.Get_elements, type).elementsIn(bytes));
   }
 
   /** The same, for numbers that may not fit an int. */
   public Count getElementsX(Datatype type) {
-    long elements = Datatype.mapOf("getElementsX", type).elementsIn(bytes);
+    long elements = Datatype.mapOf(OpenMpi.getElementsX, type).elementsIn(bytes);
     return new Count(elements < 0 ? MPI.UNDEFINED : elements);
   }
 
@@ -136,10 +136,11 @@ public class Status implements Freeable {
 
   /** The same, for numbers that may not fit an int. */
   public void setElementsX(Datatype type, Count elements) {
-    TypeMap map = Datatype.mapOf("setElements", type);
+    TypeMap map = Datatype.mapOf(OpenMpi.setElements, type);
     long wanted = elements.getCount();
     if (wanted < 0) {
-      throw Errors.raise("setElements", null, ErrorClass.COUNT, "the count is negative: " + wanted);
+      throw Errors.raise(
+          OpenMpi.setElements, null, ErrorClass.COUNT, "the count is negative: " + wanted);
     }
     long perItem = map.elementsIn(map.size());
     bytes = perItem == 0 ? 0 : wanted / perItem * map.size() + wanted % perItem;

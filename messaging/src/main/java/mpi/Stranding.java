@@ -36,7 +36,7 @@ final class Stranding {
   /** A handle that has been freed no longer knows its ranks, so any rank might be the sender. */
   private static int[] senders(Comm comm, Receive receive) {
     return comm.isNull()
-        ? Envelopes.senders(MPI.COMM_WORLD.communicator("wait"), Engine.ANY_SOURCE)
-        : Envelopes.senders(comm.communicator("wait"), receive.source());
+        ? Envelopes.senders(MPI.COMM_WORLD.communicator(OpenMpi.waitFor), Engine.ANY_SOURCE)
+        : Envelopes.senders(comm.communicator(OpenMpi.waitFor), receive.source());
   }
 }

@@ -15,7 +15,7 @@ import java.util.function.BiFunction;
 final class Topologies {
   private Topologies() {}
 
-  static int kind(String method, Comm comm) {
+  static int kind(MpiMethod method, Comm comm) {
     return switch (comm.communicator(method).topology()) {
       case null -> MPI.UNDEFINED;
       case CartesianTopology _ -> MPI.CART;
@@ -37,7 +37,7 @@ final class Topologies {
     return (engine, parent) -> Constructions.graph(engine, parent, new GraphTopology(index, edges));
   }
 
-  static CartParms gridShape(String method, Comm comm) {
+  static CartParms gridShape(MpiMethod method, Comm comm) {
     return ask(
         method,
         comm,
@@ -51,15 +51,15 @@ final class Topologies {
         });
   }
 
-  static int rankAt(String method, Comm comm, int[] coords) {
+  static int rankAt(MpiMethod method, Comm comm, int[] coords) {
     return ask(method, comm, CartesianTopology.class, (grid, _) -> grid.rank(coords));
   }
 
-  static int[] coordinates(String method, Comm comm, int rank) {
+  static int[] coordinates(MpiMethod method, Comm comm, int rank) {
     return ask(method, comm, CartesianTopology.class, (grid, _) -> grid.coordinates(rank));
   }
 
-  static ShiftParms shift(String method, Comm comm, int dimension, int steps) {
+  static ShiftParms shift(MpiMethod method, Comm comm, int dimension, int steps) {
     return ask(
         method,
         comm,
@@ -69,12 +69,12 @@ final class Topologies {
                 grid.shift(rank, dimension, -steps), grid.shift(rank, dimension, steps)));
   }
 
-  static int mapGrid(String method, Comm comm, int[] dims, boolean[] periods) {
+  static int mapGrid(MpiMethod method, Comm comm, int[] dims, boolean[] periods) {
     return Errors.guard(
         method, comm, () -> new CartesianTopology(dims, periods).map(comm.communicator(method)));
   }
 
-  static void fillDimensions(String method, int nodes, int[] dims) {
+  static void fillDimensions(MpiMethod method, int nodes, int[] dims) {
     try {
       Dimensions.fill(nodes, dims);
     } catch (MpiErrorException failure) {
@@ -82,7 +82,7 @@ final class Topologies {
     }
   }
 
-  static GraphParms graphShape(String method, Comm comm) {
+  static GraphParms graphShape(MpiMethod method, Comm comm) {
     return ask(
         method,
         comm,
@@ -95,22 +95,22 @@ final class Topologies {
         });
   }
 
-  static int[] neighbours(String method, Comm comm, int rank) {
+  static int[] neighbours(MpiMethod method, Comm comm, int rank) {
     return ask(method, comm, GraphTopology.class, (graph, _) -> graph.destinations(rank));
   }
 
-  static DistGraphNeighbors edges(String method, Comm comm) {
+  static DistGraphNeighbors edges(MpiMethod method, Comm comm) {
     return ask(method, comm, DistGraphTopology.class, DistGraphNeighbors::new);
   }
 
-  static int mapGraph(String method, Comm comm, int[] index, int[] edges) {
+  static int mapGraph(MpiMethod method, Comm comm, int[] index, int[] edges) {
     return Errors.guard(
         method, comm, () -> new GraphTopology(index, edges).map(comm.communicator(method)));
   }
 
   /** Puts a question to the topology and this rank's number. */
   private static <T extends Topology, R> R ask(
-      String method, Comm comm, Class<T> kind, BiFunction<T, Integer, R> question) {
+      MpiMethod method, Comm comm, Class<T> kind, BiFunction<T, Integer, R> question) {
     Communicator on = comm.communicator(method);
     Topology topology = on.topology();
     if (topology == null || !kind.isInstance(topology)) {

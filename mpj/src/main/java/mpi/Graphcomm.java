@@ -6,21 +6,21 @@ public final class Graphcomm extends Intracomm {
 
   @Override
   public Graphcomm clone() {
-    return duplicate("clone", new Graphcomm(), null);
+    return duplicate(OpenMpi.clone, new Graphcomm(), null);
   }
 
   /** The whole graph. */
   public GraphParms Get() {
-    return Topologies.graphShape("Get", this);
+    return Topologies.graphShape(MpiJava.Get, this);
   }
 
   /** A rank's neighbours. */
   public int[] Neighbours(int rank) {
-    return Topologies.neighbours("Neighbours", this, rank);
+    return Topologies.neighbours(MpiJava.Neighbours, this, rank);
   }
 
   /** This rank's number in such a graph, or {@link MPI#UNDEFINED}. */
   public int Map(int[] index, int[] edges) {
-    return Topologies.mapGraph("Map", this, index, edges);
+    return Topologies.mapGraph(MpiJava.Map, this, index, edges);
   }
 }

@@ -5,10 +5,5 @@ public enum Dialect {
   /** Open MPI's bindings: {@code comm.send(buffer, count, type, destination, tag)}. */
   OPEN_MPI,
   /** mpiJava 1.2, as in MPJ Express: {@code comm.Send(buffer, offset, count, type, ...)}. */
-  MPI_JAVA;
-
-  /** The dialect of a method that only one of them has: mpiJava's names are capitalised. */
-  public static Dialect ofMethod(String name) {
-    return name.charAt(0) <= 'Z' ? MPI_JAVA : OPEN_MPI;
-  }
+  MPI_JAVA
 }

@@ -41,18 +41,18 @@ public final class MpiUsageScan {
    * @param classFiles gives the program's class file of an internal name, or null
    */
   public static MpiUsageScan of(String mainClass, Function<String, byte @Nullable []> classFiles) {
-    MpiUsageScan survey = new MpiUsageScan(mainClass.replace('.', '/'));
-    survey.follow(survey.mainClass);
+    MpiUsageScan scan = new MpiUsageScan(mainClass.replace('.', '/'));
+    scan.follow(scan.mainClass);
     int read = 0;
-    while (read < MAX_CLASSES && !survey.unread.isEmpty()) {
-      String name = survey.unread.remove();
+    while (read < MAX_CLASSES && !scan.unread.isEmpty()) {
+      String name = scan.unread.remove();
       byte[] classFile = classFiles.apply(name);
       if (classFile != null) {
-        survey.read(name, classFile);
+        scan.read(name, classFile);
         read++;
       }
     }
-    return survey;
+    return scan;
   }
 
   /** The dialect of most of the MPI methods that the program calls. */
@@ -105,8 +105,9 @@ public final class MpiUsageScan {
       return;
     }
     if (!IN_BOTH_DIALECTS.contains(method)) {
-      boolean mpiJava = Dialect.ofMethod(method) == Dialect.MPI_JAVA;
-      mpiJavaLead += mpiJava && !method.equals("InitThread") ? 1 : -1;
+      // A class file has only names, some of methods that Dogear lacks, so their style must tell.
+      boolean capitalised = Character.isUpperCase(method.charAt(0));
+      mpiJavaLead += capitalised && !method.equals("InitThread") ? 1 : -1;
     }
     String feature = MissingCall.feature(owner, method);
     if (feature != null) {
