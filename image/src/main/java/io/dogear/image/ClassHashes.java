@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
-import io.dogear.base.jdk.JdkInternals;
-import io.dogear.image.jdk.hotspot.FieldOffsets;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.hotspot.JvmClasses;
+import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * in its own objects and tables.
  *
  * <p>A hash can only be given to an object that has none, and a JVM hashes many classes as it links
- * its first lambdas. So the JDK's are {@linkplain #adopt adopted} before a rank does anything else.
+ * its first lambdas. So the hashes of the JDK's classes are {@linkplain #adopt adopted} before a
+ * rank does anything else.
  */
 public final class ClassHashes {
   /** The part with the hashes of the JDK's classes and constants. */
@@ -62,7 +63,7 @@ public final class ClassHashes {
       Class<?> type = find(in.getString(), source);
       String constant = in.getString();
       int hash = in.getInt() & Integer.MAX_VALUE;
-      // What an update of the JDK has removed is refused by the heap, if that needs it.
+      // An update of the JDK may have removed the class. The heap reader refuses if it needs it.
       if (type != null && constant.isEmpty()) {
         IdentityHashes.offer(type, hash);
         types.add(type);
@@ -81,7 +82,10 @@ public final class ClassHashes {
     }
   }
 
-  /** Finds the JDK's classes that the program's name, as a key may use one without holding it. */
+  /**
+   * Finds the JDK's classes that the program's class files name. A key's hash code may use such a
+   * class although the key has no reference to it.
+   */
   synchronized void search() {
     Pattern jdkName = Pattern.compile("javax?/[\\w/$]+");
     for (LoadedClass loaded : loader.classes()) {
@@ -107,10 +111,9 @@ public final class ClassHashes {
     // Classes come first: initialising an enum may hash some.
     jdkClasses.values().forEach(type -> put(type, "", type, jdk));
     for (Class<?> type : jdkClasses.values()) {
-      if (type.isEnum() && JdkInternals.isInitialised(type)) {
+      if (type.isEnum() && JvmClasses.isInitialised(type)) {
         for (Field field : type.getDeclaredFields()) {
-          if (field.isEnumConstant()
-              && FieldOffsets.staticReference(field) instanceof Enum<?> value) {
+          if (field.isEnumConstant() && RawFields.staticReference(field) instanceof Enum<?> value) {
             put(type, field.getName(), value, jdk);
           }
         }
@@ -149,7 +152,7 @@ public final class ClassHashes {
   private static @Nullable Object constant(Class<?> type, String name) {
     for (Field field : type.getDeclaredFields()) {
       if (field.isEnumConstant() && field.getName().equals(name)) {
-        return FieldOffsets.staticReference(field);
+        return RawFields.staticReference(field);
       }
     }
     return null;

@@ -1,6 +1,5 @@
 package io.dogear.image;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.ATHROW;
@@ -9,8 +8,8 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.base.jdk.InitialisationState;
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.hotspot.JvmClasses;
+import io.dogear.image.jdk.type.StackTraces;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.PendingCall;
@@ -48,7 +47,7 @@ final class FailedClasses {
     Encoder out = new Encoder();
     for (LoadedClass loaded : loader.classes()) {
       Class<?> type = loaded.type();
-      if (JdkInternals.isInitialised(type) || !InitialisationState.hasFailed(type)) {
+      if (!JvmClasses.hasFailed(type)) {
         continue;
       }
       if (calls.stream().anyMatch(call -> call.site().className().equals(type.getName()))) {
@@ -71,7 +70,7 @@ final class FailedClasses {
     }
   }
 
-  /** Readies a loader that has loaded none of the program. */
+  /** Gives each failed class its throwing initialiser. None of the program may have loaded yet. */
   static FailedClasses read(ProgramLoader loader, PartSource parts) {
     FailedClasses failed = new FailedClasses(loader);
     if (parts.has(PART)) {
@@ -105,7 +104,7 @@ final class FailedClasses {
     return writer.toByteArray();
   }
 
-  /** Makes each class fail, and gives the error that the JVM keeps its old text. */
+  /** Makes each class fail, and restores the message and trace of the error that the JVM keeps. */
   void failAgain() {
     for (Failure failure : failures) {
       Class<?> type;
@@ -118,7 +117,7 @@ final class FailedClasses {
       var _ = firstError(type);
       Throwable cause = firstError(type);
       if (cause != null) {
-        JdkInternals.set(cause, "detailMessage", failure.message());
+        StackTraces.setMessage(cause, failure.message());
         cause.setStackTrace(failure.trace().toArray(new StackTraceElement[0]));
       }
     }
@@ -127,7 +126,7 @@ final class FailedClasses {
   /** Uses a class that fails. From the second use on, the cause is the error that the JVM keeps. */
   private static @Nullable Throwable firstError(Class<?> type) {
     try {
-      UNSAFE.ensureClassInitialized(type);
+      JvmClasses.initialise(type);
       return null;
     } catch (LinkageError e) {
       return e.getCause();

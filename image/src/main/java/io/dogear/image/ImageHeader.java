@@ -34,15 +34,14 @@ record ImageHeader(
     long slots) {
   private static final String PART = "image";
   private static final int VERSION = 1;
-  private static final int MAX_NAMED = 5;
-  private static final String WAY_OUT = ", or start again with --fresh";
+
+  private static final String ADVICE = ", or start again with --fresh";
 
   void write(PartSink parts) {
     Encoder out = new Encoder().putInt(VERSION).putInt(release).putString(mainClass);
     out.putInt(fingerprints.size());
     fingerprints.forEach((name, fingerprint) -> out.putString(name).putLong(fingerprint));
-    out.putInt(initialised.size());
-    initialised.forEach(out::putString);
+    out.putList(initialised, out::putString);
     Map<PendingCall, Integer> distinct = new LinkedHashMap<>();
     for (PendingCall call : calls) {
       distinct.putIfAbsent(call, distinct.size());
@@ -53,19 +52,16 @@ record ImageHeader(
       out.putString(site.className()).putString(site.method()).putString(site.descriptor());
       out.putInt(site.call()).putInt(call.reflections());
     }
-    out.putInt(calls.size());
-    for (PendingCall call : calls) {
-      out.putInt(distinct.getOrDefault(call, -1));
-    }
+    out.putList(calls, call -> out.putInt(distinct.getOrDefault(call, -1)));
     SmallParts.write(parts, PART, out.putLong(slots).toBytes());
   }
 
   static ImageHeader read(PartSource parts) {
-    Decoder in = new Decoder(SmallParts.read(parts, PART), "the outline of an image");
+    Decoder in = new Decoder(SmallParts.read(parts, PART), "the header of an image");
     int version = in.getInt();
     if (version > VERSION) {
       throw new RestartRefusedException(
-          "the checkpoint was written by a later Dogear: use that" + WAY_OUT);
+          "the checkpoint was written by a later Dogear: use that" + ADVICE);
     }
     in.require(version == VERSION, "it has no known version");
     int release = in.getInt();
@@ -74,15 +70,12 @@ record ImageHeader(
     for (int left = in.getCount(Long.BYTES); left > 0; left--) {
       fingerprints.put(in.getString(), in.getLong());
     }
-    List<String> initialised = new ArrayList<>();
-    for (int left = in.getCount(Integer.BYTES); left > 0; left--) {
-      initialised.add(in.getString());
-    }
+    List<String> initialised = in.getList(in::getString);
     List<PendingCall> calls = readCalls(in);
-    ImageHeader outline =
+    ImageHeader header =
         new ImageHeader(release, mainClass, fingerprints, initialised, calls, in.getSize());
     in.end();
-    return outline;
+    return header;
   }
 
   private static List<PendingCall> readCalls(Decoder in) {
@@ -108,11 +101,11 @@ record ImageHeader(
     if (release != running) {
       throw new RestartRefusedException(
           "the checkpoint was taken on JDK %d, and this is JDK %d: use JDK %d%s"
-              .formatted(release, running, release, WAY_OUT));
+              .formatted(release, running, release, ADVICE));
     } else if (!mainClass.equals(program.mainClassName())) {
       throw new RestartRefusedException(
           "the checkpoint is of %s, not of %s: run that%s"
-              .formatted(mainClass, program.mainClassName(), WAY_OUT));
+              .formatted(mainClass, program.mainClassName(), ADVICE));
     }
     List<String> differences = new ArrayList<>();
     for (Map.Entry<String, Long> saved : fingerprints.entrySet()) {
@@ -122,15 +115,12 @@ record ImageHeader(
       }
     }
     if (!differences.isEmpty()) {
-      int named = Math.min(differences.size(), MAX_NAMED);
+
       throw new RestartRefusedException(
           "the classes are not those of the checkpoint: "
-              + String.join(", ", differences.subList(0, named))
-              + (named < differences.size()
-                  ? " (and " + (differences.size() - named) + " more)"
-                  : "")
+              + SavedBuild.summary(differences)
               + ". Put the old ones back"
-              + WAY_OUT);
+              + ADVICE);
     }
   }
 }

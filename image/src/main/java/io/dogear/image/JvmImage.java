@@ -3,6 +3,7 @@ package io.dogear.image;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.Stateful;
+import io.dogear.image.adapter.Adapter;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapReader;
 import io.dogear.image.heap.HeapWriter;
@@ -37,16 +38,21 @@ import org.jspecify.annotations.Nullable;
 public final class JvmImage {
   private final Program program;
   private final JvmEnvironment environment;
-  private final UsedClasses census;
+  private final UsedClasses usedClasses;
   private final ClassHashes hashes;
   private final SavedBuild build;
-  private final Set<CallLocation> rehearsed = new HashSet<>();
+  private final Set<CallLocation> verified = new HashSet<>();
   private final Object writing = new Object();
-  private final @Nullable StackResumer resumption;
+
   private volatile List<PendingCall> lastSaved = List.of();
   private @Nullable StackReader stackReader;
-  private @Nullable SavedStack capturing;
+  private @Nullable Capturing capturing;
+  private volatile @Nullable Restored restored;
   private volatile boolean prepared;
+
+  private record Capturing(SavedStack stack, JvmEnvironment.Capture environment) {}
+
+  private record Restored(StackResumer resumer, JvmEnvironment.Restore environment) {}
 
   /**
    * For a program that starts afresh. Make the image before the program starts, on its thread.
@@ -55,23 +61,22 @@ public final class JvmImage {
    *     image of a job is enough for that.
    */
   public JvmImage(Program program, JvmEnvironment environment, boolean describesBuild) {
-    this(program, environment, describesBuild, Map.of(), null);
+    this(program, environment, describesBuild, Map.of());
   }
 
   private JvmImage(
       Program program,
       JvmEnvironment environment,
       boolean describesBuild,
-      Map<String, Long> fingerprints,
-      @Nullable StackResumer resumption) {
+      Map<String, Long> fingerprints) {
     this.program = program;
     this.environment = environment;
-    this.census = new UsedClasses(program.loader(), fingerprints);
+    this.usedClasses = new UsedClasses(program.loader(), fingerprints);
     this.hashes = new ClassHashes(program.loader());
     this.build = new SavedBuild(program, describesBuild);
-    this.resumption = resumption;
+
     program.loader().observe(environment::classLoading);
-    program.moveIn();
+    program.install();
   }
 
   /**
@@ -82,11 +87,13 @@ public final class JvmImage {
    */
   public static void check(Program program, List<PartSource> ranks) {
     WrittenResources written = program.loader().resources().written();
-    Set<String> byCut = SavedBuild.written(ranks);
+    Set<String> writtenBeforeCheckpoint = SavedBuild.written(ranks);
     for (PartSource parts : ranks) {
       ImageHeader.read(parts).requireSame(program);
       SavedBuild.requireSame(
-          program, parts, name -> written.contains(name) || WrittenResources.covers(byCut, name));
+          program,
+          parts,
+          name -> written.contains(name) || WrittenResources.covers(writtenBeforeCheckpoint, name));
     }
   }
 
@@ -98,14 +105,15 @@ public final class JvmImage {
    */
   public static void checkRolledBack(Program program, List<PartSource> ranks) throws IOException {
     WrittenResources written = program.loader().resources().written();
-    Set<String> byCut = SavedBuild.written(ranks);
+    Set<String> writtenBeforeCheckpoint = SavedBuild.written(ranks);
     written.refresh();
-    for (String name : byCut) {
+    for (String name : writtenBeforeCheckpoint) {
       written.add(name);
     }
     if (!written.isEmpty()) {
       for (PartSource parts : ranks) {
-        SavedBuild.requireSame(program, parts, name -> WrittenResources.covers(byCut, name));
+        SavedBuild.requireSame(
+            program, parts, name -> WrittenResources.covers(writtenBeforeCheckpoint, name));
       }
     }
   }
@@ -129,20 +137,25 @@ public final class JvmImage {
       boolean describesBuild,
       List<Stateful> callerRoots,
       PartSource parts) {
-    ImageHeader outline = ImageHeader.read(parts);
-    outline.requireSame(program);
-    StackSize.require(outline);
-    StackResumer resumption = new StackResumer(program, outline.calls(), outline.initialised());
-    JvmImage image =
-        new JvmImage(program, environment, describesBuild, outline.fingerprints(), resumption);
-    environment.beforeRestore(parts, program);
+    ImageHeader header = ImageHeader.read(parts);
+    header.requireSame(program);
+    StackSize.require(header);
+    StackResumer resumer = new StackResumer(program, header.calls(), header.initialised());
+    JvmImage image = new JvmImage(program, environment, describesBuild, header.fingerprints());
+    JvmEnvironment.Restore restore = environment.beginRestore(parts, program);
+    image.restored = new Restored(resumer, restore);
     image.build.restore(parts);
     LambdaSite.resume();
     FailedClasses failed = FailedClasses.read(program.loader(), parts);
     image.hashes.restore(parts);
     failed.failAgain();
-    List<Stateful> roots = image.roots(callerRoots, resumption.stack(), outline.initialised());
-    HeapReader.read(roots, environment.adapters(), program.loader(), parts);
+    List<Stateful> roots =
+        joined(
+            List.of(resumer.stack(), image.usedClasses.staticsOf(header.initialised())),
+            callerRoots);
+    restore.read(
+        (more, adapters) ->
+            HeapReader.read(joined(roots, more), adapters, program.loader(), parts));
     return image;
   }
 
@@ -151,11 +164,12 @@ public final class JvmImage {
    * throws passes through.
    */
   public void resume(Supplier<@Nullable Object> restOfCall) throws Throwable {
-    if (resumption == null) {
+    Restored loaded = restored;
+    if (loaded == null) {
       throw new IllegalStateException("this image was not restored");
     }
-    environment.afterRestore();
-    resumption.run(restOfCall);
+    loaded.environment().end();
+    loaded.resumer().run(restOfCall);
   }
 
   /** Does the slow parts of a first capture. Call it off the program's thread, at any time. */
@@ -168,7 +182,7 @@ public final class JvmImage {
           WarmUp.run(program, environment);
         }
       }
-      census.warmUp();
+      usedClasses.warmUp();
       hashes.search();
       build.prepare();
     } catch (CheckpointDeclinedException | UncheckedIOException _) {
@@ -179,47 +193,59 @@ public final class JvmImage {
   /** Reads the calling thread's stack and runs the program's hooks. Either step may decline. */
   public void beginCapture(long checkpoint) {
     SavedStack stack = stackReader().read();
-    environment.beforeCut(checkpoint);
-    capturing = stack;
+    capturing = new Capturing(stack, environment.beginCapture(checkpoint));
   }
 
   /** Writes the image, with these records of the caller's among the heap's roots. */
   public void write(List<Stateful> callerRoots, PartSink parts) {
-    SavedStack stack = Objects.requireNonNull(capturing);
+    Capturing capture = Objects.requireNonNull(capturing);
     synchronized (writing) {
-      List<String> initialised = census.initialised();
-      List<Stateful> roots = roots(callerRoots, stack, initialised);
-      hashes.write(HeapWriter.write(roots, environment.adapters(), program.loader(), parts), parts);
-      new ImageHeader(
-              Runtime.version().feature(),
-              program.mainClassName(),
-              census.fingerprints(),
-              initialised,
-              stack.calls(),
-              stack.slots())
-          .write(parts);
-      FailedClasses.write(program.loader(), stack.calls(), parts);
-      build.write(parts);
-      lastSaved = stack.calls();
-      environment.save(parts);
+      capture
+          .environment()
+          .write(
+              (roots, adapters) ->
+                  write(capture.stack(), joined(callerRoots, roots), adapters, parts),
+              parts);
     }
   }
 
-  /** Lets the program go on, whether or not the image was written. */
+  private void write(
+      SavedStack stack, List<Stateful> otherRoots, List<Adapter> adapters, PartSink parts) {
+    List<String> initialised = usedClasses.initialised();
+    List<Stateful> roots = joined(List.of(stack, usedClasses.staticsOf(initialised)), otherRoots);
+    hashes.write(HeapWriter.write(roots, adapters, program.loader(), parts), parts);
+    new ImageHeader(
+            Runtime.version().feature(),
+            program.mainClassName(),
+            usedClasses.fingerprints(),
+            initialised,
+            stack.calls(),
+            stack.slots())
+        .write(parts);
+    FailedClasses.write(program.loader(), stack.calls(), parts);
+    build.write(parts);
+    lastSaved = stack.calls();
+  }
+
+  /**
+   * Lets the program go on after a {@link #beginCapture} that returned, whether or not it was
+   * saved.
+   */
   public void endCapture() {
+    Capturing capture = Objects.requireNonNull(capturing);
     capturing = null;
-    environment.afterCut();
+    capture.environment().end();
   }
 
   /**
    * Declines unless the JVM accepts the code that would resume the last image. Any thread may call.
    */
   public void verifyResumable() {
-    synchronized (rehearsed) {
+    synchronized (verified) {
       List<CallLocation> sites = lastSaved.stream().map(PendingCall::site).distinct().toList();
-      if (!rehearsed.containsAll(sites)) {
-        StackResumer.rehearse(program.loader(), sites);
-        rehearsed.addAll(sites);
+      if (!verified.containsAll(sites)) {
+        StackResumer.verify(program.loader(), sites);
+        verified.addAll(sites);
       }
     }
   }
@@ -227,16 +253,15 @@ public final class JvmImage {
   /** Made on first use, to keep it out of the start of a job. */
   private synchronized StackReader stackReader() {
     if (stackReader == null) {
-      stackReader = new StackReader(program.loader(), resumption);
+      Restored loaded = restored;
+      stackReader = new StackReader(program.loader(), loaded == null ? null : loaded.resumer());
     }
     return stackReader;
   }
 
-  private List<Stateful> roots(
-      List<Stateful> callerRoots, SavedStack stack, List<String> initialised) {
-    List<Stateful> roots = new ArrayList<>(List.of(stack, census.staticsOf(initialised)));
-    roots.addAll(callerRoots);
-    roots.addAll(environment.roots());
-    return roots;
+  private static List<Stateful> joined(List<Stateful> first, List<Stateful> second) {
+    List<Stateful> all = new ArrayList<>(first);
+    all.addAll(second);
+    return all;
   }
 }

@@ -13,7 +13,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,7 +38,7 @@ final class SavedBuild {
   private final boolean keepsIndex;
   private byte @Nullable [] index;
 
-  /** All ranks run one build, so only one of them keeps its index. */
+  /** All ranks run one build, so only one rank stores the index of its files. */
   SavedBuild(Program program, boolean keepsIndex) {
     this.program = program;
     this.keepsIndex = keepsIndex;
@@ -68,7 +68,7 @@ final class SavedBuild {
     program.loader().resources().inherit(lookups(parts));
   }
 
-  /** The names on the class path that the ranks had changed by their cuts. */
+  /** The names on the class path that the ranks had changed by the checkpoint. */
   static Set<String> written(List<PartSource> ranks) {
     Set<String> names = new LinkedHashSet<>();
     ranks.forEach(parts -> names.addAll(ClassPathResources.writtenIn(lookups(parts))));
@@ -107,14 +107,19 @@ final class SavedBuild {
           }
         });
     if (!differences.isEmpty()) {
-      List<String> named = new ArrayList<>(differences);
-      int more = named.size() - MAX_NAMED;
+
       throw new RestartRefusedException(
           "the class path is not that of the checkpoint: "
-              + String.join(", ", named.subList(0, Math.min(named.size(), MAX_NAMED)))
-              + (more > 0 ? " (and " + more + " more)" : "")
+              + summary(differences)
               + ". Put the old files back, or start again with --fresh");
     }
+  }
+
+  /** The first few differences, and how many more there are. */
+  static String summary(Collection<String> differences) {
+    int more = differences.size() - MAX_NAMED;
+    return String.join(", ", differences.stream().limit(MAX_NAMED).toList())
+        + (more > 0 ? " (and " + more + " more)" : "");
   }
 
   private static boolean mayRead(Program program, String name) {

@@ -1,8 +1,6 @@
 package io.dogear.image;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
-import io.dogear.base.jdk.JdkInternals;
-import java.lang.management.ManagementFactory;
+import io.dogear.image.jdk.threads.ThreadFields;
 
 /**
  * The stack that a thread needs to resume an image. Frames that were compiled and small come back
@@ -14,27 +12,21 @@ final class StackSize {
 
   private StackSize() {}
 
-  /** The frames' own needs and a whole ordinary stack above them, or 0 for any thread. */
-  static long bytesFor(ImageHeader outline) {
-    long bytes = outline.calls().size() * BYTES_A_FRAME + outline.slots() * Long.BYTES;
-    if (bytes <= FITS_ANY_THREAD_BYTES) {
-      return 0;
-    }
-    HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-    return bytes + (Long.parseLong(vm.getVMOption("ThreadStackSize").getValue()) << 10);
+  /** Room for the frames plus a default stack above them, or 0 if the default stack is enough. */
+  static long bytesFor(ImageHeader header) {
+    long bytes = header.calls().size() * BYTES_A_FRAME + header.slots() * Long.BYTES;
+    return bytes <= FITS_ANY_THREAD_BYTES ? 0 : bytes + ThreadFields.defaultStackBytes();
   }
 
-  /** An overflow on the way in would reach the program's handlers, as if its call had failed. */
-  static void require(ImageHeader outline) {
-    long needed = bytesFor(outline);
-    if (needed > 0 && requestedBytes() < needed) {
+  /**
+   * An overflow while the frames are entered would reach the program's handlers, as if its call had
+   * failed.
+   */
+  static void require(ImageHeader header) {
+    long needed = bytesFor(header);
+    if (needed > 0 && ThreadFields.stackBytes(Thread.currentThread()) < needed) {
       throw new IllegalStateException(
           "this image must be resumed on a thread with a stack of " + needed + " bytes");
     }
-  }
-
-  private static long requestedBytes() {
-    Object holder = JdkInternals.get(Thread.currentThread(), "holder", Object.class);
-    return JdkInternals.get(holder, "stackSize", Long.class);
   }
 }

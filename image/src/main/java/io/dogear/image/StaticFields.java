@@ -1,12 +1,14 @@
 package io.dogear.image;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static org.objectweb.asm.Opcodes.ACC_FINAL;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.image.jdk.hotspot.JvmClasses;
+import io.dogear.image.jdk.hotspot.RawFields;
+import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.loader.LoadedClass;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +25,7 @@ import org.objectweb.asm.tree.MethodNode;
  * absent.
  */
 final class StaticFields {
-  private record Field(String role, char type, long offset) {}
+  private record Field(String role, int width, long offset) {}
 
   private final Class<?> owner;
   private final List<Field> fields = new ArrayList<>();
@@ -47,8 +49,8 @@ final class StaticFields {
                 + field.name
                 + ": use a build that is not obfuscated");
       }
-      long offset = UNSAFE.objectFieldOffset(owner, field.name);
-      fields.add(new Field(prefix + field.name, field.desc.charAt(0), offset));
+      long offset = RawFields.staticOffset(owner, field.name);
+      fields.add(new Field(prefix + field.name, width(field.desc), offset));
     }
     for (MethodNode method : node.methods) {
       hasInitialiser |= method.name.equals("<clinit>");
@@ -62,28 +64,33 @@ final class StaticFields {
 
   void save(RecordWriter out) {
     for (Field field : fields) {
-      switch (field.type()) {
-        case 'L', '[' ->
-            out.writeReference(UNSAFE.getReference(owner, field.offset()), field.role());
-        case 'Z', 'B' -> out.writeLong(UNSAFE.getByte(owner, field.offset()));
-        case 'C', 'S' -> out.writeLong(UNSAFE.getShort(owner, field.offset()));
-        case 'I', 'F' -> out.writeLong(UNSAFE.getInt(owner, field.offset()));
-        default -> out.writeLong(UNSAFE.getLong(owner, field.offset()));
+      if (field.width() == FieldLayout.REFERENCE) {
+        out.writeReference(RawFields.reference(owner, field.offset()), field.role());
+      } else {
+        out.writeLong(RawFields.bits(owner, field.offset(), field.width()));
       }
     }
   }
 
   /** Sets final fields too. None of the class's code has run, so no compiler has seen them. */
   void load(RecordReader in) {
-    UNSAFE.ensureClassInitialized(owner);
+    JvmClasses.initialise(owner);
     for (Field field : fields) {
-      switch (field.type()) {
-        case 'L', '[' -> UNSAFE.putReference(owner, field.offset(), in.readReference());
-        case 'Z', 'B' -> UNSAFE.putByte(owner, field.offset(), (byte) in.readLong());
-        case 'C', 'S' -> UNSAFE.putShort(owner, field.offset(), (short) in.readLong());
-        case 'I', 'F' -> UNSAFE.putInt(owner, field.offset(), (int) in.readLong());
-        default -> UNSAFE.putLong(owner, field.offset(), in.readLong());
+      if (field.width() == FieldLayout.REFERENCE) {
+        RawFields.setReference(owner, field.offset(), in.readReference());
+      } else {
+        RawFields.setBits(owner, field.offset(), field.width(), in.readLong());
       }
     }
+  }
+
+  private static int width(String descriptor) {
+    return switch (descriptor.charAt(0)) {
+      case 'L', '[' -> FieldLayout.REFERENCE;
+      case 'Z', 'B' -> Byte.BYTES;
+      case 'C', 'S' -> Short.BYTES;
+      case 'I', 'F' -> Integer.BYTES;
+      default -> Long.BYTES;
+    };
   }
 }

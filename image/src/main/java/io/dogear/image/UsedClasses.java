@@ -1,10 +1,10 @@
 package io.dogear.image;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.reflect.Field;
@@ -35,12 +35,14 @@ final class UsedClasses {
     return new TreeMap<>(fingerprints);
   }
 
-  /** The classes whose initialisation has left something behind, in the order of their names. */
+  /**
+   * The initialised classes that have static fields or an initialiser, in the order of their names.
+   */
   List<String> initialised() {
     loader.generatedClasses().forEach(UsedClasses::requireStateless);
     List<String> names = new ArrayList<>();
     for (LoadedClass loaded : loader.classes()) {
-      if (!UNSAFE.shouldBeInitialized(loaded.type()) && !fieldsOf(loaded).isStateless()) {
+      if (JvmClasses.isInitialised(loaded.type()) && !fieldsOf(loaded).isStateless()) {
         names.add(loaded.type().getName());
       }
     }
@@ -50,7 +52,7 @@ final class UsedClasses {
 
   /** A program may define such a class again after a restart, and would find its statics reset. */
   private static void requireStateless(Class<?> generated) {
-    if (UNSAFE.shouldBeInitialized(generated)) {
+    if (!JvmClasses.isInitialised(generated)) {
       return;
     }
     for (Field field : generated.getDeclaredFields()) {

@@ -1,4 +1,4 @@
-/** Assembles a rank's transparent image from its stack, statics, heap and surroundings. */
+/** Saves and restores a program's JVM: its stack, its statics, its heap and its environment. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.image;

@@ -30,17 +30,11 @@ class RecordsTest {
     int opened;
   }
 
-  static class DoorAdapter implements Adapter {
+  static class DoorAdapter extends Adapter {
     final List<String> steps = new ArrayList<>();
 
-    @Override
-    public String kind() {
-      return "door/1";
-    }
-
-    @Override
-    public boolean handles(Class<?> type) {
-      return type == Door.class;
+    DoorAdapter() {
+      super("door/1", Door.class);
     }
 
     @Override
@@ -127,7 +121,7 @@ class RecordsTest {
     Heaps.Frame saved = new Heaps.Frame();
     saved.local = new Object[] {saved};
     MemoryParts parts = new MemoryParts();
-    HeapWriter.write(List.of(saved), List.of(), parts);
+    HeapWriter.write(List.of(saved), List.of(), RecordsTest.class.getClassLoader(), parts);
     Heaps.Frame restored = new Heaps.Frame();
     HeapReader.read(List.of(restored), List.of(), getClass().getClassLoader(), parts);
     assertThat((Object[]) restored.local).containsExactly(restored);

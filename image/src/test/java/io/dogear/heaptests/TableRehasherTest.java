@@ -54,26 +54,26 @@ class TableRehasherTest {
   }
 
   private final Constant constant = new Constant();
-  private final ChangedHashes moved = new ChangedHashes();
+  private final ChangedHashes changedHashes = new ChangedHashes();
   private final Map<Object, String> map = new HashMap<>(Map.of(Optional.of(constant), "found"));
 
   @BeforeEach
   void moveTheConstant() {
     constant.hash = 1;
-    moved.add(constant);
+    changedHashes.add(constant);
   }
 
   @Test
   void aKeyThatHoldsAMovedObjectIsFoundAgain() {
     assertThat(map.get(Optional.of(constant))).isNull();
-    TableRehasher.rehash(new Object[] {map, constant}, moved);
+    TableRehasher.rehash(new Object[] {map, constant}, changedHashes);
     assertThat(map.get(Optional.of(constant))).isEqualTo("found");
   }
 
   @Test
   void aLiveIteratorOverSuchATableIsRefused() {
     Object[] heap = {map, map.keySet().iterator()};
-    assertThatThrownBy(() -> TableRehasher.rehash(heap, moved))
+    assertThatThrownBy(() -> TableRehasher.rehash(heap, changedHashes))
         .isInstanceOf(RestartRefusedException.class)
         .hasMessageContaining("iterator");
   }
@@ -82,9 +82,9 @@ class TableRehasherTest {
   void anotherLibrarysTableIsRefusedOnlyIfItHasLostAKey() {
     TwoSlots set = new TwoSlots();
     set.slots[1] = constant;
-    TableRehasher.rehash(new Object[] {set, constant}, moved);
+    TableRehasher.rehash(new Object[] {set, constant}, changedHashes);
     constant.hash = 2;
-    assertThatThrownBy(() -> TableRehasher.rehash(new Object[] {set, constant}, moved))
+    assertThatThrownBy(() -> TableRehasher.rehash(new Object[] {set, constant}, changedHashes))
         .isInstanceOf(RestartRefusedException.class)
         .hasMessageContaining("TwoSlots");
   }

@@ -32,7 +32,7 @@ public final class ImageRun {
   /** How many of the topmost frames that were saved in this JVM were compiled. */
   static long compiledFrames;
 
-  private static JvmEnvironment surroundings;
+  private static JvmEnvironment environment;
   private static ShmTransport transport;
 
   /** An image, and how many lines the program had logged since its very start. */
@@ -69,15 +69,15 @@ public final class ImageRun {
     return new ImageRun(saves, from.logged()).execute(classPath, main, from.source());
   }
 
-  /** Installs a new rank, whose main thread is this one, that passes a gate at every call. */
-  public static synchronized Rank newRank(SafepointHandler gate) throws Exception {
+  /** Installs a new rank, whose main thread is this one, that passes a handler at every call. */
+  public static synchronized Rank newRank(SafepointHandler handler) throws Exception {
     if (transport == null) {
       try (SharedMemory memory = SharedMemory.create(1)) {
         transport = new ShmTransport(memory.locator(), 0, 1);
       }
     }
     Rank rank = new Rank(transport);
-    rank.setSafepointHandler(gate);
+    rank.setSafepointHandler(handler);
     rank.arm();
     CurrentRank.install(rank, null);
     return rank;
@@ -107,8 +107,8 @@ public final class ImageRun {
   }
 
   private void runOnThisThread(Program program, MemoryParts from) throws Throwable {
-    if (surroundings == null) {
-      surroundings =
+    if (environment == null) {
+      environment =
           new JvmEnvironment(
               new ProgramFiles(
                   FILES,
@@ -137,11 +137,11 @@ public final class ImageRun {
               return SafepointHandler.Next.PROCEED_ARMED;
             });
     if (from == null) {
-      image[0] = new JvmImage(program, surroundings, true);
+      image[0] = new JvmImage(program, environment, true);
       program.start();
     } else {
       CallRoot saved = new CallRoot(null);
-      image[0] = JvmImage.restore(program, surroundings, true, List.of(saved, rank), from);
+      image[0] = JvmImage.restore(program, environment, true, List.of(saved, rank), from);
       image[0].resume(() -> rank.resume(saved.call));
     }
     log = new ArrayList<>(lines);

@@ -16,7 +16,7 @@ final class StoredRank {
   private StoredRank() {}
 
   static void save(Player player, PartSink parts) {
-    HeapWriter.write(List.of(player), List.of(), parts);
+    HeapWriter.write(List.of(player), List.of(), StoredRank.class.getClassLoader(), parts);
   }
 
   static void saveLog(List<Traffic> log, PartSink parts) {

@@ -2,7 +2,10 @@ package io.dogear.image.adapter;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.image.jdk.hotspot.JvmClasses;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Saves and restores some objects in its own way. They keep their identity and, where the JVM
@@ -10,46 +13,83 @@ import java.lang.reflect.Field;
  *
  * <p>Adapters are asked in order, before any other rule. {@link #save} is called once for each
  * object that is reached, and may throw {@link io.dogear.base.failure.CheckpointDeclinedException}
- * with "the thing; the way out". The path to the object is then put in at the semicolon.
+ * with a reason such as "an open socket; close it". The path to the object is then put in at the
+ * semicolon.
  *
  * <p>A graph is restored in steps: every {@link #create}; the fields of all objects; every {@link
  * #loadContents}; every {@code Stateful.loadRecord}, which sets the program's statics; every {@link
  * #restored}; every {@code Stateful.recordLoaded}. The program's code must not run before {@code
  * restored}.
  */
-public interface Adapter {
-  /** The name of this adapter's stored format, such as {@code "file-stream/1"}. */
-  String kind();
+public abstract class Adapter {
+  private final String kind;
+  private final List<String> classNames = new ArrayList<>();
+
+  /**
+   * An adapter that overrides {@link #handles}.
+   *
+   * @param kind the name of the stored format, such as {@code "file-stream/1"}
+   */
+  protected Adapter(String kind) {
+    this.kind = kind;
+  }
+
+  /** An adapter for these classes and their subclasses. */
+  protected Adapter(String kind, Class<?>... classes) {
+    this(kind);
+    for (Class<?> type : classes) {
+      classNames.add(type.getName());
+    }
+  }
+
+  /** An adapter for the classes with these names, which it does not load, and their subclasses. */
+  protected Adapter(String kind, String... names) {
+    this(kind);
+    classNames.addAll(List.of(names));
+  }
+
+  public final String kind() {
+    return kind;
+  }
 
   /** Whether objects of this class may be this adapter's. Asked once a class in each checkpoint. */
-  boolean handles(Class<?> type);
+  public boolean handles(Class<?> type) {
+    for (Class<?> c = type; c != null; c = c.getSuperclass()) {
+      if (classNames.contains(c.getName())) {
+        return true;
+      }
+    }
+    return false;
+  }
 
   /** Whether this object, of a class that it handles, is this adapter's. */
-  default boolean takes(Object object) {
+  public boolean takes(Object object) {
     return true;
   }
 
   /** Writes what {@link #create} needs. The only references allowed here are to classes. */
-  void save(Object object, RecordWriter out);
+  public void save(Object object, RecordWriter out) {}
 
   /**
-   * Makes or finds the object.
+   * Makes or finds the object. By default it is allocated without running a constructor.
    *
    * @param type the saved object's class, or its nearest superclass that is not Dogear's own
    */
-  Object create(Class<?> type, RecordReader in);
+  public Object create(Class<?> type, RecordReader in) {
+    return JvmClasses.allocate(type);
+  }
 
   /** Whether this instance field is copied into the created object like an ordinary one. */
-  default boolean copies(Field field) {
+  public boolean copies(Field field) {
     return false;
   }
 
   /** Writes the rest of the object's state, with references to anything. */
-  default void saveContents(Object object, RecordWriter out) {}
+  public void saveContents(Object object, RecordWriter out) {}
 
   /** Reads what {@link #saveContents} wrote. Other adapted objects may lack their contents. */
-  default void loadContents(Object object, RecordReader in) {}
+  public void loadContents(Object object, RecordReader in) {}
 
   /** Finishes the object, now that the whole graph is in place. */
-  default void restored(Object object) {}
+  public void restored(Object object) {}
 }

@@ -7,20 +7,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Saves each of some {@link Singleton}s as its name. */
-public final class SingletonAdapter implements Adapter {
-  private final String kind;
+public final class SingletonAdapter extends Adapter {
 
   private final List<Singleton> singletons;
 
   /** Saves these objects in records of this kind. */
   public SingletonAdapter(String kind, List<Singleton> singletons) {
-    this.kind = kind;
-    this.singletons = singletons;
-  }
+    super(kind);
 
-  @Override
-  public String kind() {
-    return kind;
+    this.singletons = singletons;
   }
 
   @Override

@@ -5,15 +5,10 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.TypeMap;
 
 /** Saves a type map as its descriptor. */
-public final class TypeMapAdapter implements Adapter {
-  @Override
-  public String kind() {
-    return "type-map/1";
-  }
+public final class TypeMapAdapter extends Adapter {
 
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == TypeMap.class;
+  public TypeMapAdapter() {
+    super("type-map/1", TypeMap.class);
   }
 
   @Override

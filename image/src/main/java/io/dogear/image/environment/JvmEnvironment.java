@@ -28,11 +28,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All of a program's state that is not on its stack, in its statics or in its heap.
+ * All of a program's state that is not on its stack, in its statics or in its heap: its files, its
+ * idle threads, its settings and what it has changed inside the JDK.
  *
- * <p>A cut is {@link #beforeCut}, the heap with {@link #roots} and {@link #adapters}, {@link #save}
- * and {@link #afterCut}. A restore is {@link #beforeRestore}, the heap and {@link #afterRestore}.
- * Both run on the program's main thread.
+ * <p>Some of that state is saved in the heap, through the roots and adapters that this class gives,
+ * and some in parts of its own. {@link #beginCapture} and {@link #beginRestore} each take the first
+ * step and return an object that has the others. Both run on the program's main thread.
  */
 public final class JvmEnvironment {
   /** How long the first try at a checkpoint waits for threads that are just finishing a task. */
@@ -50,7 +51,12 @@ public final class JvmEnvironment {
   private final CheckpointHooks hooks;
   private final ProgramHost host;
   private @Nullable Savers savers;
-  private long number = -1;
+  private long lastTriedCheckpoint = -1;
+
+  /** Writes or reads the heap, with the environment's roots and adapters. */
+  public interface HeapTransfer {
+    void run(List<Stateful> roots, List<Adapter> adapters);
+  }
 
   /** What only a checkpoint or a restore needs, and so is not loaded at start-up. */
   private static final class Savers {
@@ -85,19 +91,21 @@ public final class JvmEnvironment {
   }
 
   /**
-   * Tells the program's resources of the checkpoint, and checks what the heap does not show.
+   * Tells the program's hooks of a checkpoint, and waits for its other threads to become idle.
    *
-   * @throws CheckpointDeclinedException after telling the resources that the checkpoint is over
+   * @throws CheckpointDeclinedException after telling the hooks that the checkpoint is over
    */
-  public void beforeCut(long checkpoint) {
-    long patience = checkpoint == number ? 0 : FIRST_PATIENCE_NANOS;
-    number = checkpoint;
+  public Capture beginCapture(long checkpoint) {
+    long patience = checkpoint == lastTriedCheckpoint ? 0 : FIRST_PATIENCE_NANOS;
+    lastTriedCheckpoint = checkpoint;
+    Capture capture = new Capture(checkpoint);
     try {
       hooks.beforeCheckpoint();
       savers().threads.await(patience);
       files.beforeCut();
+      return capture;
     } catch (RuntimeException | Error e) {
-      afterCut();
+      capture.end();
       // Closing and reopening resources in every call until one will do would cripple the job.
       if (e instanceof RetryAtNextCallException && hooks.hasResources()) {
         throw new CheckpointDeclinedException(String.valueOf(e.getMessage()));
@@ -106,8 +114,62 @@ public final class JvmEnvironment {
     }
   }
 
-  /** The roots to add to the heap's. */
-  public List<Stateful> roots() {
+  /** A checkpoint whose hooks have run, and for which the heap may now be written. */
+  public final class Capture {
+    private final long checkpoint;
+
+    private Capture(long checkpoint) {
+      this.checkpoint = checkpoint;
+    }
+
+    /** Has the heap written, and then writes the parts that lie outside it. */
+    public void write(HeapTransfer heap, PartSink parts) {
+      heap.run(roots(), adapters());
+      files.afterHeap();
+      properties.save(parts);
+      settings.save(parts);
+      savers().jdk.save(parts);
+      // This comes last, when nothing else can postpone the checkpoint.
+      files.cut(checkpoint, parts);
+    }
+
+    /** Tells the hooks that the program runs on, whether or not it was saved. */
+    public void end() {
+      savers().threads.forget();
+      hooks.afterCheckpoint();
+    }
+  }
+
+  /** Restores what the JDK reads while the program's classes load and its objects are made. */
+  public Restore beginRestore(PartSource parts, Program program) {
+    settings.restore(parts, program);
+    properties.restore(parts);
+    savers().jdk.beforeRestore(parts);
+    files.resume(parts);
+    return new Restore();
+  }
+
+  /** A restore whose settings are in place, and for which the heap may now be read. */
+  public final class Restore {
+    private Restore() {}
+
+    /** Has the heap read. */
+    public void read(HeapTransfer heap) {
+      heap.run(roots(), adapters());
+    }
+
+    /** Restarts the threads and tells the hooks, which runs the program's code. */
+    public void end() {
+      savers().jdk.install();
+      savers().threads.restart();
+      savers().jdk.continueThreadIds();
+      savers().registrations.register();
+      hooks.afterRestore();
+    }
+  }
+
+  /** The order of the roots is part of the stored format. */
+  private List<Stateful> roots() {
     Savers all = savers();
     return List.of(
         files,
@@ -120,11 +182,12 @@ public final class JvmEnvironment {
         new ReadlnBuffer());
   }
 
-  /** The adapters for one checkpoint, after {@link #beforeCut}, or for one restore. */
+  /** New adapters for one heap. They know the threads that the last capture found idle. */
   public List<Adapter> adapters() {
-    List<Adapter> adapters = new ArrayList<>();
+
     List<Singleton> singletons = new ArrayList<>(JdkSingletons.of(out, err));
     singletons.addAll(host.singletons());
+    List<Adapter> adapters = new ArrayList<>();
     adapters.add(new SingletonAdapter("jvm-singleton/1", singletons));
     adapters.addAll(IoAdapters.of(files));
     adapters.addAll(savers().threads.adapters());
@@ -134,45 +197,10 @@ public final class JvmEnvironment {
     return adapters;
   }
 
-  /** Takes the cut. It comes last, when nothing else can put the cut off. */
-  public void save(PartSink parts) {
-    files.afterHeap();
-    properties.save(parts);
-    settings.save(parts);
-    savers().jdk.save(parts);
-    files.cut(number, parts);
-  }
-
-  /**
-   * Takes a cut of the files and settings alone, for a program that sets all else up again by
-   * itself.
-   */
+  /** Saves only the files and the settings, for a program that sets all else up again by itself. */
   public void cutFiles(long checkpoint, PartSink parts) {
     settings.save(parts);
     files.cutUnsaved(checkpoint, parts);
-  }
-
-  /** Tells the program's resources that it runs on, whether or not it was saved. */
-  public void afterCut() {
-    savers().threads.forget();
-    hooks.afterCheckpoint();
-  }
-
-  /** Restores what must be in place before the heap is read. */
-  public void beforeRestore(PartSource parts, Program program) {
-    settings.restore(parts, program);
-    properties.restore(parts);
-    savers().jdk.beforeRestore(parts);
-    files.resume(parts);
-  }
-
-  /** Restarts threads and tells resources, which runs the program's code. */
-  public void afterRestore() {
-    savers().jdk.install();
-    savers().threads.restart();
-    savers().jdk.continueThreadIds();
-    savers().registrations.register();
-    hooks.afterRestore();
   }
 
   private Savers savers() {

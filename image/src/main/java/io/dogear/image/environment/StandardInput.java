@@ -50,7 +50,7 @@ public final class StandardInput extends InputStream implements Stateful {
   }
 
   /**
-   * Sets who is told of trouble, before the program runs.
+   * Sets the callbacks, before the program runs.
    *
    * @param newRequest is given {@link #taken} when the program finds no input waiting
    * @param newRefuse ends the rank, so that the program can't catch a refusal and carry on
@@ -131,7 +131,7 @@ public final class StandardInput extends InputStream implements Stateful {
     return bytes > 0;
   }
 
-  /** Goes to where the program stands, and says whether there may be more. */
+  /** After a restart, skips what the program had read. Says whether there may be more input. */
   private boolean catchUp() throws IOException {
     if (closed) {
       throw new IOException("Stream closed");
@@ -206,7 +206,7 @@ public final class StandardInput extends InputStream implements Stateful {
     }
   }
 
-  /** Is shown a text from which the program may take the name of a file. */
+  /** Looks for a name of standard input in a text from which the program may take a file name. */
   public void notePathsIn(String text) {
     for (String path : PATHS) {
       if (text.contains(path)) {

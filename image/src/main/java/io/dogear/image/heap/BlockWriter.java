@@ -24,9 +24,11 @@ final class BlockWriter implements AutoCloseable {
   }
 
   /**
-   * Writes data, or its place, to a stream.
+   * Writes small data to a stream. Larger data goes to the blocks, and the stream gets its
+   * position.
    *
-   * @param hash the owner's identity hash. It picks where runs start, as it outlasts checkpoints.
+   * @param hash the owner's identity hash. The hash picks where runs start, because it is the same
+   *     in every checkpoint.
    */
   void write(HeapOutput stream, @Nullable Object base, long address, long bytes, int hash) {
     if (bytes < HeapFormat.BLOCK_BYTES) {

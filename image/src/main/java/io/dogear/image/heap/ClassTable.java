@@ -20,7 +20,7 @@ final class ClassTable {
   private final RecordReader in;
   private final ClassLoader program;
   private final Class<?>[] classes;
-  private final List<Class<?>> moved = new ArrayList<>();
+  private final List<Class<?>> changedHashes = new ArrayList<>();
 
   /** Reads what a {@link ClassTableWriter} wrote. */
   ClassTable(RecordReader in, ClassLoader program) {
@@ -55,8 +55,8 @@ final class ClassTable {
   }
 
   /** The program's classes that have another identity hash than they had. */
-  List<Class<?>> moved() {
-    return moved;
+  List<Class<?>> changedHashes() {
+    return changedHashes;
   }
 
   private boolean isDefined(long number) {
@@ -68,7 +68,7 @@ final class ClassTable {
     // A key's hash code may use getClass() without holding the class.
     if (IdentityHashes.offer(type, hash & Integer.MAX_VALUE) != hash
         && !(ClassOrigin.isJdk(type) || type.isHidden() || Proxy.isProxyClass(type))) {
-      moved.add(type);
+      changedHashes.add(type);
     }
   }
 
@@ -175,7 +175,7 @@ final class ClassTable {
                 erased,
                 signature(lists.get(2)),
                 target)
-            .spin();
+            .defineClass();
       } catch (ReflectiveOperationException e) {
         throw new RestartRefusedException(
             "the checkpoint holds a lambda that calls "

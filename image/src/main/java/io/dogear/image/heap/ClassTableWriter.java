@@ -1,7 +1,6 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaAnalysis;
@@ -134,7 +133,7 @@ final class ClassTableWriter {
           "Dogear's own class " + type.getName() + "; please report this as a bug");
     } else if (Proxy.isProxyClass(type)) {
       return PROXY;
-    } else if (JdkInternals.isLambda(type)) {
+    } else if (ClassOrigin.isLambda(type)) {
       return LAMBDA;
     }
     int loader = loader(type);
@@ -154,6 +153,8 @@ final class ClassTableWriter {
   }
 
   private static int loader(Class<?> type) {
-    return JdkInternals.isJdks(type) ? JDK : JdkInternals.isDogears(type) ? BESIDE_DOGEAR : PROGRAM;
+    return ClassOrigin.hasJdkLoader(type)
+        ? JDK
+        : ClassOrigin.hasDogearLoader(type) ? BESIDE_DOGEAR : PROGRAM;
   }
 }

@@ -4,7 +4,7 @@ package io.dogear.image.heap;
 final class HeapFormat {
   static final int VERSION = 1;
 
-  static final String HEAD = "heap";
+  static final String HEADER = "heap";
   static final String OBJECTS = "heap.objects";
   static final String FIELDS = "heap.fields";
   static final String RECORDS = "heap.records";

@@ -4,6 +4,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.OptionalRoot;
+import io.dogear.image.jdk.hotspot.JvmTraits;
 import java.util.List;
 
 /** The first part of a stored heap, read and checked against this JVM. */
@@ -11,7 +12,7 @@ final class HeapHeader {
   final int roots;
   final int objects;
   final ClassTable classes;
-  final ObjectFactory[] makers;
+  final ObjectFactory[] factories;
 
   HeapHeader(
       HeapInput part,
@@ -29,7 +30,7 @@ final class HeapHeader {
               + "; resume with the release that wrote it");
     }
     RecordInput in = new RecordInput(part, blocks, number -> number).begin("head");
-    JvmTraits platform = JvmTraits.read(in);
+    JvmTraits traits = JvmTraits.read(in);
     roots = in.readInt();
     objects = in.readInt();
     int all = expected.size();
@@ -40,12 +41,12 @@ final class HeapHeader {
       throw in.malformed(roots + " of " + objects + " objects are roots, and not " + all);
     }
     classes = new ClassTable(in, program);
-    makers = new ObjectFactory[in.readCount()];
-    for (int i = 0; i < makers.length; i++) {
-      makers[i] = new ObjectFactory(in, classes, adapters);
+    factories = new ObjectFactory[in.readCount()];
+    for (int i = 0; i < factories.length; i++) {
+      factories[i] = new ObjectFactory(in, classes, adapters);
     }
     in.end();
     part.expectEnd();
-    platform.adopt();
+    traits.adopt();
   }
 }

@@ -1,14 +1,15 @@
 package io.dogear.image.heap;
 
 import static io.dogear.base.jdk.Memory.BYTES;
-import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.jdk.Memory;
+import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.store.part.PartReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads what an {@link HeapOutput} wrote. Reading past the end throws {@link DamagedDataException}.
+ * Reads what a {@link HeapOutput} wrote. Reading past the end throws {@link DamagedDataException}.
  */
 final class HeapInput implements AutoCloseable {
   private static final int BUFFER_BYTES = 1 << 16;
@@ -66,20 +67,14 @@ final class HeapInput implements AutoCloseable {
   /** Reads the bits of a primitive field into it. */
   void field(Object object, long offset, int width) {
     require(width);
-    long at = BYTES + next;
-    switch (width) {
-      case 8 -> UNSAFE.putLong(object, offset, UNSAFE.getLongUnaligned(buffer, at, false));
-      case 4 -> UNSAFE.putInt(object, offset, UNSAFE.getIntUnaligned(buffer, at, false));
-      case 2 -> UNSAFE.putShort(object, offset, UNSAFE.getShortUnaligned(buffer, at, false));
-      default -> UNSAFE.putByte(object, offset, buffer[next]);
-    }
+    RawFields.copyIn(object, offset, width, buffer, next);
     next += width;
   }
 
   /** Reads a few bytes: no more than the buffer holds. */
   void raw(@Nullable Object base, long address, int bytes) {
     require(bytes);
-    UNSAFE.copyMemory(buffer, BYTES + next, base, address, bytes);
+    Memory.copy(buffer, BYTES + next, base, address, bytes);
     next += bytes;
   }
 

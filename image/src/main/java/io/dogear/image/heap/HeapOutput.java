@@ -1,13 +1,17 @@
 package io.dogear.image.heap;
 
 import static io.dogear.base.jdk.Memory.BYTES;
-import static io.dogear.base.jdk.Memory.UNSAFE;
 
+import io.dogear.base.jdk.Memory;
+import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.store.part.PartWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Buffers small values on their way to a part, or collects them if there is no part. */
+/**
+ * Buffers small values on their way to a part, or collects them if there is no part. Numbers have a
+ * variable length, unlike those of {@code Encoder}, because a heap has millions of small ones.
+ */
 final class HeapOutput implements AutoCloseable {
   private static final int FLUSH_BYTES = 1 << 16;
   private static final int LONGEST_NUMBER_BYTES = 10;
@@ -38,24 +42,17 @@ final class HeapOutput implements AutoCloseable {
   /** Writes the bits of a primitive field. */
   void field(Object object, long offset, int width) {
     reserve(Long.BYTES);
-    long bits =
-        switch (width) {
-          case 8 -> UNSAFE.getLong(object, offset);
-          case 4 -> UNSAFE.getInt(object, offset);
-          case 2 -> UNSAFE.getShort(object, offset);
-          default -> UNSAFE.getByte(object, offset);
-        };
-    UNSAFE.putLongUnaligned(buffer, BYTES + length, bits, false);
+    RawFields.copyOut(object, offset, width, buffer, length);
     length += width;
   }
 
   void raw(@Nullable Object base, long address, int bytes) {
     reserve(bytes);
-    UNSAFE.copyMemory(base, address, buffer, BYTES + length, bytes);
+    Memory.copy(base, address, buffer, BYTES + length, bytes);
     length += bytes;
   }
 
-  /** Writes what another has collected, with its length first, and empties it. */
+  /** Writes the length and the bytes that another output has collected, and empties that output. */
   void take(HeapOutput collected) {
     unsigned(collected.length);
     raw(collected.buffer, BYTES, collected.length);

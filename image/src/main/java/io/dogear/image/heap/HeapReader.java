@@ -1,15 +1,15 @@
 package io.dogear.image.heap;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.adapter.StandardAdapters;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.hotspot.JvmClasses;
+import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.table.ChangedHashes;
 import io.dogear.image.jdk.table.TableRehasher;
 import io.dogear.image.jdk.type.FieldLayout;
@@ -33,32 +33,32 @@ public final class HeapReader {
   private final HeapInput records;
   private final BlockReader blocks;
   private final ClassTable classes;
-  private final ObjectFactory[] makers;
+  private final ObjectFactory[] factories;
   private final RecordInput identity;
   private final Object[] objects;
   private final int[] shapes;
   private final BitSet withRecords = new BitSet();
-  private final ChangedHashes moved = new ChangedHashes();
+  private final ChangedHashes changedHashes = new ChangedHashes();
   private long unclaimedElements;
   private long lastNew;
 
   private HeapReader(
-      HeapHeader head, HeapInput index, HeapInput fields, HeapInput records, BlockReader blocks) {
+      HeapHeader header, HeapInput index, HeapInput fields, HeapInput records, BlockReader blocks) {
     this.index = index;
     this.fields = fields;
     this.records = records;
     this.blocks = blocks;
-    classes = head.classes;
-    makers = head.makers;
-    if (head.objects > index.remaining() / 2) {
-      throw HeapInput.damaged("it is too short for " + head.objects + " objects");
+    classes = header.classes;
+    factories = header.factories;
+    if (header.objects > index.remaining() / 2) {
+      throw HeapInput.damaged("it is too short for " + header.objects + " objects");
     }
-    objects = new Object[head.objects];
-    shapes = new int[head.objects];
+    objects = new Object[header.objects];
+    shapes = new int[header.objects];
     identity = new RecordInput(index, blocks, classes::get);
     unclaimedElements = fields.remaining();
-    for (Class<?> type : classes.moved()) {
-      moved.add(type);
+    for (Class<?> type : classes.changedHashes()) {
+      changedHashes.add(type);
     }
   }
 
@@ -80,16 +80,16 @@ public final class HeapReader {
       throw new RestartRefusedException(
           "this JVM's object headers are unknown; resume on a HotSpot JVM");
     }
-    try (HeapInput headPart = new HeapInput(parts.open(HeapFormat.HEAD));
+    try (HeapInput headerPart = new HeapInput(parts.open(HeapFormat.HEADER));
         HeapInput index = new HeapInput(parts.open(HeapFormat.OBJECTS));
         HeapInput fields = new HeapInput(parts.open(HeapFormat.FIELDS));
         HeapInput records = new HeapInput(parts.open(HeapFormat.RECORDS));
         BlockReader blocks = new BlockReader(parts)) {
-      HeapHeader head =
+      HeapHeader header =
           new HeapHeader(
-              headPart, blocks, roots, StandardAdapters.after(adapters, program), program);
-      HeapReader reader = new HeapReader(head, index, fields, records, blocks);
-      reader.allocate(roots.subList(0, head.roots));
+              headerPart, blocks, roots, StandardAdapters.after(adapters, program), program);
+      HeapReader reader = new HeapReader(header, index, fields, records, blocks);
+      reader.allocate(roots.subList(0, header.roots));
       reader.fill();
       reader.finish();
     } catch (DamagedDataException | RestartRefusedException | UncheckedIOException e) {
@@ -102,60 +102,60 @@ public final class HeapReader {
   private void allocate(List<? extends Stateful> roots) {
     int serial = 0;
     for (int number = 0; number < objects.length; number++) {
-      shapes[number] = index.atMost(makers.length - 1L);
+      shapes[number] = index.atMost(factories.length - 1L);
       serial += (int) index.signed();
-      ObjectFactory maker = makers[shapes[number]];
-      Object object = number < roots.size() ? maker.root(roots.get(number)) : make(maker);
+      ObjectFactory factory = factories[shapes[number]];
+      Object object = number < roots.size() ? factory.root(roots.get(number)) : make(factory);
       int hash = IdentityHashes.hashOf(serial);
       if (IdentityHashes.offer(object, hash) != hash) {
-        moved.add(object);
+        changedHashes.add(object);
       }
       objects[number] = object;
-      if (maker.form == HeapFormat.RECORD || maker.form == HeapFormat.ADAPTED) {
+      if (factory.form == HeapFormat.RECORD || factory.form == HeapFormat.ADAPTED) {
         withRecords.set(number);
       }
     }
     index.expectEnd();
   }
 
-  private Object make(ObjectFactory maker) {
-    return switch (maker.form) {
-      case HeapFormat.PLAIN -> JdkInternals.allocate(maker.type);
+  private Object make(ObjectFactory factory) {
+    return switch (factory.form) {
+      case HeapFormat.PLAIN -> JvmClasses.allocate(factory.type);
       case HeapFormat.REFERENCE_ARRAY -> {
         int length = index.atMost(unclaimedElements);
         unclaimedElements -= length;
-        yield Array.newInstance(maker.type.getComponentType(), length);
+        yield Array.newInstance(factory.type.getComponentType(), length);
       }
-      case HeapFormat.PRIMITIVE_ARRAY -> primitiveArray(maker.type);
+      case HeapFormat.PRIMITIVE_ARRAY -> primitiveArray(factory.type);
       case HeapFormat.STRING -> StringCodec.read(index, blocks);
       case HeapFormat.CLASS -> classes.get(index.unsigned());
-      case HeapFormat.CONSTANT -> maker.constant();
-      case HeapFormat.ENUM -> maker.enumConstant(StringCodec.read(index, blocks));
-      case HeapFormat.RECORD -> maker.blankRecord();
+      case HeapFormat.CONSTANT -> factory.constant();
+      case HeapFormat.ENUM -> factory.enumConstant(StringCodec.read(index, blocks));
+      case HeapFormat.RECORD -> factory.blankRecord();
       default -> {
-        Object object = maker.adapter().create(maker.type, identity.begin(maker.name));
+        Object object = factory.adapter().create(factory.type, identity.begin(factory.name));
         identity.end();
-        yield maker.accept(object);
+        yield factory.accept(object);
       }
     };
   }
 
   private Object primitiveArray(Class<?> type) {
     int length = index.atMost(Integer.MAX_VALUE);
-    long bytes = (long) length * UNSAFE.arrayIndexScale(type);
+    long bytes = (long) length * Memory.elementBytes(type);
     blocks.claim(bytes);
-    Object array = UNSAFE.allocateUninitializedArray(type.getComponentType(), length);
-    blocks.read(index, array, UNSAFE.arrayBaseOffset(type), bytes);
+    Object array = Memory.uninitialisedArray(type.getComponentType(), length);
+    blocks.read(index, array, Memory.arrayStart(type), bytes);
     return array;
   }
 
   private void fill() {
     for (int number = 0; number < objects.length; number++) {
-      ObjectFactory maker = makers[shapes[number]];
-      if (maker.form == HeapFormat.REFERENCE_ARRAY) {
+      ObjectFactory factory = factories[shapes[number]];
+      if (factory.form == HeapFormat.REFERENCE_ARRAY) {
         fillElements((Object[]) objects[number]);
       } else {
-        fillFields(objects[number], maker.layout());
+        fillFields(objects[number], factory.layout());
       }
     }
     fields.expectEnd();
@@ -177,7 +177,7 @@ public final class HeapReader {
       if (referent != null && !layout.type(i).isInstance(referent)) {
         throw HeapInput.damaged(layout.field(i) + " holds a " + referent.getClass().getName());
       }
-      UNSAFE.putReference(object, layout.offset(i), referent);
+      RawFields.setReference(object, layout.offset(i), referent);
     }
   }
 
@@ -209,22 +209,22 @@ public final class HeapReader {
     loadRecords(numbers, HeapFormat.ADAPTED);
     records.rewind();
     loadRecords(numbers, HeapFormat.RECORD);
-    for (ObjectFactory maker : makers) {
-      if (WeakHashMap.class.isAssignableFrom(maker.type)) {
+    for (ObjectFactory factory : factories) {
+      if (WeakHashMap.class.isAssignableFrom(factory.type)) {
         TableRehasher.expungeClearedKeys(objects);
         break;
       }
     }
-    if (!moved.isEmpty()) {
-      TableRehasher.rehash(objects, moved);
+    if (!changedHashes.isEmpty()) {
+      TableRehasher.rehash(objects, changedHashes);
     }
     for (int number : numbers) {
-      if (makers[shapes[number]].form == HeapFormat.ADAPTED) {
-        makers[shapes[number]].adapter().restored(objects[number]);
+      if (factories[shapes[number]].form == HeapFormat.ADAPTED) {
+        factories[shapes[number]].adapter().restored(objects[number]);
       }
     }
     for (int number : numbers) {
-      if (makers[shapes[number]].form == HeapFormat.RECORD) {
+      if (factories[shapes[number]].form == HeapFormat.RECORD) {
         RecordKinds.recordOf(objects[number]).recordLoaded();
       }
     }
@@ -233,16 +233,16 @@ public final class HeapReader {
   private void loadRecords(int[] numbers, int form) {
     RecordInput in = new RecordInput(records, blocks, this::object);
     for (int number : numbers) {
-      ObjectFactory maker = makers[shapes[number]];
-      if (maker.form != form) {
+      ObjectFactory factory = factories[shapes[number]];
+      if (factory.form != form) {
         in.skip();
         continue;
       }
-      in.begin(maker.name);
+      in.begin(factory.name);
       if (form == HeapFormat.RECORD) {
         RecordKinds.recordOf(objects[number]).loadRecord(in);
       } else {
-        maker.adapter().loadContents(objects[number], in);
+        factory.adapter().loadContents(objects[number], in);
       }
       in.end();
     }

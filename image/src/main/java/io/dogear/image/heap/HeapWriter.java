@@ -1,14 +1,15 @@
 package io.dogear.image.heap;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.adapter.StandardAdapters;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.InternedStrings;
+import io.dogear.image.jdk.hotspot.JvmTraits;
+import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.store.part.PartSink;
 import java.lang.reflect.Array;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeapWriter {
   private final ObjectTable table = new ObjectTable();
-  private final ReferencePath trail = new ReferencePath(table);
+  private final ReferencePath paths = new ReferencePath(table);
   private final InternedStrings interned = new InternedStrings();
   private final NativeAddresses addresses = new NativeAddresses();
   private final ClassTableWriter classes;
@@ -56,11 +57,6 @@ public final class HeapWriter {
     contents = new RecordOutput(blocks, addresses, this::referent);
   }
 
-  /** Writes a heap whose program was loaded by this thread's context class loader. */
-  public static void write(List<? extends Stateful> roots, List<Adapter> adapters, PartSink parts) {
-    write(roots, adapters, Thread.currentThread().getContextClassLoader(), parts);
-  }
-
   /**
    * Writes a heap as the parts {@code heap} and {@code heap.*}.
    *
@@ -80,15 +76,15 @@ public final class HeapWriter {
         HeapOutput fields = new HeapOutput(parts.create(HeapFormat.FIELDS));
         HeapOutput records = new HeapOutput(parts.create(HeapFormat.RECORDS));
         BlockWriter blocks = new BlockWriter(parts);
-        HeapOutput head = new HeapOutput(parts.create(HeapFormat.HEAD))) {
+        HeapOutput header = new HeapOutput(parts.create(HeapFormat.HEADER))) {
       HeapWriter writer = new HeapWriter(adapters, program, objects, fields, records, blocks);
       try {
         writer.traverse(roots);
       } finally {
         writer.table.finish();
       }
-      writer.addresses.check(writer.table, writer.trail, program);
-      writer.writeHead(roots.size(), head);
+      writer.addresses.check(writer.table, writer.paths, program);
+      writer.writeHeader(roots.size(), header);
       return writer.classes.all();
     }
   }
@@ -108,19 +104,19 @@ public final class HeapWriter {
         // Dogear's own records give their reasons in full.
         throw object instanceof Stateful && current < roots.size()
             ? declined
-            : trail.locate(declined, current);
+            : paths.locate(declined, current);
       }
     }
   }
 
-  private void writeHead(int roots, HeapOutput head) {
-    head.unsigned(HeapFormat.VERSION);
+  private void writeHeader(int roots, HeapOutput header) {
+    header.unsigned(HeapFormat.VERSION);
     JvmTraits.current(shapes.holdsUnsafe()).write(identity);
     identity.writeInt(roots);
     identity.writeInt(table.size());
     classes.write(identity);
     shapes.write(identity);
-    identity.endIn(head);
+    identity.endIn(header);
   }
 
   private void writeObject(Object object) {
@@ -135,7 +131,7 @@ public final class HeapWriter {
     FieldLayout layout = shape.layout();
     for (int i = 0; i < layout.size(); i++) {
       if (layout.width(i) == FieldLayout.REFERENCE) {
-        writeReference(UNSAFE.getReference(object, layout.offset(i)));
+        writeReference(RawFields.reference(object, layout.offset(i)));
       } else {
         fields.field(object, layout.offset(i), layout.width(i));
       }
@@ -155,8 +151,8 @@ public final class HeapWriter {
         Class<?> type = object.getClass();
         long length = Array.getLength(object);
         objects.unsigned(length);
-        long bytes = length * UNSAFE.arrayIndexScale(type);
-        blocks.write(objects, object, UNSAFE.arrayBaseOffset(type), bytes, hash);
+        long bytes = length * Memory.elementBytes(type);
+        blocks.write(objects, object, Memory.arrayStart(type), bytes, hash);
       }
       case HeapFormat.STRING ->
           StringCodec.write(
@@ -199,7 +195,7 @@ public final class HeapWriter {
     int known = table.size();
     int number = table.number(referent, current);
     if (number == known) {
-      trail.reachedAs(number, role);
+      paths.reachedAs(number, role);
     }
     return number;
   }

@@ -1,12 +1,12 @@
 package io.dogear.image.heap;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.Memory;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.FieldLayout;
-import io.dogear.image.loader.LoadedClass;
+import io.dogear.image.jdk.type.UncheckedAccess;
 import io.dogear.image.loader.ProgramLoader;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  */
 final class NativeAddresses {
   private static final String THING = "an address of off-heap memory that is kept as a number";
-  private static final String WAY_OUT =
+  private static final String ADVICE =
       "; the memory moves in a restart, so keep the buffer or the segment, and an offset";
 
   /** Smaller numbers are far more often counts, and Linux maps the C heap above them. */
@@ -73,39 +73,35 @@ final class NativeAddresses {
   }
 
   /** Declines if a saved variable, object or piece of memory holds an address. */
-  void check(ObjectTable objects, ReferencePath trail, ClassLoader program) {
+  void check(ObjectTable objects, ReferencePath paths, ClassLoader program) {
     if (memory.isEmpty() || !(program instanceof ProgramLoader loader)) {
       return;
     }
-    boolean followsPointers =
-        mentions(loader, "reinterpret") || mentions(loader, "withTargetLayout");
-    if (!followsPointers && !mentions(loader, "misc/Unsafe") && !mentions(loader, "misc.Unsafe")) {
+    boolean followsPointers = mentions(loader, UncheckedAccess.POINTER_METHODS);
+    if (!followsPointers && !mentions(loader, UncheckedAccess.UNSAFE_NAMES)) {
       return;
     }
     for (int number = 0; number < objects.size(); number++) {
       if (holdsAddress(objects.get(number))) {
         String holder = ClassOrigin.shortName(objects.get(number).getClass());
-        throw trail.locate(
-            new CheckpointDeclinedException(THING + " in a " + holder + WAY_OUT), number);
+        throw paths.locate(
+            new CheckpointDeclinedException(THING + " in a " + holder + ADVICE), number);
       }
     }
     if (inVariables.stream().anyMatch(this::isAddress)) {
       throw new CheckpointDeclinedException(
-          "can't save " + THING + " in a local variable or a static field" + WAY_OUT);
+          "can't save " + THING + " in a local variable or a static field" + ADVICE);
     }
     if (followsPointers && memory.entrySet().stream().anyMatch(this::holdsPointer)) {
       throw new CheckpointDeclinedException(
-          "can't save " + THING + " in a memory segment" + WAY_OUT);
+          "can't save " + THING + " in a memory segment" + ADVICE);
     }
   }
 
-  private static boolean mentions(ProgramLoader loader, String name) {
-    for (LoadedClass loaded : loader.classes()) {
-      if (new String(loaded.original().bytes(), ISO_8859_1).contains(name)) {
-        return true;
-      }
-    }
-    return false;
+  private static boolean mentions(ProgramLoader loader, List<String> names) {
+    return loader.classes().stream()
+        .map(loaded -> new String(loaded.original().bytes(), ISO_8859_1))
+        .anyMatch(text -> names.stream().anyMatch(text::contains));
   }
 
   private boolean holdsAddress(Object object) {
@@ -117,7 +113,7 @@ final class NativeAddresses {
       }
     }
     for (long offset : LONG_FIELDS.get(object.getClass())) {
-      if (isAddress(UNSAFE.getLong(object, offset))) {
+      if (isAddress(Memory.getLong(object, offset))) {
         return true;
       }
     }
@@ -127,7 +123,7 @@ final class NativeAddresses {
   private boolean holdsPointer(Map.Entry<Long, Long> piece) {
     long end = piece.getValue();
     for (long at = (piece.getKey() + 7) & -Long.BYTES; at + Long.BYTES <= end; at += Long.BYTES) {
-      if (isAddress(UNSAFE.getLong(at))) {
+      if (isAddress(Memory.getLong(at))) {
         return true;
       }
     }

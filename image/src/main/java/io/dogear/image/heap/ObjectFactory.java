@@ -1,12 +1,12 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
-import io.dogear.image.jdk.hotspot.FieldOffsets;
+import io.dogear.image.jdk.hotspot.JvmClasses;
+import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.FieldCopyPolicy;
 import io.dogear.image.jdk.type.FieldLayout;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A stored {@link ObjectShape}, checked against this JVM. It makes or finds that shape's objects.
  */
 final class ObjectFactory {
-  private static final String WAY_OUT = "; resume with the class path and the JDK that wrote it";
+  private static final String ADVICE = "; resume with the class path and the JDK that wrote it";
 
   final int form;
   final Class<?> type;
@@ -88,7 +88,7 @@ final class ObjectFactory {
 
   Object blankRecord() {
     if (type != void.class) {
-      return accept(JdkInternals.allocate(type));
+      return accept(JvmClasses.allocate(type));
     }
     Object blank = RecordKinds.blank(name);
     if (blank == null) {
@@ -100,12 +100,10 @@ final class ObjectFactory {
   Object constant() {
     Field holder = declaredField(type, name);
     Object value =
-        holder != null && JdkConstants.isHolder(holder)
-            ? FieldOffsets.staticReference(holder)
-            : null;
+        holder != null && JdkConstants.isHolder(holder) ? RawFields.staticReference(holder) : null;
     if (value == null) {
       throw new RestartRefusedException(
-          "the checkpoint needs " + type.getName() + "." + name + ", which is gone" + WAY_OUT);
+          "the checkpoint needs " + type.getName() + "." + name + ", which is gone" + ADVICE);
     }
     return value;
   }
@@ -114,8 +112,8 @@ final class ObjectFactory {
   Object enumConstant(String constant) {
     Field holder = declaredField(type.isEnum() ? type : type.getSuperclass(), constant);
     Object made =
-        holder != null && holder.isEnumConstant() ? FieldOffsets.staticReference(holder) : null;
-    return made != null && made.getClass() == type ? made : JdkInternals.allocate(type);
+        holder != null && holder.isEnumConstant() ? RawFields.staticReference(holder) : null;
+    return made != null && made.getClass() == type ? made : JvmClasses.allocate(type);
   }
 
   private boolean isCopyable() {
@@ -139,7 +137,7 @@ final class ObjectFactory {
               + "} in the checkpoint, and now has {"
               + layout.signature()
               + "}"
-              + WAY_OUT);
+              + ADVICE);
     }
   }
 

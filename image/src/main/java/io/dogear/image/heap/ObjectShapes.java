@@ -1,17 +1,17 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.jdk.InitialisationState;
-import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.table.TableIterators;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.FieldCopyPolicy;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.jdk.type.JdkConstants;
 import io.dogear.image.jdk.type.StackTraces;
+import io.dogear.image.jdk.type.UncheckedAccess;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides how each object is written: by an adapter, as a record, as one of the JDK's constants, or
- * by its fields, in that order. What is none of these declines.
+ * by its fields, in that order. An object that fits none of these declines the checkpoint.
  */
 final class ObjectShapes {
   private final List<Adapter> adapters;
   private final ClassTableWriter classes;
-  private final IdentityHashMap<Class<?>, Plan> plans = new IdentityHashMap<>();
+  private final IdentityHashMap<Class<?>, ClassPlan> plans = new IdentityHashMap<>();
   private final List<ObjectShape> shapes = new ArrayList<>();
-  private @Nullable Plan last;
+  private @Nullable ClassPlan last;
 
   ObjectShapes(List<Adapter> adapters, ClassTableWriter classes) {
     this.adapters = adapters;
@@ -38,11 +38,11 @@ final class ObjectShapes {
 
   ObjectShape of(Object object) {
     Class<?> type = object.getClass();
-    Plan plan = last;
+    ClassPlan plan = last;
     if (plan == null || plan.type != type) {
       plan = plans.get(type);
       if (plan == null) {
-        plan = new Plan(type);
+        plan = new ClassPlan(type);
         plans.put(type, plan);
       }
       last = plan;
@@ -52,7 +52,7 @@ final class ObjectShapes {
 
   boolean holdsUnsafe() {
     for (Class<?> type : plans.keySet()) {
-      if (type.getName().equals("sun.misc.Unsafe")) {
+      if (UncheckedAccess.isUnsafe(type)) {
         return true;
       }
     }
@@ -89,7 +89,7 @@ final class ObjectShapes {
   }
 
   /** What is known of one class. */
-  private final class Plan {
+  private final class ClassPlan {
     final Class<?> type;
     private final Adapter[] candidates;
     private final @Nullable JdkConstants constants;
@@ -99,7 +99,7 @@ final class ObjectShapes {
     private final Map<Object, ObjectShape> variants = new HashMap<>();
     private @Nullable ObjectShape ordinary;
 
-    Plan(Class<?> type) {
+    ClassPlan(Class<?> type) {
       this.type = type;
       List<Adapter> interested = new ArrayList<>(0);
       for (Adapter adapter : adapters) {
@@ -185,7 +185,7 @@ final class ObjectShapes {
       if (objection != null) {
         throw new CheckpointDeclinedException(objection);
       }
-      if (!JdkInternals.isInitialised(type) && InitialisationState.hasFailed(type)) {
+      if (JvmClasses.hasFailed(type)) {
         throw new CheckpointDeclinedException(
             "a "
                 + type.getName()

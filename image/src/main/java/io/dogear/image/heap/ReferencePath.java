@@ -1,6 +1,5 @@
 package io.dogear.image.heap;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
@@ -34,7 +33,7 @@ final class ReferencePath {
     roles.add(role);
   }
 
-  /** Puts the path to an object between the thing and the way out. */
+  /** Turns the reason "an object; advice" into "can't save an object at its path; advice". */
   CheckpointDeclinedException locate(CheckpointDeclinedException declined, int number) {
     String reason = String.valueOf(declined.getMessage());
     int split = reason.contains("; ") ? reason.indexOf("; ") : reason.length();
@@ -87,8 +86,7 @@ final class ReferencePath {
     }
     FieldLayout layout = FieldLayout.of(parent.getClass());
     for (int i = 0; i < layout.size(); i++) {
-      if (layout.width(i) == FieldLayout.REFERENCE
-          && UNSAFE.getReference(parent, layout.offset(i)) == child) {
+      if (layout.referent(parent, i) == child) {
         Field field = layout.field(i);
         String owner = ClassOrigin.shortName(field.getDeclaringClass());
         return parent.getClass().isHidden() ? owner : owner + "." + field.getName();

@@ -1,28 +1,22 @@
 package io.dogear.image.heap;
 
 import static io.dogear.base.jdk.Memory.BYTES;
-import static io.dogear.base.jdk.Memory.UNSAFE;
 
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.hotspot.JdkStrings;
 
 /** Copies strings in the JVM's own encoding, and keeps the interned ones interned. */
 final class StringCodec {
-  private static final long VALUE = UNSAFE.objectFieldOffset(String.class, "value");
-  private static final long CODER = UNSAFE.objectFieldOffset(String.class, "coder");
   private static final int WIDE = 1;
   private static final int INTERNED = 2;
 
   private StringCodec() {}
 
-  /** Whether this JVM keeps Latin-1 text in a byte a character. */
-  static boolean areCompact() {
-    return UNSAFE.getByte("a", CODER) == 0;
-  }
-
   static void write(String text, boolean interned, int hash, HeapOutput out, BlockWriter blocks) {
-    byte[] value = (byte[]) UNSAFE.getReference(text, VALUE);
+    byte[] value = JdkStrings.bytes(text);
     out.unsigned(
-        (long) value.length << 2 | (interned ? INTERNED : 0) | UNSAFE.getByte(text, CODER));
+        (long) value.length << 2
+            | (interned ? INTERNED : 0)
+            | (JdkStrings.isUtf16(text) ? WIDE : 0));
     blocks.write(out, value, BYTES, value.length, hash);
   }
 
@@ -35,10 +29,7 @@ final class StringCodec {
     blocks.claim(bytes);
     byte[] value = new byte[(int) bytes];
     blocks.read(in, value, BYTES, bytes);
-    String text = (String) JdkInternals.allocate(String.class);
-    UNSAFE.putReference(text, VALUE, value);
-    UNSAFE.putByte(text, CODER, (byte) (header & WIDE));
-    UNSAFE.storeStoreFence();
+    String text = JdkStrings.of(value, (header & WIDE) != 0);
     return (header & INTERNED) != 0 ? text.intern() : text;
   }
 }

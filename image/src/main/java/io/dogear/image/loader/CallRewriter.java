@@ -46,7 +46,7 @@ public final class CallRewriter {
    *
    * @param patch what a restart changes in the class first, if anything
    */
-  static byte[] relink(
+  static byte[] rewrite(
       byte[] original, @Nullable UnaryOperator<byte[]> patch, ProgramLoader loader) {
     byte[] classFile = patch == null ? original : patch.apply(original);
     String text = new String(original, StandardCharsets.ISO_8859_1);
@@ -60,19 +60,19 @@ public final class CallRewriter {
             || text.contains("java/lang/ProcessHandle")
             || (EnumHashes.isAnyExpected() && text.contains("java/lang/Enum"))
             || loader.host.changesFieldsOf(classFile);
-    byte[] relinked =
+    byte[] rewritten =
         mayChange
-            ? ClassRelinker.apply(classFile, patch == null ? null : original, loader)
+            ? ClassRewriter.apply(classFile, patch == null ? null : original, loader)
             : classFile;
-    return text.contains("/LambdaMetafactory") ? LambdaBootstrap.install(relinked) : relinked;
+    return text.contains("/LambdaMetafactory") ? LambdaBootstrap.install(rewritten) : rewritten;
   }
 
-  private static final class ClassRelinker extends ClassVisitor {
+  private static final class ClassRewriter extends ClassVisitor {
     private final ClassReader source;
     private final ProgramLoader loader;
     private final Set<RedirectedMethod> bridged = EnumSet.noneOf(RedirectedMethod.class);
 
-    private ClassRelinker(ClassReader source, ClassWriter target, ProgramLoader loader) {
+    private ClassRewriter(ClassReader source, ClassWriter target, ProgramLoader loader) {
       super(ASM9, target);
       this.source = source;
       this.loader = loader;
@@ -81,15 +81,15 @@ public final class CallRewriter {
     static byte[] apply(byte[] classFile, byte @Nullable [] beforePatch, ProgramLoader loader) {
       ClassReader reader = new ClassReader(classFile);
       ClassWriter writer = new ClassWriter(reader, 0);
-      ClassRelinker relinker = new ClassRelinker(reader, writer, loader);
+      ClassRewriter rewriter = new ClassRewriter(reader, writer, loader);
       if (beforePatch != null) {
         // A patch drops the static initialiser, but a restored lambda may need a bridge of that.
         ClassReader whole = new ClassReader(beforePatch);
-        ClassRelinker scout = new ClassRelinker(whole, new ClassWriter(0), loader);
-        whole.accept(scout, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-        relinker.bridged.addAll(scout.bridged);
+        ClassRewriter unpatched = new ClassRewriter(whole, new ClassWriter(0), loader);
+        whole.accept(unpatched, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+        rewriter.bridged.addAll(unpatched.bridged);
       }
-      reader.accept(relinker, 0);
+      reader.accept(rewriter, 0);
       return writer.toByteArray();
     }
 
@@ -100,7 +100,7 @@ public final class CallRewriter {
         String descriptor,
         @Nullable String signature,
         String @Nullable [] exceptions) {
-      return new CodeRelinker(super.visitMethod(access, name, descriptor, signature, exceptions));
+      return new CodeRewriter(super.visitMethod(access, name, descriptor, signature, exceptions));
     }
 
     @Override
@@ -122,8 +122,8 @@ public final class CallRewriter {
       super.visitEnd();
     }
 
-    private final class CodeRelinker extends MethodVisitor {
-      CodeRelinker(MethodVisitor target) {
+    private final class CodeRewriter extends MethodVisitor {
+      CodeRewriter(MethodVisitor target) {
         super(ASM9, target);
       }
 

@@ -1,5 +1,6 @@
 package io.dogear.image.loader;
 
+import io.dogear.image.jdk.hotspot.JavaLauncher;
 import java.io.File;
 import java.io.IOException;
 import java.net.MalformedURLException;
@@ -13,7 +14,6 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import java.util.zip.ZipException;
-import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +85,7 @@ final class ClassPathEntry {
   List<File> manifestClassPath() throws IOException {
     List<File> files = new ArrayList<>();
     JarFile jar = isDirectory ? null : archive();
-    if (jar != null && SharedSecrets.javaUtilJarAccess().jarFileHasClassPathAttribute(jar)) {
+    if (jar != null && JavaLauncher.hasClassPath(jar)) {
       String value = jar.getManifest().getMainAttributes().getValue(Attributes.Name.CLASS_PATH);
       StringTokenizer words = new StringTokenizer(value == null ? "" : value);
       while (words.hasMoreTokens()) {

@@ -130,7 +130,7 @@ public final class ClassPathResources implements ResourceObserver {
     return found;
   }
 
-  /** Finds files for Dogear, which is not remembered. */
+  /** Finds files for Dogear's own use, without recording the lookup. */
   List<ClassPathFile> find(String name, boolean all) {
     List<ClassPathFile> found = new ArrayList<>();
     for (ClassPathEntry entry : classPath.entries()) {

@@ -12,7 +12,6 @@ public final class LoadedClass {
     this.defined = defined;
   }
 
-  /** The class. */
   public Class<?> type() {
     return type;
   }

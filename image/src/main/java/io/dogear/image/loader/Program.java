@@ -1,7 +1,7 @@
 package io.dogear.image.loader;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.image.jdk.hotspot.JavaLauncher;
+import io.dogear.image.jdk.hotspot.JvmClasses;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
@@ -13,23 +13,22 @@ import java.util.List;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import jdk.internal.misc.MethodFinder;
 import org.jspecify.annotations.Nullable;
 
 /** A user's program: its classes, its main class and its arguments. Making one loads nothing. */
 public final class Program implements AutoCloseable {
   private static final String CLASS_PATH = "java.class.path";
-  private static final long SYSTEM_LOADER = UNSAFE.objectFieldOffset(ClassLoader.class, "scl");
 
   private final ClassPath classPath;
   private final ProgramLoader loader;
   private final String mainClassName;
   private final List<String> arguments;
-  private @Nullable Displaced displaced;
+  private @Nullable PreviousLoaders previous;
   private @Nullable ReachableCode reachableCode;
 
-  /** What the JVM had before the program took its place. */
-  private record Displaced(ClassLoader system, @Nullable ClassLoader context, String classPath) {}
+  /** The JVM's loaders and class path from before {@link #install}. */
+  private record PreviousLoaders(
+      ClassLoader system, @Nullable ClassLoader context, String classPath) {}
 
   private Program(
       ClassPath classPath, ProgramLoader loader, String mainClassName, List<String> arguments) {
@@ -136,20 +135,21 @@ public final class Program implements AutoCloseable {
    * Makes the program's loader this thread's context loader and the JVM's system loader, and its
    * class path the JVM's, as they would be without Dogear.
    */
-  public void moveIn() {
-    if (displaced == null) {
-      displaced =
-          new Displaced(
+  public void install() {
+    if (previous == null) {
+      previous =
+          new PreviousLoaders(
               ClassLoader.getSystemClassLoader(),
               Thread.currentThread().getContextClassLoader(),
               System.getProperty(CLASS_PATH));
-      install(loader, loader, classPath.toString());
+      setLoaders(loader, loader, classPath.toString());
     }
     Thread.currentThread().setContextClassLoader(loader);
   }
 
-  private static void install(ClassLoader system, @Nullable ClassLoader context, String classPath) {
-    UNSAFE.putReferenceVolatile(ClassLoader.class, SYSTEM_LOADER, system);
+  private static void setLoaders(
+      ClassLoader system, @Nullable ClassLoader context, String classPath) {
+    JavaLauncher.setSystemLoader(system);
     Thread.currentThread().setContextClassLoader(context);
     System.setProperty(CLASS_PATH, classPath);
   }
@@ -165,15 +165,15 @@ public final class Program implements AutoCloseable {
 
   /** Runs {@code main}, on this instance of the main class if it needs one and one is given. */
   public void start(@Nullable Object instance) throws Throwable {
-    moveIn();
+    install();
     Class<?> type = mainClass();
-    Method main = MethodFinder.findMainMethod(type);
+    Method main = JavaLauncher.mainMethod(type);
     if (main == null) {
       throw new ProgramLoadException(
           mainClassName + " has no method void main(String[]) or void main()");
     }
     main.setAccessible(true);
-    UNSAFE.ensureClassInitialized(type);
+    JvmClasses.initialise(type);
     try {
       boolean needsInstance = instance == null && !Modifier.isStatic(main.getModifiers());
       Object receiver = needsInstance ? constructor(type).newInstance() : instance;
@@ -187,10 +187,13 @@ public final class Program implements AutoCloseable {
     }
   }
 
-  /** Runs the program from another way in than {@code main}: a handle that takes two objects. */
-  public @Nullable Object enter(MethodHandle way, @Nullable Object first, Object second)
+  /**
+   * Runs the program through a handle that takes two objects, in place of {@code main}. The stack
+   * reader stops at the frames of this class, so a resumed program must be entered here.
+   */
+  public @Nullable Object enter(MethodHandle entry, @Nullable Object first, Object second)
       throws Throwable {
-    return way.invoke(first, second);
+    return entry.invoke(first, second);
   }
 
   private Class<?> mainClass() {
@@ -214,12 +217,12 @@ public final class Program implements AutoCloseable {
         type.getName() + " has an instance main, so it needs a constructor without parameters");
   }
 
-  /** Undoes {@link #moveIn} and closes the program's jars, for a JVM that outlives the program. */
+  /** Undoes {@link #install} and closes the program's jars, for a JVM that outlives the program. */
   @Override
   public void close() throws IOException {
-    if (displaced != null) {
-      install(displaced.system(), displaced.context(), displaced.classPath());
-      displaced = null;
+    if (previous != null) {
+      setLoaders(previous.system(), previous.context(), previous.classPath());
+      previous = null;
     }
     loader.release();
   }

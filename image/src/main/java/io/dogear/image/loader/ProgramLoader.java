@@ -1,7 +1,6 @@
 package io.dogear.image.loader;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.type.ClassOrigin;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -43,16 +42,16 @@ public final class ProgramLoader extends URLClassLoader {
   final ProgramHost host;
   private final ClassPath classPath;
   private final ClassPathResources resources;
-  private final @Nullable ProgramLoader model;
+  private final @Nullable ProgramLoader original;
   private volatile @Nullable Consumer<byte[]> observer;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
-  ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader model) {
+  ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader original) {
     super(new URL[0], DOGEAR);
     this.classPath = classPath;
     this.resources = new ClassPathResources(classPath);
     this.host = host;
-    this.model = model;
+    this.original = original;
   }
 
   /** Whether a class is a program's, and would come back in a new JVM by its name alone. */
@@ -72,22 +71,19 @@ public final class ProgramLoader extends URLClassLoader {
 
   /** The classes that the program has defined here itself, other than lambdas' and proxies. */
   public List<Class<?>> generatedClasses() {
-    List<?> all =
-        (List<?>) UNSAFE.getReference(this, UNSAFE.objectFieldOffset(ClassLoader.class, "classes"));
     List<Class<?>> generated = new ArrayList<>();
-    synchronized (all) {
-      for (Object each : all) {
-        Class<?> type = (Class<?>) each;
-        if (!type.isHidden() && find(type) == null && !Proxy.isProxyClass(type)) {
-          generated.add(type);
-        }
+    for (Class<?> type : JvmClasses.definedBy(this)) {
+      if (!type.isHidden() && find(type) == null && !Proxy.isProxyClass(type)) {
+        generated.add(type);
       }
     }
     return generated;
   }
 
-  /** A loader of the same class files, with nothing loaded, patched or observed. */
-  public ProgramLoader twin() {
+  /**
+   * Another loader of the same class files, in which no class is loaded, patched or observed yet.
+   */
+  public ProgramLoader scratchLoader() {
     return new ProgramLoader(classPath, host, this);
   }
 
@@ -110,8 +106,8 @@ public final class ProgramLoader extends URLClassLoader {
     if (known != null) {
       return known.original();
     }
-    if (model != null) {
-      return model.classFile(className);
+    if (original != null) {
+      return original.classFile(className);
     }
     List<ClassPathFile> found = resources.find(pathOf(className), false);
     if (found.isEmpty()) {
@@ -182,12 +178,12 @@ public final class ProgramLoader extends URLClassLoader {
       }
       throw new ClassNotFoundException(name);
     }
-    Consumer<byte[]> watcher = observer;
-    if (watcher != null) {
-      watcher.accept(file.bytes());
+    Consumer<byte[]> currentObserver = observer;
+    if (currentObserver != null) {
+      currentObserver.accept(file.bytes());
     }
     UnaryOperator<byte[]> patch = patches.get(name);
-    byte[] bytes = CallRewriter.relink(file.bytes(), patch, this);
+    byte[] bytes = CallRewriter.rewrite(file.bytes(), patch, this);
     describePackage(name, file);
     CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
     Class<?> type = defineClass(name, bytes, 0, bytes.length, source);
@@ -265,8 +261,8 @@ public final class ProgramLoader extends URLClassLoader {
   /** Closes the jars, after which no more classes can load. */
   public void release() throws IOException {
     super.close();
-    if (model != null) {
-      // A twin reads the jars of its model.
+    if (original != null) {
+      // A scratch loader reads the jars of the loader that it was made from.
       return;
     }
     for (ClassPathEntry entry : classPath.entries()) {

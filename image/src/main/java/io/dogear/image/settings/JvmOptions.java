@@ -1,6 +1,7 @@
 package io.dogear.image.settings;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.jdk.statics.SettingTables;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -12,7 +13,6 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import jdk.internal.misc.VM;
 
 /**
  * The options of a JVM that a program can observe.
@@ -22,13 +22,13 @@ import jdk.internal.misc.VM;
  */
 public record JvmOptions(NavigableMap<String, String> properties, List<String> assertions) {
   /** The encoding of file names, arguments and variables, which only the locale can choose. */
-  public static final String NAME_ENCODING = "sun.jnu.encoding";
+  public static final String NAME_ENCODING = SettingTables.NAME_ENCODING;
 
   private static final String OPTIONS_FILE = "-XX:VMOptionsFile=";
 
   /** The options that this JVM was started with, from wherever they came, but for Dogear's own. */
   static JvmOptions ofThisJvm(List<String> dogearFlags) {
-    List<String> words = new ArrayList<>(List.of(VM.getRuntimeArguments()));
+    List<String> words = new ArrayList<>(SettingTables.jvmOptions());
     words.removeAll(dogearFlags);
     return of(words);
   }

@@ -1,10 +1,10 @@
 package io.dogear.image.settings;
 
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.Singleton;
 import io.dogear.image.adapter.SingletonAdapter;
+import io.dogear.image.jdk.statics.SettingTables;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramHost;
 import io.dogear.store.part.PartSink;
@@ -19,7 +19,6 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
@@ -189,20 +188,11 @@ public final class RankSettings {
   private JvmOptions options() {
     if (options == null) {
       if (!regional.containsKey(TIME_ZONE)) {
-        regional.put(TIME_ZONE, hostTimeZone());
+        regional.put(TIME_ZONE, SettingTables.hostTimeZone());
       }
       options = JvmOptions.ofThisJvm(host.jvmFlags());
       regional.forEach(options.properties()::putIfAbsent);
     }
     return options;
-  }
-
-  /** Asks as the JDK would, but fixes no default: the program may still choose its own. */
-  private static String hostTimeZone() {
-    Object id =
-        JdkInternals.call(
-            JdkInternals.method(TimeZone.class, "getSystemTimeZoneID", 1),
-            System.getProperty("java.home"));
-    return Objects.toString(id, "GMT");
   }
 }

@@ -1,8 +1,6 @@
 package io.dogear.image.settings;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
-import java.lang.reflect.Field;
+import io.dogear.image.jdk.statics.SettingTables;
 import java.util.AbstractMap;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,28 +20,10 @@ final class RecordingEnvironment extends AbstractMap<String, String> {
     this.reads = reads;
   }
 
-  @SuppressWarnings("unchecked")
   static RecordingEnvironment install(SettingReads reads) {
-    Map<String, String> view = System.getenv();
-    long field = UNSAFE.objectFieldOffset(view.getClass(), "m");
-    RecordingEnvironment table =
-        new RecordingEnvironment((Map<String, String>) UNSAFE.getReference(view, field), reads);
-    UNSAFE.putReferenceVolatile(view, field, table);
-    Class<?> owner = table.variables.getClass().getNestHost();
-    Field original = originalTableOf(owner);
-    Object base = UNSAFE.staticFieldBase(original);
-    long offset = UNSAFE.staticFieldOffset(original);
-    UNSAFE.putReferenceVolatile(
-        base, offset, new CloneRecorder((Map<?, ?>) UNSAFE.getReference(base, offset), reads));
+    RecordingEnvironment table = new RecordingEnvironment(SettingTables.variables(), reads);
+    SettingTables.replaceVariables(table, new CloneRecorder(SettingTables.childVariables(), reads));
     return table;
-  }
-
-  private static Field originalTableOf(Class<?> processEnvironment) {
-    try {
-      return processEnvironment.getDeclaredField("theEnvironment");
-    } catch (NoSuchFieldException e) {
-      throw new LinkageError("this JDK keeps its environment variables elsewhere", e);
-    }
   }
 
   /** Takes the place of the table that {@link ProcessBuilder#environment()} clones. */

@@ -1,7 +1,6 @@
 package io.dogear.image.settings;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
-
+import io.dogear.image.jdk.statics.SettingTables;
 import java.util.Collection;
 import java.util.Enumeration;
 import java.util.Map;
@@ -25,9 +24,9 @@ final class RecordingProperties extends ConcurrentHashMap<Object, Object> {
   }
 
   static RecordingProperties install(SettingReads reads) {
-    Properties system = System.getProperties();
-    RecordingProperties table = new RecordingProperties(system, reads);
-    UNSAFE.putReferenceVolatile(system, UNSAFE.objectFieldOffset(Properties.class, "map"), table);
+
+    RecordingProperties table = new RecordingProperties(System.getProperties(), reads);
+    SettingTables.replaceProperties(table);
     return table;
   }
 

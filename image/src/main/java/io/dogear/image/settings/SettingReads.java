@@ -1,6 +1,6 @@
 package io.dogear.image.settings;
 
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.type.ClassOrigin;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -34,9 +34,9 @@ final class SettingReads {
             frames ->
                 frames
                     .map(StackWalker.StackFrame::getDeclaringClass)
-                    .filter(type -> !JdkInternals.isJdks(type) && !isRecorder(type))
+                    .filter(type -> !ClassOrigin.hasJdkLoader(type) && !isRecorder(type))
                     .findFirst()
-                    .map(type -> !JdkInternals.isDogears(type))
+                    .map(type -> !ClassOrigin.hasDogearLoader(type))
                     .orElse(false));
   }
 

@@ -15,12 +15,12 @@ import java.lang.StackWalker.StackFrame;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Remembers what the analysis of each place in the program has found, failures too. */
+/** Caches the analysis of each call site, and the reason if the site cannot be resumed. */
 final class FrameLayoutCache {
-  private record Place(Class<?> type, String method, String descriptor, int offset) {}
+  private record Instruction(Class<?> type, String method, String descriptor, int offset) {}
 
   private final ProgramLoader loader;
-  private final Map<Place, Integer> calls = new ConcurrentHashMap<>();
+  private final Map<Instruction, Integer> calls = new ConcurrentHashMap<>();
   private final Map<CallLocation, FrameLayout> layouts = new ConcurrentHashMap<>();
   private final Map<CallLocation, RetryAtNextCallException> failures = new ConcurrentHashMap<>();
 
@@ -31,9 +31,11 @@ final class FrameLayoutCache {
   /** What {@link CallNumbers} says of the instruction that a frame is at. */
   int callOf(StackFrame frame, LoadedClass owner) {
     return calls.computeIfAbsent(
-        new Place(
+        new Instruction(
             owner.type(), frame.getMethodName(), frame.getDescriptor(), frame.getByteCodeIndex()),
-        place -> CallNumbers.at(owner.defined(), place.method, place.descriptor, place.offset));
+        instruction ->
+            CallNumbers.at(
+                owner.defined(), instruction.method, instruction.descriptor, instruction.offset));
   }
 
   /** Loads the analysis, by running it on a method of ours that has a call. */
@@ -42,7 +44,7 @@ final class FrameLayoutCache {
         requireNonNull(FrameLayoutCache.class.getResourceAsStream("FrameLayoutCache.class"))) {
       byte[] classFile = in.readAllBytes();
       calls.put(
-          new Place(FrameLayoutCache.class, "warmUp", "()V", 0),
+          new Instruction(FrameLayoutCache.class, "warmUp", "()V", 0),
           CallNumbers.at(classFile, "warmUp", "()V", 0));
       CallLocation site = new CallLocation(FrameLayoutCache.class.getName(), "warmUp", "()V", 0);
       layouts.put(site, FrameLayout.of(site, FrameLayoutCache.class, classFile, loader));

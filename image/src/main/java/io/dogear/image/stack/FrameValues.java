@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The values that one walk of the stack shows, and the doubts that it leaves. */
+/** The values that one walk of the stack has read, and whether the compiler may have hidden any. */
 final class FrameValues {
   /** C2 removes a vector's box apart from escape analysis, so JVMTI may not bring it back. */
   private static final boolean HAS_VECTORS =
@@ -19,17 +19,17 @@ final class FrameValues {
   private final List<FrameLayout> layouts = new ArrayList<>();
   private final List<SavedFrame> frames = new ArrayList<>();
   private boolean compiledNull;
-  private @Nullable String gap;
+  private @Nullable String objection;
 
-  FrameValues(List<ResumableFrame> links) {
+  FrameValues(List<ResumableFrame> stack) {
     Object constructing = null;
-    for (ResumableFrame link : links) {
-      FrameLayout layout = link.layout();
-      LiveFrame live = new LiveFrame(link.frame());
-      Object self = selfOf(link, live, constructing);
+    for (ResumableFrame running : stack) {
+      FrameLayout layout = running.layout();
+      LiveFrame live = new LiveFrame(running.frame());
+      Object self = selfOf(running, live, constructing);
       SavedFrame frame = new SavedFrame(layout, live, self);
       if (live.monitors().size() != layout.locks()) {
-        gap = layout.site().where() + " holds other locks than its code shows";
+        objection = layout.site().where() + " holds other locks than its code shows";
       }
       if (live.isCompiled()) {
         noteNulls(layout, frame);
@@ -39,7 +39,7 @@ final class FrameValues {
         int position = layout.constructs().getAsInt();
         constructing = position == 0 && self != null ? self : live.reference(position);
       }
-      calls.add(link.call());
+      calls.add(running.call());
       layouts.add(layout);
       frames.add(frame);
     }
@@ -47,9 +47,9 @@ final class FrameValues {
 
   /** A compiled frame forgets {@code this} after its last use, but then its caller has it. */
   private @Nullable Object selfOf(
-      ResumableFrame link, LiveFrame live, @Nullable Object constructing) {
-    FrameLayout layout = link.layout();
-    Object self = link.self();
+      ResumableFrame running, LiveFrame live, @Nullable Object constructing) {
+    FrameLayout layout = running.layout();
+    Object self = running.self();
     if (self != null) {
       return self;
     } else if (layout.locksReceiver()) {
@@ -58,12 +58,12 @@ final class FrameValues {
       return null;
     }
     self = constructing != null ? constructing : live.reference(0);
-    Class<?> outer = link.outer().getDeclaringClass();
+    Class<?> outer = running.outer().getDeclaringClass();
     if (self == null && (outer.isHidden() || outer.getClassLoader() == null)) {
-      self = new LiveFrame(link.outer()).lastInstanceOf(link.frame().getDeclaringClass());
+      self = new LiveFrame(running.outer()).lastInstanceOf(running.frame().getDeclaringClass());
     }
     if (self == null) {
-      gap = "the object that " + layout.site().where() + " is for can't be found";
+      objection = "the object that " + layout.site().where() + " is for can't be found";
     }
     return self;
   }
@@ -75,7 +75,8 @@ final class FrameValues {
         if (HAS_VECTORS
             && (slot.type().startsWith("jdk/incubator/vector/")
                 || slot.type().equals("java/lang/Object"))) {
-          gap = slot.role() + " may be a vector that is in a register. Keep none across MPI calls";
+          objection =
+              slot.role() + " may be a vector that is in a register. Keep none across MPI calls";
         }
       }
     }
@@ -83,13 +84,13 @@ final class FrameValues {
 
   /** Whether some null or missing lock may be an object that C2 has optimised away. */
   boolean mayLackObjects() {
-    return compiledNull || gap != null;
+    return compiledNull || objection != null;
   }
 
-  /** The stack, given that nothing more can be materialised. */
+  /** The stack, or a postponed checkpoint if a value is missing even after materialising. */
   SavedStack checked() {
-    if (gap != null) {
-      throw new RetryAtNextCallException(gap);
+    if (objection != null) {
+      throw new RetryAtNextCallException(objection);
     }
     return new SavedStack(calls, layouts, frames);
   }

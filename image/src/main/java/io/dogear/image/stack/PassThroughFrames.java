@@ -1,7 +1,8 @@
 package io.dogear.image.stack;
 
 import io.dogear.base.failure.RetryAtNextCallException;
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.hotspot.ReflectionFrames;
+import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.loader.CallRewriter;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.StackWalker.StackFrame;
@@ -17,31 +18,31 @@ final class PassThroughFrames {
   private PassThroughFrames() {}
 
   /**
-   * Counts the reflective calls among the frames, outermost first, that one of the program's has
-   * called.
+   * Counts the reflective calls among the frames that one of the program's frames has called. The
+   * frames are listed outermost first.
    *
-   * @param innermost whether they end in Dogear, as opposed to the program's next frame
-   * @throws RetryAtNextCallException if they are not all glue
+   * @param innermost whether the frames end in Dogear, as opposed to the program's next frame
+   * @throws RetryAtNextCallException if one of the frames does more than pass on a result
    */
   static int reflectionsIn(List<StackFrame> frames, StackFrame caller, boolean innermost) {
     int reflections = 0;
     boolean inLambda = false;
     for (StackFrame frame : frames) {
       Class<?> type = frame.getDeclaringClass();
-      if (JdkInternals.isDogears(type) && !JdkInternals.isLambda(type)) {
+      if (ClassOrigin.hasDogearLoader(type) && !ClassOrigin.isLambda(type)) {
         if (innermost) {
           return reflections;
         }
         throw obstacle(frame, caller, "which calls back into the program");
       } else if (type == Method.class || type == Constructor.class) {
-        reflections += startsReflection(frame) ? 1 : 0;
-      } else if (JdkInternals.isLambda(type) || isBridge(frame)) {
+        reflections += ReflectionFrames.startsCall(frame) ? 1 : 0;
+      } else if (ClassOrigin.isLambda(type) || isBridge(frame)) {
         // The type of a result that is converted on the way would be lost.
         if (reflections > 0 || (inLambda && frame.getDescriptor().endsWith(")F"))) {
           throw obstacle(frame, caller, "which converts a result for another indirect call");
         }
         inLambda = true;
-      } else if (!((inLambda || reflections > 0) && isPlumbing(type))) {
+      } else if (!((inLambda || reflections > 0) && ReflectionFrames.isDispatcher(type))) {
         throw obstacle(frame, caller, "which is not the program's own code");
       }
     }
@@ -52,19 +53,6 @@ final class PassThroughFrames {
   static boolean isBridge(StackFrame frame) {
     return frame.getDeclaringClass().getClassLoader() instanceof ProgramLoader
         && frame.getMethodName().startsWith(CallRewriter.BRIDGE);
-  }
-
-  private static boolean startsReflection(StackFrame frame) {
-    String name = frame.getMethodName();
-    return name.equals("newInstance")
-        || (name.equals("invoke") && frame.getMethodType().parameterCount() == 2);
-  }
-
-  private static boolean isPlumbing(Class<?> type) {
-    String name = type.getName();
-    return name.startsWith("jdk.internal.reflect.")
-        || name.startsWith("java.lang.invoke.LambdaForm$")
-        || (name.startsWith("java.lang.invoke.") && name.endsWith("$Holder"));
   }
 
   private static RetryAtNextCallException obstacle(

@@ -1,6 +1,5 @@
 package io.dogear.image.stack;
 
-import static io.dogear.image.jdk.hotspot.PrivilegedHandles.TRUSTED;
 import static java.lang.invoke.MethodHandles.catchException;
 import static java.lang.invoke.MethodHandles.dropArguments;
 import static java.lang.invoke.MethodHandles.empty;
@@ -17,25 +16,26 @@ import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.ReentryCursor;
 import io.dogear.image.stack.code.ResumeTransformer;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Handles of one type for the copies of methods. Handles reach private methods, and their frames
- * appear in no stack trace.
+ * Handles of one type for the transformer of methods. Handles reach private methods, and their
+ * frames appear in no stack trace.
  */
 final class ResumeHandles {
   static final MethodType TYPE = methodType(Object.class, Object.class, ReentryCursor.class);
 
   private final ProgramLoader loader;
-  private final ResumeTransformer copies;
+  private final ResumeTransformer transformer;
   private final Map<CallLocation, MethodHandle> handles = new HashMap<>();
 
-  ResumeHandles(ProgramLoader loader, ResumeTransformer copies) {
+  ResumeHandles(ProgramLoader loader, ResumeTransformer transformer) {
     this.loader = loader;
-    this.copies = copies;
+    this.transformer = transformer;
   }
 
   /** Loads and verifies a site's class, but does not initialise it. */
@@ -50,14 +50,12 @@ final class ResumeHandles {
 
   private MethodHandle find(CallLocation site) throws Throwable {
     Class<?> owner = Class.forName(site.className(), false, loader);
-    ResumeTransformer.Signature signature = copies.signatureOf(site);
+    ResumeTransformer.Signature signature = transformer.signatureOf(site);
     MethodType type = MethodType.fromMethodDescriptorString(signature.descriptor(), loader);
     MethodHandle copy =
         site.inConstructor()
             ? PrivilegedHandles.initialiser(owner, type)
-            : signature.isStatic()
-                ? TRUSTED.findStatic(owner, site.method(), type)
-                : TRUSTED.findVirtual(owner, site.method(), type);
+            : PrivilegedHandles.method(owner, site.method(), type, signature.isStatic());
     int parameters = TYPE.parameterCount();
     copy = insertArguments(copy, parameters, new Object[copy.type().parameterCount() - parameters]);
     if (!site.inConstructor()) {
@@ -78,7 +76,8 @@ final class ResumeHandles {
       return target;
     }
     Class<InvocationTargetException> wrapper = InvocationTargetException.class;
-    MethodHandle wrap = TRUSTED.findConstructor(wrapper, methodType(void.class, Throwable.class));
+    MethodHandle wrap =
+        MethodHandles.lookup().findConstructor(wrapper, methodType(void.class, Throwable.class));
     MethodHandle rethrow = filterArguments(throwException(Object.class, wrapper), 0, wrap);
     return catchException(reflected(target, reflections - 1), Throwable.class, rethrow);
   }

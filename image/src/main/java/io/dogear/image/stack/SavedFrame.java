@@ -9,7 +9,7 @@ import io.dogear.image.stack.code.FrameLayout.Slot;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The values of one frame. */
+/** The live locals and operands of one frame, by the positions that {@link FrameLayout} defines. */
 final class SavedFrame {
   private static final int[] NO_POSITIONS = {};
   private static final Object[] NO_REFERENCES = {};

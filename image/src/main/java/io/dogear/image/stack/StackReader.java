@@ -32,14 +32,14 @@ public final class StackReader {
   private final FrameLayoutCache layouts;
   private final Runnable materialiser;
 
-  /** Reads a program that was started afresh, or else the one that was resumed like this. */
-  public StackReader(ProgramLoader loader, @Nullable StackResumer resumption) {
-    this(loader, resumption, LiveFrame::materialise);
+  /** The resumer is the one that resumed the program, or null if the program started from main. */
+  public StackReader(ProgramLoader loader, @Nullable StackResumer resumer) {
+    this(loader, resumer, LiveFrame::materialise);
   }
 
-  StackReader(ProgramLoader loader, @Nullable StackResumer resumption, Runnable materialiser) {
+  StackReader(ProgramLoader loader, @Nullable StackResumer resumer, Runnable materialiser) {
     this.loader = loader;
-    this.resumed = resumption == null ? null : resumption.stack();
+    this.resumed = resumer == null ? null : resumer.stack();
     this.layouts = new FrameLayoutCache(loader);
     this.materialiser = materialiser;
   }
@@ -52,20 +52,21 @@ public final class StackReader {
    * @throws CheckpointDeclinedException if this JVM is unknown
    */
   public SavedStack read() {
-    List<ResumableFrame> _ = links(NAMES_ONLY);
+    // A walk without slots is cheap, and finds most reasons to postpone.
+    List<ResumableFrame> _ = resumableFrames(NAMES_ONLY);
     String objection = FrameSupportCheck.objection();
     if (objection != null) {
       throw new CheckpointDeclinedException(objection);
     }
-    FrameValues values = new FrameValues(links(LiveFrame.WALKER));
+    FrameValues values = new FrameValues(resumableFrames(LiveFrame.WALKER));
     if (values.mayLackObjects()) {
       materialiser.run();
-      values = new FrameValues(links(LiveFrame.WALKER));
+      values = new FrameValues(resumableFrames(LiveFrame.WALKER));
     }
     return values.checked();
   }
 
-  /** Does ahead of time, on any thread, the slow parts of the first {@link #read}. */
+  /** Does ahead of time, on any thread, the slow parts of the first {@resumable #read}. */
   public void warmUp() {
     if (FrameSupportCheck.objection() == null) {
       layouts.warmUp();
@@ -73,7 +74,7 @@ public final class StackReader {
     }
   }
 
-  private List<ResumableFrame> links(StackWalker walker) {
+  private List<ResumableFrame> resumableFrames(StackWalker walker) {
     List<StackFrame> frames = walker.walk(StackReader::aboveLauncher).reversed();
     List<Integer> own = new ArrayList<>();
     for (int i = 0; i < frames.size(); i++) {
@@ -85,15 +86,15 @@ public final class StackReader {
     if (own.isEmpty()) {
       throw new RetryAtNextCallException("the program is not running");
     }
-    List<ResumableFrame> links = new ArrayList<>(own.size());
+    List<ResumableFrame> found = new ArrayList<>(own.size());
     for (int depth = 0; depth < own.size(); depth++) {
       int index = own.get(depth);
       boolean innermost = depth == own.size() - 1;
       int end = innermost ? frames.size() : own.get(depth + 1);
       List<StackFrame> called = frames.subList(index + 1, end);
-      links.add(link(depth, frames.get(index), frames.get(index - 1), called, innermost));
+      found.add(resumable(depth, frames.get(index), frames.get(index - 1), called, innermost));
     }
-    return links;
+    return found;
   }
 
   /** The frames from the top down to the one that started or resumed the program. */
@@ -117,7 +118,7 @@ public final class StackReader {
             + "', and only the thread that runs main can be saved");
   }
 
-  private ResumableFrame link(
+  private ResumableFrame resumable(
       int depth, StackFrame frame, StackFrame outer, List<StackFrame> called, boolean innermost) {
     if (frame.isNativeMethod()) {
       throw new RetryAtNextCallException(

@@ -1,37 +1,40 @@
 package io.dogear.image.stack;
 
-import io.dogear.image.jdk.hotspot.PrivilegedHandles;
 import io.dogear.image.stack.code.ReentryCursor;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The way down a saved stack. Every handle is made first, so that nothing fails half way. */
+/**
+ * Gives each copy of a method its saved values and the next copy to call. Every handle is made
+ * first, so that nothing fails once the program has been entered.
+ */
 final class StackReentry extends ReentryCursor {
   private final SavedStack stack;
   private final Supplier<@Nullable Object> innermost;
   private final List<MethodHandle> handles = new ArrayList<>();
   private int depth = -1;
 
-  StackReentry(SavedStack stack, ResumeHandles entrances, Supplier<@Nullable Object> innermost)
+  StackReentry(SavedStack stack, ResumeHandles copies, Supplier<@Nullable Object> innermost)
       throws Throwable {
     this.stack = stack;
     this.innermost = innermost;
     int reflections = 0;
     for (PendingCall call : stack.calls()) {
-      handles.add(ResumeHandles.reflected(entrances.to(call.site()), reflections));
+      handles.add(ResumeHandles.reflected(copies.to(call.site()), reflections));
       reflections = call.reflections();
     }
     MethodHandle arrive =
-        PrivilegedHandles.TRUSTED.findStatic(StackReentry.class, "arrive", ResumeHandles.TYPE);
+        MethodHandles.lookup().findStatic(StackReentry.class, "arrive", ResumeHandles.TYPE);
     handles.add(ResumeHandles.reflected(arrive, reflections));
   }
 
-  /** Has the type of a copy, and stands where the MPI call's own frames stood. */
-  static @Nullable Object arrive(@Nullable Object self, ReentryCursor descent) {
-    return ((StackReentry) descent).innermost.get();
+  /** What the innermost copy calls in place of the MPI call. It has the same type as a copy. */
+  static @Nullable Object arrive(@Nullable Object self, ReentryCursor cursor) {
+    return ((StackReentry) cursor).innermost.get();
   }
 
   @Override

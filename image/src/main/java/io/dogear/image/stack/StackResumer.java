@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class StackResumer {
   private final Program program;
   private final SavedStack stack;
-  private final ResumeHandles entrances;
+  private final ResumeHandles copies;
 
   /**
    * Readies the program's loader, and loads nothing.
@@ -28,7 +28,7 @@ public final class StackResumer {
     this.program = program;
     this.stack = new SavedStack(calls);
     List<CallLocation> sites = calls.stream().map(PendingCall::site).toList();
-    this.entrances =
+    this.copies =
         new ResumeHandles(
             program.loader(), new ResumeTransformer(program.loader(), initialised, sites));
   }
@@ -39,13 +39,13 @@ public final class StackResumer {
    *
    * @throws CheckpointDeclinedException if that fails
    */
-  public static void rehearse(ProgramLoader loader, Collection<CallLocation> sites) {
-    ProgramLoader twin = loader.twin();
-    ResumeHandles entrances =
-        new ResumeHandles(twin, new ResumeTransformer(twin, List.of(), sites));
+  public static void verify(ProgramLoader loader, Collection<CallLocation> sites) {
+    ProgramLoader scratchLoader = loader.scratchLoader();
+    ResumeHandles copies =
+        new ResumeHandles(scratchLoader, new ResumeTransformer(scratchLoader, List.of(), sites));
     for (CallLocation site : sites) {
       try {
-        var _ = entrances.to(site);
+        var _ = copies.to(site);
       } catch (Throwable e) {
         throw new CheckpointDeclinedException(
             site.where()
@@ -55,7 +55,7 @@ public final class StackResumer {
       }
     }
     try {
-      twin.release();
+      scratchLoader.release();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -72,8 +72,8 @@ public final class StackResumer {
    * @param innermost finishes the call that the top frame waits for, and gives its result, boxed
    */
   public void run(Supplier<@Nullable Object> innermost) throws Throwable {
-    ReentryCursor descent = new StackReentry(stack, entrances, innermost);
-    Object result = program.enter(descent.next(), descent.self(), descent);
+    ReentryCursor cursor = new StackReentry(stack, copies, innermost);
+    Object result = program.enter(cursor.next(), cursor.self(), cursor);
     if (stack.calls().getFirst().site().inConstructor()) {
       program.start(result);
     }

@@ -24,7 +24,7 @@ import java.util.WeakHashMap;
 class HeapFuzzTest extends ReaderFuzzing {
   private static final List<String> PARTS =
       List.of(
-          HeapFormat.HEAD,
+          HeapFormat.HEADER,
           HeapFormat.OBJECTS,
           HeapFormat.FIELDS,
           HeapFormat.RECORDS,
@@ -72,7 +72,7 @@ class HeapFuzzTest extends ReaderFuzzing {
       parts.contents().put(name, part);
     }
     // Any salt is valid, and would reorder the test runner's own sets.
-    try (HeapInput head = new HeapInput(parts.open(HeapFormat.HEAD))) {
+    try (HeapInput head = new HeapInput(parts.open(HeapFormat.HEADER))) {
       head.unsigned();
       head.unsigned();
       if (head.signed() != ImmutableCollectionSalt.current()) {

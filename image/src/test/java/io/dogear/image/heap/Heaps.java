@@ -22,7 +22,7 @@ public final class Heaps {
   public static void saveTo(PartSink parts, Object value, Adapter... adapters) {
     Frame frame = new Frame();
     frame.local = value;
-    HeapWriter.write(List.of(frame), List.of(adapters), parts);
+    HeapWriter.write(List.of(frame), List.of(adapters), Heaps.class.getClassLoader(), parts);
   }
 
   public static Object restore(PartSource parts, Adapter... adapters) {

@@ -12,25 +12,19 @@ import jdk.internal.foreign.MemorySessionImpl;
 import jdk.internal.foreign.SegmentFactories;
 
 /** Saves the scope of a confined, shared or automatic arena, with all that it has allocated. */
-final class ArenaAdapter implements Adapter {
+final class ArenaAdapter extends Adapter {
   private static final String CONFINED = "jdk.internal.foreign.ConfinedSession";
   private static final String SHARED = "jdk.internal.foreign.SharedSession";
   private static final String AUTOMATIC = "jdk.internal.foreign.ImplicitSession";
   private static final long MOST_ALIGNMENT = 1 << 21;
 
+  ArenaAdapter() {
+    super("arena/1", CONFINED, SHARED, AUTOMATIC);
+  }
+
   static boolean ownsMemory(Class<?> sessionType) {
     String name = sessionType.getName();
     return name.equals(CONFINED) || name.equals(SHARED) || name.equals(AUTOMATIC);
-  }
-
-  @Override
-  public String kind() {
-    return "arena/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return ownsMemory(type);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.adapter;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;

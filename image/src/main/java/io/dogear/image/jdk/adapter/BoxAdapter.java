@@ -5,19 +5,10 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 
 /** Keeps the boxes that came from the JDK's caches identical to what boxing gives. */
-final class BoxAdapter implements Adapter {
-  @Override
-  public String kind() {
-    return "cached-box/1";
-  }
+final class BoxAdapter extends Adapter {
 
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == Integer.class
-        || type == Long.class
-        || type == Short.class
-        || type == Byte.class
-        || type == Character.class;
+  BoxAdapter() {
+    super("cached-box/1", Integer.class, Long.class, Short.class, Byte.class, Character.class);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.adapter;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.RecordReader;
@@ -19,20 +19,14 @@ import sun.nio.ch.DirectBuffer;
  * Saves the buffers that {@code allocateDirect} made, with their memory. The restored memory is as
  * well aligned as the old, and the collector frees it as usual.
  */
-final class DirectBufferAdapter implements Adapter {
+final class DirectBufferAdapter extends Adapter {
   static final long ADDRESS = UNSAFE.objectFieldOffset(Buffer.class, "address");
   private static final long CAPACITY = UNSAFE.objectFieldOffset(Buffer.class, "capacity");
   private static final int PAGE_BYTES = 4096;
   private static final int CACHE_LINE_BYTES = 64;
 
-  @Override
-  public String kind() {
-    return "direct-buffer/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return MappedByteBuffer.class.isAssignableFrom(type);
+  DirectBufferAdapter() {
+    super("direct-buffer/1", MappedByteBuffer.class);
   }
 
   @Override

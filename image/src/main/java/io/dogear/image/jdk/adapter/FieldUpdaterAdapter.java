@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.adapter;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
@@ -12,10 +12,10 @@ import java.lang.reflect.Field;
 import java.util.Objects;
 
 /** Saves an atomic field updater by the name of its field, which may lie elsewhere in a new JVM. */
-final class FieldUpdaterAdapter implements Adapter {
-  @Override
-  public String kind() {
-    return "field-updater/1";
+final class FieldUpdaterAdapter extends Adapter {
+
+  FieldUpdaterAdapter() {
+    super("field-updater/1");
   }
 
   @Override

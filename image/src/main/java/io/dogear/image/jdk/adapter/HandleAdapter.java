@@ -2,7 +2,6 @@ package io.dogear.image.jdk.adapter;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
@@ -18,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Saves method types, direct method handles, and the handles of fields and array elements. */
-final class HandleAdapter implements Adapter {
+final class HandleAdapter extends Adapter {
   private static final int METHOD_TYPE = 1;
   private static final int METHOD = 2;
   private static final int FIELD = 3;
@@ -27,16 +26,8 @@ final class HandleAdapter implements Adapter {
   private static final int BYTE_ARRAY_VIEW = 6;
   private static final int BYTE_BUFFER_VIEW = 7;
 
-  @Override
-  public String kind() {
-    return "handle/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == MethodType.class
-        || MethodHandle.class.isAssignableFrom(type)
-        || VarHandle.class.isAssignableFrom(type);
+  HandleAdapter() {
+    super("handle/1", MethodType.class, MethodHandle.class, VarHandle.class);
   }
 
   @Override
@@ -114,7 +105,8 @@ final class HandleAdapter implements Adapter {
     String form = handle.getClass().getName();
     List<Class<?>> coordinates = handle.coordinateTypes();
     if (form.contains("VarHandleByteArrayAs")) {
-      boolean big = Memory.UNSAFE.getBoolean(handle, FieldOffsets.offset(handle.getClass(), "be"));
+      boolean big =
+          JdkInternals.UNSAFE.getBoolean(handle, FieldOffsets.offset(handle.getClass(), "be"));
       out.writeInt(coordinates.getFirst().isArray() ? BYTE_ARRAY_VIEW : BYTE_BUFFER_VIEW);
       out.writeReference(handle.varType().arrayType(), "type");
       out.writeString(big ? "big" : "little");

@@ -16,8 +16,12 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Saves a lambda that captures nothing with its {@link LambdaSite}, which keeps its identity. */
-final class LambdaAdapter implements Adapter {
-  /** The JDK's classes are not relinked, so its public lambdas are asked for again. */
+final class LambdaAdapter extends Adapter {
+  LambdaAdapter() {
+    super("constant-lambda/1");
+  }
+
+  /** The JDK's classes are not rewritten, so its public lambdas are asked for again. */
   private static @Nullable Object ofJdk(String name) {
     return switch (name) {
       case "Function" -> Function.identity();
@@ -43,11 +47,6 @@ final class LambdaAdapter implements Adapter {
       }
     }
     return null;
-  }
-
-  @Override
-  public String kind() {
-    return "constant-lambda/1";
   }
 
   @Override

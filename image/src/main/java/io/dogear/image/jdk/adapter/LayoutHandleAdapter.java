@@ -10,17 +10,11 @@ import java.lang.reflect.Field;
 import java.util.Objects;
 
 /** Saves the {@code VarHandle} of a value at a fixed place in a memory layout, less its caches. */
-final class LayoutHandleAdapter implements Adapter {
+final class LayoutHandleAdapter extends Adapter {
   private static final String HANDLE = "java.lang.invoke.SegmentVarHandle";
 
-  @Override
-  public String kind() {
-    return "layout-handle/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type.getName().equals(HANDLE);
+  LayoutHandleAdapter() {
+    super("layout-handle/1", HANDLE);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.adapter;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
@@ -16,21 +16,12 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Saves reflected fields, methods, constructors and record components by their names. */
-final class MemberAdapter implements Adapter {
+final class MemberAdapter extends Adapter {
   private static final long ACCESSIBLE =
       UNSAFE.objectFieldOffset(AccessibleObject.class, "override");
 
-  @Override
-  public String kind() {
-    return "member/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == Field.class
-        || type == Method.class
-        || type == Constructor.class
-        || type == RecordComponent.class;
+  MemberAdapter() {
+    super("member/1", Field.class, Method.class, Constructor.class, RecordComponent.class);
   }
 
   @Override

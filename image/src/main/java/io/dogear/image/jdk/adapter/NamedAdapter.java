@@ -16,16 +16,12 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** Saves the objects of which a JVM has one for each name, as that name. */
-final class NamedAdapter implements Adapter {
+final class NamedAdapter extends Adapter {
   private final ClassLoader program;
 
   NamedAdapter(ClassLoader program) {
+    super("named/1");
     this.program = program;
-  }
-
-  @Override
-  public String kind() {
-    return "named/1";
   }
 
   @Override

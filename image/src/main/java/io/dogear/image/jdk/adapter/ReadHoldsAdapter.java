@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.adapter;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
@@ -12,18 +12,12 @@ import java.util.Objects;
 /**
  * Saves how often the program's thread holds a read lock, which the lock keeps in a thread local.
  */
-final class ReadHoldsAdapter implements Adapter {
+final class ReadHoldsAdapter extends Adapter {
   private static final String COUNTER =
       "java.util.concurrent.locks.ReentrantReadWriteLock$Sync$ThreadLocalHoldCounter";
 
-  @Override
-  public String kind() {
-    return "read-holds/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type.getName().equals(COUNTER);
+  ReadHoldsAdapter() {
+    super("read-holds/1", COUNTER);
   }
 
   @Override

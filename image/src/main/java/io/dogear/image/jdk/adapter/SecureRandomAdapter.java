@@ -8,10 +8,10 @@ import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 
 /** Makes anew the secure generators that draw on the system, whose output no run can repeat. */
-final class SecureRandomAdapter implements Adapter {
-  @Override
-  public String kind() {
-    return "secure-random/1";
+final class SecureRandomAdapter extends Adapter {
+
+  SecureRandomAdapter() {
+    super("secure-random/1");
   }
 
   @Override

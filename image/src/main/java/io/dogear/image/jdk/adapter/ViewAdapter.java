@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.adapter;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
@@ -30,15 +30,14 @@ import sun.nio.ch.DirectBuffer;
  * for the address, which is saved as an offset into the owner: an array, a direct buffer, or one of
  * an arena's allocations.
  */
-final class ViewAdapter implements Adapter {
+final class ViewAdapter extends Adapter {
   private final IdentityHashMap<Object, List<ArenaAllocation>> allocations =
       new IdentityHashMap<>(0);
   private final IdentityHashMap<Object, TreeMap<Long, Integer>> byAddress =
       new IdentityHashMap<>(0);
 
-  @Override
-  public String kind() {
-    return "memory-view/1";
+  ViewAdapter() {
+    super("memory-view/1");
   }
 
   @Override
@@ -53,9 +52,6 @@ final class ViewAdapter implements Adapter {
   public boolean takes(Object object) {
     return object != MemorySegment.NULL;
   }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
 
   @Override
   public Object create(Class<?> type, RecordReader in) {

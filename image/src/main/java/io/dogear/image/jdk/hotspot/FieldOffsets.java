@@ -1,11 +1,14 @@
 package io.dogear.image.jdk.hotspot;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Finds fields for raw access, which unlike a method handle costs nothing to link. */
+/**
+ * Finds the JDK's private fields by name, for raw access. Unlike a method handle, that costs
+ * nothing to link.
+ */
 public final class FieldOffsets {
   private FieldOffsets() {}
 
@@ -24,11 +27,5 @@ public final class FieldOffsets {
   /** The value of an object's reference field. */
   public static @Nullable Object reference(Object object, String name) {
     return UNSAFE.getReference(object, offset(object.getClass(), name));
-  }
-
-  /** The value of a static reference field, once its class is initialised. */
-  public static @Nullable Object staticReference(Field field) {
-    UNSAFE.ensureClassInitialized(field.getDeclaringClass());
-    return UNSAFE.getReference(UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field));
   }
 }

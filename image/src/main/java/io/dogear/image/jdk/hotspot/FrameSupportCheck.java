@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.hotspot;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.util.List;

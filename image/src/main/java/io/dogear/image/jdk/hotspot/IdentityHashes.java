@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.hotspot;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,7 +43,7 @@ public final class IdentityHashes {
     return (hash * SCATTER_INVERSE) & BITS;
   }
 
-  /** An object's hash, or 0 if it has none yet. A locked object gets one. */
+  /** An object's hash, or 0 if it has none yet. A locked object is given a hash. */
   public static int peek(Object object) {
     long header = UNSAFE.getLong(object, 0L);
     return (header & LOCK_BITS) == UNLOCKED
@@ -51,7 +51,7 @@ public final class IdentityHashes {
         : System.identityHashCode(object);
   }
 
-  /** Gives an object this hash unless it has one, and returns the one that it has. */
+  /** Gives an object this hash unless it has one, and returns the hash that the object has now. */
   public static int offer(Object object, int hash) {
     long header = UNSAFE.getLong(object, 0L);
     if ((header & LOCK_BITS) == UNLOCKED) {

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.hotspot;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.JdkInternals;

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.hotspot;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import java.util.BitSet;
@@ -20,7 +20,7 @@ public final class InternedStrings {
   private static final String INTERNAL = "com.sun.management.internal.";
 
   /** Has each kind of character that the listing escapes, and proves that it was understood. */
-  private static final String WITNESS = "a \\ \t\n\r\0\u007f\u00e9\u4e16\ud83d\ude00\ud800";
+  private static final String PROBE = "a \\ \t\n\r\0\u007f\u00e9\u4e16\ud83d\ude00\ud800";
 
   private int asked;
   private @Nullable BitSet listed;
@@ -37,29 +37,26 @@ public final class InternedStrings {
 
   /** A filter that passes every interned string, or null if this JVM does not list them. */
   static @Nullable BitSet list() {
-    int witness = bit(WITNESS.hashCode());
+    int probe = bit(PROBE.hashCode());
     if (ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
       return null;
     }
     UNSAFE.ensureClassInitialized(JdkInternals.type(INTERNAL + "PlatformMBeanProviderImpl"));
     Class<?> commands = JdkInternals.type(INTERNAL + "DiagnosticCommandImpl");
-    Object bean = JdkInternals.call(JdkInternals.method(commands, "getDiagnosticCommandMBean", 0));
+    Object bean = JdkMethods.callStatic(commands.getName(), "getDiagnosticCommandMBean");
     if (bean == null) {
       return null;
     }
     String listing =
         String.valueOf(
-            JdkInternals.call(
-                JdkInternals.method(commands, "executeDiagnosticCommand", 1),
-                bean,
-                "VM.stringtable -verbose"));
+            JdkMethods.call(commands, "executeDiagnosticCommand", bean, "VM.stringtable -verbose"));
     BitSet filter = new BitSet(1 << (Integer.SIZE - FILTER_SHIFT));
     for (String line : (Iterable<String>) listing.lines()::iterator) {
       if (!line.isEmpty() && Character.isDigit(line.charAt(0))) {
         filter.set(bit(hash(line, line.indexOf(": ") + 2)));
       }
     }
-    return filter.get(witness) ? filter : null;
+    return filter.get(probe) ? filter : null;
   }
 
   /** The hash code of the text in a line: modified UTF-8, with escapes for all but plain ASCII. */

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.hotspot;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 import static java.lang.invoke.MethodType.methodType;
 
 import io.dogear.base.jdk.JdkInternals;
@@ -11,13 +11,20 @@ import java.lang.invoke.MethodType;
 
 /** Method handles that no ordinary lookup gives. */
 public final class PrivilegedHandles {
-  /** The JDK's own lookup, which has access to everything. */
-  public static final Lookup TRUSTED = JdkInternals.trustedLookup();
+  private static final Lookup TRUSTED = JdkInternals.trustedLookup();
 
   /** The flags of a MemberName that say "method" and "constructor". */
   private static final int METHOD_AND_CONSTRUCTOR = 0x10000 | 0x20000;
 
   private PrivilegedHandles() {}
+
+  /** A handle for a method of any class, however private. */
+  public static MethodHandle method(Class<?> owner, String name, MethodType type, boolean isStatic)
+      throws ReflectiveOperationException {
+    return isStatic
+        ? TRUSTED.findStatic(owner, name, type)
+        : TRUSTED.findVirtual(owner, name, type);
+  }
 
   /** A handle that runs a constructor on an existing object, which is its first argument. */
   public static MethodHandle initialiser(Class<?> owner, MethodType type) throws Throwable {

@@ -16,7 +16,7 @@ import java.util.Set;
 import sun.nio.ch.FileChannelImpl;
 
 /** Makes a file channel anew around its saved descriptor. */
-final class ChannelAdapter implements Adapter {
+final class ChannelAdapter extends Adapter {
   private static final Set<String> COPIED =
       Set.of(
           "fd",
@@ -30,14 +30,8 @@ final class ChannelAdapter implements Adapter {
           "uninterruptible",
           "closed");
 
-  @Override
-  public String kind() {
-    return "file-channel/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type.getName().equals("sun.nio.ch.FileChannelImpl");
+  ChannelAdapter() {
+    super("file-channel/1", FileChannelImpl.class);
   }
 
   @Override

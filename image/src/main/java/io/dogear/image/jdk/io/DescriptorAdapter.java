@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Saves an open file as its path, flags and position. The streams around it are plain data. */
-final class DescriptorAdapter implements Adapter {
+final class DescriptorAdapter extends Adapter {
   private static final Set<String> COPIED = Set.of("parent", "otherParents", "closed", "append");
   private static final Set<String> STATELESS_DEVICES =
       Set.of("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
@@ -31,17 +31,8 @@ final class DescriptorAdapter implements Adapter {
   private final ProgramFiles files;
 
   DescriptorAdapter(ProgramFiles files) {
+    super("file-descriptor/1", FileDescriptor.class);
     this.files = files;
-  }
-
-  @Override
-  public String kind() {
-    return "file-descriptor/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == FileDescriptor.class;
   }
 
   @Override

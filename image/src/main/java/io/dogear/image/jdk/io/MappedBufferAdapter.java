@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import sun.nio.ch.DirectBuffer;
 
 /** Maps a read-only file again, for the buffer that mapped it and for each view of that. */
-final class MappedBufferAdapter implements Adapter {
+final class MappedBufferAdapter extends Adapter {
   private record Range(Path file, long offset, int bytes) {}
 
   private final ProgramFiles files;
@@ -31,12 +31,8 @@ final class MappedBufferAdapter implements Adapter {
   private @Nullable List<MemoryMapping> mappings;
 
   MappedBufferAdapter(ProgramFiles files) {
+    super("mapped-buffer/1");
     this.files = files;
-  }
-
-  @Override
-  public String kind() {
-    return "mapped-buffer/1";
   }
 
   @Override

@@ -1,8 +1,5 @@
 package io.dogear.image.jdk.io;
 
-import io.dogear.base.jdk.JdkInternals;
-import io.dogear.base.record.RecordReader;
-import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -10,26 +7,10 @@ import java.io.RandomAccessFile;
 import java.lang.reflect.Field;
 
 /** Copies the JDK's file streams, which hold nothing native but their descriptor. */
-final class StreamAdapter implements Adapter {
+final class StreamAdapter extends Adapter {
 
-  @Override
-  public String kind() {
-    return "file-stream/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return FileInputStream.class.isAssignableFrom(type)
-        || FileOutputStream.class.isAssignableFrom(type)
-        || RandomAccessFile.class.isAssignableFrom(type);
-  }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
-
-  @Override
-  public Object create(Class<?> type, RecordReader in) {
-    return JdkInternals.allocate(type);
+  StreamAdapter() {
+    super("file-stream/1", FileInputStream.class, FileOutputStream.class, RandomAccessFile.class);
   }
 
   @Override

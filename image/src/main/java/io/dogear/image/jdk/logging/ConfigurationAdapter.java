@@ -2,17 +2,17 @@ package io.dogear.image.jdk.logging;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
-import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.reflect.Field;
 import java.net.URL;
 import java.util.Set;
 
 /**
- * Copies what Logback and Log4j keep of their start-up. With that they are saved like any other
- * library, so levels set in code and half-filled buffers come back too.
+ * Copies the JDK objects that Logback and Log4j keep from reading their configuration. So both are
+ * saved like any other library, so levels set in code and half-filled buffers come back too.
  */
-final class ConfigurationAdapter implements Adapter {
+final class ConfigurationAdapter extends Adapter {
   private static final Set<String> CLASSES =
       Set.of(
           "java.lang.RuntimePermission",
@@ -21,9 +21,8 @@ final class ConfigurationAdapter implements Adapter {
           "org.xml.sax.helpers.AttributesImpl",
           "org.xml.sax.helpers.LocatorImpl");
 
-  @Override
-  public String kind() {
-    return "configuration/1";
+  ConfigurationAdapter() {
+    super("configuration/1");
   }
 
   @Override
@@ -38,14 +37,6 @@ final class ConfigurationAdapter implements Adapter {
   }
 
   @Override
-  public void save(Object object, RecordWriter out) {}
-
-  @Override
-  public Object create(Class<?> type, RecordReader in) {
-    return JdkInternals.allocate(type);
-  }
-
-  @Override
   public boolean copies(Field field) {
     return !field.getName().equals("handler");
   }
@@ -54,8 +45,7 @@ final class ConfigurationAdapter implements Adapter {
   public void loadContents(Object object, RecordReader in) {
     if (object instanceof URL url) {
       Object handler =
-          JdkInternals.call(
-              JdkInternals.method(URL.class, "getURLStreamHandler", 1), url.getProtocol());
+          JdkMethods.callStatic("java.net.URL", "getURLStreamHandler", url.getProtocol());
       JdkInternals.set(url, "handler", handler);
     }
   }

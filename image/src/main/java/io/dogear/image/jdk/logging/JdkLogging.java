@@ -22,7 +22,7 @@ public final class JdkLogging implements Stateful {
   private static final String CONFIG_FILE = "java.util.logging.config.file";
   private static final String CONFIG_CLASS = "java.util.logging.config.class";
 
-  /** The manager's own references are weak. */
+  /** Keeps the restored loggers alive, since the manager's own references are weak. */
   @SuppressWarnings("UnusedVariable")
   private List<Logger> restored = List.of();
 
@@ -35,7 +35,7 @@ public final class JdkLogging implements Stateful {
     return JdkInternals.isInitialised(JdkInternals.type("java.util.logging.LogManager"));
   }
 
-  /** The manager. In a new JVM it is started with no configuration. */
+  /** The log manager. In a new JVM it is started without reading any configuration. */
   public static LogManager manager() {
     if (isInUse()) {
       return LogManager.getLogManager();

@@ -14,10 +14,10 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Saves a logger of {@code java.util.logging} as its name and its settings. */
-final class LoggerAdapter implements Adapter {
-  @Override
-  public String kind() {
-    return "jdk-logger/1";
+final class LoggerAdapter extends Adapter {
+
+  LoggerAdapter() {
+    super("jdk-logger/1");
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.channels.FileChannel;
@@ -18,33 +19,20 @@ import java.util.logging.FileHandler;
 import java.util.logging.Level;
 
 /** Copies the levels, handlers, formatters and records of {@code java.util.logging}. */
-final class LoggingPartsAdapter implements Adapter {
+final class LoggingPartsAdapter extends Adapter {
   private static final String PACKAGE = "java.util.logging.";
-  private static final List<String> CLASSES =
-      List.of(
-          "Level",
-          "Handler",
-          "Formatter",
-          "ErrorManager",
-          "LogRecord",
-          "FileHandler$MeteredStream");
   private static final List<String> LEVELS =
       List.of("OFF", "SEVERE", "WARNING", "INFO", "CONFIG", "FINE", "FINER", "FINEST", "ALL");
 
-  @Override
-  public String kind() {
-    return "jdk-logging-part/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    for (Class<?> c = type; c != null; c = c.getSuperclass()) {
-      if (c.getName().startsWith(PACKAGE)
-          && CLASSES.contains(c.getName().substring(PACKAGE.length()))) {
-        return true;
-      }
-    }
-    return false;
+  LoggingPartsAdapter() {
+    super(
+        "jdk-logging-part/1",
+        PACKAGE + "Level",
+        PACKAGE + "Handler",
+        PACKAGE + "Formatter",
+        PACKAGE + "ErrorManager",
+        PACKAGE + "LogRecord",
+        PACKAGE + "FileHandler$MeteredStream");
   }
 
   @Override
@@ -79,10 +67,7 @@ final class LoggingPartsAdapter implements Adapter {
       try {
         FileChannel channel = FileChannel.open(Path.of(name), CREATE, WRITE);
         JdkInternals.set(object, "lockFileChannel", channel);
-        JdkInternals.call(
-            JdkInternals.method(HashSet.class, "add", 1),
-            JdkInternals.get(FileHandler.class, "locks"),
-            name);
+        JdkMethods.call(HashSet.class, "add", JdkInternals.get(FileHandler.class, "locks"), name);
         if (isTaken(channel)) {
           throw new RestartRefusedException(
               "another process has locked " + name + " and writes the job's log; end it");

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.ServiceLoader;
 import javax.imageio.ImageIO;
 import javax.imageio.spi.IIORegistry;
-import org.jspecify.annotations.Nullable;
 
 /** What a program has set in ImageIO, whose classes stay unloaded unless the program uses them. */
 final class ImageIoSettings {
@@ -32,11 +31,12 @@ final class ImageIoSettings {
 
   /** The plug-ins that the program has registered by hand. A new JVM finds the others itself. */
   static JdkSetting plugIns() {
-    return new JdkSetting(
+    return JdkSetting.each(
         "IIORegistry.registerServiceProvider",
         "javax.imageio.spi.IIORegistry",
         _ -> registeredByHand(),
-        ImageIoSettings::register);
+        Object.class,
+        plugIn -> IIORegistry.getDefaultInstance().registerServiceProvider(plugIn));
   }
 
   private static List<Object> registeredByHand() {
@@ -60,9 +60,5 @@ final class ImageIoSettings {
   private static boolean isService(Object plugIn, Class<?> category) {
     return ServiceLoader.load(category, plugIn.getClass().getClassLoader()).stream()
         .anyMatch(service -> service.type() == plugIn.getClass());
-  }
-
-  private static void register(List<@Nullable Object> plugIns) {
-    plugIns.forEach(IIORegistry.getDefaultInstance()::registerServiceProvider);
   }
 }

@@ -7,6 +7,7 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.base.record.Stateful;
+import io.dogear.image.jdk.threads.ThreadFields;
 import java.io.File;
 import java.io.ObjectInputFilter;
 import java.sql.Driver;
@@ -26,7 +27,7 @@ public final class JdkRegistrations implements Stateful {
   private static final String PATTERN_FILTER = "java.io.ObjectInputFilter$Config$Global";
 
   private List<Thread> hooks = List.of();
-  private List<String> doomedFiles = List.of();
+  private List<String> filesToDelete = List.of();
 
   /**
    * JDBC drivers, the serialisation filter or its pattern, the common pool's parallelism, and the
@@ -89,8 +90,9 @@ public final class JdkRegistrations implements Stateful {
   }
 
   private static boolean isProgramsHook(Object hook) {
-    Object task = JdkInternals.get(JdkInternals.get(hook, "holder", Object.class), "task");
-    return JdkInternals.isPrograms(hook) || JdkInternals.isPrograms(task);
+
+    return JdkInternals.isPrograms(hook)
+        || JdkInternals.isPrograms(ThreadFields.task((Thread) hook));
   }
 
   private static void declineSignalHandlers() {
@@ -110,17 +112,17 @@ public final class JdkRegistrations implements Stateful {
   @Override
   public void loadRecord(RecordReader in) {
     hooks = Records.readAll(in, Thread.class);
-    doomedFiles = Records.readAll(in, String.class);
+    filesToDelete = Records.readAll(in, String.class);
     services = Records.readAll(in, Object.class);
   }
 
   /** Registers what has been loaded. A restore that fails before this runs no hook. */
   public void register() {
     hooks.forEach(Runtime.getRuntime()::addShutdownHook);
-    doomedFiles.forEach(name -> new File(name).deleteOnExit());
+    filesToDelete.forEach(name -> new File(name).deleteOnExit());
     services.forEach(JdkRegistrations::install);
     hooks = List.of();
-    doomedFiles = List.of();
+    filesToDelete = List.of();
     services = List.of();
   }
 

@@ -1,11 +1,17 @@
 package io.dogear.image.jdk.statics;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.base.jdk.JdkInternals;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +50,40 @@ record JdkSetting(
           return isDefault.test(value) ? List.of() : Collections.singletonList(value);
         },
         values -> setter.accept(values.getFirst()));
+  }
+
+  /** State that is a list of things, which a restore registers one by one. */
+  static <T> JdkSetting each(
+      String name,
+      String owner,
+      Function<Class<?>, List<? extends @Nullable Object>> reader,
+      Class<T> type,
+      Consumer<T> register) {
+    return new JdkSetting(
+        name,
+        owner,
+        reader,
+        values -> values.forEach(value -> register.accept(type.cast(requireNonNull(value)))));
+  }
+
+  /** State that is a map, which is saved as a key and then its value for each entry. */
+  static JdkSetting pairs(
+      String name,
+      String owner,
+      Supplier<Map<Object, Object>> reader,
+      BiConsumer<Object, Object> put) {
+    return new JdkSetting(
+        name,
+        owner,
+        _ ->
+            reader.get().entrySet().stream()
+                .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+                .toList(),
+        values -> {
+          for (int i = 0; i < values.size(); i += 2) {
+            put.accept(requireNonNull(values.get(i)), requireNonNull(values.get(i + 1)));
+          }
+        });
   }
 
   /** The values to save. */

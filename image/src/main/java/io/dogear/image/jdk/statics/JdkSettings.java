@@ -1,10 +1,10 @@
 package io.dogear.image.jdk.statics;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 import static io.dogear.image.jdk.statics.JdkSetting.field;
-import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.ref.Reference;
 import java.net.URL;
 import java.net.URLStreamHandlerFactory;
@@ -103,15 +103,15 @@ final class JdkSettings {
 
   /** A final field that holds an {@code AtomicInteger} or an {@code AtomicLong}. */
   private static JdkSetting counter(String owner, String field) {
-    return new JdkSetting(
+    return JdkSetting.each(
         owner + "." + field,
         owner,
         type -> List.of(JdkInternals.get(type, field, Number.class).longValue()),
-        values -> {
-          long value = (Long) requireNonNull(values.getFirst());
+        Long.class,
+        value -> {
           Number counter = JdkInternals.get(JdkInternals.type(owner), field, Number.class);
           if (counter instanceof AtomicInteger narrow) {
-            narrow.set((int) value);
+            narrow.set(value.intValue());
           } else {
             ((AtomicLong) counter).set(value);
           }
@@ -120,16 +120,15 @@ final class JdkSettings {
 
   /** A final field that holds a map, which is empty at first. */
   private static JdkSetting entries(String owner, String field) {
-    return new JdkSetting(
+    return JdkSetting.each(
         owner + "." + field,
         owner,
         type ->
             JdkInternals.map(type, field).isEmpty()
                 ? List.of()
                 : List.of(JdkInternals.map(type, field)),
-        values ->
-            JdkInternals.map(JdkInternals.type(owner), field)
-                .putAll((Map<?, ?>) requireNonNull(values.getFirst())));
+        Map.class,
+        saved -> JdkInternals.map(JdkInternals.type(owner), field).putAll((Map<?, ?>) saved));
   }
 
   /** A class loader's maps are null until the program sets a status. Reflection hides them. */
@@ -184,7 +183,7 @@ final class JdkSettings {
 
   /** The levels that the program has made, which {@code Level.parse} finds by their names. */
   private static JdkSetting loggingLevels() {
-    return new JdkSetting(
+    return JdkSetting.each(
         "Level.parse",
         KNOWN_LEVEL,
         type -> {
@@ -201,35 +200,29 @@ final class JdkSettings {
           }
           return levels;
         },
-        levels ->
-            levels.forEach(
-                level ->
-                    JdkInternals.call(
-                        JdkInternals.method(JdkInternals.type(KNOWN_LEVEL), "add", 1), level)));
+        Object.class,
+        level -> JdkMethods.callStatic(KNOWN_LEVEL, "add", level));
   }
 
   private static JdkSetting loggingListeners() {
-    return new JdkSetting(
+    return JdkSetting.each(
         "LogManager.addConfigurationListener",
         "java.util.logging.LogManager",
         type ->
             List.copyOf(
                 JdkInternals.map(JdkInternals.get(type, "manager", Object.class), "listeners")
                     .keySet()),
-        listeners ->
-            listeners.forEach(
-                each -> LogManager.getLogManager().addConfigurationListener((Runnable) each)));
+        Runnable.class,
+        listener -> LogManager.getLogManager().addConfigurationListener(listener));
   }
 
   private static JdkSetting highestPriority() {
-    return new JdkSetting(
+    return JdkSetting.each(
         "ThreadGroup.setMaxPriority",
         ThreadGroup.class.getName(),
         _ -> List.of(Thread.currentThread().getThreadGroup().getMaxPriority()),
-        values ->
-            Thread.currentThread()
-                .getThreadGroup()
-                .setMaxPriority((Integer) requireNonNull(values.getFirst())));
+        Integer.class,
+        priority -> Thread.currentThread().getThreadGroup().setMaxPriority(priority));
   }
 
   private static boolean isStandardLevel(Object level) {

@@ -23,7 +23,7 @@ public final class JdkState implements OptionalRoot {
   private final Cleanups cleanups;
   private long nextThreadId;
 
-  /** Saves the clean-ups that the survey of threads has found before each cut. */
+  /** Saves the clean-ups that the survey of threads has found before each checkpoint. */
   public JdkState(Cleanups cleanups) {
     this.cleanups = cleanups;
   }

@@ -4,6 +4,7 @@ import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.management.ManagementFactory;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -13,7 +14,7 @@ import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
 
 /** Saves an MBean server as its default domain and the program's MBeans. */
-final class MBeanServerAdapter implements Adapter {
+final class MBeanServerAdapter extends Adapter {
   private static final int PLATFORM = 0;
   private static final int FINDABLE = 1;
   private static final int PRIVATE = 2;
@@ -22,17 +23,8 @@ final class MBeanServerAdapter implements Adapter {
   private final StandardMBeanAdapter standard;
 
   MBeanServerAdapter(StandardMBeanAdapter standard) {
+    super("mbean-server/1", JdkUsage.LOCAL_SERVER);
     this.standard = standard;
-  }
-
-  @Override
-  public String kind() {
-    return "mbean-server/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type.getName().equals("com.sun.jmx.mbeanserver.JmxMBeanServer");
   }
 
   @Override
@@ -81,17 +73,14 @@ final class MBeanServerAdapter implements Adapter {
 
   /** Goes around {@code registerMBean}, which would call the MBean's {@code preRegister} again. */
   private void add(Object server, ObjectName name, Object bean) {
-    Class<?> introspector = JdkInternals.type("com.sun.jmx.mbeanserver.Introspector");
     Object dynamic =
-        JdkInternals.call(JdkInternals.method(introspector, "makeDynamicMBean", 1), bean);
+        JdkMethods.callStatic("com.sun.jmx.mbeanserver.Introspector", "makeDynamicMBean", bean);
     Object support = standard.supportOf(dynamic);
     if (support != null) {
       // An MXBean that refers to another finds the other's name through this.
-      Class<?> type = JdkInternals.type("com.sun.jmx.mbeanserver.MBeanSupport");
-      JdkInternals.call(JdkInternals.method(type, "register", 2), support, server, name);
+      JdkMethods.call(JdkInternals.type(MBeanServers.SUPPORT), "register", support, server, name);
     }
     Object repository = MBeanServers.repository(server);
-    JdkInternals.call(
-        JdkInternals.method(repository.getClass(), "addMBean", 3), repository, dynamic, name, null);
+    JdkMethods.call(repository.getClass(), "addMBean", repository, dynamic, name, null);
   }
 }

@@ -2,6 +2,7 @@ package io.dogear.image.jdk.statics;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the program's MBeans, and its listeners on the JVM's. None of the program's code runs. */
 final class MBeanServers {
   private static final String FACTORY = "javax.management.MBeanServerFactory";
-  private static final String SUPPORT = "com.sun.jmx.mbeanserver.MBeanSupport";
+  static final String SUPPORT = "com.sun.jmx.mbeanserver.MBeanSupport";
 
   private MBeanServers() {}
 
@@ -45,9 +46,7 @@ final class MBeanServers {
       return beans;
     }
     Object repository = repository(server);
-    Object all =
-        JdkInternals.call(
-            JdkInternals.method(repository.getClass(), "query", 2), repository, null, null);
+    Object all = JdkMethods.call(repository.getClass(), "query", repository, null, null);
     for (Object named : (Collection<?>) Objects.requireNonNull(all)) {
       Object bean = JdkInternals.get(named, "object", Object.class);
       Object registered = JdkInternals.type(SUPPORT).isInstance(bean) ? resource(bean) : bean;

@@ -12,10 +12,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Saves by name the JVM's own MXBeans, which programs keep to read uptime and CPU time. */
-final class PlatformBeanAdapter implements Adapter {
-  @Override
-  public String kind() {
-    return "platform-bean/1";
+final class PlatformBeanAdapter extends Adapter {
+
+  PlatformBeanAdapter() {
+    super("platform-bean/1");
   }
 
   @Override

@@ -1,11 +1,9 @@
 package io.dogear.image.jdk.statics;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.ref.Reference;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.ResourceBundle;
 
 /**
@@ -17,20 +15,16 @@ final class ResourceBundles {
 
   static JdkSetting cachedFor(ClassLoader program) {
     Module module = program.getUnnamedModule();
-    return new JdkSetting(
+    return JdkSetting.pairs(
         "ResourceBundle.getBundle",
         ResourceBundle.class.getName(),
-        _ -> cached(module),
-        entries -> {
-          for (int i = 0; i < entries.size(); i += 2) {
-            cache(requireNonNull(entries.get(i)), requireNonNull(entries.get(i + 1)));
-          }
-        });
+        () -> cached(module),
+        ResourceBundles::cache);
   }
 
-  /** A key and then its bundle, for each entry. */
-  private static List<Object> cached(Module module) {
-    List<Object> entries = new ArrayList<>();
+  /** The bundles by their cache keys. */
+  private static Map<Object, Object> cached(Module module) {
+    Map<Object, Object> entries = new LinkedHashMap<>();
     JdkInternals.map(ResourceBundle.class, "cacheList")
         .forEach(
             (key, reference) -> {
@@ -40,8 +34,7 @@ final class ResourceBundles {
                   && JdkInternals.get(bundle, "name") != null
                   && module.equals(JdkInternals.get(key, "moduleRef", Reference.class).get())
                   && module.equals(JdkInternals.get(key, "callerRef", Reference.class).get())) {
-                entries.add(key);
-                entries.add(bundle);
+                entries.put(key, bundle);
               }
             });
     return entries;

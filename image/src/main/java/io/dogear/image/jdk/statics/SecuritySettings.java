@@ -6,6 +6,7 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;
@@ -60,14 +61,9 @@ final class SecuritySettings {
                 ? List.of(Security.getProviders())
                 : List.of(),
         providers -> {
-          Object list =
-              JdkInternals.call(
-                  JdkInternals.method(
-                          JdkInternals.type("sun.security.jca.ProviderList"), "newList", 1)
-                      .asFixedArity(),
-                  (Object) providers.toArray(new Provider[0]));
-          JdkInternals.call(
-              JdkInternals.method(JdkInternals.type(PROVIDERS), "setProviderList", 1), list);
+          Object array = providers.toArray(new Provider[0]);
+          Object list = JdkMethods.callStatic("sun.security.jca.ProviderList", "newList", array);
+          JdkMethods.callStatic(PROVIDERS, "setProviderList", list);
         });
   }
 
@@ -83,7 +79,10 @@ final class SecuritySettings {
     return differs;
   }
 
-  /** The JDK's providers are saved by name. They keep what is added with {@code put} apart. */
+  /**
+   * The JDK's providers are saved by name. A service that is added with {@code put} goes to a
+   * separate map.
+   */
   private static void declineIfExtended(Provider provider) {
     if (JdkInternals.isJdks(provider.getClass())
         && !JdkInternals.map(provider, "legacyMap").isEmpty()) {

@@ -4,6 +4,7 @@ import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.reflect.Field;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +13,14 @@ import org.jspecify.annotations.Nullable;
  * Copies a {@code StandardMBean}. The JDK's analysis of its management interface, which the JDK
  * calls its support, is made again.
  */
-final class StandardMBeanAdapter implements Adapter {
+final class StandardMBeanAdapter extends Adapter {
   private static final String STANDARD_MBEAN = "javax.management.StandardMBean";
 
   private final IdentityHashMap<Object, Runnable> analyses = new IdentityHashMap<>();
+
+  StandardMBeanAdapter() {
+    super("standard-mbean/1", STANDARD_MBEAN);
+  }
 
   /** The support of a registered MBean, or null if the MBean describes itself. */
   @Nullable Object supportOf(@Nullable Object dynamic) {
@@ -23,32 +28,7 @@ final class StandardMBeanAdapter implements Adapter {
       restored(dynamic);
       return JdkInternals.get(dynamic, "mbean");
     }
-    return JdkInternals.type("com.sun.jmx.mbeanserver.MBeanSupport").isInstance(dynamic)
-        ? dynamic
-        : null;
-  }
-
-  @Override
-  public String kind() {
-    return "standard-mbean/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    for (Class<?> c = type; c != null; c = c.getSuperclass()) {
-      if (c.getName().equals(STANDARD_MBEAN)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
-
-  @Override
-  public Object create(Class<?> type, RecordReader in) {
-    return JdkInternals.allocate(type);
+    return JdkInternals.type(MBeanServers.SUPPORT).isInstance(dynamic) ? dynamic : null;
   }
 
   @Override
@@ -71,10 +51,7 @@ final class StandardMBeanAdapter implements Adapter {
       bean, in.read(Object.class), in.read(Class.class), false, in.readBoolean()
     };
     analyses.put(
-        bean,
-        () ->
-            JdkInternals.call(
-                JdkInternals.method(JdkInternals.type(STANDARD_MBEAN), "construct", 4), arguments));
+        bean, () -> JdkMethods.call(JdkInternals.type(STANDARD_MBEAN), "construct", arguments));
   }
 
   @Override

@@ -1,14 +1,12 @@
 package io.dogear.image.jdk.statics;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
-import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 import java.lang.reflect.Field;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -16,28 +14,26 @@ import java.util.Map;
  * Copies a zip file system, with the entries that it has not written to its archive yet. Only its
  * spare inflaters and deflaters, which are native, are left behind.
  */
-final class ZipFileSystemAdapter implements Adapter {
+final class ZipFileSystemAdapter extends Adapter {
   private static final String FILE_SYSTEM = "jdk.nio.zipfs.ZipFileSystem";
   private static final List<String> SPARES = List.of("inflaters", "deflaters");
 
   /** The file systems that were opened by a URI, and that the JDK finds again by that URI. */
   static JdkSetting registered() {
-    return new JdkSetting(
+    return JdkSetting.pairs(
         "FileSystems.getFileSystem",
         FILE_SYSTEM,
-        _ -> {
-          List<Object> entries = new ArrayList<>();
+        () -> {
           Map<Object, Object> open = openByPath();
           synchronized (open) {
-            open.forEach((path, fileSystem) -> entries.addAll(List.of(path, fileSystem)));
+            return new LinkedHashMap<>(open);
           }
-          return entries;
         },
-        entries -> {
-          for (int i = 0; i < entries.size(); i += 2) {
-            openByPath().put(requireNonNull(entries.get(i)), requireNonNull(entries.get(i + 1)));
-          }
-        });
+        (path, fileSystem) -> openByPath().put(path, fileSystem));
+  }
+
+  ZipFileSystemAdapter() {
+    super("zip-file-system/1", FILE_SYSTEM);
   }
 
   private static Map<Object, Object> openByPath() {
@@ -48,19 +44,6 @@ final class ZipFileSystemAdapter implements Adapter {
             .orElseThrow();
     return JdkInternals.map(provider, "filesystems");
   }
-
-  @Override
-  public String kind() {
-    return "zip-file-system/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type.getName().equals(FILE_SYSTEM);
-  }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
 
   @Override
   public Object create(Class<?> type, RecordReader in) {

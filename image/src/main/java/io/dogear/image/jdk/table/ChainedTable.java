@@ -1,10 +1,11 @@
 package io.dogear.image.jdk.table;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,14 +46,14 @@ final class ChainedTable extends HashTable {
   }
 
   @Override
-  boolean rehash(Object table, int limit, ChangedHashes moved) {
+  boolean rehash(Object table, int limit, ChangedHashes changedHashes) {
     List<Object> nodes = nodes(table, limit);
     boolean changed = false;
     for (Object node : nodes) {
       Object key = UNSAFE.getReference(node, keyOffset);
-      if (moved.mayAffect(key)) {
+      if (changedHashes.mayAffect(key)) {
         int hash = spread(key.hashCode());
-        if (hash != UNSAFE.getInt(node, hashOffset) && moved.isHeldBy(key)) {
+        if (hash != UNSAFE.getInt(node, hashOffset) && changedHashes.isHeldBy(key)) {
           UNSAFE.putInt(node, hashOffset, hash);
           changed = true;
         }
@@ -108,7 +109,6 @@ final class ChainedTable extends HashTable {
   /** A HashMap takes a chain that starts with a tree's node for a tree. */
   private static Object untree(Object map, Object node) {
     return Objects.requireNonNull(
-        JdkInternals.call(
-            JdkInternals.method(HashMap.class, "replacementNode", 2), map, node, null));
+        JdkMethods.call(HashMap.class, "replacementNode", map, node, null));
   }
 }

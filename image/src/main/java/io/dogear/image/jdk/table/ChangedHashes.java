@@ -1,6 +1,5 @@
 package io.dogear.image.jdk.table;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.image.jdk.type.FieldLayout;
 import java.util.ArrayList;
@@ -14,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The objects that could not have their old identity hash back, because they were in this JVM
  * already and had another.
  *
- * <p>A key that lies in the wrong place for its hash is moved only if it holds such an object. If
- * it does not, the program changed it after putting it there, and it must stay where it was.
+ * <p>A key that lies in the wrong slot for its hash is moved only if the key holds such an object.
+ * Otherwise the program changed the key after inserting it, and the key must stay where it was.
  */
 public final class ChangedHashes {
   /** How many references a hash code may follow: enough for a record in a set in a record. */
@@ -72,10 +71,7 @@ public final class ChangedHashes {
     }
     FieldLayout layout = FieldLayout.of(object.getClass());
     for (int i = 0; i < layout.size(); i++) {
-      Object referent =
-          layout.width(i) == FieldLayout.REFERENCE
-              ? UNSAFE.getReference(object, layout.offset(i))
-              : null;
+      Object referent = layout.referent(object, i);
       if (referent != null) {
         referents.add(referent);
       }

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.table;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
@@ -47,7 +47,7 @@ abstract sealed class HashTable permits ChainedTable, OpenTable {
   abstract List<Object> keys(Object table, int limit);
 
   /** Moves each key to where its present hash leads, and says whether any had to move. */
-  abstract boolean rehash(Object table, int limit, ChangedHashes moved);
+  abstract boolean rehash(Object table, int limit, ChangedHashes changedHashes);
 
   /** Whether a key's hash code is the same in every JVM. */
   static boolean hasFixedHash(Object key) {

@@ -32,15 +32,15 @@ final class OpenTable extends HashTable {
 
   @Override
   @SuppressWarnings("ReferenceEquality")
-  boolean rehash(Object table, int limit, ChangedHashes moved) {
+  boolean rehash(Object table, int limit, ChangedHashes changedHashes) {
     @Nullable Object[] slots = slots(table);
     boolean lost = false;
     for (Object key : keys(table, limit)) {
       lost =
           lost
-              || ((byIdentity || moved.mayAffect(key))
+              || ((byIdentity || changedHashes.mayAffect(key))
                   && slots[probe(slots, key)] != key
-                  && (byIdentity || moved.isHeldBy(key)));
+                  && (byIdentity || changedHashes.isHeldBy(key)));
     }
     if (lost) {
       @Nullable Object[] placed = new Object[slots.length];

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.table;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.type.ClassOrigin;
@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 public final class TableIterators {
   private TableIterators() {}
 
-  /** Whether objects of this JDK class may be such. */
+  /** Whether objects of this JDK class may be cursors: iterators or spliterators in hash order. */
   public static boolean isCursor(Class<?> type) {
     return (Iterator.class.isAssignableFrom(type) || Spliterator.class.isAssignableFrom(type))
         && !type.getName().startsWith("java.util.LinkedHashMap$");
   }
 
-  /** Puts the checkpoint off if the table that a cursor walks may have to be rehashed. */
+  /** Postpones the checkpoint if the table that a cursor walks may have to be rehashed. */
   public static void checkSavable(Object cursor) {
     Object table = walkedBy(cursor);
     HashTable kind = table == null ? null : HashTable.of(table);

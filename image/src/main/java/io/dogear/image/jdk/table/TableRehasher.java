@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.table;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 
-/** Mends the hash tables in a restored heap. */
+/** Repairs the hash tables in a restored heap. */
 public final class TableRehasher {
   private TableRehasher() {}
 
@@ -26,12 +26,12 @@ public final class TableRehasher {
    * @throws RestartRefusedException if such a table is being walked, or if another library's table
    *     has lost a key
    */
-  public static void rehash(Object[] objects, ChangedHashes moved) {
+  public static void rehash(Object[] objects, ChangedHashes changedHashes) {
     Set<Object> rehashed = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Object object : objects) {
       HashTable kind = HashTable.of(object);
       try {
-        if (kind != null && kind.rehash(object, objects.length, moved)) {
+        if (kind != null && kind.rehash(object, objects.length, changedHashes)) {
           rehashed.add(object);
         }
       } catch (StackOverflowError e) {
@@ -48,7 +48,7 @@ public final class TableRehasher {
       }
       if ((object instanceof Map || object instanceof Set)
           && isForeignTable(object)
-          && hasLostKey(object, objects.length, moved)) {
+          && hasLostKey(object, objects.length, changedHashes)) {
         throw refused("a " + type.getName() + " can't be rehashed");
       }
     }
@@ -87,7 +87,7 @@ public final class TableRehasher {
     return false;
   }
 
-  private static boolean hasLostKey(Object collection, int limit, ChangedHashes moved) {
+  private static boolean hasLostKey(Object collection, int limit, ChangedHashes changedHashes) {
     try {
       Set<?> keys = collection instanceof Map<?, ?> map ? map.keySet() : (Set<?>) collection;
       int seen = 0;
@@ -95,7 +95,7 @@ public final class TableRehasher {
         if (++seen > limit) {
           break;
         }
-        if (moved.mayAffect(key) && !keys.contains(key) && moved.isHeldBy(key)) {
+        if (changedHashes.mayAffect(key) && !keys.contains(key) && changedHashes.isHeldBy(key)) {
           return true;
         }
       }

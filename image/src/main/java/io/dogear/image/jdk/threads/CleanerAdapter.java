@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.threads;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Saves a {@code Cleaner} as a new one, and each of its cleanables as its object and action. */
-final class CleanerAdapter implements Adapter {
+/**
+ * Restores a {@code Cleaner} as a new cleaner, and registers each saved object and action with it.
+ */
+final class CleanerAdapter extends Adapter {
   private static final Class<?> CLEANABLE =
       JdkInternals.type("jdk.internal.ref.CleanerImpl$PhantomCleanableRef");
   private static final long ACTION = UNSAFE.objectFieldOffset(CLEANABLE, "action");
@@ -48,6 +50,7 @@ final class CleanerAdapter implements Adapter {
   }
 
   CleanerAdapter(List<Runnable> starts) {
+    super("cleaner/1", Cleaner.class, CLEANABLE);
     this.starts = starts;
   }
 
@@ -70,25 +73,12 @@ final class CleanerAdapter implements Adapter {
     return cleanable.getClass() == CLEANABLE ? UNSAFE.getReference(cleanable, ACTION) : null;
   }
 
-  @Override
-  public String kind() {
-    return "cleaner/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == Cleaner.class || type == CLEANABLE;
-  }
-
   /** What the JDK registers for its own objects frees a resource of this process. */
   @Override
   public boolean takes(Object object) {
     Object action = action(object);
     return action == null || Cleanups.isProgramsAction(action);
   }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
 
   @Override
   public Object create(Class<?> type, RecordReader in) {

@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.threads;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.invoke.MethodHandle;
@@ -57,12 +57,15 @@ public final class Cleanups {
     return cleanables.isEmpty() && finalizables.isEmpty();
   }
 
-  /** Finds and holds the clean-ups. Says which one is due to run, or returns null if none is. */
+  /**
+   * Finds and holds the clean-ups. Describes a clean-up that is about to run, or returns null if
+   * there is none.
+   */
   @Nullable String survey(Collection<Thread> threads) {
     forget();
     String due = surveyFinalizers();
     for (Thread thread : threads) {
-      Object task = ThreadAdapter.task(thread);
+      Object task = ThreadFields.task(thread);
       if (task != null
           && task.getClass().getName().equals(CLEANER)
           && !thread.getName().equals(JDKS_CLEANER)) {

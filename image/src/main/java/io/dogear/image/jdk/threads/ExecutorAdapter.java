@@ -5,6 +5,7 @@ import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 
 /** Saves an idle executor as its settings and its threads, and gives it new locks and counters. */
-final class ExecutorAdapter implements Adapter {
+final class ExecutorAdapter extends Adapter {
   private static final Set<String> MADE_ANEW =
       Set.of("ctl", "mainLock", "workers", "termination", "container", "completedTaskCount");
 
@@ -26,6 +27,7 @@ final class ExecutorAdapter implements Adapter {
   private final List<Runnable> starts;
 
   ExecutorAdapter(Map<Thread, ThreadPoolExecutor> workers, List<Runnable> starts) {
+    super("executor/1", ThreadPoolExecutor.class);
     this.workers = workers;
     this.starts = starts;
   }
@@ -36,16 +38,6 @@ final class ExecutorAdapter implements Adapter {
             .allMatch(task -> task instanceof Future<?> future && future.isCancelled())
         && pool.getActiveCount() == 0
         && !pool.isTerminating();
-  }
-
-  @Override
-  public String kind() {
-    return "executor/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return ThreadPoolExecutor.class.isAssignableFrom(type);
   }
 
   @Override
@@ -61,6 +53,7 @@ final class ExecutorAdapter implements Adapter {
 
   @Override
   public Object create(Class<?> type, RecordReader in) {
+    // The saved pool, which may be of a subclass, takes over the locks and counters of a new one.
     ThreadPoolExecutor donor =
         new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>());
     if (in.readBoolean()) {
@@ -81,7 +74,7 @@ final class ExecutorAdapter implements Adapter {
     workers.forEach(
         (thread, owner) -> {
           if (owner.equals(pool)) {
-            out.writeReference(ThreadAdapter.task(thread), "workers");
+            out.writeReference(ThreadFields.task(thread), "workers");
             out.writeLong(thread.threadId());
           }
         });
@@ -102,8 +95,7 @@ final class ExecutorAdapter implements Adapter {
     Lock lock = JdkInternals.get(pool, "mainLock", Lock.class);
     lock.lock();
     try {
-      JdkInternals.call(
-          JdkInternals.method(HashSet.class, "add", 1), JdkInternals.get(pool, "workers"), worker);
+      JdkMethods.call(HashSet.class, "add", JdkInternals.get(pool, "workers"), worker);
       JdkInternals.get(pool, "ctl", AtomicInteger.class).incrementAndGet();
     } finally {
       lock.unlock();

@@ -2,8 +2,8 @@ package io.dogear.image.jdk.threads;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
-import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.ref.Cleaner;
 import java.lang.reflect.Field;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 
 /** Copies the JDK's small classes around an executor: wrappers, workers, factories and policies. */
-final class ExecutorPartsAdapter implements Adapter {
+final class ExecutorPartsAdapter extends Adapter {
   private static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
   private static final List<String> NESTS =
       List.of(
@@ -23,25 +23,16 @@ final class ExecutorPartsAdapter implements Adapter {
   private static final String SELF_CLOSING =
       "java.util.concurrent.Executors$AutoShutdownDelegatedExecutorService";
 
-  /** Belong to the old JVM, or count what the executor has counted already. */
+  /** These fields belong to the old JVM, or count what the executor has counted already. */
   private static final Set<String> DROPPED = Set.of("cleanable", "key", "completedTasks");
 
-  @Override
-  public String kind() {
-    return "executor-part/1";
+  ExecutorPartsAdapter() {
+    super("executor-part/1");
   }
 
   @Override
   public boolean handles(Class<?> type) {
     return !type.isHidden() && NESTS.stream().anyMatch(type.getName()::startsWith);
-  }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
-
-  @Override
-  public Object create(Class<?> type, RecordReader in) {
-    return JdkInternals.allocate(type);
   }
 
   @Override
@@ -56,11 +47,10 @@ final class ExecutorPartsAdapter implements Adapter {
       JdkInternals.set(object, "cleanable", Cleaner.create().register(object, inner::shutdown));
     } else if (object.getClass().getName().equals(THREAD_PER_TASK)) {
       // The survey of virtual threads finds them only through their registered containers.
-      Class<?> containers = JdkInternals.type("jdk.internal.vm.ThreadContainers");
       JdkInternals.set(
           object,
           "key",
-          JdkInternals.call(JdkInternals.method(containers, "registerContainer", 1), object));
+          JdkMethods.callStatic(IdleThreads.CONTAINERS, "registerContainer", object));
     }
   }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 
 /** Saves an idle fork-join pool as its settings and its workers. */
-final class ForkJoinAdapter implements Adapter {
+final class ForkJoinAdapter extends Adapter {
   private static final Set<String> COPIED =
       Set.of(
           "factory",
@@ -28,21 +28,12 @@ final class ForkJoinAdapter implements Adapter {
   private final Set<Thread> idle;
 
   ForkJoinAdapter(Set<Thread> idle) {
+    super("fork-join-pool/1", ForkJoinPool.class);
     this.idle = idle;
   }
 
   static boolean isIdle(ForkJoinPool pool) {
     return pool.isQuiescent() && pool.getDelayedTaskCount() == 0;
-  }
-
-  @Override
-  public String kind() {
-    return "fork-join-pool/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return ForkJoinPool.class.isAssignableFrom(type);
   }
 
   @Override

@@ -2,7 +2,9 @@ package io.dogear.image.jdk.threads;
 
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.thread.DogearThread;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -26,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IdleThreads {
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  static final String CONTAINERS = "jdk.internal.vm.ThreadContainers";
   private static final String WORKER = "java.util.concurrent.ThreadPoolExecutor$Worker";
-  private static final String WAY_OUT =
+  private static final String ADVICE =
       "let it end before the next MPI call, or run its work in an executor that is idle by then";
 
   /** The waiting threads of thread pool executors, each with its pool. */
@@ -45,14 +48,15 @@ public final class IdleThreads {
   }
 
   /**
-   * Waits for all threads to come to rest. One that has just handed over its result needs a moment.
+   * Waits for all threads to be idle. A thread that has just returned its result needs a moment.
    *
-   * @throws RetryAtNextCallException if one is still busy after this time
+   * @throws RetryAtNextCallException if a thread is still busy after this time
    */
   public void await(long patienceNanos) {
     awaitRest(patienceNanos);
     if (patienceNanos > 0 && !cleanups.isEmpty()) {
-      // An object that awaits its clean-up is saved, so garbage among them could decline the cut.
+      // An object that awaits its clean-up is saved, so garbage among them could decline the
+      // checkpoint.
       forget();
       System.gc();
       awaitRest(patienceNanos);
@@ -63,12 +67,15 @@ public final class IdleThreads {
     long start = System.nanoTime();
     for (String busy; (busy = survey()) != null; ) {
       if (System.nanoTime() - start >= patienceNanos) {
-        throw new RetryAtNextCallException(busy + "; " + WAY_OUT);
+        throw new RetryAtNextCallException(busy + "; " + ADVICE);
       }
       LockSupport.parkNanos(POLL_NANOS);
     }
   }
 
+  /**
+   * Notes every idle thread. Says what one of the others is doing, or returns null if none is busy.
+   */
   private @Nullable String survey() {
     forget();
     // A clean-up that starts after this survey has missed it shows in the stacks, which come later.
@@ -86,11 +93,7 @@ public final class IdleThreads {
     if (!JdkInternals.isInitialised(JdkInternals.type("java.lang.VirtualThread"))) {
       return null;
     }
-    return threadsIn(
-            Objects.requireNonNull(
-                JdkInternals.call(
-                    JdkInternals.method(
-                        JdkInternals.type("jdk.internal.vm.ThreadContainers"), "root", 0))))
+    return threadsIn(Objects.requireNonNull(JdkMethods.callStatic(CONTAINERS, "root")))
         .filter(Thread::isVirtual)
         .map(thread -> "virtual thread " + thread + " is running")
         .findAny()
@@ -105,13 +108,12 @@ public final class IdleThreads {
 
   private static Stream<?> listed(Object container, String what) {
     Class<?> type = JdkInternals.type("jdk.internal.vm.ThreadContainer");
-    return (Stream<?>)
-        Objects.requireNonNull(JdkInternals.call(JdkInternals.method(type, what, 0), container));
+    return (Stream<?>) Objects.requireNonNull(JdkMethods.call(type, what, container));
   }
 
-  /** What keeps a thread busy, or null if it is idle or none of the program's. */
+  /** What keeps a thread busy, or null if it is idle or is not the program's. */
   private @Nullable String doing(Thread thread, StackTraceElement[] stack) {
-    boolean dogears = thread.getName().startsWith("dogear-");
+    boolean dogears = thread instanceof DogearThread || thread.getName().startsWith("dogear-");
     boolean waitsForTask = false;
     for (StackTraceElement frame : stack) {
       if (frame.getModuleName() != null) {
@@ -143,7 +145,7 @@ public final class IdleThreads {
     if (isJvms(thread, stack)) {
       return null;
     }
-    Object task = ThreadAdapter.task(thread);
+    Object task = ThreadFields.task(thread);
     if (task != null && task.getClass().getName().equals(WORKER)) {
       ThreadPoolExecutor pool = JdkInternals.get(task, "this$0", ThreadPoolExecutor.class);
       workers.put(thread, pool);
@@ -180,7 +182,7 @@ public final class IdleThreads {
         new ExecutorPartsAdapter());
   }
 
-  /** Lets go of the threads after a cut, so that their pools can be collected. */
+  /** Lets go of the threads after a checkpoint, so that their pools can be collected. */
   public void forget() {
     workers.clear();
     idle.clear();

@@ -7,14 +7,12 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 import java.lang.reflect.Field;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
 import jdk.internal.access.SharedSecrets;
-import org.jspecify.annotations.Nullable;
 
 /** Saves the main thread, and threads that are unstarted, finished, or idle in a pool. */
-final class ThreadAdapter implements Adapter {
+final class ThreadAdapter extends Adapter {
   private static final int MAIN = 0;
   private static final int UNSTARTED = 1;
   private static final int FINISHED = 2;
@@ -32,6 +30,7 @@ final class ThreadAdapter implements Adapter {
   private final List<Runnable> starts;
 
   ThreadAdapter(Set<Thread> workers, List<Runnable> starts) {
+    super("thread/1", Thread.class);
     this.workers = workers;
     this.starts = starts;
   }
@@ -40,24 +39,9 @@ final class ThreadAdapter implements Adapter {
     return Thread.currentThread().getThreadGroup();
   }
 
-  static @Nullable Object task(Thread thread) {
-    Object holder = JdkInternals.get(thread, "holder");
-    return holder == null ? null : JdkInternals.get(holder, "task");
-  }
-
   /** The platform threads that are alive, without the cost of their stacks. */
   static List<Thread> platformThreads() {
     return List.of(SharedSecrets.getJavaLangAccess().getAllThreads());
-  }
-
-  @Override
-  public String kind() {
-    return "thread/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return Thread.class.isAssignableFrom(type);
   }
 
   @Override
@@ -80,9 +64,7 @@ final class ThreadAdapter implements Adapter {
     out.writeLong(thread.threadId());
     out.writeInt(thread.getPriority());
     out.writeBoolean(thread.isDaemon());
-    out.writeLong(
-        JdkInternals.get(
-            JdkInternals.get(thread, "holder", Object.class), "stackSize", Long.class));
+    out.writeLong(ThreadFields.stackBytes(thread));
   }
 
   /** An idle worker counts even if it has timed out since its pool was surveyed. */
@@ -111,10 +93,7 @@ final class ThreadAdapter implements Adapter {
     }
     thread.setDaemon(daemon);
     if (state == FINISHED) {
-      JdkInternals.set(
-          JdkInternals.get(thread, "holder", Object.class),
-          "threadStatus",
-          JVMTI_THREAD_STATE_TERMINATED);
+      JdkInternals.set(ThreadFields.holder(thread), "threadStatus", JVMTI_THREAD_STATE_TERMINATED);
     }
     return JdkInternals.transplant(thread, type);
   }
@@ -127,7 +106,7 @@ final class ThreadAdapter implements Adapter {
   @Override
   public void saveContents(Object object, RecordWriter out) {
     Thread thread = (Thread) object;
-    out.writeReference(willStart(thread) ? task(thread) : null, "task");
+    out.writeReference(willStart(thread) ? ThreadFields.task(thread) : null, "task");
     Object handler = JdkInternals.get(thread, "uncaughtExceptionHandler");
     out.writeReference(
         handler == null || JdkInternals.isDogears(handler.getClass()) ? null : handler,
@@ -145,7 +124,7 @@ final class ThreadAdapter implements Adapter {
   public void loadContents(Object object, RecordReader in) {
     Object task = in.readReference();
     if (task != null) {
-      JdkInternals.set(Objects.requireNonNull(JdkInternals.get(object, "holder")), "task", task);
+      JdkInternals.set(ThreadFields.holder((Thread) object), "task", task);
     }
     for (String field : new String[] {"uncaughtExceptionHandler", "contextClassLoader"}) {
       Object value = in.readReference();

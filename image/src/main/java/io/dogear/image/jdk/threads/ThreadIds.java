@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.threads;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 
@@ -12,10 +12,10 @@ import io.dogear.base.jdk.JdkInternals;
  * and the JVM's counter goes back to its saved value just before the program goes on.
  */
 public final class ThreadIds {
-  private static final long ASIDE = 1L << 40;
+  private static final long RESERVED_FROM = 1L << 40;
   private static final long COUNTER = counterAddress();
 
-  /** No thread that this JVM has made has an id from this one up to {@link #ASIDE}. */
+  /** No thread that this JVM has made has an id from this one up to {@link #RESERVED_FROM}. */
   private static long firstUnused = Long.MAX_VALUE;
 
   private static long highestRestored;
@@ -24,7 +24,7 @@ public final class ThreadIds {
 
   /** Call it before a rank that will restore an image makes any thread. It links no lambda. */
   public static void reserve() {
-    firstUnused = UNSAFE.getAndSetLong(null, COUNTER, ASIDE);
+    firstUnused = UNSAFE.getAndSetLong(null, COUNTER, RESERVED_FROM);
   }
 
   /** The id that the next thread will get. */
@@ -47,7 +47,7 @@ public final class ThreadIds {
 
   /** Gives its old id to a thread that has yet to start, unless another would share monitors. */
   static void restoreUnstarted(Thread thread, long id) {
-    if (id >= firstUnused && id < ASIDE) {
+    if (id >= firstUnused && id < RESERVED_FROM) {
       restore(thread, id);
     }
   }

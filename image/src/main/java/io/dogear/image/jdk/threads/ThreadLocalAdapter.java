@@ -13,32 +13,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves a thread local with its value in each of the program's threads. So exactly those are saved
- * that the program can reach, and none of the JDK's or Dogear's.
+ * Saves a thread local with its value in each of the program's threads. So a thread local is saved
+ * only if the program can reach it, which leaves out the JDK's and Dogear's.
  */
-final class ThreadLocalAdapter implements Adapter {
+final class ThreadLocalAdapter extends Adapter {
   private final Set<Thread> workers;
 
   ThreadLocalAdapter(Set<Thread> workers) {
+    super("thread-local/1", ThreadLocal.class);
     this.workers = workers;
-  }
-
-  @Override
-  public String kind() {
-    return "thread-local/1";
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return ThreadLocal.class.isAssignableFrom(type);
-  }
-
-  @Override
-  public void save(Object object, RecordWriter out) {}
-
-  @Override
-  public Object create(Class<?> type, RecordReader in) {
-    return JdkInternals.allocate(type);
   }
 
   @Override

@@ -17,19 +17,15 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 
 /** Makes an idle executor's empty queue anew, since a copy would hold its waiting threads. */
-final class WorkQueueAdapter implements Adapter {
+final class WorkQueueAdapter extends Adapter {
   private static final String DELAYED =
       "java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue";
 
   private final Set<Object> queues;
 
   WorkQueueAdapter(Set<Object> queues) {
+    super("work-queue/1");
     this.queues = queues;
-  }
-
-  @Override
-  public String kind() {
-    return "work-queue/1";
   }
 
   @Override

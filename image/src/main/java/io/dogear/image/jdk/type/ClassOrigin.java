@@ -23,7 +23,7 @@ public final class ClassOrigin {
 
   private ClassOrigin() {}
 
-  /** Whether this class is the JDK's. A proxy class is no one's. */
+  /** Whether this class is the JDK's. A proxy class does not count. */
   public static boolean isJdk(Class<?> type) {
     return JdkInternals.isJdks(type) && !Proxy.isProxyClass(type);
   }
@@ -59,5 +59,20 @@ public final class ClassOrigin {
     int nested = name.lastIndexOf('$') + 1;
     boolean named = nested > 0 && nested < name.length() && Character.isLetter(name.charAt(nested));
     return name.substring(named ? nested : name.lastIndexOf('.') + 1);
+  }
+
+  /** Whether one of the JDK's loaders defined a class, as they also do some proxies. */
+  public static boolean hasJdkLoader(Class<?> type) {
+    return JdkInternals.isJdks(type);
+  }
+
+  /** Whether a class is on Dogear's class path, as Dogear's libraries are too. */
+  public static boolean hasDogearLoader(Class<?> type) {
+    return JdkInternals.isDogears(type);
+  }
+
+  /** Whether a class is that of a lambda or a method reference. */
+  public static boolean isLambda(Class<?> type) {
+    return JdkInternals.isLambda(type);
   }
 }

@@ -10,8 +10,9 @@ import jdk.internal.reflect.ConstantPool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a copy of an object's fields is a copy of the object. It is for the program's
- * classes, unless they hold native state, and for only those of the JDK's that are listed here.
+ * Decides whether a copy of an object's fields is a copy of the object. That holds for the
+ * program's classes, unless they have native state. Of the JDK's classes, it holds only for those
+ * that are listed here.
  */
 public final class FieldCopyPolicy {
   private static final String RESOURCE =
@@ -114,7 +115,7 @@ public final class FieldCopyPolicy {
 
   private FieldCopyPolicy() {}
 
-  /** Why objects of this class can't be copied, as "the thing; the way out"; null if they can. */
+  /** Why objects of this class can't be copied, as "the object; advice"; null if they can. */
   public static @Nullable String objection(Class<?> type) {
     String objection = OBJECTIONS.get(type);
     return objection.isEmpty() ? null : objection;

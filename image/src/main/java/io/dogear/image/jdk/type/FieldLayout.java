@@ -1,6 +1,6 @@
 package io.dogear.image.jdk.type;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The fields that are stored for objects of one class: superclass first, then by name. */
 public final class FieldLayout {
@@ -75,12 +76,10 @@ public final class FieldLayout {
     return new FieldLayout(kept);
   }
 
-  /** The number of fields. */
   public int size() {
     return fields.length;
   }
 
-  /** A field. */
   public Field field(int index) {
     return fields[index];
   }
@@ -93,6 +92,11 @@ public final class FieldLayout {
   /** A primitive field's size in bytes, or {@link #REFERENCE}. */
   public int width(int index) {
     return widths[index];
+  }
+
+  /** What a field of an object refers to. Null for a primitive field. */
+  public @Nullable Object referent(Object object, int index) {
+    return widths[index] == REFERENCE ? UNSAFE.getReference(object, offsets[index]) : null;
   }
 
   /** A field's declared type. */

@@ -1,8 +1,8 @@
 package io.dogear.image.jdk.type;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
-import io.dogear.image.jdk.hotspot.FieldOffsets;
+import io.dogear.image.jdk.hotspot.RawFields;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.time.format.DateTimeFormatter;
@@ -121,7 +121,7 @@ public final class JdkConstants {
       return;
     }
     for (Field field : holder.getDeclaredFields()) {
-      Object value = isHolder(field) ? FieldOffsets.staticReference(field) : null;
+      Object value = isHolder(field) ? RawFields.staticReference(field) : null;
       if (value != null && !(value instanceof String)) {
         entry(value.getClass()).add(value, field);
       }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * Works out from a lambda's class how it was made.
  *
  * <p>Its constant pool names the target among the methods that box and unbox, but does not say
- * which is which, nor which argument is unboxed from what. Where that leaves a choice, each reading
- * is spun, and the one that gives the same pool is taken.
+ * which is which, nor which argument is unboxed from what. Where that leaves a choice, a class is
+ * generated for each possible reading, and the reading whose class has the same pool is taken.
  */
 public final class LambdaAnalysis {
   private static final List<Class<?>> WRAPPERS =
@@ -109,7 +109,7 @@ public final class LambdaAnalysis {
 
   private boolean givesSamePool(LambdaDescriptor reading) {
     try {
-      return poolOf(reading.spin()).equals(pool);
+      return poolOf(reading.defineClass()).equals(pool);
     } catch (ReflectiveOperationException wrongReading) {
       return false;
     }

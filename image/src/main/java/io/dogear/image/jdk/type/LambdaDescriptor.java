@@ -49,7 +49,7 @@ public record LambdaDescriptor(
   }
 
   /** Defines a new class that behaves like the original. */
-  public Class<?> spin() throws ReflectiveOperationException {
+  public Class<?> defineClass() throws ReflectiveOperationException {
     MethodHandles.Lookup trusted = JdkInternals.trustedLookup();
     MethodHandles.Lookup lookup = trusted.in(host);
     MethodHandle called = target.resolve(lookup);

@@ -3,7 +3,7 @@ package io.dogear.image.jdk.type;
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.invoke.MethodHandle;
 
-/** Turns the JVM's private record of where an exception was thrown into ordinary objects. */
+/** The private state of exceptions. */
 public final class StackTraces {
   private static final MethodHandle STACK_TRACE =
       JdkInternals.method(Throwable.class, "getOurStackTrace", 0);
@@ -16,5 +16,10 @@ public final class StackTraces {
     if (throwable.getClass() == NullPointerException.class) {
       var _ = throwable.getMessage();
     }
+  }
+
+  /** Replaces the message that a throwable was constructed with. */
+  public static void setMessage(Throwable throwable, String message) {
+    JdkInternals.set(throwable, "detailMessage", message);
   }
 }

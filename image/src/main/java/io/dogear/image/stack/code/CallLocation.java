@@ -19,7 +19,7 @@ public record CallLocation(String className, String method, String descriptor, i
     return new CallLocation(className, method, descriptor, other);
   }
 
-  /** The method, as a user knows it. */
+  /** The class and the method, for messages. */
   public String where() {
     return className + "." + method;
   }

@@ -77,7 +77,9 @@ final class ControlFlow {
     return false;
   }
 
-  /** The {@code monitorenter} instructions whose locks are held at one, outermost first. */
+  /**
+   * The {@code monitorenter} instructions whose locks are held at an instruction, outermost first.
+   */
   List<AbstractInsnNode> locksHeldAt(AbstractInsnNode target) {
     record Step(AbstractInsnNode instruction, List<AbstractInsnNode> held) {}
     BitSet seen = new BitSet();

@@ -5,12 +5,11 @@ import static org.objectweb.asm.Opcodes.ACC_SYNCHRONIZED;
 import static org.objectweb.asm.Opcodes.UNINITIALIZED_THIS;
 
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.loader.ProgramLoader;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
-import jdk.internal.reflect.Reflection;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.LocalVariableNode;
@@ -146,7 +145,7 @@ public record FrameLayout(
       return; // Then the value is null, which any cast accepts.
     }
     boolean accessible =
-        Modifier.isPublic(Reflection.getClassAccessFlags(named))
+        JvmClasses.isPublic(named)
             ? named.getModule().isExported(named.getPackageName(), from.getModule())
             : named.getModule().equals(from.getModule())
                 && named.getPackageName().equals(from.getPackageName());

@@ -50,13 +50,13 @@ final class MethodCopy {
   private final MethodNode method;
   private final InsnList code;
   private final MethodInsnNode call;
-  private final List<ReplayedInstruction> way;
+  private final List<ReplayedInstruction> path;
   private final Set<Integer> saved = new HashSet<>();
   private final CopyFrames frames = new CopyFrames();
   private final boolean constructor;
   private final boolean pastSuper;
 
-  /** Holds the {@link ReentryCursor} on the way in, and null ever after. */
+  /** Holds the {@link ReentryCursor} while the copy is being entered, and null afterwards. */
   private final int cursor;
 
   MethodCopy(MethodCode source, CallLocation site) {
@@ -64,7 +64,7 @@ final class MethodCopy {
     this.method = source.method;
     this.code = method.instructions;
     this.call = source.calls.get(site.call());
-    this.way = ReplayedInstruction.to(call, source, site);
+    this.path = ReplayedInstruction.to(call, source, site);
     this.constructor = site.inConstructor();
     this.pastSuper = constructor && !source.during(call).isBeforeSuper();
     this.cursor = method.maxLocals;
@@ -111,7 +111,8 @@ final class MethodCopy {
     copy.tryCatchBlocks = method.tryCatchBlocks;
     copy.localVariables = method.localVariables;
     copy.maxStack = method.maxStack + EXTRA_OPERANDS;
-    copy.maxLocals = Math.max(spillOf(way.size()), Type.getArgumentsAndReturnSizes(copy.desc) >> 2);
+    copy.maxLocals =
+        Math.max(spillOf(path.size()), Type.getArgumentsAndReturnSizes(copy.desc) >> 2);
     return copy;
   }
 
@@ -158,8 +159,8 @@ final class MethodCopy {
 
   private void addHops(LabelNode afterCall) {
     List<LabelNode> targets = new ArrayList<>();
-    for (ReplayedInstruction point : way.subList(0, way.size() - 1)) {
-      targets.add(landBefore(point));
+    for (ReplayedInstruction step : path.subList(0, path.size() - 1)) {
+      targets.add(landBefore(step));
     }
     targets.add(afterCall);
 
@@ -174,8 +175,8 @@ final class MethodCopy {
     entry.add(frames.of(source.atEntry));
     code.insert(entry.code);
 
-    for (int i = 1; i < way.size(); i++) {
-      AbstractInsnNode passed = way.get(i - 1).instruction();
+    for (int i = 1; i < path.size(); i++) {
+      AbstractInsnNode passed = path.get(i - 1).instruction();
       LabelNode goOn = new LabelNode();
       BytecodeEmitter out = new BytecodeEmitter(cursor);
       out.loadReference(cursor);
@@ -189,15 +190,15 @@ final class MethodCopy {
   }
 
   /** A lock's local is stored anew, so that HotSpot sees that it holds what is locked. */
-  private LabelNode landBefore(ReplayedInstruction point) {
+  private LabelNode landBefore(ReplayedInstruction step) {
     BytecodeEmitter out = new BytecodeEmitter(cursor);
     LabelNode target = out.label();
-    out.add(frames.of(point.types()));
-    if (point.lock() >= 0) {
+    out.add(frames.of(step.types()));
+    if (step.lock() >= 0) {
       out.op(DUP);
-      out.storeReference(point.lock());
+      out.storeReference(step.lock());
     }
-    code.insertBefore(point.instruction(), out.code);
+    code.insertBefore(step.instruction(), out.code);
     return target;
   }
 
@@ -217,13 +218,15 @@ final class MethodCopy {
     }
   }
 
-  /** Fills the slots for a waypoint and jumps there. Real values are needed only at the last. */
+  /**
+   * Fills the slots for a step of the path and jumps there. Only the last step needs real values.
+   */
   private void hop(BytecodeEmitter out, int index, LabelNode target) {
-    ReplayedInstruction point = way.get(index);
-    SlotTypes types = point.types();
-    boolean last = index == way.size() - 1;
+    ReplayedInstruction step = path.get(index);
+    SlotTypes types = step.types();
+    boolean last = index == path.size() - 1;
     List<Integer> open = new ArrayList<>(types.positions());
-    for (ReplayedInstruction passed : way.subList(0, index)) {
+    for (ReplayedInstruction passed : path.subList(0, index)) {
       if (passed.lock() >= 0) {
         open.remove(Integer.valueOf(passed.lock()));
       }
@@ -244,8 +247,8 @@ final class MethodCopy {
         if (position >= 0) {
           out.store(type, position);
         }
-      } else if (point.lock() >= 0 && position == -types.operands().size()) {
-        out.saved(type, point.lock());
+      } else if (step.lock() >= 0 && position == -types.operands().size()) {
+        out.saved(type, step.lock());
       } else if (position < 0) {
         pushUnsaved(out, type);
       }
@@ -255,11 +258,11 @@ final class MethodCopy {
     }
     out.add(new JumpInsnNode(GOTO, target));
     LabelNode end = out.label();
-    for (TryCatchBlockNode block : point.handlers().reversed()) {
+    for (TryCatchBlockNode block : step.handlers().reversed()) {
       method.tryCatchBlocks.addFirst(new TryCatchBlockNode(start, end, block.handler, block.type));
     }
     if (index > 0) {
-      addLineOf(way.get(index - 1).instruction(), out, end);
+      addLineOf(path.get(index - 1).instruction(), out, end);
     }
   }
 
@@ -284,17 +287,17 @@ final class MethodCopy {
     }
   }
 
-  /** Which waypoint allocates an object of this type, or -1. */
+  /** The step that allocates the unconstructed object of this type, or -1. */
   private int indexOf(Object type) {
-    for (int i = 0; i < way.size(); i++) {
-      if (way.get(i).instruction().equals(type)) {
+    for (int i = 0; i < path.size(); i++) {
+      if (path.get(i).instruction().equals(type)) {
         return i;
       }
     }
     return -1;
   }
 
-  private int spillOf(int waypoint) {
-    return cursor + 2 + waypoint;
+  private int spillOf(int step) {
+    return cursor + 2 + step;
   }
 }

@@ -8,15 +8,12 @@ import org.jspecify.annotations.Nullable;
  * conversions of what one frame returns to the next.
  */
 public abstract class ReentryCursor {
-  /** How the copy of a constructor ends when it has no right to return. */
+  /** How the copy of a constructor ends when the verifier would not let it return. */
   public static final class Constructed extends Error {
     private Constructed() {
       super(null, null, false, false);
     }
   }
-
-  /** For subclasses. */
-  protected ReentryCursor() {}
 
   /** The bits of the current frame's primitive at a position. */
   public abstract long longAt(int position);
@@ -24,23 +21,20 @@ public abstract class ReentryCursor {
   /** The current frame's reference at a position. */
   public abstract @Nullable Object objectAt(int position);
 
-  /** Moves to the next frame, and gives what runs it, of type (Object self, Reentry)Object. */
+  /** Moves to the next frame, and gives what runs it, of type (Object, ReentryCursor)Object. */
   public abstract MethodHandle next();
 
   /** The object that the current frame constructs or is synchronized on. */
   public abstract @Nullable Object self();
 
-  /** The current frame's int at a position. */
   public final int intAt(int position) {
     return (int) longAt(position);
   }
 
-  /** The current frame's float at a position. */
   public final float floatAt(int position) {
     return Float.intBitsToFloat(intAt(position));
   }
 
-  /** The current frame's double at a position. */
   public final double doubleAt(int position) {
     return Double.longBitsToDouble(longAt(position));
   }
@@ -61,17 +55,14 @@ public abstract class ReentryCursor {
     };
   }
 
-  /** Boxes a result. */
   public static Object box(long value) {
     return value;
   }
 
-  /** Boxes a result. */
   public static Object box(float value) {
     return value;
   }
 
-  /** Boxes a result. */
   public static Object box(double value) {
     return value;
   }

@@ -14,8 +14,8 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * An original instruction that a copy passes on its way in: each lock that the frame holds, each
- * object that awaits its constructor, and at last the call.
+ * An original instruction that a copy executes while it is being entered: each lock that the frame
+ * holds, each object that awaits its constructor, and at last the call.
  *
  * <p>The original instruction must run, not one like it. The verifier knows an unconstructed object
  * by its {@code new}, and HotSpot compiles no method in which two {@code monitorenter} instructions
@@ -29,7 +29,7 @@ import org.objectweb.asm.tree.VarInsnNode;
 record ReplayedInstruction(
     AbstractInsnNode instruction, SlotTypes types, List<TryCatchBlockNode> handlers, int lock) {
 
-  /** The way to a call, in order. */
+  /** The instructions to execute on the way to a call, in order. */
   static List<ReplayedInstruction> to(MethodInsnNode call, MethodCode code, CallLocation site) {
     SlotTypes during = code.during(call);
     Set<AbstractInsnNode> passed = new LinkedHashSet<>(code.flow.locksHeldAt(call));
@@ -38,16 +38,16 @@ record ReplayedInstruction(
         passed.add(allocation);
       }
     }
-    List<ReplayedInstruction> way = new ArrayList<>();
+    List<ReplayedInstruction> path = new ArrayList<>();
     for (AbstractInsnNode instruction : passed) {
       int lock = instruction.getOpcode() == MONITORENTER ? lockOf(instruction, site) : -1;
-      way.add(
+      path.add(
           new ReplayedInstruction(
               instruction, code.before(instruction), code.flow.handlersOf(instruction), lock));
     }
-    way.sort(Comparator.comparingInt(point -> code.method.instructions.indexOf(point.instruction)));
-    way.add(new ReplayedInstruction(call, during, code.flow.handlersOf(call), -1));
-    return way;
+    path.sort(Comparator.comparingInt(step -> code.method.instructions.indexOf(step.instruction)));
+    path.add(new ReplayedInstruction(call, during, code.flow.handlersOf(call), -1));
+    return path;
   }
 
   /** Compilers store or load the object's local just before they lock it. */

@@ -1,10 +1,9 @@
-package io.dogear.image.heap;
+package io.dogear.image.jdk.hotspot;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.image.jdk.hotspot.ImmutableCollectionSalt;
 import jdk.internal.misc.Unsafe;
 
 /**
@@ -12,28 +11,28 @@ import jdk.internal.misc.Unsafe;
  *
  * @param objectLayout the sizes of headers and references, or 0 if the program can't know them
  */
-record JvmTraits(long salt, boolean compactStrings, long objectLayout) {
+public record JvmTraits(long salt, boolean compactStrings, long objectLayout) {
   /**
    * This JVM's traits. A program that holds {@code Unsafe} may hold offsets of fields as numbers.
    */
-  static JvmTraits current(boolean holdsUnsafe) {
+  public static JvmTraits current(boolean holdsUnsafe) {
     long layout = Memory.BYTES << 8 | Unsafe.ARRAY_OBJECT_INDEX_SCALE;
     return new JvmTraits(
-        ImmutableCollectionSalt.current(), StringCodec.areCompact(), holdsUnsafe ? layout : 0);
+        ImmutableCollectionSalt.current(), !JdkStrings.isUtf16("a"), holdsUnsafe ? layout : 0);
   }
 
-  static JvmTraits read(RecordReader in) {
+  public static JvmTraits read(RecordReader in) {
     return new JvmTraits(in.readLong() & 0xffff_ffffL, in.readBoolean(), in.readLong());
   }
 
-  void write(RecordWriter out) {
+  public void write(RecordWriter out) {
     out.writeLong(salt);
     out.writeBoolean(compactStrings);
     out.writeLong(objectLayout);
   }
 
   /** Makes this JVM like the saved one, or refuses. */
-  void adopt() {
+  public void adopt() {
     JvmTraits here = current(objectLayout != 0);
     if (here.compactStrings != compactStrings) {
       throw new RestartRefusedException(
