@@ -1,6 +1,5 @@
 package io.dogear.image.heap;
 
-
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.type.ClassOrigin;

@@ -5,6 +5,7 @@ import io.dogear.ckpt.runtime.RankRuntime;
 import io.dogear.ckpt.runtime.RankSpec;
 import io.dogear.image.ClassHashes;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.threads.ThreadIds;
 import io.dogear.image.loader.Program;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ProgramInvocation;
@@ -53,6 +54,8 @@ public final class RankMain {
     for (int retry = 0; file.exists() || !Files.notExists(file.toPath()); retry++) {
       try (InputStream in = new FileInputStream(file)) {
         ClassHashes.adopt(in.readAllBytes());
+        // Only a rank that will restore an image has the file.
+        ThreadIds.reserve();
         return;
       } catch (IOException e) {
         if (retry == READ_RETRIES) {

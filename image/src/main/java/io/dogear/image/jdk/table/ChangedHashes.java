@@ -1,6 +1,5 @@
 package io.dogear.image.jdk.table;
 
-
 import io.dogear.image.jdk.type.FieldLayout;
 import java.util.ArrayList;
 import java.util.Collections;
