@@ -227,14 +227,13 @@ public final class JvmImage {
     lastSaved = stack.calls();
   }
 
-  /**
-   * Lets the program go on after a {@link #beginCapture} that returned, whether or not it was
-   * saved.
-   */
+  /** Lets the program go on, whether or not the image was written. */
   public void endCapture() {
-    Capturing capture = Objects.requireNonNull(capturing);
+    Capturing capture = capturing;
     capturing = null;
-    capture.environment().end();
+    if (capture != null) {
+      capture.environment().end();
+    }
   }
 
   /**

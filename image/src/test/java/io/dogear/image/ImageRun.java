@@ -69,7 +69,7 @@ public final class ImageRun {
     return new ImageRun(saves, from.logged()).execute(classPath, main, from.source());
   }
 
-  /** Installs a new rank, whose main thread is this one, that passes a handler at every call. */
+  /** Installs a new rank, whose main thread is this one, and whose handler runs at every call. */
   public static synchronized Rank newRank(SafepointHandler handler) throws Exception {
     if (transport == null) {
       try (SharedMemory memory = SharedMemory.create(1)) {

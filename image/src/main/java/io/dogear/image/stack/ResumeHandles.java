@@ -23,8 +23,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Handles of one type for the transformer of methods. Handles reach private methods, and their
- * frames appear in no stack trace.
+ * Finds the copy of a method for each call site, as a method handle of one common type. Handles
+ * reach private methods, and their frames appear in no stack trace.
  */
 final class ResumeHandles {
   static final MethodType TYPE = methodType(Object.class, Object.class, ReentryCursor.class);

@@ -66,7 +66,7 @@ public final class StackReader {
     return values.checked();
   }
 
-  /** Does ahead of time, on any thread, the slow parts of the first {@resumable #read}. */
+  /** Does ahead of time, on any thread, the slow parts of the first {@link #read}. */
   public void warmUp() {
     if (FrameSupportCheck.objection() == null) {
       layouts.warmUp();

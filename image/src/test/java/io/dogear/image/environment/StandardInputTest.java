@@ -39,8 +39,7 @@ class StandardInputTest {
   private static StandardInput resume(StandardInput saved, String text) {
     MemoryParts parts = new MemoryParts();
     ClassLoader loader = StandardInputTest.class.getClassLoader();
-    HeapWriter.write(
-        List.of(saved), List.of(), StandardInputTest.class.getClassLoader(), loader, parts);
+    HeapWriter.write(List.of(saved), List.of(), loader, parts);
     StandardInput resumed = input(text);
     HeapReader.read(List.of(resumed), List.of(), loader, parts);
     return resumed;
