@@ -9,8 +9,10 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Buffers small values on their way to a part, or collects them if there is no part. Numbers have a
- * variable length, unlike those of {@code Encoder}, because a heap has millions of small ones.
+ * Buffers small values on their way to a part, or collects them if there is no part.
+ *
+ * <p>An {@code Encoder} would not do: it holds all its bytes in one array, and a heap's streams may
+ * be larger than any array or than the free memory.
  */
 final class HeapOutput implements AutoCloseable {
   private static final int FLUSH_BYTES = 1 << 16;

@@ -113,7 +113,7 @@ public final class IdleThreads {
 
   /** What keeps a thread busy, or null if it is idle or is not the program's. */
   private @Nullable String doing(Thread thread, StackTraceElement[] stack) {
-    boolean dogears = thread instanceof DogearThread || thread.getName().startsWith("dogear-");
+    boolean dogears = thread instanceof DogearThread;
     boolean waitsForTask = false;
     for (StackTraceElement frame : stack) {
       if (frame.getModuleName() != null) {
