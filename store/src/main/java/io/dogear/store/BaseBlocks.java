@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.NativeFiles;
+import io.dogear.store.PartMap.Extent;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import java.io.Closeable;
@@ -40,7 +41,7 @@ final class BaseBlocks implements Closeable {
   private final RankFiles files;
 
   // Blocks are numbered through all parts.
-  private final List<PartMap.Extent> extents = new ArrayList<>();
+  private final List<Extent> extents = new ArrayList<>();
   private final int[] firstBlocks;
   private final int[] checksums;
 
@@ -66,7 +67,7 @@ final class BaseBlocks implements Closeable {
     int nextExtent = 0;
     int nextBlock = 0;
     for (PartMap part : index.parts().values()) {
-      for (PartMap.Extent extent : part.extents()) {
+      for (Extent extent : part.extents()) {
         firstBlocks[nextExtent++] = nextBlock + extent.firstBlock;
       }
       for (int i = 0; i < part.blocks(); i++) {
@@ -111,7 +112,7 @@ final class BaseBlocks implements Closeable {
     }
     int found = Arrays.binarySearch(firstBlocks, block);
     int index = found >= 0 ? found : -found - 2;
-    PartMap.Extent extent = extents.get(index);
+    Extent extent = extents.get(index);
     long skip = (long) (block - firstBlocks[index]) * StorageBlocks.BYTES;
     if (StorageBlocks.first(extent.bytes - skip) != bytes
         || !isStored(extent, skip, address, bytes)) {
@@ -126,9 +127,9 @@ final class BaseBlocks implements Closeable {
     return true;
   }
 
-  private boolean isStored(PartMap.Extent extent, long skip, long address, int bytes) {
+  private boolean isStored(Extent extent, long skip, long address, int bytes) {
     try {
-      long stored = files.window(extent.file).fetch(extent.offset + skip, bytes);
+      long stored = files.buffer(extent.file).fetch(extent.offset + skip, bytes);
       return NativeFiles.buffer(stored, bytes).equals(NativeFiles.buffer(address, bytes));
     } catch (IOException | DamagedDataException e) {
       unreadable = true;

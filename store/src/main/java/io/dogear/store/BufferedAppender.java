@@ -9,19 +9,19 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends native memory to a file in few, large writes. A second thread forces a large file while
+ * Appends native memory to a file in few, large writes. A second thread fsyncs a large file while
  * it grows, so that the disk works while the next blocks are checksummed.
  */
 final class BufferedAppender implements Closeable {
-  private static final long FORCE_EVERY_BYTES = 16 << 20;
+  private static final long FSYNC_EVERY_BYTES = 16 << 20;
 
   private final SequentialFile file;
   private long length;
   private long pendingAddress;
   private int pendingBytes;
-  private long forcedLength;
-  private @Nullable Thread forcing;
-  private volatile @Nullable Throwable forceFailure;
+  private long syncedLength;
+  private @Nullable Thread syncer;
+  private volatile @Nullable Throwable fsyncFailure;
 
   BufferedAppender(SequentialFile file) {
     this.file = file;
@@ -47,27 +47,27 @@ final class BufferedAppender implements Closeable {
       file.write(NativeFiles.buffer(pendingAddress, pendingBytes));
       pendingBytes = 0;
     }
-    if (length - forcedLength >= FORCE_EVERY_BYTES && (forcing == null || !forcing.isAlive())) {
-      awaitForce();
-      forcedLength = length;
-      forcing = DogearThread.start("fsync", this::force);
+    if (length - syncedLength >= FSYNC_EVERY_BYTES && (syncer == null || !syncer.isAlive())) {
+      awaitFsync();
+      syncedLength = length;
+      syncer = DogearThread.start("fsync", this::fsync);
     }
   }
 
-  private void force() {
+  private void fsync() {
     try {
       file.fsync();
     } catch (Throwable e) {
-      forceFailure = e;
+      fsyncFailure = e;
     }
   }
 
-  /** Linux reports a failed write-back to one force only, so no force's outcome may be dropped. */
-  private void awaitForce() throws IOException {
+  /** Linux reports a failed write-back to one fsync only, so no fsync's outcome may be dropped. */
+  private void awaitFsync() throws IOException {
     boolean interrupted = false;
-    while (forcing != null && forcing.isAlive()) {
+    while (syncer != null && syncer.isAlive()) {
       try {
-        forcing.join();
+        syncer.join();
       } catch (InterruptedException e) {
         interrupted = true;
       }
@@ -75,7 +75,7 @@ final class BufferedAppender implements Closeable {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-    Throwable failure = forceFailure;
+    Throwable failure = fsyncFailure;
     if (failure != null) {
       throw new IOException(failure.toString(), failure);
     }
@@ -86,7 +86,7 @@ final class BufferedAppender implements Closeable {
     flush();
     file.write(ByteBuffer.wrap(last));
     length += last.length;
-    awaitForce();
+    awaitFsync();
     file.fsync();
     file.close();
   }

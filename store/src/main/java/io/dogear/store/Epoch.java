@@ -90,7 +90,7 @@ public final class Epoch {
     try {
       long checkpoint = lastNumber() + 1;
       store.ledger.put(work, Kind.ISSUED, checkpoint);
-      store.ledger.force();
+      store.ledger.fsync();
       Path draft = draftIn(work, checkpoint);
       disk.makeDirectory(draft, FileLayer.PRIVATE_DIRECTORY);
       Checkpoint base = chooseBase();
@@ -310,7 +310,7 @@ public final class Epoch {
       JobStore.Run run = store.run();
       if (after != run.after() || origin != run.origin()) {
         store.ledger.put(work, Kind.RUN, run.count() + 1, after, origin);
-        store.ledger.force();
+        store.ledger.fsync();
       }
     } catch (IOException e) {
       throw failure("write to " + store.directory(), e);

@@ -59,7 +59,7 @@ final class JobLedger {
   }
 
   /** Makes the facts durable, and only then drops those that they replace. */
-  void force() throws IOException {
+  void fsync() throws IOException {
     List<String> names = disk.list(directory);
     disk.fsync(directory);
     for (Kind kind : Kind.values()) {

@@ -278,7 +278,7 @@ public final class JobStore {
   public void remove(CheckpointEntry entry) {
     try {
       ledger.put(directory.resolve(LEDGER), Kind.REMOVED, entry.number());
-      ledger.force();
+      ledger.fsync();
       Path trash = checkpoints.resolve(REMOVING + entry.number());
       disk.rename(entry.directory(), trash);
       disk.fsync(checkpoints);

@@ -25,21 +25,21 @@ final class RankFiles implements Closeable {
     return directory.resolve(RankIndex.fileName(rank, file));
   }
 
-  ReadAheadBuffer window(long file) throws IOException {
-    ReadAheadBuffer window = open.get(file);
-    if (window == null) {
-      window = new ReadAheadBuffer(disk, path(file));
-      open.put(file, window);
+  ReadAheadBuffer buffer(long file) throws IOException {
+    ReadAheadBuffer buffer = open.get(file);
+    if (buffer == null) {
+      buffer = new ReadAheadBuffer(disk, path(file));
+      open.put(file, buffer);
     }
-    return window;
+    return buffer;
   }
 
   @Override
   public void close() throws IOException {
-    for (Iterator<ReadAheadBuffer> windows = open.values().iterator(); windows.hasNext(); ) {
-      ReadAheadBuffer window = windows.next();
-      windows.remove();
-      window.close();
+    for (Iterator<ReadAheadBuffer> buffers = open.values().iterator(); buffers.hasNext(); ) {
+      ReadAheadBuffer buffer = buffers.next();
+      buffers.remove();
+      buffer.close();
     }
   }
 }

@@ -86,7 +86,7 @@ final class RankWriter {
         for (long done = 0; done < extent.bytes; done += ReadAheadBuffer.BYTES) {
           int bytes = (int) Math.min(extent.bytes - done, ReadAheadBuffer.BYTES);
           try {
-            out.append(old.window(extent.file).fetchChecked(part, extent, done, bytes), bytes);
+            out.append(old.buffer(extent.file).fetchChecked(part, extent, done, bytes), bytes);
           } catch (DamagedDataException e) {
             throw new IOException(e.getMessage(), e);
           }
@@ -104,7 +104,7 @@ final class RankWriter {
         BaseBlocks _ = base) {
       parts.clear();
     } catch (IOException e) {
-      // A finished file is forced and closed by now, and nothing rests on the others.
+      // A finished file is fsynced and closed by now, and nothing rests on the others.
     }
   }
 

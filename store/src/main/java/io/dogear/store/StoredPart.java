@@ -58,7 +58,7 @@ final class StoredPart implements PartReader {
     int bytes = (int) Math.min(end - skip, ReadAheadBuffer.BYTES);
     checkedEnd = 0;
     try {
-      checkedAddress = files.window(extent.file).fetchChecked(part, extent, skip, bytes);
+      checkedAddress = files.buffer(extent.file).fetchChecked(part, extent, skip, bytes);
     } catch (IOException e) {
       throw DiskErrors.unreadable(files.path(extent.file), e);
     }

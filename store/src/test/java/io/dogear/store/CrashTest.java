@@ -32,14 +32,14 @@ class CrashTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"/", ".*/manifest", ".*/rank-1.3", "/epochs/.*/.*/3", "/checkpoints"})
-  void aForgottenForceOfACheckpointIsCaught(String path) {
+  void aForgottenFsyncOfACheckpointIsCaught(String path) {
     disk.unsynced = path;
     assertThatThrownBy(this::liveThroughCrashes)
         .isInstanceOfAny(DamagedDataException.class, AssertionError.class);
   }
 
   @Test
-  void aForgottenForceOfTheLedgerIsCaught() {
+  void aForgottenFsyncOfTheLedgerIsCaught() {
     disk.unsynced = "/ledger";
     assertThatThrownBy(this::liveThroughCrashes).hasMessageContaining("a number is never reused");
   }
@@ -126,7 +126,7 @@ class CrashTest {
   }
 
   @Test
-  void aSmallCheckpointForcesOnceForEachRankAndFourTimesMore() {
+  void aSmallCheckpointFsyncsOnceForEachRankAndFourTimesMore() {
     JobStore store = StoredJobs.storeOn(disk);
     Epoch epoch = store.claim(0);
     List<String> operations = new ArrayList<>();

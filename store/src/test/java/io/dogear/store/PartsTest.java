@@ -174,7 +174,7 @@ class PartsTest {
   }
 
   @Test
-  void aFailedForceInTheBackgroundFailsTheSeal() {
+  void aFailedFsyncInTheBackgroundFailsTheSeal() {
     SimulatedFiles disk = new SimulatedFiles();
     JobStore store = StoredJobs.storeOn(disk);
     Epoch simulated = store.claim(0);

@@ -90,7 +90,7 @@ public record AttemptHistory(
       rows.add(
           new FileRecord(each.undidChanges ? 'V' : 'T', List.of(host), each.cut, each.endedAt));
     }
-    List<String> texts = location == null ? List.of(identity) : location.after(identity);
+    List<String> texts = location == null ? List.of(identity) : location.textsAfter(identity);
     rows.add(new FileRecord('H', texts, oldestCut, FileRecord.flag(rollingBack), earlierAttempts));
     return rows;
   }

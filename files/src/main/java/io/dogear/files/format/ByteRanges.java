@@ -67,6 +67,16 @@ public final class ByteRanges {
     return gaps;
   }
 
+  /** How many offsets are in the set. */
+  public long size() {
+    return list().stream().mapToLong(ByteRange::length).sum();
+  }
+
+  /** The lowest offset. The set must not be empty. */
+  public long first() {
+    return ends.firstKey();
+  }
+
   /** The ranges, in order. */
   public List<ByteRange> list() {
     List<ByteRange> list = new ArrayList<>();

@@ -37,9 +37,10 @@ public record FileInventory(
   public void write(PartSink parts) {
     List<FileRecord> rows = new ArrayList<>();
     rows.add(new FileRecord('C', List.of(journal), attempt, number));
-    rows.add(new FileRecord('P', requireNonNull(location).after(host), FileRecord.flag(declared)));
+    rows.add(
+        new FileRecord('P', requireNonNull(location).textsAfter(host), FileRecord.flag(declared)));
     for (Path directory : formerDirectories) {
-      rows.add(new FileRecord('F', List.of(directory.toString())));
+      rows.add(new FileRecord('F', directory));
     }
     for (FileStamp stamp : stamps) {
       rows.add(stamp.toRow());

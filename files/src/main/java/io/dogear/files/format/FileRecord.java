@@ -36,6 +36,11 @@ public final class FileRecord {
     this(kind, List.of(), numbers);
   }
 
+  /** A row whose one text is a path. */
+  public FileRecord(char kind, Path path, long... numbers) {
+    this(kind, List.of(path.toString()), numbers);
+  }
+
   /** A row whose texts hold no NUL. */
   public FileRecord(char kind, List<String> texts, long... numbers) {
     this(FORMAT, kind, texts, numbers);

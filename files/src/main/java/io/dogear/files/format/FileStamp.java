@@ -31,13 +31,13 @@ public record FileStamp(
    * @param changedAt when the rank last changed the path or opened it to write, if that was since
    *     its previous cut; else 0
    * @param shrunkAt the same for making, truncating or replacing the file
-   * @param habits how the job has used the file all along, as a sum of this record's constants
+   * @param usageFlags how the job has used the file all along, as a sum of this record's constants
    * @param marks how far the rank has written since its previous cut
    */
   public record RankActivity(
       long changedAt,
       long shrunkAt,
-      int habits,
+      int usageFlags,
       AppendedBytes lastAppend,
       List<HighWaterMark> marks) {
     /** A declared job has changed the file after its first point. */
@@ -55,8 +55,8 @@ public record FileStamp(
     public static final RankActivity NONE =
         new RankActivity(0, 0, AFTER_SET_UP, AppendedBytes.NONE, List.of());
 
-    public boolean has(int habit) {
-      return (habits & habit) != 0;
+    public boolean has(int flag) {
+      return (usageFlags & flag) != 0;
     }
   }
 
@@ -110,7 +110,7 @@ public record FileStamp(
       links,
       activity.changedAt,
       activity.shrunkAt,
-      activity.habits,
+      activity.usageFlags,
       last.from(),
       last.length(),
       last.checksum(),

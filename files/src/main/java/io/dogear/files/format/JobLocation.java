@@ -33,7 +33,7 @@ public record JobLocation(Path workingDirectory, Path journal) {
   }
 
   /** The texts of a row that has one other text, and then this location. */
-  List<String> after(String first) {
+  List<String> textsAfter(String first) {
     return List.of(first, workingDirectory.toString(), journal.toString());
   }
 

@@ -17,6 +17,11 @@ public sealed interface JournalEntry {
 
   FileRecord toRow();
 
+  /** Whether the change is early. Only the entries that hold a name record that. */
+  default boolean early() {
+    return false;
+  }
+
   /** An entry about the contents of the file that an {@link Opened} entry gave this number. */
   sealed interface OfFile extends JournalEntry {
     long file();
@@ -221,7 +226,7 @@ public sealed interface JournalEntry {
     public static final int SCATTERED = 2;
 
     /** The appends come too fast to fsync this entry before each. */
-    public static final int UNFORCED = 4;
+    public static final int UNSYNCED = 4;
 
     public boolean has(int flag) {
       return (flags & flag) != 0;

@@ -26,6 +26,11 @@ public record JournalSegment(Path directory, long cut, int attempt, int rank) {
 
   private static final Pattern NAME = Pattern.compile("(\\d{1,18})-(\\d{1,9})-(\\d{1,10})\\..+");
 
+  /** The segment that the rollback before an attempt writes. */
+  public static JournalSegment ofRollback(Path directory, long cut, int attempt) {
+    return new JournalSegment(directory, cut, attempt, ROLLBACK);
+  }
+
   /** The files of each segment in one of the two subdirectories. */
   public static Map<JournalSegment, List<Path>> list(
       FileLayer disk, Path directory, String subdirectory) throws IOException {

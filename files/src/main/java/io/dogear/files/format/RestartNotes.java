@@ -66,13 +66,8 @@ public record RestartNotes(
                     'G', List.of(path.toString(), guard.owner), FileRecord.flag(guard.stale))));
     restored.forEach(
         (path, output) ->
-            rows.add(
-                new FileRecord(
-                    'R',
-                    List.of(path.toString()),
-                    output.length,
-                    FileRecord.flag(output.streaming))));
-    ignored.forEach(path -> rows.add(new FileRecord('I', List.of(path.toString()))));
+            rows.add(new FileRecord('R', path, output.length, FileRecord.flag(output.streaming))));
+    ignored.forEach(path -> rows.add(new FileRecord('I', path)));
     if (!rows.isEmpty()) {
       disk.publish(file(directory, attempt), FileRecord.encode(rows));
     }

@@ -12,8 +12,8 @@ import java.util.List;
  *
  * <p>A <em>cell</em> is a row that is rewritten in place. It has room for two versions, which are
  * written in turn, so a kill can tear only the newer. The row's first number orders the versions.
- * The first cell says how much of the log has been written and forced, so that a reader can tell an
- * unfinished end from a damaged one.
+ * The first cell says how much of the log has been written and fsynced, so that a reader can tell
+ * an unfinished end from a damaged one.
  */
 public final class SegmentWriter implements Closeable {
   static final char CELL = '=';
@@ -21,7 +21,7 @@ public final class SegmentWriter implements Closeable {
   private final FileHandle file;
   private final LogCell lengths;
   private long written;
-  private long forced;
+  private long synced;
   private long version;
 
   /** A row that can be replaced by another of the same length. */
@@ -44,7 +44,7 @@ public final class SegmentWriter implements Closeable {
   /** Creates the log, durably. */
   public SegmentWriter(FileLayer disk, JournalSegment segment, JobLocation location)
       throws IOException {
-    byte[] head = new FileRecord('H', location.after(disk.bootId())).encode();
+    byte[] head = new FileRecord('H', location.textsAfter(disk.bootId())).encode();
     byte[] cell = cell(lengths());
     byte[] start = Arrays.copyOf(head, head.length + cell.length);
     System.arraycopy(cell, 0, start, head.length, cell.length);
@@ -55,14 +55,14 @@ public final class SegmentWriter implements Closeable {
   }
 
   private FileRecord lengths() {
-    return new FileRecord('L', ++version, written, forced);
+    return new FileRecord('L', ++version, written, synced);
   }
 
   private static byte[] cell(FileRecord row) {
     return FileRecord.encode(List.of(new FileRecord(CELL, row.encode().length), row, row));
   }
 
-  /** Adds an entry. It outlives a kill at once, and the loss of the host after {@link #force}. */
+  /** Adds an entry. It outlives a kill at once, and the loss of the host after {@link #fsync}. */
   public void add(JournalEntry entry) throws IOException {
     append(entry.toRow().encode());
   }
@@ -81,9 +81,9 @@ public final class SegmentWriter implements Closeable {
   }
 
   /** Makes all entries durable. */
-  public void force() throws IOException {
+  public void fsync() throws IOException {
     file.fsync();
-    forced = written;
+    synced = written;
     lengths.set(lengths());
   }
 

@@ -3,7 +3,10 @@ package io.dogear.files.jdk;
 import static io.dogear.base.jdk.Memory.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.NativeFiles;
 import io.dogear.base.jdk.SignalActions;
+import io.dogear.files.jdk.IoObserver.CallResult;
+import io.dogear.files.jdk.JdkPatcher.Moment;
 import io.dogear.files.journal.OpenMode;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -23,11 +26,10 @@ import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Signal;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the calls of the patched JDK into those of an {@link IoObserver}. */
+/** Turns the calls of the patched JDK into calls of the two observers. */
 public final class IoHooks implements ObjIntConsumer<Object[]> {
   // Linux's flags, which x86 and ARM agree on.
   private static final int O_ACCMODE = 3;
@@ -42,38 +44,41 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   private static final ThreadLocal<HookState> STATE = new ThreadLocal<>();
 
   /** What is left to do when a call is over. The array is null if the call threw. */
-  private interface Sequel {
+  private interface AfterCall {
     void run(Object @Nullable [] call) throws IOException;
   }
 
-  private static final Sequel NOTHING = _ -> {};
+  private static final AfterCall NOTHING = _ -> {};
 
   private static final class HookState {
     /** Set while the thread is in the hook, whose own work with files is not the program's. */
     boolean busy;
 
-    /** Sites call other sites, so the sequels of the calls under way form a stack. */
-    final Deque<Sequel> sequels = new ArrayDeque<>();
+    /** Patched methods call other patched methods, so the calls under way form a stack. */
+    final Deque<AfterCall> pending = new ArrayDeque<>();
   }
 
   private final PatchSite[] sites = PatchSite.values();
   private final IoObserver observer;
+  private final NativeStateObserver nativeState;
   private final ProgramCaller caller = new ProgramCaller();
 
-  private IoHooks(IoObserver observer) {
+  private IoHooks(IoObserver observer, NativeStateObserver nativeState) {
     this.observer = observer;
+    this.nativeState = nativeState;
   }
 
   /** Patches the JDK, for the rest of this JVM's life. */
-  public static void start(IoObserver observer) throws IOException {
-    IoHooks watch = new IoHooks(observer);
+  public static void start(IoObserver observer, NativeStateObserver nativeState)
+      throws IOException {
+    IoHooks hooks = new IoHooks(observer, nativeState);
     // The hook runs while classes load, so what it needs to step aside must be loaded by then.
     for (PatchSite site : List.of(PatchSite.INPUT_OPEN, PatchSite.OPEN)) {
       Object[] call = {"", "/dev/null", 0, 0, 0};
-      watch.accept(call, JdkPatcher.Moment.ENTRY.code(site));
-      watch.accept(call, JdkPatcher.Moment.RETURN.code(site));
+      hooks.accept(call, Moment.ENTRY.code(site));
+      hooks.accept(call, Moment.RETURN.code(site));
     }
-    JdkPatcher.apply(watch);
+    JdkPatcher.apply(hooks);
   }
 
   @Override
@@ -87,16 +92,16 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       return;
     }
     state.busy = true;
-    // An interrupt would close the channels that force the journal.
+    // An interrupt would close a channel that the journal uses.
     boolean interrupted = Thread.interrupted();
-    PatchSite site = sites[JdkPatcher.Moment.siteIndex(code)];
+    PatchSite site = sites[Moment.siteIndex(code)];
     try {
       if (site.when != PatchSite.When.AROUND) {
         begin(site, call);
-      } else if (JdkPatcher.Moment.of(code) == JdkPatcher.Moment.ENTRY) {
-        state.sequels.push(begin(site, call));
-      } else if (!state.sequels.isEmpty()) {
-        state.sequels.pop().run(call);
+      } else if (Moment.of(code) == Moment.ENTRY) {
+        state.pending.push(begin(site, call));
+      } else if (!state.pending.isEmpty()) {
+        state.pending.pop().run(call);
       }
     } catch (IOException e) {
       observer.missed(site.method, e);
@@ -108,7 +113,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     }
   }
 
-  private Sequel begin(PatchSite site, Object[] call) {
+  private AfterCall begin(PatchSite site, Object[] call) {
     try {
       return dispatch(site, call);
     } catch (InvalidPathException e) {
@@ -121,7 +126,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     return NOTHING;
   }
 
-  private Sequel dispatch(PatchSite site, Object[] call) throws IOException {
+  private AfterCall dispatch(PatchSite site, Object[] call) throws IOException {
     return switch (site) {
       case OUTPUT_BYTE, RANDOM_BYTE -> write(call, new byte[] {(byte) (int) call[1]}, 0, 1);
       case OUTPUT_ARRAY -> write(call, call[1], 0, call[1] instanceof byte[] all ? all.length : 0);
@@ -157,7 +162,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         yield NOTHING;
       }
       case FREE -> {
-        observer.freeing((long) call[1]);
+        nativeState.freeing((long) call[1]);
         yield NOTHING;
       }
       case CHILD_WAIT, CHILD_EXIT_VALUE, CHILD_ALIVE -> {
@@ -167,7 +172,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case DOWNCALL -> {
         String place = caller.findDirect();
         if (place != null) {
-          observer.linked(
+          nativeState.linked(
               call[1] instanceof MemorySegment function ? function.address() : 0, place);
         }
         yield NOTHING;
@@ -187,8 +192,8 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     };
   }
 
-  private Sequel open(PatchSite site, Object[] call) throws IOException {
-    IoObserver.CallResult result = IoObserver.CallResult.IGNORED;
+  private AfterCall open(PatchSite site, Object[] call) throws IOException {
+    CallResult result = CallResult.IGNORED;
     boolean programs = caller.find() != null;
     if (programs) {
       Path path = site == PatchSite.OPEN_AT ? pathAt(call[1], call[2]) : path(call[1]);
@@ -208,20 +213,20 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       }
       result = observer.opening(path, mode);
     }
-    IoObserver.CallResult opened = result;
+    CallResult opened = result;
     return done -> {
       int descriptor =
           done == null
               ? -1
               : done[done.length - 1] instanceof Integer number
                   ? number
-                  : SharedSecrets.getJavaIOFileDescriptorAccess().get(streamFile(done));
+                  : NativeFiles.descriptorNumber(streamFile(done));
       observer.openedOther(descriptor);
       opened.accept(descriptor);
     };
   }
 
-  private Sequel dispatchProgramsCall(PatchSite site, Object[] call, String place)
+  private AfterCall dispatchProgramsCall(PatchSite site, Object[] call, String place)
       throws IOException {
     switch (site) {
       case INPUT_OPEN -> observer.opening(path(call[1]), OpenMode.READ);
@@ -262,15 +267,16 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
       case LOAD, LOAD_LIBRARY -> {
         if (!JdkInternals.isJdks((Class<?>) call[1])) {
-          observer.loaded((String) call[2], place);
+          nativeState.loaded((String) call[2], place);
+          observer.loadedNativeLibrary();
         }
       }
-      case ALLOCATE -> observer.allocated((long) call[call.length - 1], place);
+      case ALLOCATE -> nativeState.allocated((long) call[call.length - 1], place);
       case REALLOCATE -> {
         return done -> {
           if (done != null) {
-            observer.freeing((long) done[1]);
-            observer.allocated((long) done[done.length - 1], place);
+            nativeState.freeing((long) done[1]);
+            nativeState.allocated((long) done[done.length - 1], place);
           }
         };
       }
@@ -279,32 +285,31 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         return done -> {
           started.accept(done == null ? null : (Process) done[2]);
           if (done != null) {
-            observer.acquired(done[2], place);
+            nativeState.acquired(done[2], place);
           }
         };
       }
-      default -> observer.acquired(call[0], place);
+      default -> nativeState.acquired(call[0], place);
     }
     return NOTHING;
   }
 
   /** Reports a call's own count if it returns one, and this number if it returns nothing. */
-  private static Sequel then(IoObserver.CallResult result, long ifSilent) {
-    if (result.equals(IoObserver.CallResult.IGNORED)) {
+  private static AfterCall then(CallResult result, long ifSilent) {
+    if (result.equals(CallResult.IGNORED)) {
       return NOTHING;
     }
     return done -> {
       Object returned = done == null ? false : done[done.length - 1];
       result.accept(
           Boolean.FALSE.equals(returned)
-              ? IoObserver.CallResult.FAILED
-              // The JDK's negative counts mean that nothing was written, and that it will try
-              // again.
+              ? CallResult.FAILED
+              // A negative count means that nothing was written, and that the JDK will retry.
               : returned instanceof Number count ? Math.max(0, count.longValue()) : ifSilent);
     };
   }
 
-  private Sequel write(Object[] call, Object array, int offset, int length) throws IOException {
+  private AfterCall write(Object[] call, Object array, int offset, int length) throws IOException {
     return array instanceof byte[] bytes && offset >= 0 && length <= bytes.length - offset
         ? write(
             streamFile(call),
@@ -314,7 +319,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         : NOTHING;
   }
 
-  private Sequel write(
+  private AfterCall write(
       Object file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
       throws IOException {
     return bytes > 0

@@ -84,20 +84,8 @@ public interface IoObserver {
   /** The program has asked whether a child process has ended. */
   void childPolled();
 
-  /** A socket, a selectable channel or a {@link Process} has been made by this method. */
-  void acquired(Object resource, String place);
-
-  /** A JNI library has been loaded. */
-  void loaded(String library, String place);
-
-  /** The C function at this address has been linked; 0 if each call gives the address. */
-  void linked(long function, String place);
-
-  /** Raw memory has been allocated. */
-  void allocated(long address, String place);
-
-  /** Raw memory, perhaps Dogear's, will be freed. */
-  void freeing(long address);
+  /** A JNI library has been loaded, and may write to files unseen. */
+  void loadedNativeLibrary();
 
   /** Another of these methods has failed. */
   void missed(String operation, IOException cause);

@@ -63,7 +63,7 @@ public final class IoReachability {
   private IoReachability() {}
 
   /** Whether the JDK must be watched before this class runs. */
-  public static boolean isOutside(byte[] classFile) {
+  public static boolean canReachIo(byte[] classFile) {
     ClassReader pool = new ClassReader(classFile);
     char[] buffer = new char[pool.getMaxStringLength()];
     for (int i = 1; i < pool.getItemCount(); i++) {

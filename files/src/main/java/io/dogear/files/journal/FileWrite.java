@@ -38,7 +38,7 @@ public final class FileWrite {
     }
     try {
       synchronized (journal) {
-        journal.attempt(output.name, null, () -> begin(length));
+        journal.tryOrAddGap(output.name, null, () -> begin(length));
       }
     } catch (RuntimeException | Error e) {
       unlock();
@@ -55,7 +55,7 @@ public final class FileWrite {
   private void begin(long length) throws IOException {
     from = output.appends ? (file == null ? 0 : file.lengthLeft()) : offsets.get();
     if (file != null) {
-      journal.attempt(output.name, file, () -> journalWrite(file, length));
+      journal.tryOrAddGap(output.name, file, () -> journalWrite(file, length));
     }
   }
 
@@ -74,7 +74,7 @@ public final class FileWrite {
   public void complete(long written) {
     try {
       synchronized (journal) {
-        journal.attempt(output.name, null, () -> end(written));
+        journal.tryOrAddGap(output.name, null, () -> end(written));
       }
     } finally {
       unlock();
@@ -83,7 +83,7 @@ public final class FileWrite {
 
   /** The next checkpoint must know how far the rank has written, even if the journal does not. */
   private void end(long written) throws IOException {
-    UsedFile used = journal.use(output);
+    UsedFile used = journal.contents().use(output);
     long start = output.appends && written > 0 ? offsets.get() - written : from;
     used.lastAppend = AppendedBytes.NONE;
     if (written > 0) {
@@ -92,7 +92,7 @@ public final class FileWrite {
     }
     WriteRun writes = run;
     if (file != null && writes != null) {
-      journal.attempt(
+      journal.tryOrAddGap(
           output.name,
           file,
           () -> {

@@ -93,7 +93,7 @@ final class JournalledFile {
       segment
           .log()
           .add(new JournalEntry.Opened(time, segment.isEarly(), number, name, appending, status));
-      segment.log().force();
+      segment.log().fsync();
       journalledName = name;
       journalledPositional |= !appending;
     }
@@ -192,7 +192,7 @@ final class JournalledFile {
       truncatedBefore = true;
       if (!isNew) {
         // Without the entry, another rank's later appends would seem to lie among the old bytes.
-        segment.log().force();
+        segment.log().fsync();
       }
     }
   }
@@ -202,7 +202,7 @@ final class JournalledFile {
     open(status, true, segment.disk.now());
     if (!(times ? timesSet : modeSet)) {
       segment.log().add(new JournalEntry.AttributesSet(segment.disk.now(), number, times));
-      segment.log().force();
+      segment.log().fsync();
       timesSet |= times;
       modeSet = true;
     }

@@ -6,6 +6,8 @@ import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Removed;
+import io.dogear.files.journal.FileJournal.Completion;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
@@ -28,14 +30,14 @@ public final class NameChanges {
   }
 
   private interface Preparation {
-    FileJournal.Completion run(OpenSegment segment) throws IOException;
+    Completion run(OpenSegment segment) throws IOException;
   }
 
   /** Runs the first half of a change, and returns the second; both hold the journal's monitor. */
-  private FileJournal.Completion prepare(FileName name, Preparation preparation) {
-    FileJournal.Completion[] rest = {FileJournal.Completion.NONE};
+  private Completion prepare(FileName name, Preparation preparation) {
+    Completion[] rest = {Completion.NONE};
     synchronized (journal) {
-      journal.attempt(name, null, () -> rest[0] = preparation.run(journal.segment()));
+      journal.tryOrAddGap(name, null, () -> rest[0] = preparation.run(journal.segment()));
     }
     return succeeded -> {
       synchronized (journal) {
@@ -67,9 +69,9 @@ public final class NameChanges {
             segment
                 .log()
                 .add(new JournalEntry.Created(disk.now(), segment.isEarly(), name, type, target));
-            segment.log().force();
+            segment.log().fsync();
           }
-          return FileJournal.Completion.NONE;
+          return Completion.NONE;
         });
   }
 
@@ -83,32 +85,32 @@ public final class NameChanges {
             segment
                 .log()
                 .add(new JournalEntry.Linked(disk.now(), segment.isEarly(), name, existing));
-            segment.log().force();
+            segment.log().fsync();
           }
-          return FileJournal.Completion.NONE;
+          return Completion.NONE;
         });
   }
 
   /** A file, an empty directory or a link is about to be removed. */
-  public FileJournal.Completion removing(FileName name) {
-    FileJournal.Completion rest =
+  public Completion removing(FileName name) {
+    Completion rest =
         prepare(
             name,
             segment -> {
               FileStatus status = disk.status(name.real());
               if (status == null) {
-                return FileJournal.Completion.NONE;
+                return Completion.NONE;
               }
-              JournalEntry.Removed entry = keep(segment, name, status);
+              Removed entry = keep(segment, name, status);
               segment.log().add(entry);
               // If the entry of a new file is lost, the rollback only finds the file gone already.
               boolean old = entry.kept() >= 0 || !status.isFile();
               if (old) {
-                segment.log().force();
+                segment.log().fsync();
               }
               return succeeded -> {
                 completed(segment, name, entry, entry.time(), succeeded);
-                forceName(name, succeeded && old);
+                fsyncName(name, succeeded && old);
               };
             });
     return succeeded -> {
@@ -121,8 +123,7 @@ public final class NameChanges {
     };
   }
 
-  private JournalEntry.Removed keep(OpenSegment segment, FileName name, FileStatus status)
-      throws IOException {
+  private Removed keep(OpenSegment segment, FileName name, FileStatus status) throws IOException {
     Path path = name.real();
     long kept = -1;
     FileFingerprint contents = FileFingerprint.NONE;
@@ -130,7 +131,7 @@ public final class NameChanges {
       throw new IOException("it was a device, a pipe or a socket");
     }
     if (status.isFile()) {
-      JournalledFile file = journal.file(name, status);
+      JournalledFile file = journal.contents().file(name, status);
       if (status.links() > 1 || !file.isNew(status.size())) {
         try {
           kept = segment.keep(path, status);
@@ -144,29 +145,28 @@ public final class NameChanges {
       }
     }
     String target = status.type() == FileType.SYMBOLIC_LINK ? disk.readLink(path) : "";
-    return new JournalEntry.Removed(
-        disk.now(), segment.isEarly(), name, status, kept, contents, target);
+    return new Removed(disk.now(), segment.isEarly(), name, status, kept, contents, target);
   }
 
   /** Something is about to get another name, and to replace what has that name. */
-  public FileJournal.Completion renaming(FileName from, FileName to) {
+  public Completion renaming(FileName from, FileName to) {
     Map<Path, FileStatus> below = new HashMap<>();
-    FileJournal.Completion rest =
+    Completion rest =
         prepare(
             to,
             segment -> {
               FileStatus source = disk.status(from.real());
               FileStatus target = disk.status(to.real());
               if (source == null || (target != null && target.isSameFile(source))) {
-                return FileJournal.Completion.NONE;
+                return Completion.NONE;
               }
-              JournalledFile file = source.isFile() ? journal.file(from, source) : null;
+              JournalledFile file = source.isFile() ? journal.contents().file(from, source) : null;
               boolean old = file == null || !file.isNew(0);
               if (old) {
-                // A rank that is forcing its files for a checkpoint would look under the old name.
-                forceTree(from.real(), Path.of(""), below);
+                // A rank that is fsyncing its files for a checkpoint would look under the old name.
+                fsyncTree(from.real(), Path.of(""), below);
               }
-              JournalEntry.Removed replaced = target == null ? null : keep(segment, to, target);
+              Removed replaced = target == null ? null : keep(segment, to, target);
               long time = replaced == null ? disk.now() : replaced.time();
               if (replaced != null) {
                 segment.log().add(replaced);
@@ -177,15 +177,15 @@ public final class NameChanges {
               // If both files are new, a rollback removes whichever is left, with or without the
               // entry.
               if (old || replaced == null || replaced.kept() >= 0 || !replaced.status().isFile()) {
-                segment.log().force();
+                segment.log().fsync();
               }
               return succeeded -> {
                 completed(segment, to, replaced, time, succeeded);
-                forceName(to, succeeded && (old || (replaced != null && replaced.kept() >= 0)));
+                fsyncName(to, succeeded && (old || (replaced != null && replaced.kept() >= 0)));
                 if (succeeded && file != null) {
                   file.name = to;
                 } else if (succeeded && source.isDirectory()) {
-                  journal.renamedDirectory(from, to);
+                  journal.contents().renamedDirectory(from, to);
                 }
               };
             });
@@ -193,16 +193,16 @@ public final class NameChanges {
       rest.complete(succeeded);
       synchronized (journal) {
         if (succeeded) {
-          journal.attempt(to, null, () -> noteRename(from, to, below));
+          journal.tryOrAddGap(to, null, () -> noteRename(from, to, below));
         }
       }
     };
   }
 
   /** A later entry may take an old file's name for free, so a loss of power must not undo that. */
-  private void forceName(FileName name, boolean needed) {
+  private void fsyncName(FileName name, boolean needed) {
     if (needed) {
-      journal.attempt(name, null, () -> disk.fsyncIfPresent(FileLayer.parent(name.real())));
+      journal.tryOrAddGap(name, null, () -> disk.fsyncIfPresent(FileLayer.parent(name.real())));
     }
   }
 
@@ -216,8 +216,8 @@ public final class NameChanges {
     }
   }
 
-  /** Forces a part of a tree, and lists it. */
-  private void forceTree(Path root, Path part, Map<Path, FileStatus> listed) throws IOException {
+  /** Fsyncs a part of a tree, and lists it. */
+  private void fsyncTree(Path root, Path part, Map<Path, FileStatus> listed) throws IOException {
     Path path = root.resolve(part);
     FileStatus status = disk.status(path);
     if (status == null || status.type() == FileType.SPECIAL) {
@@ -225,7 +225,7 @@ public final class NameChanges {
     }
     listed.put(part, status);
     for (String name : status.isDirectory() ? disk.list(path) : List.<String>of()) {
-      forceTree(root, part.resolve(name), listed);
+      fsyncTree(root, part.resolve(name), listed);
     }
     if (status.type() != FileType.SYMBOLIC_LINK) {
       disk.fsyncIfPresent(path);
@@ -233,21 +233,17 @@ public final class NameChanges {
   }
 
   private void completed(
-      OpenSegment segment,
-      FileName name,
-      JournalEntry.@Nullable Removed removed,
-      long time,
-      boolean succeeded) {
+      OpenSegment segment, FileName name, @Nullable Removed removed, long time, boolean succeeded) {
     if (segment != journal.segment()) {
       return;
     }
-    journal.attempt(
+    journal.tryOrAddGap(
         name,
         null,
         () -> {
           segment.log().add(new JournalEntry.Completed(disk.now(), time, succeeded));
           if (removed != null && succeeded && removed.status().isFile()) {
-            journal.removed(removed.status(), removed.kept() >= 0, time - 1);
+            journal.contents().removed(removed.status(), removed.kept() >= 0, time - 1);
             if (removed.kept() >= 0 && removed.status().links() > 1) {
               journal.used.unlinked(removed.status(), segment.id.kept(removed.kept()));
             }
@@ -264,11 +260,11 @@ public final class NameChanges {
         segment -> {
           FileStatus status = disk.status(name.real());
           if (status != null && (status.isFile() || status.isDirectory())) {
-            JournalledFile file = journal.file(name, status);
-            journal.attempt(name, file, () -> file.settingAttributes(status, times));
+            JournalledFile file = journal.contents().file(name, status);
+            journal.tryOrAddGap(name, file, () -> file.settingAttributes(status, times));
             journal.used.attributesSet(name);
           }
-          return FileJournal.Completion.NONE;
+          return Completion.NONE;
         });
   }
 }

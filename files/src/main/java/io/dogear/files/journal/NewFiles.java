@@ -3,6 +3,7 @@ package io.dogear.files.journal;
 import static java.util.Comparator.comparingLong;
 
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Renamed;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.SegmentReader;
 import io.dogear.store.disk.FileLayer;
@@ -28,7 +29,7 @@ final class NewFiles {
   private final JournalSegment own;
   private final Map<JournalSegment, SegmentReader> readers = new HashMap<>();
   private final PathMap<Boolean> files = new PathMap<>();
-  private final Map<Long, JournalEntry.Renamed> renaming = new HashMap<>();
+  private final Map<Long, Renamed> renaming = new HashMap<>();
 
   NewFiles(FileLayer disk, JournalSegment own) {
     this.disk = disk;
@@ -56,9 +57,9 @@ final class NewFiles {
       case JournalEntry.Created created when created.type() == FileType.FILE && !created.early() ->
           files.put(created.name().real(), true);
       case JournalEntry.Removed removed -> files.remove(removed.name().real());
-      case JournalEntry.Renamed renamed -> renaming.put(renamed.time(), renamed);
+      case Renamed renamed -> renaming.put(renamed.time(), renamed);
       case JournalEntry.Completed completed -> {
-        JournalEntry.Renamed renamed = renaming.remove(completed.begunAt());
+        Renamed renamed = renaming.remove(completed.begunAt());
         if (renamed != null && completed.succeeded()) {
           files.move(renamed.from().real(), renamed.to().real());
         }

@@ -3,6 +3,7 @@ package io.dogear.files.journal;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Copied;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.SegmentWriter;
 import io.dogear.store.disk.FileHandle;
@@ -58,7 +59,7 @@ final class OpenSegment {
       holes.removeLast();
     }
     if (writer != null) {
-      writer.force();
+      writer.fsync();
     }
   }
 
@@ -88,14 +89,12 @@ final class OpenSegment {
   void addHole(long file, long from, long to, boolean follows) {
     if (follows
         && !holes.isEmpty()
-        && holes.getLast() instanceof JournalEntry.Copied last
+        && holes.getLast() instanceof Copied last
         && last.file() == file
         && last.to() == from) {
-      holes.set(
-          holes.size() - 1,
-          new JournalEntry.Copied(last.time(), file, last.from(), to, last.copyAt(), 0));
+      holes.set(holes.size() - 1, new Copied(last.time(), file, last.from(), to, last.copyAt(), 0));
     } else {
-      holes.add(new JournalEntry.Copied(disk.now(), file, from, to, JournalEntry.Copied.HOLE, 0));
+      holes.add(new Copied(disk.now(), file, from, to, Copied.HOLE, 0));
     }
   }
 
@@ -126,8 +125,8 @@ final class OpenSegment {
     }
     long at = dataBytes;
     dataBytes += to - from;
-    entries.add(new JournalEntry.Copied(disk.now(), file, from, to, at, crc.getValue()));
-    entries.force();
+    entries.add(new Copied(disk.now(), file, from, to, at, crc.getValue()));
+    entries.fsync();
   }
 
   /**
@@ -202,7 +201,7 @@ final class OpenSegment {
   void seal() {
     try (SegmentWriter log = writer) {
       if (log != null) {
-        log.force();
+        log.fsync();
         log.add(new JournalEntry.Sealed(disk.now()));
       }
     } catch (IOException e) {

@@ -68,7 +68,7 @@ public final class UnobservedWrites {
       ProgramOutput output, long from, long to, BooleanSupplier over, boolean untilCut) {
     synchronized (journal) {
       // The program's descriptor may be closed long before the loan is over.
-      JournalledFile file = journal.bound(output);
+      JournalledFile file = journal.contents().bound(output);
       ProgramOutput byName = new ProgramOutput(output.name, output.appends);
       byName.file = file;
       byName.precautionary = output.precautionary;
@@ -80,10 +80,10 @@ public final class UnobservedWrites {
 
   private void begin(Loan loan) {
     ProgramOutput output = loan.output;
-    JournalledFile file = journal.bound(output);
-    journal.use(output);
+    JournalledFile file = journal.contents().bound(output);
+    journal.contents().use(output);
     if (file != null) {
-      journal.attempt(
+      journal.tryOrAddGap(
           output.name,
           file,
           () -> {
@@ -100,7 +100,7 @@ public final class UnobservedWrites {
                     output.appends,
                     loan.sizeWhenLent,
                     mappings.contains(loan)));
-            log.force();
+            log.fsync();
           });
     }
   }
@@ -114,7 +114,7 @@ public final class UnobservedWrites {
   public void starting(String command, BooleanSupplier ended) {
     synchronized (journal) {
       for (FileName name : journal.used.childrensFiles()) {
-        journal.attempt(name, null, () -> lendInCase(name, ended));
+        journal.tryOrAddGap(name, null, () -> lendInCase(name, ended));
       }
       lastChildStart = note(command);
       children.put(lastChildStart, ended);
@@ -198,10 +198,10 @@ public final class UnobservedWrites {
   private void end(Loan loan) {
     ProgramOutput output = loan.output;
     JournalledFile file = output.file;
-    UsedFile used = journal.use(output);
+    UsedFile used = journal.contents().use(output);
     used.lastAppend = AppendedBytes.NONE;
     if (file != null) {
-      journal.attempt(
+      journal.tryOrAddGap(
           output.name,
           file,
           () -> {

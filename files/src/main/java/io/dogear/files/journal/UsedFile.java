@@ -3,6 +3,7 @@ package io.dogear.files.journal;
 import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
+import io.dogear.files.format.FileStamp.RankActivity;
 import io.dogear.files.format.FileUse;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -17,10 +18,8 @@ final class UsedFile {
   FileUse use;
   boolean temporary;
 
-  /**
-   * As {@link FileStamp.RankActivity#habits}, but for the one that depends on the file being open.
-   */
-  int habits;
+  /** As {@link RankActivity#usageFlags}, but for the one that depends on the file being open. */
+  int usageFlags;
 
   /**
    * The only output through which the file has been written from front to back, if there is one.
@@ -82,9 +81,9 @@ final class UsedFile {
     return onlyWriter == null || streamEnd < 0 ? null : onlyWriter.get();
   }
 
-  FileStamp.RankActivity activity(int moreHabits) {
-    return new FileStamp.RankActivity(
-        changedAt, shrunkAt, habits | moreHabits, lastAppend, List.copyOf(marks));
+  RankActivity activity(int moreFlags) {
+    return new RankActivity(
+        changedAt, shrunkAt, usageFlags | moreFlags, lastAppend, List.copyOf(marks));
   }
 
   /** Begins the time after a cut. */

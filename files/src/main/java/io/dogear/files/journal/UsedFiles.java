@@ -6,6 +6,7 @@ import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
+import io.dogear.files.format.FileStamp.RankActivity;
 import io.dogear.files.format.FileUse;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -27,7 +28,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All paths that a rank's program has used. A checkpoint stamps them, and forces the changed ones.
+ * All paths that a rank's program has used. A checkpoint stamps them, and fsyncs the changed ones.
  */
 final class UsedFiles {
   /** A file up to this size is summed whole, so that a copy with another time is recognised. */
@@ -50,7 +51,7 @@ final class UsedFiles {
   /** The files with several hard links of which the rank has removed one since its last cut. */
   private final Deque<UnlinkedFile> unlinked = new ArrayDeque<>();
 
-  /** Paths to force that need have no record: directories, and files with new attributes. */
+  /** Paths to fsync that need have no record: directories, and files with new attributes. */
   private final Set<Path> alsoChanged = new HashSet<>();
 
   private final SequencedSet<UsedFile> childrensFiles = new LinkedHashSet<>();
@@ -104,7 +105,7 @@ final class UsedFiles {
     UsedFile file = get(name, use);
     file.use = file.use == FileUse.SCRATCH && use == FileUse.WRITTEN ? FileUse.SCRATCH : use;
     file.changed(disk.now());
-    file.habits |= inSetUp ? 0 : FileStamp.RankActivity.AFTER_SET_UP;
+    file.usageFlags |= inSetUp ? 0 : RankActivity.AFTER_SET_UP;
     return file;
   }
 
@@ -124,8 +125,8 @@ final class UsedFiles {
   void removed(FileName name) {
     files.remove(name.real());
     nameChanged(name);
-    FileStamp.RankActivity activity =
-        new FileStamp.RankActivity(disk.now(), disk.now(), 0, AppendedBytes.NONE, List.of());
+    RankActivity activity =
+        new RankActivity(disk.now(), disk.now(), 0, AppendedBytes.NONE, List.of());
     removals.add(new FileStamp(name, FileUse.REMOVED, FileFingerprint.NONE, activity));
     if (removals.size() > MAX_REMOVALS) {
       removals.removeFirst();
@@ -185,17 +186,16 @@ final class UsedFiles {
           case WRITING -> FileUse.WRITTEN;
           case APPENDING -> FileUse.APPENDED;
           case REMOVED ->
-              stamp.activity().has(FileStamp.RankActivity.TAKEN_AWAY)
+              stamp.activity().has(RankActivity.TAKEN_AWAY)
                   ? useOfOutput(disk.status(path))
                   : FileUse.REMOVED;
           default -> stamp.use();
         };
     if (use != FileUse.REMOVED && use != FileUse.UNLINKED) {
       UsedFile file = get(stamp.name().at(path), use);
-      file.habits |=
-          stamp.activity().habits()
-              & (FileStamp.RankActivity.AFTER_SET_UP | FileStamp.RankActivity.FROM_CHILD);
-      if (stamp.activity().has(FileStamp.RankActivity.FROM_CHILD)) {
+      file.usageFlags |=
+          stamp.activity().usageFlags() & (RankActivity.AFTER_SET_UP | RankActivity.FROM_CHILD);
+      if (stamp.activity().has(RankActivity.FROM_CHILD)) {
         addChildsFile(file);
       }
       file.lastAppend = stamp.activity().lastAppend();
@@ -240,7 +240,7 @@ final class UsedFiles {
                   file.name,
                   FileUse.REMOVED,
                   FileFingerprint.NONE,
-                  file.activity(FileStamp.RankActivity.TAKEN_AWAY)));
+                  file.activity(RankActivity.TAKEN_AWAY)));
           if (!file.isChanged()) {
             all.remove();
           }
@@ -303,7 +303,7 @@ final class UsedFiles {
         status.modified(),
         status.links(),
         status.inode(),
-        file.activity(isStreaming(file, status) ? FileStamp.RankActivity.ONE_PASS : 0));
+        file.activity(isStreaming(file, status) ? RankActivity.ONE_PASS : 0));
   }
 
   private boolean isStreaming(UsedFile file, FileStatus status) throws IOException {
@@ -318,14 +318,14 @@ final class UsedFiles {
   /** Notes that a file that the program reads was written by a child process. */
   void markFromChild(Path path) {
     UsedFile file = requireNonNull(files.get(path));
-    file.habits |= FileStamp.RankActivity.FROM_CHILD;
+    file.usageFlags |= RankActivity.FROM_CHILD;
     addChildsFile(file);
   }
 
   private void addChildsFile(UsedFile file) {
     childrensFiles.addLast(file);
     if (childrensFiles.size() > MAX_CHILDRENS_FILES) {
-      childrensFiles.removeFirst().habits &= ~FileStamp.RankActivity.FROM_CHILD;
+      childrensFiles.removeFirst().usageFlags &= ~RankActivity.FROM_CHILD;
     }
   }
 

@@ -2,6 +2,7 @@ package io.dogear.files.journal;
 
 import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Progress;
 import io.dogear.files.format.SegmentWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * before and after it is made, with a checksum that runs on while the writes follow each other.
  */
 final class WriteRun {
-  /** This many appends in a row are forced, and one more for each second that has passed. */
-  private static final int FORCED_APPENDS = 16;
+  /** This many appends in a row are fsynced, and one more for each second that has passed. */
+  private static final int SYNCED_APPENDS = 16;
 
-  private static final long NANOS_PER_FORCED_APPEND = 1_000_000_000;
+  private static final long NANOS_PER_SYNCED_APPEND = 1_000_000_000;
 
   private final OpenSegment segment;
   private final CRC32C checksum = new CRC32C();
@@ -32,12 +33,12 @@ final class WriteRun {
   private long highestEnd;
   private long othersFirst;
   private long othersLast;
-  private long forcedUntil;
+  private long syncedUntil;
 
   WriteRun(OpenSegment segment, long file, boolean appends) {
     this.segment = segment;
     this.file = file;
-    this.flags = appends ? JournalEntry.Progress.APPENDS : 0;
+    this.flags = appends ? Progress.APPENDS : 0;
   }
 
   private boolean has(int flag) {
@@ -63,10 +64,10 @@ final class WriteRun {
 
   /** Forgets the writes so far, since the file has been truncated to this length. */
   void truncated(long length) throws IOException {
-    if (has(JournalEntry.Progress.APPENDS)) {
+    if (has(Progress.APPENDS)) {
       endRun();
     } else if (length == 0) {
-      flags &= ~JournalEntry.Progress.SCATTERED;
+      flags &= ~Progress.SCATTERED;
       run = AppendedBytes.NONE;
     }
     highestEnd = Math.min(highestEnd, length);
@@ -88,27 +89,27 @@ final class WriteRun {
    * @param payload null if the bytes come from another file
    */
   void begin(long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
-    boolean appends = has(JournalEntry.Progress.APPENDS);
+    boolean appends = has(Progress.APPENDS);
     long sum = 0;
     if (appends && payload != null) {
       CRC32C crc = new CRC32C();
       add(crc, payload, length);
       sum = crc.getValue();
     } else if (payload == null || (run.length() > 0 && from != run.to())) {
-      flags |= JournalEntry.Progress.SCATTERED;
+      flags |= Progress.SCATTERED;
     }
     pending = new AppendedBytes(from, length, sum, payload == null ? 0 : head(0, 0, payload));
-    boolean forces = appends && !has(JournalEntry.Progress.UNFORCED);
-    if (forces) {
+    boolean syncs = appends && !has(Progress.UNSYNCED);
+    if (syncs) {
       // Other jobs may append to the file, so even the loss of this host must leave a record.
       long now = segment.disk.now();
-      long earliest = now - FORCED_APPENDS * NANOS_PER_FORCED_APPEND;
-      forcedUntil = Math.max(forcedUntil, earliest) + NANOS_PER_FORCED_APPEND;
-      flags |= forcedUntil > now ? JournalEntry.Progress.UNFORCED : 0;
+      long earliest = now - SYNCED_APPENDS * NANOS_PER_SYNCED_APPEND;
+      syncedUntil = Math.max(syncedUntil, earliest) + NANOS_PER_SYNCED_APPEND;
+      flags |= syncedUntil > now ? Progress.UNSYNCED : 0;
     }
     save();
-    if (forces) {
-      segment.log().force();
+    if (syncs) {
+      segment.log().fsync();
     }
   }
 
@@ -117,9 +118,7 @@ final class WriteRun {
     if (length > 0 && run.length() > 0 && from != run.to()) {
       endRun();
     }
-    if (length > 0
-        && payload != null
-        && (has(JournalEntry.Progress.APPENDS) || !has(JournalEntry.Progress.SCATTERED))) {
+    if (length > 0 && payload != null && (has(Progress.APPENDS) || !has(Progress.SCATTERED))) {
       if (run.length() == 0) {
         checksum.reset();
         run = new AppendedBytes(from, 0, 0, 0);
@@ -139,10 +138,10 @@ final class WriteRun {
 
   /** Notes that the write threw, perhaps after writing some of its bytes. */
   void fail() throws IOException {
-    if (has(JournalEntry.Progress.APPENDS)) {
+    if (has(Progress.APPENDS)) {
       segment.log().add(new JournalEntry.Appended(segment.disk.now(), file, pending, false));
     } else {
-      flags |= JournalEntry.Progress.SCATTERED;
+      flags |= Progress.SCATTERED;
       highestEnd = Math.max(highestEnd, pending.to());
     }
     pending = AppendedBytes.NONE;
@@ -150,7 +149,7 @@ final class WriteRun {
   }
 
   private void endRun() throws IOException {
-    if (run.length() > 0 && has(JournalEntry.Progress.APPENDS)) {
+    if (run.length() > 0 && has(Progress.APPENDS)) {
       segment.log().add(new JournalEntry.Appended(since, file, run, true));
     }
     run = AppendedBytes.NONE;
@@ -159,8 +158,7 @@ final class WriteRun {
   private void save() throws IOException {
     time = segment.disk.now();
     JournalEntry entry =
-        new JournalEntry.Progress(
-            time, file, flags, run, since, pending, highestEnd, othersFirst, othersLast);
+        new Progress(time, file, flags, run, since, pending, highestEnd, othersFirst, othersLast);
     if (cell == null) {
       cell = segment.log().addCell(entry);
     } else {

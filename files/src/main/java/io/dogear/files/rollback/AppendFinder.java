@@ -6,6 +6,7 @@ import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Progress;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
@@ -27,7 +28,7 @@ final class AppendFinder {
 
   private final FileLayer disk;
   private final PlannedFile file;
-  private final ForeignWriteCheck authorship;
+  private final ForeignWriteCheck foreignWrites;
   private final List<FileStamp> stamps;
   private final long originSize;
   private final long sizeAtCut;
@@ -42,13 +43,13 @@ final class AppendFinder {
   AppendFinder(
       FileLayer disk,
       PlannedFile file,
-      ForeignWriteCheck authorship,
+      ForeignWriteCheck foreignWrites,
       List<FileStamp> stamps,
       long originSize,
       long sizeAtCut) {
     this.disk = disk;
     this.file = file;
-    this.authorship = authorship;
+    this.foreignWrites = foreignWrites;
     this.stamps = stamps;
     this.originSize = originSize;
     this.sizeAtCut = sizeAtCut;
@@ -63,8 +64,7 @@ final class AppendFinder {
   static AppendedBytes certainBytes(LoggedEntry logged) {
     return switch (logged.entry()) {
       case JournalEntry.Appended appended when appended.certain() -> appended.bytes();
-      case JournalEntry.Progress progress when progress.has(JournalEntry.Progress.APPENDS) ->
-          progress.run();
+      case Progress progress when progress.has(Progress.APPENDS) -> progress.run();
       default -> AppendedBytes.NONE;
     };
   }
@@ -72,8 +72,7 @@ final class AppendFinder {
   private static AppendedBytes uncertainBytes(LoggedEntry logged) {
     return switch (logged.entry()) {
       case JournalEntry.Appended appended when !appended.certain() -> appended.bytes();
-      case JournalEntry.Progress progress when progress.has(JournalEntry.Progress.APPENDS) ->
-          progress.pending();
+      case Progress progress when progress.has(Progress.APPENDS) -> progress.pending();
       default -> AppendedBytes.NONE;
     };
   }
@@ -118,7 +117,7 @@ final class AppendFinder {
       } else if (!logged.origin().complete()
           && bytes.to() > size
           && search.isHeadAt(bytes, bytes.from())
-          && authorship.isQuietSinceLastEntry()) {
+          && foreignWrites.isQuietSinceLastEntry()) {
         // The host went down before all of the bytes had reached the disk.
         found.add(bytes.from(), size);
       } else if (bytes.from() < size) {
@@ -164,7 +163,7 @@ final class AppendFinder {
     }
     for (ByteRanges.ByteRange gap : found.gaps(lowest, size)) {
       if (search.isHeadAt(bytes, gap.from())) {
-        if (gap.length() >= bytes.length() || !authorship.isQuietSinceLastEntry()) {
+        if (gap.length() >= bytes.length() || !foreignWrites.isQuietSinceLastEntry()) {
           return AMBIGUOUS;
         }
         found.add(gap.from(), gap.to());
@@ -176,7 +175,7 @@ final class AppendFinder {
 
   private @Nullable String findLent(LoggedEntry loan, JournalEntry.Lent lent, ReadableFile in)
       throws IOException {
-    JournalEntry.Returned returned = authorship.returnOf(loan);
+    JournalEntry.Returned returned = foreignWrites.returnOf(loan);
     long end = returned == null ? file.size() : returned.size();
     if (end <= lent.size() || lent.size() >= size) {
       return null;
@@ -188,7 +187,7 @@ final class AppendFinder {
         return MIXED_WITH_LATE_RANK;
       }
     }
-    if (returned == null && !authorship.isQuiet()) {
+    if (returned == null && !foreignWrites.isQuiet()) {
       return AMBIGUOUS;
     } else if (returned != null
         && (end > file.size() || in.checksum(lent.size(), end) != returned.checksum())) {
@@ -206,8 +205,8 @@ final class AppendFinder {
     long recorded = size;
     for (LoggedEntry logged : file.entries) {
       if (!logged.origin().complete()
-          && logged.entry() instanceof JournalEntry.Progress progress
-          && progress.has(JournalEntry.Progress.UNFORCED)) {
+          && logged.entry() instanceof Progress progress
+          && progress.has(Progress.UNSYNCED)) {
         recorded =
             Math.min(recorded, Math.max(progress.run().to(), progress.pending().from()) - shift);
       }
@@ -215,7 +214,7 @@ final class AppendFinder {
     long from = Math.max(recorded, sizeAtCut - shift);
     if (found.covers(from, size)) {
       return null;
-    } else if (!found.covers(sizeAtCut, from) || shift != 0 || !authorship.isQuiet()) {
+    } else if (!found.covers(sizeAtCut, from) || shift != 0 || !foreignWrites.isQuiet()) {
       return AMBIGUOUS;
     }
     found.add(from, size);

@@ -32,22 +32,15 @@ record AppendRemovalStep(
     implements RollbackStep {
   private static final int QUIET_TRIES = 25;
 
-  private long start() {
-    return removed.list().getFirst().from();
-  }
-
-  private long removedBytes() {
-    return removed.list().stream().mapToLong(ByteRanges.ByteRange::length).sum();
-  }
-
   /** The file before the step, as far as it has been kept. */
   private FileContent old(long end) {
-    return FileContent.of(List.of(new FileContent.Piece(start(), end - start(), kept, 0)));
+    return FileContent.of(
+        List.of(new FileContent.Piece(removed.first(), end - removed.first(), kept, 0)));
   }
 
   private long keptEnd(FileLayer disk) throws IOException {
     FileStatus status = disk.status(kept);
-    return status == null ? -1 : start() + status.size();
+    return status == null ? -1 : removed.first() + status.size();
   }
 
   @Override
@@ -64,16 +57,18 @@ record AppendRemovalStep(
     try (ReadableFile now = disk.openToRead(path);
         ByteSource old = old(end).open(disk);
         ByteSource planned = old(end).without(removed).open(disk)) {
-      long newEnd = end - removedBytes();
+      long newEnd = end - removed.size();
       return isUncut(now, old, end)
-          ? now.matchesEither(start(), newEnd, old, planned)
-          : begun && now.length() >= newEnd && now.matchesEither(start(), newEnd, planned, planned);
+          ? now.matchesEither(removed.first(), newEnd, old, planned)
+          : begun
+              && now.length() >= newEnd
+              && now.matchesEither(removed.first(), newEnd, planned, planned);
     }
   }
 
   /** The last bytes are never overwritten, so they are there until the file is truncated. */
   private boolean isUncut(ReadableFile now, ByteSource old, long end) throws IOException {
-    return now.length() >= end && now.matchesEither(end - removedBytes(), end, old, old);
+    return now.length() >= end && now.matchesEither(end - removed.size(), end, old, old);
   }
 
   @Override
@@ -85,12 +80,12 @@ record AppendRemovalStep(
         awaitOthers(file);
       }
       if (isUncut(file, old, end)) {
-        long moved = start();
+        long moved = removed.first();
         do {
           end = keepWhatOthersAdded(disk, file, end);
           FileContent.write(
-              disk, old(end).without(removed).pieces(moved, end - removedBytes()), file);
-          moved = end - removedBytes();
+              disk, old(end).without(removed).pieces(moved, end - removed.size()), file);
+          moved = end - removed.size();
           file.fsync();
         } while (file.length() > end);
         file.setLength(moved);
@@ -98,7 +93,7 @@ record AppendRemovalStep(
       file.fsync();
     }
     // Setting the time opens the file, and so would wait for this process's own lease.
-    if (requireNonNull(disk.status(path)).size() == before.size() - removedBytes()) {
+    if (requireNonNull(disk.status(path)).size() == before.size() - removed.size()) {
       disk.setAttributes(path, mode, modified);
       disk.fsyncIfPresent(path);
     }
@@ -119,7 +114,7 @@ record AppendRemovalStep(
     long length = file.length();
     if (length > end) {
       try (FileHandle out = disk.openToWrite(kept)) {
-        file.copy(end, length, out, end - start());
+        file.copy(end, length, out, end - removed.first());
         out.fsync();
       }
     }
@@ -129,12 +124,15 @@ record AppendRemovalStep(
   @Override
   public RollbackStep inverse() {
     FileContent old = old(before.size());
-    long size = before.size() - removedBytes();
+    long size = before.size() - removed.size();
     return new EditStep(
         path,
-        new FileVersion(size, modified, mode, old.without(removed).pieces(start(), size)),
+        new FileVersion(size, modified, mode, old.without(removed).pieces(removed.first(), size)),
         new FileVersion(
-            before.size(), before.modified(), before.mode(), old.pieces(start(), before.size())));
+            before.size(),
+            before.modified(),
+            before.mode(),
+            old.pieces(removed.first(), before.size())));
   }
 
   @Override

@@ -9,7 +9,7 @@ import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.Relocation;
-import io.dogear.store.disk.ByteSource;
+import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.FileHandle;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -105,7 +105,7 @@ final class BranchCopier {
     for (Path path : wanted.paths()) {
       Path origin = relocation.of(wanted.stampsAt(path).getFirst());
       FileUse use = before.stamps.use(origin);
-      PlannedTree.TreeNode original = before.state.tree.existing(origin);
+      TreeNode original = before.state.tree.existing(origin);
       if (wanted.isUnmoved(path) || ignored.covers(path) || branch.tree.existing(path) != null) {
         continue;
       }
@@ -118,7 +118,7 @@ final class BranchCopier {
       } else if (original.type == FileType.DIRECTORY) {
         branch.tree.attach(branch.tree.toMake(FileType.DIRECTORY, original.file.mode), path);
       } else if (original.type == FileType.SYMBOLIC_LINK && use != FileUse.FOLLOWED) {
-        PlannedTree.TreeNode link = branch.tree.toMake(FileType.SYMBOLIC_LINK, 0);
+        TreeNode link = branch.tree.toMake(FileType.SYMBOLIC_LINK, 0);
         link.target = original.path == null ? original.target : disk.readLink(original.path);
         branch.tree.attach(link, path);
       } else if (original.type == FileType.FILE
@@ -173,16 +173,14 @@ final class BranchCopier {
     Path twin = copies.putIfAbsent(file, copy);
     if (twin != null) {
       disk.makeHardLink(copy, twin);
-      return copy;
-    }
-    try (ByteSource content = file.content.open(disk)) {
-      disk.writeFile(copy, content, file.content.length());
+    } else {
+      file.content.writeTo(disk, copy);
     }
     return copy;
   }
 
   private boolean mend(SourceView view, Path origin, Path copy) throws IOException {
-    PlannedTree.TreeNode original = view.state.tree.existing(origin);
+    TreeNode original = view.state.tree.existing(origin);
     if (original == null) {
       return false;
     }

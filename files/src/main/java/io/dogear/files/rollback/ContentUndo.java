@@ -6,6 +6,8 @@ import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Copied;
+import io.dogear.files.format.JournalEntry.Opened;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
@@ -39,7 +41,7 @@ final class ContentUndo {
 
   private final LoggedEntry first;
   private final List<LoggedEntry> copies;
-  private final ForeignWriteCheck authorship;
+  private final ForeignWriteCheck foreignWrites;
 
   /** For a file that had this path at the cut, and that these stamps may describe. */
   ContentUndo(FileLayer disk, PlannedFile file, Path path, CheckpointStamps stamps, UndoLog log) {
@@ -48,14 +50,14 @@ final class ContentUndo {
     this.file = file;
     this.path = path;
     this.stamps = stamps;
-    this.copies = all(JournalEntry.Copied.class);
-    List<LoggedEntry> opens = all(JournalEntry.Opened.class);
+    this.copies = all(Copied.class);
+    List<LoggedEntry> opens = all(Opened.class);
     // If the file has only grown, its sizes order the looks better than several hosts' clocks do.
     this.first =
         opens.isEmpty()
             ? file.entries.getFirst()
             : Collections.min(opens, comparingLong(open -> copies.isEmpty() ? sizeAt(open) : 0));
-    this.authorship = new ForeignWriteCheck(disk, file, stamps.stampsAt(path), log.childTimes());
+    this.foreignWrites = new ForeignWriteCheck(disk, file, stamps.stampsAt(path), log.childTimes());
   }
 
   private List<LoggedEntry> all(Class<? extends JournalEntry> kind) {
@@ -63,7 +65,7 @@ final class ContentUndo {
   }
 
   private static long sizeAt(LoggedEntry open) {
-    return ((JournalEntry.Opened) open.entry()).status().size();
+    return ((Opened) open.entry()).status().size();
   }
 
   /**
@@ -73,7 +75,7 @@ final class ContentUndo {
    * @return why the file can't be taken back, or null
    */
   @Nullable String plan(boolean inPlace) throws IOException {
-    if (!(first.entry() instanceof JournalEntry.Opened opened)) {
+    if (!(first.entry() instanceof Opened opened)) {
       return "was replaced while the job had it open";
     }
     FileStatus origin = opened.status();
@@ -86,12 +88,12 @@ final class ContentUndo {
     if (origin.type() != FileType.FILE || (now == null && (file.isCreated() || copies.isEmpty()))) {
       return null;
     }
-    if (now != null && authorship.isUntouched(origin)) {
+    if (now != null && foreignWrites.isUntouched(origin)) {
       return null;
     }
     long length = Math.max(origin.size(), lateEnd());
     long oldTime = file.isCreated() ? opened.time() : origin.modified();
-    if (now != null && authorship.onlyAppended()) {
+    if (now != null && foreignWrites.onlyAppended()) {
       long atCut = Math.max(length, sizesAreOwn ? stamps.size(path) : 0);
       if (!inPlace) {
         file.content.setLength(
@@ -100,7 +102,7 @@ final class ContentUndo {
                 stamps.at(path).isEmpty() || !sizesAreOwn ? atCut : stamps.size(path)));
       }
       AppendFinder finder =
-          new AppendFinder(disk, file, authorship, stamps.stampsAt(path), origin.size(), atCut);
+          new AppendFinder(disk, file, foreignWrites, stamps.stampsAt(path), origin.size(), atCut);
       String obstacle = finder.find();
       file.appended = finder.found();
       file.content = file.content.without(finder.found());
@@ -108,13 +110,13 @@ final class ContentUndo {
       file.modified = file.shared && inPlace ? file.modified : oldTime;
       return obstacle != null || file.shared || !inPlace || stampsAreWhole()
           ? obstacle
-          : authorship.checkTimes();
+          : foreignWrites.checkTimes();
     }
     file.modified = oldTime;
     String obstacle = overlayCopies(length);
     return obstacle != null || now == null || !inPlace || file.onlyInJournal
         ? obstacle
-        : authorship.check(length > origin.size() || hasLateWriter());
+        : foreignWrites.check(length > origin.size() || hasLateWriter());
   }
 
   /**
@@ -156,9 +158,8 @@ final class ContentUndo {
   private @Nullable String overlayCopies(long length) throws IOException {
     FileContent content = file.content;
     for (LoggedEntry logged : copies.reversed()) {
-      JournalEntry.Copied copy = (JournalEntry.Copied) logged.entry();
-      Path data =
-          copy.copyAt() == JournalEntry.Copied.HOLE ? null : logged.origin().segment().data();
+      Copied copy = (Copied) logged.entry();
+      Path data = copy.copyAt() == Copied.HOLE ? null : logged.origin().segment().data();
       if (copy.from() < length) {
         if (data != null
             && !isIntact(disk, data, copy.copyAt(), copy.to() - copy.from(), copy.checksum())) {

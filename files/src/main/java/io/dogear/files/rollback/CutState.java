@@ -1,6 +1,7 @@
 package io.dogear.files.rollback;
 
 import io.dogear.files.format.JournalSegment;
+import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileType;
 import java.io.IOException;
@@ -49,7 +50,7 @@ final class CutState {
     NameUndo names = new NameUndo(disk, tree, log, stamps, ignored, obstacles);
     Map<PlannedFile, Path> changed = names.undo();
     Map<PlannedFile, Path> pathsAtCut = new HashMap<>();
-    for (PlannedTree.TreeNode node : tree.nodes()) {
+    for (TreeNode node : tree.nodes()) {
       Path path = node.destination();
       if (path != null && (!pathsAtCut.containsKey(node.file) || !stamps.at(path).isEmpty())) {
         pathsAtCut.put(node.file, path);
@@ -76,7 +77,7 @@ final class CutState {
         obstacles.add((file.onlyInJournal ? path : file.path) + " " + obstacle);
       }
     }
-    for (PlannedTree.TreeNode node : tree.nodes()) {
+    for (TreeNode node : tree.nodes()) {
       // The journal holds all that a file had at the cut, although someone has removed the file.
       node.missing &= node.type != FileType.FILE || node.file.content.length() == 0;
     }
@@ -92,13 +93,13 @@ final class CutState {
             || log.entries.stream().anyMatch(logged -> !logged.names().isEmpty());
     for (Path path : format1Paths) {
       check.distrust(path);
-      PlannedTree.TreeNode node = tree.find(path);
+      TreeNode node = tree.find(path);
       if (node != null) {
         node.file.appended = null;
       }
     }
-    for (PlannedTree.TreeNode node : tree.nodes()) {
-      PlannedTree.TreeNode directory = node.parent;
+    for (TreeNode node : tree.nodes()) {
+      TreeNode directory = node.parent;
       if (directory != null
           && directory.type != FileType.DIRECTORY
           && (!node.missing || tree.holdsAnything(node))) {

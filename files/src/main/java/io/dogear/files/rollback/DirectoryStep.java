@@ -43,6 +43,6 @@ record DirectoryStep(Path path, int mode, boolean makes) implements RollbackStep
 
   @Override
   public void addRows(List<FileRecord> rows) {
-    rows.add(new FileRecord('D', List.of(path.toString()), mode, FileRecord.flag(makes)));
+    rows.add(new FileRecord('D', path, mode, FileRecord.flag(makes)));
   }
 }

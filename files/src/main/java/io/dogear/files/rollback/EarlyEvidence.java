@@ -4,9 +4,9 @@ import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Copied;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.SegmentWriter;
-import io.dogear.store.disk.ByteSource;
 import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,9 +45,7 @@ final class EarlyEvidence {
       CheckpointStamps stamps)
       throws IOException {
     EarlyEvidence evidence =
-        new EarlyEvidence(
-            disk,
-            new JournalSegment(location.journal(), cut - 1, attempt, JournalSegment.ROLLBACK));
+        new EarlyEvidence(disk, JournalSegment.ofRollback(location.journal(), cut - 1, attempt));
     for (PlannedTree.TreeNode node : state.tree.nodes()) {
       Path path = node.destination();
       List<FileStamp> own = path == null || node.missing ? List.of() : stamps.stampsAt(path);
@@ -81,29 +79,26 @@ final class EarlyEvidence {
                 opened.time(), false, file, name, opened.appends(), opened.status()));
       } else if (logged.entry() instanceof JournalEntry.AttributesSet set) {
         entries.add(new JournalEntry.AttributesSet(set.time(), file, set.times()));
-      } else if (logged.entry() instanceof JournalEntry.Copied copy) {
-        long at = copy.copyAt() == JournalEntry.Copied.HOLE ? copy.copyAt() : data.length();
+      } else if (logged.entry() instanceof Copied copy) {
+        long at = copy.copyAt() == Copied.HOLE ? copy.copyAt() : data.length();
         if (at >= 0) {
           data.put(
               new FileContent.Piece(
                   at, copy.to() - copy.from(), logged.origin().segment().data(), copy.copyAt()));
         }
-        entries.add(
-            new JournalEntry.Copied(
-                copy.time(), file, copy.from(), copy.to(), at, copy.checksum()));
+        entries.add(new Copied(copy.time(), file, copy.from(), copy.to(), at, copy.checksum()));
       }
     }
   }
 
   private void store(JobLocation location) throws IOException {
-    try (SegmentWriter log = new SegmentWriter(disk, segment, location);
-        ByteSource bytes = data.open(disk)) {
-      disk.writeFile(segment.data(), bytes, data.length());
+    try (SegmentWriter log = new SegmentWriter(disk, segment, location)) {
+      data.writeTo(disk, segment.data());
       disk.fsyncIfPresent(FileLayer.parent(segment.data()));
       for (JournalEntry entry : entries) {
         log.add(entry);
       }
-      log.force();
+      log.fsync();
     }
   }
 }

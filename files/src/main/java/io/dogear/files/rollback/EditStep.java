@@ -1,6 +1,7 @@
 package io.dogear.files.rollback;
 
 import io.dogear.files.format.FileRecord;
+import io.dogear.files.rollback.FileContent.Piece;
 import io.dogear.store.disk.ByteSource;
 import io.dogear.store.disk.FileHandle;
 import io.dogear.store.disk.FileLayer;
@@ -35,7 +36,7 @@ record EditStep(Path path, FileVersion before, FileVersion after) implements Rol
     try (ReadableFile now = disk.openToRead(path);
         ByteSource old = FileContent.of(before.pieces()).open(disk);
         ByteSource planned = FileContent.of(after.pieces()).open(disk)) {
-      for (FileContent.Piece piece :
+      for (Piece piece :
           Stream.concat(before.pieces().stream(), after.pieces().stream()).toList()) {
         if (!now.matchesEither(piece.at(), Math.min(piece.end(), status.size()), old, planned)) {
           return false;
@@ -67,12 +68,12 @@ record EditStep(Path path, FileVersion before, FileVersion after) implements Rol
 
   @Override
   public void addRows(List<FileRecord> rows) {
-    rows.add(new FileRecord('E', List.of(path.toString())));
+    rows.add(new FileRecord('E', path));
     for (FileVersion version : List.of(before, after)) {
       rows.add(
           new FileRecord(
               'V', version.size(), version.modified(), version.mode(), version.pieces().size()));
-      for (FileContent.Piece piece : version.pieces()) {
+      for (Piece piece : version.pieces()) {
         rows.add(
             new FileRecord(
                 'B',
@@ -90,11 +91,11 @@ record EditStep(Path path, FileVersion before, FileVersion after) implements Rol
 
   private static FileVersion readVersion(Deque<FileRecord> rows) {
     FileRecord head = rows.removeFirst();
-    List<FileContent.Piece> pieces = new ArrayList<>();
+    List<Piece> pieces = new ArrayList<>();
     while (pieces.size() < head.number(3)) {
       FileRecord row = rows.removeFirst();
       pieces.add(
-          new FileContent.Piece(
+          new Piece(
               row.number(0),
               row.number(1),
               row.text(0).isEmpty() ? null : row.path(0),

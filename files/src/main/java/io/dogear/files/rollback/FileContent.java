@@ -166,4 +166,11 @@ final class FileContent {
       }
     }
   }
+
+  /** Writes the content into a file, and fsyncs the file but not its directory. */
+  void writeTo(FileLayer disk, Path file) throws IOException {
+    try (ByteSource source = open(disk)) {
+      disk.writeFile(file, source, length);
+    }
+  }
 }

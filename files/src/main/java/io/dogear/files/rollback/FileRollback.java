@@ -37,7 +37,7 @@ public final class FileRollback {
 
   /** A rollback that has been applied. */
   private record Applied(
-      RollbackPlan plan, @Nullable AttemptHistory earlier, RollbackBackups cutOff) {}
+      RollbackPlan plan, @Nullable AttemptHistory earlier, RollbackBackups backups) {}
 
   private final FileLayer disk;
   private final JobLocation location;
@@ -183,7 +183,7 @@ public final class FileRollback {
     }
     journal.markSegments();
     AttemptHistory trial = history.resuming(cut, false, disk.bootId(), location);
-    RollbackBackups cutOff = new RollbackBackups(disk, directory, trial);
+    RollbackBackups backups = new RollbackBackups(disk, directory, trial);
     List<String> lines = new ArrayList<>();
     RollbackPlan plan;
     try {
@@ -193,25 +193,24 @@ public final class FileRollback {
       }
       EarlyEvidence.write(disk, location, cut, trial.attempt(), state, planner.stamps);
       state.check.settle();
-      planner.stamps.writeSettled(
-          disk, new JournalSegment(directory, cut, trial.attempt(), JournalSegment.ROLLBACK));
+      planner.stamps.writeSettled(disk, JournalSegment.ofRollback(directory, cut, trial.attempt()));
       planner.notes(state).write(disk, directory, trial.attempt());
       List<RollbackStep> steps =
-          new StepBuilder(disk, state.tree, cutOff, journal.staging(trial.attempt())).build();
+          new StepBuilder(disk, state.tree, backups, journal.staging(trial.attempt())).build();
       plan =
           new RollbackPlan(
               steps, history.resuming(cut, state.undoesAnything, disk.bootId(), location));
-      lines.addAll(cutOff.describe());
+      lines.addAll(backups.describe());
       plan.apply(disk, location);
     } catch (IOException | RuntimeException e) {
       if (!RollbackPlan.isUnfinished(disk, directory)
           && Objects.equals(earlier, journal.history())) {
-        cutOff.discard();
+        backups.discard();
         disk.deleteTree(journal.staging(trial.attempt()));
       }
       throw e;
     }
-    unconfirmed = new Applied(plan, earlier, cutOff);
+    unconfirmed = new Applied(plan, earlier, backups);
     lines.addAll(planner.warnings(state));
     return lines;
   }
@@ -258,7 +257,7 @@ public final class FileRollback {
               try (Closeable _ = disk.lock(inverse.editedFiles())) {
                 inverse.apply(disk, location);
               }
-              applied.cutOff.discard();
+              applied.backups.discard();
               recover();
               return true;
             });
@@ -276,14 +275,10 @@ public final class FileRollback {
       if (state.undoesAnything) {
         // The stamps that the first rollback settled must outlive this one.
         byte[] stamps =
-            disk.readAll(
-                new JournalSegment(directory, cut, history.attempt(), JournalSegment.ROLLBACK)
-                    .settled());
+            disk.readAll(JournalSegment.ofRollback(directory, cut, history.attempt()).settled());
         if (stamps != null) {
           disk.publish(
-              new JournalSegment(directory, cut, history.attempt() + 1, JournalSegment.ROLLBACK)
-                  .settled(),
-              stamps);
+              JournalSegment.ofRollback(directory, cut, history.attempt() + 1).settled(), stamps);
         }
         apply(planner, state, history, history, cut);
         unconfirmed = null;

@@ -6,7 +6,13 @@ import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Lent;
+import io.dogear.files.format.JournalEntry.Opened;
+import io.dogear.files.format.JournalEntry.Progress;
+import io.dogear.files.format.JournalEntry.Returned;
+import io.dogear.files.format.JournalEntry.Truncated;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.files.rollback.LoggedEntry.FileKey;
 import io.dogear.store.disk.ByteSource;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -53,8 +59,8 @@ final class ForeignWriteCheck {
   private final FileLayer disk;
   private final PlannedFile file;
   private final List<FileStamp> stamps;
-  private final Map<LoggedEntry.FileKey, Activity> activities = new HashMap<>();
-  private final Map<LoggedEntry.FileKey, JournalEntry.Returned> returns = new HashMap<>();
+  private final Map<FileKey, Activity> activities = new HashMap<>();
+  private final Map<FileKey, Returned> returns = new HashMap<>();
   private final boolean writtenByChild;
 
   ForeignWriteCheck(
@@ -63,16 +69,15 @@ final class ForeignWriteCheck {
     this.file = file;
     this.stamps = stamps;
     for (LoggedEntry logged : file.entries) {
-      if (logged.entry() instanceof JournalEntry.Returned returned) {
-        returns.put(
-            new LoggedEntry.FileKey(logged.origin().segment(), returned.lentAt()), returned);
+      if (logged.entry() instanceof Returned returned) {
+        returns.put(new FileKey(logged.origin().segment(), returned.lentAt()), returned);
       }
     }
-    Map<LoggedEntry.FileKey, Long> unbounded = new HashMap<>();
+    Map<FileKey, Long> unbounded = new HashMap<>();
     for (LoggedEntry logged : file.entries) {
       Activity before = activities.get(logged.key());
       if (!logged.origin().complete()
-          || (logged.entry() instanceof JournalEntry.Lent && returnOf(logged) == null)) {
+          || (logged.entry() instanceof Lent && returnOf(logged) == null)) {
         unbounded.put(logged.key(), logged.origin().lastPossibleTime());
       }
       long to = Math.max(lastEffectOf(logged), unbounded.getOrDefault(logged.key(), 0L));
@@ -83,14 +88,14 @@ final class ForeignWriteCheck {
     writtenByChild =
         (file.isCreated() || emptiedAt() > 0)
             && childTimes.covers(modified, modified + 1)
-            && !any(entry -> entry instanceof JournalEntry.Opened opened && opened.appends());
+            && !any(entry -> entry instanceof Opened opened && opened.appends());
   }
 
   private static long lastEffectOf(LoggedEntry logged) {
     boolean over =
         switch (logged.entry()) {
-          case JournalEntry.Progress progress -> progress.pending().equals(AppendedBytes.NONE);
-          case JournalEntry.Returned _ -> true;
+          case Progress progress -> progress.pending().equals(AppendedBytes.NONE);
+          case Returned _ -> true;
           default -> false;
         };
     long endedAt = logged.origin().endedAt();
@@ -98,8 +103,8 @@ final class ForeignWriteCheck {
   }
 
   /** How a loan ended, or null if it had not. */
-  JournalEntry.@Nullable Returned returnOf(LoggedEntry loan) {
-    return returns.get(new LoggedEntry.FileKey(loan.origin().segment(), loan.time()));
+  @Nullable Returned returnOf(LoggedEntry loan) {
+    return returns.get(new FileKey(loan.origin().segment(), loan.time()));
   }
 
   private boolean any(Predicate<JournalEntry> test) {
@@ -118,10 +123,10 @@ final class ForeignWriteCheck {
         && isComplete()
         && !any(
             entry ->
-                entry instanceof JournalEntry.Progress
+                entry instanceof Progress
                     // Neither a store into a mapping nor a write within one tick need change the
                     // time.
-                    || (entry instanceof JournalEntry.Lent lent
+                    || (entry instanceof Lent lent
                         && (lent.mapped()
                             || lent.time() - origin.modified() < FileLayer.CLOCK_TICK_NANOS)));
   }
@@ -133,11 +138,11 @@ final class ForeignWriteCheck {
         && !any(
             entry ->
                 switch (entry) {
-                  case JournalEntry.Opened opened -> !complete && !opened.appends();
-                  case JournalEntry.Copied _, JournalEntry.Truncated _ -> true;
-                  case JournalEntry.Lent lent -> !lent.appends();
-                  case JournalEntry.Progress progress ->
-                      !progress.has(JournalEntry.Progress.APPENDS)
+                  case Opened opened -> !complete && !opened.appends();
+                  case JournalEntry.Copied _, Truncated _ -> true;
+                  case Lent lent -> !lent.appends();
+                  case Progress progress ->
+                      !progress.has(Progress.APPENDS)
                           && (progress.highestEnd() > 0
                               || !progress.pending().equals(AppendedBytes.NONE));
                   default -> false;
@@ -162,7 +167,7 @@ final class ForeignWriteCheck {
         || stamps.stream().anyMatch(stamp -> stamp.modified() == modified)
         || any(
             entry ->
-                entry instanceof JournalEntry.Opened opened
+                entry instanceof Opened opened
                     && opened.status().modified() == modified
                     && opened.time() == file.entries.getFirst().time())
         || (modified + slack + FileLayer.CLOCK_TICK_NANOS >= file.entries.getFirst().time()
@@ -220,16 +225,14 @@ final class ForeignWriteCheck {
     for (LoggedEntry logged : file.entries) {
       long length =
           switch (logged.entry()) {
-            case JournalEntry.Opened opened -> opened.status().size();
-            case JournalEntry.Progress progress
-                when progress.has(JournalEntry.Progress.APPENDS)
-                    && progress.pending().length() > 0 ->
+            case Opened opened -> opened.status().size();
+            case Progress progress
+                when progress.has(Progress.APPENDS) && progress.pending().length() > 0 ->
                 Long.MAX_VALUE;
-            case JournalEntry.Progress progress ->
-                Math.max(progress.highestEnd(), progress.pending().to());
+            case Progress progress -> Math.max(progress.highestEnd(), progress.pending().to());
             case JournalEntry.Appended appended ->
                 appended.certain() ? appended.bytes().to() : Long.MAX_VALUE;
-            case JournalEntry.Lent _ -> Long.MAX_VALUE;
+            case Lent _ -> Long.MAX_VALUE;
             // The last truncation may not have been made, and then the file is as long as before.
             default -> 0;
           };
@@ -246,7 +249,7 @@ final class ForeignWriteCheck {
     }
     long since = file.entries.getFirst().time();
     for (LoggedEntry logged : file.entries) {
-      if (logged.entry() instanceof JournalEntry.Truncated truncated && truncated.length() == 0) {
+      if (logged.entry() instanceof Truncated truncated && truncated.length() == 0) {
         // The program itself has destroyed whatever others wrote before this.
         since = truncated.time();
       }
@@ -257,10 +260,9 @@ final class ForeignWriteCheck {
     for (LoggedEntry logged : file.entries) {
       List<Long> seen =
           switch (logged.entry()) {
-            case JournalEntry.Opened opened when logged.rank() != JournalSegment.ROLLBACK ->
+            case Opened opened when logged.rank() != JournalSegment.ROLLBACK ->
                 List.of(opened.status().modified());
-            case JournalEntry.Progress progress ->
-                List.of(progress.othersFirst(), progress.othersLast());
+            case Progress progress -> List.of(progress.othersFirst(), progress.othersLast());
             default -> List.of();
           };
       for (long time : seen) {
@@ -272,28 +274,28 @@ final class ForeignWriteCheck {
     return false;
   }
 
-  private boolean isExplained(long time, LoggedEntry.FileKey witness) {
-    for (Map.Entry<LoggedEntry.FileKey, Activity> each : activities.entrySet()) {
+  private boolean isExplained(long time, FileKey witness) {
+    for (Map.Entry<FileKey, Activity> each : activities.entrySet()) {
       if (!each.getKey().equals(witness)
           && time >= each.getValue().from - FileLayer.CLOCK_TICK_NANOS
           && time <= each.getValue().to) {
         return true;
       }
     }
-    return any(entry -> entry instanceof JournalEntry.Lent);
+    return any(entry -> entry instanceof Lent);
   }
 
   /** When the job last emptied the file: 0 if never, and -1 if its last truncation was no such. */
   private long emptiedAt() {
     long emptiedAt = 0;
     for (LoggedEntry logged : file.entries) {
-      if (logged.entry() instanceof JournalEntry.Truncated truncated) {
+      if (logged.entry() instanceof Truncated truncated) {
         boolean made =
             file.entries.stream()
                 .anyMatch(
                     later ->
                         later.time() > logged.time()
-                            && later.entry() instanceof JournalEntry.Progress
+                            && later.entry() instanceof Progress
                             && later.key().equals(logged.key()));
         emptiedAt = truncated.length() == 0 && made ? logged.time() : -1;
       }
@@ -311,20 +313,17 @@ final class ForeignWriteCheck {
       AppendedBytes run = AppendFinder.certainBytes(logged);
       boolean unknown = emptiedAt < 0;
       switch (logged.entry()) {
-        case JournalEntry.Lent _ -> unknown |= returnOf(logged) == null;
-        case JournalEntry.Returned _ -> unknown |= logged.time() > emptiedAt;
+        case Lent _ -> unknown |= returnOf(logged) == null;
+        case Returned _ -> unknown |= logged.time() > emptiedAt;
         case JournalEntry.Appended appended ->
             unknown |= !appended.certain() && logged.time() > emptiedAt;
-        case JournalEntry.Progress progress
+        case Progress progress
             when logged.time() > emptiedAt || progress.pending().length() > 0 -> {
           run = progress.run();
           unknown |=
-              progress.has(JournalEntry.Progress.SCATTERED)
+              progress.has(Progress.SCATTERED)
                   || (run.length() > 0 && progress.since() < emptiedAt);
-          long to =
-              progress.has(JournalEntry.Progress.APPENDS)
-                  ? Long.MAX_VALUE
-                  : progress.pending().to();
+          long to = progress.has(Progress.APPENDS) ? Long.MAX_VALUE : progress.pending().to();
           inFlight.add(progress.pending().from(), progress.pending().length() == 0 ? 0 : to);
         }
         default -> {}
@@ -354,19 +353,14 @@ final class ForeignWriteCheck {
           // Ranks that truncate one file at once destroy each other's bytes in an unknown order.
           long ranks =
               file.entries.stream()
-                  .filter(logged -> logged.entry() instanceof JournalEntry.Progress)
+                  .filter(logged -> logged.entry() instanceof Progress)
                   .map(LoggedEntry::rank)
                   .distinct()
                   .count();
           return ranks == 1 ? Proof.CONTRADICTED : Proof.UNKNOWN;
         }
       }
-      ByteRanges destroyed = new ByteRanges();
-      destroyed.add(file.content.length(), file.size());
-      for (FileContent.Piece piece : file.content.differencesFrom(file.path)) {
-        destroyed.add(piece.at(), Math.min(piece.end(), file.size()));
-      }
-      for (ByteRanges.ByteRange range : destroyed.list()) {
+      for (ByteRanges.ByteRange range : file.destroyed().list()) {
         for (ByteRanges.ByteRange rest : own.gaps(range.from(), range.to())) {
           if (!now.matchesEither(rest.from(), rest.to(), planned, zeros)) {
             return Proof.CONTRADICTED;

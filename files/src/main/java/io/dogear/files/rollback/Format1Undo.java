@@ -8,6 +8,7 @@ import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.files.rollback.FileContent.Piece;
 import io.dogear.store.disk.ByteSource;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileType;
@@ -193,7 +194,7 @@ final class Format1Undo {
       }
       for (ByteRanges.ByteRange range : stay.gaps(copy.number(2), copy.number(3))) {
         content.put(
-            new FileContent.Piece(
+            new Piece(
                 range.from(),
                 range.length(),
                 data,
@@ -219,10 +220,10 @@ final class Format1Undo {
       if (staged == null && bytes > 0 && from + bytes > whole.length()) {
         return "it held " + (from + bytes) + " bytes, and now has " + file.size();
       }
-      for (FileContent.Piece part :
+      for (Piece part :
           staged == null
               ? whole.pieces(from, from + bytes)
-              : List.of(new FileContent.Piece(from, bytes, staged, stagedAt))) {
+              : List.of(new Piece(from, bytes, staged, stagedAt))) {
         content.put(part.movedTo(part.at() + shift));
       }
       stagedAt += bytes;

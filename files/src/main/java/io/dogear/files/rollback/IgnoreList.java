@@ -6,12 +6,9 @@ import io.dogear.files.format.JobLocation;
 import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Set;
 
-/** The paths that the user has listed to be taken as they are. A directory covers all under it. */
-final class IgnoreList {
-  private final Set<Path> paths = new HashSet<>();
+/** The paths that the user has listed to be taken as they are. */
+final class IgnoreList extends PathSet {
 
   /** Reads the list. A relative path is relative to the working directory. */
   IgnoreList(FileLayer disk, JobLocation location) throws IOException {
@@ -20,26 +17,13 @@ final class IgnoreList {
       String text = line.replace("\uFEFF", "").strip();
       if (!text.isEmpty()) {
         Path path = location.workingDirectory().resolve(text).normalize();
-        paths.add(path);
-        paths.add(disk.realPath(path));
+        add(path);
+        add(disk.realPath(path));
       }
     }
   }
 
   static Path file(Path directory) {
     return directory.resolve("ignore");
-  }
-
-  void add(Path path) {
-    paths.add(path);
-  }
-
-  boolean covers(Path path) {
-    for (Path above = path; above != null && !paths.isEmpty(); above = above.getParent()) {
-      if (paths.contains(above)) {
-        return true;
-      }
-    }
-    return false;
   }
 }

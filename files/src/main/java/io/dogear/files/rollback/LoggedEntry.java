@@ -53,15 +53,7 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
 
   /** Whether other ranks may have taken the cut after this change. */
   boolean isEarly() {
-    return origin.opensAtCut
-        && switch (entry) {
-          case JournalEntry.Created e -> e.early();
-          case JournalEntry.Linked e -> e.early();
-          case JournalEntry.Removed e -> e.early();
-          case JournalEntry.Renamed e -> e.early();
-          case JournalEntry.Opened e -> e.early();
-          default -> false;
-        };
+    return origin.opensAtCut && entry.early();
   }
 
   /** The names that the entry itself holds. */

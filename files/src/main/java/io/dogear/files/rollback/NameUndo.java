@@ -6,6 +6,12 @@ import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Created;
+import io.dogear.files.format.JournalEntry.Opened;
+import io.dogear.files.format.JournalEntry.Removed;
+import io.dogear.files.format.JournalEntry.Renamed;
+import io.dogear.files.rollback.LoggedEntry.FileKey;
+import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
@@ -25,8 +31,7 @@ import java.util.Objects;
  */
 final class NameUndo {
   /** A node that has been taken out of the tree, and where it was. */
-  private record Removal(
-      PlannedTree.TreeNode node, PlannedTree.TreeNode directory, String name, Path path) {}
+  private record Removal(TreeNode node, TreeNode directory, String name, Path path) {}
 
   private final FileLayer disk;
   private final PlannedTree tree;
@@ -34,8 +39,8 @@ final class NameUndo {
   private final CheckpointStamps stamps;
   private final IgnoreList ignored;
   private final List<String> obstacles;
-  private final Map<LoggedEntry.FileKey, Path> openedPaths = new HashMap<>();
-  private final Map<LoggedEntry.FileKey, PlannedFile> openedFiles = new HashMap<>();
+  private final Map<FileKey, Path> openedPaths = new HashMap<>();
+  private final Map<FileKey, PlannedFile> openedFiles = new HashMap<>();
 
   /** By the time of the removal, which a rename that replaces the file shares. */
   private final Map<Long, Long> removedInodes = new HashMap<>();
@@ -48,8 +53,8 @@ final class NameUndo {
   /** What others have put at names that the job had freed. */
   private final List<Removal> displaced = new ArrayList<>();
 
-  private final Map<PlannedTree.TreeNode, LoggedEntry> restored = new LinkedHashMap<>();
-  private final Map<PlannedTree.TreeNode, LoggedEntry> renamed = new LinkedHashMap<>();
+  private final Map<TreeNode, LoggedEntry> restored = new LinkedHashMap<>();
+  private final Map<TreeNode, LoggedEntry> renamed = new LinkedHashMap<>();
 
   NameUndo(
       FileLayer disk,
@@ -73,13 +78,12 @@ final class NameUndo {
    */
   Map<PlannedFile, Path> undo() throws IOException {
     for (LoggedEntry logged : log.entries) {
-      if (logged.entry() instanceof JournalEntry.Opened) {
+      if (logged.entry() instanceof Opened) {
         openedPaths.put(logged.key(), logged.paths().getFirst());
-      } else if (logged.entry() instanceof JournalEntry.Removed removed) {
+      } else if (logged.entry() instanceof Removed removed) {
         removedInodes.put(removed.time(), removed.status().inode());
       } else if (logged.entry() instanceof JournalEntry.Reopened again) {
-        Path path =
-            openedPaths.get(new LoggedEntry.FileKey(logged.origin().segment(), again.earlier()));
+        Path path = openedPaths.get(new FileKey(logged.origin().segment(), again.earlier()));
         if (path != null) {
           openedPaths.put(logged.key(), path);
         }
@@ -105,25 +109,24 @@ final class NameUndo {
 
   private void undo(LoggedEntry logged, List<Path> paths) throws IOException {
     switch (logged.entry()) {
-      case JournalEntry.Opened opened -> bind(logged, paths.getFirst(), opened.status().type());
+      case Opened opened -> bind(logged, paths.getFirst(), opened.status().type());
       case JournalEntry.Reopened _ -> {
         Path path = openedPaths.get(logged.key());
         if (path != null && !ignored.covers(path)) {
           bind(logged, path, FileType.FILE);
         }
       }
-      case JournalEntry.Created entry -> uncreate(logged, entry, paths.getFirst());
+      case Created entry -> uncreate(logged, entry, paths.getFirst());
       case JournalEntry.Linked entry ->
           unlink(logged, paths.getFirst(), logged.origin().relocation().entry(entry.existing()));
-      case JournalEntry.Removed entry -> restore(logged, entry, paths.getFirst());
-      case JournalEntry.Renamed entry ->
-          renameBack(logged, entry, paths.getFirst(), paths.getLast());
+      case Removed entry -> restore(logged, entry, paths.getFirst());
+      case Renamed entry -> renameBack(logged, entry, paths.getFirst(), paths.getLast());
       default -> {}
     }
   }
 
   private void bind(LoggedEntry logged, Path path, FileType type) throws IOException {
-    PlannedTree.TreeNode node = tree.find(path);
+    TreeNode node = tree.find(path);
     if (node == null) {
       node = tree.missing(type);
       tree.attach(node, path);
@@ -133,9 +136,8 @@ final class NameUndo {
     }
   }
 
-  private void uncreate(LoggedEntry logged, JournalEntry.Created entry, Path path)
-      throws IOException {
-    PlannedTree.TreeNode node = tree.find(path);
+  private void uncreate(LoggedEntry logged, Created entry, Path path) throws IOException {
+    TreeNode node = tree.find(path);
     Removal later = lastCreated.get(path);
     if (later != null && (node == null || (node.missing && !restored.containsKey(node)))) {
       // Two ranks both found the name free, and only one of them made the file.
@@ -150,15 +152,15 @@ final class NameUndo {
     }
   }
 
-  private boolean pointsTo(PlannedTree.TreeNode node, String target) throws IOException {
+  private boolean pointsTo(TreeNode node, String target) throws IOException {
     return node.type != FileType.SYMBOLIC_LINK
         || node.missing
         || target.equals(node.path == null ? node.target : disk.readLink(node.path));
   }
 
   private void unlink(LoggedEntry logged, Path path, Path existing) throws IOException {
-    PlannedTree.TreeNode node = tree.find(path);
-    PlannedTree.TreeNode other = tree.existing(existing);
+    TreeNode node = tree.find(path);
+    TreeNode other = tree.existing(existing);
     if (node != null
         && node.type != FileType.DIRECTORY
         && (node.missing
@@ -173,8 +175,7 @@ final class NameUndo {
   }
 
   /** A copy of the project may have turned two links into two files. */
-  private boolean holdTheSame(PlannedTree.TreeNode one, PlannedTree.TreeNode other)
-      throws IOException {
+  private boolean holdTheSame(TreeNode one, TreeNode other) throws IOException {
     long size = one.file.size();
     return one.file.equals(other.file)
         || (one.type == FileType.FILE
@@ -184,15 +185,14 @@ final class NameUndo {
                 .equals(FileFingerprint.of(disk, requireNonNull(other.path), size, false)));
   }
 
-  private void restore(LoggedEntry logged, JournalEntry.Removed entry, Path path)
-      throws IOException {
+  private void restore(LoggedEntry logged, Removed entry, Path path) throws IOException {
     if (!log.hasSucceeded(logged) && tree.existing(path) != null) {
       return;
     }
     FileType type = entry.status().type();
     Path kept = logged.origin().segment().kept(entry.kept());
     FileStatus status = entry.kept() < 0 ? null : disk.status(kept);
-    PlannedTree.TreeNode node;
+    TreeNode node;
     if (type != FileType.FILE) {
       node = tree.toMake(type, entry.status().mode());
       node.target = entry.target();
@@ -207,9 +207,9 @@ final class NameUndo {
     tree.attach(node, path);
   }
 
-  private void renameBack(LoggedEntry logged, JournalEntry.Renamed entry, Path from, Path to)
+  private void renameBack(LoggedEntry logged, Renamed entry, Path from, Path to)
       throws IOException {
-    PlannedTree.TreeNode node = tree.find(to);
+    TreeNode node = tree.find(to);
     FileStatus now = node == null || node.diskParent == null ? null : node.file.status;
     boolean arrived = now != null && now.inode() == entry.status().inode();
     if (!log.hasSucceeded(logged)
@@ -229,9 +229,9 @@ final class NameUndo {
   }
 
   /** Frees a path for the node that was there earlier. */
-  private void vacate(Path path, PlannedTree.TreeNode earlier) throws IOException {
+  private void vacate(Path path, TreeNode earlier) throws IOException {
     lastCreated.remove(path);
-    PlannedTree.TreeNode occupant = tree.find(path);
+    TreeNode occupant = tree.find(path);
     if (occupant == null) {
       return;
     }
@@ -251,7 +251,7 @@ final class NameUndo {
   /**
    * A program often frees a name for a child to write to. An earlier child or a command shows that.
    */
-  private boolean isChildsName(Path path, PlannedTree.TreeNode earlier) {
+  private boolean isChildsName(Path path, TreeNode earlier) {
     return isChildsWork(earlier)
         || log.isNamedInACommand(path)
         || stamps.stampsAt(path).stream()
@@ -259,14 +259,14 @@ final class NameUndo {
   }
 
   /** Whether a file was last written while one of the job's child processes was running. */
-  private boolean isChildsWork(PlannedTree.TreeNode node) {
+  private boolean isChildsWork(TreeNode node) {
     FileStatus status = node.file.status;
     return status != null
         && (status.isFile() || status.type() == FileType.SYMBOLIC_LINK)
         && log.childTimes().covers(status.modified(), status.modified() + 1);
   }
 
-  private Removal takeOut(PlannedTree.TreeNode node, Path path) {
+  private Removal takeOut(TreeNode node, Path path) {
     Removal removal = new Removal(node, requireNonNull(node.parent), node.name, path);
     tree.detach(node);
     return removal;
@@ -284,7 +284,7 @@ final class NameUndo {
       putBack(removal);
     }
     for (Map.Entry<Removal, LoggedEntry> each : created.entrySet()) {
-      PlannedTree.TreeNode node = each.getKey().node;
+      TreeNode node = each.getKey().node;
       LoggedEntry logged = each.getValue();
       if (node.type == FileType.DIRECTORY
           && !log.childTimes().isEmpty()
@@ -295,7 +295,7 @@ final class NameUndo {
           node.type == FileType.DIRECTORY
               ? tree.holdsAnything(node)
               : node.type == FileType.FILE && node.file.content.length() > 0;
-      if (logged.entry() instanceof JournalEntry.Created
+      if (logged.entry() instanceof Created
           && (holds || (!node.missing && isUsedByLateRank(each.getKey().path, logged)))) {
         putBack(each.getKey());
         if (node.file.shared || (node.type == FileType.DIRECTORY && !logged.isEarly())) {
@@ -309,9 +309,9 @@ final class NameUndo {
   }
 
   /** Empties a directory that the job has made of what its child processes have put there. */
-  private void takeOutChildrensWork(PlannedTree.TreeNode directory, Path path) throws IOException {
+  private void takeOutChildrensWork(TreeNode directory, Path path) throws IOException {
     for (String name : directory.path == null ? List.<String>of() : disk.list(directory.path)) {
-      PlannedTree.TreeNode node = tree.child(directory, name);
+      TreeNode node = tree.child(directory, name);
       if (node != null && node.stays() && stamps.at(path.resolve(name)).isEmpty()) {
         if (node.type == FileType.DIRECTORY) {
           takeOutChildrensWork(node, path.resolve(name));
@@ -348,7 +348,7 @@ final class NameUndo {
   }
 
   private void putBack(Removal removal) throws IOException {
-    PlannedTree.TreeNode occupant = tree.child(removal.directory, removal.name);
+    TreeNode occupant = tree.child(removal.directory, removal.name);
     if (occupant != null && occupant.missing && !restored.containsKey(occupant)) {
       tree.detach(occupant);
     } else if (occupant != null) {
@@ -362,8 +362,8 @@ final class NameUndo {
 
   /** Checks that what is to get its old name back is what the job removed or renamed. */
   void checkReturningFiles() throws IOException {
-    for (Map.Entry<PlannedTree.TreeNode, LoggedEntry> each : restored.entrySet()) {
-      PlannedTree.TreeNode node = each.getKey();
+    for (Map.Entry<TreeNode, LoggedEntry> each : restored.entrySet()) {
+      TreeNode node = each.getKey();
       if (node.type == FileType.FILE
           && node.destination() != null
           && (node.missing || isDamaged(node, each.getValue()))) {
@@ -376,10 +376,10 @@ final class NameUndo {
                 + " can't be put back: the job wrote to it through another hard link, and the job directory is on a disk that can't link to it");
       }
     }
-    for (Map.Entry<PlannedTree.TreeNode, LoggedEntry> each : renamed.entrySet()) {
-      PlannedTree.TreeNode node = each.getKey();
+    for (Map.Entry<TreeNode, LoggedEntry> each : renamed.entrySet()) {
+      TreeNode node = each.getKey();
       FileStatus now = node.file.status;
-      FileStatus then = ((JournalEntry.Renamed) each.getValue().entry()).status();
+      FileStatus then = ((Renamed) each.getValue().entry()).status();
       boolean copied = each.getValue().origin().relocation().isElsewhere();
       if (now != null
           && now.isFile()
@@ -392,28 +392,28 @@ final class NameUndo {
   }
 
   /** A copy that is no hard link misses the entries about the file's other names. */
-  private boolean wasWrittenByOtherName(PlannedTree.TreeNode node, LoggedEntry removal) {
-    FileStatus then = ((JournalEntry.Removed) removal.entry()).status();
+  private boolean wasWrittenByOtherName(TreeNode node, LoggedEntry removal) {
+    FileStatus then = ((Removed) removal.entry()).status();
     return then.isFile()
         && then.links() > 1
         && log.entries.stream()
             .anyMatch(
                 logged ->
                     logged.time() < removal.time()
-                        && logged.entry() instanceof JournalEntry.Opened opened
+                        && logged.entry() instanceof Opened opened
                         && opened.status().inode() == then.inode()
                         && openedFiles.containsKey(logged.key())
                         && !node.file.equals(
                             requireNonNull(openedFiles.get(logged.key())).resolve()));
   }
 
-  private boolean isDamaged(PlannedTree.TreeNode node, LoggedEntry removal) throws IOException {
+  private boolean isDamaged(TreeNode node, LoggedEntry removal) throws IOException {
     if (!node.file.onlyInJournal
         || node.file.entries.stream().anyMatch(e -> e.time() > removal.time())) {
       return false;
     }
     try (ReadableFile kept = disk.openToRead(requireNonNull(node.path))) {
-      return !((JournalEntry.Removed) removal.entry()).contents().starts(kept, kept.length());
+      return !((Removed) removal.entry()).contents().starts(kept, kept.length());
     }
   }
 }

@@ -65,4 +65,14 @@ final class PlannedFile {
   PlannedFile resolve() {
     return sameAs == null ? this : sameAs.resolve();
   }
+
+  /** The ranges of the present file that the planned contents overwrite or cut off. */
+  ByteRanges destroyed() {
+    ByteRanges destroyed = new ByteRanges();
+    destroyed.add(content.length(), size());
+    for (FileContent.Piece piece : content.differencesFrom(path)) {
+      destroyed.add(piece.at(), Math.min(piece.end(), size()));
+    }
+    return destroyed;
+  }
 }

@@ -30,17 +30,16 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks everything about a job's files that could refuse a restart, and plans their state. */
+/**
+ * Plans the state of a job's files for a restart, and collects every reason to refuse that restart.
+ */
 final class RestartPlanner implements Closeable {
-  private static final int MAX_NAMED = 10;
 
   private final FileLayer disk;
   private final JobLocation location;
   private final IgnoreList ignored;
   private final List<FileInventory> ranks;
-  private final Map<Path, RestartNotes.FileGuard> guards = new HashMap<>();
-  private final List<String> obstacles = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
+  private final RestartFindings findings = new RestartFindings();
   private final List<Path> keptDirectories = new ArrayList<>();
   private final boolean foreign;
 
@@ -69,10 +68,6 @@ final class RestartPlanner implements Closeable {
         ranks.isEmpty() ? new CheckpointStamps() : new CheckpointStamps(ranks, relocation);
   }
 
-  private boolean isDeclared() {
-    return !ranks.isEmpty() && ranks.getFirst().declared();
-  }
-
   /**
    * Plans a rollback to a cut of the job's own journal.
    *
@@ -82,11 +77,12 @@ final class RestartPlanner implements Closeable {
   CutState fromJournal(
       AttemptHistory history, long cut, Predicate<Path> isRunning, boolean changesFiles)
       throws IOException {
-    guards.putAll(RestartNotes.read(disk, location.journal(), history.attempt()).guarded());
-    guards.keySet().removeIf(ignored::covers);
+    findings.guards.putAll(
+        RestartNotes.read(disk, location.journal(), history.attempt()).guarded());
+    findings.guards.keySet().removeIf(ignored::covers);
     for (JournalGap gap : JournalGap.list(disk, location, history)) {
       if (gap.cut() >= cut) {
-        obstacles.add(gap.describe());
+        findings.obstacles.add(gap.describe());
       }
     }
     FileOwner owner =
@@ -114,11 +110,8 @@ final class RestartPlanner implements Closeable {
     }
     JournalSegment interrupted =
         history.rollingBack()
-            ? new JournalSegment(
-                location.journal(),
-                history.resumedFrom(),
-                history.attempt(),
-                JournalSegment.ROLLBACK)
+            ? JournalSegment.ofRollback(
+                location.journal(), history.resumedFrom(), history.attempt())
             : null;
     if (interrupted != null && disk.status(interrupted.settled()) != null) {
       log.format1.removeIf(segment -> segment.cut() >= interrupted.cut());
@@ -127,7 +120,7 @@ final class RestartPlanner implements Closeable {
     for (Path path : state.format1Paths) {
       Path original = FileOwner.originalOfFormat1(disk, path, history.identity(), location);
       if (original != null && !path.startsWith(location.workingDirectory())) {
-        obstacles.add(
+        findings.obstacles.add(
             path
                 + " belongs to the project in "
                 + original
@@ -136,7 +129,7 @@ final class RestartPlanner implements Closeable {
       }
     }
     checkStamps(state, owner, true);
-    warnings.addAll(log.repeatedCommands());
+    findings.warnings.addAll(log.repeatedCommands());
     return state;
   }
 
@@ -170,7 +163,7 @@ final class RestartPlanner implements Closeable {
         Path path = paths.get(i);
         boolean unmoved =
             owner != null && logged.origin().relocation().isUnmoved(logged.names().get(i), path);
-        if ((unmoved || guards.containsKey(path)) && !ignored.covers(path)) {
+        if ((unmoved || findings.guards.containsKey(path)) && !ignored.covers(path)) {
           boolean appends =
               logged.entry() instanceof JournalEntry.Opened opened
                   ? opened.appends()
@@ -184,7 +177,7 @@ final class RestartPlanner implements Closeable {
       if (owner != null && owner.elsewhere() && each.getValue()) {
         ignored.add(path);
       } else if (owner != null) {
-        obstacles.add(owner.claim(path));
+        findings.obstacles.add(owner.claim(path));
       }
     }
   }
@@ -211,7 +204,7 @@ final class RestartPlanner implements Closeable {
         state, FileOwner.at(disk, source, checkpoint.journal(), location, isRunning), false);
     if (!relocation.isElsewhere()
         && stamps.paths().stream().map(stamps::use).anyMatch(FileUse::isOutput)) {
-      warnings.add(
+      findings.warnings.add(
           "this job has no journal of the files since the checkpoint, so any that were made after it are still there");
     }
     return state;
@@ -219,128 +212,14 @@ final class RestartPlanner implements Closeable {
 
   private void checkStamps(CutState state, @Nullable FileOwner owner, boolean journalled)
       throws IOException {
-    JobLocation then = ranks.isEmpty() ? null : ranks.getFirst().location();
-    boolean otherJob = foreign && then != null && !then.journal().equals(location.journal());
-    List<String> gone = new ArrayList<>();
-    for (Path path : stamps.paths()) {
-      FileUse use = stamps.use(path);
-      RestartNotes.FileGuard guard = guards.get(path);
-      if (ignored.covers(path)
-          // Each branch has its own links to its own directories.
-          || (use.isLink() && foreign && relocation.isElsewhere())
-          || (use == FileUse.REMOVED && !state.check.isUnreliable(path))
-          || (guard != null && guard.stale())) {
-        continue;
-      }
-      boolean unmoved = stamps.isUnmoved(path);
-      if (state.tree.existing(path) == null) {
-        if (state.check.isGone(path) && !(isDeclared() && otherJob && unmoved && !use.appends())) {
-          checkGone(state, path, use, journalled, gone);
-        }
-        continue;
-      }
-      boolean shared =
-          unmoved
-              && use.appends()
-              && (owner == null ? !journalled && relocation.isElsewhere() : owner.elsewhere());
-      boolean mayGrow = shared || (journalled && (owner == null || !unmoved));
-      boolean disputed =
-          !journalled
-              && !shared
-              && use.isOutput()
-              && state.check.isDisputed(path)
-              && !state.check.isUnreliable(path);
-      boolean matches = !disputed && state.check.matches(path, mayGrow);
-      long added =
-          requireNonNull(state.tree.existing(path)).file.content.length() - stamps.size(path);
-      if (matches && use.appends() && added > 0) {
-        state.notes.add(
-            path
-                + " keeps "
-                + added
-                + " bytes that something else has appended since the checkpoint");
-      }
-      boolean taken =
-          owner != null
-              && unmoved
-              && use.isOutput()
-              && !shared
-              && (owner.running() || owner.elsewhere());
-      if (owner != null && taken && use.isOpen()) {
-        obstacles.add(owner.claim(path));
-      } else if (!matches && isDeclared() && otherJob && unmoved) {
-        // The program may have been given other files to write this time.
-        guards.put(
-            path,
-            new RestartNotes.FileGuard(
-                true, requireNonNull(ranks.getFirst().location()).jobDirectory().toString()));
-      } else if (!matches) {
-        obstacles.add(
-            disputed
-                ? path + " was being written by several ranks, whose journal is not here"
-                : describeChange(state, path, use));
-      } else if (owner != null && taken) {
-        guards.put(path, new RestartNotes.FileGuard(false, owner.jobDirectory().toString()));
-      }
-    }
-    if (!gone.isEmpty()) {
-      warnings.add(
-          "the job had written " + few(gone, ", ") + ", which is gone; the job goes on without it");
+    if (!ranks.isEmpty()) {
+      CheckpointFileCheck.Restart restart =
+          new CheckpointFileCheck.Restart(
+              ranks.getFirst(), location, foreign, relocation.isElsewhere(), journalled, owner);
+      new CheckpointFileCheck(disk, restart, stamps, state, findings).checkAllBut(ignored);
     }
     new SharedLinks(disk, stamps, ignored, keptDirectories)
         .replaceByCopies(state.tree, owner != null);
-  }
-
-  private void checkGone(
-      CutState state, Path path, FileUse use, boolean journalled, List<String> gone)
-      throws IOException {
-    Path former = stamps.stampsAt(path).getFirst().name().real();
-    if (use == FileUse.DIRECTORY) {
-      PlannedTree.TreeNode stand = state.tree.find(path);
-      if (stand == null) {
-        state.tree.attach(state.tree.toMake(FileType.DIRECTORY, DirectoryStep.DEFAULT_MODE), path);
-      }
-    } else if (journalled && !stamps.isUnmoved(path) && disk.status(former) != null && !foreign) {
-      obstacles.add(
-          path
-              + " is not there, but "
-              + former
-              + " is: start the job in its own directory, or bring the file along");
-    } else if (use.isOpen() || use.appends() || (use == FileUse.SCRATCH && !isDeclared())) {
-      Path real = disk.realPath(path);
-      obstacles.add(
-          real.equals(path)
-              ? path + " is gone"
-              : path
-                  + " now leads to "
-                  + real
-                  + " by a symbolic link, and the job needs the file itself there");
-    } else if (use != FileUse.READ && use != FileUse.FOLLOWED) {
-      gone.add(path.toString());
-    }
-  }
-
-  private String describeChange(CutState state, Path path, FileUse use) throws IOException {
-    PlannedTree.TreeNode node = requireNonNull(state.tree.existing(path));
-    if (use.isLink() && node.type == FileType.SYMBOLIC_LINK) {
-      return "the symbolic link " + path + " points somewhere else";
-    } else if (node.type != FileType.FILE && use != FileUse.DIRECTORY) {
-      return path
-          + " was a regular file, and is now a "
-          + (node.type == FileType.DIRECTORY ? "directory" : "link or a special file");
-    }
-    PlannedFile file = node.file;
-    FileStamp stamp = stamps.stampsAt(path).getFirst();
-    String subject = (use.isInput() ? "the input " : "the output ") + path;
-    if (file.content.length() != stamp.size()) {
-      return "%s has changed: it held %d bytes at the checkpoint, and now has %d"
-          .formatted(subject, stamp.size(), file.size());
-    }
-    return subject
-        + " has changed"
-        + (stamp.contents().whole()
-            ? ""
-            : " (a file this large must also keep its modification time, as with cp -a)");
   }
 
   /** Refuses to change a file that some other process on this host is writing. */
@@ -368,8 +247,9 @@ final class RestartPlanner implements Closeable {
 
   /** What stands in the way, in a few words; null if nothing does. */
   @Nullable String obstacle(CutState state) {
-    List<String> all = Stream.concat(obstacles.stream(), state.obstacles.stream()).toList();
-    return all.isEmpty() ? null : few(all, "; ");
+    List<String> all =
+        Stream.concat(findings.obstacles.stream(), state.obstacles.stream()).toList();
+    return all.isEmpty() ? null : RestartFindings.abbreviate(all, "; ");
   }
 
   /** Throws if anything stands in the way. */
@@ -385,18 +265,11 @@ final class RestartPlanner implements Closeable {
     }
   }
 
-  private static String few(List<String> items, String separator) {
-    List<String> distinct = items.stream().distinct().toList();
-    String named =
-        String.join(separator, distinct.subList(0, Math.min(MAX_NAMED, distinct.size())));
-    return distinct.size() <= MAX_NAMED
-        ? named
-        : named + separator + "and " + (distinct.size() - MAX_NAMED) + " more";
-  }
-
   /** What the user should know of the restart. */
   List<String> warnings(CutState state) {
-    return Stream.concat(state.notes.stream().limit(MAX_NAMED), warnings.stream()).toList();
+    return Stream.concat(
+            state.notes.stream().limit(RestartFindings.MAX_NAMED), findings.warnings.stream())
+        .toList();
   }
 
   /** What the ranks should know of it. */
@@ -404,7 +277,9 @@ final class RestartPlanner implements Closeable {
     Map<Path, RestartNotes.RestoredOutput> restored = new HashMap<>();
     for (Path path : stamps.paths()) {
       PlannedTree.TreeNode node =
-          ignored.covers(path) || guards.containsKey(path) ? null : state.tree.existing(path);
+          ignored.covers(path) || findings.guards.containsKey(path)
+              ? null
+              : state.tree.existing(path);
       if (node != null
           && node.file.content.length() > 0
           && stamps.stampsAt(path).stream()
@@ -420,6 +295,6 @@ final class RestartPlanner implements Closeable {
     }
     Set<Path> asTheyAre = new HashSet<>(stamps.paths());
     asTheyAre.removeIf(path -> !ignored.covers(path) || stamps.use(path) != FileUse.WRITING);
-    return new RestartNotes(guards, restored, asTheyAre);
+    return new RestartNotes(findings.guards, restored, asTheyAre);
   }
 }

@@ -13,7 +13,6 @@ import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,7 @@ final class RollbackBackups {
   private final String label;
   private final Path home;
   private final Set<Path> directories = new LinkedHashSet<>();
-  private final Set<Path> taken = new HashSet<>();
+  private final PathSet taken = new PathSet();
   private final Map<Path, Path> named = new TreeMap<>();
 
   /** Writes a copy. */
@@ -65,14 +64,13 @@ final class RollbackBackups {
    * @param nearby a directory on the file's own disk that the rollback leaves in place
    */
   Path keepRanges(Path name, Path file, ByteRanges ranges, Path nearby) throws IOException {
-    List<ByteRanges.ByteRange> all = ranges.list();
-    long start = all.getFirst().from();
-    long bytes = all.stream().mapToLong(ByteRanges.ByteRange::length).sum();
+    long start = ranges.first();
+    long bytes = ranges.size();
     CopyWriter writer =
         copy -> {
           try (ReadableFile in = disk.openToRead(file);
               FileHandle out = disk.openToWrite(copy)) {
-            for (ByteRanges.ByteRange range : all) {
+            for (ByteRanges.ByteRange range : ranges.list()) {
               in.copy(range.from(), range.to(), out, range.from() - start);
             }
             out.fsync();
@@ -158,7 +156,8 @@ final class RollbackBackups {
             directory.equals(home) ? name.toString().substring(1) + suffix : last + suffix);
     if (last.getBytes(UTF_8).length > MAX_NAME_BYTES
         || path.toString().getBytes(UTF_8).length > MAX_PATH_BYTES
-        || isTaken(path)) {
+        || taken.covers(path)
+        || disk.status(path) != null) {
       int end =
           last.offsetByCodePoints(
               0, Math.min(SHORT_NAME_CHARS, last.codePointCount(0, last.length())));
@@ -168,15 +167,6 @@ final class RollbackBackups {
     disk.makeDirectoriesDurably(FileLayer.parent(path), FileLayer.PRIVATE_DIRECTORY);
     taken.add(path);
     return path;
-  }
-
-  private boolean isTaken(Path path) throws IOException {
-    for (Path above = path; above != null; above = above.getParent()) {
-      if (taken.contains(above)) {
-        return true;
-      }
-    }
-    return disk.status(path) != null;
   }
 
   /** Lines that tell the user where things are kept. Many files get an index instead. */

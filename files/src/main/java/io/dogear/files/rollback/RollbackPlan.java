@@ -13,10 +13,8 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -53,9 +51,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
     if (!steps.isEmpty()) {
       List<FileRecord> rows = new ArrayList<>();
       List<FileRecord> historyRows = history == null ? List.of() : history.toRows();
-      rows.add(
-          new FileRecord(
-              'P', List.of(location.journal().toString()), historyRows.size(), steps.size()));
+      rows.add(new FileRecord('P', location.journal(), historyRows.size(), steps.size()));
       rows.addAll(historyRows);
       steps.forEach(step -> step.addRows(rows));
       disk.publish(workArea(location.journal()).resolve(PROGRESS), new FileRecord('N', 0).encode());
@@ -131,19 +127,13 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
   private void requireSafe(
       FileLayer disk, int next, boolean begun, Predicate<RollbackStep> skipped, String advice)
       throws IOException {
-    Set<Path> changed = new HashSet<>();
+    PathSet changed = new PathSet();
     for (int i = next; i < steps.size(); i++) {
       RollbackStep step = steps.get(i);
-      boolean independent = true;
-      for (Path path : step.paths()) {
-        for (Path above = path; above != null; above = above.getParent()) {
-          independent &= !changed.contains(above);
-        }
-      }
-      if (independent && !skipped.test(step)) {
+      if (step.paths().stream().noneMatch(changed::covers) && !skipped.test(step)) {
         requireSafe(disk, step, begun && i == next, advice);
       }
-      changed.addAll(step.paths());
+      step.paths().forEach(changed::add);
     }
   }
 

@@ -3,6 +3,7 @@ package io.dogear.files.rollback;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.files.format.FileStamp;
+import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
@@ -40,18 +41,18 @@ final class SharedLinks {
    * @param copied whether the job is a copy of another, so that any output may be the original's
    */
   void replaceByCopies(PlannedTree tree, boolean copied) throws IOException {
-    Map<PlannedFile, List<PlannedTree.TreeNode>> names = new LinkedHashMap<>();
-    for (PlannedTree.TreeNode node : tree.nodes()) {
+    Map<PlannedFile, List<TreeNode>> names = new LinkedHashMap<>();
+    for (TreeNode node : tree.nodes()) {
       if (node.type == FileType.FILE && node.file.status != null && node.file.status.links() > 1) {
         names.computeIfAbsent(node.file, _ -> new ArrayList<>()).add(node);
       }
     }
-    for (Map.Entry<PlannedFile, List<PlannedTree.TreeNode>> each : names.entrySet()) {
+    for (Map.Entry<PlannedFile, List<TreeNode>> each : names.entrySet()) {
       PlannedFile file = each.getKey();
       int links = requireNonNull(file.status).links();
       int linksThen = file.linksThen;
       boolean written = file.changesContent();
-      for (PlannedTree.TreeNode node : each.getValue()) {
+      for (TreeNode node : each.getValue()) {
         Path path = node.destination();
         links -= path == null ? 1 : 0;
         for (FileStamp stamp :
@@ -72,7 +73,7 @@ final class SharedLinks {
   }
 
   /** Counts the links that a rank made to keep a file, and was killed before it could journal. */
-  private int strayLinks(PlannedFile file, List<PlannedTree.TreeNode> known) throws IOException {
+  private int strayLinks(PlannedFile file, List<TreeNode> known) throws IOException {
     int stray = 0;
     for (Path directory : keptDirectories) {
       for (String name : disk.list(directory)) {

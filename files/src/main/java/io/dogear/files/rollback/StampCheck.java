@@ -7,8 +7,11 @@ import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
+import io.dogear.files.format.FileStamp.RankActivity;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.rollback.CheckpointStamps.RankStamp;
+import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.ByteSource;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -63,9 +66,7 @@ final class StampCheck {
           && stamps.stampsAt(path).stream()
               .map(FileStamp::activity)
               .anyMatch(
-                  activity ->
-                      activity.has(FileStamp.RankActivity.TAKEN_AWAY)
-                          && activity.changedAt() != 0)) {
+                  activity -> activity.has(RankActivity.TAKEN_AWAY) && activity.changedAt() != 0)) {
         lostToEarlyRanks.add(path);
       }
     }
@@ -79,14 +80,14 @@ final class StampCheck {
   /**
    * The stamps of the ranks that changed the path last, since the others may have cut before that.
    */
-  private List<CheckpointStamps.RankStamp> candidates(Path path) {
-    List<CheckpointStamps.RankStamp> changed =
+  private List<RankStamp> candidates(Path path) {
+    List<RankStamp> changed =
         stamps.at(path).stream().filter(each -> each.stamp().activity().changedAt() != 0).toList();
     return changed.isEmpty() ? stamps.at(path) : changed;
   }
 
   /** A rank that cut later may have written to the file under a name that only that rank knows. */
-  private List<CheckpointStamps.RankStamp> byOtherLinks(Path path) {
+  private List<RankStamp> byOtherLinks(Path path) {
     return candidates(path).stream()
         .flatMap(each -> stamps.byOtherLinks(each.stamp()).stream())
         .toList();
@@ -95,7 +96,7 @@ final class StampCheck {
   /** Whether a stamp may show what another rank did after its own cut. */
   boolean isUnreliable(Path path) throws IOException {
     Set<Integer> early = earlyRanksAt(path);
-    PlannedTree.TreeNode node = earlyRanks.isEmpty() ? null : tree.find(path);
+    TreeNode node = earlyRanks.isEmpty() ? null : tree.find(path);
     if (node != null) {
       // The file may have been changed through another of its names.
       node.file.entries.stream()
@@ -123,11 +124,11 @@ final class StampCheck {
    * Whether a late rank changed a file through another hard link and could not stamp the result,
    * because an early rank had removed or renamed that link.
    */
-  private boolean hasUnstampedLink(PlannedTree.TreeNode node) throws IOException {
+  private boolean hasUnstampedLink(TreeNode node) throws IOException {
     FileStatus status = node.file.status;
     boolean linked = status != null && status.isFile() && status.links() > 1;
     for (Path other : linked ? lostToEarlyRanks : List.<Path>of()) {
-      PlannedTree.TreeNode link = tree.existing(other);
+      TreeNode link = tree.existing(other);
       if (link != null && link.file.equals(node.file)) {
         return true;
       }
@@ -172,7 +173,7 @@ final class StampCheck {
    * @param mayGrow whether others may have appended to a file that the job appends to
    */
   boolean matches(Path path, boolean mayGrow) throws IOException {
-    PlannedTree.TreeNode node = requireNonNull(tree.existing(path));
+    TreeNode node = requireNonNull(tree.existing(path));
     FileUse use = stamps.use(path);
     List<FileStamp> own = stamps.stampsAt(path);
     if (isUnreliable(path)) {
@@ -193,11 +194,9 @@ final class StampCheck {
     return use != FileUse.DIRECTORY && matchesFile(path, node, mayGrow);
   }
 
-  private boolean matchesFile(Path path, PlannedTree.TreeNode node, boolean mayGrow)
-      throws IOException {
+  private boolean matchesFile(Path path, TreeNode node, boolean mayGrow) throws IOException {
     FileUse use = stamps.use(path);
-    List<FileStamp> candidates =
-        candidates(path).stream().map(CheckpointStamps.RankStamp::stamp).toList();
+    List<FileStamp> candidates = candidates(path).stream().map(RankStamp::stamp).toList();
     long longest =
         candidates.stream().mapToLong(stamp -> stamp.contents().length()).max().orElse(0);
     boolean onlyGrew =
@@ -212,7 +211,7 @@ final class StampCheck {
           return true;
         }
       }
-      for (CheckpointStamps.RankStamp other : byOtherLinks(path)) {
+      for (RankStamp other : byOtherLinks(path)) {
         if (matches(other.stamp(), node.file, content, other.stamp().use().appends() && mayGrow)) {
           return true;
         }
@@ -261,7 +260,7 @@ final class StampCheck {
         || startsAsStamped(path, file);
   }
 
-  private FileFingerprint fingerprintOfLink(PlannedTree.TreeNode link) throws IOException {
+  private FileFingerprint fingerprintOfLink(TreeNode link) throws IOException {
     return FileFingerprint.ofLink(link.path == null ? link.target : disk.readLink(link.path));
   }
 
@@ -275,7 +274,7 @@ final class StampCheck {
   private boolean startsAsStamped(Path path, PlannedFile file) throws IOException {
     PlannedFile present = new PlannedFile(file.path, file.status);
     try (ByteSource content = present.content.open(disk)) {
-      for (CheckpointStamps.RankStamp each : candidates(path)) {
+      for (RankStamp each : candidates(path)) {
         if (each.stamp().use() == FileUse.REMOVED
             ? stamps.use(path).appends()
             : matches(each.stamp(), present, content, stamps.use(path).appends())) {
@@ -296,14 +295,14 @@ final class StampCheck {
   }
 
   private FileStamp stampOfPlan(Path path) throws IOException {
-    PlannedTree.TreeNode node = tree.existing(path);
+    TreeNode node = tree.existing(path);
     List<FileStamp> own = stamps.stampsAt(path);
     FileName name = own.getFirst().name();
     // A rank that cut late may have missed a file that an early rank had taken away.
     FileUse use = stamps.use(path) == FileUse.REMOVED ? FileUse.WRITTEN : stamps.use(path);
-    int habits =
+    int usageFlags =
         own.stream()
-            .mapToInt(stamp -> stamp.activity().habits())
+            .mapToInt(stamp -> stamp.activity().usageFlags())
             .reduce(0, (one, other) -> one | other);
     AppendedBytes last =
         Collections.max(own, comparingLong(stamp -> stamp.activity().lastAppend().to()))
@@ -311,14 +310,11 @@ final class StampCheck {
             .lastAppend();
     if (node != null && node.type == FileType.SYMBOLIC_LINK) {
       return new FileStamp(
-          name,
-          use.isLink() ? use : FileUse.LINKED,
-          fingerprintOfLink(node),
-          FileStamp.RankActivity.NONE);
+          name, use.isLink() ? use : FileUse.LINKED, fingerprintOfLink(node), RankActivity.NONE);
     } else if (node == null || node.type != FileType.FILE || !(use.isOutput() || use.isInput())) {
       FileUse rest =
           node != null && node.type == FileType.DIRECTORY ? FileUse.DIRECTORY : FileUse.REMOVED;
-      return new FileStamp(name, rest, FileFingerprint.NONE, FileStamp.RankActivity.NONE);
+      return new FileStamp(name, rest, FileFingerprint.NONE, RankActivity.NONE);
     }
     long size = node.file.content.length();
     try (ByteSource content = node.file.content.open(disk)) {
@@ -341,7 +337,7 @@ final class StampCheck {
           node.file.modified,
           own.getFirst().links(),
           own.getFirst().inode(),
-          new FileStamp.RankActivity(0, 0, habits, last, List.of()));
+          new RankActivity(0, 0, usageFlags, last, List.of()));
     }
   }
 }

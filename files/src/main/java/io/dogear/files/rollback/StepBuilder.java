@@ -4,7 +4,8 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.files.format.ByteRanges;
-import io.dogear.store.disk.ByteSource;
+import io.dogear.files.rollback.FileContent.Piece;
+import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
@@ -36,10 +37,10 @@ final class StepBuilder {
 
   private final FileLayer disk;
   private final PlannedTree tree;
-  private final RollbackBackups cutOff;
+  private final RollbackBackups backups;
   private final Path staging;
   private final List<RollbackStep> steps = new ArrayList<>();
-  private final Map<PlannedTree.TreeNode, Path> waiting = new HashMap<>();
+  private final Map<TreeNode, Path> waiting = new HashMap<>();
   private final Set<PlannedFile> edited = new HashSet<>();
   private final Map<PlannedFile, Path> stagedFiles = new HashMap<>();
 
@@ -47,17 +48,17 @@ final class StepBuilder {
   private final Map<PlannedFile, Integer> lostNames = new HashMap<>();
 
   /** Prepares files in the staging directory, which need not exist. */
-  StepBuilder(FileLayer disk, PlannedTree tree, RollbackBackups cutOff, Path staging) {
+  StepBuilder(FileLayer disk, PlannedTree tree, RollbackBackups backups, Path staging) {
     this.disk = disk;
     this.tree = tree;
-    this.cutOff = cutOff;
+    this.backups = backups;
     this.staging = staging;
   }
 
   List<RollbackStep> build() throws IOException {
-    List<PlannedTree.TreeNode> nodes = tree.nodes();
+    List<TreeNode> nodes = tree.nodes();
     Deque<RollbackStep> finalModes = new ArrayDeque<>();
-    for (PlannedTree.TreeNode node : nodes) {
+    for (TreeNode node : nodes) {
       Path destination = node.destination();
       if (node.type == FileType.DIRECTORY) {
         planMode(node, destination, finalModes);
@@ -67,13 +68,13 @@ final class StepBuilder {
         lostNames.merge(node.file, 1, Integer::sum);
       }
     }
-    for (PlannedTree.TreeNode node :
+    for (TreeNode node :
         sorted(nodes, each -> each.diskParent == null ? null : each.path).reversed()) {
       if (!node.stays() || node.destination() == null) {
         leave(node, requireNonNull(node.path));
       }
     }
-    for (PlannedTree.TreeNode node : sorted(nodes, PlannedTree.TreeNode::destination)) {
+    for (TreeNode node : sorted(nodes, TreeNode::destination)) {
       if (!node.stays() && (!node.missing || tree.holdsAnything(node))) {
         arrive(node, requireNonNull(node.destination()));
       }
@@ -82,8 +83,8 @@ final class StepBuilder {
     return steps;
   }
 
-  private static List<PlannedTree.TreeNode> sorted(
-      List<PlannedTree.TreeNode> nodes, Function<PlannedTree.TreeNode, @Nullable Path> place) {
+  private static List<TreeNode> sorted(
+      List<TreeNode> nodes, Function<TreeNode, @Nullable Path> place) {
     return nodes.stream()
         .filter(node -> place.apply(node) != null)
         .sorted(comparingInt(node -> requireNonNull(place.apply(node)).getNameCount()))
@@ -91,8 +92,7 @@ final class StepBuilder {
   }
 
   /** A directory whose names change is writable meanwhile, and gets its permissions at the end. */
-  private void planMode(
-      PlannedTree.TreeNode node, @Nullable Path destination, Deque<RollbackStep> finalModes) {
+  private void planMode(TreeNode node, @Nullable Path destination, Deque<RollbackStep> finalModes) {
     FileStatus status = node.file.status;
     int now = status == null ? node.file.mode : status.mode();
     boolean opened =
@@ -114,7 +114,7 @@ final class StepBuilder {
         new FileVersion(0, time, to, List.of()));
   }
 
-  private void prepare(PlannedTree.TreeNode node, Path destination) throws IOException {
+  private void prepare(TreeNode node, Path destination) throws IOException {
     PlannedFile file = node.file;
     FileStatus status = file.status;
     if (node.path == null) {
@@ -124,9 +124,7 @@ final class StepBuilder {
       if (twin != null) {
         disk.makeHardLink(staged, twin);
       } else if (node.type == FileType.FILE) {
-        try (ByteSource content = file.content.open(disk)) {
-          disk.writeFile(staged, content, file.content.length());
-        }
+        file.content.writeTo(disk, staged);
         disk.setAttributes(staged, file.mode, file.modified);
         disk.fsyncIfPresent(staged);
       } else {
@@ -143,8 +141,7 @@ final class StepBuilder {
     }
   }
 
-  private RollbackStep edit(PlannedTree.TreeNode node, FileStatus status, Path destination)
-      throws IOException {
+  private RollbackStep edit(TreeNode node, FileStatus status, Path destination) throws IOException {
     PlannedFile file = node.file;
     Path path = requireNonNull(file.path);
     Path name = node.diskParent == null ? destination : requireNonNull(node.path);
@@ -154,23 +151,21 @@ final class StepBuilder {
     ByteRanges appended = file.appended;
     ByteRanges lost = new ByteRanges();
     if (appended != null && !appended.isEmpty()) {
-      lost.add(appended.list().getFirst().from(), status.size());
+      lost.add(appended.first(), status.size());
       FileVersion before =
           new FileVersion(status.size(), status.modified(), status.mode(), List.of());
       return new AppendRemovalStep(
           path,
-          cutOff.keepRanges(name, path, lost, nearby),
+          backups.keepRanges(name, path, lost, nearby),
           appended,
           before,
           file.modified,
           file.mode,
           file.shared);
     }
-    List<FileContent.Piece> changes = file.content.differencesFrom(path);
-    ByteRanges destroyed = new ByteRanges();
-    destroyed.add(file.content.length(), status.size());
-    changes.forEach(piece -> destroyed.add(piece.at(), Math.min(piece.end(), status.size())));
-    for (FileContent.Piece piece : changes) {
+    List<Piece> changes = file.content.differencesFrom(path);
+    ByteRanges destroyed = file.destroyed();
+    for (Piece piece : changes) {
       if (path.equals(piece.file())) {
         lost.add(piece.offset(), piece.offset() + piece.length());
       }
@@ -180,21 +175,18 @@ final class StepBuilder {
       lost.add(end >= 0 && range.from() - end < JOIN_BYTES ? end : range.from(), range.to());
       end = range.to();
     }
-    Path kept = lost.isEmpty() ? null : cutOff.keepRanges(name, path, lost, nearby);
-    long start = lost.isEmpty() ? 0 : lost.list().getFirst().from();
-    List<FileContent.Piece> old =
+    Path kept = lost.isEmpty() ? null : backups.keepRanges(name, path, lost, nearby);
+    long start = lost.isEmpty() ? 0 : lost.first();
+    List<Piece> old =
         destroyed.list().stream()
-            .map(
-                range ->
-                    new FileContent.Piece(range.from(), range.length(), kept, range.from() - start))
+            .map(range -> new Piece(range.from(), range.length(), kept, range.from() - start))
             .toList();
-    List<FileContent.Piece> planned =
+    List<Piece> planned =
         changes.stream()
             .map(
                 piece ->
                     path.equals(piece.file())
-                        ? new FileContent.Piece(
-                            piece.at(), piece.length(), kept, piece.offset() - start)
+                        ? new Piece(piece.at(), piece.length(), kept, piece.offset() - start)
                         : piece)
             .toList();
     return new EditStep(
@@ -204,15 +196,15 @@ final class StepBuilder {
   }
 
   /** The deepest directory above a node that neither moves nor has one above it that moves. */
-  private static Path nearestFixedDirectory(PlannedTree.TreeNode node) {
-    PlannedTree.TreeNode fixed = requireNonNull(node.diskParent);
-    for (PlannedTree.TreeNode above = fixed; above.diskParent != null; above = above.diskParent) {
+  private static Path nearestFixedDirectory(TreeNode node) {
+    TreeNode fixed = requireNonNull(node.diskParent);
+    for (TreeNode above = fixed; above.diskParent != null; above = above.diskParent) {
       fixed = above.stays() ? fixed : above.diskParent;
     }
     return requireNonNull(fixed.path);
   }
 
-  private void leave(PlannedTree.TreeNode node, Path path) throws IOException {
+  private void leave(TreeNode node, Path path) throws IOException {
     FileStatus status = requireNonNull(node.file.status);
     if (node.destination() != null) {
       Path aside =
@@ -230,18 +222,18 @@ final class StepBuilder {
       steps.add(new MoveStep(path, staging.resolve("link-" + steps.size()), any, any, false));
     } else {
       steps.add(
-          cutOff.keepWhole(path, status, nearestFixedDirectory(node), edited.contains(node.file)));
+          backups.keepWhole(path, status, nearestFixedDirectory(node), edited.contains(node.file)));
     }
   }
 
-  private void arrive(PlannedTree.TreeNode node, Path destination) {
+  private void arrive(TreeNode node, Path destination) {
     Path from = waiting.getOrDefault(node, node.path);
     int mode = node.missing ? DirectoryStep.DEFAULT_MODE : node.file.mode | OWNER_MAY_WRITE;
     steps.add(
         from == null ? new DirectoryStep(destination, mode, true) : move(node, from, destination));
   }
 
-  private RollbackStep move(PlannedTree.TreeNode node, Path from, Path to) {
+  private RollbackStep move(TreeNode node, Path from, Path to) {
     long any = MoveStep.ANY;
     boolean known = node.type == FileType.FILE && !edited.contains(node.file);
     return new MoveStep(from, to, known ? node.file.content.length() : any, any, false);

@@ -8,9 +8,12 @@ import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.ChildStarted;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.format.SegmentReader;
+import io.dogear.files.rollback.LoggedEntry.FileKey;
+import io.dogear.files.rollback.LoggedEntry.SegmentOrigin;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileType;
 import java.io.IOException;
@@ -43,10 +46,10 @@ final class UndoLog {
   /** The stamps that the last rollback to this cut took, if any. */
   @Nullable JournalSegment settled;
 
-  private final Set<LoggedEntry.FileKey> succeeded = new HashSet<>();
+  private final Set<FileKey> succeeded = new HashSet<>();
 
   private final ByteRanges childTimes = new ByteRanges();
-  private final Set<Path> earlyNameChanges = new HashSet<>();
+  private final PathSet earlyNameChanges = new PathSet();
 
   /** A log with nothing in it. */
   UndoLog() {}
@@ -82,7 +85,7 @@ final class UndoLog {
         Relocation relocation = requireNonNull(relocations.get(reader.location()));
         add(
             read,
-            new LoggedEntry.SegmentOrigin(
+            new SegmentOrigin(
                 segment, relocation, complete, history.endOf(segment), segment.cut() == cut));
       } else if (files.contains(segment.data()) && history.location() != null) {
         throw new DamagedDataException(segment.log() + " is gone");
@@ -92,19 +95,18 @@ final class UndoLog {
         !format1.isEmpty()
             || entries.stream().map(LoggedEntry::entry).anyMatch(UndoLog::placesSymbolicLink);
     if (!makesSymbolicLinks) {
-      Map<LoggedEntry.SegmentOrigin, LoggedEntry.SegmentOrigin> following = new HashMap<>();
+      Map<SegmentOrigin, SegmentOrigin> following = new HashMap<>();
       entries.replaceAll(
           logged ->
               new LoggedEntry(
                   logged.entry(),
-                  following.computeIfAbsent(
-                      logged.origin(), LoggedEntry.SegmentOrigin::followingNewLinks)));
+                  following.computeIfAbsent(logged.origin(), SegmentOrigin::followingNewLinks)));
     }
     entries.sort(comparingLong(LoggedEntry::time));
     index();
   }
 
-  private void add(List<JournalEntry> read, LoggedEntry.SegmentOrigin origin) {
+  private void add(List<JournalEntry> read, SegmentOrigin origin) {
     Set<Long> failed = new HashSet<>();
     for (JournalEntry entry : read) {
       if (entry instanceof JournalEntry.Completed completed) {
@@ -112,7 +114,7 @@ final class UndoLog {
           failed.add(completed.begunAt());
         } else if (origin.complete()) {
           // A host that went down may have lost a change although it had reported success.
-          succeeded.add(new LoggedEntry.FileKey(origin.segment(), completed.begunAt()));
+          succeeded.add(new FileKey(origin.segment(), completed.begunAt()));
         }
       }
     }
@@ -136,7 +138,7 @@ final class UndoLog {
 
   /** Whether a removal or a rename is known to have been made. */
   boolean hasSucceeded(LoggedEntry logged) {
-    return succeeded.contains(new LoggedEntry.FileKey(logged.origin().segment(), logged.time()));
+    return succeeded.contains(new FileKey(logged.origin().segment(), logged.time()));
   }
 
   /** The times at which a child process or a native library may have written to files. */
@@ -146,28 +148,22 @@ final class UndoLog {
 
   /** Whether a path, or a directory above it, was removed or renamed before all ranks had cut. */
   boolean wasRenamedEarly(Path path) {
-    for (Path above = path; above != null; above = above.getParent()) {
-      if (earlyNameChanges.contains(above)) {
-        return true;
-      }
-    }
-    return false;
+    return earlyNameChanges.covers(path);
   }
 
   private void index() throws IOException {
-    Map<LoggedEntry.FileKey, Long> ends = new HashMap<>();
+    Map<FileKey, Long> ends = new HashMap<>();
     for (LoggedEntry logged : entries.reversed()) {
       JournalSegment segment = logged.origin().segment();
       if (logged.entry() instanceof JournalEntry.ChildEnded ended) {
-        ends.put(new LoggedEntry.FileKey(segment, ended.startedAt()), ended.time());
-      } else if (logged.entry() instanceof JournalEntry.ChildStarted started) {
+        ends.put(new FileKey(segment, ended.startedAt()), ended.time());
+      } else if (logged.entry() instanceof ChildStarted started) {
         childTimes.add(
             started.time() - FileLayer.CLOCK_TICK_NANOS,
             ends.getOrDefault(
-                new LoggedEntry.FileKey(segment, started.time()),
-                logged.origin().lastPossibleTime()));
+                new FileKey(segment, started.time()), logged.origin().lastPossibleTime()));
       } else if (logged.isEarly() && changesName(logged.entry())) {
-        earlyNameChanges.addAll(logged.paths());
+        logged.paths().forEach(earlyNameChanges::add);
       }
     }
   }
@@ -180,7 +176,7 @@ final class UndoLog {
     return entries.stream()
         .anyMatch(
             logged ->
-                logged.entry() instanceof JournalEntry.ChildStarted started
+                logged.entry() instanceof ChildStarted started
                     && word.matcher(started.command()).find());
   }
 
@@ -189,7 +185,7 @@ final class UndoLog {
     List<String> commands = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     for (LoggedEntry logged : entries) {
-      if (logged.entry() instanceof JournalEntry.ChildStarted started
+      if (logged.entry() instanceof ChildStarted started
           && !started.command().isEmpty()
           && seen.add(started.command())) {
         commands.add("a child process will run a second time: " + started.command());

@@ -2,6 +2,7 @@ package io.dogear.files.tracking;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import io.dogear.base.jdk.NativeFiles;
 import io.dogear.files.format.FileName;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoObserver;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class FileTracker implements IoObserver {
   private final FileLayer disk = LocalFiles.INSTANCE;
   private final FileJournal journal;
-  private final HostLocalFiles hosts;
+  private final HostLocalFiles hostLocal;
   private final UnsavableResources unsavable;
   private final FileNames names;
   private final FileGuards guards;
@@ -42,14 +43,14 @@ final class FileTracker implements IoObserver {
 
   FileTracker(
       FileJournal journal,
-      HostLocalFiles hosts,
+      HostLocalFiles hostLocal,
       UnsavableResources unsavable,
       FileNames names,
       FileGuards guards,
       SetUpOutputs setUp,
       ResourceObserver resources) {
     this.journal = journal;
-    this.hosts = hosts;
+    this.hostLocal = hostLocal;
     this.unsavable = unsavable;
     this.names = names;
     this.guards = guards;
@@ -59,14 +60,14 @@ final class FileTracker implements IoObserver {
 
   /** Journals the writes to an output that a restore has opened again. */
   void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
-    int number = FileDescriptors.ACCESS.get(file);
+    int number = NativeFiles.descriptorNumber(file);
     descriptors.register(
-        number, journal.reopened(name, appends, ProgramDescriptors.via(number)), -1);
+        number, journal.contents().reopened(name, appends, ProgramDescriptors.via(number)), -1);
   }
 
   /** Notes that a restore has opened a standard stream again by its name. */
   void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
-    descriptors.register(FileDescriptors.ACCESS.get(file), null, stream);
+    descriptors.register(NativeFiles.descriptorNumber(file), null, stream);
   }
 
   /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */
@@ -76,7 +77,7 @@ final class FileTracker implements IoObserver {
       Long length = lengths.get(each.getValue().name().real());
       if (length != null) {
         FileDescriptors.seek(each.getKey(), length);
-        journal.continueStream(each.getValue(), length);
+        journal.contents().continueStream(each.getValue(), length);
       }
     }
   }
@@ -99,7 +100,7 @@ final class FileTracker implements IoObserver {
   public CallResult opening(Path path, OpenMode mode) throws IOException {
     FileName name = names.file(path);
     for (FileName link : name == null ? List.<FileName>of() : names.linksTo(path, name)) {
-      if (!hosts.isOutOfReach(link.real())) {
+      if (!hostLocal.isOutOfReach(link.real())) {
         journal.following(link);
       }
     }
@@ -107,7 +108,7 @@ final class FileTracker implements IoObserver {
       guards.check(path, name, mode);
       if (name != null
           && FileNames.typeOf(name.real()) == FileType.FILE
-          && !hosts.isOutOfReach(name.real())) {
+          && !hostLocal.isOutOfReach(name.real())) {
         journal.reading(name);
       }
       return CallResult.IGNORED;
@@ -118,7 +119,7 @@ final class FileTracker implements IoObserver {
       if (descriptor >= 0 && (output != null || stream > 0)) {
         descriptors.register((int) descriptor, output, stream);
         if (output != null) {
-          journal.opened(output, ProgramDescriptors.via((int) descriptor));
+          journal.contents().opened(output, ProgramDescriptors.via((int) descriptor));
         }
       }
     };
@@ -141,7 +142,7 @@ final class FileTracker implements IoObserver {
     if (mode == OpenMode.REPLACE) {
       setUp.truncating(name);
     }
-    ProgramOutput output = journal.opening(name, mode);
+    ProgramOutput output = journal.contents().opening(name, mode);
     if (isTemporary(name)) {
       journal.temporary(name);
     }
@@ -166,16 +167,19 @@ final class FileTracker implements IoObserver {
 
   @Override
   public CallResult creating(Path path) throws IOException {
-    FileName name = names.entry(path);
-    ProgramOutput output =
-        name == null || FileNames.typeOf(name.real()) != null
-            ? null
-            : openOutput(path, name, OpenMode.UPDATE);
+    ProgramOutput output = openIfAbsent(path);
     return result -> {
       if (output != null && result != CallResult.FAILED) {
-        journal.opened(output, output.name().real());
+        journal.contents().opened(output, output.name().real());
       }
     };
+  }
+
+  /** As {@link #openOutput}, for a call that fails if the name is taken. */
+  private @Nullable ProgramOutput openIfAbsent(Path path) throws IOException {
+    FileName name = names.entry(path);
+    boolean free = name != null && FileNames.typeOf(name.real()) == null;
+    return free ? openOutput(path, name, OpenMode.UPDATE) : null;
   }
 
   /** The name of an entry that the program is about to make or remove, if that is journalled. */
@@ -202,7 +206,7 @@ final class FileTracker implements IoObserver {
   @Override
   public void makingDirectory(Path path) throws IOException {
     FileName name = Files.isDirectory(path) ? names.file(path) : changing(path);
-    if (name != null && !hosts.isOutOfReach(name.real())) {
+    if (name != null && !hostLocal.isOutOfReach(name.real())) {
       journal.names().makingDirectory(name);
     }
   }
@@ -254,26 +258,22 @@ final class FileTracker implements IoObserver {
 
   @Override
   public CallResult copying(Path target) throws IOException {
-    FileName name = names.entry(target);
-    ProgramOutput output =
-        name == null || FileNames.typeOf(name.real()) != null
-            ? null
-            : openOutput(target, name, OpenMode.UPDATE);
+    ProgramOutput output = openIfAbsent(target);
     if (output == null) {
       return CallResult.IGNORED;
     }
     AtomicBoolean over = new AtomicBoolean();
-    journal.loans().lend(output, 0, 0, over::get);
+    journal.unobserved().lend(output, 0, 0, over::get);
     return _ -> {
       over.set(true);
-      journal.loans().collect();
+      journal.unobserved().collect();
     };
   }
 
   @Override
   public void settingAttributes(Path path, boolean times) throws IOException {
     FileName name = names.file(path);
-    if (name != null && !hosts.isOutOfReach(name.real())) {
+    if (name != null && !hostLocal.isOutOfReach(name.real())) {
       guards.check(path.startsWith("/proc") ? Path.of("") : path, name, OpenMode.UPDATE);
       journal.names().settingAttributes(name, times);
     }
@@ -300,11 +300,9 @@ final class FileTracker implements IoObserver {
     FileWrite.Offsets offsets =
         position == CURRENT
             ? () -> FileDescriptors.position(file)
-            : output.appends()
-                ? () -> Files.size(ProgramDescriptors.via(FileDescriptors.ACCESS.get(file)))
-                : () -> position;
+            : output.appends() ? () -> Files.size(ProgramDescriptors.via(file)) : () -> position;
     setUp.writing(output, offsets, data);
-    return journal.writing(output, offsets, bytes, data)::complete;
+    return journal.contents().writing(output, offsets, bytes, data)::complete;
   }
 
   @Override
@@ -313,10 +311,10 @@ final class FileTracker implements IoObserver {
     if (output == null || length < 0) {
       return CallResult.IGNORED;
     }
-    if (length < Files.size(ProgramDescriptors.via(FileDescriptors.ACCESS.get(file)))) {
+    if (length < Files.size(ProgramDescriptors.via(file))) {
       setUp.truncating(output.name());
     }
-    return completing(journal.resizing(output, length));
+    return completing(journal.contents().resizing(output, length));
   }
 
   @Override
@@ -327,7 +325,7 @@ final class FileTracker implements IoObserver {
       unsavable.mapped(path);
       // Reading the process's mappings is too slow for anything but a cut.
       journal
-          .loans()
+          .unobserved()
           .lendUntilCut(
               output,
               position,
@@ -345,47 +343,26 @@ final class FileTracker implements IoObserver {
     }
     CompletableFuture<Optional<Process>> child = new CompletableFuture<>();
     BooleanSupplier ended = () -> child.isDone() && child.join().filter(Process::isAlive).isEmpty();
-    journal.loans().collect();
+    journal.unobserved().collect();
     for (Map.Entry<Path, OpenMode> each : ChildCommand.redirections(builder).entrySet()) {
       ProgramOutput output = openOutput(each.getKey(), names.file(each.getKey()), each.getValue());
       if (output != null) {
-        journal.loans().lend(output, 0, Long.MAX_VALUE, ended);
+        journal.unobserved().lend(output, 0, Long.MAX_VALUE, ended);
       }
     }
     setUp.startingChild();
-    journal.loans().starting(ChildCommand.describe(builder.command()), ended);
+    journal.unobserved().starting(ChildCommand.describe(builder.command()), ended);
     return process -> child.complete(Optional.ofNullable(process));
   }
 
   @Override
   public void childPolled() {
-    journal.loans().collect();
+    journal.unobserved().collect();
   }
 
   @Override
-  public void acquired(Object resource, String place) {
-    unsavable.add(resource, place);
-  }
-
-  @Override
-  public void loaded(String library, String place) {
-    unsavable.loaded(library, place);
-    journal.loans().loadedNativeLibrary();
-  }
-
-  @Override
-  public void linked(long function, String place) {
-    unsavable.linked(new Downcall(function, place));
-  }
-
-  @Override
-  public void allocated(long address, String place) {
-    unsavable.allocated(address, place);
-  }
-
-  @Override
-  public void freeing(long address) {
-    unsavable.freed(address);
+  public void loadedNativeLibrary() {
+    journal.unobserved().loadedNativeLibrary();
   }
 
   @Override
@@ -398,7 +375,7 @@ final class FileTracker implements IoObserver {
    * exists, and none is resumed after a change that would come out differently a second time.
    */
   private boolean isJournalled(FileName name, boolean buildsOnContents) throws IOException {
-    if (!hosts.isOutOfReach(name.real())) {
+    if (!hostLocal.isOutOfReach(name.real())) {
       return true;
     }
     unsavable.wroteLocally(name.real());

@@ -1,6 +1,6 @@
 package io.dogear.files.tracking;
 
-import io.dogear.files.jdk.FileDescriptors;
+import io.dogear.base.jdk.NativeFiles;
 import io.dogear.files.journal.ProgramOutput;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -41,6 +41,10 @@ final class ProgramDescriptors {
     return Path.of("/proc/self/fd/" + descriptor);
   }
 
+  static Path via(FileDescriptor file) {
+    return via(NativeFiles.descriptorNumber(file));
+  }
+
   void register(int descriptor, @Nullable ProgramOutput output, int standardStream)
       throws IOException {
     descriptors.put(
@@ -54,7 +58,7 @@ final class ProgramDescriptors {
   }
 
   private @Nullable OpenDescriptor find(FileDescriptor file) throws IOException {
-    int number = FileDescriptors.ACCESS.get(file);
+    int number = NativeFiles.descriptorNumber(file);
     OpenDescriptor open = descriptors.get(number);
     if (open != null && !open.holder.refersTo(file)) {
       if (!isStillOpen(number, open)) {

@@ -1,20 +1,17 @@
 package io.dogear.files.tracking;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.NativeFiles;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
-import io.dogear.files.format.FileFingerprint;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
-import io.dogear.files.format.Relocation;
 import io.dogear.files.format.RestartNotes;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoHooks;
@@ -22,7 +19,6 @@ import io.dogear.files.jdk.IoReachability;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.store.disk.FileLayer;
-import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
@@ -34,7 +30,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,24 +46,20 @@ public final class ProgramFiles implements Stateful {
   private final ResourceObserver resources;
   private final Consumer<RestartRefusedException> refuse;
   private final Map<Path, FileUse> open = new HashMap<>();
-  private final List<Path> formerDirectories = new CopyOnWriteArrayList<>();
+  private final InheritedFiles inherited = new InheritedFiles();
 
-  /** The names of the files that were open at the checkpoint, by the paths that they had then. */
-  private final Map<Path, FileName> reopening = new HashMap<>();
-
-  private final Map<Path, FileStamp> reopened = new HashMap<>();
   private @Nullable RankJournal opened;
   private @Nullable UnsavableResources unsavable;
   private volatile @Nullable FileTracker tracker;
   private @Nullable SetUpOutputs setUp;
 
-  private @Nullable String blind;
+  private @Nullable String patchFailure;
   private RestartNotes notes = RestartNotes.NONE;
   private boolean inResumedSetUp;
   private String pinnedDirectory = "";
 
   /** What a program that never touches a file needs only for a checkpoint. */
-  private record RankJournal(JobLocation location, FileJournal journal, HostLocalFiles hosts) {}
+  private record RankJournal(JobLocation location, FileJournal journal, HostLocalFiles hostLocal) {}
 
   /**
    * Journals into a directory that the supervisor has prepared.
@@ -90,22 +81,22 @@ public final class ProgramFiles implements Stateful {
   }
 
   private void readingResource(Path path) {
-    FileTracker watching = watch();
+    FileTracker active = startTracking();
     try {
-      var _ = watching.opening(path, OpenMode.READ);
+      var _ = active.opening(path, OpenMode.READ);
     } catch (IOException e) {
-      watching.missed(path.toString(), e);
+      active.missed(path.toString(), e);
     }
   }
 
   /** Starts to watch the JDK, if this class of the program's is the first that could need it. */
   public void classLoading(byte[] classFile) {
-    if (tracker == null && IoReachability.isOutside(classFile)) {
-      watch();
+    if (tracker == null && IoReachability.canReachIo(classFile)) {
+      startTracking();
     }
   }
 
-  synchronized FileTracker watch() {
+  synchronized FileTracker startTracking() {
     FileTracker started = tracker;
     if (started == null) {
       RankJournal state = opened();
@@ -125,15 +116,22 @@ public final class ProgramFiles implements Stateful {
         setUp.begin();
       }
       unsavable = new UnsavableResources();
-      FileGuards guards = new FileGuards(home, notes, formerDirectories, state.journal, refuse);
+      FileGuards guards =
+          new FileGuards(home, notes, inherited.formerDirectories, state.journal, refuse);
       resources.reportInputsTo(this::readingResource);
       started =
           new FileTracker(
-              state.journal, state.hosts, unsavable, new FileNames(home), guards, setUp, resources);
+              state.journal,
+              state.hostLocal,
+              unsavable,
+              new FileNames(home),
+              guards,
+              setUp,
+              resources);
       try {
-        IoHooks.start(started);
+        IoHooks.start(started, unsavable);
       } catch (IOException | RuntimeException | LinkageError e) {
-        blind =
+        patchFailure =
             "this JVM does not let Dogear see the program's files ("
                 + e
                 + "); use a HotSpot JDK 25";
@@ -166,8 +164,8 @@ public final class ProgramFiles implements Stateful {
   /** Declines if the program has native state, a child process or a writable mapping. */
   public synchronized void beforeCut() {
     open.clear();
-    if (blind != null) {
-      throw new CheckpointDeclinedException(blind);
+    if (patchFailure != null) {
+      throw new CheckpointDeclinedException(patchFailure);
     }
     if (unsavable != null) {
       unsavable.check();
@@ -185,34 +183,33 @@ public final class ProgramFiles implements Stateful {
   public void holding(Path file, FileUse use) throws IOException {
     open.merge(
         file,
-        opened().hosts.isOutOfReach(file) ? FileUse.READING_LOCALLY : use,
+        opened().hostLocal.isOutOfReach(file) ? FileUse.READING_LOCALLY : use,
         (a, b) -> a == FileUse.WRITING || b == FileUse.READING ? a : b);
   }
 
   public int standardStream(FileDescriptor file) throws IOException {
-    FileTracker watching = tracker;
-    return watching == null ? -1 : watching.descriptors.standardStream(file);
+    FileTracker active = tracker;
+    return active == null ? -1 : active.descriptors.standardStream(file);
   }
 
   /** Notes that the restore has made a descriptor a duplicate of standard output or error. */
   public void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
-    watch().reopenedStandardStream(file, stream);
+    startTracking().reopenedStandardStream(file, stream);
   }
 
   /** Where a file that was open at the checkpoint is now. */
   public Path relocate(Path then) {
-    FileName name = reopening.get(then);
-    return name == null ? then : name.real();
+    return inherited.relocate(then);
   }
 
   /** Notes that the restore has opened a file again. What holds it may change files at any time. */
   public void reopened(FileDescriptor file, Path path, int flags) throws IOException {
-    FileTracker watching = watch();
+    FileTracker active = startTracking();
     if (!FileDescriptors.writes(flags)) {
       return;
     }
-    FileStamp stamp = reopened.get(path);
-    watching.reopened(
+    FileStamp stamp = inherited.stampAt(path);
+    active.reopened(
         file,
         stamp == null ? FileName.fixed(path) : stamp.name().at(path),
         FileDescriptors.appends(flags));
@@ -220,13 +217,13 @@ public final class ProgramFiles implements Stateful {
         && notes.ignored().contains(path)
         && FileDescriptors.position(file) == stamp.size()) {
       // A stream that stood at the end goes on at the end, wherever the user has left that.
-      FileDescriptors.seek(FileDescriptors.ACCESS.get(file), Files.size(path));
+      FileDescriptors.seek(NativeFiles.descriptorNumber(file), Files.size(path));
     }
   }
 
   /** Takes the cut, once the heap has been saved: later changes are undone by a restart from it. */
   public void cut(long number, PartSink parts) {
-    run(journal -> journal.cut(number, open, formerDirectories, parts));
+    run(journal -> journal.cut(number, open, inherited.formerDirectories, parts));
   }
 
   /** As {@link #cut}, for a program that opens its files and reads its inputs anew at a restart. */
@@ -239,7 +236,7 @@ public final class ProgramFiles implements Stateful {
     run(
         journal -> {
           journal.settle(number);
-          journal.force();
+          journal.fsync();
         });
   }
 
@@ -255,48 +252,7 @@ public final class ProgramFiles implements Stateful {
   /** Goes on from one rank's parts of a checkpoint to which the files have been rolled back. */
   public void resume(PartSource parts) {
     FileInventory inventory = FileInventory.read(parts);
-    JobLocation here = opened().location;
-    run(
-        journal -> {
-          boolean branch = !inventory.journal().equals(journal.history().identity());
-          Relocation relocation =
-              new Relocation(LocalFiles.INSTANCE, inventory.location(), here, branch)
-                  .followingNewLinks();
-          formerDirectories.addAll(inventory.formerDirectories());
-          if (relocation.hasProjectMoved() && !inventory.declared()) {
-            formerDirectories.add(requireNonNull(inventory.location()).workingDirectory());
-          }
-          formerDirectories.removeIf(here.workingDirectory()::equals);
-          for (FileStamp stamp : inventory.stamps()) {
-            Path path = relocation.of(stamp);
-            if (stamp.use() == FileUse.READING_LOCALLY) {
-              requireUnchanged(stamp, path);
-            } else if (!(branch && inventory.declared() && path.equals(stamp.name().real()))) {
-              // A declared branch depends on its source's own files only if it opens them again.
-              journal.inherit(stamp, path);
-            }
-            if (stamp.use().isOpen() || stamp.use() == FileUse.SCRATCH) {
-              reopening.put(stamp.name().real(), stamp.name().at(path));
-              reopened.put(path, stamp);
-            }
-          }
-        });
-  }
-
-  private static void requireUnchanged(FileStamp input, Path path) throws IOException {
-    FileLayer disk = LocalFiles.INSTANCE;
-    FileStatus status = disk.status(path);
-    FileFingerprint then = input.contents();
-    if (status == null
-        || !status.isFile()
-        || status.size() != input.size()
-        || (!then.whole() && status.modified() != input.modified())
-        || !then.equals(FileFingerprint.of(disk, path, then.length(), then.whole()))) {
-      throw new RestartRefusedException(
-          "the input "
-              + path
-              + " has changed, or is not on this host; copy it here with its modification time");
-    }
+    run(journal -> inherited.add(inventory, journal, opened().location));
   }
 
   /** Begins the set-up of a declared job that resumes from these ranks' parts. */
@@ -318,9 +274,9 @@ public final class ProgramFiles implements Stateful {
             inResumedSetUp = false;
           }
           journal.endSetUp();
-          FileTracker watching = tracker;
-          if (watching != null) {
-            watching.endSetUp();
+          FileTracker active = tracker;
+          if (active != null) {
+            active.endSetUp();
           }
         });
   }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.files.format.RestartNotes.RestoredOutput;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
@@ -52,7 +53,7 @@ final class SetUpOutputs {
 
   private final FileLayer disk = LocalFiles.INSTANCE;
   private final FileJournal journal;
-  private final Map<Path, RestartNotes.RestoredOutput> outputs;
+  private final Map<Path, RestoredOutput> outputs;
   private final Path aside;
   private final Consumer<RestartRefusedException> refuse;
   private final Map<Path, SavedOutput> saved = new LinkedHashMap<>();
@@ -115,7 +116,7 @@ final class SetUpOutputs {
   }
 
   private void save(FileName name) {
-    RestartNotes.RestoredOutput output = outputs.get(name.real());
+    RestoredOutput output = outputs.get(name.real());
     if (output != null && !saved.containsKey(name.real())) {
       saved.put(name.real(), new SavedOutput(name, copy(name.real(), output.length())));
     }
@@ -183,19 +184,24 @@ final class SetUpOutputs {
   private void putBack(FileName name, Path copy, long length) throws IOException {
     FileStatus left = disk.status(name.real());
     makeParent(name);
-    ProgramOutput output = journal.opening(name, OpenMode.REPLACE);
+    ProgramOutput output = journal.contents().opening(name, OpenMode.REPLACE);
     try (ReadableFile in = disk.openToRead(copy);
         FileHandle out = disk.openToWrite(name.real())) {
       examine(name.real(), in, Math.min(length, left == null ? 0 : left.size()), length);
       out.setLength(0);
-      journal.opened(output, name.real());
+      journal.contents().opened(output, name.real());
       in.forEachBlock(
           0,
           length,
           (at, block, bytes) -> {
             FileWrite write =
-                journal.writing(
-                    output, () -> at, bytes, new ByteBuffer[] {ByteBuffer.wrap(block, 0, bytes)});
+                journal
+                    .contents()
+                    .writing(
+                        output,
+                        () -> at,
+                        bytes,
+                        new ByteBuffer[] {ByteBuffer.wrap(block, 0, bytes)});
             long written = -1;
             try {
               out.write(at, block, bytes);
@@ -246,7 +252,7 @@ final class SetUpOutputs {
   /** Set-up may write a heading over the same heading, but must not change the loop's results. */
   private synchronized void requireSameBytes(
       Path file, FileWrite.Offsets offsets, ByteBuffer[] payload) throws IOException {
-    RestartNotes.RestoredOutput output = saved.containsKey(file) ? null : outputs.get(file);
+    RestoredOutput output = saved.containsKey(file) ? null : outputs.get(file);
     if (output == null) {
       return;
     }

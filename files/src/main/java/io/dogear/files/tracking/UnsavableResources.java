@@ -2,7 +2,9 @@ package io.dogear.files.tracking;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
-import io.dogear.base.jdk.JdkInternals;
+import io.dogear.files.jdk.Downcall;
+import io.dogear.files.jdk.JdkResources;
+import io.dogear.files.jdk.NativeStateObserver;
 import java.nio.channels.Channel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,11 +15,10 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
 
 /** The program's sockets, children and native state, whether or not it still refers to them. */
-final class UnsavableResources {
+final class UnsavableResources implements NativeStateObserver {
   private static final String WAY_OUT = "before the next MPI call, or in an org.crac Resource";
 
   /** With the place that made each. The JDK closes a plain socket that it collects. */
@@ -36,25 +37,30 @@ final class UnsavableResources {
   /** Whether a child has ended since the last search that found none of its descendants. */
   private boolean mayHaveDaemons;
 
-  void linked(Downcall downcall) {
-    firstDowncall.compareAndSet(null, downcall);
+  @Override
+  public void linked(long function, String place) {
+    firstDowncall.compareAndSet(null, new Downcall(function, place));
   }
 
-  void loaded(String library, String place) {
+  @Override
+  public void loaded(String library, String place) {
     libraries.put(library, place);
   }
 
-  void allocated(long address, String place) {
+  @Override
+  public void allocated(long address, String place) {
     if (address != 0) {
       allocations.put(address, place);
     }
   }
 
-  void freed(long address) {
+  @Override
+  public void freeing(long address) {
     allocations.remove(address);
   }
 
-  void add(Object resource, String place) {
+  @Override
+  public void acquired(Object resource, String place) {
     if (resource instanceof Process child) {
       children.keySet().removeIf(process -> !process.isAlive());
       children.put(child, place);
@@ -125,7 +131,7 @@ final class UnsavableResources {
     if (!forgetUnmapped()) {
       // Java has no other way to unmap a buffer that the program has dropped.
       System.gc();
-      awaitCleaners();
+      JdkResources.awaitCleaners();
       if (!forgetUnmapped()) {
         throw new CheckpointDeclinedException(
             "file %s is mapped for writing; use a channel, or drop the mapping %s"
@@ -139,23 +145,12 @@ final class UnsavableResources {
     synchronized (sockets) {
       sockets.forEach(
           (socket, place) -> {
-            if (isOpen(socket)) {
+            if (JdkResources.isOpen(socket)) {
               throw new CheckpointDeclinedException(
                   "a socket or pipe, made by " + place + ", is open; close it " + WAY_OUT);
             }
           });
     }
-  }
-
-  private static boolean isOpen(Object socket) {
-    // It has no descriptor if it was never bound, or if its constructor failed.
-    if (JdkInternals.isJdks(socket.getClass()) && JdkInternals.get(socket, "fd") == null) {
-      return false;
-    }
-    return socket instanceof Channel channel
-        ? channel.isOpen()
-        : Boolean.TRUE.equals(
-            JdkInternals.call(JdkInternals.method(socket.getClass(), "isOpen", 0), socket));
   }
 
   private boolean forgetUnmapped() {
@@ -167,15 +162,5 @@ final class UnsavableResources {
       mappedFiles.retainAll(live);
     }
     return mappedFiles.isEmpty();
-  }
-
-  private static void awaitCleaners() {
-    try {
-      while (SharedSecrets.getJavaLangRefAccess().waitForReferenceProcessing()) {
-        Thread.onSpinWait();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
   }
 }

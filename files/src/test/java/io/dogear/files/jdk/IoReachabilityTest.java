@@ -62,7 +62,7 @@ class IoReachabilityTest {
   private static boolean reaches(Object sample) throws IOException {
     String name = "/" + sample.getClass().getName().replace('.', '/') + ".class";
     try (InputStream in = IoReachabilityTest.class.getResourceAsStream(name)) {
-      return IoReachability.isOutside(in.readAllBytes());
+      return IoReachability.canReachIo(in.readAllBytes());
     }
   }
 }

@@ -57,7 +57,7 @@ final class FileProgram {
   }
 
   Handle open(String name, OpenMode mode) throws IOException {
-    ProgramOutput output = journal == null ? null : journal.opening(name(name), mode);
+    ProgramOutput output = journal == null ? null : journal.contents().opening(name(name), mode);
     Path[] via = new Path[1];
     call(
         () -> {
@@ -67,7 +67,7 @@ final class FileProgram {
           }
         });
     if (journal != null) {
-      journal.opened(output, via[0]);
+      journal.contents().opened(output, via[0]);
     }
     return new Handle(output, via[0], mode == OpenMode.APPEND);
   }
@@ -75,7 +75,7 @@ final class FileProgram {
   /** Opens a file that was open at the checkpoint. */
   Handle reopen(String name, boolean appends) throws IOException {
     Path via = disk.descriptor(home.resolve(name));
-    return new Handle(journal.reopened(name(name), appends, via), via, appends);
+    return new Handle(journal.contents().reopened(name(name), appends, via), via, appends);
   }
 
   /** Writes at a position, or at the end if that is negative or the file is open for appending. */
@@ -89,11 +89,13 @@ final class FileProgram {
     FileWrite write =
         journal == null
             ? null
-            : journal.writing(
-                handle.output,
-                () -> at[0] + (handle.appends ? bytes.length : 0),
-                bytes.length,
-                new ByteBuffer[] {ByteBuffer.wrap(bytes)});
+            : journal
+                .contents()
+                .writing(
+                    handle.output,
+                    () -> at[0] + (handle.appends ? bytes.length : 0),
+                    bytes.length,
+                    new ByteBuffer[] {ByteBuffer.wrap(bytes)});
     call(() -> disk.openToWrite(handle.via).write(at[0], bytes, bytes.length));
     if (write != null) {
       write.complete(bytes.length);
@@ -117,7 +119,7 @@ final class FileProgram {
   void resize(String name, long length) throws IOException {
     Handle handle = open(name, OpenMode.UPDATE);
     around(
-        journal == null ? null : journal.resizing(handle.output, length),
+        journal == null ? null : journal.contents().resizing(handle.output, length),
         () -> disk.openToWrite(handle.via).setLength(length));
     close(handle);
   }

@@ -76,7 +76,7 @@ class FileRollbackTest {
     }
     for (FileJournal journal : journals) {
       journal.settle(number);
-      journal.force();
+      journal.fsync();
     }
     return ranks;
   }
@@ -248,18 +248,18 @@ class FileRollbackTest {
     Map<String, String> then = disk.describe(HOME);
     rank(0).delete("answer");
     rank(0).close(rank(0).open("emptied", OpenMode.REPLACE));
-    journals.getFirst().loans().starting("solver -o answer", () -> true);
+    journals.getFirst().unobserved().starting("solver -o answer", () -> true);
     disk.pass(MINUTE);
     user.append("answer", "the child's");
     user.append("emptied", "the child's");
-    journals.getFirst().loans().collect();
+    journals.getFirst().unobserved().collect();
 
     assertThat(restart(checkpoint))
         .contains("a child process will run a second time: solver -o answer");
     assertThat(disk.describe(HOME)).isEqualTo(then);
 
     rank(0).delete("answer");
-    journals.getFirst().loans().starting("sleep 60", () -> false);
+    journals.getFirst().unobserved().starting("sleep 60", () -> false);
     disk.pass(MINUTE);
     user.append("answer", "someone else's");
     assertRefused(checkpoint, "/project/answer holds something that this job did not put there");
@@ -267,7 +267,7 @@ class FileRollbackTest {
 
   @Test
   void aToolsResultThatTheProgramReadsAndItsWorkDirectoryAreUndone() throws IOException {
-    UnobservedWrites loans = journals.getFirst().loans();
+    UnobservedWrites loans = journals.getFirst().unobserved();
     loans.starting("solver", () -> true);
     user.append("answer", "first");
     loans.collect();
@@ -530,7 +530,7 @@ class FileRollbackTest {
     FileJournal.Completion loser = journals.get(1).names().removing(shared);
     rank(0).delete("shared");
     loser.complete(false);
-    journals.get(1).opening(shared, OpenMode.APPEND);
+    journals.get(1).contents().opening(shared, OpenMode.APPEND);
     rank(0).append("shared", "new");
 
     restart(START);
@@ -550,9 +550,9 @@ class FileRollbackTest {
           journal.cut(2, Map.of(), List.of(), new MemoryParts());
         });
 
-    journal.force();
+    journal.fsync();
     assertThat(disk.isDurable(HOME.resolve("log"))).isFalse();
-    journal.force();
+    journal.fsync();
     assertThat(disk.isDurable(HOME.resolve("log"))).isTrue();
   }
 

@@ -41,7 +41,7 @@ final class JournalSimulation {
   enum PlantedBug {
     NONE,
     /** The journal's fsync does nothing. */
-    UNFORCED_JOURNAL,
+    UNSYNCED_JOURNAL,
     /** A rank takes all others to have cut as soon as it has. */
     NO_EARLY_PHASE,
     /** An interrupted rollback is not finished. */
@@ -94,7 +94,7 @@ final class JournalSimulation {
     this.location =
         new JobLocation(Path.of("/project"), Path.of(twoDisks ? "/disk" : "/project", "job/files"));
     this.disk = new SimulatedFiles(seed, twoDisks ? Path.of("/disk") : null);
-    disk.unsynced = bug == PlantedBug.UNFORCED_JOURNAL ? ".*[.]entries" : "";
+    disk.unsynced = bug == PlantedBug.UNSYNCED_JOURNAL ? ".*[.]entries" : "";
     this.operations = new RandomOperations(random, !twoDisks);
     disk.faults = this::beforeOperation;
     trace.add("seed " + seed + ", " + ranks + " ranks, " + location);
@@ -299,7 +299,7 @@ final class JournalSimulation {
             if (cuts.size() == ranks) {
               for (FileJournal journal : journals) {
                 journal.settle(number);
-                journal.force();
+                journal.fsync();
               }
               checkpoints.add(new SavedState(List.copyOf(cuts.values()), pending));
               endCheckpoint();

@@ -45,10 +45,15 @@ class SharedFileTest {
   }
 
   private void append(FileJournal journal, String row) throws IOException {
-    ProgramOutput output = journal.opening(FileName.fixed(results), OpenMode.APPEND);
+    ProgramOutput output = journal.contents().opening(FileName.fixed(results), OpenMode.APPEND);
     FileWrite write =
-        journal.writing(
-            output, () -> Files.size(results), row.length(), new ByteBuffer[] {UTF_8.encode(row)});
+        journal
+            .contents()
+            .writing(
+                output,
+                () -> Files.size(results),
+                row.length(),
+                new ByteBuffer[] {UTF_8.encode(row)});
     Files.writeString(results, row, StandardOpenOption.APPEND);
     write.complete(row.length());
   }

@@ -1,4 +1,4 @@
-package io.dogear.files.tracking;
+package io.dogear.files.jdk;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -18,14 +18,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param address 0 if the function is given only at each call
  */
-record Downcall(long address, String place) {
+public record Downcall(long address, String place) {
   /** The size of C's {@code Dl_info}, and its words that point to the two names. */
   private static final int DL_INFO_WORDS = 4;
 
   private static final int LIBRARY_WORD = 0;
   private static final int SYMBOL_WORD = 2;
 
-  CheckpointDeclinedException decline() {
+  /** The reason not to take a checkpoint, with the names of the library and the function. */
+  public CheckpointDeclinedException decline() {
     String library = describe(LIBRARY_WORD);
     String symbol = describe(SYMBOL_WORD);
     return new CheckpointDeclinedException(
