@@ -117,7 +117,7 @@ final class RunCommand implements Callable<Integer> {
       description =
           "Give a checkpoint up if a rank reaches no MPI call in this time, or if a later phase"
               + " (drain, write, commit) takes as long. Default: 1h.")
-  Duration cutTimeout = Duration.ofHours(1);
+  Duration checkpointTimeout = Duration.ofHours(1);
 
   @Option(
       names = "--frozen-after",
@@ -158,27 +158,22 @@ final class RunCommand implements Callable<Integer> {
     ClusterLauncher.Site site = cluster.site(program);
     timeLimit = cluster.timeLimit(timeLimit, console);
     JobSettings settings = settings();
-    settings.subject().missingCalls().forEach(call -> console.accept("warning: " + call));
-    JobTakeover succession = JobTakeover.claim(directory(settings.subject()), console);
+    settings.spec().missingCalls().forEach(call -> console.accept("warning: " + call));
+    JobTakeover takeover = JobTakeover.claim(directory(settings.spec()), console);
     EventJournal journal =
-        new EventJournal(new JobFiles(succession.store().directory()), console, verbose);
-    settings.subject().runFromCopy(succession, journal);
+        new EventJournal(new JobFiles(takeover.store().directory()), console, verbose);
     Path scratch = PrivateFiles.scratchName();
     RankJvm jvm = new RankJvm(program.jvmOptions);
     Launcher launcher =
         site == null
             ? new LocalLauncher(jvm, scratch)
             : new ClusterLauncher(site, jvm, scratch, journal);
-    boolean finished = false;
     try (Supervisor supervisor =
         new Supervisor(
-            settings, succession, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
+            settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
       obeySignals(supervisor);
-      int code = supervisor.run();
-      finished = code == 0;
-      return code;
+      return supervisor.run();
     } finally {
-      settings.subject().discardCopy(finished);
       PrivateFiles.remove(scratch);
     }
   }
@@ -199,7 +194,8 @@ final class RunCommand implements Callable<Integer> {
         new JobSpec(invocation, program.ranks, program.jvmOptions, program.convention),
         new JobSettings.Start(fresh, from, System.getenv()),
         new JobSettings.Cadence(every, mtbf, keep),
-        new JobSettings.Patience(maxRestarts, cutTimeout, frozenAfter, new Lease(lease), timeLimit),
+        new JobSettings.Limits(
+            maxRestarts, checkpointTimeout, frozenAfter, new Lease(lease), timeLimit),
         output == null ? null : output.toAbsolutePath(),
         script);
   }
@@ -210,8 +206,8 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private Path directory(JobSpec subject) {
-    String main = subject.mainClass();
+  private Path directory(JobSpec spec) {
+    String main = spec.mainClass();
     return directory != null
         ? directory
         : Path.of(main.substring(main.lastIndexOf('.') + 1) + ".job");

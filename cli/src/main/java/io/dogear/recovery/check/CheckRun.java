@@ -45,7 +45,7 @@ final class CheckRun implements AutoCloseable {
   Verdict execute() throws IOException {
     check.progress.accept("running unbroken");
     long start = System.nanoTime();
-    CheckTrial unbroken = trial(List.of(), "-J-D" + TraceEvent.CENSUS + "=true");
+    CheckTrial unbroken = trial(List.of(), "-J-D" + TraceEvent.TRACE_CALLS + "=true");
     Duration enough = GRACE.plusNanos(SLOWDOWN * (System.nanoTime() - start));
     timeout = Collections.min(List.of(timeout, enough));
     String fault = unbroken.fault(check.exitCode.orElse(0));

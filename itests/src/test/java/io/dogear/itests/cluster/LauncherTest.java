@@ -106,6 +106,16 @@ class LauncherTest {
   }
 
   @Test
+  void aScriptedKillOnAnotherHostIsReportedAsAKill() {
+    try (Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
+      String launcher = NativeMpi.MPICH_4.on("a:2,b:2");
+      Result result = job.run("--launcher", launcher, "--max-restarts=0", "--at", "0:3:kill=3");
+
+      assertThat(result.expect(137).err()).contains("rank 3 was killed by signal 9");
+    }
+  }
+
+  @Test
   void anotherMpisLibraryOrNoneIsRefusedAndRunsNothing() {
     try (Job job = echo("never")) {
       String launcher = NativeMpi.OPEN_MPI_4.on("a:1,b:1");

@@ -33,6 +33,16 @@ class ScriptedCallsTest {
   }
 
   @Test
+  void aScriptedKillHappensOnceThoughTheCallsCountFromOneAgain(Jobs jobs) {
+    Job job = jobs.of(2, Stepper.class);
+
+    job.run("--at", "0:10:kill").expect(0);
+
+    assertThat(job.events("restarting")).hasSize(1);
+    assertThat(job.output(0)).isEqualTo("8\n");
+  }
+
+  @Test
   void aScriptedCallDoesNotHoldUpACheckpointThatWaitsForAPoint(Jobs jobs) {
     Job job = jobs.of(2, Stepper.class);
 

@@ -12,17 +12,17 @@ public record AttemptFiles(Path directory) {
   private static final int REPORT_BYTES = 32 << 10;
 
   /** Makes all the slots. */
-  public void create(AttemptSpec assignment) throws IOException {
+  public void create(AttemptSpec spec) throws IOException {
     PrivateFiles.makeDirectories(directory);
-    assignment().create(assignment.toJson());
+    spec().create(spec.toJson());
     orders().create(SupervisorOrders.NONE.toJson());
-    for (int rank = 0; rank < assignment.ranks(); rank++) {
+    for (int rank = 0; rank < spec.ranks(); rank++) {
       report(rank).reserve(REPORT_BYTES);
     }
   }
 
   /** The {@link AttemptSpec}, which never changes. */
-  public ControlFile assignment() {
+  public ControlFile spec() {
     return new ControlFile(directory.resolve("assignment"));
   }
 

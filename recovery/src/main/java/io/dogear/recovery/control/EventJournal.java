@@ -40,6 +40,11 @@ public final class EventJournal {
     append(event, message, details);
   }
 
+  /** Records an event that the user should see, and that has no details. */
+  public void announce(String event, String message) {
+    announce(event, message, Map.of());
+  }
+
   /** Records a routine event. */
   public void note(String event, String message, Map<String, ?> details) {
     if (verbose) {

@@ -26,7 +26,7 @@ public record TraceEvent(Kind kind, int rank, long call, String site, String det
   public static final String DIRECTORY = "dogear.watch";
 
   /** The property that asks for {@link Kind#CALL}. */
-  public static final String CENSUS = "dogear.watch.calls";
+  public static final String TRACE_CALLS = "dogear.watch.calls";
 
   /** The property with messages to hold: {@code SENDER:RECEIVER:TAG}, separated by commas. */
   public static final String HOLD = "dogear.watch.hold";

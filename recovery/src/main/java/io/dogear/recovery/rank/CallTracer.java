@@ -36,7 +36,7 @@ final class CallTracer {
   private final Rank rank;
   private final MessageChecker checker;
   private final OutputStream out;
-  private final boolean census = Boolean.getBoolean(TraceEvent.CENSUS);
+  private final boolean census = Boolean.getBoolean(TraceEvent.TRACE_CALLS);
   private final Map<String, Visits> sites = new HashMap<>();
   private long callNumber = -1;
   private long calledAt;

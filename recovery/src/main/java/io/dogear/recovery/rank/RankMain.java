@@ -33,7 +33,7 @@ public final class RankMain {
     JsonObject json;
     try {
       adoptHashes(rankArguments.files().hashes(rankArguments.rank()).toFile());
-      json = rankArguments.files().assignment().read();
+      json = rankArguments.files().spec().read();
     } catch (UncheckedIOException e) {
       // Halting has the supervisor try again. An exit would count as the program's own failure.
       System.err.println(

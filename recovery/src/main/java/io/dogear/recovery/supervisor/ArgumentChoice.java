@@ -18,16 +18,15 @@ final class ArgumentChoice {
   /** The property of a checkpoint that records the choice. */
   static final String PROPERTY = "convention";
 
-  private final MpiUsageScan survey;
+  private final MpiUsageScan usage;
   private final int given;
   private final @Nullable ArgumentConvention option;
   private @Nullable ArgumentConvention chosen;
 
-  /** The choice for a program to which the user gives this many arguments. */
-  ArgumentChoice(MpiUsageScan survey, int given, @Nullable ArgumentConvention option) {
-    this.survey = survey;
-    this.given = given;
-    this.option = option;
+  ArgumentChoice(JobSpec spec) {
+    this.usage = spec.usage;
+    this.given = spec.invocation.arguments().size();
+    this.option = spec.convention;
   }
 
   /**
@@ -42,7 +41,7 @@ final class ArgumentChoice {
     } else if (resumed != null) {
       chosen = storedIn(resumed);
     } else if (chosen == null) {
-      ArgumentUse.Guess guess = survey.arguments(given);
+      ArgumentUse.Guess guess = usage.arguments(given);
       chosen = guess.convention();
       if (!guess.certain()) {
         warn.accept(doubt(chosen));
@@ -70,7 +69,7 @@ final class ArgumentChoice {
     String word = checkpoint.properties().get(PROPERTY);
     boolean mpj =
         word == null
-            ? survey.dialect() == Dialect.MPI_JAVA
+            ? usage.dialect() == Dialect.MPI_JAVA
             : word.equals(wordOf(ArgumentConvention.MPJ));
     return mpj ? ArgumentConvention.MPJ : ArgumentConvention.PLAIN;
   }

@@ -5,10 +5,10 @@ sealed interface AttemptOutcome {
   /** Every rank exited with 0. */
   record Finished() implements AttemptOutcome {}
 
-  /** It was stopped with nothing lost since this checkpoint. */
+  /** The job was stopped with nothing lost since this checkpoint. */
   record Saved(long checkpoint) implements AttemptOutcome {}
 
-  /** It was stopped, and what it did since its last checkpoint is lost. */
+  /** The job was stopped, and what it did since its last checkpoint is lost. */
   record Unsaved(int code, String reason) implements AttemptOutcome {}
 
   /** The program failed, or can't be run as things stand. Another attempt would do the same. */
@@ -20,6 +20,6 @@ sealed interface AttemptOutcome {
   /** A rank crashed as it restored a checkpoint, with no sign of whose fault that is. */
   record Crashed(String reason) implements AttemptOutcome {}
 
-  /** The checkpoint that it started from is no good. */
+  /** The checkpoint that the attempt started from is no good. */
   record Unrestorable(String reason) implements AttemptOutcome {}
 }

@@ -1,6 +1,8 @@
 package io.dogear.recovery.supervisor;
 
+import io.dogear.store.Checkpoint;
 import java.time.Duration;
+import java.util.Map;
 
 /** When the next checkpoint is due, and when the last must start. Times are the supervisor's. */
 final class CheckpointSchedule {
@@ -8,7 +10,10 @@ final class CheckpointSchedule {
 
   private static final long SECOND = 1_000_000_000;
 
-  /** The first comes early, to measure the cost and to show at once if the job can't be saved. */
+  /**
+   * The first checkpoint comes early, to measure the cost and to show at once if the job can't be
+   * saved.
+   */
   private static final long FIRST_NANOS = 15 * SECOND;
 
   private static final long FIRST_RETRY_NANOS = 2 * SECOND;
@@ -26,6 +31,14 @@ final class CheckpointSchedule {
 
   long due() {
     return due;
+  }
+
+  /** Takes in the figures that a checkpoint of this job has recorded. */
+  void measured(Checkpoint checkpoint) {
+    Map<String, String> properties = checkpoint.properties();
+    measured(
+        Long.parseLong(properties.getOrDefault(PendingCheckpoint.COST_NANOS, "0")),
+        Long.parseLong(properties.getOrDefault(Checkpoint.DURATION_NANOS, "0")));
   }
 
   /** Takes in what a checkpoint cost the ranks, and how long it took from request to commit. */
@@ -69,11 +82,11 @@ final class CheckpointSchedule {
   }
 
   /**
-   * When to begin stopping so as to be done by a limit. There is room for a checkpoint that is
-   * under way, the last one, and one more try; and at least a tenth of the time, up to a minute, or
-   * half of it, up to five seconds.
+   * When to begin stopping, so as to be done by a time limit. The margin is three times the slowest
+   * checkpoint: for one that is under way, the last one, and one more try. The margin is at least a
+   * tenth of the limit or a minute, whichever is less, and at least half of it or five seconds.
    */
-  long lastCall(long limitNanos) {
+  long stopTime(long limitNanos) {
     long floor =
         Math.max(Math.min(limitNanos / 10, 60 * SECOND), Math.min(limitNanos / 2, 5 * SECOND));
     // However slow checkpoints are, a run must get some work done.

@@ -18,38 +18,38 @@ import org.jspecify.annotations.Nullable;
 final class FinalOutput {
   /** Makes one file or directory durable. */
   interface Fsync {
-    void force(Path path) throws IOException;
+    void accept(Path path) throws IOException;
   }
 
   private FinalOutput() {}
 
   /**
-   * Says how the attempt has really ended.
+   * Fsyncs the output. Returns Finished, or Lost if that fails.
    *
    * @param folder the folder of {@code --output}, or null if the ranks print to our own streams
    */
-  static AttemptOutcome force(@Nullable Path folder, int ranks, Fsync fsync) {
+  static AttemptOutcome fsync(@Nullable Path folder, int ranks, Fsync fsync) {
     if (folder == null) {
-      forceOwnStreams();
+      fsyncOwnStreams();
       return new AttemptOutcome.Finished();
     }
     for (int rank = 0; rank < ranks; rank++) {
       RankOutput output = new RankOutput(folder, rank);
       for (Path file : List.of(output.out(), output.err())) {
-        if (force(file, fsync) instanceof AttemptOutcome.Lost lost) {
+        if (fsync(file, fsync) instanceof AttemptOutcome.Lost lost) {
           return lost;
         }
       }
     }
-    return force(folder, fsync);
+    return fsync(folder, fsync);
   }
 
-  private static AttemptOutcome force(Path path, Fsync fsync) {
+  private static AttemptOutcome fsync(Path path, Fsync fsync) {
     try {
       FileStatus status = RetryingFiles.INSTANCE.targetStatus(path);
       // The user may have removed the file, or linked it to a device.
       if (status != null && status.type() != FileType.SPECIAL) {
-        fsync.force(path);
+        fsync.accept(path);
       }
     } catch (IOException e) {
       // EINVAL says that this file system has no fsync, and not that anything was lost.
@@ -63,7 +63,7 @@ final class FinalOutput {
   }
 
   /** A batch system or a shell may have redirected them to files. */
-  private static void forceOwnStreams() {
+  private static void fsyncOwnStreams() {
     for (FileDescriptor stream : List.of(FileDescriptor.out, FileDescriptor.err)) {
       try {
         stream.sync();

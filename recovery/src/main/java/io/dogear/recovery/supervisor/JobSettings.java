@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param script checkpoints at exact calls, for tests
  */
 public record JobSettings(
-    JobSpec subject,
+    JobSpec spec,
     Start start,
     Cadence cadence,
-    Patience patience,
+    Limits limits,
     @Nullable Path output,
     List<ScriptedCheckpoint> script) {
 
@@ -52,26 +52,26 @@ public record JobSettings(
 
   /** The interval between checkpoints. */
   public sealed interface Every {
-    /** Worked out from their cost. */
+    /** Worked out from the cost of a checkpoint. */
     record Auto() implements Every {}
 
     /** Only on request. */
     record Never() implements Every {}
 
-    /** From the end of one to the start of the next. */
+    /** From the end of one checkpoint to the start of the next. */
     record Fixed(Duration interval) implements Every {}
   }
 
   /**
-   * How much the supervisor puts up with.
+   * When the supervisor gives up on a rank, a checkpoint or the job.
    *
    * @param maxRestarts in a row, with no new checkpoint between them
-   * @param cutTimeout for all ranks to reach their cut
+   * @param checkpointTimeout for each phase of a checkpoint
    * @param frozenAfter for a stopped rank to be continued
    */
-  public record Patience(
+  public record Limits(
       int maxRestarts,
-      Duration cutTimeout,
+      Duration checkpointTimeout,
       Duration frozenAfter,
       Lease lease,
       @Nullable Duration timeLimit) {}

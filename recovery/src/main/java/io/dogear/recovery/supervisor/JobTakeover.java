@@ -27,7 +27,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A new supervisor's hold on a job directory.
  *
- * @param predecessor what the one before it last said, if that can be read
+ * @param predecessor what the supervisor before it last said, if that can be read
  */
 public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus predecessor) {
   private static final String REVOKED = "revoked-";
@@ -77,7 +76,10 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
     return new JobTakeover(store, epoch, last);
   }
 
-  /** A job overwrites and deletes what has its files' names, so that must be an earlier job's. */
+  /**
+   * A job overwrites and deletes what has its files' names, so those must be an earlier job's
+   * files.
+   */
   private static void refuseUsersFiles(JobFiles job) {
     for (List<Path> layout : List.of(JobStore.layoutOf(job.directory()), job.layout())) {
       for (Path path : layout) {
@@ -102,13 +104,13 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
   }
 
   /** Removes what earlier supervisors left, and returns once none of their ranks can be alive. */
-  void clearUp(EventJournal journal) throws IOException {
+  void fenceEarlierAttempts(EventJournal journal) throws IOException {
     JobFiles job = new JobFiles(store.directory());
     for (Path attempt : PrivateFiles.listOrThrow(job.attempts())) {
       // From the rename on, a rank that has not reported yet never gets to run the program.
       Path revoked = attempt.resolveSibling(REVOKED + PrivateFiles.randomName());
       IoRetry.run(() -> Files.move(attempt, revoked));
-      outlast(new AttemptFiles(revoked), job, journal);
+      fence(new AttemptFiles(revoked), job, journal);
       PrivateFiles.remove(revoked);
     }
     if (predecessor != null) {
@@ -119,36 +121,35 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
     }
   }
 
-  private static void outlast(AttemptFiles files, JobFiles job, EventJournal journal)
+  private static void fence(AttemptFiles files, JobFiles job, EventJournal journal)
       throws IOException {
-    JsonObject json = files.assignment().read();
+    JsonObject json = files.spec().read();
     if (json == null) {
       return;
     }
-    AttemptSpec assignment = AttemptSpec.fromJson(json);
+    AttemptSpec spec = AttemptSpec.fromJson(json);
     boolean elsewhere = false;
-    for (int rank = 0; rank < assignment.ranks(); rank++) {
-      ControlFile slot = files.report(rank);
-      JsonObject report = slot.readSettled();
+    for (int rank = 0; rank < spec.ranks(); rank++) {
+      ControlFile reportFile = files.report(rank);
+      JsonObject report = reportFile.readSettled();
       ProcessId process = report == null ? null : new RankReport(report).process();
       elsewhere |= process != null && !process.isHere();
       // In a copy of a job directory, these are the ranks of the original.
-      if (process != null && job.isSameAs(assignment.job())) {
+      if (process != null && job.isSameAs(spec.job())) {
         process.kill();
       }
       // An NFS client that has the directory's handle would not notice the rename.
-      IoRetry.run(() -> Files.deleteIfExists(slot.file()));
+      IoRetry.run(() -> Files.deleteIfExists(reportFile.file()));
     }
     // A job directory that was moved has no original.
-    if (job.isSameAs(assignment.job()) || Files.notExists(assignment.job().directory())) {
+    if (job.isSameAs(spec.job()) || Files.notExists(spec.job().directory())) {
       ProcessMark.endProcessesOf(files);
     }
     if (elsewhere) {
-      Duration wait = assignment.lease().takeoverWait();
+      Duration wait = spec.lease().takeoverWait();
       journal.announce(
           "fencing",
-          "waiting " + Units.duration(wait) + " for ranks on other hosts to lose their lease",
-          Map.of());
+          "waiting " + Units.duration(wait) + " for ranks on other hosts to lose their lease");
       for (long start = System.nanoTime(); System.nanoTime() - start < wait.toNanos(); ) {
         LockSupport.parkNanos(Lease.BEAT.toNanos());
       }

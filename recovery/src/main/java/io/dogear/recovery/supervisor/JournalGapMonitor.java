@@ -45,12 +45,12 @@ final class JournalGapMonitor {
       look();
     }
     // A checkpoint that is under way may have been cut before the change.
-    if (wanted && now >= askAt && coordinator.round() == null) {
+    if (wanted && now >= askAt && coordinator.pending() == null) {
       wanted = false;
       pause = now - askAt > pause ? FIRST_PAUSE_NANOS : Math.min(2 * pause, MAX_PAUSE_NANOS);
       askAt = now + pause;
       coordinator.add(
-          CheckpointRequest.lasting(
+          CheckpointRequest.fromOperator(
               null, false, answer -> wanted |= answer.result() == RequestProgress.Result.FAILED));
     }
   }

@@ -39,18 +39,18 @@ final class OperatorMailbox {
   List<CheckpointRequest> collect() {
     List<Path> files = PrivateFiles.list(directory);
     taken.removeIf(file -> !files.contains(file) && Files.notExists(file));
-    List<CheckpointRequest> wishes = new ArrayList<>();
+    List<CheckpointRequest> requests = new ArrayList<>();
     for (Path file : files) {
       OperatorRequest request =
           taken.contains(file) ? null : OperatorRequest.read(new ControlFile(file));
       if (request != null && request.supervisor().equals(token)) {
         taken.add(file);
-        wishes.add(
-            CheckpointRequest.lasting(
+        requests.add(
+            CheckpointRequest.fromOperator(
                 request.name(), request.stop(), answer -> unsent.put(file, answer)));
       }
     }
-    return wishes;
+    return requests;
   }
 
   /** Sends the answers. The status is shown first, so that it is never behind an answer. */

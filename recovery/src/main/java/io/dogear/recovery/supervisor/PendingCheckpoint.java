@@ -2,7 +2,6 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
-import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.RankReceipt;
@@ -20,7 +19,7 @@ final class PendingCheckpoint {
 
   final long number;
   final long begunAt;
-  final List<CheckpointRequest> wishes = new ArrayList<>();
+  final List<CheckpointRequest> requests = new ArrayList<>();
   private final List<RankReport.Share> shares = new ArrayList<>();
   private final List<Integer> uncut = new ArrayList<>();
   private final List<Integer> undrained = new ArrayList<>();
@@ -35,48 +34,49 @@ final class PendingCheckpoint {
   }
 
   @Nullable String name() {
-    return wishes.stream()
+    return requests.stream()
         .map(CheckpointRequest::name)
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);
   }
 
-  /** Whether it can serve this wish too; a checkpoint has only one name. */
-  boolean admits(CheckpointRequest wish) {
-    return wish.name() == null || name() == null || wish.name().equals(name());
+  /** Whether this checkpoint can serve the request too. A checkpoint has only one name. */
+  boolean admits(CheckpointRequest request) {
+    return request.name() == null || name() == null || request.name().equals(name());
   }
 
   /**
-   * Serves a rank's wish too. The rank takes this checkpoint for its answer, so the rank's name
+   * Serves a rank's request too. The rank takes this checkpoint for its answer, so the rank's name
    * wins.
    *
-   * @return the operators' wishes for another name, which need a checkpoint of their own
+   * @return the operators' requests for another name, which need a checkpoint of their own
    */
   List<CheckpointRequest> join(CheckpointRequest asked) {
     List<CheckpointRequest> displaced =
         admits(asked)
             ? List.of()
-            : wishes.stream().filter(wish -> wish.lasting() && wish.name() != null).toList();
-    wishes.removeAll(displaced);
-    wishes.add(asked);
+            : requests.stream()
+                .filter(request -> request.survivesRestart() && request.name() != null)
+                .toList();
+    requests.removeAll(displaced);
+    requests.add(asked);
     return displaced;
   }
 
   boolean stops() {
-    return wishes.stream().anyMatch(wish -> wish.then() == ScriptedCheckpoint.Then.STOP);
+    return requests.stream().anyMatch(CheckpointRequest::stop);
   }
 
   /** Takes in the ranks' reports, and says why the checkpoint can't commit, if it can't. */
   @Nullable String follow(Attempt attempt, long now, Deadlines deadlines) {
-    List<RankReport> reports = attempt.reports();
     shares.clear();
     uncut.clear();
     undrained.clear();
     unsaved.clear();
     String obstacle = null;
-    for (int rank = 0; rank < reports.size(); rank++) {
-      RankReport report = reports.get(rank);
+    for (int rank = 0; rank < attempt.size(); rank++) {
+      RankReport report = attempt.report(rank);
       RankReport.Share share = report.saved(number);
       if (report.declined(number) != null) {
         return "rank " + rank + ": " + report.declined(number);
@@ -96,7 +96,7 @@ final class PendingCheckpoint {
     if (uncut.isEmpty() && undrained.isEmpty() && allDrainedAt < 0) {
       allDrainedAt = now;
     }
-    int ranks = reports.size();
+    int ranks = attempt.size();
     String progress =
         "%d/%d ranks cut, %d/%d saved".formatted(ranks - uncut.size(), ranks, shares.size(), ranks);
     if (!progress.equals(told)) {
@@ -141,7 +141,10 @@ final class PendingCheckpoint {
     return shares.stream().map(RankReport.Share::receipt).toList();
   }
 
-  /** Its figures, once all ranks have saved. Waiting for a rank's next call costs nothing. */
+  /**
+   * The checkpoint's figures, once all ranks have saved. Waiting for a rank's next call costs
+   * nothing.
+   */
   Map<String, Long> figures(long now) {
     long pause = shares.stream().mapToLong(share -> share.cut().pauseNanos()).max().orElse(0);
     return Map.of(
@@ -156,8 +159,8 @@ final class PendingCheckpoint {
   }
 
   void tell(RequestProgress.Result result, String text) {
-    for (CheckpointRequest wish : wishes) {
-      wish.observer().accept(new RequestProgress(result, number, text));
+    for (CheckpointRequest request : requests) {
+      request.observer().accept(new RequestProgress(result, number, text));
     }
   }
 }

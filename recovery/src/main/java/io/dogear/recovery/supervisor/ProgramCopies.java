@@ -6,7 +6,9 @@ import io.dogear.ckpt.runtime.MpiProgramHost;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramCopy;
 import io.dogear.image.loader.ProgramLoadException;
+import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.ProgramInvocation;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,33 +22,53 @@ import org.jspecify.annotations.Nullable;
  * first epoch. The copy outlives a job that stops, since a rebuild may have left no other.
  */
 final class ProgramCopies {
+  /** The program as all checks and ranks read it: from the copy, if that could be made. */
+  final ProgramInvocation invocation;
+
+  final Program program;
+
   private final Path directory;
   private final Path writtenResources;
   private final long epoch;
   private boolean launched;
 
-  ProgramCopies(JobFiles job, long epoch) {
+  /** Makes this command's copy. */
+  ProgramCopies(JobSpec spec, JobFiles job, long epoch, EventJournal journal) throws IOException {
     this.directory = job.programCopies();
     this.writtenResources = job.writtenResources();
     this.epoch = epoch;
+    ProgramInvocation given = spec.invocation;
+    if (copy(spec.program, journal)) {
+      this.invocation =
+          new ProgramInvocation(given.classPath(), spec.mainClass(), given.arguments(), own());
+      this.program = invocation.locate();
+      spec.program.close();
+    } else {
+      this.invocation = given;
+      this.program = spec.program;
+    }
   }
 
-  /** Makes this command's copy, and returns its directory. */
-  Path make(Program program) throws IOException {
-    PrivateFiles.remove(own());
-    PrivateFiles.makeDirectories(own());
+  private boolean copy(Program original, EventJournal journal) {
     try {
-      ProgramCopy.write(program, own());
-      return own();
+      PrivateFiles.remove(own());
+      PrivateFiles.makeDirectories(own());
+      ProgramCopy.write(original, own());
+      return true;
     } catch (IOException e) {
       PrivateFiles.remove(own());
-      throw e;
+      journal.announce(
+          "warning",
+          "the program could not be copied into the job directory ("
+              + e.getMessage()
+              + "), so do not rebuild it while the job runs");
+      return false;
     }
   }
 
   /** Tells a program which of its resources the job has changed so far. */
-  void shareWrites(Program program) {
-    program
+  void shareWrites(Program build) {
+    build
         .loader()
         .resources()
         .written()
@@ -58,9 +80,9 @@ final class ProgramCopies {
     for (Path copy : earlier()) {
       try {
         String classPath = ProgramCopy.classPathOf(copy);
-        try (Program program =
+        try (Program build =
             Program.onClassPath(classPath, mainClass, List.of(), MpiProgramHost.INSTANCE)) {
-          check.accept(program);
+          check.accept(build);
           return classPath;
         }
       } catch (RestartRefusedException
@@ -68,14 +90,14 @@ final class ProgramCopies {
           | ProgramLoadException
           | IOException
           | UncheckedIOException _) {
-        // That copy is no way out.
+        // That copy can't resume the checkpoint either.
       }
     }
     return null;
   }
 
   /** Removes the earlier copies, unless the user has put them on this program's class path. */
-  void launched(Program program) {
+  void launched() {
     launched = true;
     for (Path copy : earlier()) {
       if (!program.isLoadedFrom(copy)) {

@@ -31,17 +31,17 @@ final class RestartPolicy {
   record Stop(String reason, int code) {}
 
   /**
-   * The way back from the checkpoint that an attempt resumes.
+   * The checkpoint before the one that an attempt resumes.
    *
-   * @param from the checkpoint before it, as {@code --from} takes it
+   * @param from its name, as {@code --from} takes it
    * @param first whether no later checkpoint has been given up
    */
-  record Retreat(String from, boolean first) {}
+  record EarlierCheckpoint(String from, boolean first) {}
 
   private final int maxRestarts;
   private int restartsInARow;
   private boolean crashedOnce;
-  private @Nullable Retreat retreat;
+  private @Nullable EarlierCheckpoint earlier;
 
   RestartPolicy(int maxRestarts) {
     this.maxRestarts = maxRestarts;
@@ -51,12 +51,12 @@ final class RestartPolicy {
   void progressed() {
     restartsInARow = 0;
     crashedOnce = false;
-    retreat = null;
+    earlier = null;
   }
 
-  /** An attempt begins, with this way back or none. */
-  void launched(@Nullable Retreat way) {
-    retreat = way;
+  /** Notes that an attempt begins, and which checkpoint it could fall back to. */
+  void launched(@Nullable EarlierCheckpoint fallBack) {
+    earlier = fallBack;
   }
 
   Decision after(AttemptOutcome outcome, @Nullable Stop stop) {
@@ -92,7 +92,7 @@ final class RestartPolicy {
     if (crashedOnce) {
       return new Restart(Duration.ZERO, reason);
     }
-    return retreat != null && retreat.first()
+    return earlier != null && earlier.first()
         ? new FallBack(reason)
         : new End(
             JobStatus.State.FAILED,
@@ -101,9 +101,9 @@ final class RestartPolicy {
   }
 
   private String advice() {
-    return retreat == null
+    return earlier == null
         ? ""
-        : ". If the checkpoint is at fault, --from " + retreat.from() + " tries the one before";
+        : ". If the checkpoint is at fault, --from " + earlier.from() + " tries the one before";
   }
 
   private Decision restart(int code, String reason) {
@@ -112,9 +112,9 @@ final class RestartPolicy {
       return new End(
           JobStatus.State.FAILED, code, reason + "; giving up after " + spent + advice());
     }
-    int earlier = restartsInARow++;
+    int before = restartsInARow++;
     Duration delay =
-        earlier == 0 ? Duration.ZERO : FIRST_BACK_OFF.multipliedBy(1L << Math.min(earlier - 1, 16));
+        before == 0 ? Duration.ZERO : FIRST_BACK_OFF.multipliedBy(1L << Math.min(before - 1, 16));
     return new Restart(delay.compareTo(MAX_BACK_OFF) < 0 ? delay : MAX_BACK_OFF, reason);
   }
 }

@@ -16,7 +16,7 @@ final class StatusWriter implements AutoCloseable {
   private static final int BASE_BYTES = 32 << 10;
   private static final int BYTES_PER_RANK = 256;
 
-  private final ControlFile slot;
+  private final ControlFile file;
   private final int bytes;
   private @Nullable JobStatus status;
   private @Nullable Epoch epoch;
@@ -24,7 +24,7 @@ final class StatusWriter implements AutoCloseable {
   private boolean closed;
 
   StatusWriter(JobFiles job, int ranks) {
-    this.slot = job.status();
+    this.file = job.status();
     this.bytes = BASE_BYTES + ranks * BYTES_PER_RANK;
     Lease.startBeating("dogear-status", _ -> write());
   }
@@ -67,8 +67,8 @@ final class StatusWriter implements AutoCloseable {
   }
 
   private void put(JsonObject json) throws IOException {
-    slot.reserveOnce(bytes);
-    slot.write(json);
+    file.reserveOnce(bytes);
+    file.write(json);
   }
 
   @Override

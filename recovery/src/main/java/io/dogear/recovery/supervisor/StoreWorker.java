@@ -43,7 +43,7 @@ final class StoreWorker {
   }
 
   /** Makes a change that nothing depends on: in time if it can, or else after the stuck one. */
-  void tidy(Duration limit, Runnable change) {
+  void eventually(Duration limit, Runnable change) {
     if (isStuck()) {
       Future<?> _ = submit(new FutureTask<>(change, true));
       return;

@@ -2,16 +2,12 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.ckpt.clock.JobClock;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.files.output.JobOutput;
-import io.dogear.recovery.control.AttemptFiles;
-import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
-import io.dogear.recovery.control.RequestProgress;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
@@ -38,44 +34,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a job to its end, through as many attempts as it takes.
  *
- * <p>It is a state machine that one thread steps. Other threads only leave it notes. At most one
- * attempt has living ranks, and files are taken back only while none has.
+ * <p>It is a state machine that one thread steps. Other threads only submit tasks to it. At most
+ * one attempt has living ranks, and files are taken back only while none has.
  */
 public final class Supervisor implements AutoCloseable {
   private static final long MIN_POLL_NANOS = 1_000_000;
   private static final long IDLE_POLL_NANOS = 100_000_000;
   private static final long POLL_NANOS_PER_RANK = 500_000;
 
-  private static final long RETRY_NANOS = 1_000_000_000;
-
-  /** How long a job that gets a signal as it finishes has to do so. */
-  private static final long FINISHING_NANOS = 10_000_000_000L;
-
-  /** How often a signal's checkpoint is tried. What declined it may have passed. */
-  private static final int LAST_TRIES = 3;
-
   private final JobSettings settings;
-  private final JobTakeover succession;
-  private final Launcher launcher;
+  private final JobTakeover takeover;
   private final LongSupplier clock;
   private final EventJournal journal;
   private final JobStatus.Owner owner;
-  private final CheckpointCatalog archive;
+  private final CheckpointCatalog catalog;
   private final JobOutput output;
-  private final RestartSelector startingPoint;
+  private final ProgramCopies copies;
+  private final RestartRollback rollback;
+  private final RestartSelector selector;
+  private final AttemptStarter starter;
+  private final ScriptInterceptor script;
   private final CheckpointSchedule schedule;
   private final CheckpointCoordinator coordinator;
   private final JournalGapMonitor gaps;
+  private final StopSequence stopping;
   private final RestartPolicy policy;
   private final OperatorMailbox mailbox;
-  private final StatusWriter beacon;
-  private final Queue<Runnable> notes = new ConcurrentLinkedQueue<>();
+  private final StatusWriter statusWriter;
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final Thread thread = Thread.currentThread();
 
   private @Nullable Attempt attempt;
   private @Nullable Checkpoint resumed;
 
-  /** Whether the command's own way of starting has been carried out. */
+  /** Whether the first start has been chosen, which is the one that obeys --from and --fresh. */
   private boolean begun;
 
   private boolean running;
@@ -85,10 +77,6 @@ public final class Supervisor implements AutoCloseable {
   private long committedSeen;
   private String detail = "";
   private List<JobStatus.RankStatus> ranks = List.of();
-  private RestartPolicy.@Nullable Stop stop;
-  private int lastTries;
-  private long retryStopAt = CheckpointSchedule.NEVER;
-  private long stopDeadline = CheckpointSchedule.NEVER;
   private RestartPolicy.@Nullable End end;
 
   /**
@@ -99,35 +87,44 @@ public final class Supervisor implements AutoCloseable {
    */
   public Supervisor(
       JobSettings settings,
-      JobTakeover succession,
+      JobTakeover takeover,
       Launcher launcher,
       LongSupplier clock,
       EventJournal journal,
       Path scratch)
       throws IOException {
     this.settings = settings;
-    this.succession = succession;
-    this.launcher = launcher;
+    this.takeover = takeover;
     this.clock = clock;
     this.journal = journal;
-    this.archive = new CheckpointCatalog(succession.store(), succession.epoch(), settings, journal);
+    this.catalog = new CheckpointCatalog(takeover.store(), takeover.epoch(), journal);
     this.owner =
         new JobStatus.Owner(
             PrivateFiles.randomName(),
             ProcessId.current(),
-            archive.job().directory(),
+            catalog.job().directory(),
             scratch,
-            settings.patience().lease(),
-            settings.subject().command());
+            settings.limits().lease(),
+            settings.spec().command());
     this.output =
-        new JobOutput(settings.output(), archive.job().directory(), settings.subject().ranks());
-    this.startingPoint = new RestartSelector(settings, archive, launcher, output, journal);
+        new JobOutput(settings.output(), catalog.job().directory(), settings.spec().ranks);
+    this.mailbox = new OperatorMailbox(catalog.job(), owner.token());
+    this.copies =
+        new ProgramCopies(settings.spec(), catalog.job(), catalog.epoch().number(), journal);
+    CheckpointFit fit = new CheckpointFit(settings, copies);
+    this.rollback = new RestartRollback(settings, catalog, output, journal);
+    this.selector = new RestartSelector(settings, catalog, fit, launcher, rollback, journal);
+    this.starter = new AttemptStarter(settings, catalog, copies, fit, launcher, journal);
+    this.script = new ScriptInterceptor(settings.script());
     this.schedule = new CheckpointSchedule(settings.cadence());
-    this.coordinator = new CheckpointCoordinator(settings, archive, schedule, journal);
-    this.gaps = new JournalGapMonitor(archive.files(), coordinator, journal);
-    this.policy = new RestartPolicy(settings.patience().maxRestarts());
-    this.mailbox = new OperatorMailbox(archive.job(), owner.token());
-    this.beacon = new StatusWriter(archive.job(), settings.subject().ranks());
+    this.coordinator =
+        new CheckpointCoordinator(
+            new CheckpointCommitter(settings, catalog, fit, journal), schedule, script, journal);
+    this.stopping =
+        new StopSequence(coordinator, clock, () -> attempt != null && attempt.isEnding(), journal);
+    this.gaps = new JournalGapMonitor(catalog.files(), coordinator, journal);
+    this.policy = new RestartPolicy(settings.limits().maxRestarts());
+    this.statusWriter = new StatusWriter(catalog.job(), settings.spec().ranks);
   }
 
   /** Steps until the job is over, and returns the exit code. */
@@ -142,24 +139,24 @@ public final class Supervisor implements AutoCloseable {
 
   /** From any thread: takes a checkpoint. */
   public void checkpoint() {
-    leave(() -> coordinator.add(CheckpointRequest.lasting(null, false, _ -> {})));
+    submit(() -> coordinator.add(CheckpointRequest.fromOperator(null, false, _ -> {})));
   }
 
   /** From any thread: takes a checkpoint and stops, because of this signal. */
   public void stop(int signal) {
-    leave(() -> stopFor(signal));
+    submit(() -> stopping.forSignal(signal));
   }
 
   /** From any thread: stops at once, because of this signal. */
   public void interrupt(int signal) {
-    leave(
+    submit(
         () ->
             conclude(
                 new AttemptOutcome.Unsaved(RankProcesses.SIGNALLED + signal, "interrupted again")));
   }
 
-  private void leave(Runnable note) {
-    notes.add(note);
+  private void submit(Runnable task) {
+    tasks.add(task);
     wake();
   }
 
@@ -169,8 +166,8 @@ public final class Supervisor implements AutoCloseable {
 
   /** Does all that is due, and returns the exit code once the job is over. */
   OptionalInt step() {
-    for (Runnable note; end == null && (note = notes.poll()) != null; ) {
-      note.run();
+    for (Runnable task; end == null && (task = tasks.poll()) != null; ) {
+      task.run();
     }
     mailbox.collect().forEach(coordinator::add);
     AttemptOutcome outcome = end == null ? advance(clock.getAsLong()) : null;
@@ -183,23 +180,18 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private @Nullable AttemptOutcome advance(long now) {
-    Duration limit = settings.patience().timeLimit();
-    if (limit != null && now >= schedule.lastCall(limit.toNanos())) {
-      beginStop(
-          new RestartPolicy.Stop("the time limit is near", RestartPolicy.OUT_OF_TIME),
-          limit.toNanos());
+    Duration limit = settings.limits().timeLimit();
+    if (limit != null && now >= schedule.stopTime(limit.toNanos())) {
+      stopping.forTimeLimit(limit.toNanos());
     }
-    if (stop != null && now >= stopDeadline) {
-      return new AttemptOutcome.Unsaved(
-          stop.code(), coordinator.decline().isEmpty() ? "time ran out" : coordinator.decline());
-    }
-    if (now >= retryStopAt) {
-      retryStopAt = CheckpointSchedule.NEVER;
-      coordinator.add(CheckpointRequest.lasting(null, true, this::lastCheckpoint));
+    AttemptOutcome unsaved = stopping.advance(now);
+    if (unsaved != null) {
+      return unsaved;
     }
     if (attempt != null) {
       return watch(attempt, now);
     }
+    RestartPolicy.Stop stop = stopping.cause();
     if (stop != null) {
       return new AttemptOutcome.Unsaved(stop.code(), "no rank was running");
     }
@@ -212,14 +204,14 @@ public final class Supervisor implements AutoCloseable {
     try {
       if (first) {
         showStatus();
-        succession.clearUp(journal);
+        takeover.fenceEarlierAttempts(journal);
       } else {
-        archive.nextEpoch();
+        catalog.nextEpoch();
         showStatus();
       }
-      resumed = first ? startingPoint.first() : startingPoint.next();
+      resumed = first ? selector.first() : selector.next();
       begun = true;
-      policy.launched(resumed == null ? null : startingPoint.retreatFrom(resumed));
+      policy.launched(resumed == null ? null : selector.checkpointBefore(resumed));
       return startAttempt();
     } catch (RestartRefusedException | DamagedDataException | SupersededException e) {
       return new AttemptOutcome.Failed(RestartPolicy.FAILED, String.valueOf(e.getMessage()));
@@ -235,9 +227,9 @@ public final class Supervisor implements AutoCloseable {
   private @Nullable AttemptOutcome startAttempt() throws IOException {
     try {
       if (resumed != null) {
-        coordinator.learnFrom(resumed);
+        schedule.measured(resumed);
       }
-      attempt = startRanks();
+      attempt = starter.start(resumed, output.folder(), script.remainingSteps(), this::wake);
       lastActivity = clock.getAsLong();
       return null;
     } catch (DamagedDataException e) {
@@ -248,53 +240,23 @@ public final class Supervisor implements AutoCloseable {
     }
   }
 
-  private Attempt startRanks() throws IOException {
-    JobSpec subject = settings.subject();
-    long epoch = archive.epoch().number();
-    AttemptFiles files = new AttemptFiles(archive.job().attempts().resolve(Long.toString(epoch)));
-    AttemptSpec assignment =
-        new AttemptSpec(
-            subject.invocation(),
-            subject.conventionFor(resumed, journal),
-            JobClock.launching(resumed == null ? List.of() : resumed.partsByRank()),
-            subject.ranks(),
-            archive.job(),
-            archive.epoch().workDirectory(),
-            resumed == null ? null : resumed.directory(),
-            output.folder(),
-            settings.script(),
-            owner.lease());
-    try {
-      files.create(assignment);
-      if (resumed != null) {
-        RestartSelector.handOutHashes(resumed, files);
-      }
-      subject.prepareLaunch(resumed, files, journal);
-      RankProcesses processes = launcher.launch(assignment, files, this::wake);
-      journal.note("launched", "launched " + owner.command(), Map.of("epoch", epoch));
-      return new Attempt(files, processes, subject.ranks(), settings.patience().frozenAfter());
-    } catch (IOException | RuntimeException e) {
-      PrivateFiles.remove(files.directory());
-      throw e;
-    }
-  }
-
   private @Nullable AttemptOutcome watch(Attempt current, long now) {
     current.refresh(now);
     ranks = current.rankStatus();
-    for (RankReport report : current.reports()) {
-      if (report.stopSignal() != 0) {
-        stopFor(report.stopSignal());
-      }
-    }
+    current
+        .reports()
+        .mapToInt(RankReport::stopSignal)
+        .filter(signal -> signal != 0)
+        .forEach(stopping::forSignal);
+    RestartPolicy.Stop stop = stopping.cause();
     int started = current.count(Phase.RUNNING);
     if (stop != null && resumed != null && started == 0) {
-      // A batch script runs a job that was saved again, and this one would never get further.
+      // A batch script requeues a saved job, so one that used all its time to start would loop.
       return stop.code() == RestartPolicy.OUT_OF_TIME && coordinator.committed() == 0
           ? new AttemptOutcome.Unsaved(stop.code(), "the time was up before the ranks had started")
           : new AttemptOutcome.Saved(resumed.number());
     }
-    if (!running && started == settings.subject().ranks()) {
+    if (!running && started == settings.spec().ranks) {
       running = true;
       schedule.restart(now);
       showStatus();
@@ -309,51 +271,23 @@ public final class Supervisor implements AutoCloseable {
       committedSeen = coordinator.committed();
       lastActivity = now;
       policy.progressed();
-      startingPoint.confirm();
+      rollback.confirm();
     }
     AttemptOutcome outcome = stopped != null ? stopped : current.outcome(now);
-    return outcome instanceof AttemptOutcome.Finished ? forceResults() : outcome;
+    return outcome instanceof AttemptOutcome.Finished ? fsyncResults() : outcome;
   }
 
   /**
    * The next run deletes the checkpoints of a finished job, so its results must be on disk first.
    */
-  private AttemptOutcome forceResults() {
+  private AttemptOutcome fsyncResults() {
     try {
-      archive.forceFiles();
+      catalog.fsyncFiles();
     } catch (IOException e) {
       return new AttemptOutcome.Lost(
           RestartPolicy.FAILED, "the ranks finished, but their files did not reach the disk: " + e);
     }
-    return FinalOutput.force(output.folder(), settings.subject().ranks(), PrivateFiles::fsync);
-  }
-
-  private void stopFor(int signal) {
-    beginStop(
-        new RestartPolicy.Stop("signal " + signal, RankProcesses.SIGNALLED + signal),
-        CheckpointSchedule.NEVER);
-  }
-
-  private void beginStop(RestartPolicy.Stop reason, long deadline) {
-    stopDeadline = Math.min(stopDeadline, deadline);
-    if (stop == null) {
-      stop = reason;
-      detail = reason.reason();
-      journal.announce("stopping", detail + ": taking a checkpoint, then stopping", Map.of());
-      coordinator.add(CheckpointRequest.lasting(null, true, this::lastCheckpoint));
-    }
-  }
-
-  private void lastCheckpoint(RequestProgress answer) {
-    if (answer.result() != RequestProgress.Result.FAILED) {
-      return;
-    }
-    boolean finishing = attempt != null && attempt.isEnding();
-    if (stopDeadline == CheckpointSchedule.NEVER && (finishing || ++lastTries == LAST_TRIES)) {
-      stopDeadline = clock.getAsLong() + (finishing ? FINISHING_NANOS : 0);
-    } else if (!finishing) {
-      retryStopAt = clock.getAsLong() + RETRY_NANOS;
-    }
+    return FinalOutput.fsync(output.folder(), settings.spec().ranks, PrivateFiles::fsync);
   }
 
   private void conclude(AttemptOutcome outcome) {
@@ -362,14 +296,13 @@ public final class Supervisor implements AutoCloseable {
         outcome instanceof AttemptOutcome.Failed
             && (attempt == null || !running || attempt.isRefused());
     endAttempt();
-    if (!(refused && startingPoint.revert())
-        && launched
-        && (outcome instanceof AttemptOutcome.Finished
-            || outcome instanceof AttemptOutcome.Failed)) {
-      startingPoint.confirm();
-      startingPoint.programEnded(outcome instanceof AttemptOutcome.Finished);
+    boolean reverted = refused && rollback.revert();
+    boolean finished = outcome instanceof AttemptOutcome.Finished;
+    if (launched && !reverted && (finished || outcome instanceof AttemptOutcome.Failed)) {
+      rollback.confirm();
+      new UnfinishedMark(catalog.job()).programEnded(finished);
     }
-    switch (policy.after(outcome, stop)) {
+    switch (policy.after(script.outcome(outcome), stopping.cause())) {
       case RestartPolicy.End ending -> finish(ending);
       case RestartPolicy.Restart(Duration delay, String reason) -> {
         restartAt = clock.getAsLong() + delay.toNanos();
@@ -380,7 +313,7 @@ public final class Supervisor implements AutoCloseable {
       case RestartPolicy.FallBack(String reason) -> {
         Checkpoint bad = Objects.requireNonNull(resumed);
         detail = reason;
-        startingPoint.condemn(bad.number(), bad.directory(), reason);
+        selector.markBad(bad.number(), bad.directory(), reason);
       }
     }
   }
@@ -398,16 +331,15 @@ public final class Supervisor implements AutoCloseable {
             "calls",
             ranks.stream().map(JobStatus.RankStatus::calls).toList());
     if (ending.state() == JobStatus.State.FINISHED) {
-      for (String missed : coordinator.missedStops(ranks)) {
-        journal.announce("warning", missed, Map.of());
+      for (String missed : script.missedStops(ranks)) {
+        journal.announce("warning", missed);
       }
       try {
-        archive.epoch().finish();
+        catalog.epoch().finish();
       } catch (UncheckedIOException e) {
         journal.announce(
             "warning",
-            "the job's end is not recorded, so only --fresh starts it anew: " + e.getMessage(),
-            Map.of());
+            "the job's end is not recorded, so only --fresh starts it anew: " + e.getMessage());
       }
       journal.note(ending.state().word(), detail, details);
     } else {
@@ -418,8 +350,8 @@ public final class Supervisor implements AutoCloseable {
   private void endAttempt() {
     if (attempt != null) {
       attempt.close();
-      output.attemptEnded(archive.epoch());
-      archive.attemptEnded();
+      output.attemptEnded(catalog.epoch());
+      catalog.attemptEnded();
       attempt = null;
       running = false;
       coordinator.attemptEnded();
@@ -431,42 +363,38 @@ public final class Supervisor implements AutoCloseable {
         new JobStatus.Counts(
             Math.max(0, attempts - 1), coordinator.committed(), coordinator.declined());
     JobStatus.State state = state();
-    boolean calm = running && stop == null;
-    Epoch epoch = archive.epoch();
+    RestartPolicy.Stop stop = stopping.cause();
+    String why = end == null && stop != null ? stop.reason() : running ? "" : detail;
+    Epoch epoch = catalog.epoch();
     List<JobStatus.RankStatus> alive = attempt == null ? List.of() : ranks;
-    beacon.show(
+    statusWriter.show(
         new JobStatus(
-            owner,
-            epoch.number(),
-            Instant.now(),
-            state,
-            calm ? "" : detail,
-            alive,
-            counts,
-            coordinator.decline()),
+            owner, epoch.number(), Instant.now(), state, why, alive, counts, coordinator.decline()),
         epoch);
   }
 
   private JobStatus.State state() {
     if (end != null) {
       return end.state();
-    } else if (stop != null) {
+    } else if (stopping.cause() != null) {
       return JobStatus.State.STOPPING;
     } else if (running) {
-      return coordinator.round() == null ? JobStatus.State.RUNNING : JobStatus.State.CHECKPOINTING;
+      return coordinator.pending() == null
+          ? JobStatus.State.RUNNING
+          : JobStatus.State.CHECKPOINTING;
     }
     return detail.isEmpty() ? JobStatus.State.STARTING : JobStatus.State.RESTARTING;
   }
 
-  /** Looks often just after something has happened, and ever more rarely while nothing does. */
+  /** Polls often just after something has happened, and ever more rarely while nothing does. */
   private long pollNanos() {
     long now = clock.getAsLong();
     if (attempt == null) {
       return Math.min(restartAt - now, IDLE_POLL_NANOS);
     }
-    PendingCheckpoint round = coordinator.round();
-    long quiet = now - Math.max(lastActivity, round == null ? 0 : round.begunAt);
-    long floor = Math.max(MIN_POLL_NANOS, settings.subject().ranks() * POLL_NANOS_PER_RANK);
+    PendingCheckpoint pending = coordinator.pending();
+    long quiet = now - Math.max(lastActivity, pending == null ? 0 : pending.begunAt);
+    long floor = Math.max(MIN_POLL_NANOS, settings.spec().ranks * POLL_NANOS_PER_RANK);
     return Math.max(floor, Math.min(quiet / 16, IDLE_POLL_NANOS));
   }
 
@@ -475,6 +403,7 @@ public final class Supervisor implements AutoCloseable {
   public void close() {
     endAttempt();
     output.close();
-    beacon.close();
+    statusWriter.close();
+    copies.close(end != null && end.code() == 0);
   }
 }

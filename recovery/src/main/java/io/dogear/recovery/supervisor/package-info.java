@@ -1,4 +1,4 @@
-/** Sees a job through: takes its checkpoints, and restarts it from them. */
+/** Runs a job to its end: takes its checkpoints, and restarts it from them. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.recovery.supervisor;

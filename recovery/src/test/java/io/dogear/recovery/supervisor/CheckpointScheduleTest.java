@@ -47,6 +47,6 @@ class CheckpointScheduleTest {
         new CheckpointSchedule(
             new JobSettings.Cadence(new JobSettings.Every.Never(), Duration.ofDays(1), 3));
     schedule.measured(SECOND, 100 * SECOND);
-    assertThat(schedule.lastCall(3600 * SECOND)).isEqualTo(3300 * SECOND);
+    assertThat(schedule.stopTime(3600 * SECOND)).isEqualTo(3300 * SECOND);
   }
 }

@@ -22,7 +22,7 @@ class StoreWorkerTest {
     assertThatThrownBy(
             () -> worker.within(Duration.ofMillis(1), () -> disk.await(1, TimeUnit.MINUTES)))
         .isExactlyInstanceOf(TimeoutException.class);
-    worker.tidy(LONG, tidied::countDown);
+    worker.eventually(LONG, tidied::countDown);
     assertThatThrownBy(() -> worker.within(LONG, () -> 8))
         .isInstanceOf(StoreWorker.StillStuck.class);
     assertThat(tidied.getCount()).isOne();

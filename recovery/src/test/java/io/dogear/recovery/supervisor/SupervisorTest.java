@@ -18,6 +18,7 @@ import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProgramInvocation;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
+import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.SupervisorOrders;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
@@ -29,6 +30,8 @@ import io.dogear.store.RankReceipt;
 import io.dogear.store.RankStore;
 import io.dogear.store.part.SmallParts;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -57,24 +60,26 @@ class SupervisorTest {
 
   @TempDir Path directory;
   private final List<String> console = new ArrayList<>();
-  private final List<Cast> launches = new ArrayList<>();
+  private final List<FakeRanks> launches = new ArrayList<>();
   private JobSettings.Every every = new JobSettings.Every.Never();
   private JobSettings.Start start = new JobSettings.Start(false, null, Map.of());
   private int size = 2;
   private Phase launchedAs = Phase.RUNNING;
+  private List<ScriptedCheckpoint> script = List.of();
   private Duration timeLimit;
   private long now;
   private IOException launchFault;
   private Supervisor supervisor;
 
-  private final class Cast implements RankProcesses {
+  private final class FakeRanks implements RankProcesses {
     final AttemptFiles files;
     final Map<Integer, Integer> exits = new HashMap<>();
     final List<RankReport> reports = Stream.generate(RankReport::new).limit(size).toList();
     boolean frozen;
+    boolean killTakesTime;
     boolean closed;
 
-    Cast(AttemptFiles files) throws IOException {
+    FakeRanks(AttemptFiles files) throws IOException {
       this.files = files;
       for (int rank = 0; rank < size; rank++) {
         say(rank, report -> report.phase(launchedAs));
@@ -93,7 +98,7 @@ class SupervisorTest {
 
     void save(Consumer<RankDraft> contents) throws IOException {
       long number = orders().requested();
-      Path work = AttemptSpec.fromJson(files.assignment().read()).work();
+      Path work = AttemptSpec.fromJson(files.spec().read()).work();
       for (int rank = 0; rank < size; rank++) {
         RankDraft draft = new RankStore(work, rank, size).draft(number);
         contents.accept(draft);
@@ -115,7 +120,7 @@ class SupervisorTest {
     }
 
     String resumed() {
-      return AttemptSpec.fromJson(files.assignment().read()).checkpoint().getFileName().toString();
+      return AttemptSpec.fromJson(files.spec().read()).checkpoint().getFileName().toString();
     }
 
     SupervisorOrders orders() {
@@ -134,7 +139,9 @@ class SupervisorTest {
 
     @Override
     public void kill(int rank) {
-      exits.put(rank, 137);
+      if (!killTakesTime) {
+        exits.put(rank, 137);
+      }
     }
 
     @Override
@@ -143,23 +150,24 @@ class SupervisorTest {
     }
   }
 
-  private Cast start() throws IOException {
+  private FakeRanks start() throws IOException {
+    URL jar = Test.class.getProtectionDomain().getCodeSource().getLocation();
     ProgramInvocation program =
         new ProgramInvocation(
-            System.getProperty("java.class.path"), Test.class.getName(), List.of());
+            Path.of(URI.create(jar.toString())).toString(), Test.class.getName(), List.of());
     JobSettings settings =
         new JobSettings(
             new JobSpec(program, size, List.of(), null),
             start,
             new JobSettings.Cadence(every, Duration.ofDays(1), 3),
-            new JobSettings.Patience(
+            new JobSettings.Limits(
                 3,
                 Duration.ofHours(1),
                 Duration.ofSeconds(20),
                 new Lease(Duration.ofSeconds(20)),
                 timeLimit),
             null,
-            List.of());
+            script);
     Launcher launcher =
         (_, files, _) -> {
           assertThat(launches).allMatch(earlier -> earlier.closed);
@@ -168,7 +176,7 @@ class SupervisorTest {
             launchFault = null;
             throw fault;
           }
-          launches.add(new Cast(files));
+          launches.add(new FakeRanks(files));
           return launches.getLast();
         };
     supervisor =
@@ -206,7 +214,7 @@ class SupervisorTest {
 
   /** Leaves this many checkpoints. The ranks of later launches stay in their restore. */
   private void leaveCheckpoints(int count) throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     for (int taken = 0; taken < count; taken++) {
       supervisor.checkpoint();
       pass(0);
@@ -345,7 +353,7 @@ class SupervisorTest {
 
   @Test
   void silenceIsNoFailureButStayingStoppedIs() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     pass(7200 * SECOND);
     ranks.frozen = true;
     // The whole job was suspended, the supervisor too.
@@ -361,7 +369,7 @@ class SupervisorTest {
   @Test
   void theFirstCheckpointComesEarlyAndADeclineIsRetriedButAnnouncedOnce() throws IOException {
     every = new JobSettings.Every.Fixed(Duration.ofHours(1));
-    Cast ranks = start();
+    FakeRanks ranks = start();
     pass(14 * SECOND);
     assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(0, false, 0, 0, 1));
     pass(SECOND);
@@ -379,7 +387,7 @@ class SupervisorTest {
   @Test
   void aTimeLimitKeepsTryingForACheckpointAndThenAdmitsThatThereIsNone() throws IOException {
     timeLimit = Duration.ofHours(1);
-    Cast ranks = start();
+    FakeRanks ranks = start();
     pass(3539 * SECOND);
     assertThat(ranks.orders().requested()).isZero();
     pass(SECOND);
@@ -394,7 +402,7 @@ class SupervisorTest {
   @Test
   void aJobThatIsFinishingHasUntilItsTimeLimit() throws IOException {
     timeLimit = Duration.ofHours(1);
-    Cast ranks = start();
+    FakeRanks ranks = start();
     ranks.say(0, report -> report.phase(Phase.FINALIZED));
     pass(3540 * SECOND);
     assertThat(pass(59 * SECOND)).isEmpty();
@@ -403,7 +411,7 @@ class SupervisorTest {
 
   @Test
   void aSignalsCheckpointIsTriedAgainAfterADecline() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     supervisor.stop(15);
     pass(0);
     ranks.say(0, report -> report.declined(1, "it holds a socket"));
@@ -418,7 +426,7 @@ class SupervisorTest {
   void freshDiscardsCheckpointsUnlessTheBatchJobThatTookThemIsRequeued(
       String id, String restarts, boolean kept) throws IOException {
     start = new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
-    Cast ranks = start();
+    FakeRanks ranks = start();
     supervisor.stop(15);
     pass(0);
     ranks.save();
@@ -447,9 +455,54 @@ class SupervisorTest {
     assertThat(directory.toFile().list()).hasSize(1);
   }
 
+  /** Has rank 0 ask for a checkpoint in this call, and lets the checkpoint commit. */
+  private void checkpointInCall(FakeRanks ranks, long call) throws IOException {
+    ranks.say(0, report -> report.ask(new RankReport.Ask(null, ranks.orders().requested(), call)));
+    pass(0);
+    ranks.save(SupervisorTest::declareNothing);
+    supervisor.step();
+  }
+
+  private List<String> scriptAfterKillIn(long call) throws IOException {
+    checkpointInCall(launches.getLast(), call);
+    pass(0);
+    return AttemptSpec.fromJson(launches.getLast().files.spec().read()).script().stream()
+        .map(ScriptedCheckpoint::toString)
+        .toList();
+  }
+
+  @Test
+  void aScriptedCallKillsOnlyOnce() throws IOException {
+    script = Stream.of("0:5-6:kill", "1:9").map(ScriptedCheckpoint::parse).toList();
+    start();
+
+    assertThat(scriptAfterKillIn(5)).containsExactly("0:6-6:kill=0", "1:9-9:continue");
+    assertThat(scriptAfterKillIn(6)).containsExactly("1:9-9:continue");
+    assertThat(launches).hasSize(3);
+  }
+
+  @Test
+  void aScriptedKillIsNamedThoughAPeerReportsItsLossFirst() throws IOException {
+    script = List.of(ScriptedCheckpoint.parse("0:5:kill=1"));
+    FakeRanks ranks = start();
+    ranks.killTakesTime = true;
+    checkpointInCall(ranks, 5);
+    assertThat(ranks.orders().ended()).as("what the survivors are told").isZero();
+    ranks.say(
+        0,
+        report ->
+            report.failure(new RankReport.Failure(RankReport.Cause.ACCIDENT, 1, "lost a peer")));
+    pass(0);
+    assertThat(console).contains("rank 1 was killed by signal 9; restarting");
+
+    launches.getLast().kill(0);
+    pass(0);
+    assertThat(console.getLast()).startsWith("rank 0 was killed");
+  }
+
   @Test
   void ranksThatAskTogetherShareOneCheckpoint() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     ranks.say(0, report -> report.ask(new RankReport.Ask(null, 0, 5)));
     pass(0);
     ranks.say(1, report -> report.ask(new RankReport.Ask(null, 0, 5)));
@@ -467,7 +520,7 @@ class SupervisorTest {
 
   @Test
   void aRanksNameAndAnOperatorsNameEachGetACheckpoint() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     JobFiles job = new JobFiles(directory);
     ControlFile request = new ControlFile(job.requests().resolve("request"));
     request.create(
@@ -488,7 +541,7 @@ class SupervisorTest {
 
   @Test
   void theDrainAndTheWriteHaveDeadlinesThatNameTheRankAndGrowAfterAMiss() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     supervisor.checkpoint();
     pass(0);
     pass(3000 * SECOND);
@@ -519,10 +572,10 @@ class SupervisorTest {
   void outputThatCannotBeMadeDurableIsNoFinish() throws IOException {
     Path out = Files.createFile(directory.resolve("rank-0.out"));
     Path err = Files.createFile(directory.resolve("rank-1.err"));
-    List<Path> forced = new ArrayList<>();
-    assertThat(FinalOutput.force(directory, 2, forced::add))
+    List<Path> fsynced = new ArrayList<>();
+    assertThat(FinalOutput.fsync(directory, 2, fsynced::add))
         .isEqualTo(new AttemptOutcome.Finished());
-    assertThat(forced).containsExactly(out, err, directory);
+    assertThat(fsynced).containsExactly(out, err, directory);
 
     FinalOutput.Fsync failing =
         path -> {
@@ -530,7 +583,7 @@ class SupervisorTest {
             throw new IOException("Input/output error");
           }
         };
-    assertThat(FinalOutput.force(directory, 2, failing))
+    assertThat(FinalOutput.fsync(directory, 2, failing))
         .isInstanceOfSatisfying(
             AttemptOutcome.Lost.class, lost -> assertThat(lost.reason()).contains("rank-1.err"));
   }
@@ -547,7 +600,7 @@ class SupervisorTest {
 
   @Test
   void afterFinalizeTheOtherRanksMayFinishThoughOneHasFailed() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     ranks.say(0, report -> report.phase(Phase.FINALIZED));
     ranks.say(1, report -> report.phase(Phase.FINALIZED));
     ranks.exits.put(1, 3);
@@ -559,7 +612,7 @@ class SupervisorTest {
 
   @Test
   void anAbortThatTakesALowerRankWithItIsNotRestarted() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     ranks.say(
         1,
         report -> report.failure(new RankReport.Failure(RankReport.Cause.PROGRAM, 7, "aborted")));
@@ -571,7 +624,7 @@ class SupervisorTest {
 
   @Test
   void aSupersededSupervisorGivesUpRatherThanRestart() throws IOException {
-    Cast ranks = start();
+    FakeRanks ranks = start();
     JobStore.create(directory).claim(1);
     ranks.kill(0);
     assertThat(pass(0)).hasValue(1);
@@ -587,8 +640,8 @@ class SupervisorTest {
         new JobStatus.Owner(
             "token", far, directory, directory, new Lease(Duration.ofSeconds(30)), "Main");
     JobStatus.Counts none = new JobStatus.Counts(0, 0, 0);
-    try (StatusWriter beacon = new StatusWriter(job, size)) {
-      beacon.show(
+    try (StatusWriter statusWriter = new StatusWriter(job, size)) {
+      statusWriter.show(
           new JobStatus(owner, 1, Instant.EPOCH, JobStatus.State.RUNNING, "", List.of(), none, ""),
           epoch);
       assertThatThrownBy(() -> JobTakeover.claim(directory, console::add))

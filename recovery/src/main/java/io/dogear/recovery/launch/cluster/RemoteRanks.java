@@ -205,8 +205,7 @@ final class RemoteRanks implements RankProcesses {
       Duration wait = assignment.lease().takeoverWait();
       journal.announce(
           "fencing",
-          "waiting up to " + Units.duration(wait) + " for ranks out of reach to lose their lease",
-          Map.of());
+          "waiting up to " + Units.duration(wait) + " for ranks out of reach to lose their lease");
       await(this::allGone, revokedAt, wait);
     }
   }
