@@ -55,4 +55,69 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Checks EngineLock with jcstress, which needs two cores. -->
+      <id>full</id>
+      <properties>
+        <stress.classes>${project.build.directory}/stress-classes</stress.classes>
+        <jcstress.version>0.16</jcstress.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jcstress</groupId>
+          <artifactId>jcstress-core</artifactId>
+          <version>${jcstress.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>stress</id>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/stress/java</root>
+                  </compileSourceRoots>
+                  <outputDirectory>${stress.classes}</outputDirectory>
+                  <generatedTestSourcesDirectory>${project.build.directory}/generated-sources/stress</generatedTestSourcesDirectory>
+                  <!-- The code that jcstress generates does not pass our checks. -->
+                  <compilerArgs combine.self="override"/>
+                  <annotationProcessorPaths combine.self="override">
+                    <path>
+                      <groupId>org.openjdk.jcstress</groupId>
+                      <artifactId>jcstress-core</artifactId>
+                      <version>${jcstress.version}</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>stress</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <testClassesDirectory>${stress.classes}</testClassesDirectory>
+                  <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

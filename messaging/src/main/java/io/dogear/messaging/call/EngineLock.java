@@ -1,32 +1,39 @@
 package io.dogear.messaging.call;
 
-import static io.dogear.base.jdk.JdkInternals.UNSAFE;
-
+import io.dogear.base.jdk.AsymmetricFence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A reentrant lock that costs its owner no atomic instruction while no other thread wants it.
+ * A reentrant lock that is biased towards its owner, the program's main thread. The owner pays for
+ * no fence or atomic instruction while no other thread wants the lock.
  *
- * <p>The owner announces itself in {@code bareDepth} with a plain store, and then reads whether it
- * must take the real lock. A thread that makes this so for good then takes the owner's stack trace,
- * for which the JVM stops the owner: that stands in for the fence that the owner left out.
+ * <p>The owner stores its {@code biasedDepth}, and then reads whether it must take the real lock.
+ * Another thread first makes that so, by setting {@code shared} or {@code helped}, and then reads
+ * {@code biasedDepth}. Only that other thread pays for a fence, by an {@link AsymmetricFence},
+ * whose comment states what this needs from HotSpot. {@code EngineLockStressTest} checks both races
+ * with jcstress.
+ *
+ * <p>The Java memory model offers nothing as fast. A fence of the owner's own would be paid in
+ * every call. And the owner cannot be asked to hand the lock over, since it may compute for an hour
+ * before its next call.
+ *
+ * <p>A helper is the one thread of Dogear's that moves frames for a checkpoint while the program
+ * computes.
  */
 final class EngineLock {
-  private static final long BARE_DEPTH = UNSAFE.objectFieldOffset(EngineLock.class, "bareDepth");
-
   private final ReentrantLock lock = new ReentrantLock();
   private Thread owner = Thread.currentThread();
 
-  /** How many times the owner has entered without the real lock. */
-  @SuppressWarnings("FieldCanBeFinal") // Written through BARE_DEPTH.
-  private int bareDepth;
+  /** How many times the owner has entered without the real lock. Only the owner writes it. */
+  private final AtomicInteger biasedDepth = new AtomicInteger();
 
-  /** Whether the program has called from another thread. It stays so. */
+  /** Whether the program has called from another thread. It is never cleared. */
   private volatile boolean shared;
 
   private volatile boolean ownerKnowsItIsShared;
@@ -52,17 +59,17 @@ final class EngineLock {
   }
 
   boolean isHeld() {
-    return (isOwner() && bareDepth > 0) || lock.isHeldByCurrentThread();
+    return (isOwner() && biasedDepth.getPlain() > 0) || lock.isHeldByCurrentThread();
   }
 
   void enter() {
     if (isOwner()) {
-      int depth = bareDepth;
-      UNSAFE.putIntOpaque(this, BARE_DEPTH, depth + 1);
+      int depth = biasedDepth.getPlain();
+      biasedDepth.setOpaque(depth + 1);
       if (depth > 0 || !(shared || helped || lock.isLocked())) {
         return;
       }
-      UNSAFE.putIntRelease(this, BARE_DEPTH, 0);
+      biasedDepth.setRelease(0);
       lock.lock();
     } else {
       enterAsOther();
@@ -94,8 +101,8 @@ final class EngineLock {
   }
 
   void exit() {
-    if (isOwner() && bareDepth > 0) {
-      UNSAFE.putIntRelease(this, BARE_DEPTH, bareDepth - 1);
+    if (isOwner() && biasedDepth.getPlain() > 0) {
+      biasedDepth.setRelease(biasedDepth.getPlain() - 1);
     } else {
       lock.unlock();
     }
@@ -104,8 +111,8 @@ final class EngineLock {
   /** From now on, every thread takes the real lock. The caller is not the owner. */
   private void share() {
     shared = true;
-    StackTraceElement[] _ = owner.getStackTrace();
-    while (UNSAFE.getIntVolatile(this, BARE_DEPTH) > 0) {
+    AsymmetricFence.impose(owner);
+    while (biasedDepth.get() > 0) {
       LockSupport.parkNanos(50_000);
     }
     ownerKnowsItIsShared = true;
@@ -117,14 +124,17 @@ final class EngineLock {
     helped = true;
   }
 
-  /** As {@link #admitHelper}, but for the helper itself. The owner may be in a call just now. */
+  /**
+   * As {@link #admitHelper}, but called by the helper itself, before it tries to enter. The owner
+   * may be in a call just now.
+   */
   void inviteHelper() {
     helped = true;
-    StackTraceElement[] _ = owner.getStackTrace();
+    AsymmetricFence.impose(owner);
   }
 
   boolean tryEnterAsHelper() {
-    return helped && UNSAFE.getIntVolatile(this, BARE_DEPTH) == 0 && lock.tryLock();
+    return helped && biasedDepth.get() == 0 && lock.tryLock();
   }
 
   void dismissHelper() {
@@ -133,16 +143,16 @@ final class EngineLock {
 
   private void takeRealLock() {
     if (isOwner()) {
-      for (int depth = bareDepth; depth > 0; depth--) {
+      for (int depth = biasedDepth.getPlain(); depth > 0; depth--) {
         lock.lock();
       }
-      UNSAFE.putIntRelease(this, BARE_DEPTH, 0);
+      biasedDepth.setRelease(0);
     }
   }
 
   /** Lets other threads in, if there may be any, and returns what {@link #takeBack} needs. */
   int letGo() {
-    if (isOwner() && bareDepth > 0) {
+    if (isOwner() && biasedDepth.getPlain() > 0) {
       if (!shared) {
         return 0;
       }

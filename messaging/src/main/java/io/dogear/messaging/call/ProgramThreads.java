@@ -1,5 +1,6 @@
 package io.dogear.messaging.call;
 
+import io.dogear.base.jdk.JvmThreads;
 import io.dogear.base.thread.DogearThread;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,11 +50,11 @@ final class ProgramThreads {
     List<Thread> threads = new ArrayList<>(lock.callers());
     for (Thread thread : Arrays.copyOf(all, root.enumerate(all))) {
       // Virtual threads can't be listed, so a carrier thread stands for one that may be asleep.
-      if (thread.getClass().getName().equals("jdk.internal.misc.CarrierThread")) {
+      if (JvmThreads.isCarrier(thread)) {
         return false;
       }
       String name = thread.getName();
-      boolean foreign = thread instanceof DogearThread || name.equals("DestroyJavaVM");
+      boolean foreign = thread instanceof DogearThread || JvmThreads.awaitsExit(thread);
       if (!foreign
           && (group.parentOf(thread.getThreadGroup()) || thread instanceof ForkJoinWorkerThread)) {
         threads.add(thread);
