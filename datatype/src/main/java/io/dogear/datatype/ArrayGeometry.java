@@ -10,14 +10,14 @@ final class ArrayGeometry {
 
   private ArrayGeometry() {}
 
-  static TypeBounds subarray(ConstructorCall recipe) {
-    TypeBounds inner = recipe.old();
-    for (int d : fastestFirst(recipe)) {
-      long size = recipe.lists[0][d];
-      long length = recipe.lists[1][d];
-      long start = recipe.lists[2][d];
+  static TypeBounds subarray(ConstructorCall call) {
+    TypeBounds inner = call.old();
+    for (int d : fastestFirst(call)) {
+      long size = call.lists[0][d];
+      long length = call.lists[1][d];
+      long start = call.lists[2][d];
       if (size < 0 || length < 0 || start < 0 || start > size - length) {
-        throw recipe.refusal(
+        throw call.refusal(
             Problem.ARGUMENT,
             "in dimension %d, %d elements from %d do not lie in an array of %d"
                 .formatted(d, length, start, size));
@@ -27,13 +27,13 @@ final class ArrayGeometry {
     return inner;
   }
 
-  static TypeBounds darray(ConstructorCall recipe) {
-    long[] grid = recipe.lists[3];
-    long[] coordinates = coordinates(recipe, grid);
-    TypeBounds inner = recipe.old();
-    for (int d : fastestFirst(recipe)) {
-      long size = recipe.lists[0][d];
-      long block = blockLength(recipe, d);
+  static TypeBounds darray(ConstructorCall call) {
+    long[] grid = call.lists[3];
+    long[] coordinates = coordinates(call, grid);
+    TypeBounds inner = call.old();
+    for (int d : fastestFirst(call)) {
+      long size = call.lists[0][d];
+      long block = blockLength(call, d);
       long first = Math.multiplyExact(block, coordinates[d]);
       long round = Math.multiplyExact(block, grid[d]);
       long remaining = Math.max(0, size - first);
@@ -49,16 +49,16 @@ final class ArrayGeometry {
   }
 
   /** Process grids are row-major, whatever the order of the array. */
-  private static long[] coordinates(ConstructorCall recipe, long[] grid) {
-    long ranks = recipe.scalars[1];
-    long rank = recipe.scalars[2];
+  private static long[] coordinates(ConstructorCall call, long[] grid) {
+    long ranks = call.scalars[1];
+    long rank = call.scalars[2];
     if (Arrays.stream(grid).anyMatch(processes -> processes < 1)
         || Arrays.stream(grid).reduce(1, Math::multiplyExact) != ranks) {
-      throw recipe.refusal(
+      throw call.refusal(
           Problem.ARGUMENT, "the grid " + Arrays.toString(grid) + " is not " + ranks + " ranks");
     }
     if (rank < 0 || rank >= ranks) {
-      throw recipe.refusal(Problem.ARGUMENT, "rank " + rank + " is not one of " + ranks);
+      throw call.refusal(Problem.ARGUMENT, "rank " + rank + " is not one of " + ranks);
     }
     long[] coordinates = new long[grid.length];
     for (int d = grid.length - 1; d >= 0; d--) {
@@ -68,33 +68,33 @@ final class ArrayGeometry {
     return coordinates;
   }
 
-  private static long blockLength(ConstructorCall recipe, int d) {
-    long size = recipe.lists[0][d];
-    long block = recipe.lists[2][d];
-    long processes = recipe.lists[3][d];
+  private static long blockLength(ConstructorCall call, int d) {
+    long size = call.lists[0][d];
+    long block = call.lists[2][d];
+    long processes = call.lists[3][d];
     long even = Math.max(1, Math.ceilDiv(size, processes));
     if (size >= 0) {
       if (block == Distribution.EVEN || (block == Distribution.WHOLE && processes == 1)) {
         return even;
       }
-      if (block >= (flag(recipe, recipe.lists[1][d]) ? 1 : even)) {
+      if (block >= (flag(call, call.lists[1][d]) ? 1 : even)) {
         return block;
       }
     }
     String how = block == Distribution.WHOLE ? "undistributed" : "in blocks of " + block;
-    throw recipe.refusal(
+    throw call.refusal(
         Problem.ARGUMENT,
         "in dimension %d, %d processes cannot hold %d elements %s"
             .formatted(d, processes, size, how));
   }
 
-  private static int[] fastestFirst(ConstructorCall recipe) {
-    int count = recipe.listLength();
+  private static int[] fastestFirst(ConstructorCall call) {
+    int count = call.listLength();
     if (count < 1 || count > MAX_DIMENSIONS) {
-      throw recipe.refusal(
+      throw call.refusal(
           Problem.ARGUMENT, "an array has 1 to " + MAX_DIMENSIONS + " dimensions, not " + count);
     }
-    boolean columnMajor = flag(recipe, recipe.scalars[0]);
+    boolean columnMajor = flag(call, call.scalars[0]);
     int[] dimensions = new int[count];
     for (int i = 0; i < count; i++) {
       dimensions[i] = columnMajor ? i : count - 1 - i;
@@ -102,9 +102,9 @@ final class ArrayGeometry {
     return dimensions;
   }
 
-  private static boolean flag(ConstructorCall recipe, long value) {
+  private static boolean flag(ConstructorCall call, long value) {
     if (value != 0 && value != 1) {
-      throw recipe.refusal(Problem.ARGUMENT, "a flag is " + value + ", not 0 or 1");
+      throw call.refusal(Problem.ARGUMENT, "a flag is " + value + ", not 0 or 1");
     }
     return value == 1;
   }

@@ -42,7 +42,7 @@ final class ConstructorCall {
   }
 
   /** What the call means: checks its arguments, and lays its entries out. */
-  TypeBounds geometry() {
+  TypeBounds bounds() {
     return switch (combiner) {
       case PRIMITIVE -> TypeBounds.of(Primitive.withId(scalars[0]));
       case LOWER_MARKER -> TypeBounds.marker(true);
@@ -61,7 +61,7 @@ final class ConstructorCall {
   }
 
   TypeBounds old() {
-    return children[0].geometry;
+    return children[0].bounds;
   }
 
   private TypeBounds vector(long unit) {
@@ -79,7 +79,7 @@ final class ConstructorCall {
     long lastLength = -1;
     for (int i = 0; i < displacements.length; i++) {
       long length = sameLength ? commonLength : counted("block length", lists[0][i]);
-      TypeBounds type = combiner == Combiner.STRUCT ? children[i].geometry : old();
+      TypeBounds type = combiner == Combiner.STRUCT ? children[i].bounds : old();
       if (length != lastLength || type != lastType) {
         block = type.contiguous(length);
         lastLength = length;

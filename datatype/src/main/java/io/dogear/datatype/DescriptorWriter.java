@@ -38,7 +38,7 @@ final class DescriptorWriter {
   private int indexOf(TypeMap type) {
     Integer index = visited.get(type);
     if (index == null) {
-      byte[] call = encode(type.recipe);
+      byte[] call = encode(type.call);
       index = distinct.get(ByteBuffer.wrap(call));
       if (index == null) {
         index = distinct.size();

@@ -2,7 +2,7 @@ package io.dogear.datatype;
 
 import io.dogear.datatype.DatatypeException.Problem;
 
-/** How one dimension of a distributed array is dealt out to the processes along it. */
+/** How one dimension of a {@link TypeMap#darray} is divided among the ranks along it. */
 public final class Distribution {
   /** As a block length: the shortest block with which one round covers the dimension. */
   static final long EVEN = -1;
@@ -20,22 +20,24 @@ public final class Distribution {
     this.cyclic = cyclic;
   }
 
-  /** Not distributed; the grid must have one process along this dimension. */
+  /** Leaves the dimension whole. The grid must have one rank along this dimension. */
   public static Distribution none() {
     return new Distribution(WHOLE, false);
   }
 
-  /** One block for each process, of the length divided by the processes, rounded up. */
+  /**
+   * Gives each rank one block, whose length is the dimension's divided by the ranks, rounded up.
+   */
   public static Distribution block() {
     return new Distribution(EVEN, false);
   }
 
-  /** One block of this length for each process; together they must cover the dimension. */
+  /** Gives each rank one block of {@code length} items. The blocks must cover the dimension. */
   public static Distribution block(long length) {
     return new Distribution(positive(length), false);
   }
 
-  /** Blocks of this length, dealt out in turn. */
+  /** Deals blocks of {@code length} items out to the ranks in turn. */
   public static Distribution cyclic(long length) {
     return new Distribution(positive(length), true);
   }

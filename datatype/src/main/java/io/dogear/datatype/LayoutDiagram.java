@@ -19,17 +19,17 @@ final class LayoutDiagram extends PlanVisitor {
   }
 
   static String of(TypeMap type, int maxChars) {
-    TypeBounds geometry = type.geometry;
-    long low = geometry.lowerBound;
-    long high = geometry.upperBound;
+    TypeBounds bounds = type.bounds;
+    long low = bounds.lowerBound;
+    long high = bounds.upperBound;
     if (type.size() > 0) {
-      low = Math.min(low, geometry.trueLowerBound());
-      high = Math.max(high, geometry.trueUpperBound());
+      low = Math.min(low, bounds.trueLowerBound());
+      high = Math.max(high, bounds.trueUpperBound());
     }
     int width = Math.clamp(high - low, 0, Math.max(0, maxChars));
     var picture = new LayoutDiagram(type.signature, width);
     if (type.size() > 0) {
-      geometry.plan.walk(picture, geometry.start - low, 0, Math.min(type.size(), WALKED_BYTES));
+      bounds.plan.walk(picture, bounds.start - low, 0, Math.min(type.size(), WALKED_BYTES));
     }
     if (width > 0 && width < high - low) {
       picture.cells[width - 1] = '>';

@@ -1,5 +1,7 @@
 package io.dogear.datatype;
 
+import static io.dogear.datatype.DisplacementRange.NONE;
+
 import io.dogear.datatype.plan.PackPlan;
 import io.dogear.datatype.plan.PlanBuilder;
 
@@ -9,14 +11,7 @@ import io.dogear.datatype.plan.PlanBuilder;
  * ArithmeticException} if a size or a bound overflows.
  */
 final class TypeBounds {
-  static final TypeBounds EMPTY =
-      new TypeBounds(
-          DisplacementRange.NONE,
-          DisplacementRange.NONE,
-          DisplacementRange.NONE,
-          1,
-          0,
-          PackPlan.run(0));
+  static final TypeBounds EMPTY = new TypeBounds(NONE, NONE, NONE, 1, 0, PackPlan.run(0));
 
   private final DisplacementRange data;
   private final DisplacementRange lowerMarkers;
@@ -62,23 +57,12 @@ final class TypeBounds {
   static TypeBounds of(Primitive primitive) {
     int bytes = primitive.bytes();
     return new TypeBounds(
-        new DisplacementRange(0, bytes),
-        DisplacementRange.NONE,
-        DisplacementRange.NONE,
-        bytes,
-        0,
-        PackPlan.run(bytes));
+        new DisplacementRange(0, bytes), NONE, NONE, bytes, 0, PackPlan.run(bytes));
   }
 
   static TypeBounds marker(boolean lower) {
     var here = new DisplacementRange(0, 0);
-    return new TypeBounds(
-        DisplacementRange.NONE,
-        lower ? here : DisplacementRange.NONE,
-        lower ? DisplacementRange.NONE : here,
-        1,
-        0,
-        EMPTY.plan);
+    return new TypeBounds(NONE, lower ? here : NONE, lower ? NONE : here, 1, 0, EMPTY.plan);
   }
 
   long extent() {
@@ -126,12 +110,12 @@ final class TypeBounds {
         plan);
   }
 
-  /** Puts geometries one after another in packed order, each at its own displacement. */
+  /** Puts types' bounds one after another in packed order, each at its own displacement. */
   static final class Joiner {
     private final PlanBuilder plans;
-    private DisplacementRange data = DisplacementRange.NONE;
-    private DisplacementRange lowerMarkers = DisplacementRange.NONE;
-    private DisplacementRange upperMarkers = DisplacementRange.NONE;
+    private DisplacementRange data = NONE;
+    private DisplacementRange lowerMarkers = NONE;
+    private DisplacementRange upperMarkers = NONE;
     private int alignment = 1;
 
     Joiner(int capacity) {

@@ -22,8 +22,8 @@ final class TypeListing {
   }
 
   private String describe(TypeMap type) {
-    ConstructorCall recipe = type.recipe;
-    Combiner combiner = recipe.combiner;
+    ConstructorCall call = type.call;
+    Combiner combiner = call.combiner;
     if (combiner == Combiner.PRIMITIVE) {
       return String.valueOf(type.uniformPrimitive());
     }
@@ -33,28 +33,28 @@ final class TypeListing {
     if (typesLeft-- <= 0) {
       return combiner.label + "(...)";
     }
-    var call = new StringJoiner(", ", combiner.label + "(", ")");
-    for (int i = 0; i < recipe.scalars.length; i++) {
-      call.add(combiner.scalars.get(i) + "=" + recipe.scalars[i]);
+    var text = new StringJoiner(", ", combiner.label + "(", ")");
+    for (int i = 0; i < call.scalars.length; i++) {
+      text.add(combiner.scalars.get(i) + "=" + call.scalars[i]);
     }
-    int length = recipe.listLength();
+    int length = call.listLength();
     int shown = Math.min(length, LISTED_ENTRIES);
     String end = shown < length ? ", ... " + length + " in all]" : "]";
-    for (int i = 0; i < recipe.lists.length; i++) {
+    for (int i = 0; i < call.lists.length; i++) {
       var list = new StringJoiner(", ", combiner.lists.get(i) + "=[", end);
       for (int j = 0; j < shown; j++) {
-        list.add(Long.toString(recipe.lists[i][j]));
+        list.add(Long.toString(call.lists[i][j]));
       }
-      call.add(list.toString());
+      text.add(list.toString());
     }
     if (combiner != Combiner.STRUCT) {
-      return call.add(describe(recipe.children[0])).toString();
+      return text.add(describe(call.children[0])).toString();
     }
     var fields = new StringJoiner(", ", "[", end);
     for (int j = 0; j < shown; j++) {
-      fields.add(describe(recipe.children[j]));
+      fields.add(describe(call.children[j]));
     }
-    return call.add(fields.toString()).toString();
+    return text.add(fields.toString()).toString();
   }
 
   static List<Object> values(TypeMap type, byte[] packed, int limit) {

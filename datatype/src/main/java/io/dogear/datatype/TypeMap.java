@@ -7,11 +7,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An MPI datatype: a sequence of primitives, each at a displacement in bytes.
+ * An MPI datatype: a sequence of primitives, each at a displacement in bytes. One copy of that
+ * sequence is an <em>item</em>, and a message's count is a number of items.
  *
- * <p>It is immutable, and ready for use as soon as it is made. Two are equal if they were made by
- * the same calls. Every factory throws {@link DatatypeException} for a bad argument, and for a size
- * or bound that does not fit a {@code long}.
+ * <p>Sizes, bounds and extents are in bytes, where an {@link Primitive#OBJECT} counts as one byte.
+ * A type map is immutable, and needs no commit. Every factory throws {@link DatatypeException} for
+ * a bad argument, and for a size or bound that does not fit a {@code long}.
  */
 public final class TypeMap {
   /** How deeply constructors may nest, which bounds every recursion over a type. */
@@ -41,8 +42,8 @@ public final class TypeMap {
   /** mpiJava's {@code MPI.UB}: takes no space, and fixes the upper bound of a struct. */
   public static final TypeMap UB = make(Combiner.UPPER_MARKER, NO_SCALARS, NO_LISTS);
 
-  final ConstructorCall recipe;
-  final TypeBounds geometry;
+  final ConstructorCall call;
+  final TypeBounds bounds;
   final TypeSignature signature;
 
   private final TypePlans plans;
@@ -58,38 +59,38 @@ public final class TypeMap {
   private final int hash;
   private volatile byte @Nullable [] descriptor;
 
-  private TypeMap(ConstructorCall recipe) {
-    this.recipe = recipe;
+  private TypeMap(ConstructorCall call) {
+    this.call = call;
     int deepest = 0;
-    for (TypeMap child : recipe.children) {
+    for (TypeMap child : call.children) {
       deepest = Math.max(deepest, child.depth + 1);
     }
     if (deepest > MAX_DEPTH) {
-      throw recipe.refusal(Problem.TYPE, "types nest at most " + MAX_DEPTH + " deep");
+      throw call.refusal(Problem.TYPE, "types nest at most " + MAX_DEPTH + " deep");
     }
     depth = deepest;
-    geometry = recipe.geometry();
-    size = geometry.plan.size();
-    extent = geometry.extent();
-    trueLowerBound = geometry.trueLowerBound();
-    trueExtent = geometry.trueUpperBound() - trueLowerBound;
-    boolean dense = geometry.plan.isRun() && extent == size;
-    plans = new TypePlans(geometry.start, geometry.plan, geometry.plan.endless(extent), dense);
-    signature = TypeSignature.of(recipe, size);
+    bounds = call.bounds();
+    size = bounds.plan.size();
+    extent = bounds.extent();
+    trueLowerBound = bounds.trueLowerBound();
+    trueExtent = bounds.trueUpperBound() - trueLowerBound;
+    boolean dense = bounds.plan.isRun() && extent == size;
+    plans = new TypePlans(bounds.start, bounds.plan, bounds.plan.endless(extent), dense);
+    signature = TypeSignature.of(call, size);
     uniform = signature.uniform;
-    predefinedId = recipe.combiner == Combiner.PRIMITIVE ? (int) recipe.scalars[0] : -1;
-    hash = recipe.contentHash();
+    predefinedId = call.combiner == Combiner.PRIMITIVE ? (int) call.scalars[0] : -1;
+    hash = call.contentHash();
   }
 
   static TypeMap make(Combiner combiner, long[] scalars, long[][] lists, TypeMap... children) {
     if (combiner == Combiner.PRIMITIVE) {
       return of(Primitive.withId(scalars[0]));
     }
-    var recipe = new ConstructorCall(combiner, scalars, lists, children);
+    var call = new ConstructorCall(combiner, scalars, lists, children);
     try {
-      return new TypeMap(recipe);
+      return new TypeMap(call);
     } catch (ArithmeticException e) {
-      throw recipe.refusal(Problem.COUNT, "the type's size or bounds overflow 64 bits");
+      throw call.refusal(Problem.COUNT, "the type's size or bounds overflow 64 bits");
     }
   }
 
@@ -104,7 +105,7 @@ public final class TypeMap {
     return lists;
   }
 
-  /** Widens the {@code int[]} arguments of MPI's Java APIs for the factories here. */
+  /** Copies {@code int} values into a {@code long[]}, which the factories of this class take. */
   public static long[] longs(int... values) {
     long[] wide = new long[values.length];
     for (int i = 0; i < values.length; i++) {
@@ -113,60 +114,95 @@ public final class TypeMap {
     return wide;
   }
 
-  /** One value of a primitive; always the same instance. */
+  /** The type of one value of a primitive. Each primitive has a single instance. */
   public static TypeMap of(Primitive primitive) {
     return PREDEFINED[primitive.id];
   }
 
-  /** The type whose {@link #predefinedId} this is. */
+  /**
+   * The type whose {@link #predefinedId} is {@code id}.
+   *
+   * @throws DatatypeException if no primitive has that id
+   */
   public static TypeMap predefined(int id) {
     return id >= 0 && id < PREDEFINED.length ? PREDEFINED[id] : of(Primitive.withId(id));
   }
 
-  /** Copies of {@code old}, each an extent after the last. */
+  /** {@code count} items of {@code old}, each one extent after the one before. */
   public static TypeMap contiguous(long count, TypeMap old) {
     return make(Combiner.CONTIGUOUS, scalars(count), NO_LISTS, old);
   }
 
-  /** Equally spaced blocks; the stride is in extents of {@code old}. */
+  /**
+   * Equally spaced blocks of equal length.
+   *
+   * @param count the number of blocks
+   * @param blockLength the number of items of {@code old} in each block
+   * @param stride the distance between the starts of two blocks, in extents of {@code old}
+   */
   public static TypeMap vector(long count, long blockLength, long stride, TypeMap old) {
     return make(Combiner.VECTOR, scalars(count, blockLength, stride), NO_LISTS, old);
   }
 
-  /** Equally spaced blocks; the stride is in bytes. */
+  /** As {@link #vector}, but the distance between the starts of two blocks is in bytes. */
   public static TypeMap hvector(long count, long blockLength, long strideBytes, TypeMap old) {
     return make(Combiner.HVECTOR, scalars(count, blockLength, strideBytes), NO_LISTS, old);
   }
 
-  /** Blocks at displacements in extents of {@code old}. */
+  /**
+   * Blocks of any lengths at any displacements.
+   *
+   * @param blockLengths the number of items of {@code old} in each block
+   * @param displacements where each block starts, in extents of {@code old}
+   */
   public static TypeMap indexed(long[] blockLengths, long[] displacements, TypeMap old) {
     return make(Combiner.INDEXED, NO_SCALARS, lists(blockLengths, displacements), old);
   }
 
-  /** Blocks at displacements in bytes. */
+  /** As {@link #indexed}, but the displacements are in bytes. */
   public static TypeMap hindexed(long[] blockLengths, long[] displacementBytes, TypeMap old) {
     return make(Combiner.HINDEXED, NO_SCALARS, lists(blockLengths, displacementBytes), old);
   }
 
-  /** Blocks of one length, at displacements in extents of {@code old}. */
+  /** As {@link #indexed}, but every block has {@code blockLength} items of {@code old}. */
   public static TypeMap indexedBlock(long blockLength, long[] displacements, TypeMap old) {
     return make(Combiner.INDEXED_BLOCK, scalars(blockLength), lists(displacements), old);
   }
 
-  /** Blocks of different types, at displacements in bytes. Objects mix with no other primitive. */
+  /**
+   * Blocks that each have their own type. Objects cannot be mixed with other primitives.
+   *
+   * @param blockLengths the number of items in each block
+   * @param displacementBytes where each block starts, in bytes
+   * @param types the type of the items in each block
+   */
   public static TypeMap struct(long[] blockLengths, long[] displacementBytes, TypeMap[] types) {
     return make(Combiner.STRUCT, NO_SCALARS, lists(blockLengths, displacementBytes), types.clone());
   }
 
-  /** A box within an array, which may be empty. Its extent is that of the whole array. */
+  /**
+   * A box within an array of items of {@code old}. The box may be empty. The extent of the new type
+   * is that of the whole array.
+   *
+   * @param sizes the length of the array in each dimension, in items
+   * @param subsizes the length of the box in each dimension, in items
+   * @param starts the index at which the box starts in each dimension, counted from 0
+   */
   public static TypeMap subarray(
       long[] sizes, long[] subsizes, long[] starts, Order order, TypeMap old) {
     return make(Combiner.SUBARRAY, scalars(code(order)), lists(sizes, subsizes, starts), old);
   }
 
   /**
-   * The share of one rank in an array that is dealt out over a row-major grid of ranks. Its extent
-   * is that of the whole array.
+   * One rank's share of an array of items of {@code old} that is distributed over a grid of ranks.
+   * The extent of the new type is that of the whole array.
+   *
+   * @param ranks the number of ranks in the grid
+   * @param rank the rank whose share is wanted; ranks number the grid in row-major order
+   * @param sizes the length of the array in each dimension, in items
+   * @param distributions how each dimension is distributed
+   * @param grid the number of ranks along each dimension
+   * @param order how the array lies in memory
    */
   public static TypeMap darray(
       int ranks,
@@ -186,12 +222,15 @@ public final class TypeMap {
     return order == Order.COLUMN_MAJOR ? 1 : 0;
   }
 
-  /** The same entries with new bounds, in bytes, which stick in every type made from this one. */
+  /**
+   * The entries of {@code old} with a new lower bound and extent, both in bytes. The new bounds are
+   * markers, which stay in every type that is made from this one.
+   */
   public static TypeMap resized(TypeMap old, long lowerBound, long extent) {
     return make(Combiner.RESIZED, scalars(lowerBound, extent), NO_LISTS, old);
   }
 
-  /** A type with the same entries and bounds. */
+  /** A type with the same entries and bounds as {@code old}. */
   public static TypeMap dup(TypeMap old) {
     return make(Combiner.DUP, NO_SCALARS, NO_LISTS, old);
   }
@@ -201,54 +240,64 @@ public final class TypeMap {
     return size;
   }
 
-  /** The lowest lower-bound marker, or without one the lowest displacement. */
+  /** The lowest lower-bound marker, or without a marker the lowest displacement, in bytes. */
   public long lowerBound() {
-    return geometry.lowerBound;
+    return bounds.lowerBound;
   }
 
-  /** The highest upper-bound marker, or without one the end of the data, padded for alignment. */
+  /**
+   * The highest upper-bound marker, in bytes. Without a marker it is the end of the data, raised
+   * until the extent is a multiple of the size of the widest primitive.
+   */
   public long upperBound() {
-    return geometry.upperBound;
+    return bounds.upperBound;
   }
 
-  /** The distance from one item to the next; it can be zero or negative. */
+  /** The distance in bytes from one item to the next, which can be zero or negative. */
   public long extent() {
     return extent;
   }
 
-  /** The displacement of the lowest byte of data. */
+  /** The displacement in bytes of the lowest byte of data, whatever the markers say. */
   public long trueLowerBound() {
     return trueLowerBound;
   }
 
-  /** The distance from the lowest byte of data to just past the highest. */
+  /** The distance in bytes from the lowest byte of data to just past the highest. */
   public long trueExtent() {
     return trueExtent;
   }
 
-  /** Whether its entries are objects, which are encoded rather than packed. */
+  /** Whether the entries are objects, which are serialised and not packed. */
   public boolean holdsObjects() {
     return uniform == Primitive.OBJECT;
   }
 
-  /** For the result of {@link #of}, a number from 0 to 15 that never changes; otherwise -1. */
+  /**
+   * For a result of {@link #of}, a number from 0 to 15 that is the same in every release. For any
+   * other type it is -1.
+   */
   public int predefinedId() {
     return predefinedId;
   }
 
-  /** The primitive that all entries are, or null if they differ or it is made of none. */
+  /** The primitive of all entries, or null if the entries differ or there are none. */
   public @Nullable Primitive uniformPrimitive() {
     return uniform;
   }
 
-  /** How many primitives that many packed bytes hold, or -1 if they end inside one. */
+  /**
+   * The number of primitives in the first {@code packedBytes} bytes of packed items, or -1 if those
+   * bytes end inside a primitive.
+   */
   public long elementsIn(long packedBytes) {
     return signature.elementsIn(packedBytes);
   }
 
   /**
-   * Why a message cannot be received with a type, or null if it can. Only as much as both sides
-   * hold is compared, since a short message is legal and a long one is a truncation.
+   * Says why a message cannot be received with a type, or returns null if it can. Both counts are
+   * in items. Only as many primitives as both sides hold are compared, since a short message is
+   * legal and a long message is a truncation.
    */
   public static @Nullable String mismatch(
       TypeMap sent, long sentCount, TypeMap receiving, long receiveCount) {
@@ -256,8 +305,9 @@ public final class TypeMap {
   }
 
   /**
-   * One item's layout with a letter for each byte, such as {@code B...FFFFB...FFFFIIII}. One that
-   * is longer than {@code maxChars} is cut short and ends in {@code >}.
+   * Draws one item with a letter for each byte of data and a dot for each byte of gap, such as
+   * {@code B...FFFFB...FFFFIIII}. A drawing of more than {@code maxChars} characters is truncated
+   * and ends in {@code >}.
    */
   public String picture(int maxChars) {
     return LayoutDiagram.of(this, maxChars);
@@ -271,12 +321,16 @@ public final class TypeMap {
     return TypeListing.values(this, packed, limit);
   }
 
-  /** The descriptor: a versioned encoding that every later release reads. */
+  /** Encodes this type as its descriptor, which every later release can read. */
   public byte[] toBytes() {
     return descriptor().clone();
   }
 
-  /** The type that a descriptor stands for. A damaged one gets a {@link DatatypeException}. */
+  /**
+   * Decodes what {@link #toBytes} returned.
+   *
+   * @throws DatatypeException if the descriptor is damaged
+   */
   public static TypeMap fromBytes(byte[] descriptor) {
     return DescriptorReader.read(descriptor);
   }
@@ -290,6 +344,7 @@ public final class TypeMap {
     return bytes;
   }
 
+  /** Whether both types were made by the same factory calls with the same arguments. */
   @Override
   public boolean equals(@Nullable Object other) {
     return this == other
@@ -298,12 +353,13 @@ public final class TypeMap {
             && Arrays.equals(descriptor(), that.descriptor()));
   }
 
+  /** A hash of the factory calls that made this type. */
   @Override
   public int hashCode() {
     return hash;
   }
 
-  /** The constructor tree, with long lists abridged. */
+  /** The factory calls that made this type, with long lists abridged. */
   @Override
   public String toString() {
     return TypeListing.tree(this);

@@ -31,28 +31,28 @@ final class TypeSignature {
     this.elementsBefore = elementsBefore;
   }
 
-  static TypeSignature of(ConstructorCall recipe, long size) {
-    if (recipe.combiner == Combiner.PRIMITIVE) {
-      return new TypeSignature(Primitive.withId(recipe.scalars[0]), NO_PARTS, ORIGIN, ORIGIN);
+  static TypeSignature of(ConstructorCall call, long size) {
+    if (call.combiner == Combiner.PRIMITIVE) {
+      return new TypeSignature(Primitive.withId(call.scalars[0]), NO_PARTS, ORIGIN, ORIGIN);
     }
-    if (recipe.combiner == Combiner.STRUCT && size > 0) {
-      return ofStruct(recipe);
+    if (call.combiner == Combiner.STRUCT && size > 0) {
+      return ofStruct(call);
     }
-    return recipe.children.length == 1
-        ? recipe.children[0].signature
+    return call.children.length == 1
+        ? call.children[0].signature
         : new TypeSignature(null, NO_PARTS, ORIGIN, ORIGIN);
   }
 
-  private static TypeSignature ofStruct(ConstructorCall recipe) {
-    var parts = new TypeSignature[recipe.children.length];
+  private static TypeSignature ofStruct(ConstructorCall call) {
+    var parts = new TypeSignature[call.children.length];
     long[] bytes = new long[parts.length + 1];
     long[] elements = new long[parts.length + 1];
     int count = 0;
     boolean alike = true;
     boolean objects = false;
     for (int i = 0; i < parts.length; i++) {
-      TypeMap field = recipe.children[i];
-      long length = field.size() * recipe.lists[0][i];
+      TypeMap field = call.children[i];
+      long length = field.size() * call.lists[0][i];
       if (length > 0) {
         parts[count] = field.signature;
         bytes[count + 1] = bytes[count] + length;
@@ -66,7 +66,7 @@ final class TypeSignature {
       return parts[0];
     }
     if (objects) {
-      throw recipe.refusal(Problem.TYPE, "objects cannot be mixed with other primitives");
+      throw call.refusal(Problem.TYPE, "objects cannot be mixed with other primitives");
     }
     return new TypeSignature(
         null,

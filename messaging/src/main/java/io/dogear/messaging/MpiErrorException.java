@@ -41,7 +41,6 @@ public final class MpiErrorException extends RuntimeException {
     return failure;
   }
 
-  /** The standard's class for this error. */
   public ErrorClass errorClass() {
     return errorClass;
   }

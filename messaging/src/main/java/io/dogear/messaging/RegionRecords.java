@@ -30,11 +30,8 @@ public final class RegionRecords {
     } catch (DatatypeException e) {
       throw new MpiErrorException(
           ErrorClass.BUFFER,
-          "a request has lost its "
-              + role
-              + ": "
-              + e.getMessage()
-              + "; wait for the request first");
+          "a request has lost its %s: %s; wait for the request first"
+              .formatted(role, e.getMessage()));
     }
     out.writeInt(region.isTarget() ? TARGET : SOURCE);
     out.writeReference(region.buffer(), role);

@@ -1,4 +1,4 @@
-/** The errors that MPI defines. */
+/** What all of messaging shares: MPI's errors, message contexts, and the record of a buffer. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.messaging;

@@ -43,7 +43,6 @@ public final class JdkInternals {
     }
   }
 
-  /** Whether a class's initialiser has run. */
   public static boolean isInitialised(Class<?> type) {
     return !UNSAFE.shouldBeInitialized(type);
   }

@@ -4,13 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives back the values of one record, in the order in which a {@link RecordWriter} took them. */
 public interface RecordReader {
-  /** Reads a number. */
   long readLong();
 
-  /** Reads bytes. */
   byte[] readBytes();
 
-  /** Reads a reference that may be null. */
   @Nullable Object readReference();
 
   /** Reads a number of values to come, and refuses one that the record is too short to hold. */
@@ -19,7 +16,6 @@ public interface RecordReader {
   /** The exception to throw for a record that makes no sense. */
   RuntimeException malformed(String what);
 
-  /** Reads a number. */
   default int readInt() {
     long value = readLong();
     if (value != (int) value) {
@@ -28,12 +24,10 @@ public interface RecordReader {
     return (int) value;
   }
 
-  /** Reads a flag. */
   default boolean readBoolean() {
     return readLong() != 0;
   }
 
-  /** Reads numbers. */
   default int[] readInts() {
     int[] values = new int[readCount()];
     for (int i = 0; i < values.length; i++) {
@@ -42,7 +36,6 @@ public interface RecordReader {
     return values;
   }
 
-  /** Reads text. */
   default String readString() {
     int[] chars = readInts();
     StringBuilder text = new StringBuilder(chars.length);

@@ -4,7 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the values of one record, in order. */
 public interface RecordWriter {
-  /** Writes a number. */
   void writeLong(long value);
 
   /** Writes a copy of these bytes. */
@@ -18,12 +17,10 @@ public interface RecordWriter {
    */
   void writeReference(@Nullable Object value, String role);
 
-  /** Writes a number. */
   default void writeInt(int value) {
     writeLong(value);
   }
 
-  /** Writes a flag. */
   default void writeBoolean(boolean value) {
     writeLong(value ? 1 : 0);
   }

@@ -15,15 +15,16 @@ import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory behind a region, for every kind of buffer, and how to move a plan's bytes in it. It is
- * opened, has its bytes selected once they are known to lie inside, and is closed before reuse.
+ * The memory behind a {@link BufferRegion}, for every kind of buffer. A region calls {@link #open},
+ * checks its bounds, calls {@link #select}, moves bytes, and calls {@link #close} before it binds
+ * another buffer.
  */
 @SuppressWarnings("ReferenceEquality") // It stores a reference only if it is another object.
 final class BufferMemory {
   private static final int STAGE_BYTES = 16 * 1024;
   private static final String CLOSED = "belongs to an arena that is closed";
 
-  private final Packer mover = new Packer();
+  private final Packer packer = new Packer();
   private PackPlan plan = PackPlan.run(0);
   private @Nullable NestedArray rows;
   private byte @Nullable [] stage;
@@ -40,7 +41,7 @@ final class BufferMemory {
   private boolean nested;
   private boolean objects;
 
-  /** Whether it receives booleans, which must only ever hold 0 or 1. */
+  /** Whether the buffer receives booleans, which must only ever hold 0 or 1. */
   private boolean booleans;
 
   /** Finds a buffer's memory, and returns its size in bytes. */
@@ -143,7 +144,7 @@ final class BufferMemory {
     booleans = false;
   }
 
-  /** Whether it is one piece of memory that may be used without this class. */
+  /** Whether the buffer is one piece of memory that may be used without this class. */
   boolean isPlain() {
     return !nested && !objects && !booleans && lifetime == null;
   }
@@ -193,15 +194,15 @@ final class BufferMemory {
       throw BufferKinds.refusal(buffer, CLOSED);
     }
     try {
-      mover.begin(packing, packed, at);
+      packer.begin(packing, packed, at);
       if (nested) {
-        rows().walk(mover, plan, address, offset, bytes);
+        rows().walk(packer, plan, address, offset, bytes);
       } else {
-        mover.over(base);
-        plan.walk(mover, address, offset, bytes);
+        packer.over(base);
+        plan.walk(packer, address, offset, bytes);
       }
     } finally {
-      mover.end();
+      packer.end();
       if (held != null) {
         ArenaLifetimes.release(held);
       }

@@ -37,19 +37,16 @@ public final class BufferRegion {
   private long address;
 
   /** Made when a binding first leaves the common case, and kept. */
-  private @Nullable BufferMemory storage;
+  private @Nullable BufferMemory memory;
 
-  private boolean usesStorage;
-
-  /** An empty region. */
-  public BufferRegion() {}
+  private boolean usesMemory;
 
   /**
    * Binds items that will only be read. An empty region needs no buffer.
    *
    * @param originBytes where in the buffer the first item's displacement 0 lies
-   * @throws DatatypeException if they do not lie in the buffer, or it cannot hold their type; the
-   *     region is then empty
+   * @throws DatatypeException if the items do not lie in the buffer, or the buffer cannot hold
+   *     their type; the region is then empty
    */
   public void bindSource(@Nullable Object buffer, long originBytes, long count, TypeMap type) {
     bind(buffer, originBytes, count, type, false);
@@ -86,7 +83,8 @@ public final class BufferRegion {
 
   private void describe(
       @Nullable Object buffer, long origin, long count, TypeMap type, boolean write) {
-    // Storing a reference costs a collector's barrier, and a loop binds the same ones again.
+    // Storing a reference costs a garbage collector's write barrier, and a loop binds the same ones
+    // again.
     if (this.buffer != buffer) {
       this.buffer = buffer;
     }
@@ -97,17 +95,17 @@ public final class BufferRegion {
     this.count = count;
     target = write;
     contiguous = true;
-    if (usesStorage) {
-      usesStorage = false;
-      storage().close();
+    if (usesMemory) {
+      usesMemory = false;
+      memory().close();
     }
   }
 
-  private BufferMemory storage() {
-    if (storage == null) {
-      storage = new BufferMemory();
+  private BufferMemory memory() {
+    if (memory == null) {
+      memory = new BufferMemory();
     }
-    return storage;
+    return memory;
   }
 
   private void locate() {
@@ -124,9 +122,9 @@ public final class BufferRegion {
     if (buffer == null) {
       throw BufferKinds.refusal(null, "cannot hold " + count + " of " + type);
     }
-    usesStorage = true;
-    BufferMemory storage = storage();
-    long capacity = storage.open(buffer, type, target);
+    usesMemory = true;
+    BufferMemory memory = memory();
+    long capacity = memory.open(buffer, type, target);
     long last = Math.multiplyExact(count - 1, type.extent());
     long first = Math.addExact(originBytes, type.trueLowerBound());
     long low = Math.addExact(first, Math.min(last, 0));
@@ -137,9 +135,9 @@ public final class BufferRegion {
       throw outside(low, high, capacity);
     }
     TypePlans plans = TypePlans.of(type);
-    storage.select(plans.plan(count), originBytes + plans.start(), packedBytes);
-    place(storage.base(), storage.address());
-    contiguous = storage.isPlain() && (plans.dense() || (count == 1 && plans.one().isRun()));
+    memory.select(plans.plan(count), originBytes + plans.start(), packedBytes);
+    place(memory.base(), memory.address());
+    contiguous = memory.isPlain() && (plans.dense() || (count == 1 && plans.one().isRun()));
   }
 
   private DatatypeException outside(long low, long high, long capacity) {
@@ -175,17 +173,15 @@ public final class BufferRegion {
     return originBytes;
   }
 
-  /** The number of items. */
   public long count() {
     return count;
   }
 
-  /** The type of each item. */
   public TypeMap type() {
     return type;
   }
 
-  /** Whether it may be written. */
+  /** Whether the region may be written. */
   public boolean isTarget() {
     return target;
   }
@@ -224,7 +220,7 @@ public final class BufferRegion {
     if (contiguous) {
       ByteCopy.bytes(this.base, this.address + packedOffset, base, address, bytes);
     } else if (bytes > 0) {
-      storage().pack(packedOffset, base, address, bytes);
+      memory().pack(packedOffset, base, address, bytes);
     }
     Reference.reachabilityFence(buffer);
   }
@@ -236,7 +232,7 @@ public final class BufferRegion {
     if (contiguous) {
       ByteCopy.bytes(base, address, this.base, this.address + packedOffset, bytes);
     } else if (bytes > 0) {
-      storage().unpack(packedOffset, base, address, bytes);
+      memory().unpack(packedOffset, base, address, bytes);
     }
     Reference.reachabilityFence(buffer);
   }
@@ -264,7 +260,7 @@ public final class BufferRegion {
   /**
    * Moves all of one region into the start of another, as a message would.
    *
-   * @throws DatatypeException if it does not fit; nothing is written then
+   * @throws DatatypeException if the source does not fit; nothing is written then
    */
   public static void copy(BufferRegion from, BufferRegion to) {
     long bytes = from.packedBytes;
@@ -280,7 +276,7 @@ public final class BufferRegion {
     } else if (from.type.holdsObjects()) {
       to.decodeObjects(from.encodeObjects());
     } else {
-      byte[] stage = from.storage().stage(bytes);
+      byte[] stage = from.memory().stage(bytes);
       for (long done = 0; done < bytes; done += stage.length) {
         long some = Math.min(stage.length, bytes - done);
         from.pack(done, stage, Memory.BYTES, some);
@@ -301,7 +297,7 @@ public final class BufferRegion {
    * the thread's context class loader.
    *
    * @return the number of objects
-   * @throws DatatypeException if they are too many or do not fit; nothing is written then
+   * @throws DatatypeException if the objects are too many or do not fit; nothing is written then
    */
   public long decodeObjects(byte[] encoded) {
     requireTarget(packedBytes);

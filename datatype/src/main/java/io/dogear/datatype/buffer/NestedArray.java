@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A nested array, addressed in row-major order as if it were flat.
  *
- * <p>Its first row at each level gives its shape. A program can replace rows at any time, so every
- * row is checked against that shape again whenever it is fetched.
+ * <p>The first row at each level gives the array's shape. A program can replace rows at any time,
+ * so every row is checked against that shape again whenever it is fetched.
  */
 final class NestedArray extends PlanVisitor {
   private static final Object[] NOTHING = {};
@@ -26,7 +26,7 @@ final class NestedArray extends PlanVisitor {
   private Object[] root = NOTHING;
   private int levels;
 
-  /** At each level, the length of its arrays and the rows under each of their elements. */
+  /** For each level, the length of its arrays and the number of rows under each element. */
   private int[] lengths = new int[2];
 
   private long[] rowsUnder = new long[2];
@@ -36,7 +36,7 @@ final class NestedArray extends PlanVisitor {
   private long rowCount;
 
   /** Null while a walk only checks its rows. */
-  private @Nullable Packer mover;
+  private @Nullable Packer packer;
 
   private @Nullable Object row;
   private long rowIndex;
@@ -101,8 +101,8 @@ final class NestedArray extends PlanVisitor {
     }
   }
 
-  void walk(@Nullable Packer mover, PackPlan plan, long at, long from, long bytes) {
-    this.mover = mover;
+  void walk(@Nullable Packer packer, PackPlan plan, long at, long from, long bytes) {
+    this.packer = packer;
     fetch(0);
     plan.walk(this, at, from, bytes);
   }
@@ -112,8 +112,8 @@ final class NestedArray extends PlanVisitor {
     while (bytes > 0) {
       long offset = seek(at);
       long some = Math.min(bytes, rowBytes - offset);
-      if (mover != null) {
-        mover.run(row, Memory.BYTES + offset, some);
+      if (packer != null) {
+        packer.run(row, Memory.BYTES + offset, some);
       }
       at += some;
       bytes -= some;
@@ -126,15 +126,15 @@ final class NestedArray extends PlanVisitor {
       super.strided(body, at, stride, count);
     } else if (stride % rowBytes == 0 && seek(at) + body.size() <= rowBytes) {
       downColumn(at - rowStart, body.size(), stride / rowBytes, count);
-    } else if (mover != null && stride > 0 && stride <= rowBytes / 4) {
-      alongRows(mover, body, at, stride, count);
+    } else if (packer != null && stride > 0 && stride <= rowBytes / 4) {
+      alongRows(packer, body, at, stride, count);
     } else {
       super.strided(body, at, stride, count);
     }
   }
 
   private void downColumn(long offset, long bytes, long step, long count) {
-    Packer flat = mover;
+    Packer flat = packer;
     for (long i = 0, index = rowIndex; i < count; i++, index += step) {
       Object next = rowAt(index);
       if (flat != null) {

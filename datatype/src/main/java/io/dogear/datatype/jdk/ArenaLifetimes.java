@@ -10,11 +10,12 @@ import jdk.internal.foreign.MemorySessionImpl.ResourceList.ResourceCleanup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an arena's memory from being freed in the middle of a move.
+ * Keeps an arena's memory from being freed while a message's bytes are being moved.
  *
- * <p>A shared arena is acquired for the move. A confined one cannot be, when another thread moves
- * it on its owner's behalf. So its first close action takes a lock that such a move holds: either
- * the move sees that the arena is closed, or the memory is freed after the move.
+ * <p>A shared arena is acquired for the move. A confined arena cannot be acquired by another
+ * thread, such as the helper that moves frames for its owner. So the arena gets a first close
+ * action that takes a lock, and such a move holds that lock. Either the move sees that the arena is
+ * closed, or the memory is freed after the move.
  */
 @SuppressWarnings("LockNotBeforeTry") // Whoever holds a lifetime releases it in a finally block.
 public final class ArenaLifetimes {

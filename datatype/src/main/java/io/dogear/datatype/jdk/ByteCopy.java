@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 public final class ByteCopy {
   static final Unsafe UNSAFE = Unsafe.getUnsafe();
 
-  /** A copy holds off the collector and every other safepoint, so a long one goes in pieces. */
+  /**
+   * A copy delays garbage collection and every other JVM safepoint, so a long copy goes in pieces.
+   */
   private static final long PIECE_BYTES = 1 << 22;
 
   /** Up to here, a loop is over before a call to the JVM's copy has begun. */

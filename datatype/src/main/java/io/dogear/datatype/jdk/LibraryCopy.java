@@ -37,12 +37,15 @@ public final class LibraryCopy {
     linked = move(null, 0, 0, 0);
   }
 
-  /** Whether {@link ByteCopy} uses it by now. */
+  /** Whether the call is linked, so that {@link ByteCopy} uses it. */
   public static boolean isLinked() {
     return linked;
   }
 
-  /** Copies from an array or native memory, unchecked, or returns false if it can't yet or ever. */
+  /**
+   * Copies from an array or native memory, unchecked. Returns false, having copied nothing, if the
+   * call is not yet linked or the source is a {@code boolean[]}.
+   */
   static boolean copy(@Nullable Object from, long source, long target, long bytes) {
     return linked && move(from, source, target, bytes);
   }

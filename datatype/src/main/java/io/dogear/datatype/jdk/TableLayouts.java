@@ -54,7 +54,7 @@ public final class TableLayouts {
 
   final Kryo graph;
   private final List<Restored> restored = new ArrayList<>();
-  private List<Key> keysInHand = new ArrayList<>();
+  private List<Key> currentKeys = new ArrayList<>();
   private boolean keysMayHashByIdentity;
 
   public TableLayouts(Kryo graph) {
@@ -79,7 +79,7 @@ public final class TableLayouts {
     }
     if (level == IdentityHashMap.class) {
       out.writeBoolean(true);
-      writeOpen(out, object);
+      writeIdentityMap(out, object);
       return true;
     }
     Object table =
@@ -102,12 +102,12 @@ public final class TableLayouts {
     if (!isStored(level, object) || !in.readBoolean()) {
       return false;
     }
-    List<Key> outer = keysInHand;
-    keysInHand = new ArrayList<>();
+    List<Key> outer = currentKeys;
+    currentKeys = new ArrayList<>();
     boolean byIdentity = level == IdentityHashMap.class;
-    Runnable rehash = byIdentity ? readOpen(in, object) : readChained(level, in, object);
-    restored.add(new Restored(object, byIdentity, rehash, keysInHand));
-    keysInHand = outer;
+    Runnable rehash = byIdentity ? readIdentityMap(in, object) : readChained(level, in, object);
+    restored.add(new Restored(object, byIdentity, rehash, currentKeys));
+    currentKeys = outer;
     return true;
   }
 
@@ -133,7 +133,7 @@ public final class TableLayouts {
   }
 
   /** An {@code IdentityHashMap} has each key in an even slot, and its value in the next. */
-  private void writeOpen(Output out, Object map) {
+  private void writeIdentityMap(Output out, Object map) {
     @Nullable Object[] slots = (Object[]) requireNonNull(Jdk.IDENTITY.get(map, "table"));
     int size = Jdk.IDENTITY.getInt(map, "size");
     out.writeInt(slots.length);
@@ -155,7 +155,7 @@ public final class TableLayouts {
     }
   }
 
-  private Runnable readOpen(Input in, Object map) {
+  private Runnable readIdentityMap(Input in, Object map) {
     @Nullable Object[] slots = new Object[in.readInt()];
     int size = in.readInt();
     Jdk.IDENTITY.set(map, "table", slots);
@@ -167,7 +167,7 @@ public final class TableLayouts {
       slots[slot + 1] = graph.readClassAndObject(in);
       if (isNull) {
         // The JDK's stand-in for null has another hash in each JVM, so the entry must move.
-        keysInHand.add(new Key(null, 1));
+        currentKeys.add(new Key(null, 1));
       }
     }
     Jdk.IDENTITY.setInt(map, "size", size);
@@ -193,7 +193,7 @@ public final class TableLayouts {
   @Nullable Object readKey(Input in) {
     int hash = in.readInt();
     Object key = graph.readClassAndObject(in);
-    keysInHand.add(new Key(key, hash));
+    currentKeys.add(new Key(key, hash));
     return key;
   }
 

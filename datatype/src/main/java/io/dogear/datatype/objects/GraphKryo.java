@@ -88,7 +88,9 @@ class GraphKryo extends Kryo {
     return false;
   }
 
-  /** Is shown what an object's {@code writeReplace} has given, before that is written. */
+  /**
+   * Is told what an object's {@code writeReplace} has returned, before the replacement is written.
+   */
   void replaced(Object original, Object replacement) {}
 
   /** Has an observer told of each object and its number, as it is first written or is made. */

@@ -21,7 +21,7 @@ final class HookOutput extends ObjectOutputStream {
 
   private final GraphKryo graph;
 
-  /** Primitives not yet written as a block. It is empty whenever another object begins. */
+  /** Primitives not yet written as a block. There are none whenever another object begins. */
   private final ByteArrayOutputStream block = new Block();
 
   private final DataOutputStream data = new DataOutputStream(block);

@@ -14,7 +14,10 @@ public final class ObjectCodec {
   private static final byte VERSION = 1;
   private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
-  /** Taken while in use, since a class's own methods may encode too. A failure discards it. */
+  /**
+   * The Kryo to reuse. It is taken out while in use, since a class's own methods may encode too,
+   * and is not put back after a failure.
+   */
   private static final AtomicReference<@Nullable GraphKryo> IDLE = new AtomicReference<>();
 
   private ObjectCodec() {}

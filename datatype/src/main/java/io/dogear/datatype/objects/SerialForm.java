@@ -85,7 +85,7 @@ final class SerialForm {
   }
 
   /** A field of the program's that is left out only because its class is not serializable. */
-  @Nullable Field forgotten() {
+  @Nullable Field unsentField() {
     if (external || Arrays.stream(levels).anyMatch(ClassLevel::hasHooks)) {
       return null;
     }

@@ -81,11 +81,11 @@ final class StoredGraph extends GraphKryo {
   @Override
   ClassLevel[] levelsToWrite(SerialForm form, Output out) {
     if (described.putIfAbsent(form, form.levels) == null) {
-      Field forgotten = form.forgotten();
-      if (forgotten != null) {
+      Field unsentField = form.unsentField();
+      if (unsentField != null) {
         throw new KryoException(
             "%s.%s would be lost, as a subclass is Serializable and its class is not; make both so, or neither, or the field transient"
-                .formatted(forgotten.getDeclaringClass().getName(), forgotten.getName()));
+                .formatted(unsentField.getDeclaringClass().getName(), unsentField.getName()));
       }
       out.writeString(form.outline());
       for (ClassLevel level : form.levels) {

@@ -7,7 +7,7 @@ final class ContiguousPlan extends PackPlan {
   }
 
   @Override
-  public void walk(PlanVisitor walker, long at, long from, long bytes) {
-    walker.run(at + from, bytes);
+  public void walk(PlanVisitor visitor, long at, long from, long bytes) {
+    visitor.run(at + from, bytes);
   }
 }

@@ -16,7 +16,7 @@ final class IndexedPlan extends LoopPlan {
   }
 
   @Override
-  void walkWhole(PlanVisitor walker, long at, long first, long count) {
-    walker.indexed(body, at, offsets, (int) first, (int) (first + count));
+  void walkWhole(PlanVisitor visitor, long at, long first, long count) {
+    visitor.indexed(body, at, offsets, (int) first, (int) (first + count));
   }
 }

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A small loop body as a list of machine words, and its kernels once it is hot.
  *
- * <p>All plans with the same words share one item, whatever their strides and counts, so a program
- * that makes a new type for every message still gets a kernel. Threads race on the counter and the
- * kernels, which at worst generates one twice.
+ * <p>All plans with the same words share one {@code LoopBody}, whatever their strides and counts,
+ * so a program that makes a new type for every message still gets a kernel. Threads race on the
+ * counter and the kernels, which at worst generates one twice.
  */
 final class LoopBody {
   /** A longer body is mostly long runs or inner loops, which are fast as they are. */
@@ -52,9 +52,9 @@ final class LoopBody {
     if (SHARED.size() >= MAX_SHARED) {
       SHARED.clear();
     }
-    var item = new LoopBody(cutter.words);
-    LoopBody earlier = SHARED.putIfAbsent(cutter.words, item);
-    return earlier == null ? item : earlier;
+    var made = new LoopBody(cutter.words);
+    LoopBody earlier = SHARED.putIfAbsent(cutter.words, made);
+    return earlier == null ? made : earlier;
   }
 
   /** The kernel with which to move this many copies, or null if there is none yet. */

@@ -11,25 +11,25 @@ abstract sealed class LoopPlan extends PackPlan permits StridedPlan, IndexedPlan
 
   abstract long offsetOf(long index);
 
-  abstract void walkWhole(PlanVisitor walker, long at, long first, long count);
+  abstract void walkWhole(PlanVisitor visitor, long at, long first, long count);
 
   @Override
-  public final void walk(PlanVisitor walker, long at, long from, long bytes) {
+  public final void walk(PlanVisitor visitor, long at, long from, long bytes) {
     long each = body.size;
     long index = from == 0 ? 0 : from / each;
     long skipped = from - index * each;
     if (skipped > 0) {
       long head = Math.min(bytes, each - skipped);
-      body.walk(walker, at + offsetOf(index++), skipped, head);
+      body.walk(visitor, at + offsetOf(index++), skipped, head);
       bytes -= head;
     }
     long whole = bytes / each;
     if (whole > 0) {
-      walkWhole(walker, at, index, whole);
+      walkWhole(visitor, at, index, whole);
     }
     long tail = bytes - whole * each;
     if (tail > 0) {
-      body.walk(walker, at + offsetOf(index + whole), 0, tail);
+      body.walk(visitor, at + offsetOf(index + whole), 0, tail);
     }
   }
 }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class PackPlan permits ContiguousPlan, LoopPlan, SequencePlan {
   final long size;
 
-  /** Found on first use. A race finds an equal one. */
-  private @Nullable LoopBody item;
+  /** Found on first use. Threads that race here find equal values. */
+  private @Nullable LoopBody loopBody;
 
   PackPlan(long size) {
     this.size = size;
@@ -23,12 +23,11 @@ public abstract sealed class PackPlan permits ContiguousPlan, LoopPlan, Sequence
     return new ContiguousPlan(bytes);
   }
 
-  /** The number of packed bytes. */
   public final long size() {
     return size;
   }
 
-  /** Whether its bytes are adjacent and in order. */
+  /** Whether the plan's bytes are adjacent and in order. */
   public final boolean isRun() {
     return this instanceof ContiguousPlan;
   }
@@ -58,19 +57,19 @@ public abstract sealed class PackPlan permits ContiguousPlan, LoopPlan, Sequence
   }
 
   /**
-   * Shows a walker some of the packed bytes, in order.
+   * Shows a visitor some of the packed bytes, in order.
    *
    * @param at where the plan's first byte lies
    * @param from the first packed byte to visit
    * @param bytes how many to visit; at least one
    */
-  public abstract void walk(PlanVisitor walker, long at, long from, long bytes);
+  public abstract void walk(PlanVisitor visitor, long at, long from, long bytes);
 
-  final LoopBody item() {
-    LoopBody found = item;
+  final LoopBody loopBody() {
+    LoopBody found = loopBody;
     if (found == null) {
       found = LoopBody.of(this);
-      item = found;
+      loopBody = found;
     }
     return found;
   }

@@ -5,8 +5,8 @@ import io.dogear.datatype.jdk.PackKernel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packs or unpacks what it is shown of one piece of memory. It checks nothing: its user has checked
- * both sides.
+ * Packs or unpacks the bytes that a plan visits in one piece of memory. The caller has checked the
+ * bounds of both sides.
  */
 public final class Packer extends PlanVisitor {
   // The first-level data cache of common processors.
@@ -18,9 +18,6 @@ public final class Packer extends PlanVisitor {
   private @Nullable Object buffer;
   private @Nullable Object packed;
   private long position;
-
-  /** A mover that must be told to begin before it is used. */
-  public Packer() {}
 
   /** Sets the direction, and where the packed bytes start. */
   public void begin(boolean packing, @Nullable Object packed, long address) {
@@ -57,7 +54,7 @@ public final class Packer extends PlanVisitor {
 
   @Override
   public void strided(PackPlan body, long at, long stride, long count) {
-    PackKernel kernel = body.item().kernel(packing, count);
+    PackKernel kernel = body.loopBody().kernel(packing, count);
     if (kernel == null) {
       if (!(body instanceof StridedPlan column && transposed(column, at, stride, count))) {
         super.strided(body, at, stride, count);
@@ -87,7 +84,7 @@ public final class Packer extends PlanVisitor {
       return false;
     }
     long rows = column.size / cell.size;
-    PackKernel kernel = cell.item().kernel(packing, rows);
+    PackKernel kernel = cell.loopBody().kernel(packing, rows);
     if (kernel == null) {
       return false;
     }
@@ -109,7 +106,7 @@ public final class Packer extends PlanVisitor {
 
   @Override
   public void indexed(PackPlan body, long at, int[] offsets, int first, int end) {
-    PackKernel kernel = body.item().kernel(packing, end - first);
+    PackKernel kernel = body.loopBody().kernel(packing, end - first);
     if (kernel == null) {
       super.indexed(body, at, offsets, first, end);
       return;

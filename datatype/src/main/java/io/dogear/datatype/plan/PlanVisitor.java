@@ -1,10 +1,9 @@
 package io.dogear.datatype.plan;
 
-/** Is shown the bytes of a plan in packed order. It may take whole loops at once, for speed. */
+/**
+ * Visits the bytes of a plan in packed order. A subclass may take whole loops at once, for speed.
+ */
 public abstract class PlanVisitor {
-  /** For subclasses. */
-  protected PlanVisitor() {}
-
   /** The next packed bytes lie side by side, from {@code at}. */
   public abstract void run(long at, long bytes);
 

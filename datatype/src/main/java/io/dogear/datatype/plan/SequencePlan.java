@@ -21,15 +21,15 @@ final class SequencePlan extends PackPlan {
   }
 
   @Override
-  public void walk(PlanVisitor walker, long at, long from, long bytes) {
+  public void walk(PlanVisitor visitor, long at, long from, long bytes) {
     int found = from == 0 ? 0 : Arrays.binarySearch(before, from);
     long end = from + bytes;
     for (int i = found >= 0 ? found : -found - 2; from < end; i++) {
       long next = Math.min(end, before[i + 1]);
       if (parts[i] instanceof ContiguousPlan) {
-        walker.run(at + offsets[i] + from - before[i], next - from);
+        visitor.run(at + offsets[i] + from - before[i], next - from);
       } else {
-        parts[i].walk(walker, at + offsets[i], from - before[i], next - from);
+        parts[i].walk(visitor, at + offsets[i], from - before[i], next - from);
       }
       from = next;
     }

@@ -20,7 +20,7 @@ final class StridedPlan extends LoopPlan {
   }
 
   @Override
-  void walkWhole(PlanVisitor walker, long at, long first, long count) {
-    walker.strided(body, at + offsetOf(first), stride, count);
+  void walkWhole(PlanVisitor visitor, long at, long first, long count) {
+    visitor.strided(body, at + offsetOf(first), stride, count);
   }
 }

@@ -19,15 +19,25 @@ import java.util.Objects;
  * @param order how the matrix lies in memory
  */
 public record MatrixSplit(Split rows, Split columns, Order order) {
-  /** One rank's part of the matrix: its first row and column, and its size. */
+  /**
+   * One rank's part of the matrix.
+   *
+   * @param row the index of the block's first row in the matrix
+   * @param column the index of the block's first column in the matrix
+   * @param rows the number of rows in the block
+   * @param columns the number of columns in the block
+   */
   public record Block(long row, long column, long rows, long columns) {
-    /** The number of its elements. */
+    /** The number of elements in the block. */
     public long elements() {
       return Math.multiplyExact(rows, columns);
     }
   }
 
-  /** Blocks that are as equal as they can be. */
+  /**
+   * Cuts a matrix of {@code rows} by {@code columns} elements over a grid of {@code gridRows} by
+   * {@code gridColumns} ranks, into blocks that are as equal as they can be.
+   */
   public static MatrixSplit even(
       long rows, long columns, int gridRows, int gridColumns, Order order) {
     return new MatrixSplit(Split.even(rows, gridRows), Split.even(columns, gridColumns), order);
@@ -46,12 +56,15 @@ public record MatrixSplit(Split rows, Split columns, Order order) {
         rows.start(down), columns.start(across), rows.count(down), columns.count(across));
   }
 
-  /** The rank that has an element. */
+  /** The rank whose block holds the element with these indices, counted from 0. */
   public int owner(long row, long column) {
     return rows.owner(row) * columns.parts() + columns.owner(column);
   }
 
-  /** A rank's block within the whole matrix, for a send, a receive or Alltoallw. */
+  /**
+   * The type of a rank's block within a whole matrix of {@code element}, for a send, a receive or
+   * Alltoallw.
+   */
   public TypeMap blockType(int rank, TypeMap element) {
     Block block = block(rank);
     return TypeMap.subarray(

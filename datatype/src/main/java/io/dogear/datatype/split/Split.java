@@ -7,7 +7,10 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Items in a row, cut into one consecutive share for each part. A share may be empty. */
+/**
+ * A row of items, cut into one consecutive share for each part. A part is usually a rank, and is
+ * numbered from 0. A share may be empty.
+ */
 public final class Split {
   /** Where each share starts, and last the number of items. */
   private final long[] starts;
@@ -16,7 +19,10 @@ public final class Split {
     this.starts = starts;
   }
 
-  /** Shares that differ by at most one item; the first parts get the larger ones. */
+  /**
+   * Cuts {@code items} items into shares that differ by at most one item. The first parts get the
+   * larger shares.
+   */
   public static Split even(long items, int parts) {
     if (items < 0 || parts < 1) {
       throw new DatatypeException(
@@ -27,7 +33,7 @@ public final class Split {
     return new Split(starts);
   }
 
-  /** Shares of the given sizes. */
+  /** Shares with the given numbers of items. */
   public static Split of(long... counts) {
     long[] starts = new long[counts.length + 1];
     boolean valid = counts.length > 0;
@@ -63,7 +69,7 @@ public final class Split {
     return starts[part + 1] - start;
   }
 
-  /** The part that has an item. */
+  /** The part whose share holds the item with this index. */
   public int owner(long item) {
     Objects.checkIndex(item, items());
     int low = 0;
@@ -78,7 +84,10 @@ public final class Split {
     return low;
   }
 
-  /** The same shares in smaller items, such as rows counted in elements. */
+  /**
+   * The same shares, with each item counted as {@code perItem} smaller ones. For example, this
+   * turns rows into elements.
+   */
   public Split times(long perItem) {
     if (perItem < 0 || (perItem > 0 && items() > Long.MAX_VALUE / perItem)) {
       throw new DatatypeException(
@@ -87,12 +96,20 @@ public final class Split {
     return new Split(Arrays.stream(starts).map(start -> start * perItem).toArray());
   }
 
-  /** Every share's size, for Scatterv and Gatherv. */
+  /**
+   * Every share's number of items, for Scatterv and Gatherv.
+   *
+   * @throws DatatypeException if a number does not fit an {@code int}
+   */
   public int[] counts() {
     return IntStream.range(0, parts()).map(part -> narrow(count(part))).toArray();
   }
 
-  /** Every share's start, for Scatterv and Gatherv. */
+  /**
+   * The index of every share's first item, for Scatterv and Gatherv.
+   *
+   * @throws DatatypeException if an index does not fit an {@code int}
+   */
   public int[] displacements() {
     return IntStream.range(0, parts()).map(part -> narrow(start(part))).toArray();
   }
@@ -105,16 +122,19 @@ public final class Split {
     return (int) value;
   }
 
+  /** Whether both splits have the same shares. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Split that && Arrays.equals(starts, that.starts);
   }
 
+  /** A hash of the shares. */
   @Override
   public int hashCode() {
     return Arrays.hashCode(starts);
   }
 
+  /** Lists each share's number of items. */
   @Override
   public String toString() {
     return "Split" + IntStream.range(0, parts()).mapToObj(this::count).toList();

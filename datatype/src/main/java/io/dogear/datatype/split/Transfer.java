@@ -21,7 +21,7 @@ public final class Transfer {
     return type;
   }
 
-  /** For each rank, how many of {@link #type} are its own; 0 if it has no part in this call. */
+  /** For each rank, its number of items of {@link #type}, or 0 if it gets none in this call. */
   public int[] counts() {
     return counts.clone();
   }
@@ -31,7 +31,10 @@ public final class Transfer {
     return displacements.clone();
   }
 
-  /** The count that a rank passes for its own side: all the elements of its block, or none. */
+  /**
+   * The count that a rank passes for its own buffer, in elements. It is the size of the rank's
+   * whole block, or 0 if the block travels in another call.
+   */
   public int localCount(int rank) {
     return Split.narrow(counts[rank] * elementsPerItem);
   }

@@ -1,4 +1,4 @@
-/** Splits items and matrices over ranks, for Scatterv, Gatherv and their kin. */
+/** Divides items and matrices among ranks, and gives the arguments of Scatterv and Gatherv. */
 @NullMarked
 package io.dogear.datatype.split;
 

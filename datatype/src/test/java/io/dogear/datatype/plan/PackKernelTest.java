@@ -38,7 +38,7 @@ class PackKernelTest {
       PackPlan body = body(random);
       PackPlan plan = loop(body, random);
       for (boolean packing : new boolean[] {true, false}) {
-        assertThat(body.item().kernel(packing, LoopBody.HOT_WORDS)).isNotNull();
+        assertThat(body.loopBody().kernel(packing, LoopBody.HOT_WORDS)).isNotNull();
         compare(plan, packing, random);
       }
     }
@@ -52,7 +52,7 @@ class PackKernelTest {
         PackPlan cell = PackPlan.run(cellBytes);
         PackPlan columns = cell.repeated(19_000 / rowBytes, rowBytes).repeated(6, cellBytes);
         for (boolean packing : new boolean[] {true, false}) {
-          assertThat(cell.item().kernel(packing, LoopBody.HOT_WORDS)).isNotNull();
+          assertThat(cell.loopBody().kernel(packing, LoopBody.HOT_WORDS)).isNotNull();
           compare(columns, packing, random);
         }
       }

@@ -6,14 +6,16 @@ import io.dogear.messaging.engine.Engine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What remains of a call once its operations have started. It is all that is saved of the call, so
- * everything that follows the wait belongs in {@link #finish}.
+ * What remains of a call once its operations have started. This object is all that is saved of the
+ * call, so everything that follows the wait belongs in {@link #finish}.
  */
 public interface Call extends Stateful {
   /** The call's name, for an operator. */
   String name();
 
-  /** Whether the wait is over. It is polled, and may be asked again after it has said yes. */
+  /**
+   * Whether the wait is over. This is polled, and may be called again after it has returned true.
+   */
   boolean isDone(Engine engine);
 
   /** Whether to wait. A call that does not gets one pass of the engine, and is then finished. */
@@ -21,7 +23,7 @@ public interface Call extends Stateful {
     return true;
   }
 
-  /** What could still end the wait. It is asked only of a call that has been idle for a while. */
+  /** What could still end the wait. This is asked only of a call that has been idle for a while. */
   default CompletionOutlook outlook(Engine engine) {
     return CompletionOutlook.OPEN;
   }

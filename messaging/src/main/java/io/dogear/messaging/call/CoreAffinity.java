@@ -14,20 +14,20 @@ final class CoreAffinity {
 
   private final Transport transport;
   private boolean linking;
-  private boolean own;
+  private boolean alone;
   private volatile boolean linked;
 
   CoreAffinity(Transport transport) {
     this.transport = transport;
   }
 
-  /** Whether no other rank was on this one's core at the last look. */
-  boolean isOwn() {
-    return own;
+  /** Whether no other rank was on this rank's core at the last check. */
+  boolean hasCoreToItself() {
+    return alone;
   }
 
   /** At the start of a long wait: leaves a core that another rank is on. */
-  void keepApart() {
+  void leaveSharedCore() {
     if (linked) {
       int core = SchedulerCalls.current();
       if (transport.isCoreTaken(core)) {
@@ -35,7 +35,7 @@ final class CoreAffinity {
         core = SchedulerCalls.current();
       }
       transport.announceCore(core);
-      own = !transport.isCoreTaken(core);
+      alone = !transport.isCoreTaken(core);
     } else {
       prepare();
     }
@@ -51,7 +51,7 @@ final class CoreAffinity {
 
   /** Sleeps, and wakes on no other rank's core. */
   void park(long nanos) {
-    if (own) {
+    if (alone) {
       SchedulerCalls.avoid(transport, nanos);
     } else {
       LockSupport.parkNanos(nanos);

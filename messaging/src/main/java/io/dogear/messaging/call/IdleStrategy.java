@@ -7,8 +7,8 @@ import io.dogear.messaging.transport.Transport;
  * time that it has already waited.
  *
  * <p>A yield can give the core away for a whole time slice, to a compiler for instance. For a while
- * after that this thread sleeps instead, since a sleeper gets its core back. It first spins for
- * longer than the shortest sleep lasts, or two ranks would keep finding each other asleep.
+ * after that this thread sleeps instead, since a sleeper gets its core back. The thread first spins
+ * for longer than the shortest sleep lasts, or two ranks would keep finding each other asleep.
  */
 @SuppressWarnings("ThreadPriorityCheck") // Yielding is only for speed.
 final class IdleStrategy {
@@ -19,20 +19,20 @@ final class IdleStrategy {
   private static final long MAX_PARK_NANOS = 4_000_000;
 
   private final boolean oversubscribed;
-  private final CoreAffinity seat;
+  private final CoreAffinity affinity;
 
   private long idleSinceNanos;
   private long crowdedUntilNanos = System.nanoTime();
 
   IdleStrategy(Transport transport) {
     this.oversubscribed = transport.localRanks() > Runtime.getRuntime().availableProcessors();
-    this.seat = new CoreAffinity(transport);
+    this.affinity = new CoreAffinity(transport);
   }
 
   /** Gets ready for long waits while the program sets itself up. */
   void prepare() {
     if (!oversubscribed) {
-      seat.prepare();
+      affinity.prepare();
     }
   }
 
@@ -55,11 +55,11 @@ final class IdleStrategy {
     if (first) {
       idleSinceNanos = now;
       if (!oversubscribed && limitNanos == Long.MAX_VALUE) {
-        seat.keepApart();
+        affinity.leaveSharedCore();
       }
     }
     long waited = now - idleSinceNanos;
-    boolean crowded = now - crowdedUntilNanos < 0 && seat.isOwn();
+    boolean crowded = now - crowdedUntilNanos < 0 && affinity.hasCoreToItself();
     if (crowded && waited < CROWDED_SPIN_NANOS) {
       Thread.onSpinWait();
     } else if (!crowded && waited < YIELD_NANOS) {
@@ -75,7 +75,7 @@ final class IdleStrategy {
   private void sleep(long nanos) {
     // A thread whose interrupt is pending would not park. An MPI call is not interruptible.
     boolean interrupted = Thread.interrupted();
-    seat.park(nanos);
+    affinity.park(nanos);
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

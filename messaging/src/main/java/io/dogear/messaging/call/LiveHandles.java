@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the program holds and the engine does not know of. */
+/** The communicators and requests that the program holds, of which the engine does not know. */
 public final class LiveHandles {
   private final Set<Communicator> communicators = new LinkedHashSet<>();
   private int uncollected;

@@ -12,8 +12,8 @@ import java.lang.invoke.MethodHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The C library's calls for where a thread runs. It is bound only inside {@link #avoid}: a thread
- * that stayed bound would pass that on to every thread that the program starts.
+ * The C library's calls for where a thread runs. A thread is bound to cores only inside {@link
+ * #avoid}: a thread that stayed bound would pass that on to every thread that the program starts.
  */
 final class SchedulerCalls {
   private static final int MASK_BYTES = 1024;
@@ -34,8 +34,8 @@ final class SchedulerCalls {
   }
 
   /**
-   * Leaves the other ranks' cores, if any other is allowed, and sleeps this long before it may
-   * return.
+   * Moves this thread off the other ranks' cores, if it may run elsewhere, and sleeps there for
+   * this long. Afterwards the thread may run on any of its cores again.
    */
   static void avoid(Transport others, long sleepNanos) {
     if (Thread.currentThread().isVirtual()) {

@@ -9,8 +9,8 @@ import io.dogear.messaging.engine.Engine;
  *
  * <p>Two kinds of wait are left alone while another thread of the program can run: a receive that a
  * message from this rank could match, and any wait of a daemon thread, which the program may leave
- * behind on purpose. Threads are looked at several times, since one that has just been woken still
- * seems to wait.
+ * behind on purpose. Threads are looked at several times, since a thread that has just been woken
+ * still seems to wait.
  */
 final class StalledCallCheck {
   private static final long LOOK_NANOS = 100_000_000;

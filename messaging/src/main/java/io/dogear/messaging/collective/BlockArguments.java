@@ -1,5 +1,7 @@
 package io.dogear.messaging.collective;
 
+import static io.dogear.messaging.collective.schedule.BufferSlice.NOTHING;
+
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
@@ -9,18 +11,19 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The send or the receive arguments of a collective, as a mutable flyweight. They hold for the next
- * start only, which is also the only time that their arrays are read.
+ * The send or the receive arguments of a collective, as a mutable flyweight. They are valid for the
+ * next start only, and only that start reads their arrays.
  */
 @SuppressWarnings("ReferenceEquality")
 public final class BlockArguments {
-  // Storing a reference costs a collector's barrier, so the form says which fields count.
+  // Clearing a reference costs a garbage collector's write barrier, so the form says which fields
+  // are valid.
   private static final int UNSET = 0;
   private static final int IN_PLACE = 1;
   private static final int EQUAL = 2;
   private static final int VARYING = 3;
 
-  private final BufferRole area;
+  private final BufferRole role;
   private @Nullable Object buffer;
   private long originBytes;
   private int form;
@@ -28,12 +31,12 @@ public final class BlockArguments {
   private int @Nullable [] counts;
   private int @Nullable [] displacements;
   private long unitBytes;
-  private TypeMap type = BufferSlice.NOTHING.type();
+  private TypeMap type = NOTHING.type();
   private TypeMap @Nullable [] types;
   private @Nullable RuntimeException fault;
 
-  BlockArguments(BufferRole area) {
-    this.area = area;
+  BlockArguments(BufferRole role) {
+    this.role = role;
   }
 
   /** Blocks of {@code count} items, back to back. */
@@ -69,7 +72,7 @@ public final class BlockArguments {
       int[] counts,
       int[] byteDisplacements,
       TypeMap[] types) {
-    set(buffer, originBytes, counts, byteDisplacements, 1, BufferSlice.NOTHING.type());
+    set(buffer, originBytes, counts, byteDisplacements, 1, NOTHING.type());
     this.types = types;
   }
 
@@ -120,7 +123,7 @@ public final class BlockArguments {
 
   /** A copy of all that a schedule depends on, which is all but the buffer and the origin. */
   BlockArguments shape() {
-    BlockArguments shape = new BlockArguments(area);
+    BlockArguments shape = new BlockArguments(role);
     shape.form = form;
     shape.fault = fault;
     shape.count = count;
@@ -156,11 +159,11 @@ public final class BlockArguments {
 
   /** So many items from the origin on. */
   BufferSlice items(long items) {
-    return new BufferSlice(area, 0, items, type());
+    return new BufferSlice(role, 0, items, type());
   }
 
   /** The first {@code n} blocks. */
-  BufferSlice[] places(int n) {
+  BufferSlice[] slices(int n) {
     if ((counts != null && counts.length < n)
         || (displacements != null && displacements.length < n)
         || (types != null && types.length < n)) {
@@ -168,7 +171,7 @@ public final class BlockArguments {
           ErrorClass.ARG,
           "the " + side() + " counts, displacements and types need " + n + " entries each");
     }
-    BufferSlice[] places = new BufferSlice[n];
+    BufferSlice[] slices = new BufferSlice[n];
     long nextBytes = 0;
     for (int i = 0; i < n; i++) {
       TypeMap itemType = types == null ? type() : types[i];
@@ -178,10 +181,10 @@ public final class BlockArguments {
             ErrorClass.COUNT, "a " + side() + " count is negative: " + items);
       }
       long offset = displacements == null ? nextBytes : times(displacements[i], unitBytes);
-      places[i] = new BufferSlice(area, offset, items, itemType);
+      slices[i] = new BufferSlice(role, offset, items, itemType);
       nextBytes = offset + times(items, itemType.extent());
     }
-    return places;
+    return slices;
   }
 
   private long times(long number, long bytes) {
@@ -193,6 +196,6 @@ public final class BlockArguments {
   }
 
   private String side() {
-    return area == BufferRole.SEND ? "send" : "receive";
+    return role == BufferRole.SEND ? "send" : "receive";
   }
 }

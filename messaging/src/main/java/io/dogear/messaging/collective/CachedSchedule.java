@@ -17,8 +17,8 @@ import io.dogear.messaging.reduce.ReduceOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The schedule for one shape of call, ready to run again. It holds nothing of the program's: no
- * buffer, and no user operator.
+ * The schedule for one shape of call, ready to run again. The schedule holds nothing of the
+ * program's: no buffer, and no user operator.
  */
 final class CachedSchedule {
   final ScheduleStep[] steps;
@@ -32,7 +32,7 @@ final class CachedSchedule {
   final TypeMap type;
 
   /** Null unless a predefined operator is applied. */
-  final @Nullable ReduceBuffers lanes;
+  final @Nullable ReduceBuffers reduceBuffers;
 
   private final Communicator comm;
   private final CollectiveKind kind;
@@ -94,7 +94,7 @@ final class CachedSchedule {
     scratchBytes = schedule.scratchBytes();
     slots = schedule.slots();
     signature = CallSignature.of(kind.code, schedule.agreed());
-    lanes =
+    reduceBuffers =
         kernel == null ? null : new ReduceBuffers(kernel, read.length == 0 ? 0 : read[0].bytes());
   }
 

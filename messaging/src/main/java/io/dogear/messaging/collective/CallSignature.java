@@ -42,12 +42,7 @@ final class CallSignature {
                 : "it with another root, size, type or operator";
     return new MpiErrorException(
         ErrorClass.NOT_SAME,
-        "this rank called "
-            + name(ours)
-            + ", but world rank "
-            + worldRank
-            + " called "
-            + difference
-            + "; all ranks must make the same collective calls in the same order");
+        "this rank called %s, but world rank %d called %s; all ranks must make the same collective calls in the same order"
+            .formatted(name(ours), worldRank, difference));
   }
 }

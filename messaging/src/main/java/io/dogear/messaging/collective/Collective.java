@@ -12,6 +12,7 @@ import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.schedule.BufferSlice;
 import io.dogear.messaging.collective.schedule.ScheduleStep;
+import io.dogear.messaging.collective.schedule.ScheduleStep.Action;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.ContextHash;
 import io.dogear.messaging.engine.CompositeOperation;
@@ -35,8 +36,9 @@ import org.jspecify.annotations.Nullable;
  * Runs one collective at a time, and keeps its schedules and scratch memory for the next.
  *
  * <p>Messages carry the sender's world rank, the collective's number as their tag, and a {@link
- * CallSignature}. A rank that finds a fault raises an alarm on all others, so that none waits for
- * it. Its record holds the steps that remain, so finishing it needs no algorithm.
+ * CallSignature}. A rank that finds a fault tells all others by a {@link FailureBroadcast}, so that
+ * none waits for ever. A checkpoint holds the steps that remain, so a restarted rank finishes the
+ * collective without planning it again.
  */
 public final class Collective extends CompositeOperation {
 
@@ -48,13 +50,13 @@ public final class Collective extends CompositeOperation {
   private final BufferRegion left = new BufferRegion();
   private final BufferRegion right = new BufferRegion();
   private final BufferRegion target = new BufferRegion();
-  private final ScheduleCache recipes;
+  private final ScheduleCache schedules;
   private final OptionalLong construction;
 
   /** Null while no collective is under way. */
   private @Nullable Communicator comm;
 
-  /** Where the steps, the type and the lanes came from, unless they were loaded. */
+  /** Where the steps, the type and the reduce buffers came from, unless they were loaded. */
   private @Nullable CachedSchedule current;
 
   private ScheduleStep[] steps = NO_STEPS;
@@ -63,7 +65,7 @@ public final class Collective extends CompositeOperation {
   private int signature;
   private TypeMap type = BufferSlice.NOTHING.type();
   private @Nullable ReduceOperator op;
-  private @Nullable ReduceBuffers lanes;
+  private @Nullable ReduceBuffers reduceBuffers;
 
   /** What the collective will fail with, once the engine has let go of its buffers. */
   private @Nullable MpiErrorException fault;
@@ -75,29 +77,32 @@ public final class Collective extends CompositeOperation {
   /** An operator or an object's own serialisation may call MPI, and so come back here. */
   private boolean advancing;
 
-  /** One that chooses algorithms by size. */
+  /** A runner that chooses algorithms by size. */
   public Collective() {
     this(Tuning.BY_SIZE);
   }
 
-  /** One that chooses algorithms in this way, as its peers must too. */
+  /** A runner that chooses algorithms in this way. The peers must use the same tuning. */
   public Collective(Tuning tuning) {
     this(new ScheduleCache(tuning), OptionalLong.empty());
   }
 
-  private Collective(ScheduleCache recipes, OptionalLong construction) {
-    this.recipes = recipes;
+  private Collective(ScheduleCache schedules, OptionalLong construction) {
+    this.schedules = schedules;
     this.construction = construction;
   }
 
-  /** One that matches none of the program's collectives, and whose ranks agree on this hash. */
+  /**
+   * A runner whose messages match none of the program's collectives. All ranks must pass the same
+   * hash.
+   */
   public static Collective forConstruction(long agreed) {
     return new Collective(new ScheduleCache(Tuning.BY_SIZE), OptionalLong.of(agreed));
   }
 
-  /** Another one, which shares this one's schedules and may run at the same time. */
+  /** Another runner, which shares this one's schedules and may run at the same time. */
   public Collective sibling() {
-    return new Collective(recipes, construction);
+    return new Collective(schedules, construction);
   }
 
   /** The send arguments of the next start. */
@@ -115,7 +120,7 @@ public final class Collective extends CompositeOperation {
     endsJob = true;
   }
 
-  /** Lets it look this often for a message before it posts a receive, if its caller would wait. */
+  /** Sets how often to poll for a message before posting a receive. Only a blocking call spins. */
   public void spin(int spins) {
     this.spins = spins;
   }
@@ -140,24 +145,24 @@ public final class Collective extends CompositeOperation {
         throw new MpiErrorException(
             ErrorClass.OP, "the operator is null, was freed, or does not suit the datatype");
       }
-      CachedSchedule recipe = recipes.get(comm, kind, root, op, buffers);
-      buffers.prepare(recipe);
-      if (recipe != current) {
+      CachedSchedule schedule = schedules.get(comm, kind, root, op, buffers);
+      buffers.prepare(schedule);
+      if (schedule != current) {
         if (current == null) {
-          // The recipe may be a sibling's, made for other buffers.
-          buffers.check(recipe);
+          // The schedule may be a sibling's, made for other buffers.
+          buffers.check(schedule);
         }
-        current = recipe;
-        steps = recipe.steps;
-        type = recipe.type;
-        lanes = recipe.lanes;
+        current = schedule;
+        steps = schedule.steps;
+        type = schedule.type;
+        reduceBuffers = schedule.reduceBuffers;
       }
       signature =
           construction.isEmpty()
-              ? recipe.signature
+              ? schedule.signature
               : CallSignature.of(
                   CallSignature.CONSTRUCTION,
-                  ContextHash.mix(construction.getAsLong(), recipe.signature));
+                  ContextHash.mix(construction.getAsLong(), schedule.signature));
     } catch (RuntimeException e) {
       FailureBroadcast.raise(engine, comm, tag, FailureBroadcast.describe(e));
       release();
@@ -199,19 +204,19 @@ public final class Collective extends CompositeOperation {
     int first = next;
     for (; next < steps.length; next++) {
       ScheduleStep step = steps[next];
-      ScheduleStep.Action action = step.action();
-      if (action == ScheduleStep.Action.WAIT) {
+      Action action = step.action();
+      if (action == Action.WAIT) {
         if (!round.tryEnd(signature)) {
           if (++stalls % STALLS_PER_INSPECTION == 0) {
             inspect(engine, active);
           }
           return next > first;
         }
-      } else if (action == ScheduleStep.Action.SEND) {
+      } else if (action == Action.SEND) {
         if (!sendNow(engine, active, step)) {
           startSend(engine, active, step);
         }
-      } else if (action == ScheduleStep.Action.COPY || action == ScheduleStep.Action.REDUCE) {
+      } else if (action == Action.COPY || action == Action.REDUCE) {
         compute(step);
       } else if (!isLastOfRound() || !receiveNow(engine, active, step)) {
         startReceive(engine, active, step);
@@ -224,7 +229,7 @@ public final class Collective extends CompositeOperation {
 
   /** Whether the step is one for which a short wait holds up no other. */
   private boolean isLastOfRound() {
-    return steps[next + 1].action() == ScheduleStep.Action.WAIT;
+    return steps[next + 1].action() == Action.WAIT;
   }
 
   private boolean sendNow(Engine engine, Communicator active, ScheduleStep step) {
@@ -247,24 +252,24 @@ public final class Collective extends CompositeOperation {
     BufferSlice to = step.target();
     Shortcut shortcut = engine.shortcut();
     shortcut.expect(active.collectiveContext(), step.peer(), tag, signature, to.bytes());
-    if (step.action() == ScheduleStep.Action.RECEIVE) {
+    if (step.action() == Action.RECEIVE) {
       return shortcut.receive(buffers.buffer(to), buffers.origin(to), to.count(), to.type(), spins);
     }
-    boolean ownFirst = step.action() == ScheduleStep.Action.RECEIVE_RIGHT;
+    boolean ownFirst = step.action() == Action.RECEIVE_RIGHT;
     BufferSlice own = ownFirst ? step.left() : step.right();
     long operand = buffers.plainAddress(own);
     long result = buffers.plainAddress(to);
-    ReduceBuffers via = requireNonNull(lanes);
+    ReduceBuffers combiner = requireNonNull(reduceBuffers);
     if (operand == ContiguousAccess.ELSEWHERE
         || result == ContiguousAccess.ELSEWHERE
-        || !via.holds(to.bytes())) {
+        || !combiner.holds(to.bytes())) {
       return false;
     }
     int bytes = (int) to.bytes();
-    if (!shortcut.receive(via.inbox(), via.start(), bytes, spins)) {
+    if (!shortcut.receive(combiner.inbox(), combiner.start(), bytes, spins)) {
       return false;
     }
-    via.combineInbox(
+    combiner.combineInbox(
         ContiguousAccess.base(buffers.buffer(own)),
         operand,
         ownFirst,
@@ -283,23 +288,23 @@ public final class Collective extends CompositeOperation {
   }
 
   private void startReceive(Engine engine, Communicator active, ScheduleStep step) {
-    RoundReceive arrival = round.nextArrival();
-    buffers.bindTarget(arrival.receive().region(), step.target());
-    arrival.receive().from(active.collectiveContext(), step.peer(), tag);
-    boolean ownFirst = step.action() == ScheduleStep.Action.RECEIVE_RIGHT;
-    buffers.bindSource(arrival.own(), ownFirst ? step.left() : step.right());
-    arrival.combine(step.action() == ScheduleStep.Action.RECEIVE ? null : lanes, ownFirst);
-    round.start(engine, arrival);
+    RoundReceive roundReceive = round.nextReceive();
+    buffers.bindTarget(roundReceive.receive().region(), step.target());
+    roundReceive.receive().from(active.collectiveContext(), step.peer(), tag);
+    boolean ownFirst = step.action() == Action.RECEIVE_RIGHT;
+    buffers.bindSource(roundReceive.own(), ownFirst ? step.left() : step.right());
+    roundReceive.combine(step.action() == Action.RECEIVE ? null : reduceBuffers, ownFirst);
+    round.start(engine, roundReceive);
   }
 
   private void compute(ScheduleStep step) {
     buffers.bindSource(left, step.left());
     buffers.bindSource(right, step.right());
     buffers.bindTarget(target, step.target());
-    if (step.action() == ScheduleStep.Action.COPY) {
+    if (step.action() == Action.COPY) {
       BufferRegion.copy(left, target);
-    } else if (lanes != null) {
-      lanes.combine(left, right, target);
+    } else if (reduceBuffers != null) {
+      reduceBuffers.combine(left, right, target);
     } else if (op instanceof UserOperator user && target.packedBytes() > 0) {
       Reducer.apply(user, type, buffers.model(), left, right, target);
     }
@@ -359,7 +364,8 @@ public final class Collective extends CompositeOperation {
     out.writeInt(tag);
     out.writeInt(signature);
     out.writeReference(type, "datatype");
-    out.writeInt(lanes != null && op instanceof BuiltinOperator builtin ? builtin.code() : 0);
+    out.writeInt(
+        reduceBuffers != null && op instanceof BuiltinOperator builtin ? builtin.code() : 0);
     out.writeReference(op instanceof UserOperator ? op : null, "operator");
     out.writeInt(fault == null ? 0 : fault.errorClass().code());
     out.writeString(fault == null ? "" : Objects.toString(fault.getMessage()));
@@ -387,7 +393,7 @@ public final class Collective extends CompositeOperation {
       BuiltinOperator builtin =
           BuiltinOperator.of(code).orElseThrow(() -> in.malformed("no operator " + code));
       op = builtin;
-      lanes = new ReduceBuffers(ReduceKernel.of(builtin, type), Long.MAX_VALUE);
+      reduceBuffers = new ReduceBuffers(ReduceKernel.of(builtin, type), Long.MAX_VALUE);
     }
     int errorCode = in.readInt();
     String message = in.readString();
@@ -400,6 +406,6 @@ public final class Collective extends CompositeOperation {
 
   @Override
   public void recordLoaded() {
-    round.restore(lanes);
+    round.restore(reduceBuffers);
   }
 }

@@ -1,5 +1,6 @@
 package io.dogear.messaging.collective;
 
+import static io.dogear.messaging.collective.schedule.BufferSlice.NOTHING;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
@@ -34,24 +35,24 @@ final class CollectiveBuffers {
     return requireNonNull(send.buffer() != null ? send.buffer() : receive.buffer());
   }
 
-  /** Checks every place in the program's buffers that a recipe uses. */
-  void check(CachedSchedule recipe) {
+  /** Checks every slice in the program's buffers that a schedule uses. */
+  void check(CachedSchedule schedule) {
     BufferRegion checker = new BufferRegion();
-    for (BufferSlice place : recipe.read) {
-      bindSource(checker, place);
+    for (BufferSlice slice : schedule.read) {
+      bindSource(checker, slice);
     }
-    for (BufferSlice place : recipe.written) {
-      bindTarget(checker, place);
+    for (BufferSlice slice : schedule.written) {
+      bindTarget(checker, slice);
     }
   }
 
   /** Provides the buffers that are not the program's. */
-  void prepare(CachedSchedule recipe) {
-    if (recipe.scratchBytes > 0) {
-      scratch = scratch(recipe.scratchBytes);
+  void prepare(CachedSchedule schedule) {
+    if (schedule.scratchBytes > 0) {
+      scratch = scratch(schedule.scratchBytes);
     }
-    if (recipe.slots > 0) {
-      slots = new Object[Math.toIntExact(recipe.slots)];
+    if (schedule.slots > 0) {
+      slots = new Object[Math.toIntExact(schedule.slots)];
     }
   }
 
@@ -69,43 +70,43 @@ final class CollectiveBuffers {
     return array;
   }
 
-  void bindSource(BufferRegion region, BufferSlice place) {
-    if (needsBinding(region, place)) {
-      region.bindSource(buffer(place), origin(place), place.count(), place.type());
+  void bindSource(BufferRegion region, BufferSlice slice) {
+    if (needsBinding(region, slice)) {
+      region.bindSource(buffer(slice), origin(slice), slice.count(), slice.type());
     }
   }
 
-  void bindTarget(BufferRegion region, BufferSlice place) {
-    if (needsBinding(region, place)) {
-      region.bindTarget(buffer(place), origin(place), place.count(), place.type());
+  void bindTarget(BufferRegion region, BufferSlice slice) {
+    if (needsBinding(region, slice)) {
+      region.bindTarget(buffer(slice), origin(slice), slice.count(), slice.type());
     }
   }
 
-  long plainAddress(BufferSlice place) {
-    return ContiguousAccess.address(buffer(place), origin(place), place.count(), place.type());
+  long plainAddress(BufferSlice slice) {
+    return ContiguousAccess.address(buffer(slice), origin(slice), slice.count(), slice.type());
   }
 
-  @Nullable Object buffer(BufferSlice place) {
-    BufferRole area = place.area();
-    if (area == BufferRole.SEND) {
+  @Nullable Object buffer(BufferSlice slice) {
+    BufferRole role = slice.role();
+    if (role == BufferRole.SEND) {
       return send.buffer();
     }
-    return area == BufferRole.RECEIVE
+    return role == BufferRole.RECEIVE
         ? receive.buffer()
-        : area == BufferRole.SCRATCH ? scratch : slots;
+        : role == BufferRole.SCRATCH ? scratch : slots;
   }
 
-  long origin(BufferSlice place) {
-    BufferRole area = place.area();
-    return place.offsetBytes()
-        + (area == BufferRole.SEND
+  long origin(BufferSlice slice) {
+    BufferRole role = slice.role();
+    return slice.offsetBytes()
+        + (role == BufferRole.SEND
             ? send.originBytes()
-            : area == BufferRole.RECEIVE ? receive.originBytes() : 0);
+            : role == BufferRole.RECEIVE ? receive.originBytes() : 0);
   }
 
   /** Regions are empty between uses, which is already right for a barrier's messages. */
-  private static boolean needsBinding(BufferRegion empty, BufferSlice place) {
-    return place.count() > 0 || !empty.type().equals(place.type());
+  private static boolean needsBinding(BufferRegion empty, BufferSlice slice) {
+    return slice.count() > 0 || !empty.type().equals(slice.type());
   }
 
   static void unbind(BufferRegion region) {
@@ -133,8 +134,8 @@ final class CollectiveBuffers {
   }
 
   void load(RecordReader in) {
-    send.set(in.readReference(), in.readLong(), 0, BufferSlice.NOTHING.type());
-    receive.set(in.readReference(), in.readLong(), 0, BufferSlice.NOTHING.type());
+    send.set(in.readReference(), in.readLong(), 0, NOTHING.type());
+    receive.set(in.readReference(), in.readLong(), 0, NOTHING.type());
     scratch = in.readReference();
     slots = in.readReference();
   }

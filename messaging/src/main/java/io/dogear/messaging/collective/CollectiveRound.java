@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The sends and receives that a collective has under way. They are used again, round by round. */
 final class CollectiveRound {
   private Send[] sends = {};
-  private RoundReceive[] arrivals = {};
+  private RoundReceive[] receives = {};
   private int sending;
   private int receiving;
 
@@ -40,15 +40,15 @@ final class CollectiveRound {
   }
 
   /** The receive to bind next. It joins the round only once it has started. */
-  RoundReceive nextArrival() {
-    if (receiving == arrivals.length) {
-      arrivals = grown(arrivals, RoundReceive::new);
+  RoundReceive nextReceive() {
+    if (receiving == receives.length) {
+      receives = grown(receives, RoundReceive::new);
     }
-    return arrivals[receiving];
+    return receives[receiving];
   }
 
-  void start(Engine engine, RoundReceive arrival) {
-    engine.start(arrival.receive());
+  void start(Engine engine, RoundReceive roundReceive) {
+    engine.start(roundReceive.receive());
     receiving++;
   }
 
@@ -66,8 +66,8 @@ final class CollectiveRound {
    * @throws MpiErrorException if a message is not the one that was due, or could not be sent
    */
   boolean tryEnd(int signature) {
-    while (received < receiving && arrivals[received].receive().isComplete()) {
-      MpiErrorException fault = arrivals[received].fault(signature);
+    while (received < receiving && receives[received].receive().isComplete()) {
+      MpiErrorException fault = receives[received].fault(signature);
       if (fault != null) {
         throw fault;
       }
@@ -84,7 +84,7 @@ final class CollectiveRound {
 
   /** Ends the round if all of it is complete, in whatever way. */
   boolean tryAbandon() {
-    while (received < receiving && arrivals[received].receive().isComplete()) {
+    while (received < receiving && receives[received].receive().isComplete()) {
       received++;
     }
     while (sent < sending && sends[sent].isComplete()) {
@@ -101,7 +101,7 @@ final class CollectiveRound {
       CollectiveBuffers.unbind(sends[i].region());
     }
     for (int i = 0; i < receiving; i++) {
-      arrivals[i].release();
+      receives[i].release();
     }
     sending = 0;
     receiving = 0;
@@ -113,8 +113,9 @@ final class CollectiveRound {
   /** Throws the fault of any complete receive, even one behind a message that will never come. */
   void inspect(int signature) {
     for (int i = received; i < receiving; i++) {
-      RoundReceive arrival = arrivals[i];
-      MpiErrorException fault = arrival.receive().isComplete() ? arrival.fault(signature) : null;
+      RoundReceive roundReceive = receives[i];
+      MpiErrorException fault =
+          roundReceive.receive().isComplete() ? roundReceive.fault(signature) : null;
       if (fault != null) {
         throw fault;
       }
@@ -124,7 +125,7 @@ final class CollectiveRound {
   /** A world rank that is in {@code Finalize} and that the round needs, or -1. */
   int missingRank(FinalizingRanks finalizing) {
     for (int i = received; i < receiving; i++) {
-      Receive receive = arrivals[i].receive();
+      Receive receive = receives[i].receive();
       if (finalizing.of(receive, receive.source()) == CompletionOutlook.NONE) {
         return receive.source();
       }
@@ -141,9 +142,9 @@ final class CollectiveRound {
   void cancel(Engine engine) {
     // Those that failed to start may be bound too.
     sends = Arrays.copyOf(sends, sending);
-    arrivals = Arrays.copyOf(arrivals, receiving);
+    receives = Arrays.copyOf(receives, receiving);
     Arrays.stream(sends).forEach(engine::cancel);
-    Arrays.stream(arrivals)
+    Arrays.stream(receives)
         .map(RoundReceive::receive)
         .filter(r -> !r.isComplete())
         .forEach(engine::cancel);
@@ -151,17 +152,17 @@ final class CollectiveRound {
 
   void save(RecordWriter out) {
     Records.writeAll(out, List.of(sends).subList(0, sending), "send");
-    Records.writeAll(out, List.of(arrivals).subList(0, receiving), "receive");
+    Records.writeAll(out, List.of(receives).subList(0, receiving), "receive");
   }
 
   void load(RecordReader in) {
     sends = Records.readAll(in, Send.class).toArray(Send[]::new);
-    arrivals = Records.readAll(in, RoundReceive.class).toArray(RoundReceive[]::new);
+    receives = Records.readAll(in, RoundReceive.class).toArray(RoundReceive[]::new);
     sending = sends.length;
-    receiving = arrivals.length;
+    receiving = receives.length;
   }
 
-  void restore(@Nullable ReduceBuffers lanes) {
-    Arrays.stream(arrivals).forEach(arrival -> arrival.restore(lanes));
+  void restore(@Nullable ReduceBuffers reduceBuffers) {
+    Arrays.stream(receives).forEach(roundReceive -> roundReceive.restore(reduceBuffers));
   }
 }

@@ -12,9 +12,10 @@ import io.dogear.messaging.engine.UnexpectedMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the other ranks that a collective has failed here. An alarm has the odd tag that follows
- * the collective's, and the error class as the low byte of its signature. If the cause is a rank
- * that is in {@code Finalize}, the other bytes hold that world rank plus 1.
+ * Tells the other ranks that a collective has failed on this rank. A failure notice is an empty
+ * message with the odd tag that follows the collective's tag. The low byte of its call signature is
+ * the error class. If the cause is a rank that is in {@code Finalize}, the other bytes hold that
+ * world rank plus 1.
  */
 final class FailureBroadcast {
   private FailureBroadcast() {}
@@ -59,18 +60,18 @@ final class FailureBroadcast {
   /** The failure that another rank has announced, or null. */
   static @Nullable MpiErrorException heard(
       Engine engine, Communicator comm, int tag, int signature) {
-    UnexpectedMessage alarm = engine.probe(comm.collectiveContext(), Engine.ANY_SOURCE, tag | 1);
-    if (alarm == null) {
+    UnexpectedMessage notice = engine.probe(comm.collectiveContext(), Engine.ANY_SOURCE, tag | 1);
+    if (notice == null) {
       return null;
     }
-    int missing = (alarm.callSignature() >>> Byte.SIZE) - 1;
+    int missing = (notice.callSignature() >>> Byte.SIZE) - 1;
     if (missing >= 0) {
       return missing(signature, missing);
     }
-    ErrorClass errorClass = ErrorClass.of(alarm.callSignature());
+    ErrorClass errorClass = ErrorClass.of(notice.callSignature());
     return new MpiErrorException(
         errorClass,
         "%s cannot finish, because it failed on world rank %d with MPI_ERR_%s"
-            .formatted(CallSignature.name(signature), alarm.source(), errorClass));
+            .formatted(CallSignature.name(signature), notice.source(), errorClass));
   }
 }

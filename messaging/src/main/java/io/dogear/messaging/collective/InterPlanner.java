@@ -1,5 +1,7 @@
 package io.dogear.messaging.collective;
 
+import static io.dogear.messaging.collective.schedule.BufferSlice.NOTHING;
+
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.BinomialBroadcast;
@@ -69,9 +71,9 @@ final class InterPlanner {
       case BARRIER -> {
         DisseminationBarrier.append(local);
         if (local.rank() == 0) {
-          remote.exchange(0, BufferSlice.NOTHING, 0, BufferSlice.NOTHING);
+          remote.exchange(0, NOTHING, 0, NOTHING);
         }
-        BinomialBroadcast.append(local, BufferSlice.NOTHING, 0);
+        BinomialBroadcast.append(local, NOTHING, 0);
       }
       case ALLGATHER, ALLGATHERV ->
           exchange(PlannerArguments.repeated(arguments.input(), remote.size()));
@@ -83,7 +85,7 @@ final class InterPlanner {
         tuning.broadcast(local, output, 0);
       }
       case REDUCE_SCATTER -> {
-        BufferSlice[] blocks = arguments.receive.places(local.size());
+        BufferSlice[] blocks = arguments.receive.slices(local.size());
         BufferSlice input = arguments.vector(blocks);
         BufferSlice result = roomAtFirst(input);
         reduceTo(0, input);
@@ -135,6 +137,6 @@ final class InterPlanner {
   }
 
   private BufferSlice roomAtFirst(BufferSlice like) {
-    return local.rank() == 0 ? local.scratch(like) : BufferSlice.NOTHING;
+    return local.rank() == 0 ? local.scratch(like) : NOTHING;
   }
 }

@@ -95,7 +95,7 @@ final class IntraPlanner {
   }
 
   private void reduceScatter() {
-    BufferSlice[] blocks = agreed(arguments.receive.places(plan.size()));
+    BufferSlice[] blocks = agreed(arguments.receive.slices(plan.size()));
     BufferSlice output = arguments.share(blocks[plan.rank()]);
     tuning.reduceScatter(plan, arguments.vector(blocks), BufferSlice.offsets(blocks), output);
   }
@@ -118,15 +118,15 @@ final class IntraPlanner {
     return significant ? arguments.output() : BufferSlice.NOTHING;
   }
 
-  private BufferSlice agreed(BufferSlice place) {
-    schedule.agree(place.bytes());
-    return place;
+  private BufferSlice agreed(BufferSlice slice) {
+    schedule.agree(slice.bytes());
+    return slice;
   }
 
-  private BufferSlice[] agreed(BufferSlice[] places) {
-    for (BufferSlice place : places) {
-      schedule.agree(place.bytes());
+  private BufferSlice[] agreed(BufferSlice[] slices) {
+    for (BufferSlice slice : slices) {
+      schedule.agree(slice.bytes());
     }
-    return places;
+    return slices;
   }
 }

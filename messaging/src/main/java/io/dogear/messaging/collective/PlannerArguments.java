@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The program's buffers as a planner sees them. It notes each place that is asked for, so only the
+ * The program's buffers as a planner sees them. It notes each slice that is asked for, so only the
  * arguments that matter on this rank are ever checked.
  */
 final class PlannerArguments {
@@ -27,46 +27,46 @@ final class PlannerArguments {
     this.aliased = aliased;
   }
 
-  private BufferSlice reads(BufferSlice place) {
-    read.add(place);
-    return place;
+  private BufferSlice reads(BufferSlice slice) {
+    read.add(slice);
+    return slice;
   }
 
-  private BufferSlice writes(BufferSlice place) {
-    written.add(place);
-    return place;
+  private BufferSlice writes(BufferSlice slice) {
+    written.add(slice);
+    return slice;
   }
 
   /** The data that this rank contributes; in place, that is the start of the receive buffer. */
   BufferSlice input() {
-    return input((send.isInPlace() ? receive : send).places(1)[0]);
+    return input((send.isInPlace() ? receive : send).slices(1)[0]);
   }
 
   /** Notes an input, and copies it aside if the output shares its buffer unannounced. */
-  private BufferSlice input(BufferSlice place) {
-    return aliased ? aside(place) : reads(place);
+  private BufferSlice input(BufferSlice slice) {
+    return aliased ? aside(slice) : reads(slice);
   }
 
   /** The blocks that this rank sends; in place, copies of the ones that it will receive into. */
   BufferSlice[] inputs(int n) {
     return send.isInPlace()
-        ? Arrays.stream(receive.places(n)).map(this::aside).toArray(BufferSlice[]::new)
-        : Arrays.stream(send.places(n)).map(this::input).toArray(BufferSlice[]::new);
+        ? Arrays.stream(receive.slices(n)).map(this::aside).toArray(BufferSlice[]::new)
+        : Arrays.stream(send.slices(n)).map(this::input).toArray(BufferSlice[]::new);
   }
 
   /** Where this rank's result goes; in place, that is the start of the send buffer. */
   BufferSlice output() {
-    return writes((receive.isInPlace() ? send : receive).places(1)[0]);
+    return writes((receive.isInPlace() ? send : receive).slices(1)[0]);
   }
 
   /** The blocks that this rank receives. */
   BufferSlice[] outputs(int n) {
-    return Arrays.stream(receive.places(n)).map(this::writes).toArray(BufferSlice[]::new);
+    return Arrays.stream(receive.slices(n)).map(this::writes).toArray(BufferSlice[]::new);
   }
 
   /** A broadcast's data. */
   BufferSlice shared(boolean isRoot) {
-    return isRoot ? reads(receive.places(1)[0]) : output();
+    return isRoot ? reads(receive.slices(1)[0]) : output();
   }
 
   /** Where this rank's block of a reduce-scatter goes. */
@@ -84,9 +84,9 @@ final class PlannerArguments {
     return input((send.isInPlace() ? receive : send).items(items));
   }
 
-  private BufferSlice aside(BufferSlice place) {
-    BufferSlice copy = plan.scratch(place);
-    plan.copy(reads(place), copy);
+  private BufferSlice aside(BufferSlice slice) {
+    BufferSlice copy = plan.scratch(slice);
+    plan.copy(reads(slice), copy);
     return copy;
   }
 }

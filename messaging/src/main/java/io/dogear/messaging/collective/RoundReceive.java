@@ -20,7 +20,7 @@ final class RoundReceive implements Unpacker {
   private final BufferRegion own = new BufferRegion();
   private Receive receive = new Receive();
   private boolean ownFirst;
-  private @Nullable ReduceBuffers lanes;
+  private @Nullable ReduceBuffers reduceBuffers;
 
   Receive receive() {
     return receive;
@@ -31,26 +31,27 @@ final class RoundReceive implements Unpacker {
     return own;
   }
 
-  /** Says how the next message is taken: by these lanes or, given null, plainly. */
+  /** Has the next message reduced through these buffers or, given null, only unpacked. */
   @SuppressWarnings("ReferenceEquality")
   void combine(@Nullable ReduceBuffers with, boolean ownIsLeft) {
     ownFirst = ownIsLeft;
-    if (lanes != with) {
-      lanes = with;
+    if (reduceBuffers != with) {
+      reduceBuffers = with;
       receive.combineWith(with == null ? null : this);
     }
   }
 
-  /** Gives back the lanes, which are not saved. */
+  /** Sets the reduce buffers again after a restart, since they are not saved. */
   void restore(@Nullable ReduceBuffers with) {
-    lanes = own.count() > 0 ? with : null;
-    receive.combineWith(lanes == null ? null : this);
+    reduceBuffers = own.count() > 0 ? with : null;
+    receive.combineWith(reduceBuffers == null ? null : this);
   }
 
   @Override
   public void unpack(
       BufferRegion target, long packedOffset, @Nullable Object base, long address, long bytes) {
-    requireNonNull(lanes).combine(own, ownFirst, target, packedOffset, base, address, bytes);
+    requireNonNull(reduceBuffers)
+        .combine(own, ownFirst, target, packedOffset, base, address, bytes);
   }
 
   /** Why the message that has arrived is not the one that was due, or null if it is. */

@@ -5,7 +5,7 @@ import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.reduce.ReduceOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The recipes that were used last, most recent first. */
+/** The schedules that were used last, most recent first. */
 final class ScheduleCache {
   private static final int CAPACITY = 16;
 
@@ -16,7 +16,7 @@ final class ScheduleCache {
     this.tuning = tuning;
   }
 
-  /** Finds or makes the recipe for a call. */
+  /** Finds or makes the schedule for a call. */
   CachedSchedule get(
       Communicator comm,
       CollectiveKind kind,
@@ -24,21 +24,20 @@ final class ScheduleCache {
       @Nullable ReduceOperator op,
       CollectiveBuffers buffers) {
     for (int i = 0; i < CAPACITY; i++) {
-      CachedSchedule recipe = recent[i];
-      if (recipe != null && recipe.serves(comm, kind, root, op, buffers)) {
-        return i == 0 ? recipe : promote(recipe, i);
+      CachedSchedule schedule = recent[i];
+      if (schedule != null && schedule.serves(comm, kind, root, op, buffers)) {
+        return i == 0 ? schedule : promote(schedule, i);
       }
     }
     CachedSchedule made = new CachedSchedule(comm, kind, root, op, buffers, tuning);
-    // Each step checks its own bounds. Doing so ahead as well is for an early error, and costs
-    // time.
+    // Each step checks its own bounds. This check gives an early error, but is too slow to repeat.
     buffers.check(made);
     return promote(made, CAPACITY - 1);
   }
 
-  private CachedSchedule promote(CachedSchedule recipe, int from) {
+  private CachedSchedule promote(CachedSchedule schedule, int from) {
     System.arraycopy(recent, 0, recent, 1, from);
-    recent[0] = recipe;
-    return recipe;
+    recent[0] = schedule;
+    return schedule;
   }
 }

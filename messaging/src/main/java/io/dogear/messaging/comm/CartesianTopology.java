@@ -120,7 +120,6 @@ public final class CartesianTopology implements Topology {
     return ranks;
   }
 
-  /** A hash of the lengths and periods. */
   public long hash() {
     return ContextHash.mix(ContextHash.mix(0, dims), Arrays.hashCode(periods));
   }

@@ -55,7 +55,6 @@ public final class Communicator implements Stateful {
     this.topology = topology;
   }
 
-  /** The communicator of all ranks. */
   public static Communicator world(int rank, int size) {
     return reserved(ReservedContext.WORLD, RankGroup.range(size), rank);
   }
@@ -75,7 +74,6 @@ public final class Communicator implements Stateful {
     return context;
   }
 
-  /** The context of its collectives' messages. */
   public MessageContext collectiveContext() {
     return collectiveContext;
   }
@@ -100,7 +98,6 @@ public final class Communicator implements Stateful {
     return group;
   }
 
-  /** Whether this is an intercommunicator. */
   public boolean isInter() {
     return remote != null;
   }
@@ -168,7 +165,6 @@ public final class Communicator implements Stateful {
     return group.worldRank(0) < remote.worldRank(0) ? group.union(remote) : remote.union(group);
   }
 
-  /** How alike the communicators are. */
   public GroupComparison compare(Communicator other) {
     if (context.equals(other.context)) {
       return GroupComparison.IDENTICAL;

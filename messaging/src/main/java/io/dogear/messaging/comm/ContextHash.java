@@ -1,8 +1,8 @@
 package io.dogear.messaging.comm;
 
 /**
- * The 64-bit hash behind contexts and stamps. Ranks restored from a checkpoint must go on agreeing
- * with the messages in it, so this function is a stored format.
+ * The 64-bit hash behind contexts and call signatures. Ranks restored from a checkpoint must go on
+ * agreeing with the messages in it, so this function is a stored format.
  */
 public final class ContextHash {
   private ContextHash() {}

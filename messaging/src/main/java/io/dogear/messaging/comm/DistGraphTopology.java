@@ -56,17 +56,14 @@ public final class DistGraphTopology implements Topology {
     return destinations.clone();
   }
 
-  /** The weights of the incoming edges. */
   public int[] sourceWeights() {
     return sourceWeights.clone();
   }
 
-  /** The weights of the outgoing edges. */
   public int[] destinationWeights() {
     return destinationWeights.clone();
   }
 
-  /** Whether the graph was made with weights. */
   public boolean isWeighted() {
     return weighted;
   }

@@ -23,12 +23,8 @@ public final class GraphTopology implements Topology {
       if (next < end || next > edges.length) {
         throw new MpiErrorException(
             ErrorClass.ARG,
-            "a graph's index must rise to at most its "
-                + edges.length
-                + " edges, but has "
-                + next
-                + " after "
-                + end);
+            "a graph's index must rise to at most its %d edges, but has %d after %d"
+                .formatted(edges.length, next, end));
       }
       end = next;
     }
@@ -69,7 +65,6 @@ public final class GraphTopology implements Topology {
     return parent.rank() < nodes ? parent.rank() : RankGroup.UNDEFINED;
   }
 
-  /** A hash of the nodes and edges. */
   public long hash() {
     return ContextHash.mix(ContextHash.mix(0, index), edges);
   }

@@ -33,7 +33,6 @@ public final class RankGroup implements Stateful {
 
   RankGroup() {}
 
-  /** The group with no members. */
   public static RankGroup empty() {
     return new RankGroup();
   }
@@ -56,7 +55,6 @@ public final class RankGroup implements Stateful {
     return group;
   }
 
-  /** The number of members. */
   public int size() {
     return size;
   }

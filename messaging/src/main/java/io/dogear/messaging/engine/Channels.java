@@ -15,36 +15,36 @@ final class Channels {
 
   private final Transport transport;
   private final EagerLimits limits;
-  private final @Nullable SendChannel[] outlets;
-  private final @Nullable ReceiveChannel[] inlets;
+  private final @Nullable SendChannel[] sendChannels;
+  private final @Nullable ReceiveChannel[] receiveChannels;
   private final FrameFiller filler = new FrameFiller();
-  private final RendezvousSends tickets = new RendezvousSends();
+  private final RendezvousSends rendezvous = new RendezvousSends();
   private final ArrayDeque<SendChannel> backlog = new ArrayDeque<>();
-  private List<Send> loadedTickets = List.of();
+  private List<Send> loadedRendezvous = List.of();
 
   Channels(Transport transport, EagerLimits limits) {
     this.transport = transport;
     this.limits = limits;
-    this.outlets = new SendChannel[transport.size()];
-    this.inlets = new ReceiveChannel[transport.size()];
+    this.sendChannels = new SendChannel[transport.size()];
+    this.receiveChannels = new ReceiveChannel[transport.size()];
   }
 
-  SendChannel outlet(int peer) {
-    SendChannel outlet = outlets[peer];
-    if (outlet == null) {
-      outlet = new SendChannel(transport, peer, filler, limits, tickets, backlog);
-      outlets[peer] = outlet;
+  SendChannel sendChannel(int peer) {
+    SendChannel channel = sendChannels[peer];
+    if (channel == null) {
+      channel = new SendChannel(transport, peer, filler, limits, rendezvous, backlog);
+      sendChannels[peer] = channel;
     }
-    return outlet;
+    return channel;
   }
 
-  ReceiveChannel inlet(int peer) {
-    ReceiveChannel inlet = inlets[peer];
-    if (inlet == null) {
-      inlet = new ReceiveChannel();
-      inlets[peer] = inlet;
+  ReceiveChannel receiveChannel(int peer) {
+    ReceiveChannel channel = receiveChannels[peer];
+    if (channel == null) {
+      channel = new ReceiveChannel();
+      receiveChannels[peer] = channel;
     }
-    return inlet;
+    return channel;
   }
 
   /** Writes what there is room for, and returns the number of frames. */
@@ -58,21 +58,21 @@ final class Channels {
 
   /** Frees the credit of an eager message that has been matched. */
   void release(int peer, long messageBytes) {
-    ReceiveChannel inlet = inlet(peer);
-    inlet.owedBytes += messageBytes + EagerLimits.OVERHEAD_BYTES;
-    if (inlet.owedBytes > limits.windowBytes() >> 3) {
-      outlet(peer).signal(Traffic.Signal.CREDIT, inlet.owedBytes);
-      inlet.owedBytes = 0;
+    ReceiveChannel channel = receiveChannel(peer);
+    channel.owedBytes += messageBytes + EagerLimits.OVERHEAD_BYTES;
+    if (channel.owedBytes > limits.windowBytes() >> 3) {
+      sendChannel(peer).signal(Traffic.Signal.CREDIT, channel.owedBytes);
+      channel.owedBytes = 0;
     }
   }
 
-  /** Tells a peer its window, unless it knows already. */
-  void tellWindow(int peer) {
-    ReceiveChannel inlet = inlet(peer);
-    if (!inlet.knowsWindow && peer != transport.rank()) {
-      outlet(peer).mark(new Marker(Marker.WINDOW, limits.windowBytes(), 0));
+  /** Tells a peer the size of its credit window, unless the peer has been told already. */
+  void announceWindow(int peer) {
+    ReceiveChannel channel = receiveChannel(peer);
+    if (!channel.knowsWindow && peer != transport.rank()) {
+      sendChannel(peer).mark(new Marker(Marker.WINDOW, limits.windowBytes(), 0));
     }
-    inlet.knowsWindow = true;
+    channel.knowsWindow = true;
   }
 
   long windowBytes() {
@@ -81,38 +81,38 @@ final class Channels {
 
   /** The sends that have been announced and wait for their receives. */
   List<Send> awaitingReceives() {
-    return tickets.toList();
+    return rendezvous.toList();
   }
 
-  /** Has the release of a message give no credit back. */
-  void lend(int peer, long messageBytes) {
-    inlet(peer).owedBytes -= messageBytes + EagerLimits.OVERHEAD_BYTES;
+  /** Cancels in advance the credit that matching this message will give back to its sender. */
+  void withholdCredit(int peer, long messageBytes) {
+    receiveChannel(peer).owedBytes -= messageBytes + EagerLimits.OVERHEAD_BYTES;
   }
 
   void onClear(int peer, long ticket) {
-    Send send = tickets.take(ticket);
+    Send send = rendezvous.take(ticket);
     // A send that was being given up has found its receive after all.
     send.begin();
     send.stage = Send.CLEARED;
-    outlet(peer).send(send);
+    sendChannel(peer).send(send);
   }
 
   void onCancelled(long ticket) {
-    tickets.take(ticket).withdraw();
+    rendezvous.take(ticket).withdraw();
   }
 
   boolean hasSends() {
-    for (SendChannel outlet : backlog) {
-      if (outlet.hasSends()) {
+    for (SendChannel channel : backlog) {
+      if (channel.hasSends()) {
         return true;
       }
     }
-    return !tickets.isEmpty();
+    return !rendezvous.isEmpty();
   }
 
   boolean hasReceives() {
-    for (ReceiveChannel inlet : inlets) {
-      if (inlet != null && (inlet.streaming instanceof Receive || !inlet.cleared.isEmpty())) {
+    for (ReceiveChannel channel : receiveChannels) {
+      if (channel != null && (channel.streaming instanceof Receive || !channel.cleared.isEmpty())) {
         return true;
       }
     }
@@ -124,43 +124,44 @@ final class Channels {
   }
 
   void listMoving(Consumer<Traffic> list) {
-    for (SendChannel outlet : backlog) {
-      outlet.listUnannounced(list);
+    for (SendChannel channel : backlog) {
+      channel.listUnannounced(list);
     }
-    for (ReceiveChannel inlet : inlets) {
-      if (inlet != null) {
-        inlet.listMatched(transport.rank(), list);
+    for (ReceiveChannel channel : receiveChannels) {
+      if (channel != null) {
+        channel.listMatched(transport.rank(), list);
       }
     }
   }
 
   void save(RecordWriter out) {
-    Records.writeAll(out, tickets.toList(), "pending send");
-    for (int peer = 0; peer < outlets.length; peer++) {
-      SendChannel outlet = outlets[peer];
-      ReceiveChannel inlet = inlets[peer];
-      if ((outlet != null && !outlet.isPristine()) || (inlet != null && !inlet.isPristine())) {
+    Records.writeAll(out, rendezvous.toList(), "pending send");
+    for (int peer = 0; peer < sendChannels.length; peer++) {
+      SendChannel sending = sendChannels[peer];
+      ReceiveChannel receiving = receiveChannels[peer];
+      if ((sending != null && !sending.isPristine())
+          || (receiving != null && !receiving.isPristine())) {
         out.writeInt(peer);
-        outlet(peer).save(out);
-        inlet(peer).save(out);
+        sendChannel(peer).save(out);
+        receiveChannel(peer).save(out);
       }
     }
     out.writeInt(END);
   }
 
   void load(RecordReader in) {
-    loadedTickets = Records.readAll(in, Send.class);
+    loadedRendezvous = Records.readAll(in, Send.class);
     for (int peer = in.readInt(); peer != END; peer = in.readInt()) {
-      if (peer < 0 || peer >= outlets.length) {
-        throw in.malformed("a channel to rank " + peer + " in a job of " + outlets.length);
+      if (peer < 0 || peer >= sendChannels.length) {
+        throw in.malformed("a channel to rank " + peer + " in a job of " + sendChannels.length);
       }
-      outlet(peer).load(in);
-      inlet(peer).load(in);
+      sendChannel(peer).load(in);
+      receiveChannel(peer).load(in);
     }
   }
 
   void loaded() {
-    loadedTickets.forEach(tickets::add);
-    loadedTickets = List.of();
+    loadedRendezvous.forEach(rendezvous::add);
+    loadedRendezvous = List.of();
   }
 }

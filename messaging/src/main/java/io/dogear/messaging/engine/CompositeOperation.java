@@ -3,13 +3,10 @@ package io.dogear.messaging.engine;
 import io.dogear.messaging.MpiErrorException;
 
 /**
- * An operation made of others, such as a collective. It advances only on a thread of the program,
- * so it may run the program's code.
+ * An operation made of others, such as a collective. The engine calls it a task. A task advances
+ * only on one of the program's threads, so it may run the program's code.
  */
 public abstract class CompositeOperation extends Operation {
-  /** A task that has not started. */
-  protected CompositeOperation() {}
-
   /**
    * Does what can be done without waiting. Called when the task starts, and then until it ends.
    *
@@ -17,12 +14,12 @@ public abstract class CompositeOperation extends Operation {
    */
   protected abstract boolean advance(Engine engine);
 
-  /** Ends the task well. */
+  /** Ends the task successfully. */
   protected final void complete() {
     markComplete();
   }
 
-  /** Ends the task badly. */
+  /** Ends the task with an error. */
   protected final void fail(MpiErrorException cause) {
     markFailed(cause);
     markComplete();

@@ -1,17 +1,17 @@
 package io.dogear.messaging.engine;
 
 /**
- * When a message travels ahead of its receive.
+ * Decides which messages are eager, that is, sent before their receives are posted.
  *
- * <p>Each sender has a window of credit at each receiver. An eager message spends credit, and its
- * receive gives it back. Any other waits at its sender. So the unexpected messages at a rank take
- * at most one window for each rank that sends to it.
+ * <p>Each sender has a window of credit at each receiver. An eager message spends credit, and
+ * matching the message gives the credit back. Any other message waits at its sender for a
+ * rendezvous. So the unexpected messages at a rank take at most one window for each sender.
  *
- * <p>The receiver's heap decides the window. A sender assumes its own window until the receiver, on
- * keeping the first unexpected message from that sender, tells it the real one. Windows are not
- * saved, so after a restart they follow the new heaps.
+ * <p>The receiver's heap decides the window. A sender assumes its own window until the receiver
+ * announces the real one, on queueing the first unexpected message from that sender. Windows are
+ * not saved, so after a restart they follow the new heaps.
  *
- * @param eagerBytes the largest message to another rank that may go ahead
+ * @param eagerBytes the largest eager message to another rank
  * @param windowBytes the credit that this rank gives to each other rank
  * @param ownWindowBytes the credit for this rank's messages to itself
  */
@@ -28,7 +28,7 @@ public record EagerLimits(long eagerBytes, long windowBytes, long ownWindowBytes
   /** A rank that runs out of credit with itself may wait for ever, so it gets a larger part. */
   private static final int OWN_HEAP_PARTS = 3;
 
-  /** Enough for a few small messages, which programs expect to go ahead in a job of any size. */
+  /** Enough for a few small messages, which programs expect to be eager in a job of any size. */
   private static final long MIN_WINDOW_BYTES = 16 << 10;
 
   /** Limits with the same window on every channel. */

@@ -13,14 +13,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One rank's messaging. No method blocks, and only one thread calls at a time.
  *
- * <p>Its state is what {@link #save} writes, plus what {@link #listInFlight} lists. A new engine
- * that has loaded the one and replayed the other carries on from there, over any transport.
+ * <p>The engine's state is what {@link #save} writes, plus the traffic that {@link #listInFlight}
+ * lists. A new engine that has loaded the record and replayed the traffic carries on from there,
+ * over any transport.
  */
 public final class Engine {
-  /** Matches any sender. */
   public static final int ANY_SOURCE = Integer.MIN_VALUE;
 
-  /** Matches any tag. */
   public static final int ANY_TAG = Integer.MIN_VALUE;
 
   private final Transport transport;
@@ -36,7 +35,6 @@ public final class Engine {
     this(transport, EagerLimits.of(transport.size(), Runtime.getRuntime().maxMemory()));
   }
 
-  /** An engine with these limits. */
   public Engine(Transport transport, EagerLimits limits) {
     this.transport = transport;
     this.channels = new Channels(transport, limits);
@@ -55,7 +53,7 @@ public final class Engine {
     return transport.size();
   }
 
-  /** The way round {@link Send} and {@link Receive} for small messages. */
+  /** The fast path for small messages, which needs no {@link Send} or {@link Receive}. */
   public Shortcut shortcut() {
     return shortcut;
   }
@@ -68,7 +66,6 @@ public final class Engine {
     return finalizing;
   }
 
-  /** How many tasks are under way. */
   public int taskCount() {
     return tasks.size();
   }
@@ -76,15 +73,14 @@ public final class Engine {
   /** Starts a send. If its objects can't be serialised, this throws and nothing is sent. */
   public void start(Send send) {
     send.prepare();
-    SendChannel outlet = channels.outlet(send.peer);
-    if (outlet.lacksCredit(send.totalBytes)) {
+    SendChannel channel = channels.sendChannel(send.peer);
+    if (channel.lacksCredit(send.totalBytes)) {
       // The credit may be waiting in the channel.
       moveFrames();
     }
-    outlet.send(send);
+    channel.send(send);
   }
 
-  /** Starts a receive. */
   public void start(Receive receive) {
     receive.prepare();
     matcher.post(receive);
@@ -96,20 +92,19 @@ public final class Engine {
     matcher.receive(receive, claimed);
   }
 
-  /** Starts a task. */
   public void start(CompositeOperation task) {
     task.begin();
     task.advance(this);
     if (!task.isComplete()) {
       tasks.add(task);
-      shortcut.tasksWait = true;
+      shortcut.hasTasks = true;
     }
   }
 
   /** Asks to withdraw a send. It then completes either cancelled or delivered. */
   public void cancel(Send send) {
     if (!send.isComplete()) {
-      channels.outlet(send.peer).cancel(send);
+      channels.sendChannel(send.peer).cancel(send);
     }
   }
 
@@ -144,7 +139,7 @@ public final class Engine {
   /** Does what can be done now, which may run the program's code, and returns how much. */
   public int progress() {
     int done = moveFrames() + matcher.decodeObjects();
-    shortcut.tasksWait = false;
+    shortcut.hasTasks = false;
     int i = 0;
     while (i < tasks.size()) {
       CompositeOperation task = tasks.get(i);
@@ -159,7 +154,7 @@ public final class Engine {
         i++;
       }
     }
-    shortcut.tasksWait = !tasks.isEmpty();
+    shortcut.hasTasks = !tasks.isEmpty();
     return done;
   }
 
@@ -211,14 +206,14 @@ public final class Engine {
         : source + " to do its part of a collective";
   }
 
-  /** Sets who is told of arriving markers. */
+  /** Sets the handler for arriving markers. */
   public void onMarkers(Marker.Handler handler) {
     reader.markerHandler = handler;
   }
 
   /** Puts a marker on a channel, behind the frames that have been sent and ahead of all others. */
   public void mark(int peer, Marker marker) {
-    channels.outlet(peer).mark(marker);
+    channels.sendChannel(peer).mark(marker);
   }
 
   /** Copies a peer's traffic to this consumer from now on or, given null, stops doing so. */
@@ -226,27 +221,28 @@ public final class Engine {
     reader.tap(peer, tap);
   }
 
-  /** Keeps a peer's traffic, other than markers, from having any effect until it is released. */
+  /**
+   * Buffers a peer's traffic, other than markers, so that it has no effect until {@link #release}.
+   */
   public void hold(int peer) {
     reader.hold(peer);
   }
 
-  /** Lets through what has been held from a peer, if anything, and holds no more. */
+  /** Delivers the traffic that has been held from a peer, and stops holding that peer's traffic. */
   public void release(int peer) {
     reader.release(peer);
   }
 
-  /** Whether any traffic is being held. */
   public boolean isHolding() {
     return reader.heldCount > 0;
   }
 
-  /** How much the pending operations, and the probes since this was last asked, need it. */
+  /** How much the pending operations, and the probes since the last call, need the held traffic. */
   public HeldTrafficNeed heldTrafficNeed() {
     return reader.heldTrafficNeed();
   }
 
-  /** Lists the unexpected messages, oldest first, and then those that are on the move. */
+  /** Lists the unexpected messages, oldest first, and then the {@link Traffic.Moving} ones. */
   public void listInFlight(Consumer<Traffic> list) {
     matcher.listUnexpected(rank(), list);
     channels.listMoving(list);
@@ -260,9 +256,11 @@ public final class Engine {
     }
   }
 
-  /** Takes a whole message that an earlier engine sent, and so has spent no credit here. */
+  /**
+   * Takes a whole message that was sent in an earlier run, and so has spent no credit in this one.
+   */
   public void readmit(Traffic.Head message) {
-    channels.lend(message.envelope().sender(), message.envelope().totalBytes());
+    channels.withholdCredit(message.envelope().sender(), message.envelope().totalBytes());
     reader.replay(message);
   }
 
@@ -278,7 +276,7 @@ public final class Engine {
     channels.load(in);
     matcher.load(in);
     tasks.addAll(Records.readAll(in, CompositeOperation.class));
-    shortcut.tasksWait = !tasks.isEmpty();
+    shortcut.hasTasks = !tasks.isEmpty();
   }
 
   /** Finishes {@link #load}, once all records have been read. */

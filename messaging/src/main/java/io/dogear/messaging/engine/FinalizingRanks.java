@@ -64,13 +64,13 @@ public final class FinalizingRanks {
       due.set(0, engine.size());
     }
     for (int peer = due.nextSetBit(0); peer >= 0; peer = due.nextSetBit(peer + 1)) {
-      SendChannel outlet = channels.outlet(peer);
-      if (outlet.isDrained() && !reader.isHeld(peer)) {
+      SendChannel channel = channels.sendChannel(peer);
+      if (channel.isDrained() && !reader.isHeld(peer)) {
         due.clear(peer);
         Notice notice = new Notice(reader.framesRead(peer), collectivesEnded);
         if (!notice.equals(sent[peer])) {
           sent[peer] = notice;
-          outlet.mark(new Marker(Marker.FINALIZING, notice.framesRead, collectivesEnded ? 1 : 0));
+          channel.mark(new Marker(Marker.FINALIZING, notice.framesRead, collectivesEnded ? 1 : 0));
         }
       }
     }
@@ -95,7 +95,7 @@ public final class FinalizingRanks {
     if (!fromSelf) {
       return CompletionOutlook.NONE;
     }
-    SendChannel toSelf = channels.outlet(own);
+    SendChannel toSelf = channels.sendChannel(own);
     boolean arrived = toSelf.isDrained() && toSelf.framesSent() == reader.framesRead(own);
     return senders.length > 1 && arrived && !reader.isHeld(own)
         ? CompletionOutlook.OWN_THREADS
@@ -109,7 +109,6 @@ public final class FinalizingRanks {
         : CompletionOutlook.OPEN;
   }
 
-  /** The outlook of a send. */
   public CompletionOutlook of(Send send) {
     if (send.isComplete() || send.failure() != null || send.stage != Send.AWAITING_RECEIVE) {
       return CompletionOutlook.OPEN;

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * offset  0     2     4       8        16      20     24       32      40
- * WHOLE   kind  slot  tag     context  source  callSignature  bytes...
- * HEAD    kind  slot  tag     context  source  callSignature  count    total   ticket  sample...
+ * WHOLE   kind  slot  tag     context  source  call   bytes...
+ * HEAD    kind  slot  tag     context  source  call   count    total   ticket  sample...
  * DATA    kind                                        bytes...
  * TYPE    kind  slot  length                          bytes...
  * BODY    kind                ticket
@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * MARKER  kind        which   number   detail         frames
  * </pre>
  *
- * A slot names the sender's type: a predefined one, or one that TYPE frames have described.
+ * A slot names the sender's type: a predefined one, or one that TYPE frames have described. "Call"
+ * is the {@link Envelope#callSignature}. A ticket is the sender's number for a rendezvous message.
  */
 final class FrameFormat {
   static final int WHOLE = 1;
@@ -75,7 +76,7 @@ final class FrameFormat {
     return Memory.getInt(base, frame + SOURCE_AT);
   }
 
-  /** Whether it is a whole message of a predefined type that has this callSignature and matches. */
+  /** Whether a frame is a whole message of a predefined type, with this envelope. */
   static boolean isPlainWhole(
       @Nullable Object base, long frame, long contextId, int source, int tag, int callSignature) {
     return kind(base, frame) == WHOLE

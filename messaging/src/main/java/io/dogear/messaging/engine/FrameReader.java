@@ -12,10 +12,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes arriving frames for the {@link Matcher}. A channel can be diverted, so that its traffic
- * is copied on the way, or kept from the matcher until it is released.
+ * Decodes arriving frames for the {@link Matcher}. A channel can be diverted in two ways: a tap
+ * copies its traffic on the way to the matcher, and a hold buffers its traffic until the channel is
+ * released.
  *
- * <p>No frame takes effect twice. A transport offers a frame again if its handler throws. That is
+ * <p>No frame takes effect twice. A transport offers a frame again if the handler throws. That is
  * right if the heap had no room for the frame, since nothing has changed then. After any other
  * exception the channel's state is unknown, so every later try fails too.
  */
@@ -30,7 +31,7 @@ final class FrameReader implements Transport.FrameHandler {
     @Nullable ArrayDeque<Traffic> held;
     FinalizingRanks.@Nullable Notice notice;
 
-    /** The tap that has copied the frame in hand, and must not copy it again at a second try. */
+    /** The tap that has copied the current frame, and must not copy it again at a second try. */
     @Nullable Consumer<Traffic> copiedBy;
 
     /** What was thrown when a frame had taken part of its effect. The channel ends there. */
@@ -57,7 +58,7 @@ final class FrameReader implements Transport.FrameHandler {
   /** The probes that have found nothing while traffic was held. */
   private final Set<Probe> missed = new HashSet<>();
 
-  /** The envelope of the frame in hand. */
+  /** The envelope of the current frame. */
   private final UnexpectedMessage head = new UnexpectedMessage();
 
   Marker.@Nullable Handler markerHandler;
@@ -88,11 +89,11 @@ final class FrameReader implements Transport.FrameHandler {
 
   @SuppressWarnings("ReferenceEquality") // The very error that was noted.
   private void noteFailure(Source source, Throwable thrown) {
-    if (thrown != matcher.noRoom && source.failure == null) {
+    if (thrown != matcher.retryableError && source.failure == null) {
       source.failure = thrown;
       source.update();
     }
-    matcher.noRoom = null;
+    matcher.retryableError = null;
   }
 
   private boolean decode(Source source, int peer, @Nullable Object base, long frame, int bytes) {
@@ -110,8 +111,10 @@ final class FrameReader implements Transport.FrameHandler {
     return onOtherFrame(peer, kind, base, frame, bytes);
   }
 
-  /** Counts a peer's frame as read by someone else, unless its channel is diverted. */
-  boolean letsPast(int peer) {
+  /**
+   * Counts a frame that the {@link Shortcut} takes, or returns false if its channel is diverted.
+   */
+  boolean tryCountAsRead(int peer) {
     Source source = sources[peer];
     if (source.isDiverted()) {
       return false;
@@ -166,7 +169,7 @@ final class FrameReader implements Transport.FrameHandler {
       case FrameFormat.MARKER -> {
         long detail = Memory.getLong(base, frame + FrameFormat.DETAIL_AT);
         if (word == Marker.WINDOW) {
-          channels.outlet(peer).window(value);
+          channels.sendChannel(peer).window(value);
           return true;
         } else if (word == Marker.FINALIZING) {
           source.notice = new FinalizingRanks.Notice(value, detail != 0);
@@ -193,7 +196,7 @@ final class FrameReader implements Transport.FrameHandler {
     try {
       copy = new byte[bytes];
     } catch (OutOfMemoryError e) {
-      matcher.noRoom = e;
+      matcher.retryableError = e;
       throw e;
     }
     Memory.copy(base, address, copy, Memory.BYTES, bytes);
@@ -298,15 +301,15 @@ final class FrameReader implements Transport.FrameHandler {
     HeldTrafficNeed most = HeldTrafficNeed.NONE;
     for (Source source : sources) {
       for (Traffic traffic : source.held == null ? List.<Traffic>of() : source.held) {
-        HeldTrafficNeed demand = demandFor(traffic);
-        most = demand.compareTo(most) > 0 ? demand : most;
+        HeldTrafficNeed need = needFor(traffic);
+        most = need.compareTo(most) > 0 ? need : most;
       }
     }
     missed.clear();
     return most;
   }
 
-  private HeldTrafficNeed demandFor(Traffic traffic) {
+  private HeldTrafficNeed needFor(Traffic traffic) {
     if (traffic instanceof Traffic.Signal(int _, int kind, long _)) {
       boolean answer = kind == Traffic.Signal.CLEAR || kind == Traffic.Signal.CANCELLED;
       return answer ? HeldTrafficNeed.CERTAIN : HeldTrafficNeed.NONE;
@@ -314,7 +317,7 @@ final class FrameReader implements Transport.FrameHandler {
     if (!(traffic instanceof Traffic.Head(Envelope envelope, long _, byte[] _))) {
       return HeldTrafficNeed.NONE;
     }
-    Receive taker = matcher.takerOf(envelope);
+    Receive taker = matcher.postedReceiveFor(envelope);
     if (taker != null) {
       return taker.source == Engine.ANY_SOURCE ? HeldTrafficNeed.POSSIBLE : HeldTrafficNeed.CERTAIN;
     }
@@ -347,7 +350,7 @@ final class FrameReader implements Transport.FrameHandler {
         }
       } catch (RuntimeException | Error e) {
         // These frames have left the transport, and can't come again.
-        matcher.noRoom = null;
+        matcher.retryableError = null;
         noteFailure(sources[peer], e);
         throw e;
       }

@@ -6,8 +6,8 @@ import io.dogear.messaging.transport.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes frames to one peer. Each method writes what there is room for and says whether that was
- * all. Nothing here outlives the transport: after a restart, types are described again.
+ * Writes frames to one peer. Each method writes what there is room for, and says whether it wrote
+ * everything. Nothing here is saved: after a restart, types are described to the peer again.
  */
 final class FrameWriter {
   static final int NO_ROOM = -1;
@@ -32,7 +32,7 @@ final class FrameWriter {
     this.fragmentBytes = (transport.maxFrameBytes(peer) - FrameFormat.PAYLOAD_AT) & -16;
   }
 
-  /** Whether one WHOLE frame can carry it; such a frame has no room for a count. */
+  /** Whether one WHOLE frame can carry a send. Such a frame has no field for the count. */
   boolean fitsWhole(Send send) {
     return send.totalBytes <= fragmentBytes && send.type.size() > 0 && !send.type.holdsObjects();
   }

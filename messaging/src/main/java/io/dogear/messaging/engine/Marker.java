@@ -1,11 +1,11 @@
 package io.dogear.messaging.engine;
 
 /**
- * A mark at an exact place in a channel. It goes ahead of every frame not yet sent, is never held
- * back, and is not part of any engine's state.
+ * A control frame at an exact position in a channel. A marker goes ahead of every frame not yet
+ * sent, is never held back, and is not part of any engine's state.
  *
- * @param kind what it means to the {@link Handler}s; negative kinds are the engine's own
- * @param number what it refers to
+ * @param kind what the marker means to the {@link Handler}s; negative kinds are the engine's own
+ * @param number what the marker refers to
  * @param detail anything more
  */
 public record Marker(int kind, long number, long detail) {
@@ -15,10 +15,9 @@ public record Marker(int kind, long number, long detail) {
   /** The sender is in {@code Finalize}: see {@link FinalizingRanks}. */
   static final int FINALIZING = -2;
 
-  /** Takes the markers that arrive. */
   public interface Handler {
     /**
-     * Takes one, between the frames that were sent before it and those sent after.
+     * Takes a marker, between the frames that were sent before it and those sent after.
      *
      * @param missingFrames how many more frames the peer had sent than have arrived; must be 0
      */

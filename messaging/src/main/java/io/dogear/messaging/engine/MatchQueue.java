@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * Posted receives or unexpected messages, searched for the oldest match.
  *
  * <p>Entries lie in lists by context and source, oldest first, so the match is nearly always at a
- * front. Searches walk the lists until they have taken as long as a hash index would have. Then one
- * is built, and kept until the queue is empty: no order of matching takes quadratic time.
+ * front. Searches walk the lists until they have taken as long as a hash index would have. Then an
+ * index is built, and kept until the queue is empty: no order of matching takes quadratic time.
  */
 final class MatchQueue<T extends MessageTransfer> {
   /** Indexing an entry takes about as long as walking past this many. */
@@ -70,7 +70,7 @@ final class MatchQueue<T extends MessageTransfer> {
     return source == Engine.ANY_SOURCE ? LISTS - 1 : (2 * source + (int) contextId) & (LISTS - 1);
   }
 
-  /** How many entries it has ever had. */
+  /** How many entries the queue has ever had. */
   long added() {
     return added;
   }

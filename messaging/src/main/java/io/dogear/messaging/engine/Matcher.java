@@ -33,7 +33,7 @@ final class Matcher {
   @Nullable MatchInterceptor interceptor;
 
   /** The last error that kept a frame from having any effect, so that the frame can come again. */
-  @Nullable OutOfMemoryError noRoom;
+  @Nullable OutOfMemoryError retryableError;
 
   Matcher(Channels channels) {
     this.channels = channels;
@@ -92,19 +92,20 @@ final class Matcher {
   }
 
   /** The posted receive that would take such a message. */
-  @Nullable Receive takerOf(Envelope envelope) {
+  @Nullable Receive postedReceiveFor(Envelope envelope) {
     return posted.find(envelope.context().id(), envelope.source(), envelope.tag());
   }
 
   /**
-   * Moves the newest unexpected message out of the heap, if it is whole and its sender's replayed
-   * messages take more than a window. They were sent to a rank that may have had a larger heap.
+   * Moves the newest unexpected message out of the heap, if the message is whole and its sender's
+   * replayed messages take more than a window. Before the restart, this rank may have had a larger
+   * heap.
    */
   void spillIfOverWindow(Envelope replayed) {
-    ReceiveChannel inlet = channels.inlet(replayed.sender());
-    inlet.replayedBytes += replayed.totalBytes() + EagerLimits.OVERHEAD_BYTES;
+    ReceiveChannel channel = channels.receiveChannel(replayed.sender());
+    channel.replayedBytes += replayed.totalBytes() + EagerLimits.OVERHEAD_BYTES;
     UnexpectedMessage message = unexpected.newest(replayed.context().id(), replayed.source());
-    if (inlet.replayedBytes > channels.windowBytes() && message != null) {
+    if (channel.replayedBytes > channels.windowBytes() && message != null) {
       message.spill();
     }
   }
@@ -118,14 +119,16 @@ final class Matcher {
   /**
    * Takes the start of a message, with its first bytes.
    *
-   * @return false if it completed the last posted receive, so that what follows had better wait
+   * @return false if the message completed the last posted receive. The next frame then stays in
+   *     its channel, so that the program can post a receive for it first
    */
   boolean onHead(MessageTransfer head, @Nullable Object base, long address, int bytes) {
-    MatchInterceptor keeper =
+    MatchInterceptor withholder =
         interceptor != null && interceptor.withholds(head.peer, head.context(), head.tag)
             ? interceptor
             : null;
-    Receive receive = keeper == null ? posted.find(head.contextId, head.source, head.tag) : null;
+    Receive receive =
+        withholder == null ? posted.find(head.contextId, head.source, head.tag) : null;
     if (receive != null) {
       posted.remove(receive);
       deliver(receive, head, base, address, bytes);
@@ -133,21 +136,21 @@ final class Matcher {
     }
     UnexpectedMessage message;
     try {
-      channels.tellWindow(head.peer);
+      channels.announceWindow(head.peer);
       message = spares.isEmpty() ? new UnexpectedMessage() : spares.pop();
       message.expect(head, bytes);
     } catch (OutOfMemoryError e) {
-      noRoom = e;
+      retryableError = e;
       throw e;
     }
     message.append(base, address, bytes);
-    if (keeper == null) {
+    if (withholder == null) {
       unexpected.add(message);
     } else {
-      keeper.withheld().add(message);
+      withholder.withheld().add(message);
     }
     if (message.ticket == 0 && bytes < message.totalBytes) {
-      channels.inlet(head.peer).streaming = message;
+      channels.receiveChannel(head.peer).streaming = message;
     }
     return true;
   }
@@ -159,8 +162,8 @@ final class Matcher {
       interceptor.onMatch(receive);
     }
     if (receive.ticket != 0) {
-      channels.inlet(receive.peer).cleared.add(receive);
-      channels.outlet(receive.peer).signal(Traffic.Signal.CLEAR, receive.ticket);
+      channels.receiveChannel(receive.peer).cleared.add(receive);
+      channels.sendChannel(receive.peer).signal(Traffic.Signal.CLEAR, receive.ticket);
       return;
     }
     receive.accept(base, address, bytes);
@@ -169,7 +172,7 @@ final class Matcher {
   }
 
   void onBody(int peer, long ticket) {
-    Receive receive = channels.inlet(peer).cleared.poll();
+    Receive receive = channels.receiveChannel(peer).cleared.poll();
     if (receive == null || receive.ticket != ticket) {
       throw new IllegalStateException("rank " + peer + " sent a body that was not asked for");
     }
@@ -178,7 +181,7 @@ final class Matcher {
 
   private void streamOrFinish(Receive receive) {
     if (receive.movedBytes < receive.totalBytes) {
-      channels.inlet(receive.peer).streaming = receive;
+      channels.receiveChannel(receive.peer).streaming = receive;
     } else if (receive.staged == null) {
       receive.markComplete();
     } else {
@@ -188,10 +191,10 @@ final class Matcher {
 
   /** Takes the next bytes from a peer, and answers as {@link #onHead} does. */
   boolean onData(int peer, @Nullable Object base, long address, int bytes) {
-    ReceiveChannel inlet = channels.inlet(peer);
-    MessageTransfer target = Objects.requireNonNull(inlet.streaming, "bytes of no message");
+    ReceiveChannel channel = channels.receiveChannel(peer);
+    MessageTransfer target = Objects.requireNonNull(channel.streaming, "bytes of no message");
     if (target.movedBytes + bytes >= target.totalBytes) {
-      inlet.streaming = null;
+      channel.streaming = null;
     }
     if (target instanceof Receive receive) {
       receive.accept(base, address, bytes);
@@ -207,16 +210,16 @@ final class Matcher {
       case Traffic.Signal.CLEAR -> channels.onClear(peer, value);
       case Traffic.Signal.CANCEL -> dropIfUnmatched(peer, value);
       case Traffic.Signal.CANCELLED -> channels.onCancelled(value);
-      case Traffic.Signal.CREDIT -> channels.outlet(peer).credit(value);
-      case Traffic.Signal.BROKEN -> breakOff(channels.inlet(peer));
+      case Traffic.Signal.CREDIT -> channels.sendChannel(peer).credit(value);
+      case Traffic.Signal.BROKEN -> breakOff(channels.receiveChannel(peer));
       default -> throw new IllegalStateException("rank " + peer + " sent signal " + kind);
     }
   }
 
   /** A message that nothing has matched is dropped, as if its send had failed from the start. */
-  private void breakOff(ReceiveChannel inlet) {
-    MessageTransfer target = Objects.requireNonNull(inlet.streaming, "the end of no message");
-    inlet.streaming = null;
+  private void breakOff(ReceiveChannel channel) {
+    MessageTransfer target = Objects.requireNonNull(channel.streaming, "the end of no message");
+    channel.streaming = null;
     if (target instanceof Receive receive) {
       receive.breakOff();
       return;
@@ -233,7 +236,7 @@ final class Matcher {
     for (UnexpectedMessage message : unexpected.toList()) {
       if (message.peer == peer && message.ticket == ticket) {
         unexpected.remove(message);
-        channels.outlet(peer).signal(Traffic.Signal.CANCELLED, ticket);
+        channels.sendChannel(peer).signal(Traffic.Signal.CANCELLED, ticket);
         return;
       }
     }
@@ -248,7 +251,7 @@ final class Matcher {
     return decoded;
   }
 
-  /** Whether a new receive would take the next message to come, if that matched it at all. */
+  /** Whether the {@link Shortcut} may take the next message, as nothing here has a claim on it. */
   boolean isBypassable() {
     return posted.isEmpty() && unexpected.isEmpty() && interceptor == null;
   }

@@ -8,7 +8,10 @@ import io.dogear.messaging.MpiErrorException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Something that the engine finishes in its own time. It may be started again once complete. */
+/**
+ * A send, a receive or a task, which the engine completes as it makes progress. An operation may be
+ * started again once it is complete.
+ */
 public abstract class Operation implements Stateful {
   private boolean complete;
   private boolean cancelled;
@@ -16,17 +19,16 @@ public abstract class Operation implements Stateful {
 
   Operation() {}
 
-  /** Whether it has ended, well or badly, since it was last started. */
+  /** Whether the operation has ended, successfully or not, since it was last started. */
   public final boolean isComplete() {
     return complete;
   }
 
-  /** Whether it ended by being withdrawn, with no data moved. */
+  /** Whether the operation ended by being withdrawn, with no data moved. */
   public final boolean isCancelled() {
     return cancelled;
   }
 
-  /** What went wrong, if anything. */
   public final @Nullable MpiErrorException failure() {
     return failure;
   }

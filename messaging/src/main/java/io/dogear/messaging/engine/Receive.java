@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving end of a message. Its region and pattern stay as set, from one start to the next. A
- * message that does not fit is consumed whole, and none of it is written.
+ * message that does not fit is consumed whole, and none of its bytes are written.
  */
 public final class Receive extends MessageTransfer {
 
@@ -22,9 +22,6 @@ public final class Receive extends MessageTransfer {
   private int wantedSource;
   private int wantedTag;
   private @Nullable Unpacker unpacker;
-
-  /** A receive with no buffer and no pattern. */
-  public Receive() {}
 
   /** Where to put the message, for the caller to bind. */
   public BufferRegion region() {
@@ -53,7 +50,7 @@ public final class Receive extends MessageTransfer {
     return tag;
   }
 
-  /** The message's callSignature, once complete. */
+  /** The message's {@link Envelope#callSignature}, once complete. */
   public int callSignature() {
     return callSignature;
   }

@@ -7,8 +7,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sends that wait for their receives, by ticket. A ticket is used again only once its answer
- * has arrived, and signals overtake heads, so a late cancel never meets a ticket's next holder.
+ * The sends that wait for their receives, by ticket, which is the sender's number for such a send.
+ * A ticket is used again only once its answer has arrived, and signals overtake heads, so a late
+ * cancel never meets a ticket's next holder.
  */
 final class RendezvousSends {
   private final List<@Nullable Send> holders = new ArrayList<>();

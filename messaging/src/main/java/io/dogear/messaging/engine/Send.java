@@ -26,11 +26,8 @@ public final class Send extends MessageTransfer {
   boolean synchronous;
   int stage;
 
-  /** The number, in its channel, of the frame that announced it. It is 0 after a restart. */
+  /** The number, in the channel, of the frame that announced this send. It is 0 after a restart. */
   long announcedInFrame;
-
-  /** A send with no buffer and no address. */
-  public Send() {}
 
   /** What to send, for the caller to bind. */
   public BufferRegion region() {
@@ -53,7 +50,7 @@ public final class Send extends MessageTransfer {
     return peer;
   }
 
-  /** Sets a value that travels with the message and plays no part in matching. */
+  /** Sets the {@link Envelope#callSignature}. */
   public void callSignature(int callSignature) {
     this.callSignature = callSignature;
   }
@@ -83,7 +80,7 @@ public final class Send extends MessageTransfer {
     return copy;
   }
 
-  /** Whether its packed bytes lie side by side already. */
+  /** Whether the packed bytes lie side by side already. */
   boolean isContiguous() {
     return staged != null || region.isContiguous();
   }

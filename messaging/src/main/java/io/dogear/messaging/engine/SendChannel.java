@@ -20,15 +20,15 @@ final class SendChannel {
   private final int peer;
   private final long eagerBytes;
   private final FrameWriter frames;
-  private final RendezvousSends tickets;
+  private final RendezvousSends rendezvous;
 
-  /** The engine's list of outlets that have something to write; this is on it if "waiting". */
+  /** The engine's list of the channels that have something to write. */
   private final ArrayDeque<SendChannel> backlog;
 
   private final ArrayDeque<Marker> markers = new ArrayDeque<>(1);
   private final ArrayDeque<Traffic.Signal> signals = new ArrayDeque<>(1);
   private final ArrayDeque<Send> sends = new ArrayDeque<>(1);
-  private boolean waiting;
+  private boolean inBacklog;
 
   /** The credit that has been spent and not given back. */
   private long spentBytes;
@@ -40,7 +40,7 @@ final class SendChannel {
       int peer,
       FrameFiller filler,
       EagerLimits limits,
-      RendezvousSends tickets,
+      RendezvousSends rendezvous,
       ArrayDeque<SendChannel> backlog) {
     this.rank = transport.rank();
     this.peer = peer;
@@ -48,28 +48,28 @@ final class SendChannel {
     this.eagerBytes = peer == rank ? UnexpectedMessage.MAX_STAGED_BYTES : limits.eagerBytes();
     this.windowBytes = peer == rank ? limits.ownWindowBytes() : limits.windowBytes();
     this.frames = new FrameWriter(transport, peer, filler);
-    this.tickets = tickets;
+    this.rendezvous = rendezvous;
     this.backlog = backlog;
   }
 
   void send(Send send) {
-    if (waiting || !write(send)) {
+    if (inBacklog || !write(send)) {
       sends.add(send);
-      await();
+      joinBacklog();
     }
   }
 
   void signal(int kind, long value) {
-    if (waiting || !frames.writeControl(FrameFormat.SIGNAL, kind, value)) {
+    if (inBacklog || !frames.writeControl(FrameFormat.SIGNAL, kind, value)) {
       signals.add(new Traffic.Signal(rank, kind, value));
-      await();
+      joinBacklog();
     }
   }
 
   void mark(Marker marker) {
     if (!markers.isEmpty() || !frames.writeMarker(marker)) {
       markers.add(marker);
-      await();
+      joinBacklog();
     }
   }
 
@@ -88,7 +88,7 @@ final class SendChannel {
 
   /** Whether everything that this rank has for the peer is in the channel. */
   boolean isDrained() {
-    return !waiting;
+    return !inBacklog;
   }
 
   long framesSent() {
@@ -99,18 +99,18 @@ final class SendChannel {
     spentBytes -= bytes;
   }
 
-  /** Whether only a want of credit would make a message of this size wait for its receive. */
+  /** Whether only a lack of credit would make a message of this size wait for its receive. */
   boolean lacksCredit(long bytes) {
     return spentBytes + bytes + EagerLimits.OVERHEAD_BYTES > windowBytes && bytes <= eagerBytes;
   }
 
-  private boolean mayGoAhead(long bytes) {
+  private boolean maySendEagerly(long bytes) {
     return bytes <= eagerBytes && !lacksCredit(bytes);
   }
 
   /** The address of a frame for a whole message that may go now, or else 0. */
   long claimWhole(int bytes) {
-    return !waiting && mayGoAhead(bytes) ? frames.claimWhole(bytes) : 0;
+    return !inBacklog && maySendEagerly(bytes) ? frames.claimWhole(bytes) : 0;
   }
 
   void publishWhole(int bytes) {
@@ -122,19 +122,22 @@ final class SendChannel {
     spentBytes += bytes + EagerLimits.OVERHEAD_BYTES;
   }
 
-  private void await() {
-    if (!waiting) {
-      waiting = true;
+  private void joinBacklog() {
+    if (!inBacklog) {
+      inBacklog = true;
       backlog.add(this);
     }
   }
 
-  /** Writes what it can, having been taken off the backlog, and returns the number of frames. */
+  /**
+   * Writes what there is room for, and returns the number of frames. The caller has taken this
+   * channel off the backlog.
+   */
   int flush() {
     long before = frames.framesSent();
-    waiting = false;
+    inBacklog = false;
     if (!writeQueues()) {
-      await();
+      joinBacklog();
     }
     return (int) (frames.framesSent() - before);
   }
@@ -158,7 +161,7 @@ final class SendChannel {
     return true;
   }
 
-  /** Writes what it can of a send, and says whether that needs the channel no more for now. */
+  /** Writes as much of a send as there is room for, and says whether it can leave the queue. */
   private boolean write(Send send) {
     if (send.failure() == null) {
       try {
@@ -181,7 +184,7 @@ final class SendChannel {
       if (slot == FrameWriter.NO_ROOM) {
         return false;
       }
-      if (send.synchronous || !mayGoAhead(send.totalBytes)) {
+      if (send.synchronous || !maySendEagerly(send.totalBytes)) {
         return announce(send, slot);
       }
       send.ticket = 0;
@@ -204,13 +207,13 @@ final class SendChannel {
   }
 
   private boolean announce(Send send, int slot) {
-    send.ticket = tickets.nextFree();
+    send.ticket = rendezvous.nextFree();
     if (!frames.writeHead(send, slot)) {
       return false;
     }
     send.stage = Send.AWAITING_RECEIVE;
     send.announcedInFrame = frames.framesSent();
-    tickets.add(send);
+    rendezvous.add(send);
     return true;
   }
 
@@ -247,6 +250,6 @@ final class SendChannel {
     for (int left = in.readCount(); left > 0; left--) {
       signals.add(new Traffic.Signal(rank, in.readInt(), in.readLong()));
     }
-    await();
+    joinBacklog();
   }
 }

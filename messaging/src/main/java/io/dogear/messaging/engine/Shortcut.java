@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Moves a small message of {@link ContiguousAccess} data straight between a buffer and a channel,
  * with no {@link Send} or {@link Receive}.
  *
- * <p>Each method either moves the whole message or leaves it to an ordinary operation. So nothing
- * here is ever pending or saved, and every error is found on the ordinary path.
+ * <p>Each method either moves the whole message or leaves the message to an ordinary operation. So
+ * nothing here is ever pending or saved, and every error is found on the ordinary path.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // Nothing between an address and its fence throws.
 public final class Shortcut implements Transport.FrameHandler {
@@ -25,7 +25,7 @@ public final class Shortcut implements Transport.FrameHandler {
   private final Matcher matcher;
   private final FrameReader reader;
 
-  // What is wanted, and after it has come, what it was.
+  // The expected message, and after a receive, the message that came.
   private long contextId;
   private int source;
   private int tag;
@@ -35,13 +35,13 @@ public final class Shortcut implements Transport.FrameHandler {
   private @Nullable Object base;
   private long address;
 
-  /** Whether no frame has come yet. After one that went the ordinary way, all others must. */
+  /** Whether no frame has come yet. Once a frame has gone to the matcher, later frames must too. */
   private boolean open;
 
   private boolean received;
 
   /** Whether tasks wait for {@link Engine#progress}, which a run of shortcuts would never call. */
-  boolean tasksWait;
+  boolean hasTasks;
 
   Shortcut(Transport transport, Channels channels, Matcher matcher, FrameReader reader) {
     this.transport = transport;
@@ -66,8 +66,8 @@ public final class Shortcut implements Transport.FrameHandler {
     if (from == ContiguousAccess.ELSEWHERE || size > MAX_BYTES) {
       return false;
     }
-    SendChannel outlet = channels.outlet(peer);
-    long frame = outlet.claimWhole((int) size);
+    SendChannel channel = channels.sendChannel(peer);
+    long frame = channel.claimWhole((int) size);
     if (frame == 0) {
       return false;
     }
@@ -75,11 +75,11 @@ public final class Shortcut implements Transport.FrameHandler {
     Reference.reachabilityFence(buffer);
     FrameFormat.putEnvelope(
         frame, FrameFormat.WHOLE, type.predefinedId(), context.id(), source, tag, callSignature);
-    outlet.publishWhole((int) size);
+    channel.publishWhole((int) size);
     return true;
   }
 
-  /** Says what the next {@link #receive} matches: no other callSignature, and no fewer bytes. */
+  /** Says what the next {@link #receive} matches: no other call signature, and no fewer bytes. */
   public void expect(
       MessageContext context, int source, int tag, int callSignature, long leastBytes) {
     this.contextId = context.id();
@@ -89,7 +89,10 @@ public final class Shortcut implements Transport.FrameHandler {
     this.leastBytes = leastBytes;
   }
 
-  /** Receives the {@linkplain #expect expected} message, if it is next within so many spins. */
+  /**
+   * Receives the {@linkplain #expect expected} message, if it is the next to arrive within this
+   * many spins.
+   */
   public boolean receive(
       @Nullable Object buffer, long originBytes, long count, TypeMap type, int spins) {
     long to = ContiguousAccess.address(buffer, originBytes, count, type);
@@ -102,7 +105,7 @@ public final class Shortcut implements Transport.FrameHandler {
 
   /** The same, into memory whose bounds the caller has checked. */
   public boolean receive(@Nullable Object base, long address, long roomBytes, int spins) {
-    if (roomBytes > MAX_BYTES || tasksWait || !matcher.isBypassable() || channels.hasBacklog()) {
+    if (roomBytes > MAX_BYTES || hasTasks || !matcher.isBypassable() || channels.hasBacklog()) {
       return false;
     }
     this.base = base;
@@ -125,7 +128,7 @@ public final class Shortcut implements Transport.FrameHandler {
             && FrameFormat.isPlainWhole(from, frame, contextId, source, tag, callSignature)
             && size >= leastBytes
             && size <= bytes
-            && reader.letsPast(peer);
+            && reader.tryCountAsRead(peer);
     open = false;
     if (wanted) {
       ByteCopy.bytes(from, frame + FrameFormat.PAYLOAD_AT, base, address, size);
@@ -145,12 +148,12 @@ public final class Shortcut implements Transport.FrameHandler {
     return source;
   }
 
-  /** Its tag. */
+  /** The tag of the message just received. */
   public int tag() {
     return tag;
   }
 
-  /** Its size. */
+  /** The size of the message just received. */
   public long bytes() {
     return bytes;
   }

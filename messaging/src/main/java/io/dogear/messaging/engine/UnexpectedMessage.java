@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class UnexpectedMessage extends MessageTransfer {
   static final int MAX_STAGED_BYTES = Integer.MAX_VALUE - 16;
 
-  /** Whether a matched probe took it, so that the program holds it and the queue does not. */
+  /** Whether a matched probe took the message out of the queue, for the program to hold. */
   boolean claimed;
 
   /** The address of the bytes if they are kept outside the heap, and otherwise 0. */
@@ -23,22 +23,20 @@ public final class UnexpectedMessage extends MessageTransfer {
     return source;
   }
 
-  /** The message's tag. */
   public int tag() {
     return tag;
   }
 
-  /** The message's callSignature. */
   public int callSignature() {
     return callSignature;
   }
 
-  /** Its packed size, or its number of objects. */
+  /** The message's packed size, or its number of objects. */
   public long bytes() {
     return statusBytes();
   }
 
-  /** Becomes the message with this envelope, keeping its array if that is of about the size. */
+  /** Becomes the message with this envelope. The old array is reused if its size is close. */
   void expect(MessageTransfer head, int firstBytes) {
     copyEnvelope(head);
     movedBytes = 0;

@@ -35,7 +35,6 @@ public enum BuiltinOperator implements ReduceOperator {
     return code;
   }
 
-  /** The operator with this code, if there is one. */
   public static Optional<BuiltinOperator> of(int code) {
     return Arrays.stream(values()).filter(op -> op.code == code).findAny();
   }

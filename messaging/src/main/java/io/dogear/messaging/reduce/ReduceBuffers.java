@@ -7,7 +7,8 @@ import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a kernel over any buffers, through two typed arrays that stay in the first-level cache.
+ * Runs a kernel over any buffers, through two typed operand arrays that stay in the first-level
+ * cache.
  *
  * <p>C2 does not vectorise a loop over raw memory, or over arrays that may overlap at different
  * offsets. Copying through these arrays costs far less than a scalar loop, and serves every layout.
@@ -25,16 +26,16 @@ public final class ReduceBuffers {
   private final int shift;
   private final boolean arithmetic;
 
-  /** Lanes for this kernel, no longer than vectors of this size need. */
+  /** Operand arrays for this kernel, no longer than vectors of this size need. */
   public ReduceBuffers(ReduceKernel kernel, long vectorBytes) {
     this.kernel = kernel;
     chunkBytes = Math.clamp(vectorBytes, kernel.operandBytes(), CHUNK_BYTES);
-    Class<?> lane = kernel.lane();
-    int length = Math.ceilDiv(chunkBytes, Memory.elementBytes(lane.arrayType()));
-    left = Array.newInstance(lane, length);
-    right = Array.newInstance(lane, length);
-    inbox = Array.newInstance(lane, length);
-    start = Memory.arrayStart(lane.arrayType());
+    Class<?> elementClass = kernel.elementClass();
+    int length = Math.ceilDiv(chunkBytes, Memory.elementBytes(elementClass.arrayType()));
+    left = Array.newInstance(elementClass, length);
+    right = Array.newInstance(elementClass, length);
+    inbox = Array.newInstance(elementClass, length);
+    start = Memory.arrayStart(elementClass.arrayType());
     shift = Integer.numberOfTrailingZeros(kernel.value().bytes());
     arithmetic = kernel.isArithmetic();
   }
@@ -81,14 +82,14 @@ public final class ReduceBuffers {
     }
   }
 
-  /** Whether operands of this size fit the lanes whole. */
+  /** Whether operands of this size fit the operand arrays whole. */
   public boolean holds(long bytes) {
     return bytes <= chunkBytes;
   }
 
   /**
-   * An array to receive an operand into, from {@link #start}. It is no lane, because other
-   * collectives' frames pass through the lanes during a receive.
+   * An array to receive an operand into, from {@link #start}. The inbox is not one of the operand
+   * arrays, because other collectives' frames pass through those during a receive.
    */
   public Object inbox() {
     return inbox;
@@ -113,7 +114,7 @@ public final class ReduceBuffers {
     ByteCopy.bytes(second, start, out, result, bytes);
   }
 
-  /** Whether they lie at one index of two typed arrays, which can then serve as the lanes. */
+  /** Whether both regions start at the same index of typed arrays, and so need no copying. */
   @SuppressWarnings("ReferenceEquality")
   private boolean linesUp(BufferRegion own, Object operand, BufferRegion out, Object result) {
     return arithmetic

@@ -46,12 +46,8 @@ public record ReduceKernel(BuiltinOperator op, Primitive value, @Nullable Primit
     }
     throw new MpiErrorException(
         ErrorClass.OP,
-        op
-            + " is not defined on "
-            + type
-            + "; use "
-            + (locates ? "a pair type" : "another type")
-            + " or an operator of your own");
+        "%s is not defined on %s; use %s or an operator of your own"
+            .formatted(op, type, locates ? "a pair type" : "another type"));
   }
 
   private static boolean isDefined(BuiltinOperator op, Primitive primitive) {
@@ -109,7 +105,7 @@ public record ReduceKernel(BuiltinOperator op, Primitive value, @Nullable Primit
   }
 
   /** The component type of the arrays that {@link #apply} takes. */
-  Class<?> lane() {
+  Class<?> elementClass() {
     if (isOnBits(op)) {
       return long.class;
     }

@@ -10,7 +10,6 @@ public interface Transport extends AutoCloseable {
   /** The largest frame is never smaller than this. */
   int MIN_FRAME_BYTES = 128;
 
-  /** Takes arriving frames. */
   interface FrameHandler {
     /**
      * Handles a frame, whose memory is valid only during the call. It may send frames. If it
@@ -21,10 +20,8 @@ public interface Transport extends AutoCloseable {
     boolean onFrame(int peer, @Nullable Object base, long address, int bytes);
   }
 
-  /** This rank's number. */
   int rank();
 
-  /** The number of ranks. */
   int size();
 
   /** The number of ranks on this host. */
@@ -40,7 +37,6 @@ public interface Transport extends AutoCloseable {
     return false;
   }
 
-  /** The size of the largest frame to this peer. */
   int maxFrameBytes(int peer);
 
   /**

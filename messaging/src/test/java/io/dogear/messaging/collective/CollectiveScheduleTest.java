@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CollectiveScheduleTest {
-  private static CachedSchedule recipe(CollectiveKind kind, int rank, int size, int count) {
+  private static CachedSchedule schedule(CollectiveKind kind, int rank, int size, int count) {
     CollectiveBuffers buffers = new CollectiveBuffers();
     buffers.send.set(null, 0, count, TypeMap.of(Primitive.DOUBLE));
     buffers.receive.set(null, 0, count, TypeMap.of(Primitive.DOUBLE));
@@ -33,8 +33,8 @@ class CollectiveScheduleTest {
         Communicator.world(rank, size), kind, root, op, buffers, Tuning.BY_SIZE);
   }
 
-  private static Stream<ScheduleStep> sends(CachedSchedule recipe) {
-    return Arrays.stream(recipe.steps).filter(step -> step.action() == ScheduleStep.Action.SEND);
+  private static Stream<ScheduleStep> sends(CachedSchedule schedule) {
+    return Arrays.stream(schedule.steps).filter(step -> step.action() == ScheduleStep.Action.SEND);
   }
 
   /**
@@ -47,9 +47,9 @@ class CollectiveScheduleTest {
     for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.EXSCAN)) {
       for (int size : new int[] {2, 3, 4, 8, 16, 17}) {
         for (int count : new int[] {1, 32, 33, 512, 513, 1023, 1024, 8192, 65_536, 300_000}) {
-          CachedSchedule recipe = recipe(kind, 1, size, count);
-          digest = ContextHash.mix(digest, recipe.signature);
-          for (ScheduleStep send : sends(recipe).toList()) {
+          CachedSchedule schedule = schedule(kind, 1, size, count);
+          digest = ContextHash.mix(digest, schedule.signature);
+          for (ScheduleStep send : sends(schedule).toList()) {
             digest = ContextHash.mix(ContextHash.mix(digest, send.peer()), send.left().bytes());
           }
         }
@@ -75,7 +75,7 @@ class CollectiveScheduleTest {
       })
   void smallDataTakesLogarithmicallyManyMessages(CollectiveKind kind) {
     for (int rank : new int[] {0, 1, 500, 999}) {
-      assertThat(sends(recipe(kind, rank, 1000, 1))).hasSizeLessThanOrEqualTo(12);
+      assertThat(sends(schedule(kind, rank, 1000, 1))).hasSizeLessThanOrEqualTo(12);
     }
   }
 
@@ -84,10 +84,10 @@ class CollectiveScheduleTest {
   void noRankSendsALargeVectorMoreThanTwice(CollectiveKind kind) {
     int count = 1 << 24;
     for (int rank : new int[] {0, 1, 512, 1023}) {
-      CachedSchedule recipe = recipe(kind, rank, 1024, count);
-      assertThat(sends(recipe).mapToLong(step -> step.left().bytes()).sum())
+      CachedSchedule schedule = schedule(kind, rank, 1024, count);
+      assertThat(sends(schedule).mapToLong(step -> step.left().bytes()).sum())
           .isLessThan(16L * count);
-      assertThat(recipe.scratchBytes).isLessThanOrEqualTo(2 << 20);
+      assertThat(schedule.scratchBytes).isLessThanOrEqualTo(2 << 20);
     }
   }
 

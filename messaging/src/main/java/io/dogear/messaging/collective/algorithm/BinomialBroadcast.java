@@ -8,7 +8,6 @@ import java.util.function.Function;
 public final class BinomialBroadcast {
   private BinomialBroadcast() {}
 
-  /** Appends the broadcast. */
   public static void append(ScheduleBuilder plan, BufferSlice data, int root) {
     descend(plan, root, subtree -> data);
   }

@@ -44,7 +44,7 @@ record BinomialTree(int node, int size, int root) {
     return children;
   }
 
-  /** Some nodes' share of a place that holds an equal block for each node of this subtree. */
+  /** Some nodes' share of a slice that holds an equal block for each node of this subtree. */
   BufferSlice blocks(BufferSlice subtree, int first, int count) {
     long blockBytes = subtree.bytes() / span();
     return subtree.slice((first - node) * blockBytes, (first - node + count) * blockBytes);

@@ -8,7 +8,6 @@ import java.util.Arrays;
 public final class BruckAllgather {
   private BruckAllgather() {}
 
-  /** Appends the allgather. */
   public static void append(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks) {
     int size = plan.size();
     BufferSlice[] rotated = new BufferSlice[size];

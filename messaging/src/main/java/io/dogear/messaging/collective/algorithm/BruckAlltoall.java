@@ -9,7 +9,6 @@ import java.util.stream.IntStream;
 public final class BruckAlltoall {
   private BruckAlltoall() {}
 
-  /** Appends the all-to-all. */
   public static void append(ScheduleBuilder plan, BufferSlice[] from, BufferSlice[] to) {
     int size = plan.size();
     long bytes = to[0].bytes();

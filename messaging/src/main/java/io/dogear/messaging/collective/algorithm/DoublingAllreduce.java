@@ -7,7 +7,6 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 public final class DoublingAllreduce {
   private DoublingAllreduce() {}
 
-  /** Appends the allreduce. */
   public static void append(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     PowerOfTwoFold fold = new PowerOfTwoFold(plan, 0);
     int updates = Integer.numberOfTrailingZeros(fold.seats()) + (fold.isPaired() ? 1 : 0);

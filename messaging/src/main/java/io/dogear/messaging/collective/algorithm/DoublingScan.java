@@ -7,7 +7,6 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 public final class DoublingScan {
   private DoublingScan() {}
 
-  /** Appends a scan. */
   public static void inclusive(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     int rank = plan.rank();
     int updates = Integer.SIZE - Integer.numberOfLeadingZeros(rank);

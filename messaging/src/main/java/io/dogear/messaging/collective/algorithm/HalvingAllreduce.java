@@ -7,7 +7,6 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 public final class HalvingAllreduce {
   private HalvingAllreduce() {}
 
-  /** Appends the allreduce. */
   public static void append(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     PowerOfTwoFold fold = new PowerOfTwoFold(plan, 0);
     RecursiveHalving halving = RecursiveHalving.even(plan, fold, input);

@@ -10,7 +10,6 @@ import io.dogear.messaging.comm.Topology;
 public final class NeighborExchange {
   private NeighborExchange() {}
 
-  /** Appends the exchange. */
   public static void append(
       ScheduleBuilder plan, Topology topology, BufferSlice[] from, BufferSlice[] to) {
     int[] sources = topology.sources(plan.rank());

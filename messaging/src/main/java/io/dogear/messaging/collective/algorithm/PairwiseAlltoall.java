@@ -9,7 +9,6 @@ public final class PairwiseAlltoall {
 
   private PairwiseAlltoall() {}
 
-  /** Appends the all-to-all. */
   public static void append(ScheduleBuilder plan, BufferSlice[] from, BufferSlice[] to) {
     // First, so that no peer's large message stands still while this rank copies.
     plan.copy(from[plan.rank()], to[plan.rank()]);

@@ -5,8 +5,9 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partial result that is sent and combined in the same round. It cannot be updated in place, so
- * it alternates between two places, starting such that it ends in the output where it can.
+ * A partial result that is sent and combined in the same round, and so cannot be updated in place.
+ * The result alternates between the output and a spare slice, in such an order that the last update
+ * goes to the output if it can.
  */
 final class PartialResult {
   private final ScheduleBuilder plan;
@@ -32,7 +33,7 @@ final class PartialResult {
     plan.combine(from, own, next());
   }
 
-  /** Moves to the place that the next update writes. */
+  /** Moves to the slice that the next update writes. */
   BufferSlice next() {
     boolean wantsOutput = updatesLeft-- % 2 == 1;
     if (current.equals(output) || !(wantsOutput || current.equals(spare))) {

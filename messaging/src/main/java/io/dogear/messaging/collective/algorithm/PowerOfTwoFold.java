@@ -5,10 +5,12 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.function.Supplier;
 
 /**
- * Brings a reduction down to a power of two of seats, by pairing off the lowest ranks.
+ * Brings a reduction down to a power of two of participants, called seats, by pairing off the
+ * lowest ranks. One rank of each pair holds the pair's seat, and every other rank has a seat of its
+ * own. With six ranks, the four seats are {0, 1}, {2, 3}, {4} and {5}.
  *
- * <p>Every reduction algorithm then combines seats 1 apart, 2 apart, 4 apart and so on. So they all
- * evaluate the same expression, in rank order, and give the same bits.
+ * <p>Every reduction algorithm then combines seats 1 apart, 2 apart, 4 apart and so on. So all
+ * algorithms evaluate the same expression, in rank order, and give the same bits.
  */
 final class PowerOfTwoFold {
   private final ScheduleBuilder plan;

@@ -9,7 +9,6 @@ public final class RingAllgather {
 
   private RingAllgather() {}
 
-  /** Appends the allgather. */
   public static void append(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks) {
     plan.copy(own, blocks[plan.rank()]);
     circulate(plan, blocks, NOBODY);

@@ -5,8 +5,8 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import java.util.function.BiConsumer;
 
 /**
- * Chooses among the algorithms. All ranks must choose alike, so a choice depends only on what they
- * agree on, and never on the transport or the placement.
+ * Chooses among the algorithms. All ranks must choose alike, so a choice depends only on what the
+ * ranks agree on, and never on the transport or the placement.
  */
 public enum Tuning {
   /** By the size of the data and the number of ranks. */
@@ -28,7 +28,6 @@ public enum Tuning {
     return savesBytes(large) && !data.type().holdsObjects();
   }
 
-  /** Appends a broadcast. */
   public void broadcast(ScheduleBuilder plan, BufferSlice data, int root) {
     if (splitsBroadcast(plan, data)) {
       ScatterRingBroadcast.append(plan, data, root);
@@ -69,7 +68,6 @@ public enum Tuning {
     return savesBytes(plan.size() <= 16 || block.bytes() > 256 || block.type().holdsObjects());
   }
 
-  /** Appends an allgather. */
   public void allgather(ScheduleBuilder plan, BufferSlice own, BufferSlice[] blocks) {
     long bytes = BufferSlice.offsets(blocks)[blocks.length];
     if (savesBytes(
@@ -80,7 +78,6 @@ public enum Tuning {
     }
   }
 
-  /** Appends a reduce. */
   public void reduce(ScheduleBuilder plan, BufferSlice input, BufferSlice output, int root) {
     boolean halves =
         plan.isDivisible() && savesBytes(plan.size() >= 4 && input.bytes() >= 64 * KIB);
@@ -93,7 +90,6 @@ public enum Tuning {
             : (in, out) -> TreeReduce.append(plan, in, out, root));
   }
 
-  /** Appends an allreduce. */
   public void allreduce(ScheduleBuilder plan, BufferSlice input, BufferSlice output) {
     if (plan.isDivisible() && savesBytes(input.bytes() >= 8 * KIB)) {
       inSegments(plan, input, output, (in, out) -> HalvingAllreduce.append(plan, in, out));
@@ -114,7 +110,6 @@ public enum Tuning {
     }
   }
 
-  /** Appends a scan. */
   public void scan(ScheduleBuilder plan, BufferSlice input, BufferSlice output, boolean inclusive) {
     inSegments(
         plan,

@@ -1,4 +1,4 @@
-/** One collective algorithm a file. Each only appends steps to a plan. */
+/** One collective algorithm a file. Each only appends steps to a schedule. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.messaging.collective.algorithm;

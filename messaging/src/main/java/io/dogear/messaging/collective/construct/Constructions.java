@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts each way of making a communicator. Bad arguments are thrown before anything is sent. */
 public final class Constructions {
-  // What ranks must agree that they are doing. These travel in stamps, so they are stored.
+  // What ranks must agree that they are doing. These travel in call signatures, so they are stored.
   private static final long DUP = 1;
   private static final long SPLIT = 2;
   private static final long SHARED = 3;

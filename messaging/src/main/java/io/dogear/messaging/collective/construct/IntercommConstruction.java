@@ -14,8 +14,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins two groups. Their leaders swap cards, and each broadcasts the card that it got. A card is
- * the two halves of its group's seed, its size, and its members, padded to the size of the world.
+ * Joins two groups. The leaders swap descriptions of their groups, and each leader broadcasts the
+ * description that it got. A description is the two halves of the group's seed, the group's size,
+ * and its members, padded to the size of the world.
  */
 final class IntercommConstruction extends Construction {
 
@@ -25,7 +26,7 @@ final class IntercommConstruction extends Construction {
   private long seed;
   private int leader;
   private boolean broadcasting;
-  private int[] card = {};
+  private int[] description = {};
 
   /**
    * Starts the task.
@@ -38,18 +39,18 @@ final class IntercommConstruction extends Construction {
     // Every rank's COMM_SELF has the same context, so only the members tell such groups apart.
     this.seed = ContextHash.mix(local.seed(), local.group().members());
     this.leader = leader;
-    card = new int[HEADER + engine.size()];
+    description = new int[HEADER + engine.size()];
     if (leaders == null) {
       broadcast(engine);
     } else {
-      int[] own = new int[card.length];
+      int[] own = new int[description.length];
       own[0] = (int) (seed >>> Integer.SIZE);
       own[1] = (int) seed;
       own[2] = local.size();
       System.arraycopy(local.group().members(), 0, own, HEADER, local.size());
       Collective swap = exchange(0);
       setInts(swap.send(), own, own.length);
-      setInts(swap.receive(), card, card.length);
+      setInts(swap.receive(), description, description.length);
       swap.start(engine, leaders, CollectiveKind.ALLGATHER, 0, null);
     }
     return started(engine);
@@ -58,7 +59,7 @@ final class IntercommConstruction extends Construction {
   private void broadcast(Engine engine) {
     broadcasting = true;
     Collective broadcast = exchange(0);
-    setInts(broadcast.receive(), card, card.length);
+    setInts(broadcast.receive(), description, description.length);
     broadcast.start(engine, local, CollectiveKind.BROADCAST, leader, null);
   }
 
@@ -68,9 +69,10 @@ final class IntercommConstruction extends Construction {
       broadcast(engine);
       return;
     }
-    long theirs = ((long) card[0] << Integer.SIZE) | Integer.toUnsignedLong(card[1]);
-    RankGroup remote = RankGroup.of(Arrays.copyOfRange(card, HEADER, HEADER + card[2]));
-    card = new int[0];
+    long theirs = ((long) description[0] << Integer.SIZE) | Integer.toUnsignedLong(description[1]);
+    RankGroup remote =
+        RankGroup.of(Arrays.copyOfRange(description, HEADER, HEADER + description[2]));
+    description = new int[0];
     if (remote.intersection(local.group()).size() > 0) {
       throw overlap();
     }
@@ -90,7 +92,7 @@ final class IntercommConstruction extends Construction {
     out.writeLong(seed);
     out.writeInt(leader);
     out.writeBoolean(broadcasting);
-    out.writeReference(card, "remote group");
+    out.writeReference(description, "remote group");
   }
 
   @Override
@@ -100,6 +102,6 @@ final class IntercommConstruction extends Construction {
     seed = in.readLong();
     leader = in.readInt();
     broadcasting = in.readBoolean();
-    card = in.read(int[].class);
+    description = in.read(int[].class);
   }
 }

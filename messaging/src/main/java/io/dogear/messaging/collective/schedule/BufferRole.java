@@ -23,7 +23,7 @@ public enum BufferRole {
   static BufferRole load(RecordReader in) {
     int code = in.readInt();
     return Arrays.stream(values())
-        .filter(area -> area.code == code)
+        .filter(role -> role.code == code)
         .findAny()
         .orElseThrow(() -> in.malformed("a collective has no buffer " + code));
   }

@@ -7,7 +7,7 @@ import io.dogear.datatype.TypeMap;
 import java.util.Arrays;
 
 /** So many items of a type, this far from the origin of one of a collective's buffers. */
-public record BufferSlice(BufferRole area, long offsetBytes, long count, TypeMap type) {
+public record BufferSlice(BufferRole role, long offsetBytes, long count, TypeMap type) {
   /** No data. */
   public static final BufferSlice NOTHING =
       new BufferSlice(BufferRole.SCRATCH, 0, 0, TypeMap.of(Primitive.PACKED));
@@ -21,7 +21,7 @@ public record BufferSlice(BufferRole area, long offsetBytes, long count, TypeMap
   public BufferSlice slice(long fromBytes, long toBytes) {
     long itemBytes = Math.max(1, type.size());
     return new BufferSlice(
-        area,
+        role,
         offsetBytes + fromBytes / itemBytes * type.extent(),
         (toBytes - fromBytes) / itemBytes,
         type);
@@ -34,7 +34,7 @@ public record BufferSlice(BufferRole area, long offsetBytes, long count, TypeMap
     return parts;
   }
 
-  /** The packed offsets that cut this place into nearly equal pieces, from 0 to its size. */
+  /** The packed offsets that cut this slice into nearly equal pieces, from 0 to its size. */
   public long[] cuts(int pieces, long unitBytes) {
     long units = bytes() / unitBytes;
     long[] cuts = new long[pieces + 1];
@@ -42,24 +42,22 @@ public record BufferSlice(BufferRole area, long offsetBytes, long count, TypeMap
     return cuts;
   }
 
-  /** The packed offsets of these places if they lay back to back, from 0 to their total size. */
-  public static long[] offsets(BufferSlice[] places) {
-    long[] offsets = new long[places.length + 1];
-    for (int i = 0; i < places.length; i++) {
-      offsets[i + 1] = offsets[i] + places[i].bytes();
+  /** The packed offsets of these slices if they lay back to back, from 0 to their total size. */
+  public static long[] offsets(BufferSlice[] slices) {
+    long[] offsets = new long[slices.length + 1];
+    for (int i = 0; i < slices.length; i++) {
+      offsets[i + 1] = offsets[i] + slices[i].bytes();
     }
     return offsets;
   }
 
-  /** Writes this place into a record. */
   public void save(RecordWriter out) {
-    out.writeInt(area.code);
+    out.writeInt(role.code);
     out.writeLong(offsetBytes);
     out.writeLong(count);
     out.writeReference(type, "datatype");
   }
 
-  /** Reads what {@link #save} wrote. */
   public static BufferSlice load(RecordReader in) {
     return new BufferSlice(
         BufferRole.load(in), in.readLong(), in.readLong(), in.read(TypeMap.class));

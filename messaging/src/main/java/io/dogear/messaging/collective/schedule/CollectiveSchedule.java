@@ -13,7 +13,7 @@ public final class CollectiveSchedule {
   private long slots;
   private long agreed;
 
-  /** Where the next scratch place begins; past segments leave it below {@link #scratchBytes}. */
+  /** Where the next scratch slice begins; past segments leave it below {@link #scratchBytes}. */
   long scratchTop;
 
   /** The steps, of which the last is a wait. */
@@ -53,10 +53,10 @@ public final class CollectiveSchedule {
       slots += bytes;
       return new BufferSlice(BufferRole.SLOTS, slots - bytes, bytes, TypeMap.of(Primitive.OBJECT));
     }
-    BufferSlice place =
+    BufferSlice slice =
         new BufferSlice(BufferRole.SCRATCH, scratchTop, bytes, TypeMap.of(Primitive.PACKED));
     scratchTop += bytes;
     scratchBytes = Math.max(scratchBytes, scratchTop);
-    return place;
+    return slice;
   }
 }

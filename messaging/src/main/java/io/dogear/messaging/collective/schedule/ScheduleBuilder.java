@@ -1,7 +1,10 @@
 package io.dogear.messaging.collective.schedule;
 
+import static io.dogear.messaging.collective.schedule.BufferSlice.NOTHING;
+
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.collective.schedule.ScheduleStep.Action;
 import io.dogear.messaging.comm.RankGroup;
 
 /** What an algorithm sees: its rank among some peers, and a schedule to append to. */
@@ -11,10 +14,10 @@ public final class ScheduleBuilder {
   private final int rank;
   private final long itemBytes;
   private final boolean streams;
-  private BufferSlice inbox = BufferSlice.NOTHING;
+  private BufferSlice inbox = NOTHING;
 
   /**
-   * A plan in which ranks are those of {@code peers}.
+   * A builder whose ranks are those of {@code peers}.
    *
    * @param itemBytes where a reduction may cut its vector, or 0 if it may not
    * @param streams whether the operator can be applied to a message as it arrives
@@ -28,12 +31,10 @@ public final class ScheduleBuilder {
     this.streams = streams;
   }
 
-  /** This process's rank. */
   public int rank() {
     return rank;
   }
 
-  /** The number of peers. */
   public int size() {
     return peers.size();
   }
@@ -53,18 +54,18 @@ public final class ScheduleBuilder {
     return Math.floorMod(rank + distance, size());
   }
 
-  /** A plan for the same schedule among all ranks but the first, which this one is not. */
+  /** A builder for the same schedule among all ranks but the first. This rank is not the first. */
   public ScheduleBuilder withoutFirst() {
     return new ScheduleBuilder(
         schedule, peers.exclude(new int[] {0}), rank - 1, itemBytes, streams);
   }
 
-  /** Room for so much data of the kind that is in this place. */
+  /** Room for so much data of the kind that is in this slice. */
   public BufferSlice scratch(long bytes, BufferSlice like) {
     return schedule.allocate(bytes, like.type().holdsObjects());
   }
 
-  /** Room for the data in this place. */
+  /** Room for the data in this slice. */
   public BufferSlice scratch(BufferSlice like) {
     return scratch(like.bytes(), like);
   }
@@ -79,24 +80,12 @@ public final class ScheduleBuilder {
     inbox = outer;
   }
 
-  /** Starts a send. */
   public void send(int to, BufferSlice data) {
-    add(
-        ScheduleStep.Action.SEND,
-        peers.worldRank(to),
-        data,
-        BufferSlice.NOTHING,
-        BufferSlice.NOTHING);
+    add(Action.SEND, peers.worldRank(to), data, NOTHING, NOTHING);
   }
 
-  /** Starts a receive. */
   public void receive(int from, BufferSlice target) {
-    add(
-        ScheduleStep.Action.RECEIVE,
-        peers.worldRank(from),
-        BufferSlice.NOTHING,
-        BufferSlice.NOTHING,
-        target);
+    add(Action.RECEIVE, peers.worldRank(from), NOTHING, NOTHING, target);
   }
 
   /** A whole round of one send and one receive. */
@@ -111,58 +100,41 @@ public final class ScheduleBuilder {
    * the round. The target may be {@code own} itself, unless that is being sent.
    */
   public void combine(int from, BufferSlice own, BufferSlice target) {
-    BufferSlice none = BufferSlice.NOTHING;
     int peer = peers.worldRank(from);
     if (streams && from < rank) {
-      add(ScheduleStep.Action.RECEIVE_LEFT, peer, none, own, target);
+      add(Action.RECEIVE_LEFT, peer, NOTHING, own, target);
     } else if (streams) {
-      add(ScheduleStep.Action.RECEIVE_RIGHT, peer, own, none, target);
+      add(Action.RECEIVE_RIGHT, peer, own, NOTHING, target);
     } else {
       inbox = inbox.bytes() < own.bytes() ? scratch(own) : inbox;
       BufferSlice theirs = inbox.slice(0, own.bytes());
       receive(from, theirs);
       await();
-      add(
-          ScheduleStep.Action.REDUCE,
-          0,
-          from < rank ? theirs : own,
-          from < rank ? own : theirs,
-          target);
+      add(Action.REDUCE, 0, from < rank ? theirs : own, from < rank ? own : theirs, target);
     }
     await();
   }
 
-  /** Copies at once, which is nothing to do if the places are the same. */
+  /** Copies at once, which is nothing to do if the slices are the same. */
   public void copy(BufferSlice from, BufferSlice to) {
     if (from.bytes() != to.bytes()) {
       throw new MpiErrorException(
           from.bytes() > to.bytes() ? ErrorClass.TRUNCATE : ErrorClass.NOT_SAME,
-          "this rank sends itself "
-              + from.count()
-              + " of "
-              + from.type()
-              + " but receives "
-              + to.count()
-              + " of "
-              + to.type()
-              + "; a collective needs equal sizes");
+          "this rank sends itself %d of %s but receives %d of %s; a collective needs equal sizes"
+              .formatted(from.count(), from.type(), to.count(), to.type()));
     }
     if (!from.equals(to) && from.bytes() > 0) {
-      add(ScheduleStep.Action.COPY, 0, from, BufferSlice.NOTHING, to);
+      add(Action.COPY, 0, from, NOTHING, to);
     }
   }
 
   /** Ends the round. */
   public void await() {
-    add(ScheduleStep.Action.WAIT, 0, BufferSlice.NOTHING, BufferSlice.NOTHING, BufferSlice.NOTHING);
+    add(Action.WAIT, 0, NOTHING, NOTHING, NOTHING);
   }
 
   private void add(
-      ScheduleStep.Action action,
-      int peer,
-      BufferSlice left,
-      BufferSlice right,
-      BufferSlice target) {
+      Action action, int peer, BufferSlice left, BufferSlice right, BufferSlice target) {
     schedule.add(new ScheduleStep(action, peer, left, right, target));
   }
 }

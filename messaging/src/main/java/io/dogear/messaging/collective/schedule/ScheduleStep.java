@@ -36,7 +36,6 @@ public record ScheduleStep(
     }
   }
 
-  /** Writes this step into a record. */
   public void save(RecordWriter out) {
     out.writeInt(action.code);
     out.writeInt(peer);
@@ -45,7 +44,6 @@ public record ScheduleStep(
     target.save(out);
   }
 
-  /** Reads what {@link #save} wrote. */
   public static ScheduleStep load(RecordReader in) {
     int code = in.readInt();
     Action action =

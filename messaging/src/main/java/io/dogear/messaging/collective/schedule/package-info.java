@@ -1,4 +1,4 @@
-/** Collectives as data: steps over places in buffers, and the means to write them down. */
+/** Collectives as data: steps over slices in buffers, and the means to write them down. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.messaging.collective.schedule;

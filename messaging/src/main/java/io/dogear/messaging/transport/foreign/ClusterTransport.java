@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * The transport of a job that a native MPI's launcher started: rings within a host, MPI between.
  */
 public final class ClusterTransport implements Transport {
-  private final NativeTransport far;
-  private final ShmTransport near;
+  private final NativeTransport remote;
+  private final ShmTransport shared;
   private final Heartbeats heartbeats;
   private final List<Integer> watched;
   private final int localRanks;
@@ -48,13 +48,13 @@ public final class ClusterTransport implements Transport {
     try (SharedMemory made =
         neighbours[0] == rank ? SharedMemory.create(neighbours.length) : null) {
       String locator = mpi.exchange(made == null ? "" : made.locator()).get(neighbours[0]);
-      this.near = new ShmTransport(locator, localNumbers[rank], neighbours.length);
+      this.shared = new ShmTransport(locator, localNumbers[rank], neighbours.length);
       // The memory can be reached only while its maker holds it open.
       List<String> _ = mpi.exchange("attached");
     }
     this.watched = watchedBy(rank, hosts);
     this.heartbeats = new Heartbeats(mpi, watched);
-    this.far = new NativeTransport(mpi, heartbeats);
+    this.remote = new NativeTransport(mpi, heartbeats);
   }
 
   /** The first ranks of the hosts form a ring, in which each watches both its neighbours. */
@@ -75,16 +75,14 @@ public final class ClusterTransport implements Transport {
                 List.of(ring.get((at + 1) % length), ring.get((at + length - 1) % length))));
   }
 
-  /**
-   * The ranks on other hosts that send this one a beat several times a second, until they close.
-   */
+  /** The ranks on other hosts that send this rank a heartbeat several times a second. */
   public List<Integer> watched() {
     return watched;
   }
 
   /** Whether beats are still due: until all ranks are closing. Any thread may ask. */
   public boolean isOpen() {
-    return far.isOpen();
+    return remote.isOpen();
   }
 
   /** How many beats have come from one of the {@link #watched}. Any thread may ask. */
@@ -94,12 +92,12 @@ public final class ClusterTransport implements Transport {
 
   @Override
   public int rank() {
-    return far.rank();
+    return remote.rank();
   }
 
   @Override
   public int size() {
-    return far.size();
+    return remote.size();
   }
 
   @Override
@@ -109,47 +107,47 @@ public final class ClusterTransport implements Transport {
 
   @Override
   public void announceCore(int core) {
-    near.announceCore(core);
+    shared.announceCore(core);
   }
 
   @Override
   public boolean isCoreTaken(int core) {
-    return near.isCoreTaken(core);
+    return shared.isCoreTaken(core);
   }
 
   @Override
   public int maxFrameBytes(int peer) {
     int local = localNumbers[peer];
-    return local >= 0 ? near.maxFrameBytes(local) : far.maxFrameBytes(peer);
+    return local >= 0 ? shared.maxFrameBytes(local) : remote.maxFrameBytes(peer);
   }
 
   @Override
   public long claim(int peer, int bytes) {
     int local = localNumbers[peer];
-    return local >= 0 ? near.claim(local, bytes) : far.claim(peer, bytes);
+    return local >= 0 ? shared.claim(local, bytes) : remote.claim(peer, bytes);
   }
 
   @Override
   public void publish(int peer, int bytes) {
     int local = localNumbers[peer];
     if (local >= 0) {
-      near.publish(local, bytes);
+      shared.publish(local, bytes);
     } else {
-      far.publish(peer, bytes);
+      remote.publish(peer, bytes);
     }
   }
 
   @Override
   public int poll(FrameHandler handler) {
     renumbering.handler = handler;
-    int frames = near.poll(renumbering);
-    return neighbours.length == localNumbers.length ? frames : frames + far.poll(handler);
+    int frames = shared.poll(renumbering);
+    return neighbours.length == localNumbers.length ? frames : frames + remote.poll(handler);
   }
 
   @Override
   public void close() {
-    near.close();
-    far.close();
+    shared.close();
+    remote.close();
   }
 
   private final class Renumbering implements FrameHandler {

@@ -48,7 +48,7 @@ final class Heartbeats {
   void exchange() {
     for (Link link : links) {
       receive(link);
-      if (hasLeft(link)) {
+      if (isSendDone(link)) {
         send(link, 0);
       }
     }
@@ -62,11 +62,11 @@ final class Heartbeats {
     boolean finished = true;
     for (Link link : links) {
       receive(link);
-      if (!link.sentLast && hasLeft(link)) {
+      if (!link.sentLast && isSendDone(link)) {
         link.sentLast = true;
         send(link, 1);
       }
-      finished &= link.heardLast && link.sentLast && hasLeft(link);
+      finished &= link.heardLast && link.sentLast && isSendDone(link);
     }
     return finished;
   }
@@ -86,7 +86,7 @@ final class Heartbeats {
     link.sending = true;
   }
 
-  private boolean hasLeft(Link link) {
+  private boolean isSendDone(Link link) {
     link.sending = link.sending && !mpi.test(link.out.request(), status);
     return !link.sending;
   }

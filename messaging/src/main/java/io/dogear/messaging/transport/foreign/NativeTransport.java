@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A native MPI moves data only inside its calls, but a published frame must arrive even if this
  * rank now computes for an hour. So a thread of this class tests the unfinished sends when nobody
- * else does, and keeps up the {@link Heartbeats}; that is what the monitor is for.
+ * else does, and keeps up the {@link Heartbeats}. The monitor keeps that pump thread and the
+ * engine's thread apart.
  */
 final class NativeTransport implements Transport {
   static final int FRAME_BYTES = (256 << 10) + 64;
@@ -22,11 +23,11 @@ final class NativeTransport implements Transport {
   private static final long BEAT_NANOS = 250_000_000;
 
   private final MpiLibrary mpi;
-  private final PendingSends departures;
+  private final PendingSends sends;
   private final Heartbeats heartbeats;
-  private final PendingReceives arrivals;
+  private final PendingReceives receives;
   private final Thread pump;
-  private int farewells;
+  private int peersClosed;
   private boolean polledSincePump;
   private boolean pumping;
 
@@ -38,8 +39,8 @@ final class NativeTransport implements Transport {
   NativeTransport(MpiLibrary mpi, Heartbeats heartbeats) {
     this.heartbeats = heartbeats;
     this.mpi = mpi;
-    this.departures = new PendingSends(mpi);
-    this.arrivals = new PendingReceives(mpi);
+    this.sends = new PendingSends(mpi);
+    this.receives = new PendingReceives(mpi);
     this.pump = new DogearThread("pump", this::pump);
     // Without the pump, a send that the program has left behind might never arrive.
     pump.setUncaughtExceptionHandler((_, e) -> mpi.giveUp("Dogear's pump thread died of " + e));
@@ -63,13 +64,13 @@ final class NativeTransport implements Transport {
 
   @Override
   public synchronized long claim(int peer, int bytes) {
-    return departures.claim(peer, bytes);
+    return sends.claim(peer, bytes);
   }
 
   @Override
   public synchronized void publish(int peer, int bytes) {
-    departures.publish(peer, bytes);
-    if (!pumping && !departures.isEmpty()) {
+    sends.publish(peer, bytes);
+    if (!pumping && !sends.isEmpty()) {
       pumping = true;
       LockSupport.unpark(pump);
     }
@@ -86,7 +87,7 @@ final class NativeTransport implements Transport {
       }
       unhandled = null;
       if (next.bytes == 0) {
-        farewells++;
+        peersClosed++;
         continue;
       }
       try {
@@ -101,8 +102,8 @@ final class NativeTransport implements Transport {
 
   private synchronized PendingReceives.@Nullable Arrival nextArrival() {
     polledSincePump = true;
-    departures.reap();
-    return arrivals.next();
+    sends.reap();
+    return receives.next();
   }
 
   private void pump() {
@@ -114,13 +115,13 @@ final class NativeTransport implements Transport {
           return;
         }
         if (!polledSincePump) {
-          departures.reap();
-          pumping = !departures.isEmpty();
+          sends.reap();
+          pumping = !sends.isEmpty();
         }
         if (System.nanoTime() - beatenAt >= BEAT_NANOS) {
           beatenAt = System.nanoTime();
           heartbeats.exchange();
-          arrivals.stir();
+          receives.makeProgress();
         }
         polledSincePump = false;
         again = pumping;
@@ -135,15 +136,15 @@ final class NativeTransport implements Transport {
   }
 
   /**
-   * Sends every peer an empty frame as its last, drops what comes until it has had theirs, and
-   * leaves the job. So no message is left unreceived.
+   * Sends every peer an empty frame as its last, drops what comes until it has had each peer's last
+   * frame, and leaves the job. So no message is left unreceived.
    */
   @Override
   public void close() {
     if (closed) {
       return;
     }
-    dropArrivalsUntil(departures::isEmpty);
+    dropArrivalsUntil(sends::isEmpty);
     for (int peer = 0; peer < size(); peer++) {
       if (peer != rank()) {
         long _ = claim(peer, 0);
@@ -151,10 +152,10 @@ final class NativeTransport implements Transport {
       }
     }
     // Another rank may spend minutes on its last checkpoint, so the beats go on until here.
-    dropArrivalsUntil(() -> farewells == size() - 1 && departures.isEmpty());
+    dropArrivalsUntil(() -> peersClosed == size() - 1 && sends.isEmpty());
     closed = true;
     dropArrivalsUntil(heartbeats::finish);
-    arrivals.close();
+    receives.close();
     mpi.finish();
   }
 

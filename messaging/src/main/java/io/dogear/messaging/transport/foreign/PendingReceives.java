@@ -23,13 +23,13 @@ final class PendingReceives {
   private final MpiLibrary mpi;
   private final long status = FrameBuffer.allocate(Abi.STATUS_BYTES).frame();
   private final Arrival[] ring = new Arrival[SLOTS];
-  private final boolean ahead;
+  private final boolean postsAhead;
   private int oldest;
   private int started;
 
   PendingReceives(MpiLibrary mpi) {
     this.mpi = mpi;
-    this.ahead = !mpi.abi.isMpich();
+    this.postsAhead = !mpi.abi.isMpich();
     for (int i = 0; i < SLOTS; i++) {
       ring[i] = new Arrival();
     }
@@ -37,7 +37,7 @@ final class PendingReceives {
 
   /** The next whole frame, if there is one. It is valid until the next call. */
   @Nullable Arrival next() {
-    while (started < (ahead ? SLOTS : 1) && start()) {
+    while (started < (postsAhead ? SLOTS : 1) && start()) {
       started++;
     }
     if (started == 0) {
@@ -57,7 +57,7 @@ final class PendingReceives {
   }
 
   /** Lets the library work: it may call a send complete while its last bytes are still queued. */
-  void stir() {
+  void makeProgress() {
     boolean _ = mpi.probe(NativeTransport.TAG, status);
   }
 
@@ -69,10 +69,10 @@ final class PendingReceives {
   }
 
   private boolean start() {
-    if (!ahead && !mpi.probe(NativeTransport.TAG, status)) {
+    if (!postsAhead && !mpi.probe(NativeTransport.TAG, status)) {
       return false;
     }
-    int peer = ahead ? mpi.abi.anySource() : mpi.abi.source(status);
+    int peer = postsAhead ? mpi.abi.anySource() : mpi.abi.source(status);
     FrameBuffer slot = ring[(oldest + started) % SLOTS].slot;
     mpi.startReceive(slot.frame(), slot.capacity(), peer, NativeTransport.TAG, slot.request());
     return true;

@@ -21,21 +21,21 @@ final class PendingSends {
 
   private static final int PEER_BYTES = 4 * NativeTransport.FRAME_BYTES;
 
-  private static final class Lane {
+  private static final class PeerQueue {
     final ArrayDeque<FrameBuffer> slots = new ArrayDeque<>(1);
     int bytes;
   }
 
   private final MpiLibrary mpi;
   private final long status = FrameBuffer.allocate(Abi.STATUS_BYTES).frame();
-  private final @Nullable Lane[] lanes;
-  private final ArrayDeque<Lane> busy = new ArrayDeque<>();
+  private final @Nullable PeerQueue[] queues;
+  private final ArrayDeque<PeerQueue> busy = new ArrayDeque<>();
   private final List<ArrayDeque<FrameBuffer>> spares = new ArrayList<>();
   private @Nullable FrameBuffer claimed;
 
   PendingSends(MpiLibrary mpi) {
     this.mpi = mpi;
-    this.lanes = new Lane[mpi.size()];
+    this.queues = new PeerQueue[mpi.size()];
     while (spares.size() <= sizeClass(NativeTransport.FRAME_BYTES)) {
       spares.add(new ArrayDeque<>());
     }
@@ -49,8 +49,8 @@ final class PendingSends {
     }
     int sizeClass = sizeClass(bytes);
     int capacity = (1 << sizeClass) + HEADER_BYTES;
-    Lane lane = lanes[peer];
-    if (lane != null && lane.bytes + capacity > PEER_BYTES) {
+    PeerQueue queue = queues[peer];
+    if (queue != null && queue.bytes + capacity > PEER_BYTES) {
       return 0;
     }
     FrameBuffer spare = spares.get(sizeClass).poll();
@@ -66,16 +66,16 @@ final class PendingSends {
       free(slot);
       return;
     }
-    Lane lane = lanes[peer];
-    if (lane == null) {
-      lane = new Lane();
-      lanes[peer] = lane;
+    PeerQueue queue = queues[peer];
+    if (queue == null) {
+      queue = new PeerQueue();
+      queues[peer] = queue;
     }
-    if (lane.slots.isEmpty()) {
-      busy.add(lane);
+    if (queue.slots.isEmpty()) {
+      busy.add(queue);
     }
-    lane.slots.add(slot);
-    lane.bytes += charge(slot);
+    queue.slots.add(slot);
+    queue.bytes += charge(slot);
   }
 
   boolean isEmpty() {
@@ -85,14 +85,14 @@ final class PendingSends {
   /** Takes back the slots of frames that have left. */
   void reap() {
     for (int left = busy.size(); left > 0; left--) {
-      Lane lane = busy.remove();
+      PeerQueue queue = busy.remove();
       for (FrameBuffer slot;
-          (slot = lane.slots.peek()) != null && mpi.test(slot.request(), status); ) {
-        lane.bytes -= charge(slot);
-        free(lane.slots.remove());
+          (slot = queue.slots.peek()) != null && mpi.test(slot.request(), status); ) {
+        queue.bytes -= charge(slot);
+        free(queue.slots.remove());
       }
-      if (!lane.slots.isEmpty()) {
-        busy.add(lane);
+      if (!queue.slots.isEmpty()) {
+        busy.add(queue);
       }
     }
   }

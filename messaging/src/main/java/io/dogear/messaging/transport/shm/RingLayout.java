@@ -9,8 +9,9 @@ package io.dogear.messaging.transport.shm;
  *
  * The second cache line of a rank's ring to itself says which core that rank runs on.
  *
- * <p>A record starts on a cache line, with a header of 8 bytes: a stamp made from its position, and
- * the frame's length. The reader polls the header, so a small frame costs one cache miss.
+ * <p>A record starts on a cache line, with a header of 8 bytes: a tag made from the record's
+ * position, and the frame's length. The reader polls the header, so a small frame costs one cache
+ * miss.
  */
 record RingLayout(int ranks, int ringBytes) {
   static final int LINE_BYTES = 64;
@@ -34,7 +35,7 @@ record RingLayout(int ranks, int ringBytes) {
   }
 
   /** The upper half of the header of a record at this position. It is never 0. */
-  static int stamp(long position) {
+  static int positionTag(long position) {
     return (int) (position / LINE_BYTES) | Integer.MIN_VALUE;
   }
 

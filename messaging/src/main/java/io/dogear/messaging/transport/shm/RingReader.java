@@ -26,7 +26,7 @@ final class RingReader {
     while (more && frames < MAX_FRAMES) {
       long record = records + (position & (ringBytes - 1));
       long header = Memory.getLongAcquire(record);
-      if ((int) (header >>> 32) != RingLayout.stamp(position)) {
+      if ((int) (header >>> 32) != RingLayout.positionTag(position)) {
         break;
       }
       more = handler.onFrame(peer, null, record + RingLayout.HEADER_BYTES, (int) header);

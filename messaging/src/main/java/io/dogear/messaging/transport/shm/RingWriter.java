@@ -4,7 +4,7 @@ import io.dogear.base.jdk.Memory;
 
 /** The one writer of a ring. */
 final class RingWriter {
-  private static final int MAX_TAKEN_BYTES = 4 << 10;
+  private static final int MAX_PREFETCH_BYTES = 4 << 10;
 
   private final long readPositionAt;
   private final long records;
@@ -34,21 +34,23 @@ final class RingWriter {
   void publish(int frameBytes) {
     long end = position + RingLayout.recordBytes(frameBytes);
     // Old bytes where the next header goes could pass for it. Looking is cheaper than clearing.
-    if ((int) (Memory.getLong(at(end)) >>> 32) == RingLayout.stamp(end)) {
+    if ((int) (Memory.getLong(at(end)) >>> 32) == RingLayout.positionTag(end)) {
       Memory.putLong(at(end), 0);
     }
-    Memory.putLongRelease(at(position), ((long) RingLayout.stamp(position) << 32) | frameBytes);
+    Memory.putLongRelease(
+        at(position), ((long) RingLayout.positionTag(position) << 32) | frameBytes);
     if (end - position > RingLayout.LINE_BYTES) {
-      takeLines(end, Math.min(end - position, MAX_TAKEN_BYTES));
+      prefetchForWrite(end, Math.min(end - position, MAX_PREFETCH_BYTES));
     }
     position = end;
   }
 
   /**
-   * Writes to the cache lines that another record of this size would fill, so that they come from
-   * the reader's core while this one has time. The first stays there, since the reader polls it.
+   * Writes to the cache lines that another record of this size would fill, so that the lines move
+   * from the reader's core while the writer has time. The first line is left out, since the reader
+   * polls it.
    */
-  private void takeLines(long start, long bytes) {
+  private void prefetchForWrite(long start, long bytes) {
     long end = Math.min(start + bytes, limit);
     for (long line = start + RingLayout.LINE_BYTES; line < end; line += RingLayout.LINE_BYTES) {
       Memory.putLong(at(line), 0);

@@ -66,7 +66,7 @@ class ShmTransportTest {
       int twoLines = 2 * RingLayout.LINE_BYTES - RingLayout.HEADER_BYTES;
       long secondLine = self.claim(0, twoLines) - RingLayout.HEADER_BYTES + RingLayout.LINE_BYTES;
       long nextLap = RingLayout.MAX_RING_BYTES + RingLayout.LINE_BYTES;
-      Memory.putLong(secondLine, ((long) RingLayout.stamp(nextLap) << 32) | 5);
+      Memory.putLong(secondLine, ((long) RingLayout.positionTag(nextLap) << 32) | 5);
       self.publish(0, twoLines);
       for (long position = 2 * RingLayout.LINE_BYTES;
           position < nextLap;
