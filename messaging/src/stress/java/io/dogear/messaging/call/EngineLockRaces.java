@@ -35,7 +35,7 @@ public final class EngineLockRaces {
 
     @Actor
     public void helper(II_Result result) {
-      race.start();
+      race.startLate();
       race.lock.inviteHelper();
       if (race.lock.tryEnterAsHelper()) {
         result.r1 = 1;
@@ -66,7 +66,7 @@ public final class EngineLockRaces {
 
     @Actor
     public void second(II_Result result) {
-      race.start();
+      race.startLate();
       race.lock.enter();
       result.r1 = 1;
       race.counter++;
@@ -88,7 +88,7 @@ public final class EngineLockRaces {
     volatile int counter;
 
     /** Lines both threads up, since a handshake is so slow that the owner would run far ahead. */
-    void start() {
+    private void start() {
       arrived.incrementAndGet();
       for (int spins = 0; arrived.get() < 2; spins++) {
         if (spins > 10_000) {
@@ -97,11 +97,16 @@ public final class EngineLockRaces {
       }
     }
 
+    /** Starts some way behind the owner, so that some runs meet its store in the store buffer. */
+    void startLate() {
+      start();
+      pause(ThreadLocalRandom.current().nextInt(32));
+    }
+
     void runOwner() {
       lock.own();
       start();
       ThreadLocalRandom random = ThreadLocalRandom.current();
-      pause(random.nextInt(8));
       for (int i = 0; i < 8; i++) {
         COLD[random.nextInt(COLD.length)] = 1;
       }

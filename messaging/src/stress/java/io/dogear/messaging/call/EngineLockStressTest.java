@@ -19,8 +19,7 @@ class EngineLockStressTest {
 
   /** One JVM for each race, with the compilers that a rank has. */
   private static final String OPTIONS =
-      "-v -c 2 -f 1 -fsm 1 -sc false -af NONE -iters 5 -time "
-          + Integer.getInteger("dogear.stress.millis", 1000)
+      "-v -c 2 -f 1 -fsm 1 -sc false -af NONE -iters 5 -time 1000"
           + " -jvmArgs -XX:+TieredCompilation";
 
   @TempDir Path directory;
