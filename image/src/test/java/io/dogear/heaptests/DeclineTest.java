@@ -4,18 +4,33 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.jdk.Memory;
 import io.dogear.image.heap.Heaps;
 import io.dogear.store.part.MemoryParts;
 import java.lang.foreign.*;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.*;
+import java.lang.invoke.MethodHandles;
 import java.net.*;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.*;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.DayOfWeek;
 import java.util.*;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.*;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.zip.Deflater;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +55,7 @@ class DeclineTest {
     long address;
 
     void open() {
-      address = Memory.UNSAFE.allocateMemory(8);
+      address = Memory.allocate(8);
     }
   }
 
@@ -78,7 +93,7 @@ class DeclineTest {
     }
     ByteBuffer freed = ByteBuffer.allocateDirect(8);
     ByteBuffer view = freed.slice();
-    Memory.UNSAFE.invokeCleaner(freed);
+    JdkInternals.UNSAFE.invokeCleaner(freed);
     declines(view, "was freed");
   }
 

@@ -18,8 +18,7 @@ public final class Memory {
     JdkAccess.ensure();
   }
 
-  /** Use this class's methods instead, or {@link JdkInternals#UNSAFE} in a jdk package. */
-  public static final Unsafe UNSAFE = Unsafe.getUnsafe();
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
 
   /** The address of element 0 in a {@code byte[]}. */
   public static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET;

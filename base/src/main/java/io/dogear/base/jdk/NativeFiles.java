@@ -1,6 +1,5 @@
 package io.dogear.base.jdk;
 
-import java.io.FileDescriptor;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import jdk.internal.access.SharedSecrets;
@@ -14,11 +13,6 @@ public final class NativeFiles {
   /** The user id with which this process accesses files. */
   public static int effectiveUserId() {
     return (int) VM.geteuid();
-  }
-
-  /** The kernel's number for an open file. */
-  public static int descriptorNumber(FileDescriptor file) {
-    return SharedSecrets.getJavaIOFileDescriptorAccess().get(file);
   }
 
   /** Keeps a channel open when a thread that uses the channel is interrupted. */

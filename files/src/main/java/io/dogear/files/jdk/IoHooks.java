@@ -1,9 +1,9 @@
 package io.dogear.files.jdk;
 
-import static io.dogear.base.jdk.Memory.UNSAFE;
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.base.jdk.SignalActions;
 import io.dogear.files.jdk.IoObserver.CallResult;
 import io.dogear.files.jdk.JdkPatcher.Moment;
@@ -220,7 +220,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
               ? -1
               : done[done.length - 1] instanceof Integer number
                   ? number
-                  : NativeFiles.descriptorNumber(streamFile(done));
+                  : PosixDescriptors.numberOf(streamFile(done));
       observer.openedOther(descriptor);
       opened.accept(descriptor);
     };

@@ -2,7 +2,7 @@ package io.dogear.files.tracking;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.files.format.FileName;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoObserver;
@@ -60,14 +60,14 @@ final class FileTracker implements IoObserver {
 
   /** Journals the writes to an output that a restore has opened again. */
   void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
-    int number = NativeFiles.descriptorNumber(file);
+    int number = PosixDescriptors.numberOf(file);
     descriptors.register(
         number, journal.contents().reopened(name, appends, ProgramDescriptors.via(number)), -1);
   }
 
   /** Notes that a restore has opened a standard stream again by its name. */
   void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
-    descriptors.register(NativeFiles.descriptorNumber(file), null, stream);
+    descriptors.register(PosixDescriptors.numberOf(file), null, stream);
   }
 
   /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */

@@ -1,6 +1,6 @@
 package io.dogear.files.tracking;
 
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.files.journal.ProgramOutput;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -42,7 +42,7 @@ final class ProgramDescriptors {
   }
 
   static Path via(FileDescriptor file) {
-    return via(NativeFiles.descriptorNumber(file));
+    return via(PosixDescriptors.numberOf(file));
   }
 
   void register(int descriptor, @Nullable ProgramOutput output, int standardStream)
@@ -58,7 +58,7 @@ final class ProgramDescriptors {
   }
 
   private @Nullable OpenDescriptor find(FileDescriptor file) throws IOException {
-    int number = NativeFiles.descriptorNumber(file);
+    int number = PosixDescriptors.numberOf(file);
     OpenDescriptor open = descriptors.get(number);
     if (open != null && !open.holder.refersTo(file)) {
       if (!isStillOpen(number, open)) {

@@ -2,7 +2,7 @@ package io.dogear.files.tracking;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
@@ -217,7 +217,7 @@ public final class ProgramFiles implements Stateful {
         && notes.ignored().contains(path)
         && FileDescriptors.position(file) == stamp.size()) {
       // A stream that stood at the end goes on at the end, wherever the user has left that.
-      FileDescriptors.seek(NativeFiles.descriptorNumber(file), Files.size(path));
+      FileDescriptors.seek(PosixDescriptors.numberOf(file), Files.size(path));
     }
   }
 

@@ -53,7 +53,6 @@ final class ProgramThreads {
       if (JvmThreads.isCarrier(thread)) {
         return false;
       }
-      String name = thread.getName();
       boolean foreign = thread instanceof DogearThread || JvmThreads.awaitsExit(thread);
       if (!foreign
           && (group.parentOf(thread.getThreadGroup()) || thread instanceof ForkJoinWorkerThread)) {

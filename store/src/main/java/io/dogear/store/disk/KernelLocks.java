@@ -2,7 +2,7 @@ package io.dogear.store.disk;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.jdk.PosixDescriptors;
 import java.io.FileDescriptor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -57,9 +57,7 @@ final class KernelLocks {
     StructLayout layout = Linker.Option.captureStateLayout();
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment state = arena.allocate(layout);
-      return (int)
-                  FLOCK.invokeExact(
-                      state, NativeFiles.descriptorNumber(file), LOCK_EXCLUSIVE_AT_ONCE)
+      return (int) FLOCK.invokeExact(state, PosixDescriptors.numberOf(file), LOCK_EXCLUSIVE_AT_ONCE)
               == 0
           || state.get(JAVA_INT, layout.byteOffset(MemoryLayout.PathElement.groupElement("errno")))
               != EWOULDBLOCK;
@@ -89,8 +87,7 @@ final class KernelLocks {
 
   private static boolean fcntl(FileDescriptor file, int command, int argument) {
     try {
-      return (int) Fcntl.CALL.invokeExact(NativeFiles.descriptorNumber(file), command, argument)
-          == 0;
+      return (int) Fcntl.CALL.invokeExact(PosixDescriptors.numberOf(file), command, argument) == 0;
     } catch (Throwable e) {
       throw new IllegalStateException("fcntl could not be called", e);
     }
