@@ -128,18 +128,18 @@ class JvmImageTest {
   void anotherJdkOrALaterFormatIsRefusedAndACutOutlineIsDamaged() throws Exception {
     Path classes = compile("stop();");
     MemoryParts parts = run(classes).images.getFirst().source();
-    byte[] outline = parts.contents().get("image");
+    byte[] header = parts.contents().get("image");
 
-    outline[Integer.BYTES] = 21;
+    header[Integer.BYTES] = 21;
     assertThatThrownBy(() -> check(classes, parts))
         .isInstanceOf(RestartRefusedException.class)
         .hasMessageContaining("taken on JDK 21, and this is JDK 25");
-    for (int length = 0; length < outline.length; length++) {
-      parts.contents().put("image", Arrays.copyOf(outline, length));
+    for (int length = 0; length < header.length; length++) {
+      parts.contents().put("image", Arrays.copyOf(header, length));
       assertThatThrownBy(() -> check(classes, parts)).isInstanceOf(DamagedDataException.class);
     }
-    outline[0] = 2;
-    parts.contents().put("image", outline);
+    header[0] = 2;
+    parts.contents().put("image", header);
     assertThatThrownBy(() -> check(classes, parts)).hasMessageContaining("later Dogear");
   }
 

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
 
@@ -102,63 +101,44 @@ public final class LambdaSite {
     }
   }
 
-  private static final class Finder extends ClassReader {
+  /** Names the site at which a frame stands. */
+  private static final class Finder extends MethodVisitor {
+    private final MethodScanner scanner;
     private final StackFrame frame;
-    private int offset;
-    private int earlier;
+    private int earlierSites;
     private @Nullable String found;
 
     Finder(byte[] classFile, StackFrame frame) {
-      super(classFile);
+      super(ASM9);
+      this.scanner = new MethodScanner(classFile);
       this.frame = frame;
     }
 
     String find() {
-      accept(
-          new ClassVisitor(ASM9) {
-            @Override
-            public @Nullable MethodVisitor visitMethod(
-                int access,
-                String name,
-                String descriptor,
-                @Nullable String signature,
-                String @Nullable [] exceptions) {
-              boolean wanted =
-                  name.equals(frame.getMethodName()) && descriptor.equals(frame.getDescriptor());
-              return wanted ? new Counter() : null;
-            }
-          },
-          SKIP_DEBUG | SKIP_FRAMES);
+      scanner.scan(
+          frame.getMethodName(),
+          frame.getDescriptor(),
+          this,
+          ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
       return requireNonNull(found);
     }
 
     @Override
-    protected void readBytecodeInstructionOffset(int instructionOffset) {
-      offset = instructionOffset;
-    }
-
-    private final class Counter extends MethodVisitor {
-      Counter() {
-        super(ASM9);
+    public void visitInvokeDynamicInsn(
+        String name, String descriptor, Handle bootstrap, Object... arguments) {
+      if (scanner.offset() == frame.getByteCodeIndex() && arguments[1] instanceof Handle target) {
+        found =
+            String.join(
+                " ",
+                frame.getMethodName(),
+                Integer.toString(frame.getLineNumber()),
+                Integer.toString(earlierSites),
+                descriptor,
+                target.getOwner(),
+                target.getName(),
+                target.getDesc());
       }
-
-      @Override
-      public void visitInvokeDynamicInsn(
-          String name, String descriptor, Handle bootstrap, Object... arguments) {
-        if (offset == frame.getByteCodeIndex() && arguments[1] instanceof Handle target) {
-          found =
-              String.join(
-                  " ",
-                  frame.getMethodName(),
-                  Integer.toString(frame.getLineNumber()),
-                  Integer.toString(earlier),
-                  descriptor,
-                  target.getOwner(),
-                  target.getName(),
-                  target.getDesc());
-        }
-        earlier++;
-      }
+      earlierSites++;
     }
   }
 }

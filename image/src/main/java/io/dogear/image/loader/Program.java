@@ -80,7 +80,10 @@ public final class Program implements AutoCloseable {
       ClassPath classPath, String mainClass, List<String> arguments, ProgramHost host) {
     ProgramLoader loader = new ProgramLoader(classPath, host, null);
     Program program = new Program(classPath, loader, mainClass.replace('/', '.'), arguments);
-    byte[] _ = program.mainClassFile();
+    if (loader.classFile(program.mainClassName) == null) {
+      throw new ProgramLoadException(
+          "there is no class " + program.mainClassName + " in " + classPath);
+    }
     return program;
   }
 
@@ -120,15 +123,6 @@ public final class Program implements AutoCloseable {
   /** The binary name of the main class. */
   public String mainClassName() {
     return mainClassName;
-  }
-
-  /** The contents of the main class's file. */
-  public byte[] mainClassFile() {
-    ClassFile file = loader.classFile(mainClassName);
-    if (file == null) {
-      throw new ProgramLoadException("there is no class " + mainClassName + " in " + classPath);
-    }
-    return file.bytes();
   }
 
   /**

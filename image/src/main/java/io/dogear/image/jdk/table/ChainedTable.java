@@ -16,7 +16,10 @@ import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A table of chains. Its nodes are relinked in place, so entries that are held stay its own. */
+/**
+ * A table of chains. Its nodes are relinked in place, so a {@code Map.Entry} that the program holds
+ * still belongs to the table.
+ */
 final class ChainedTable extends HashTable {
   private final Class<?> type;
   private final Class<?> nodeType;

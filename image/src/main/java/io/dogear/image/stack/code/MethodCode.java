@@ -1,23 +1,20 @@
 package io.dogear.image.stack.code;
 
 import static java.util.Objects.requireNonNull;
-import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.JSR;
 import static org.objectweb.asm.Opcodes.MONITORENTER;
 import static org.objectweb.asm.Opcodes.NEW;
 import static org.objectweb.asm.Opcodes.V1_6;
 
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.loader.MethodScanner;
 import io.dogear.image.loader.ProgramLoader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Label;
-import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.AnalyzerAdapter;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -41,7 +38,7 @@ final class MethodCode {
 
   /** Analyses the method that holds a site. */
   MethodCode(byte[] classFile, CallLocation site, ProgramLoader loader) {
-    ClassReader reader = new ClassReader(classFile);
+    MethodScanner reader = new MethodScanner(classFile);
     owner = reader.getClassName();
     classVersion = reader.readUnsignedShort(MAJOR_VERSION_OFFSET);
     MethodNode original = read(reader, site);
@@ -83,26 +80,11 @@ final class MethodCode {
     return operands.get(operands.size() - (Type.getArgumentsAndReturnSizes(call.desc) >> 2));
   }
 
-  private static MethodNode read(ClassReader reader, CallLocation site) {
-    List<MethodNode> found = new ArrayList<>();
-    reader.accept(
-        new ClassVisitor(ASM9) {
-          @Override
-          public @Nullable MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            if (!name.equals(site.method()) || !descriptor.equals(site.descriptor())) {
-              return null;
-            }
-            found.add(new MethodNode(access, name, descriptor, null, null));
-            return found.getLast();
-          }
-        },
-        ClassReader.EXPAND_FRAMES);
-    return found.getFirst();
+  private static MethodNode read(MethodScanner reader, CallLocation site) {
+    MethodNode method = new MethodNode(0, site.method(), site.descriptor(), null, null);
+    method.access =
+        reader.scan(site.method(), site.descriptor(), method, ClassReader.EXPAND_FRAMES);
+    return method;
   }
 
   /** Before Java 7, a class file need not state its types, so they are inferred. */
@@ -112,7 +94,8 @@ final class MethodCode {
         throw tooOld(site, "subroutines");
       }
     }
-    MethodNode framed = read(new ClassReader(FrameInference.apply(owner, original, loader)), site);
+    MethodNode framed =
+        read(new MethodScanner(FrameInference.apply(owner, original, loader)), site);
     if (callsIn(framed).size() != callsIn(original).size()) {
       throw tooOld(site, "unreachable calls");
     }
