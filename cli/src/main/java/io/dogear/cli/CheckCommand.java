@@ -1,6 +1,7 @@
 package io.dogear.cli;
 
 import io.dogear.base.jdk.SignalHandlers;
+import io.dogear.cli.command.BaseCommand;
 import io.dogear.recovery.check.Check;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Verdict;
@@ -9,13 +10,11 @@ import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.launch.cluster.ShellWords;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,9 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code dogear check}. */
 @Command(
@@ -44,7 +41,7 @@ import picocli.CommandLine.Spec;
       "  dogear check -n 2 --every-call --ignore '^took ' --file grid.dat -jar heat.jar"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CheckCommand implements Callable<Integer> {
+final class CheckCommand extends BaseCommand {
   private static final int INCONCLUSIVE = 3;
 
   @Mixin ProgramOptions program;
@@ -105,9 +102,6 @@ final class CheckCommand implements Callable<Integer> {
       description = "Where checkpoints and copies go meanwhile. Default: /tmp.")
   Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
 
-  @Mixin Help help;
-  @Spec CommandSpec spec;
-
   @Override
   public Integer call() throws IOException {
     List<String> words = words(program.invocation());
@@ -129,7 +123,7 @@ final class CheckCommand implements Callable<Integer> {
       }
       PrivateFiles.makeNewDirectory(home);
       if (steps.length == 0) {
-        Dogear.say(spec.commandLine(), "the seed is " + seed);
+        say("the seed is " + seed);
       }
       Verdict verdict = check.run();
       if (signalled.get() == 0) {
@@ -156,14 +150,14 @@ final class CheckCommand implements Callable<Integer> {
 
   private Check check(Job job) {
     if (Stream.of(kills != null, everyCall, steps.length > 0).filter(given -> given).count() > 1) {
-      throw program.misuse("give only one of --kills, --every-call and --at");
+      throw misuse("give only one of --kills, --every-call and --at");
     }
     if (!Files.isDirectory(scratch)) {
-      throw program.misuse("there is no directory " + scratch + " for --scratch");
+      throw misuse("there is no directory " + scratch + " for --scratch");
     }
     try {
       Check check = job.check().seed(seed).at(steps).comparing(files).ignoring(ignored);
-      check.reportingTo(message -> Dogear.say(spec.commandLine(), message));
+      check.reportingTo(this::say);
       if (input != null) {
         job.reading(input);
       }
@@ -172,15 +166,14 @@ final class CheckCommand implements Callable<Integer> {
       }
       return everyCall ? check.everyCall() : check.kills(kills == null ? Check.KILLS : kills);
     } catch (IllegalArgumentException e) {
-      throw program.misuse(String.valueOf(e.getMessage()));
+      throw misuse(String.valueOf(e.getMessage()));
     }
   }
 
   private int report(Verdict verdict, List<String> words) {
-    PrintWriter out = spec.commandLine().getOut();
-    out.println(verdict.report());
+    out().println(verdict.report());
     if (!verdict.replay().isEmpty()) {
-      out.println("Replay it with\n  " + replay(verdict, words));
+      out().println("Replay it with\n  " + replay(verdict, words));
     }
     return switch (verdict.kind()) {
       case SURVIVES -> 0;

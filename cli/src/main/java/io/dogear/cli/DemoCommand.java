@@ -1,16 +1,13 @@
 package io.dogear.cli;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.cli.command.BaseCommand;
 import io.dogear.recovery.control.EventJournal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code dogear demo}. */
 @Command(
@@ -19,15 +16,11 @@ import picocli.CommandLine.Spec;
     description =
         "Runs a heat solver on four ranks twice: unbroken, and then killed just after a checkpoint"
             + " with messages in flight. Exits with 0 if the results are the same bit for bit.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DemoCommand implements Callable<Integer> {
+final class DemoCommand extends BaseCommand {
   private static final int RANKS = 4;
   private static final int SIDE = 256;
   private static final int STEPS = 2000;
   private static final int VICTIM = 2;
-
-  @Mixin Help help;
-  @Spec CommandSpec spec;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -66,7 +59,7 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private void print(String line) {
-    spec.commandLine().getOut().println(line);
-    spec.commandLine().getOut().flush();
+    out().println(line);
+    out().flush();
   }
 }

@@ -2,12 +2,15 @@ package io.dogear.cli;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.cli.command.BaseCommand;
 import io.dogear.cli.export.ExportCommand;
 import io.dogear.cli.process.ParentWatchdog;
+import io.dogear.cli.report.CheckpointCommand;
 import io.dogear.cli.report.CopyCommand;
 import io.dogear.cli.report.InspectCommand;
 import io.dogear.cli.report.ListCommand;
 import io.dogear.cli.report.RemoveCommand;
+import io.dogear.cli.report.StatusCommand;
 import io.dogear.cli.report.VerifyCommand;
 import io.dogear.image.loader.ProgramLoadException;
 import io.dogear.store.SupersededException;
@@ -17,14 +20,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** The {@code dogear} command. */
 @Command(
@@ -38,20 +37,14 @@ import picocli.CommandLine.Spec;
       "  dogear checkpoint heat.job --stop",
       "%n'dogear COMMAND --help' says more."
     })
-public final class Dogear implements Callable<Integer> {
+public final class Dogear extends BaseCommand {
   private static final int USAGE = 2;
-
-  @Mixin Help help = new Help();
 
   @Option(
       names = {"-V", "--version"},
       versionHelp = true,
       description = "Show the version.")
   boolean version;
-
-  @SuppressWarnings("NullAway.Init") // picocli sets it.
-  @Spec
-  CommandSpec spec;
 
   /** Runs a command, and exits with its code. */
   public static void main(String[] arguments) {
@@ -63,7 +56,10 @@ public final class Dogear implements Callable<Integer> {
     System.exit(code);
   }
 
-  /** The command line, with only this subcommand if it is one: describing each takes time. */
+  /**
+   * The command line. If {@code wanted} is a subcommand it has no other, since each takes time to
+   * set up.
+   */
   static CommandLine commandLine(String wanted) {
     Map<String, Class<?>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand.class);
@@ -100,12 +96,6 @@ public final class Dogear implements Callable<Integer> {
   public Integer call() {
     spec.commandLine().usage(spec.commandLine().getErr());
     return USAGE;
-  }
-
-  /** Writes one of Dogear's own messages, which never go to standard output. */
-  static void say(CommandLine line, String message) {
-    line.getErr().println("dogear: " + message);
-    line.getErr().flush();
   }
 
   private static int misused(ParameterException e) {

@@ -1,6 +1,7 @@
 package io.dogear.cli;
 
 import io.dogear.base.jdk.SignalHandlers;
+import io.dogear.cli.command.BaseCommand;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Lease;
@@ -21,16 +22,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 /** {@code dogear run}. */
@@ -49,7 +47,7 @@ import picocli.CommandLine.TypeConversionException;
       "  dogear run -n 16 --dir heat.job --every 10m --time-limit 12h -jar heat.jar"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends BaseCommand {
   @Mixin ProgramOptions program;
 
   @Option(
@@ -148,18 +146,16 @@ final class RunCommand implements Callable<Integer> {
   boolean verbose;
 
   @Mixin ClusterOptions cluster;
-  @Mixin Help help;
-  @Spec CommandSpec spec;
 
   @Override
   public Integer call() throws IOException {
     long begun = System.nanoTime() - ProcessId.currentAge().toNanos();
-    Consumer<String> console = message -> Dogear.say(spec.commandLine(), message);
+    Consumer<String> console = this::say;
     ClusterLauncher.Site site = cluster.site(program);
     timeLimit = cluster.timeLimit(timeLimit, console);
     JobSettings settings = settings();
     settings.spec().missingCalls().forEach(call -> console.accept("warning: " + call));
-    JobTakeover takeover = JobTakeover.claim(directory(settings.spec()), console);
+    JobTakeover takeover = JobTakeover.claim(directory(settings.spec().mainClass()), console);
     EventJournal journal =
         new EventJournal(new JobFiles(takeover.store().directory()), console, verbose);
     Path scratch = PrivateFiles.scratchName();
@@ -202,12 +198,11 @@ final class RunCommand implements Callable<Integer> {
 
   private void require(boolean condition, String message) {
     if (!condition) {
-      throw program.misuse(message);
+      throw misuse(message);
     }
   }
 
-  private Path directory(JobSpec spec) {
-    String main = spec.mainClass();
+  private Path directory(String main) {
     return directory != null
         ? directory
         : Path.of(main.substring(main.lastIndexOf('.') + 1) + ".job");

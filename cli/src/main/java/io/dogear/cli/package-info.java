@@ -1,4 +1,4 @@
-/** The {@code dogear} command: its arguments, its help and all that it prints. */
+/** The {@code dogear} command: its entry point, and the subcommands that run a program. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.cli;

@@ -106,7 +106,7 @@ class DogearTest {
 
     RunCommand run = line.getSubcommands().get("run").getCommand();
     assertThat(run.program.invocation().arguments()).isEqualTo(own);
-    assertThat(run.help.wanted).isFalse();
+    assertThat(line.getSubcommands().get("run").isUsageHelpRequested()).isFalse();
   }
 
   @ParameterizedTest

@@ -4,6 +4,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.array.Decomposition;
 import io.dogear.ckpt.declared.array.Hyperslab;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
+import io.dogear.cli.command.BaseCommand;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointLocator;
 import io.dogear.store.part.PartSource;
@@ -12,13 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code dogear export}. */
 @Command(
@@ -31,7 +29,7 @@ import picocli.CommandLine.Spec;
       "  dogear export heat.job plate early.h5 --from spun-up"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-public final class ExportCommand implements Callable<Integer> {
+public final class ExportCommand extends BaseCommand {
   @Parameters(index = "0", paramLabel = "DIR", description = "The job directory.")
   Path directory;
 
@@ -49,14 +47,6 @@ public final class ExportCommand implements Callable<Integer> {
 
   @Option(names = "--force", description = "Replace the file if it exists.")
   boolean force;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
-  @Spec CommandSpec spec;
 
   @Override
   public Integer call() throws IOException {
@@ -78,8 +68,7 @@ public final class ExportCommand implements Callable<Integer> {
     } finally {
       Files.deleteIfExists(draft);
     }
-    spec.commandLine()
-        .getOut()
+    out()
         .printf(
             "Wrote '%s' (%s) of checkpoint %s to %s.%n",
             array, stored.layout(), checkpoint.number(), file);

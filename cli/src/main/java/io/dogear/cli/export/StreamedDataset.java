@@ -29,8 +29,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A contiguous dataset that goes from a checkpoint to its file a slab at a time. jHDF's own
- * datasets must be in the heap, so this one gives it a single element and writes itself.
+ * A contiguous dataset that goes from a checkpoint to its file a slab at a time. jHDF's public API
+ * takes only a dataset that is whole in the heap. So this class gives jHDF a single element, and
+ * overrides the method that writes it. ExportTest catches a release of jHDF that breaks this.
  */
 final class StreamedDataset extends WritableDatasetImpl {
   private static final int MAX_DIMENSIONS = 32;

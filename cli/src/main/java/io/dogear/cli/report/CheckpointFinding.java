@@ -32,7 +32,7 @@ record CheckpointFinding(
   /** Checks all of a job's checkpoints, and those that it should have, oldest first. */
   static List<CheckpointFinding> ofAll(JobStore store, Consumer<Checkpoint> check) {
     List<CheckpointFinding> findings = new ArrayList<>();
-    FileVerdicts files = FileVerdicts.of(store);
+    FileObstacles files = FileObstacles.of(store);
     for (CheckpointEntry entry : expected(store).values()) {
       CheckpointFinding finding = of(entry, check).withFiles(files);
       // A running job may have pruned it while it was being read.
@@ -74,7 +74,7 @@ record CheckpointFinding(
   }
 
   /** Also asks whether the job's files would allow a restart from the checkpoint. */
-  CheckpointFinding withFiles(FileVerdicts files) {
+  CheckpointFinding withFiles(FileObstacles files) {
     String obstacle = isOk() && checkpoint != null ? files.obstacle(checkpoint) : null;
     return obstacle == null
         ? this

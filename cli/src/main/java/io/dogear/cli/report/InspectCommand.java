@@ -1,7 +1,6 @@
 package io.dogear.cli.report;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.cli.text.Table;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointLocator;
@@ -17,7 +16,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 /** {@code dogear inspect}. */
@@ -49,7 +47,7 @@ public final class InspectCommand extends ReportCommand {
   @Override
   public Integer call() {
     if (maxValues < 0) {
-      throw new ParameterException(spec.commandLine(), "--values cannot be negative");
+      throw misuse("--values cannot be negative");
     }
     Checkpoint checkpoint = CheckpointLocator.choose(directory, which);
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));

@@ -1,6 +1,5 @@
 package io.dogear.cli.report;
 
-import io.dogear.cli.text.Table;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.JobStore;

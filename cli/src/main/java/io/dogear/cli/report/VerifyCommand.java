@@ -1,7 +1,6 @@
 package io.dogear.cli.report;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.cli.text.Table;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.JobStore;
 import java.util.List;
@@ -42,7 +41,7 @@ public final class VerifyCommand extends ReportCommand {
       JobStore store = JobStore.open(directory);
       return List.of(
           CheckpointFinding.of(store.find(which), Checkpoint::verify)
-              .withFiles(FileVerdicts.of(store)));
+              .withFiles(FileObstacles.of(store)));
     }
     return JobStore.isCheckpointDirectory(directory)
         ? List.of(CheckpointFinding.of(Checkpoint.open(directory), Checkpoint::verify))

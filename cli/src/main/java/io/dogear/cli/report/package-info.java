@@ -1,6 +1,4 @@
-/**
- * The commands that look at or tidy a job's checkpoints. They load none of the program's classes.
- */
+/** The commands that work on an existing job directory. They load none of the program's classes. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.cli.report;

@@ -265,14 +265,10 @@ public final class Job implements AutoCloseable {
    * @param kinds such as {@code committed}, or none for all events
    */
   public List<JsonMap> events(String... kinds) {
-    try {
-      return EventJournal.read(new JobFiles(directory)).stream()
-          .filter(event -> kinds.length == 0 || List.of(kinds).contains(event.getString("event")))
-          .map(JsonMap::new)
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return EventJournal.read(new JobFiles(directory)).stream()
+        .filter(event -> kinds.length == 0 || List.of(kinds).contains(event.getString("event")))
+        .map(JsonMap::new)
+        .toList();
   }
 
   /** Returns why the job last ended, in the supervisor's words, or "" if it has not ended. */

@@ -5,13 +5,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * The slots of one attempt to run the job. Removing them revokes the ranks' lease: a rank halts
- * when it can't write its report.
+ * The control files of one attempt to run the job. Removing them revokes the ranks' lease: a rank
+ * halts when it can't write its report.
  */
 public record AttemptFiles(Path directory) {
   private static final int REPORT_BYTES = 32 << 10;
 
-  /** Makes all the slots. */
+  /** Makes all the control files. */
   public void create(AttemptSpec spec) throws IOException {
     PrivateFiles.makeDirectories(directory);
     spec().create(spec.toJson());

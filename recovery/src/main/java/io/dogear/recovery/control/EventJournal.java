@@ -3,17 +3,13 @@ package io.dogear.recovery.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
-import com.grack.nanojson.JsonParser;
-import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
 import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.disk.SequentialFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,18 +50,9 @@ public final class EventJournal {
   }
 
   /** The events that are still kept, oldest first. */
-  public static List<JsonObject> read(JobFiles job) throws IOException {
-    List<JsonObject> events = new ArrayList<>();
-    for (Path part : List.of(older(job.journal()), job.journal())) {
-      String text = Files.exists(part) ? new String(Files.readAllBytes(part), UTF_8) : "";
-      for (String line : text.lines().toList()) {
-        try {
-          events.add(JsonParser.object().from(line));
-        } catch (JsonParserException torn) {
-          // It is being written, or its writer was killed.
-        }
-      }
-    }
+  public static List<JsonObject> read(JobFiles job) {
+    List<JsonObject> events = Json.readLines(older(job.journal()));
+    events.addAll(Json.readLines(job.journal()));
     return events;
   }
 

@@ -16,7 +16,7 @@ public record JobFiles(Path directory) {
     }
   }
 
-  /** All that is named below. */
+  /** The paths that a job may overwrite or delete. */
   public List<Path> layout() {
     return List.of(
         status().file(),
@@ -43,7 +43,7 @@ public record JobFiles(Path directory) {
     return directory.resolve("journal.jsonl");
   }
 
-  /** Holds a slot for each {@link OperatorRequest}. */
+  /** Holds a control file for each {@link OperatorRequest}. */
   public Path requests() {
     return directory.resolve("requests");
   }

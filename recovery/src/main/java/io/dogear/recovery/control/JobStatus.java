@@ -67,7 +67,7 @@ public record JobStatus(
   /** What has happened under this supervisor. */
   public record Counts(long restarts, long committed, long declined) {}
 
-  /** The form that is kept in a slot. The beat makes each write differ from the one before. */
+  /** The beat makes each write differ from the one before. */
   public JsonObject toJson(long beat) {
     JsonArray rankArray = new JsonArray();
     for (RankStatus rank : ranks) {

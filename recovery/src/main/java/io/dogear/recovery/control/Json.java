@@ -1,7 +1,14 @@
 package io.dogear.recovery.control;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import com.grack.nanojson.JsonParser;
+import com.grack.nanojson.JsonParserException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +18,24 @@ import org.jspecify.annotations.Nullable;
 /** Conversions that the control files share. */
 final class Json {
   private Json() {}
+
+  /** The whole objects in a file with one a line, or none if there is no such file. */
+  static List<JsonObject> readLines(Path file) {
+    List<JsonObject> objects = new ArrayList<>();
+    try {
+      String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+      for (String line : text.lines().toList()) {
+        try {
+          objects.add(JsonParser.object().from(line));
+        } catch (JsonParserException torn) {
+          // The line is being written, or its writer was killed.
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return objects;
+  }
 
   static List<String> strings(JsonObject json, String key) {
     List<String> strings = new ArrayList<>();

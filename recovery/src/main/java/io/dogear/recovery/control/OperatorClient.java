@@ -37,19 +37,19 @@ public final class OperatorClient {
    */
   public RequestProgress checkpoint(
       @Nullable String name, boolean stop, Consumer<RequestProgress> progress) {
-    ControlFile slot = new ControlFile(job.requests().resolve(PrivateFiles.randomName()));
+    ControlFile control = new ControlFile(job.requests().resolve(PrivateFiles.randomName()));
     try {
-      slot.create(new OperatorRequest(supervisor.token(), name, stop).toJson());
-      return await(slot, progress);
+      control.create(new OperatorRequest(supervisor.token(), name, stop).toJson());
+      return await(control, progress);
     } catch (IOException e) {
       throw new UncheckedIOException(
           "can't ask for a checkpoint in " + job.directory() + ": " + e.getMessage(), e);
     } finally {
-      PrivateFiles.remove(slot.file());
+      PrivateFiles.remove(control.file());
     }
   }
 
-  private RequestProgress await(ControlFile slot, Consumer<RequestProgress> progress) {
+  private RequestProgress await(ControlFile control, Consumer<RequestProgress> progress) {
     String shown = "";
     for (int polls = 1; ; polls++) {
       boolean gone = polls % POLLS_PER_CHECK == 0 && isGone();
@@ -57,7 +57,7 @@ public final class OperatorClient {
         // A supervisor shows its last status just before it sends its last answers.
         LockSupport.parkNanos(Lease.BEAT.toNanos());
       }
-      RequestProgress answer = RequestProgress.read(slot);
+      RequestProgress answer = RequestProgress.read(control);
       if (answer != null && answer.result() != RequestProgress.Result.PENDING) {
         return answer;
       } else if (gone) {

@@ -4,14 +4,13 @@ import com.grack.nanojson.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operator's wish for a checkpoint. The operator makes its slot and removes it; in between, the
- * supervisor overwrites it with one {@link RequestProgress} after another.
+ * An operator's request for a checkpoint. The operator makes its control file and removes it; in
+ * between, the supervisor overwrites it with one {@link RequestProgress} after another.
  *
- * @param supervisor the {@link JobStatus.Owner#token} of the one that is meant, so that no later
- *     one acts on it
+ * @param supervisor the {@link JobStatus.Owner#token} of the supervisor that is meant, so that no
+ *     later one acts on the request
  */
 public record OperatorRequest(String supervisor, @Nullable String name, boolean stop) {
-  /** The form that is kept in a slot. */
   public JsonObject toJson() {
     return JsonObject.builder()
         .value("supervisor", supervisor)
@@ -20,9 +19,9 @@ public record OperatorRequest(String supervisor, @Nullable String name, boolean 
         .done();
   }
 
-  /** The request in a slot, unless it has been taken up. */
-  public static @Nullable OperatorRequest read(ControlFile slot) {
-    JsonObject json = slot.poll();
+  /** The request in a control file, unless it has been taken up. */
+  public static @Nullable OperatorRequest read(ControlFile control) {
+    JsonObject json = control.poll();
     return json == null || !json.has("supervisor")
         ? null
         : new OperatorRequest(

@@ -32,19 +32,19 @@ public record ProcessMark(long first, int ranks) {
   /** Draws an attempt's mark, and stores it for a supervisor that takes the job over. */
   public static ProcessMark create(AttemptFiles files, int ranks) throws IOException {
     long first = ThreadLocalRandom.current().nextLong(LOWEST, HIGHEST);
-    slotOf(files).create(JsonObject.builder().value("first", first).value("ranks", ranks).done());
+    fileOf(files).create(JsonObject.builder().value("first", first).value("ranks", ranks).done());
     return new ProcessMark(first, ranks);
   }
 
   /** Ends what an attempt has left running on this host. */
   public static void endProcessesOf(AttemptFiles files) {
-    JsonObject json = slotOf(files).read();
+    JsonObject json = fileOf(files).read();
     if (json != null) {
       new ProcessMark(json.getLong("first"), json.getInt("ranks")).endProcesses();
     }
   }
 
-  private static ControlFile slotOf(AttemptFiles files) {
+  private static ControlFile fileOf(AttemptFiles files) {
     return new ControlFile(files.directory().resolve("process-mark"));
   }
 

@@ -8,8 +8,8 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one rank has to tell its supervisor. Like {@link SupervisorOrders} it is state, and each
- * change keeps the rest. Not thread-safe.
+ * All that one rank has to tell its supervisor. Like {@link SupervisorOrders} it is state and not
+ * events, so a reader may miss a version. A setter has the name of its getter. Not thread-safe.
  */
 public final class RankReport {
   /** Keeps a report within the space reserved for it. */
@@ -23,9 +23,9 @@ public final class RankReport {
     CHECKPOINT,
     /** Restoring crashed, which may or may not be the checkpoint's fault. */
     CRASH,
-    /** The checkpoint does not fit its surroundings. */
+    /** The checkpoint does not fit the program, its files or its settings. */
     REFUSAL,
-    /** Something that another attempt may be spared. */
+    /** A fault from outside, which another attempt may not meet. */
     ACCIDENT
   }
 
@@ -45,12 +45,11 @@ public final class RankReport {
     this(new JsonObject());
   }
 
-  /** A view of what a slot holds. */
+  /** A view of what a control file holds. */
   public RankReport(JsonObject json) {
     this.json = json;
   }
 
-  /** The form that is kept in a slot. */
   public JsonObject toJson() {
     return json;
   }
@@ -60,7 +59,6 @@ public final class RankReport {
     return json.has("process") ? ProcessId.fromJson(json.getObject("process")) : null;
   }
 
-  /** Sets {@link #process()}. */
   public void process(ProcessId process) {
     json.put("process", process.toJson());
   }
@@ -70,7 +68,6 @@ public final class RankReport {
     return Json.constant(json, "phase", Phase.values());
   }
 
-  /** Sets {@link #phase()}. */
   public void phase(Phase phase) {
     json.put("phase", Json.word(phase));
   }
@@ -110,7 +107,6 @@ public final class RankReport {
         : null;
   }
 
-  /** Sets {@link #ask()}. */
   public void ask(Ask ask) {
     json.put("askName", ask.name());
     json.put("askAfter", ask.after());
@@ -122,7 +118,6 @@ public final class RankReport {
     return json.getLong("cut");
   }
 
-  /** Sets {@link #cut()}. */
   public void cut(long number) {
     json.put("cut", number);
   }
@@ -132,7 +127,6 @@ public final class RankReport {
     return json.getLong("drained");
   }
 
-  /** Sets {@link #drained()}. */
   public void drained(long number) {
     json.put("drained", number);
   }
@@ -147,7 +141,6 @@ public final class RankReport {
         new CutReport(json.getLong("pauseNanos"), json.getLong("inFlight")));
   }
 
-  /** Sets {@link #saved(long)}. */
   public void saved(long number, Share share) {
     json.put("saved", number);
     json.put("receipt", HexFormat.of().formatHex(share.receipt().toBytes()));
@@ -160,7 +153,6 @@ public final class RankReport {
     return json.getLong("declined") == number ? json.getString("declineReason") : null;
   }
 
-  /** Sets {@link #declined(long)}. */
   public void declined(long number, String reason) {
     json.put("declined", number);
     json.put("declineReason", shorten(reason));
@@ -171,7 +163,6 @@ public final class RankReport {
     return json.getInt("stopSignal");
   }
 
-  /** Sets {@link #stopSignal()}. */
   public void stopSignal(int number) {
     json.put("stopSignal", number);
   }
@@ -181,7 +172,6 @@ public final class RankReport {
     return json.getBoolean("exiting");
   }
 
-  /** Sets {@link #isExiting}. */
   public void exiting() {
     json.put("exiting", true);
   }

@@ -4,7 +4,7 @@ import com.grack.nanojson.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a {@link OperatorRequest} has come.
+ * How far an {@link OperatorRequest} has come.
  *
  * @param number the checkpoint's, or 0 if none has begun
  */
@@ -16,7 +16,6 @@ public record RequestProgress(Result result, long number, String text) {
     FAILED
   }
 
-  /** The form that is kept in a slot. */
   public JsonObject toJson() {
     return JsonObject.builder()
         .value("result", Json.word(result))
@@ -25,9 +24,9 @@ public record RequestProgress(Result result, long number, String text) {
         .done();
   }
 
-  /** The answer in a slot, if there is one yet. */
-  public static @Nullable RequestProgress read(ControlFile slot) {
-    JsonObject json = slot.poll();
+  /** The answer in a control file, if there is one yet. */
+  public static @Nullable RequestProgress read(ControlFile control) {
+    JsonObject json = control.poll();
     if (json == null || !json.has("result")) {
       return null;
     }

@@ -32,7 +32,6 @@ public record SupervisorOrders(
     return new SupervisorOrders(requested, stop, ended, committed, warnings + 1);
   }
 
-  /** The form that is kept in a slot. */
   public JsonObject toJson() {
     return JsonObject.builder()
         .value("requested", requested)
@@ -43,7 +42,6 @@ public record SupervisorOrders(
         .done();
   }
 
-  /** Reads {@link #toJson}. */
   public static SupervisorOrders fromJson(JsonObject json) {
     return new SupervisorOrders(
         json.getLong("requested"),

@@ -3,12 +3,7 @@ package io.dogear.recovery.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
-import com.grack.nanojson.JsonParser;
-import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,12 +26,12 @@ public record TraceEvent(Kind kind, int rank, long call, String site, String det
   /** The property with messages to hold: {@code SENDER:RECEIVER:TAG}, separated by commas. */
   public static final String HOLD = "dogear.watch.hold";
 
-  /** A census has all of a rank's calls up to this one, and a thinning sample of the rest. */
+  /** A trace has all of a rank's calls up to this one, and a thinning sample of the rest. */
   public static final int ALL_CALLS = 1000;
 
-  /** Why it was written. */
+  /** What the rank has seen. */
   public enum Kind {
-    /** Part of the census. There is a detail if a message was in flight. */
+    /** The rank made the call. There is a detail if a message was in flight. */
     CALL,
     /** The rank tried to cut, for the checkpoint whose number is the detail. */
     CUT,
@@ -51,7 +46,7 @@ public record TraceEvent(Kind kind, int rank, long call, String site, String det
     return directory.resolve("rank-" + rank);
   }
 
-  /** The line that stands for it. */
+  /** The event as it is appended. The line break comes first, to end a line that a kill tore. */
   public byte[] toLine() {
     JsonObject json = new JsonObject();
     json.put("kind", Json.word(kind));
@@ -61,30 +56,16 @@ public record TraceEvent(Kind kind, int rank, long call, String site, String det
     return ("\n" + JsonWriter.string(json)).getBytes(UTF_8);
   }
 
-  /** A rank's sightings, oldest first. */
+  /** A rank's events, oldest first. */
   public static List<TraceEvent> read(Path directory, int rank) {
-    List<TraceEvent> sightings = new ArrayList<>();
-    Path file = file(directory, rank);
-    try {
-      String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
-      for (String line : text.lines().toList()) {
-        try {
-          JsonObject json = JsonParser.object().from(line);
-          sightings.add(
-              new TraceEvent(
-                  Json.constant(json, "kind", Kind.values()),
-                  rank,
-                  json.getLong("call"),
-                  json.getString("site"),
-                  json.getString("detail")));
-        } catch (JsonParserException torn) {
-          // Its writer was killed.
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    List<TraceEvent> events = new ArrayList<>();
+    for (JsonObject json : Json.readLines(file(directory, rank))) {
+      Kind kind = Json.constant(json, "kind", Kind.values());
+      events.add(
+          new TraceEvent(
+              kind, rank, json.getLong("call"), json.getString("site"), json.getString("detail")));
     }
-    return sightings;
+    return events;
   }
 
   /** Such as {@code rank 1, call 7: recv at Ring.main(Ring.java:9)}. */

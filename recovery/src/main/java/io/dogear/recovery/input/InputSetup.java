@@ -36,7 +36,7 @@ record InputSetup(
     return "/proc/" + ProcessId.current().pid() + "/fd/" + PosixDescriptors.numberOf(file);
   }
 
-  private static ControlFile slotOf(AttemptFiles files) {
+  private static ControlFile fileOf(AttemptFiles files) {
     return new ControlFile(files.directory().resolve("input"));
   }
 
@@ -50,11 +50,11 @@ record InputSetup(
       json.put("counts", gauge.counts());
       json.put("pipe", gauge.pipe());
     }
-    slotOf(files).create(json);
+    fileOf(files).create(json);
   }
 
   static InputSetup read(AttemptFiles files) {
-    JsonObject json = slotOf(files).read();
+    JsonObject json = fileOf(files).read();
     if (json == null) {
       return new InputSetup(false, false, null, null);
     }

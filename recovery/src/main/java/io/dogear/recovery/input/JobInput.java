@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JobInput {
   /** How long a resume waits for a pipe that neither gives the expected bytes nor ends. */
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private enum Comparison {
     SAME,
@@ -123,7 +123,7 @@ public final class JobInput {
     while ((bytes = source().read(chunk, position, fetch)) == 0
         && fetch
         && !absent
-        && System.nanoTime() - start < PATIENCE.toNanos()) {
+        && System.nanoTime() - start < TIMEOUT.toNanos()) {
       source().await();
     }
     return bytes;

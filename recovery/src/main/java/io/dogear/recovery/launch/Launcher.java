@@ -11,11 +11,10 @@ public interface Launcher {
   /**
    * Starts all ranks, or none.
    *
-   * @param files where the ranks find their assignment
+   * @param files where the ranks find their {@link AttemptSpec}
    * @param wake to be run, on any thread, when a process ends
    */
-  RankProcesses launch(AttemptSpec assignment, AttemptFiles files, Runnable wake)
-      throws IOException;
+  RankProcesses launch(AttemptSpec spec, AttemptFiles files, Runnable wake) throws IOException;
 
   /** Checks the input that rank 0 is to get, as {@link io.dogear.recovery.input.JobInput#check}. */
   default List<String> checkInput(Checkpoint checkpoint, boolean named) throws IOException {

@@ -38,25 +38,25 @@ public final class LocalLauncher implements Launcher {
   }
 
   @Override
-  public RankProcesses launch(AttemptSpec assignment, AttemptFiles files, Runnable wake)
+  public RankProcesses launch(AttemptSpec spec, AttemptFiles files, Runnable wake)
       throws IOException {
-    List<String> java = jvm.command(assignment.ranks(), files);
+    List<String> java = jvm.command(spec.ranks(), files);
     if (!scratchMade) {
       PrivateFiles.makeNewDirectory(scratch);
       scratchMade = true;
     }
-    ProcessMark mark = ProcessMark.create(files, assignment.ranks());
-    Children children = new Children(SharedMemory.create(assignment.ranks()), mark);
+    ProcessMark mark = ProcessMark.create(files, spec.ranks());
+    Children children = new Children(SharedMemory.create(spec.ranks()), mark);
     try {
-      for (int rank = 0; rank < assignment.ranks(); rank++) {
+      for (int rank = 0; rank < spec.ranks(); rank++) {
         List<String> command = new ArrayList<>(mark.commandPrefix(rank));
         command.addAll(java);
         long parent = ProcessId.current().pid();
         String memory = children.memory.locator();
         command.addAll(new RankArguments(files, rank, memory, scratch, parent).toArguments());
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-        if (assignment.output() != null) {
-          RankOutput output = new RankOutput(assignment.output(), rank);
+        if (spec.output() != null) {
+          RankOutput output = new RankOutput(spec.output(), rank);
           builder.redirectOutput(Redirect.appendTo(output.out().toFile()));
           builder.redirectError(Redirect.appendTo(output.err().toFile()));
         }

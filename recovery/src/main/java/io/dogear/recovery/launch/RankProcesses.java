@@ -12,13 +12,13 @@ public interface RankProcesses extends AutoCloseable {
   /** The exit code of a process that got SIGKILL. */
   int KILLED = SIGNALLED + 9;
 
-  /** Begins a round of the calls below. */
+  /** Is called before each poll of the ranks. */
   default void refresh() {}
 
-  /** Is shown a rank's latest report. */
-  default void heard(int rank, RankReport report) {}
+  /** Is given a rank's latest report. */
+  default void noteReport(int rank, RankReport report) {}
 
-  /** What has befallen a rank or its launcher, where an exit code would not tell. */
+  /** What has gone wrong with a rank or its launcher that no exit code shows, or null. */
   default @Nullable String accident(int rank) {
     return null;
   }

@@ -41,7 +41,7 @@ final class RankMonitor {
     JsonObject json = readReport();
     if (json != null) {
       report = new RankReport(json);
-      processes.heard(rank, report);
+      processes.noteReport(rank, report);
     }
   }
 

@@ -1,4 +1,4 @@
-/** Tables and quantities for people to read. */
+/** Formats quantities for people to read. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.recovery.text;

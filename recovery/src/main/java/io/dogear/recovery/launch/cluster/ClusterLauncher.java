@@ -48,7 +48,7 @@ public final class ClusterLauncher implements Launcher {
   private List<String> hosts = List.of();
 
   private boolean hostsLost;
-  private boolean everMet;
+  private boolean ranksHaveMet;
   private @Nullable RemoteRanks last;
 
   /** The supervisor's input is kept in this local directory, which the first launch makes. */
@@ -67,16 +67,16 @@ public final class ClusterLauncher implements Launcher {
   }
 
   @Override
-  public RankProcesses launch(AttemptSpec assignment, AttemptFiles files, Runnable wake)
+  public RankProcesses launch(AttemptSpec spec, AttemptFiles files, Runnable wake)
       throws IOException {
     if (last == null) {
       PrivateFiles.makeNewDirectory(scratch);
       hosts = configuredHosts();
     } else {
-      takeStock(last, files, assignment.lease().length());
+      dropLostHosts(last, files, spec.lease().length());
     }
     LauncherKind kind = site.command.kind;
-    int ranks = assignment.ranks();
+    int ranks = spec.ranks();
     PrivateFiles.create(files.environmentDigests());
     Files.write(files.environmentDigests(), SupervisorEnvironment.digests(System.getenv()));
     List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())), files);
@@ -84,14 +84,15 @@ public final class ClusterLauncher implements Launcher {
     ClusterLink.Route route = new ClusterLink.Route(site.sharedMemory, kind == LauncherKind.SRUN);
     ProcessMark mark = ProcessMark.create(files, ranks);
     List<String> task =
-        new RankScript(files).write(kind, java, route, site.library, assignment.output(), mark);
+        new RankScript(files).write(kind, java, route, site.library, spec.output(), mark);
     files.pulse().create(new JsonObject());
-    // In a session of its own, it misses the Ctrl-C that would have it kill the ranks unsaved.
+    // In a session of its own, the launcher misses the Ctrl-C that would have it kill the ranks
+    // unsaved.
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.addAll(site.command.running(task, ranks, hostsLost ? hosts : null, family));
     Process process = input.start(configure(new ProcessBuilder(command).inheritIO()), files);
     var _ = process.onExit().thenRun(wake);
-    last = new RemoteRanks(site.command, process, assignment, files, mark, input, journal);
+    last = new RemoteRanks(site.command, process, spec, files, mark, input, journal);
     return last;
   }
 
@@ -114,18 +115,18 @@ public final class ClusterLauncher implements Launcher {
   }
 
   /** Drops the hosts that no longer answer, and refuses to repeat a launch that can't work. */
-  private void takeStock(RemoteRanks ended, AttemptFiles files, Duration patience)
+  private void dropLostHosts(RemoteRanks ended, AttemptFiles files, Duration timeout)
       throws IOException {
-    everMet |= ended.haveMet();
+    ranksHaveMet |= ended.haveMet();
     // Outside an allocation, each srun is given nodes of its own.
     if (hosts.isEmpty() && site.command.kind != LauncherKind.SRUN) {
       hosts = ended.hosts();
     }
-    HostProbe call = new HostProbe(this::onEach, files.directory(), patience);
-    List<String> reached = hosts.size() > 1 ? call.answering(hosts) : hosts;
+    HostProbe probe = new HostProbe(this::onEach, files.directory(), timeout);
+    List<String> reached = hosts.size() > 1 ? probe.answering(hosts) : hosts;
     boolean unexplained = reached.size() == hosts.size() && ended.mayHaveLostTouch();
     List<String> answering =
-        unexplained && hosts.size() > 2 ? call.linked(hosts, site.library) : reached;
+        unexplained && hosts.size() > 2 ? probe.linked(hosts, site.library) : reached;
     List<String> lost = hosts.stream().filter(host -> !answering.contains(host)).toList();
     if (!lost.isEmpty() && !answering.isEmpty()) {
       hosts = answering;
@@ -135,7 +136,7 @@ public final class ClusterLauncher implements Launcher {
           "no answer from %s; going on with %s"
               .formatted(String.join(", ", lost), String.join(", ", hosts)),
           Map.of("lost", lost, "hosts", hosts));
-    } else if (!everMet) {
+    } else if (!ranksHaveMet) {
       throw new RestartRefusedException(
           site.command
               + " can't start the ranks. Check its options, that the MPI library is its own"

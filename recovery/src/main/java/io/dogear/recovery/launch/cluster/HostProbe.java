@@ -1,39 +1,36 @@
 package io.dogear.recovery.launch.cluster;
 
-import static io.dogear.recovery.launch.cluster.ShellWords.quote;
-
-import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.recovery.launch.RankJvm;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds out which hosts can still take part in a job.
  *
  * @param launcher gives the command that runs a task once on each of some hosts
- * @param directory the next attempt's, which every host must see
- * @param patience how long a host has to answer
+ * @param directory the next attempt's directory, which every host must see
+ * @param timeout how long a host has to answer
  */
 record HostProbe(
     BiFunction<List<String>, List<String>, ProcessBuilder> launcher,
     Path directory,
-    Duration patience) {
+    Duration timeout) {
   private static final int AT_ONCE = 32;
 
   /** The hosts on which the launcher can start a process that sees the directory. */
   List<String> answering(List<String> hosts) throws IOException {
     List<String> task = List.of("/bin/ls", directory.toString());
     List<Boolean> answered =
-        succeed(hosts.stream().map(host -> launcher.apply(task, List.of(host))).toList(), patience);
+        succeed(hosts.stream().map(host -> launcher.apply(task, List.of(host))).toList(), timeout);
     return IntStream.range(0, hosts.size()).filter(answered::get).mapToObj(hosts::get).toList();
   }
 
@@ -43,30 +40,20 @@ record HostProbe(
    */
   List<String> linked(List<String> hosts, String library) throws IOException {
     // Two JVMs have to start, and the library.
-    Duration time = patience.multipliedBy(2);
+    Duration time = timeout.multipliedBy(2);
     Path met = directory.resolve("links");
     PrivateFiles.makeDirectories(met);
-    String java =
-        RankJvm.java(System.getProperty("java.class.path")).stream()
-            .map(ShellWords::quote)
-            .collect(Collectors.joining(" "));
-    Path script =
-        Files.writeString(
-            met.resolve("probe.sh"),
-            "export %s=%s\nexec %s %s %d %s/\"$1\"\n"
-                .formatted(
-                    LauncherEnvironment.LIBRARY_VARIABLE,
-                    quote(library),
-                    java,
-                    LinkProbe.class.getName(),
-                    time.toMillis(),
-                    quote(met)));
+    List<String> java = RankJvm.java(System.getProperty("java.class.path"));
+    java.addAll(List.of(LinkProbe.class.getName(), Long.toString(time.toMillis())));
+    List<String> script =
+        ShellScripts.install(
+            met, "probe", Map.of("mpi_library", library, "jvm_command", ShellWords.quoteAll(java)));
     int count = hosts.size();
     List<ProcessBuilder> probes = new ArrayList<>();
     for (int link = 0; link < count; link++) {
       probes.add(
           launcher.apply(
-              List.of("/bin/sh", script.toString(), Integer.toString(link)),
+              Stream.concat(script.stream(), Stream.of(Integer.toString(link))).toList(),
               List.of(hosts.get(link), hosts.get((link + 1) % count))));
     }
     // A library may fail as it shuts down, so the files count and not the exit codes.

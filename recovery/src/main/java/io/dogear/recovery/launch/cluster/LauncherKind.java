@@ -14,7 +14,7 @@ enum LauncherKind {
   OPEN_MPI("OMPI_COMM_WORLD_RANK"),
   /** MPICH's mpirun. */
   HYDRA("PMI_RANK"),
-  /** Slurm's. */
+  /** Slurm's srun. */
   SRUN("SLURM_PROCID");
 
   /** The environment variable that gives a process its rank. */
@@ -61,7 +61,8 @@ enum LauncherKind {
   /** Adds the settings that the launcher should have, unless the user has made them. */
   void addDefaults(Map<String, String> environment) {
     if (this == OPEN_MPI) {
-      // It would bind all a JVM's threads to one core, and end the job when a rank exits early.
+      // Open MPI would bind all a JVM's threads to one core, and end the job when a rank exits
+      // early.
       environment.putIfAbsent("OMPI_MCA_hwloc_base_binding_policy", "none");
       environment.putIfAbsent("PRTE_MCA_hwloc_default_binding_policy", "none");
       environment.putIfAbsent("OMPI_MCA_orte_allowed_exit_without_sync", "1");
@@ -71,7 +72,7 @@ enum LauncherKind {
       environment.computeIfAbsent(
           "SRUN_CPUS_PER_TASK", _ -> environment.get("SLURM_CPUS_PER_TASK"));
       if (environment.containsKey("SLURM_STEP_ID")) {
-        // It would wait for ever for the cores of the shell that it was typed in.
+        // srun would wait for ever for the cores of the shell that it was typed in.
         environment.putIfAbsent("SLURM_OVERLAP", "1");
       }
     }

@@ -37,7 +37,7 @@ final class RemoteRanks implements RankProcesses {
 
   private final LaunchCommand command;
   private final Process launcher;
-  private final AttemptSpec assignment;
+  private final AttemptSpec spec;
   private final AttemptFiles files;
   private final ProcessMark mark;
   private final JobInput input;
@@ -53,22 +53,22 @@ final class RemoteRanks implements RankProcesses {
   RemoteRanks(
       LaunchCommand command,
       Process launcher,
-      AttemptSpec assignment,
+      AttemptSpec spec,
       AttemptFiles files,
       ProcessMark mark,
       JobInput input,
       EventJournal journal) {
     this.command = command;
     this.launcher = launcher;
-    this.assignment = assignment;
+    this.spec = spec;
     this.files = files;
     this.mark = mark;
     this.input = input;
     this.journal = journal;
-    this.reports = new RankReport[assignment.ranks()];
+    this.reports = new RankReport[spec.ranks()];
     this.beats = new Lease.Tracker[reports.length];
     Arrays.fill(reports, new RankReport());
-    Arrays.setAll(beats, _ -> assignment.lease().track(now));
+    Arrays.setAll(beats, _ -> spec.lease().track(now));
     Lease.startBeating("dogear-pulse", this::pulse);
   }
 
@@ -116,7 +116,7 @@ final class RemoteRanks implements RankProcesses {
   }
 
   @Override
-  public void heard(int rank, RankReport report) {
+  public void noteReport(int rank, RankReport report) {
     beats[rank].observe(report.beat(), now);
     reports[rank] = report;
     anyReported = true;
@@ -164,7 +164,7 @@ final class RemoteRanks implements RankProcesses {
 
   /**
    * A rank halts when it finds its report gone, or has been unable to write it for its lease. So
-   * each is either seen to end, or outlasted.
+   * this method either sees each rank end, or waits until it must have.
    */
   @Override
   public void close() {
@@ -175,7 +175,7 @@ final class RemoteRanks implements RankProcesses {
       try {
         JsonObject last = allRead ? files.report(rank).readSettled() : null;
         if (last != null) {
-          heard(rank, new RankReport(last));
+          noteReport(rank, new RankReport(last));
         }
       } catch (UncheckedIOException e) {
         allRead = false;
@@ -188,7 +188,7 @@ final class RemoteRanks implements RankProcesses {
       PrivateFiles.remove(files.report(rank).file());
     }
     long revokedAt = System.nanoTime();
-    Duration lease = assignment.lease().length();
+    Duration lease = spec.lease().length();
     await(() -> launcherEnded || exits.size() == reports.length, revokedAt, lease.dividedBy(2));
     if (exits.size() == reports.length) {
       boolean _ = SiteCommand.ends(launcher, endedAlone ? DRAIN : lease.dividedBy(8));
@@ -202,7 +202,7 @@ final class RemoteRanks implements RankProcesses {
       mark.endProcesses();
     }
     if (!harmless && !allGone()) {
-      Duration wait = assignment.lease().takeoverWait();
+      Duration wait = spec.lease().takeoverWait();
       journal.announce(
           "fencing",
           "waiting up to " + Units.duration(wait) + " for ranks out of reach to lose their lease");
@@ -219,8 +219,8 @@ final class RemoteRanks implements RankProcesses {
     return exits.containsKey(rank) || (process != null && process.isHere() && !process.isAlive());
   }
 
-  private void await(BooleanSupplier done, long since, Duration patience) {
-    for (refresh(); !done.getAsBoolean() && now - since < patience.toNanos(); refresh()) {
+  private void await(BooleanSupplier done, long since, Duration timeout) {
+    for (refresh(); !done.getAsBoolean() && now - since < timeout.toNanos(); refresh()) {
       LockSupport.parkNanos(POLL_NANOS);
     }
   }

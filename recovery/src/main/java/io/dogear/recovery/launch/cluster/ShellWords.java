@@ -2,6 +2,7 @@ package io.dogear.recovery.launch.cluster;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Command lines as text and as words. Nothing is ever expanded. */
 public final class ShellWords {
@@ -37,6 +38,11 @@ public final class ShellWords {
       words.add(word.toString());
     }
     return words;
+  }
+
+  /** The text that a POSIX shell reads as exactly these words. */
+  static String quoteAll(List<String> words) {
+    return words.stream().map(ShellWords::quote).collect(Collectors.joining(" "));
   }
 
   /** The text that a POSIX shell reads as exactly this word. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a short command of the site's, which may hang when a host or a daemon is down. */
 final class SiteCommand {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final Duration GRACE = Duration.ofSeconds(3);
 
   private SiteCommand() {}
@@ -19,7 +19,7 @@ final class SiteCommand {
   /** The output of a command, which must fit a pipe, or null if it fails. */
   static @Nullable String output(List<String> command) throws IOException {
     Process process = quiet(command).start();
-    if (!ends(process, PATIENCE) || process.exitValue() != 0) {
+    if (!ends(process, TIMEOUT) || process.exitValue() != 0) {
       end(process);
       return null;
     }
@@ -32,9 +32,9 @@ final class SiteCommand {
         .redirectError(ProcessBuilder.Redirect.DISCARD);
   }
 
-  static boolean ends(Process process, Duration patience) {
+  static boolean ends(Process process, Duration timeout) {
     try {
-      return process.waitFor(patience.toNanos(), TimeUnit.NANOSECONDS);
+      return process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;

@@ -1,13 +1,20 @@
-# shellcheck shell=sh disable=SC2154
-# Runs one rank under a cluster launcher. RankScript puts these definitions in front:
-#   rank          this rank
-#   rank_count    how many ranks there are
-#   first_mark    the attempt's ProcessMark
-#   attempt_dir   the attempt's directory
-#   job_key       a name for the job that is safe in a file name
-#   streams_dir   the directory for the rank's output, or nothing
-#   run_jvm       a function that becomes the rank's JVM, given its scratch directory
+# shellcheck shell=sh
+# Runs one rank under a cluster launcher. RankScript copies this file into the attempt's directory,
+# and writes the settings beside it.
 trap : HUP INT TERM USR1
+attempt_dir=${0%/*}
+# shellcheck source=/dev/null
+. "$attempt_dir/rank.settings"
+: "${rank_variable:?}" # the environment variable in which the launcher gives the rank
+: "${rank_count:?}"    # how many ranks there are
+: "${first_mark:?}"    # the attempt's ProcessMark
+: "${job_key:?}"       # a name for the job that is safe in a file name
+: "${streams_dir?}"    # the directory for the rank's output, or nothing
+: "${mpi_library?}"    # the native MPI's library, or nothing
+: "${mpi_route:?}"     # how the rank reaches the others, as RankArguments takes it
+: "${jvm_command:?}"   # the quoted words of the JVM's command, up to the RankArguments
+rank=
+eval "rank=\${$rank_variable:?the launcher gave this process no rank}"
 rank_mark=$((first_mark + rank))
 
 # Lists the living processes on this host that the rank has started, however indirectly.
@@ -87,7 +94,8 @@ fi
   # The script keeps its own output, since Open MPI ends the input of a process that has none.
   [ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out"
   leave_c_locale
-  run_jvm "$scratch"
+  export DOGEAR_MPI_LIBRARY="$mpi_library"
+  eval "exec $jvm_command" '"$attempt_dir" "$rank" "$mpi_route" "$scratch" $$'
 )
 code=$?
 rm -rf "$scratch"

@@ -1,4 +1,4 @@
-package io.dogear.cli;
+package io.dogear.cli.report;
 
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.store.Checkpoint;
@@ -6,17 +6,17 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 
 /** A job's status in Prometheus' text exposition format. */
-final class Metrics {
+final class PrometheusMetrics {
   private final PrintWriter out;
   private final String job;
 
-  private Metrics(PrintWriter out, Path directory) {
+  private PrometheusMetrics(PrintWriter out, Path directory) {
     this.out = out;
     this.job = label("dir", directory.toString());
   }
 
   static void print(JobOverview overview, PrintWriter out) {
-    new Metrics(out, overview.directory()).print(overview);
+    new PrometheusMetrics(out, overview.directory()).print(overview);
   }
 
   private void print(JobOverview overview) {

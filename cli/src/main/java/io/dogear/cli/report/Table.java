@@ -1,4 +1,4 @@
-package io.dogear.cli.text;
+package io.dogear.cli.report;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -8,20 +8,19 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of text in aligned columns. */
-public final class Table {
+final class Table {
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}+");
 
   private final List<List<String>> rows = new ArrayList<>();
   private final int[] widths;
 
-  /** A table with these headings. */
-  public Table(String... headings) {
+  Table(String... headings) {
     widths = new int[headings.length];
     row((Object[]) headings);
   }
 
   /** Adds a row with a cell for each heading. Null is shown as a dash. */
-  public Table row(@Nullable Object... cells) {
+  Table row(@Nullable Object... cells) {
     List<String> row =
         Arrays.stream(cells).map(c -> c == null ? "-" : plain(c.toString())).toList();
     for (int i = 0; i < widths.length; i++) {
@@ -31,8 +30,7 @@ public final class Table {
     return this;
   }
 
-  /** Prints the headings and the rows. */
-  public void print(PrintWriter out) {
+  void print(PrintWriter out) {
     for (List<String> row : rows) {
       StringBuilder line = new StringBuilder();
       for (int i = 0; i < widths.length; i++) {
@@ -43,7 +41,7 @@ public final class Table {
   }
 
   /** Text on one line, with nothing in it that a terminal would obey. */
-  public static String plain(String text) {
+  static String plain(String text) {
     return CONTROL.matcher(text).replaceAll(" ");
   }
 }

@@ -1,7 +1,7 @@
-/** Tables for people to read. */
+/** What all commands of {@code dogear} share. */
 @ApiStatus.Internal
 @NullMarked
-package io.dogear.cli.text;
+package io.dogear.cli.command;
 
 import org.jetbrains.annotations.ApiStatus;
 import org.jspecify.annotations.NullMarked;

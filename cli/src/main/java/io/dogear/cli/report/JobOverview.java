@@ -1,10 +1,8 @@
-package io.dogear.cli;
+package io.dogear.cli.report;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.RestartRefusedException;
-import io.dogear.cli.report.FileVerdicts;
-import io.dogear.cli.text.Table;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.ProcessId;
@@ -53,7 +51,7 @@ record JobOverview(
         state,
         checkpoint,
         age.isNegative() ? Duration.ZERO : age,
-        checkpoint == null ? null : new FileVerdicts(job, live).obstacle(checkpoint));
+        checkpoint == null ? null : new FileObstacles(job, live).obstacle(checkpoint));
   }
 
   List<JobStatus.RankStatus> ranks() {

@@ -12,31 +12,31 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** Says whether the state of a job's files would refuse a restart from one of its checkpoints. */
-public final class FileVerdicts {
+final class FileObstacles {
   private final JobFiles job;
   private final boolean atRest;
   private @Nullable JournalQueries files;
 
   /** The files of a job that is running keep changing, so only its journal is looked at. */
-  public FileVerdicts(JobFiles job, boolean running) {
+  FileObstacles(JobFiles job, boolean running) {
     this.job = job;
     this.atRest = !running;
   }
 
   /** For a job that may be running. This does not wait for a sign of life from another host. */
-  static FileVerdicts of(JobStore store) {
+  static FileObstacles of(JobStore store) {
     JobFiles job = new JobFiles(store.directory());
     JobStatus status = JobStatus.read(job);
-    boolean over = status == null || status.state().isOver();
-    return new FileVerdicts(
+
+    return new FileObstacles(
         job,
         status != null
-            && !over
+            && !status.state().isOver()
             && (!status.owner().process().isHere() || status.owner().process().isAlive()));
   }
 
   /** Why the restart would be refused, or null. */
-  public @Nullable String obstacle(Checkpoint checkpoint) {
+  @Nullable String obstacle(Checkpoint checkpoint) {
     try {
       if (files == null) {
         files = JournalQueries.whereItRan(job.fileJournals());

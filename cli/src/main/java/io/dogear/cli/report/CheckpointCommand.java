@@ -1,4 +1,4 @@
-package io.dogear.cli;
+package io.dogear.cli.report;
 
 import com.grack.nanojson.JsonWriter;
 import io.dogear.base.failure.RestartRefusedException;
@@ -8,17 +8,9 @@ import io.dogear.recovery.control.RequestProgress;
 import io.dogear.store.CheckpointNames;
 import io.dogear.store.JobStore;
 import java.io.Console;
-import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code dogear checkpoint}. */
 @Command(
@@ -30,12 +22,8 @@ import picocli.CommandLine.Spec;
       "  dogear checkpoint heat.job --name before-upgrade",
       "  dogear checkpoint heat.job --stop"
     })
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CheckpointCommand implements Callable<Integer> {
+public final class CheckpointCommand extends ReportCommand {
   private static final String CLEAR_LINE = "\r\033[K";
-
-  @Parameters(paramLabel = "DIR", description = "The job directory.")
-  Path directory;
 
   @Option(names = "--stop", description = "Stop the job there, if the checkpoint commits.")
   boolean stop;
@@ -43,19 +31,12 @@ final class CheckpointCommand implements Callable<Integer> {
   @Option(names = "--name", paramLabel = "NAME", description = "Name it. It is then never pruned.")
   @Nullable String name;
 
-  @Option(names = "--json", description = "Answer in JSON.")
-  boolean json;
-
-  @Mixin Help help;
-  @Spec CommandSpec spec;
-
   @Override
   public Integer call() {
-    CommandLine line = spec.commandLine();
     try {
       name = name == null ? null : CheckpointNames.check(name);
     } catch (RestartRefusedException e) {
-      throw new ParameterException(line, e.getMessage(), e);
+      throw misuse(String.valueOf(e.getMessage()));
     }
     OperatorClient operator =
         new OperatorClient(new JobFiles(JobStore.open(directory).directory()));
@@ -67,11 +48,11 @@ final class CheckpointCommand implements Callable<Integer> {
     showProgress("");
     boolean committed = answer.result() == RequestProgress.Result.COMMITTED;
     if (json) {
-      line.getOut().println(JsonWriter.string(answer.toJson()));
+      out().println(JsonWriter.string(answer.toJson()));
     } else if (committed) {
-      line.getOut().println(answer.text());
+      out().println(answer.text());
     } else {
-      Dogear.say(line, answer.text());
+      say(answer.text());
     }
     return committed ? 0 : 1;
   }
