@@ -51,6 +51,8 @@
     <checks.main>${errorprone} ${nullaway}</checks.main>
     <checks.test>${errorprone} -Xep:NullAway:OFF</checks.test>
     <jvm.options>${maven.multiModuleProjectDirectory}/ckpt/src/main/resources/io/dogear/ckpt/jvm.options</jvm.options>
+    <!-- The users' packages, without their subpackages. Javadoc is published for these alone, and tests read the list. -->
+    <dogear.api.packages>mpi|mpjbuf|io.dogear.datatype|io.dogear.datatype.split|io.dogear.ckpt|io.dogear.ckpt.declared|io.dogear.recovery.check|io.dogear.testkit</dogear.api.packages>
     <slf4j.version>2.0.17</slf4j.version>
     <test.heap/>
     <!-- Tests read "dogear.full" to run whole matrices instead of a seeded sample. -->
@@ -200,8 +202,13 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <version>3.12.0</version>
         <configuration>
-          <!-- Error Prone checks the comments already. -->
-          <doclint>none</doclint>
+          <!-- A dot matches the separator, and the plugin allows no backslash. A module with no match gets no Javadoc. -->
+          <sourceFileIncludes>
+            <include>%regex[(${dogear.api.packages}).[A-Za-z0-9_-]+[.]java]</include>
+          </sourceFileIncludes>
+          <!-- "missing" would demand a tag for each parameter, so JavadocTest looks for missing comments. -->
+          <doclint>all,-missing</doclint>
+          <failOnWarnings>true</failOnWarnings>
           <quiet>true</quiet>
           <notimestamp>true</notimestamp>
           <detectOfflineLinks>false</detectOfflineLinks>
@@ -237,6 +244,7 @@
           <argLine>"@${jvm.options}" ${test.heap}</argLine>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
+            <dogear.api.packages>${dogear.api.packages}</dogear.api.packages>
             <dogear.full>${dogear.full}</dogear.full>
             <dogear.root>${maven.multiModuleProjectDirectory}</dogear.root>
             <dogear.version>${project.version}</dogear.version>

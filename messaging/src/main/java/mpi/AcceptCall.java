@@ -11,25 +11,26 @@ import io.dogear.messaging.engine.Receive;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The root's side of an accept: it learns who knocks, and only then makes the intercommunicator.
+ * The root's side of an accept: it waits for a connecting root's request, and only then makes the
+ * intercommunicator.
  */
 final class AcceptCall extends Creation {
-  private Receive knock = new Receive();
+  private Receive request = new Receive();
   private boolean answered;
 
   /** Starts waiting at a port of this rank. */
   void listen(Engine engine, Port port) {
-    knock.from(ReservedContext.PORTS.context(), Engine.ANY_SOURCE, port.number());
-    engine.start(knock);
+    request.from(ReservedContext.PORTS.context(), Engine.ANY_SOURCE, port.number());
+    engine.start(request);
   }
 
   @Override
   public boolean isDone(Engine engine) {
-    if (knock.failure() != null) {
+    if (request.failure() != null) {
       return true;
-    } else if (!answered && knock.isComplete()) {
+    } else if (!answered && request.isComplete()) {
       Communicator local = comm().communicator(method());
-      follow(Port.bridge(engine, local, local.rank(), knock.source()));
+      follow(Port.bridge(engine, local, local.rank(), request.source()));
       answered = true;
     }
     return answered && super.isDone(engine);
@@ -37,12 +38,12 @@ final class AcceptCall extends Creation {
 
   @Override
   public CompletionOutlook outlook(Engine engine) {
-    return engine.finalizing().of(knock, outsiders(engine));
+    return engine.finalizing().of(request, outsiders(engine));
   }
 
   @Override
   public void giveUp(Engine engine) {
-    engine.finalizing().giveUp(knock, outsiders(engine));
+    engine.finalizing().giveUp(request, outsiders(engine));
   }
 
   /** The world ranks that could connect. */
@@ -54,21 +55,21 @@ final class AcceptCall extends Creation {
 
   @Override
   public @Nullable Object finish() {
-    check(knock);
+    check(request);
     return super.finish();
   }
 
   @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
-    out.writeReference(knock, "connection");
+    out.writeReference(request, "connection");
     out.writeBoolean(answered);
   }
 
   @Override
   public void loadRecord(RecordReader in) {
     super.loadRecord(in);
-    knock = in.read(Receive.class);
+    request = in.read(Receive.class);
     answered = in.readBoolean();
   }
 }

@@ -53,7 +53,7 @@ final class Attributes {
     };
   }
 
-  /** A freed key stays good where it still has a value. */
+  /** A freed key stays valid on a handle that still has a value under that key. */
   private void check(MpiMethod method, @Nullable Comm comm, int key) {
     if (!Session.isKey(key) && !values.containsKey(key)) {
       throw badKey(method, comm, key);

@@ -191,13 +191,13 @@ final class BlockingCall extends MpiCall {
   }
 
   private CompletionOutlook outlook(Engine engine, boolean used, Operation operation) {
-    return used ? Stranding.outlook(engine, comm(), operation) : CompletionOutlook.OPEN;
+    return used ? FinalizeWaits.outlook(engine, comm(), operation) : CompletionOutlook.OPEN;
   }
 
   @Override
   public void giveUp(Engine engine) {
     boolean unreceived = outlook(engine, sending, send) == CompletionOutlook.NONE;
-    Stranding.giveUp(engine, comm(), unreceived ? send : receive);
+    FinalizeWaits.giveUp(engine, comm(), unreceived ? send : receive);
   }
 
   @Override

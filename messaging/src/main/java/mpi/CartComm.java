@@ -29,32 +29,32 @@ public final class CartComm extends Intracomm {
     return Topologies.gridShape(OpenMpi.getTopo, this);
   }
 
-  /** The rank at some coordinates, which wrap around where the grid does. */
+  /** The rank at these coordinates, which wrap around in the periodic dimensions. */
   public int getRank(int[] coords) {
     return Topologies.rankAt(OpenMpi.getRank, this, coords);
   }
 
-  /** A rank's coordinates. */
+  /** A rank's coordinates, each from 0. Ranks are in row-major order. */
   public int[] getCoords(int rank) {
     return Topologies.coordinates(OpenMpi.getCoords, this, rank);
   }
 
-  /** The neighbours so many steps back and ahead along a dimension. */
+  /** The ranks that lie this many steps behind and ahead of this one, along a dimension. */
   public ShiftParms shift(int dimension, int steps) {
     return Topologies.shift(OpenMpi.shift, this, dimension, steps);
   }
 
-  /** This rank's slice of the grid, along the dimensions that remain. */
+  /** Splits the grid into slices along the dimensions that remain, and returns this rank's. */
   public CartComm sub(boolean[] remainDims) {
     return Creation.create(OpenMpi.sub, this, new CartComm(), Topologies.subgrid(remainDims));
   }
 
-  /** This rank's number in such a grid, or {@link MPI#UNDEFINED}. */
+  /** The number that this rank would have in such a grid, or {@link MPI#UNDEFINED}. */
   public int map(int[] dims, boolean[] periods) {
     return Topologies.mapGrid(OpenMpi.map, this, dims, periods);
   }
 
-  /** Replaces the zeros in {@code dims} to make a grid of so many ranks, as square as can be. */
+  /** Replaces the zeros in dims to make a grid of this many ranks, as square as possible. */
   public static void createDims(int nodes, int[] dims) {
     Topologies.fillDimensions(OpenMpi.createDims, nodes, dims);
   }

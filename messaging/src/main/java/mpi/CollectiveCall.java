@@ -108,7 +108,7 @@ final class CollectiveCall extends MpiCall {
     try {
       operator = Op.operatorOf(op, type);
     } catch (MpiErrorException unusable) {
-      // The collective refuses to start without one, and tells the other ranks.
+      // The collective refuses to start without an operator, and tells the other ranks.
       operator = null;
     }
     return this;

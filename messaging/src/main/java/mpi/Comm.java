@@ -21,10 +21,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A communicator: a group of ranks and a context of their own, in which they exchange messages.
  *
- * <p>A buffer is a primitive array (nested ones count as flat), an NIO buffer from index 0, a
- * {@code MemorySegment} or, with {@link MPI#OBJECT}, an array of objects or a lone object.
- * mpiJava's methods also take an offset into it, in its own elements. A buffer that this rank does
- * not use in a collective may be null.
+ * <p>A count is in items of the datatype, and an offset is in elements of the buffer. The {@link
+ * mpi package's description} defines these units, and says what a buffer can be and what an error
+ * does.
+ *
+ * <p>All ranks must call a collective, in the same order. A buffer that this rank does not use in a
+ * collective may be null. A method that starts an operation returns a {@link Request}, and the
+ * program must leave the buffers alone until that request is complete. In Open MPI's dialect, such
+ * a method has a second form for NIO buffers, to which compiled programs link.
  */
 public abstract class Comm implements Freeable, Cloneable {
   /** For {@link Intracomm#splitType}: the ranks that are sure to share memory. */
@@ -33,7 +37,7 @@ public abstract class Comm implements Freeable, Cloneable {
   private final Attributes attributes = new Attributes();
   private @Nullable Communicator communicator;
 
-  /** Null until the program chooses, and each dialect has its own default. */
+  /** Null until the program sets a handler. Until then, each dialect has its own default. */
   private @Nullable Errhandler errhandler;
 
   private @Nullable Info hints;
@@ -46,17 +50,17 @@ public abstract class Comm implements Freeable, Cloneable {
     return communicator(OpenMpi.getSize).size();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The number of ranks in the local group. */
   public final int Size() {
     return communicator(MpiJava.Size).size();
   }
 
-  /** This rank's number. */
+  /** This rank's number in the local group, from 0. */
   public final int getRank() {
     return communicator(OpenMpi.getRank).rank();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** This rank's number in the local group, from 0. */
   public final int Rank() {
     return communicator(MpiJava.Rank).rank();
   }
@@ -66,38 +70,38 @@ public abstract class Comm implements Freeable, Cloneable {
     return new Group(communicator(OpenMpi.getGroup).group());
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The local group. */
   public final Group Group() {
     return new Group(communicator(MpiJava.Group).group());
   }
 
-  /** Whether this joins two groups. */
+  /** Whether this is an intercommunicator, which joins two groups. */
   public final boolean isInter() {
     return communicator(OpenMpi.isInter).isInter();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Whether this is an intercommunicator, which joins two groups. */
   public final boolean Test_inter() {
     return communicator(MpiJava.Test_inter).isInter();
   }
 
-  /** {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH} or {@link MPI#UNDEFINED}. */
+  /** The kind of topology: {@code MPI.CART}, GRAPH or DIST_GRAPH, or else UNDEFINED. */
   public final int getTopology() {
     return Topologies.kind(OpenMpi.getTopology, this);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The kind of topology: {@code MPI.CART}, GRAPH or DIST_GRAPH, or else UNDEFINED. */
   public final int Topo_test() {
     return Topologies.kind(MpiJava.Topo_test, this);
   }
 
-  /** {@link MPI#IDENT}, {@link MPI#CONGRUENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
+  /** How alike two communicators are: {@code MPI.IDENT}, CONGRUENT, SIMILAR or UNEQUAL. */
   public static int compare(Comm first, Comm second) {
     return Group.code(
         first.communicator(OpenMpi.compare).compare(second.communicator(OpenMpi.compare)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** How alike two communicators are: {@code MPI.IDENT}, CONGRUENT, SIMILAR or UNEQUAL. */
   public static int Compare(Comm first, Comm second) {
     return Group.code(
         first.communicator(MpiJava.Compare).compare(second.communicator(MpiJava.Compare)));
@@ -108,11 +112,12 @@ public abstract class Comm implements Freeable, Cloneable {
     return communicator == null;
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Whether this stands for no communicator: it was freed, or this rank was left out of it. */
   public final boolean Is_null() {
     return isNull();
   }
 
+  /** Makes this a null handle. Freeing twice, or a predefined communicator, is an error. */
   @Override
   public final void free() {
     communicator(OpenMpi.free);
@@ -123,7 +128,7 @@ public abstract class Comm implements Freeable, Cloneable {
     bind(null);
   }
 
-  /** The same, in mpiJava's dialect, where freeing twice or a predefined one does nothing. */
+  /** Makes this a null handle. Freeing twice, or a predefined communicator, does nothing. */
   public final void Free() {
     if (!isPredefined()) {
       bind(null);
@@ -135,15 +140,16 @@ public abstract class Comm implements Freeable, Cloneable {
     free();
   }
 
-  /** A copy with a context of its own, and the same attributes and topology. */
+  /** A copy with its own context, and the same attributes and topology. All ranks call this. */
   public abstract Comm dup();
 
   /** Starts {@link #dup}. The copy can be used once its {@link #getRequest} is complete. */
   public abstract Comm iDup();
 
-  /** {@link #dup}, with other hints. */
+  /** A copy as {@link #dup} makes it, but with these hints. All ranks call this. */
   public abstract Comm dupWithInfo(Info info);
 
+  /** A copy with its own context, and the same attributes and topology. All ranks call this. */
   @Override
   public abstract Comm clone();
 
@@ -152,7 +158,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return creation;
   }
 
-  /** Joins {@code localComm} to another group, whose leader this communicator reaches. */
+  /** Joins localComm to another group, whose leader is remoteLeader in this communicator. */
   public final Intercomm createIntercomm(
       Comm localComm, int localLeader, int remoteLeader, int tag) {
     return Creation.create(
@@ -162,7 +168,7 @@ public abstract class Comm implements Freeable, Cloneable {
         bridge(localLeader, remoteLeader, tag));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Joins localComm to another group, whose leader is remoteLeader in this communicator. */
   public final Intercomm Create_intercomm(
       Comm localComm, int localLeader, int remoteLeader, int tag) {
     return Creation.create(
@@ -172,7 +178,7 @@ public abstract class Comm implements Freeable, Cloneable {
         bridge(localLeader, remoteLeader, tag));
   }
 
-  /** Adds hints. */
+  /** Adds hints, which Dogear keeps and does not act on. */
   public final void setInfo(Info info) {
     hints = Info.merge(hints, info);
   }
@@ -197,12 +203,12 @@ public abstract class Comm implements Freeable, Cloneable {
     return Session.createKey();
   }
 
-  /** Gives up a key. */
+  /** Frees a key for attributes. Values that are already kept under the key stay. */
   public static void freeKeyval(int keyval) {
     Session.freeKey(keyval);
   }
 
-  /** Keeps a value with the communicator. */
+  /** Keeps a reference to a value, under a key from {@link #createKeyval}. */
   public final void setAttr(int keyval, @Nullable Object value) {
     attributes.set(OpenMpi.setAttr, this, keyval, value);
   }
@@ -212,7 +218,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return attribute(OpenMpi.getAttr, keyval);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The value kept under a key, or null. */
   public final @Nullable Object Attr_get(int keyval) {
     return attribute(MpiJava.Attr_get, keyval);
   }
@@ -222,27 +228,27 @@ public abstract class Comm implements Freeable, Cloneable {
     attributes.delete(OpenMpi.deleteAttr, this, keyval);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Drops the value kept under a key. */
   public final void Attr_delete(int keyval) {
     attributes.delete(MpiJava.Attr_delete, this, keyval);
   }
 
-  /** Chooses what errors do here, and in the communicators that are then made from this one. */
+  /** Chooses what errors do in both dialects, here and in communicators later made from this. */
   public final void setErrhandler(Errhandler handler) {
     errhandler = handler;
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Chooses what errors do in both dialects, here and in communicators later made from this. */
   public final void Errhandler_set(Errhandler handler) {
     errhandler = handler;
   }
 
-  /** What errors do in Open MPI's methods. */
+  /** What errors do in Open MPI's methods: by default, {@link MPI#ERRORS_ARE_FATAL}. */
   public final Errhandler getErrhandler() {
     return errhandler(Dialect.OPEN_MPI);
   }
 
-  /** What errors do in mpiJava's methods. */
+  /** What errors do in mpiJava's methods: by default, {@link MPI#ERRORS_RETURN}. */
   public final Errhandler Errhandler_get() {
     return errhandler(Dialect.MPI_JAVA);
   }
@@ -260,247 +266,247 @@ public abstract class Comm implements Freeable, Cloneable {
     Errors.abort(errorCode, "the program called abort(" + errorCode + ")");
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Ends the whole job with this exit code. */
   public final void Abort(int errorCode) {
     Errors.abort(errorCode, "the program called Abort(" + errorCode + ")");
   }
 
-  /** Sends, and returns once the buffer may be reused. */
+  /** Sends count items, and returns once the buffer may be reused. */
   public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     BlockingCall.send(OpenMpi.send, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Sends count items from element offset, and returns once the buffer may be reused. */
   public final void Send(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     BlockingCall.send(MpiJava.Send, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** Starts {@link #send}. */
+  /** Starts a send of count items. */
   public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Posting.send(OpenMpi.iSend, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts a send of count items. */
   public final Request iSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return iSend((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts a send of count items from element offset. */
   public final Request Isend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Posting.send(
         MpiJava.Isend, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** Prepares {@link #send}, to be started any number of times. */
+  /** Prepares a send of count items, to be started many times. */
   public final Prequest sendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Prequest.of(OpenMpi.sendInit, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Prepares a send of count items, to be started many times. */
   public final Prequest sendInit(
       @Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return sendInit((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Prepares a repeatable send of count items from element offset. */
   public final Prequest Send_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Prequest.of(
         MpiJava.Send_init, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** Sends, and returns once a receive has matched. */
+  /** Sends count items, and returns once a receive has matched. */
   public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     BlockingCall.send(OpenMpi.sSend, this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Sends count items from element offset, and returns once a receive has matched. */
   public final void Ssend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     BlockingCall.send(
         MpiJava.Ssend, this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
-  /** Starts {@link #sSend}. */
+  /** Starts a synchronous send of count items. */
   public final Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Posting.send(OpenMpi.isSend, this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts a synchronous send of count items. */
   public final Request isSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return isSend((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts a synchronous send of count items from element offset. */
   public final Request Issend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Posting.send(
         MpiJava.Issend, this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
-  /** Prepares {@link #sSend}, to be started any number of times. */
+  /** Prepares a synchronous send of count items, to be started many times. */
   public final Prequest sSendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Prequest.of(
         OpenMpi.sSendInit, this, buf, 0, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Prepares a synchronous send of count items, to be started many times. */
   public final Prequest sSendInit(
       @Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return sSendInit((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Prepares a repeatable synchronous send of count items from element offset. */
   public final Prequest Ssend_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Prequest.of(
         MpiJava.Ssend_init, this, buf, offset, count, type, dest, tag, SendMode.SYNCHRONOUS);
   }
 
-  /** Sends to a receive that is already posted. */
+  /** Sends count items in ready mode, which Dogear treats as a standard send. */
   public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     BlockingCall.send(OpenMpi.rSend, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Sends count items from element offset in ready mode, which here is a standard send. */
   public final void Rsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     BlockingCall.send(MpiJava.Rsend, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** Starts {@link #rSend}. */
+  /** Starts a ready send of count items. */
   public final Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Posting.send(OpenMpi.irSend, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts a ready send of count items. */
   public final Request irSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return irSend((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts a ready send of count items from element offset. */
   public final Request Irsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Posting.send(
         MpiJava.Irsend, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** Prepares {@link #rSend}, to be started any number of times. */
+  /** Prepares a ready send of count items, to be started many times. */
   public final Prequest rSendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Prequest.of(OpenMpi.rSendInit, this, buf, 0, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Prepares a ready send of count items, to be started many times. */
   public final Prequest rSendInit(
       @Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return rSendInit((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Prepares a repeatable ready send of count items from element offset. */
   public final Prequest Rsend_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Prequest.of(
         MpiJava.Rsend_init, this, buf, offset, count, type, dest, tag, SendMode.STANDARD);
   }
 
-  /** Sends a private copy, and returns at once. */
+  /** Sends a private copy of count items, and returns at once. */
   public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     Posting.send(OpenMpi.bSend, this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Sends a private copy of count items from element offset, and returns at once. */
   public final void Bsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     Posting.send(MpiJava.Bsend, this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
   }
 
-  /** Starts {@link #bSend}. */
+  /** Starts a buffered send of count items. */
   public final Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Posting.send(OpenMpi.ibSend, this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts a buffered send of count items. */
   public final Request ibSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return ibSend((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts a buffered send of count items from element offset. */
   public final Request Ibsend(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Posting.send(
         MpiJava.Ibsend, this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
   }
 
-  /** Prepares {@link #bSend}, to be started any number of times. */
+  /** Prepares a buffered send of count items, to be started many times. */
   public final Prequest bSendInit(
       @Nullable Object buf, int count, Datatype type, int dest, int tag) {
     return Prequest.of(OpenMpi.bSendInit, this, buf, 0, count, type, dest, tag, SendMode.BUFFERED);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Prepares a buffered send of count items, to be started many times. */
   public final Prequest bSendInit(
       @Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
     return bSendInit((Object) buf, count, type, dest, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Prepares a repeatable buffered send of count items from element offset. */
   public final Prequest Bsend_init(
       @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
     return Prequest.of(
         MpiJava.Bsend_init, this, buf, offset, count, type, dest, tag, SendMode.BUFFERED);
   }
 
-  /** Receives a message of at most {@code count} items. */
+  /** Receives a message of at most count items. */
   public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
     return BlockingCall.receive(OpenMpi.recv, this, buf, 0, count, type, source, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Receives a message of at most count items, into the buffer from element offset on. */
   public final Status Recv(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
     return BlockingCall.receive(MpiJava.Recv, this, buf, offset, count, type, source, tag);
   }
 
-  /** Starts {@link #recv}. */
+  /** Starts to receive a message of at most count items. */
   public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
     return Posting.receive(OpenMpi.iRecv, this, buf, 0, count, type, source, tag);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to receive a message of at most count items. */
   public final Request iRecv(@Nullable Buffer buf, int count, Datatype type, int source, int tag) {
     return iRecv((Object) buf, count, type, source, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts to receive at most count items, into the buffer from element offset on. */
   public final Request Irecv(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
     return Posting.receive(MpiJava.Irecv, this, buf, offset, count, type, source, tag);
   }
 
-  /** Prepares {@link #recv}, to be started any number of times. */
+  /** Prepares a receive of at most count items, to be started many times. */
   public final Prequest recvInit(
       @Nullable Object buf, int count, Datatype type, int source, int tag) {
     return Prequest.of(OpenMpi.recvInit, this, buf, 0, count, type, source, tag, null);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Prepares a receive of at most count items, to be started many times. */
   public final Prequest recvInit(
       @Nullable Buffer buf, int count, Datatype type, int source, int tag) {
     return recvInit((Object) buf, count, type, source, tag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Prepares a receive of at most count items at element offset, to be started many times. */
   public final Prequest Recv_init(
       @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
     return Prequest.of(MpiJava.Recv_init, this, buf, offset, count, type, source, tag, null);
   }
 
-  /** Sends and receives at once. */
+  /** Sends sendcount items while it receives at most recvcount items, and waits for both. */
   public final Status sendRecv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -530,7 +536,7 @@ public abstract class Comm implements Freeable, Cloneable {
         recvtag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Sends and receives at once, and waits for both. Counts are in items, offsets in elements. */
   public final Status Sendrecv(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -562,7 +568,7 @@ public abstract class Comm implements Freeable, Cloneable {
         recvtag);
   }
 
-  /** Sends a buffer, and receives into the same one. */
+  /** Sends count items, and receives at most that many into the same buffer. */
   public final Status sendRecvReplace(
       @Nullable Object buf,
       int count,
@@ -589,7 +595,7 @@ public abstract class Comm implements Freeable, Cloneable {
         recvtag);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Sends count items from element offset, and receives at most that many in their place. */
   public final Status Sendrecv_replace(
       @Nullable Object buf,
       int offset,
@@ -622,44 +628,47 @@ public abstract class Comm implements Freeable, Cloneable {
     return Objects.requireNonNull(ProbeCall.probe(OpenMpi.probe, this, source, tag, true, null));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Waits for a message, and describes it without receiving it. */
   public final Status Probe(int source, int tag) {
     return Objects.requireNonNull(ProbeCall.probe(MpiJava.Probe, this, source, tag, true, null));
   }
 
-  /** Describes a message that has arrived, or returns null. */
+  /** Describes a message that has arrived without receiving it, or returns null if none has. */
   public final @Nullable Status iProbe(int source, int tag) {
     return ProbeCall.probe(OpenMpi.iProbe, this, source, tag, false, null);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Describes a message that has arrived without receiving it, or returns null if none has. */
   public final @Nullable Status Iprobe(int source, int tag) {
     return ProbeCall.probe(MpiJava.Iprobe, this, source, tag, false, null);
   }
 
-  /** The bytes that packing takes. For objects, their encoding comes on top. */
+  /** The bytes that count items take when packed. For objects, their encoding comes on top. */
   public final int packSize(int count, Datatype type) {
     return Packing.size(OpenMpi.packSize, this, count, type);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The bytes that count items take when packed. For objects, their encoding comes on top. */
   public final int Pack_size(int count, Datatype type) {
     return Packing.size(MpiJava.Pack_size, this, count, type);
   }
 
-  /** Packs data at a position, and returns the position after it. */
+  /** Packs count items at a position in bytes, and returns the position after them. */
   public final int pack(
       @Nullable Object inbuf, int count, Datatype type, byte[] outbuf, int position) {
     return Packing.pack(OpenMpi.pack, this, inbuf, 0, count, type, outbuf, position);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Packs count items from element offset at a byte position, and returns the next position. */
   public final int Pack(
       @Nullable Object inbuf, int offset, int count, Datatype type, byte[] outbuf, int position) {
     return Packing.pack(MpiJava.Pack, this, inbuf, offset, count, type, outbuf, position);
   }
 
-  /** The same, with MPJ Express's buffer. */
+  /**
+   * Packs count items from element offset at a byte position, and returns the next position. The
+   * packed buffer grows to fit.
+   */
   public final int Pack(
       @Nullable Object inbuf,
       int offset,
@@ -670,19 +679,19 @@ public abstract class Comm implements Freeable, Cloneable {
     return Packing.pack(MpiJava.Pack, this, inbuf, offset, count, type, outbuf, position);
   }
 
-  /** Unpacks data from a position, and returns the position after it. */
+  /** Unpacks count items from a position in bytes, and returns the position after them. */
   public final int unpack(
       byte[] inbuf, int position, @Nullable Object outbuf, int count, Datatype type) {
     return Packing.unpack(OpenMpi.unpack, this, inbuf, position, outbuf, 0, count, type);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Unpacks count items from a byte position to element offset, and returns the next position. */
   public final int Unpack(
       byte[] inbuf, int position, @Nullable Object outbuf, int offset, int count, Datatype type) {
     return Packing.unpack(MpiJava.Unpack, this, inbuf, position, outbuf, offset, count, type);
   }
 
-  /** The same, with MPJ Express's buffer. */
+  /** Unpacks count items from a byte position to element offset, and returns the next position. */
   public final int Unpack(
       mpjbuf.Buffer inbuf,
       int position,
@@ -693,34 +702,34 @@ public abstract class Comm implements Freeable, Cloneable {
     return Packing.unpack(MpiJava.Unpack, this, inbuf, position, outbuf, offset, count, type);
   }
 
-  /** Waits for all ranks. */
+  /** Waits until all ranks have called this. */
   public final void barrier() {
     blocking(OpenMpi.barrier).run(CollectiveKind.BARRIER);
   }
 
-  /** Starts {@code barrier} with the same arguments. */
+  /** Starts a barrier, which is complete once all ranks have started it. */
   public final Request iBarrier() {
     return nonBlocking(OpenMpi.iBarrier).start(CollectiveKind.BARRIER);
   }
 
-  /** Copies the root's buffer to all ranks. */
+  /** Copies count items from the root's buffer to that of every other rank. */
   public final void bcast(@Nullable Object buf, int count, Datatype type, int root) {
     blocking(OpenMpi.bcast).receive(buf, 0, count, type).run(CollectiveKind.BROADCAST, root);
   }
 
-  /** Starts {@code bcast} with the same arguments. */
+  /** Starts to copy count items from the root's buffer to that of every other rank. */
   public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) {
     return nonBlocking(OpenMpi.iBcast)
         .receive(buf, 0, count, type)
         .start(CollectiveKind.BROADCAST, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to copy count items from the root's buffer to that of every other rank. */
   public final Request iBcast(@Nullable Buffer buf, int count, Datatype type, int root) {
     return iBcast((Object) buf, count, type, root);
   }
 
-  /** Collects a block from each rank at the root. */
+  /** Collects sendcount items from each rank at the root, in rank order. */
   public final void gather(
       @Nullable Object sendbuf,
       int sendcount,
@@ -735,7 +744,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.GATHER, root);
   }
 
-  /** Starts {@code gather} with the same arguments. */
+  /** Starts to collect sendcount items from each rank at the root, in rank order. */
   public final Request iGather(
       @Nullable Object sendbuf,
       int sendcount,
@@ -750,7 +759,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.GATHER, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to collect sendcount items from each rank at the root, in rank order. */
   public final Request iGather(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -762,7 +771,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return iGather((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** Gathers in place: the root's buffer holds all blocks, and another rank's holds its own. */
+  /** Gathers in place: the root's buffer has count items per rank, others have count. */
   public final void gather(@Nullable Object buf, int count, Datatype type, int root) {
     blocking(OpenMpi.gather)
         .sendInPlace()
@@ -770,7 +779,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.GATHER, root);
   }
 
-  /** Starts {@code gather} with the same arguments. */
+  /** Starts to gather in place: the root's buffer has count items per rank, others have count. */
   public final Request iGather(@Nullable Object buf, int count, Datatype type, int root) {
     return nonBlocking(OpenMpi.iGather)
         .sendInPlace()
@@ -778,12 +787,12 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.GATHER, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to gather in place: the root's buffer has count items per rank, others have count. */
   public final Request iGather(@Nullable Buffer buf, int count, Datatype type, int root) {
     return iGather((Object) buf, count, type, root);
   }
 
-  /** Collects blocks of different sizes at the root. */
+  /** Collects recvcounts[i] items from rank i at the root, at rdispls[i] extents. */
   public final void gatherv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -799,7 +808,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.GATHERV, root);
   }
 
-  /** Starts {@code gatherv} with the same arguments. */
+  /** Starts to collect recvcounts[i] items from rank i at the root, at rdispls[i] extents. */
   public final Request iGatherv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -815,7 +824,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.GATHERV, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to collect recvcounts[i] items from rank i at the root, at rdispls[i] extents. */
   public final Request iGatherv(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -829,7 +838,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcount, sendtype, recvbuf, recvcounts, rdispls, recvtype, root);
   }
 
-  /** The root's side of a gatherv in place. */
+  /** Gathers in place, as the root: recvcounts[i] items go to rdispls[i] extents. */
   public final void gatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype, int root) {
     blocking(OpenMpi.gatherv)
@@ -838,7 +847,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.GATHERV, root);
   }
 
-  /** Starts {@code gatherv} with the same arguments. */
+  /** Starts to gather in place, as the root: recvcounts[i] items go to rdispls[i] extents. */
   public final Request iGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype, int root) {
     return nonBlocking(OpenMpi.iGatherv)
@@ -847,20 +856,20 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.GATHERV, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to gather in place, as the root: recvcounts[i] items go to rdispls[i] extents. */
   public final Request iGatherv(
       @Nullable Buffer recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype, int root) {
     return iGatherv((Object) recvbuf, recvcounts, rdispls, recvtype, root);
   }
 
-  /** Another rank's side of a gatherv. */
+  /** Sends sendcount items to the root of a gatherv, as another rank. */
   public final void gatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
     blocking(OpenMpi.gatherv)
         .send(sendbuf, 0, sendcount, sendtype)
         .run(CollectiveKind.GATHERV, root);
   }
 
-  /** Starts {@code gatherv} with the same arguments. */
+  /** Starts to send sendcount items to the root of a gatherv, as another rank. */
   public final Request iGatherv(
       @Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
     return nonBlocking(OpenMpi.iGatherv)
@@ -868,13 +877,13 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.GATHERV, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to send sendcount items to the root of a gatherv, as another rank. */
   public final Request iGatherv(
       @Nullable Buffer sendbuf, int sendcount, Datatype sendtype, int root) {
     return iGatherv((Object) sendbuf, sendcount, sendtype, root);
   }
 
-  /** Gives each rank a block from the root. */
+  /** Gives each rank sendcount items from the root's buffer, in rank order. */
   public final void scatter(
       @Nullable Object sendbuf,
       int sendcount,
@@ -889,7 +898,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.SCATTER, root);
   }
 
-  /** Starts {@code scatter} with the same arguments. */
+  /** Starts to give each rank sendcount items from the root's buffer, in rank order. */
   public final Request iScatter(
       @Nullable Object sendbuf,
       int sendcount,
@@ -904,7 +913,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.SCATTER, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to give each rank sendcount items from the root's buffer, in rank order. */
   public final Request iScatter(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -916,7 +925,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return iScatter((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** Scatters in place: the root's buffer holds all blocks, and another rank's gets its own. */
+  /** Gives each rank count items from the root's buffer. The root's own stay in place. */
   public final void scatter(@Nullable Object buf, int count, Datatype type, int root) {
     blocking(OpenMpi.scatter)
         .send(buf, 0, count, type)
@@ -924,7 +933,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.SCATTER, root);
   }
 
-  /** Starts {@code scatter} with the same arguments. */
+  /** Starts to give each rank count items from the root's buffer. The root's own stay in place. */
   public final Request iScatter(@Nullable Object buf, int count, Datatype type, int root) {
     return nonBlocking(OpenMpi.iScatter)
         .send(buf, 0, count, type)
@@ -932,12 +941,12 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.SCATTER, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to give each rank count items from the root's buffer. The root's own stay in place. */
   public final Request iScatter(@Nullable Buffer buf, int count, Datatype type, int root) {
     return iScatter((Object) buf, count, type, root);
   }
 
-  /** Gives out blocks of different sizes from the root. */
+  /** Gives rank i sendcounts[i] items from the root's buffer, at sdispls[i] extents. */
   public final void scatterv(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -953,7 +962,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.SCATTERV, root);
   }
 
-  /** Starts {@code scatterv} with the same arguments. */
+  /** Starts to give rank i sendcounts[i] items from the root's buffer, at sdispls[i] extents. */
   public final Request iScatterv(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -969,7 +978,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.SCATTERV, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to give rank i sendcounts[i] items from the root's buffer, at sdispls[i] extents. */
   public final Request iScatterv(
       @Nullable Buffer sendbuf,
       int[] sendcounts,
@@ -983,7 +992,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** The root's side of a scatterv in place. */
+  /** Scatters in place, as the root: sendcounts[i] items from sdispls[i] extents. */
   public final void scatterv(
       @Nullable Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, int root) {
     blocking(OpenMpi.scatterv)
@@ -992,7 +1001,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.SCATTERV, root);
   }
 
-  /** Starts {@code scatterv} with the same arguments. */
+  /** Starts to scatter in place, as the root: sendcounts[i] items from sdispls[i] extents. */
   public final Request iScatterv(
       @Nullable Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, int root) {
     return nonBlocking(OpenMpi.iScatterv)
@@ -1001,20 +1010,20 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.SCATTERV, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to scatter in place, as the root: sendcounts[i] items from sdispls[i] extents. */
   public final Request iScatterv(
       @Nullable Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, int root) {
     return iScatterv((Object) sendbuf, sendcounts, sdispls, sendtype, root);
   }
 
-  /** Another rank's side of a scatterv. */
+  /** Receives recvcount items from the root of a scatterv, as another rank. */
   public final void scatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
     blocking(OpenMpi.scatterv)
         .receive(recvbuf, 0, recvcount, recvtype)
         .run(CollectiveKind.SCATTERV, root);
   }
 
-  /** Starts {@code scatterv} with the same arguments. */
+  /** Starts to receive recvcount items from the root of a scatterv, as another rank. */
   public final Request iScatterv(
       @Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
     return nonBlocking(OpenMpi.iScatterv)
@@ -1022,13 +1031,13 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.SCATTERV, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to receive recvcount items from the root of a scatterv, as another rank. */
   public final Request iScatterv(
       @Nullable Buffer recvbuf, int recvcount, Datatype recvtype, int root) {
     return iScatterv((Object) recvbuf, recvcount, recvtype, root);
   }
 
-  /** Collects a block from each rank at all ranks. */
+  /** Collects sendcount items from each rank at all ranks, in rank order. */
   public final void allGather(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1042,7 +1051,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLGATHER);
   }
 
-  /** Starts {@code allGather} with the same arguments. */
+  /** Starts to collect sendcount items from each rank at all ranks, in rank order. */
   public final Request iAllGather(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1056,7 +1065,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLGATHER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to collect sendcount items from each rank at all ranks, in rank order. */
   public final Request iAllGather(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -1067,7 +1076,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return iAllGather((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Gathers at all ranks, with each one's own block already in place. */
+  /** Collects count items from each rank at all ranks, with each one's own in place. */
   public final void allGather(@Nullable Object buf, int count, Datatype type) {
     blocking(OpenMpi.allGather)
         .sendInPlace()
@@ -1075,7 +1084,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLGATHER);
   }
 
-  /** Starts {@code allGather} with the same arguments. */
+  /** Starts to collect count items from each rank at all ranks, with each one's own in place. */
   public final Request iAllGather(@Nullable Object buf, int count, Datatype type) {
     return nonBlocking(OpenMpi.iAllGather)
         .sendInPlace()
@@ -1083,12 +1092,12 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLGATHER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to collect count items from each rank at all ranks, with each one's own in place. */
   public final Request iAllGather(@Nullable Buffer buf, int count, Datatype type) {
     return iAllGather((Object) buf, count, type);
   }
 
-  /** Collects blocks of different sizes at all ranks. */
+  /** Collects recvcounts[i] items from rank i at all ranks, at rdispls[i] extents. */
   public final void allGatherv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1103,7 +1112,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLGATHERV);
   }
 
-  /** Starts {@code allGatherv} with the same arguments. */
+  /** Starts to collect recvcounts[i] items from rank i at all ranks, at rdispls[i] extents. */
   public final Request iAllGatherv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1118,7 +1127,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLGATHERV);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to collect recvcounts[i] items from rank i at all ranks, at rdispls[i] extents. */
   public final Request iAllGatherv(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -1131,7 +1140,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcount, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
-  /** Collects blocks of different sizes, with each rank's own already in place. */
+  /** Gathers in place at all ranks: recvcounts[i] items go to rdispls[i] extents. */
   public final void allGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
     blocking(OpenMpi.allGatherv)
@@ -1140,7 +1149,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLGATHERV);
   }
 
-  /** Starts {@code allGatherv} with the same arguments. */
+  /** Starts to gather in place at all ranks: recvcounts[i] items go to rdispls[i] extents. */
   public final Request iAllGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
     return nonBlocking(OpenMpi.iAllGatherv)
@@ -1149,13 +1158,13 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLGATHERV);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to gather in place at all ranks: recvcounts[i] items go to rdispls[i] extents. */
   public final Request iAllGatherv(
       @Nullable Buffer recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
     return iAllGatherv((Object) recvbuf, recvcounts, rdispls, recvtype);
   }
 
-  /** Sends a block from each rank to each rank. */
+  /** Sends block i of sendcount items to rank i, and receives a block from each rank. */
   public final void allToAll(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1169,7 +1178,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLTOALL);
   }
 
-  /** Starts {@code allToAll} with the same arguments. */
+  /** Starts to send block i of sendcount items to rank i, and to receive a block from each rank. */
   public final Request iAllToAll(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1183,7 +1192,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLTOALL);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to send block i of sendcount items to rank i, and to receive a block from each rank. */
   public final Request iAllToAll(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -1194,7 +1203,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return iAllToAll((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Sends blocks of different sizes from each rank to each rank. */
+  /** Exchanges a block with each rank. Counts are in items, displacements in extents. */
   public final void allToAllv(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -1210,7 +1219,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLTOALLV);
   }
 
-  /** Starts {@code allToAllv} with the same arguments. */
+  /** Starts to exchange a block with each rank. Counts are in items, displacements in extents. */
   public final Request iAllToAllv(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -1226,7 +1235,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLTOALLV);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to exchange a block with each rank. Counts are in items, displacements in extents. */
   public final Request iAllToAllv(
       @Nullable Buffer sendbuf,
       int[] sendcounts,
@@ -1240,7 +1249,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
-  /** Sends blocks of different types, at displacements in bytes, from each rank to each rank. */
+  /** Exchanges a block of its own type with each rank, at displacements in bytes. */
   public final void allToAllw(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -1256,7 +1265,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLTOALLV);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Exchanges a block of its own type with each rank, at displacements in bytes. */
   public final void allToAllw(
       @Nullable Buffer sendbuf,
       int[] sendcounts,
@@ -1270,7 +1279,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes);
   }
 
-  /** Starts {@code allToAllw} with the same arguments. */
+  /** Starts to exchange a block of its own type with each rank, at displacements in bytes. */
   public final Request iAllToAllw(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -1286,7 +1295,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLTOALLV);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to exchange a block of its own type with each rank, at displacements in bytes. */
   public final Request iAllToAllw(
       @Nullable Buffer sendbuf,
       int[] sendcounts,
@@ -1300,7 +1309,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes);
   }
 
-  /** Sends one block to all neighbours in the topology, and gets one from each. */
+  /** Sends sendcount items to all neighbours, and receives a block from each. */
   public final void neighborAllGather(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1314,7 +1323,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
-  /** Starts {@code neighborAllGather} with the same arguments. */
+  /** Starts to send sendcount items to all neighbours, and to receive a block from each. */
   public final Request iNeighborAllGather(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1328,7 +1337,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to send sendcount items to all neighbours, and to receive a block from each. */
   public final Request iNeighborAllGather(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -1339,7 +1348,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return iNeighborAllGather((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Sends one block to all neighbours, and gets blocks of different sizes. */
+  /** Collects recvcounts[i] items from neighbour i, at rdispls[i] extents. */
   public final void neighborAllGatherv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1354,7 +1363,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
-  /** Starts {@code neighborAllGatherv} with the same arguments. */
+  /** Starts to collect recvcounts[i] items from neighbour i, at rdispls[i] extents. */
   public final Request iNeighborAllGatherv(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1369,7 +1378,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.NEIGHBOR_ALLGATHER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to collect recvcounts[i] items from neighbour i, at rdispls[i] extents. */
   public final Request iNeighborAllGatherv(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -1382,7 +1391,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcount, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
-  /** Exchanges a block with each neighbour in the topology. */
+  /** Exchanges a block of sendcount items with each neighbour in the topology. */
   public final void neighborAllToAll(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1396,7 +1405,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
-  /** Starts {@code neighborAllToAll} with the same arguments. */
+  /** Starts to exchange a block of sendcount items with each neighbour in the topology. */
   public final Request iNeighborAllToAll(
       @Nullable Object sendbuf,
       int sendcount,
@@ -1410,7 +1419,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to exchange a block of sendcount items with each neighbour in the topology. */
   public final Request iNeighborAllToAll(
       @Nullable Buffer sendbuf,
       int sendcount,
@@ -1421,7 +1430,7 @@ public abstract class Comm implements Freeable, Cloneable {
     return iNeighborAllToAll((Object) sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Exchanges blocks of different sizes with the neighbours. */
+  /** Exchanges blocks with the neighbours: counts in items, displacements in extents. */
   public final void neighborAllToAllv(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -1437,7 +1446,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
-  /** Starts {@code neighborAllToAllv} with the same arguments. */
+  /** Starts to exchange blocks with the neighbours: counts in items, displacements in extents. */
   public final Request iNeighborAllToAllv(
       @Nullable Object sendbuf,
       int[] sendcounts,
@@ -1453,7 +1462,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.NEIGHBOR_ALLTOALL);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to exchange blocks with the neighbours: counts in items, displacements in extents. */
   public final Request iNeighborAllToAllv(
       @Nullable Buffer sendbuf,
       int[] sendcounts,
@@ -1467,7 +1476,7 @@ public abstract class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype);
   }
 
-  /** Combines all ranks' items at the root. */
+  /** Combines count items from each rank, item by item, at the root. */
   public final void reduce(
       @Nullable Object sendbuf,
       @Nullable Object recvbuf,
@@ -1480,7 +1489,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.REDUCE, root);
   }
 
-  /** Starts {@code reduce} with the same arguments. */
+  /** Starts to combine count items from each rank, item by item, at the root. */
   public final Request iReduce(
       @Nullable Object sendbuf,
       @Nullable Object recvbuf,
@@ -1493,7 +1502,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.REDUCE, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to combine count items from each rank, item by item, at the root. */
   public final Request iReduce(
       @Nullable Buffer sendbuf,
       @Nullable Buffer recvbuf,
@@ -1504,24 +1513,24 @@ public abstract class Comm implements Freeable, Cloneable {
     return iReduce((Object) sendbuf, recvbuf, count, type, op, root);
   }
 
-  /** Reduces in place: the result replaces the root's items. */
+  /** Combines count items from each rank. The result replaces the root's items. */
   public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) {
     blocking(OpenMpi.reduce).reduceInPlace(buf, count, type, op).run(CollectiveKind.REDUCE, root);
   }
 
-  /** Starts {@code reduce} with the same arguments. */
+  /** Starts to combine count items from each rank. The result replaces the root's items. */
   public final Request iReduce(@Nullable Object buf, int count, Datatype type, Op op, int root) {
     return nonBlocking(OpenMpi.iReduce)
         .reduceInPlace(buf, count, type, op)
         .start(CollectiveKind.REDUCE, root);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to combine count items from each rank. The result replaces the root's items. */
   public final Request iReduce(@Nullable Buffer buf, int count, Datatype type, Op op, int root) {
     return iReduce((Object) buf, count, type, op, root);
   }
 
-  /** Combines all ranks' items at all ranks. */
+  /** Combines count items from each rank, item by item, at all ranks. */
   public final void allReduce(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     blocking(OpenMpi.allReduce)
@@ -1529,7 +1538,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.ALLREDUCE);
   }
 
-  /** Starts {@code allReduce} with the same arguments. */
+  /** Starts to combine count items from each rank, item by item, at all ranks. */
   public final Request iAllReduce(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iAllReduce)
@@ -1537,30 +1546,30 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.ALLREDUCE);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to combine count items from each rank, item by item, at all ranks. */
   public final Request iAllReduce(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
     return iAllReduce((Object) sendbuf, recvbuf, count, type, op);
   }
 
-  /** Reduces at all ranks, in place. */
+  /** Combines count items from each rank. The result replaces every rank's items. */
   public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) {
     blocking(OpenMpi.allReduce).reduceInPlace(buf, count, type, op).run(CollectiveKind.ALLREDUCE);
   }
 
-  /** Starts {@code allReduce} with the same arguments. */
+  /** Starts to combine count items from each rank. The result replaces every rank's items. */
   public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iAllReduce)
         .reduceInPlace(buf, count, type, op)
         .start(CollectiveKind.ALLREDUCE);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to combine count items from each rank. The result replaces every rank's items. */
   public final Request iAllReduce(@Nullable Buffer buf, int count, Datatype type, Op op) {
     return iAllReduce((Object) buf, count, type, op);
   }
 
-  /** Reduces, and gives each rank its count of the result. */
+  /** Combines all ranks' items. Rank i gets the next counts[i] items of the result. */
   public final void reduceScatter(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int[] counts, Datatype type, Op op) {
     blocking(OpenMpi.reduceScatter)
@@ -1570,7 +1579,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** Starts {@code reduceScatter} with the same arguments. */
+  /** Starts to combine all ranks' items. Rank i gets the next counts[i] items of the result. */
   public final Request iReduceScatter(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int[] counts, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iReduceScatter)
@@ -1580,13 +1589,13 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to combine all ranks' items. Rank i gets the next counts[i] items of the result. */
   public final Request iReduceScatter(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int[] counts, Datatype type, Op op) {
     return iReduceScatter((Object) sendbuf, recvbuf, counts, type, op);
   }
 
-  /** Reduces and scatters in place: a rank's share ends up at the start of its buffer. */
+  /** Reduces in place. Rank i gets its counts[i] items at the start of its buffer. */
   public final void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) {
     blocking(OpenMpi.reduceScatter)
         .sendInPlace()
@@ -1595,7 +1604,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** Starts {@code reduceScatter} with the same arguments. */
+  /** Starts to reduce in place. Rank i gets its counts[i] items at the start of its buffer. */
   public final Request iReduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iReduceScatter)
         .sendInPlace()
@@ -1604,12 +1613,12 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to reduce in place. Rank i gets its counts[i] items at the start of its buffer. */
   public final Request iReduceScatter(@Nullable Buffer buf, int[] counts, Datatype type, Op op) {
     return iReduceScatter((Object) buf, counts, type, op);
   }
 
-  /** Reduces, and gives each rank {@code count} items of the result. */
+  /** Combines all ranks' items. Each rank gets the next count items of the result. */
   public final void reduceScatterBlock(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     blocking(OpenMpi.reduceScatterBlock)
@@ -1617,7 +1626,7 @@ public abstract class Comm implements Freeable, Cloneable {
         .run(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** Starts {@code reduceScatterBlock} with the same arguments. */
+  /** Starts to combine all ranks' items. Each rank gets the next count items of the result. */
   public final Request iReduceScatterBlock(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iReduceScatterBlock)
@@ -1625,32 +1634,32 @@ public abstract class Comm implements Freeable, Cloneable {
         .start(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to combine all ranks' items. Each rank gets the next count items of the result. */
   public final Request iReduceScatterBlock(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
     return iReduceScatterBlock((Object) sendbuf, recvbuf, count, type, op);
   }
 
-  /** Reduces and scatters equal blocks, in place. */
+  /** Reduces in place. Each rank gets its count items at the start of its buffer. */
   public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) {
     blocking(OpenMpi.reduceScatterBlock)
         .reduceInPlace(buf, count, type, op)
         .run(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** Starts {@code reduceScatterBlock} with the same arguments. */
+  /** Starts to reduce in place. Each rank gets its count items at the start of its buffer. */
   public final Request iReduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iReduceScatterBlock)
         .reduceInPlace(buf, count, type, op)
         .start(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to reduce in place. Each rank gets its count items at the start of its buffer. */
   public final Request iReduceScatterBlock(@Nullable Buffer buf, int count, Datatype type, Op op) {
     return iReduceScatterBlock((Object) buf, count, type, op);
   }
 
-  /** Computes inout = in op inout on this rank alone. */
+  /** Computes {@code inout = in op inout} for count items, on this rank alone. */
   public static void reduceLocal(
       @Nullable Object inbuf, @Nullable Object inoutbuf, int count, Datatype type, Op op) {
     try {

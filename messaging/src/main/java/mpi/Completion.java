@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every wait and test. The method's name says which, and so is all that a record stores of it. */
+/** Every wait and test. A record stores only the method's name, which determines the form. */
 final class Completion extends MpiCall {
   private enum Wanted {
     ONE,
@@ -19,7 +19,7 @@ final class Completion extends MpiCall {
     SOME
   }
 
-  /** The methods of the family. */
+  /** What each method waits for, whether it blocks, and whether it returns statuses. */
   enum Form {
     WAIT_FOR(OpenMpi.waitFor, Wanted.ONE, true, false),
     WAIT_STATUS(OpenMpi.waitStatus, Wanted.ONE, true, true),
@@ -48,7 +48,9 @@ final class Completion extends MpiCall {
     MPJ_TEST_SOME(MpiJava.Testsome, Wanted.SOME, false, true),
     RECEIVE_MATCHED(OpenMpi.mRecv, Wanted.ONE, true, true);
 
+    @SuppressWarnings("ImmutableEnumChecker") // Only enums implement MpiMethod.
     private final MpiMethod method;
+
     private final Wanted wanted;
     private final boolean blocks;
     private final boolean givesStatus;

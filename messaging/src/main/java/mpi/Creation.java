@@ -28,7 +28,7 @@ class Creation extends MpiCall {
     return Objects.requireNonNull(createOrNull(method, parent, blank, recipe));
   }
 
-  /** mpiJava's methods give it null. */
+  /** mpiJava's methods give null to a rank that is left out. */
   static <C extends Comm> @Nullable C createOrNull(
       MpiMethod method, Comm parent, C blank, Recipe recipe) {
     Rank rank = Session.enter();
@@ -72,7 +72,7 @@ class Creation extends MpiCall {
     try {
       return recipe.start(rank.engine(), on);
     } catch (MpiErrorException failure) {
-      // The other ranks have counted this call, unless it is the one that only some of them make.
+      // The other ranks have counted this call, except for createGroup, which only some make.
       if (on.collectives() == before && method != OpenMpi.createGroup) {
         MismatchDetector.refuse(rank.engine(), on, failure);
       }

@@ -16,10 +16,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The layout of an item of data.
+ * The layout of one item of data. A type can be used as soon as it is made, without a commit.
  *
- * <p>A type can be used as soon as it is made. Displacements in bytes are Open MPI's; mpiJava's
- * count elements of the one primitive that the type is made of, or bytes if it mixes several.
+ * <p>An element is one value of the primitive that the type is made of, or a byte if the type mixes
+ * several. The extent is the step from one item to the next. A size or bound that does not fit an
+ * int is returned as {@link MPI#UNDEFINED}.
  */
 public final class Datatype implements Freeable, Cloneable {
   /** Every predefined type, once {@link MPI} is initialised. */
@@ -29,7 +30,7 @@ public final class Datatype implements Freeable, Cloneable {
   /** Open MPI's getters count this type's bytes, and not its elements. */
   static final int IN_BYTES = 1;
 
-  /** Its pairs of elements are complex numbers. */
+  /** This type's pairs of elements are complex numbers. */
   static final int COMPLEX = 2;
 
   /** MPJ Express has no such type, so its way to count displacements does not apply. */
@@ -103,34 +104,34 @@ public final class Datatype implements Freeable, Cloneable {
     return mapOf(OpenMpi.typeMap, this);
   }
 
-  /** Items that follow one another. */
+  /** A type of count items of the old type, one after another. */
   public static Datatype createContiguous(int count, Datatype old) {
     return derive(OpenMpi.createContiguous, old, 0, map -> TypeMap.contiguous(count, map));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A type of count items of the old type, one after another. */
   public static Datatype Contiguous(int count, Datatype old) {
     return derive(MpiJava.Contiguous, old, 0, map -> TypeMap.contiguous(count, map));
   }
 
-  /** Equally spaced blocks, with a stride in items. */
+  /** A type of count blocks of blockLength items, with a stride in extents of the old type. */
   public static Datatype createVector(int count, int blockLength, int stride, Datatype old) {
     return derive(
         OpenMpi.createVector, old, 0, map -> TypeMap.vector(count, blockLength, stride, map));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A type of count blocks of blockLength items, with a stride in extents of the old type. */
   public static Datatype Vector(int count, int blockLength, int stride, Datatype old) {
     return derive(MpiJava.Vector, old, 0, map -> TypeMap.vector(count, blockLength, stride, map));
   }
 
-  /** Equally spaced blocks, with a stride in bytes. */
+  /** A type of count blocks of blockLength items, with a stride in bytes. */
   public static Datatype createHVector(int count, int blockLength, int stride, Datatype old) {
     return derive(
         OpenMpi.createHVector, old, 0, map -> TypeMap.hvector(count, blockLength, stride, map));
   }
 
-  /** Equally spaced blocks, with a stride in elements. */
+  /** A type of count blocks of blockLength items, with a stride in elements. */
   public static Datatype Hvector(int count, int blockLength, int stride, Datatype old) {
     return derive(
         MpiJava.Hvector,
@@ -139,7 +140,7 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.hvector(count, blockLength, old.bytes(stride), map));
   }
 
-  /** Blocks at displacements in items. */
+  /** A type of blocks with lengths in items, at displacements in extents of the old type. */
   public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
         OpenMpi.createIndexed,
@@ -148,7 +149,7 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.indexed(longs(blockLengths), longs(displacements), map));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A type of blocks with lengths in items, at displacements in extents of the old type. */
   public static Datatype Indexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
         MpiJava.Indexed,
@@ -157,7 +158,7 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.indexed(longs(blockLengths), longs(displacements), map));
   }
 
-  /** Blocks at displacements in bytes. */
+  /** A type of blocks with lengths in items, at displacements in bytes. */
   public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
         OpenMpi.createHIndexed,
@@ -166,7 +167,7 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.hindexed(longs(blockLengths), longs(displacements), map));
   }
 
-  /** Blocks at displacements in elements. */
+  /** A type of blocks with lengths in items, at displacements in elements. */
   public static Datatype Hindexed(int[] blockLengths, int[] displacements, Datatype old) {
     return derive(
         MpiJava.Hindexed,
@@ -175,7 +176,7 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.hindexed(longs(blockLengths), scaled(displacements, old.bytes(1)), map));
   }
 
-  /** Blocks of one length, at displacements in items. */
+  /** A type of blocks of blockLength items, at displacements in extents of the old type. */
   public static Datatype createIndexedBlock(int blockLength, int[] displacements, Datatype old) {
     return derive(
         OpenMpi.createIndexedBlock,
@@ -184,24 +185,25 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.indexedBlock(blockLength, longs(displacements), map));
   }
 
-  /** Blocks of different types, at displacements in bytes. */
+  /** A type of blocks of different types, with lengths in items, at displacements in bytes. */
   public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) {
     return combine(OpenMpi.createStruct, blockLengths, displacements, types);
   }
 
   /**
-   * Blocks of different types, at displacements in elements, or in bytes if their elements differ.
+   * A type of blocks of different types, with lengths in items. Displacements are in elements, or
+   * in bytes if the types are made of different primitives.
    */
   public static Datatype Struct(int[] blockLengths, int[] displacements, Datatype[] types) {
     return combine(MpiJava.Struct, blockLengths, displacements, types);
   }
 
-  /** The same data with another lower bound and extent, in bytes. */
+  /** A type with the old type's data, but this lower bound and extent, in bytes. */
   public static Datatype createResized(Datatype old, int lb, int extent) {
     return derive(OpenMpi.createResized, old, BEYOND_MPJ, map -> TypeMap.resized(map, lb, extent));
   }
 
-  /** The same data with another lower bound and extent, in elements. */
+  /** A type with the old type's data, but this lower bound and extent, in elements. */
   public static Datatype Resized(Datatype old, int lb, int extent) {
     return derive(
         MpiJava.Resized,
@@ -210,7 +212,10 @@ public final class Datatype implements Freeable, Cloneable {
         map -> TypeMap.resized(map, old.bytes(lb), old.bytes(extent)));
   }
 
-  /** A box within an array that is in {@link MPI#ORDER_C} or {@link MPI#ORDER_FORTRAN}. */
+  /**
+   * A type for a box within an array that is in {@link MPI#ORDER_C} or {@link MPI#ORDER_FORTRAN}.
+   * Sizes and starts are in items of the old type.
+   */
   public static Datatype createSubarray(
       int[] sizes, int[] subsizes, int[] starts, int order, Datatype old) {
     return derive(
@@ -223,8 +228,8 @@ public final class Datatype implements Freeable, Cloneable {
   }
 
   /**
-   * One rank's share of an array that is dealt out over a grid by the {@code MPI.DISTRIBUTE_}
-   * rules.
+   * A type for one rank's share of an array that is dealt out over a grid of ranks by the {@code
+   * MPI.DISTRIBUTE_} rules. Sizes and block lengths are in items of the old type.
    */
   public static Datatype createDarray(
       int size,
@@ -267,7 +272,7 @@ public final class Datatype implements Freeable, Cloneable {
     mapOf(OpenMpi.commit, this);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Checks that the type has not been freed. It is ready for use without this. */
   public void Commit() {
     mapOf(MpiJava.Commit, this);
   }
@@ -278,7 +283,7 @@ public final class Datatype implements Freeable, Cloneable {
     freed |= !predefined;
   }
 
-  /** mpiJava's programs call this by hand. The collector does the work. */
+  /** Does nothing. It is public because programs for mpiJava call it to free the handle. */
   @Override
   @SuppressWarnings({"removal", "Finalize"})
   public void finalize() {}
@@ -288,27 +293,27 @@ public final class Datatype implements Freeable, Cloneable {
     return freed;
   }
 
-  /** The amount of data in an item: in elements, or in bytes for struct and pair types. */
+  /** The data in an item, in elements; in bytes for createStruct and value-index types. */
   public int getSize() {
     return count(mapOf(OpenMpi.getSize, this).size(), openMpiElement());
   }
 
-  /** The lower bound, in the unit of {@link #getSize}. */
+  /** The lower bound, in elements; in bytes for createStruct and value-index types. */
   public int getLb() {
     return count(mapOf(OpenMpi.getLb, this).lowerBound(), openMpiElement());
   }
 
-  /** The distance from one item to the next, in the unit of {@link #getSize}. */
+  /** The step between items, in elements; in bytes for createStruct and value-index types. */
   public int getExtent() {
     return count(mapOf(OpenMpi.getExtent, this).extent(), openMpiElement());
   }
 
-  /** Where the data starts, in the unit of {@link #getSize}. */
+  /** Where the data starts, in elements; in bytes for createStruct and value-index types. */
   public int getTrueLb() {
     return count(mapOf(OpenMpi.getTrueLb, this).trueLowerBound(), openMpiElement());
   }
 
-  /** How far the data stretches, in the unit of {@link #getSize}. */
+  /** The span of the data, in elements; in bytes for createStruct and value-index types. */
   public int getTrueExtent() {
     return count(mapOf(OpenMpi.getTrueExtent, this).trueExtent(), openMpiElement());
   }
@@ -333,7 +338,7 @@ public final class Datatype implements Freeable, Cloneable {
     return count(mapOf(MpiJava.Ub, this).upperBound(), element());
   }
 
-  /** The same as {@link #baseType}. */
+  /** MPJ Express's number for the element type: 1 for BYTE to 9 for PACKED, and 12 for OBJECT. */
   public int getType() {
     return baseType;
   }
@@ -358,12 +363,12 @@ public final class Datatype implements Freeable, Cloneable {
     return Session.createKey();
   }
 
-  /** Gives up a key. */
+  /** Frees a key for attributes. Values that are already kept under the key stay. */
   public static void freeKeyval(int keyval) {
     Session.freeKey(keyval);
   }
 
-  /** Keeps a value with the type. */
+  /** Keeps a reference to a value, under a key from {@link #createKeyval}. */
   public void setAttr(int keyval, @Nullable Object value) {
     attributes.set(OpenMpi.setAttr, null, keyval, value);
   }

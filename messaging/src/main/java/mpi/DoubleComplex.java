@@ -19,32 +19,32 @@ public final class DoubleComplex {
     start = 2 * index;
   }
 
-  /** The first number in a buffer. */
+  /** A view of the first complex number in a buffer. */
   public static DoubleComplex get(DoubleBuffer buffer) {
     return get(buffer, 0);
   }
 
-  /** A number in a buffer. */
+  /** A view of the number at this index, which counts complex numbers, in a buffer. */
   public static DoubleComplex get(DoubleBuffer buffer, int index) {
     return new DoubleComplex(buffer, index);
   }
 
-  /** The first number in an array. */
+  /** A view of the first complex number in an array. */
   public static DoubleComplex get(double[] array) {
     return get(array, 0);
   }
 
-  /** A number in an array. */
+  /** A view of the number at this index, which counts complex numbers, in an array. */
   public static DoubleComplex get(double[] array, int index) {
     return new DoubleComplex(DoubleBuffer.wrap(array), index);
   }
 
-  /** The first number in a byte buffer. */
+  /** A view of the first complex number in a byte buffer, from the buffer's position. */
   public static DoubleComplex get(ByteBuffer buffer) {
     return get(buffer, 0);
   }
 
-  /** A number in a byte buffer. */
+  /** A view of the number at this index, which counts complex numbers from the position. */
   public static DoubleComplex get(ByteBuffer buffer, int index) {
     return new DoubleComplex(buffer.asDoubleBuffer(), index);
   }

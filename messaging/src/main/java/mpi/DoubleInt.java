@@ -20,6 +20,9 @@ public final class DoubleInt extends Struct {
 
   /** A view of one pair. */
   public final class Data extends Struct.Data {
+    /** A view of no pair. {@link Struct#getData} gives a view of a pair in a buffer. */
+    public Data() {}
+
     /** The value. */
     public double getValue() {
       return getDouble(0);

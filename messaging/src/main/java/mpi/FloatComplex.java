@@ -19,32 +19,32 @@ public final class FloatComplex {
     start = 2 * index;
   }
 
-  /** The first number in a buffer. */
+  /** A view of the first complex number in a buffer. */
   public static FloatComplex get(FloatBuffer buffer) {
     return get(buffer, 0);
   }
 
-  /** A number in a buffer. */
+  /** A view of the number at this index, which counts complex numbers, in a buffer. */
   public static FloatComplex get(FloatBuffer buffer, int index) {
     return new FloatComplex(buffer, index);
   }
 
-  /** The first number in an array. */
+  /** A view of the first complex number in an array. */
   public static FloatComplex get(float[] array) {
     return get(array, 0);
   }
 
-  /** A number in an array. */
+  /** A view of the number at this index, which counts complex numbers, in an array. */
   public static FloatComplex get(float[] array, int index) {
     return new FloatComplex(FloatBuffer.wrap(array), index);
   }
 
-  /** The first number in a byte buffer. */
+  /** A view of the first complex number in a byte buffer, from the buffer's position. */
   public static FloatComplex get(ByteBuffer buffer) {
     return get(buffer, 0);
   }
 
-  /** A number in a byte buffer. */
+  /** A view of the number at this index, which counts complex numbers from the position. */
   public static FloatComplex get(ByteBuffer buffer, int index) {
     return new FloatComplex(buffer.asFloatBuffer(), index);
   }

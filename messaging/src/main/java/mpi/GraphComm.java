@@ -24,12 +24,12 @@ public final class GraphComm extends Intracomm {
     return duplicate(OpenMpi.clone, new GraphComm(), null);
   }
 
-  /** The whole graph. */
+  /** The whole graph, as it was given when this communicator was made. */
   public GraphParms getDims() {
     return Topologies.graphShape(OpenMpi.getDims, this);
   }
 
-  /** A rank's neighbours. */
+  /** The ranks to which the edges of the given rank lead. */
   public int[] getNeighbors(int rank) {
     return Topologies.neighbours(OpenMpi.getNeighbors, this, rank);
   }
@@ -39,7 +39,7 @@ public final class GraphComm extends Intracomm {
     return Topologies.edges(OpenMpi.getDistGraphNeighbors, this);
   }
 
-  /** This rank's number in such a graph, or {@link MPI#UNDEFINED}. */
+  /** The number that this rank would have in such a graph, or {@link MPI#UNDEFINED}. */
   public int map(int[] index, int[] edges) {
     return Topologies.mapGraph(OpenMpi.map, this, index, edges);
   }

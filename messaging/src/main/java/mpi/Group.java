@@ -23,7 +23,7 @@ public final class Group implements Freeable {
     return members(OpenMpi.getSize).size();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The number of members. */
   public int Size() {
     return members(MpiJava.Size).size();
   }
@@ -33,106 +33,106 @@ public final class Group implements Freeable {
     return members(OpenMpi.getRank).rankOf(Session.worldRank());
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** This rank's number in the group, or {@link MPI#UNDEFINED}. */
   public int Rank() {
     return members(MpiJava.Rank).rankOf(Session.worldRank());
   }
 
-  /** The numbers in another group of some of a group's ranks. */
+  /** The numbers that these ranks of one group have in another, or {@link MPI#UNDEFINED}. */
   public static int[] translateRanks(Group from, int[] ranks, Group to) {
     return Errors.guard(
         OpenMpi.translateRanks, null, () -> membersOf(from).translate(ranks, membersOf(to)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The numbers that these ranks of one group have in another, or {@link MPI#UNDEFINED}. */
   public static int[] Translate_ranks(Group from, int[] ranks, Group to) {
     return Errors.guard(
         MpiJava.Translate_ranks, null, () -> membersOf(from).translate(ranks, membersOf(to)));
   }
 
-  /** {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
+  /** How alike two groups are: {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
   public static int compare(Group first, Group second) {
     return code(first.members(OpenMpi.compare).compare(second.members(OpenMpi.compare)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** How alike two groups are: {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
   public static int Compare(Group first, Group second) {
     return code(first.members(MpiJava.Compare).compare(second.members(MpiJava.Compare)));
   }
 
-  /** The first group's members, then the rest of the second's. */
+  /** A group of the first group's members, followed by the rest of the second's. */
   public static Group union(Group first, Group second) {
     return new Group(first.members(OpenMpi.union).union(second.members(OpenMpi.union)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of the first group's members, followed by the rest of the second's. */
   public static Group Union(Group first, Group second) {
     return new Group(first.members(MpiJava.Union).union(second.members(MpiJava.Union)));
   }
 
-  /** The first group's members that are in the second. */
+  /** A group of the first group's members that are also in the second. */
   public static Group intersection(Group first, Group second) {
     return new Group(
         first.members(OpenMpi.intersection).intersection(second.members(OpenMpi.intersection)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of the first group's members that are also in the second. */
   public static Group Intersection(Group first, Group second) {
     return new Group(
         first.members(MpiJava.Intersection).intersection(second.members(MpiJava.Intersection)));
   }
 
-  /** The first group's members that are not in the second. */
+  /** A group of the first group's members that are not in the second. */
   public static Group difference(Group first, Group second) {
     return new Group(
         first.members(OpenMpi.difference).difference(second.members(OpenMpi.difference)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of the first group's members that are not in the second. */
   public static Group Difference(Group first, Group second) {
     return new Group(
         first.members(MpiJava.Difference).difference(second.members(MpiJava.Difference)));
   }
 
-  /** These members, in this order. */
+  /** A group of the members with these ranks, in this order. */
   public Group incl(int[] ranks) {
     return Errors.guard(OpenMpi.incl, null, () -> new Group(membersOf(this).include(ranks)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of the members with these ranks, in this order. */
   public Group Incl(int[] ranks) {
     return Errors.guard(MpiJava.Incl, null, () -> new Group(membersOf(this).include(ranks)));
   }
 
-  /** All members but these. */
+  /** A group of all members but those with these ranks. */
   public Group excl(int[] ranks) {
     return Errors.guard(OpenMpi.excl, null, () -> new Group(membersOf(this).exclude(ranks)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of all members but those with these ranks. */
   public Group Excl(int[] ranks) {
     return Errors.guard(MpiJava.Excl, null, () -> new Group(membersOf(this).exclude(ranks)));
   }
 
-  /** The members in ranges of first, last and stride. */
+  /** A group of the members in these ranges, each a first rank, a last rank and a stride. */
   public Group rangeIncl(int[][] ranges) {
     return Errors.guard(
         OpenMpi.rangeIncl, null, () -> new Group(membersOf(this).includeRanges(ranges)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of the members in these ranges, each a first rank, a last rank and a stride. */
   public Group Range_incl(int[][] ranges) {
     return Errors.guard(
         MpiJava.Range_incl, null, () -> new Group(membersOf(this).includeRanges(ranges)));
   }
 
-  /** All members but those in ranges of first, last and stride. */
+  /** A group of the members outside these ranges, each a first rank, a last rank and a stride. */
   public Group rangeExcl(int[][] ranges) {
     return Errors.guard(
         OpenMpi.rangeExcl, null, () -> new Group(membersOf(this).excludeRanges(ranges)));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** A group of the members outside these ranges, each a first rank, a last rank and a stride. */
   public Group Range_excl(int[][] ranges) {
     return Errors.guard(
         MpiJava.Range_excl, null, () -> new Group(membersOf(this).excludeRanges(ranges)));
@@ -151,7 +151,7 @@ public final class Group implements Freeable {
     }
   }
 
-  /** mpiJava's programs call this by hand. The collector does the work. */
+  /** Does nothing. It is public because programs for mpiJava call it to free the handle. */
   @Override
   @SuppressWarnings({"removal", "Finalize"})
   public void finalize() {}

@@ -21,7 +21,7 @@ public final class Info implements Freeable, Cloneable {
     this.entries = entries;
   }
 
-  /** Sets a key's value. */
+  /** Sets the value of a key. {@code MPI.MAX_INFO_KEY} and MAX_INFO_VAL limit their lengths. */
   public void set(String key, String value) {
     if (key == null || key.isEmpty() || key.length() >= MPI.MAX_INFO_KEY) {
       throw Errors.raise(
@@ -57,7 +57,7 @@ public final class Info implements Freeable, Cloneable {
     return read(OpenMpi.size).size();
   }
 
-  /** The key at an index. */
+  /** The key at this index, from 0, in the order in which the keys were first set. */
   public String getKey(int index) {
     List<String> keys = List.copyOf(read(OpenMpi.getKey).keySet());
     if (index < 0 || index >= keys.size()) {
@@ -67,7 +67,7 @@ public final class Info implements Freeable, Cloneable {
     return keys.get(index);
   }
 
-  /** A copy. */
+  /** A copy of these hints. */
   public Info dup() {
     Info copy = new Info();
     copy.own(OpenMpi.dup).putAll(read(OpenMpi.dup));
@@ -102,7 +102,7 @@ public final class Info implements Freeable, Cloneable {
   }
 
   private Map<String, String> read(MpiMethod method) {
-    return this == MPI.INFO_ENV ? Environment.describe() : own(method);
+    return this == MPI.INFO_ENV ? HostDescription.describe() : own(method);
   }
 
   private Map<String, String> own(MpiMethod method) {

@@ -31,7 +31,7 @@ public final class Intercomm extends Comm {
     return communicator(OpenMpi.getRemoteSize).peers().size();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The number of ranks in the remote group. */
   public int Remote_size() {
     return communicator(MpiJava.Remote_size).peers().size();
   }
@@ -41,17 +41,17 @@ public final class Intercomm extends Comm {
     return new Group(communicator(OpenMpi.getRemoteGroup).peers());
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The remote group. */
   public Group Remote_group() {
     return new Group(communicator(MpiJava.Remote_group).peers());
   }
 
-  /** One communicator of both groups, in which the one that says {@code high} comes last. */
+  /** Makes one communicator of both groups, in which the group that passes true comes last. */
   public Intracomm merge(boolean high) {
     return Creation.create(OpenMpi.merge, this, new Intracomm(), merged(high));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Makes one communicator of both groups, in which the group that passes true comes last. */
   public Intracomm Merge(boolean high) {
     return Creation.create(MpiJava.Merge, this, new Intracomm(), merged(high));
   }

@@ -7,7 +7,7 @@ import io.dogear.messaging.collective.construct.Constructions;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
-/** A communicator within one group. */
+/** A communicator within one group. {@link Comm} has the conventions that its methods follow. */
 public class Intracomm extends Comm {
   Intracomm() {}
 
@@ -32,20 +32,24 @@ public class Intracomm extends Comm {
   }
 
   /**
-   * Divides the ranks by colour, and orders them by key. {@link MPI#UNDEFINED} leaves a rank out.
+   * Makes a communicator for each colour, with its ranks in the order of their keys. A rank whose
+   * colour is {@link MPI#UNDEFINED} gets a null handle.
    */
   public final Intracomm split(int colour, int key) {
     return Creation.create(OpenMpi.split, this, new Intracomm(), byColour(colour, key));
   }
 
-  /** The same, in mpiJava's dialect. A rank that is left out gets null. */
+  /**
+   * Makes a communicator for each colour, with its ranks in the order of their keys. A rank whose
+   * colour is {@link MPI#UNDEFINED} gets null.
+   */
   public final @Nullable Intracomm Split(int colour, int key) {
     return Creation.createOrNull(MpiJava.Split, this, new Intracomm(), byColour(colour, key));
   }
 
   /**
-   * Given {@link #TYPE_SHARED}, this rank alone, as a restart may move any other to another host.
-   * {@link MPI#UNDEFINED} leaves a rank out.
+   * Given {@link #TYPE_SHARED}, makes a communicator of this rank alone, since a restart may move
+   * any other rank to another host. Given {@link MPI#UNDEFINED}, returns a null handle.
    */
   public final Intracomm splitType(int splitType, int key, Info info) {
     return Creation.create(
@@ -55,17 +59,17 @@ public class Intracomm extends Comm {
         (engine, parent) -> Constructions.splitShared(engine, parent, takesPart(splitType)));
   }
 
-  /** The communicator of a subgroup. All ranks call this. */
+  /** Makes a subgroup's communicator. All ranks call this, and non-members get a null handle. */
   public final Intracomm create(Group group) {
     return Creation.create(OpenMpi.create, this, new Intracomm(), subgroup(group));
   }
 
-  /** The same, in mpiJava's dialect. A rank that is left out gets null. */
+  /** Makes a subgroup's communicator. All ranks call this, and non-members get null. */
   public final @Nullable Intracomm Create(Group group) {
     return Creation.createOrNull(MpiJava.Create, this, new Intracomm(), subgroup(group));
   }
 
-  /** The communicator of a subgroup. Only its members call this. */
+  /** Makes a subgroup's communicator. Only its members call this, all with the same tag. */
   public final Intracomm createGroup(Group group, int tag) {
     return Creation.create(
         OpenMpi.createGroup,
@@ -74,31 +78,37 @@ public class Intracomm extends Comm {
         (engine, parent) -> Constructions.createGroup(engine, parent, Group.membersOf(group), tag));
   }
 
-  /** A grid of the first ranks, which keep their numbers. */
+  /** Makes a grid of the first ranks, never reordered. Any other rank gets a null handle. */
   public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) {
     return Creation.create(
         OpenMpi.createCart, this, new CartComm(), Topologies.grid(dims, periods));
   }
 
-  /** The same, in mpiJava's dialect. A rank that is left out gets null. */
+  /** Makes a grid of the first ranks, never reordered. Any other rank gets null. */
   public final @Nullable Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) {
     return Creation.createOrNull(
         MpiJava.Create_cart, this, new Cartcomm(), Topologies.grid(dims, periods));
   }
 
-  /** A graph of the first ranks, which keep their numbers. */
+  /**
+   * Makes a graph of the first ranks, never reordered, in which node i's neighbours end at {@code
+   * edges[index[i]]}, exclusive. Any other rank gets a null handle.
+   */
   public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) {
     return Creation.create(
         OpenMpi.createGraph, this, new GraphComm(), Topologies.graph(index, edges));
   }
 
-  /** The same, in mpiJava's dialect. A rank that is left out gets null. */
+  /**
+   * Makes a graph of the first ranks, never reordered, in which node i's neighbours end at {@code
+   * edges[index[i]]}, exclusive. Any other rank gets null.
+   */
   public final @Nullable Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
     return Creation.createOrNull(
         MpiJava.Create_graph, this, new Graphcomm(), Topologies.graph(index, edges));
   }
 
-  /** A weighted graph, of whose edges any rank may give any. */
+  /** Makes a weighted graph in which sources[i] has edges to the next degrees[i] destinations. */
   public final GraphComm createDistGraph(
       int[] sources, int[] degrees, int[] destinations, int[] weights, Info info, boolean reorder) {
     return Creation.create(
@@ -110,7 +120,7 @@ public class Intracomm extends Comm {
                 engine, parent, sources, degrees, destinations, weights));
   }
 
-  /** The same, without weights. */
+  /** Makes a graph in which sources[i] has edges to the next degrees[i] destinations. */
   public final GraphComm createDistGraph(
       int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder) {
     return Creation.create(
@@ -121,7 +131,7 @@ public class Intracomm extends Comm {
             Constructions.distributedGraph(engine, parent, sources, degrees, destinations, null));
   }
 
-  /** A weighted graph, of whose edges each rank gives its own. */
+  /** Makes a weighted graph, for which each rank gives its own incoming and outgoing edges. */
   public final GraphComm createDistGraphAdjacent(
       int[] sources,
       int[] sourceWeights,
@@ -138,7 +148,7 @@ public class Intracomm extends Comm {
                 engine, parent, sources, sourceWeights, destinations, destWeights));
   }
 
-  /** The same, without weights. */
+  /** Makes an unweighted graph, for which each rank gives its own incoming and outgoing edges. */
   public final GraphComm createDistGraphAdjacent(
       int[] sources, int[] destinations, Info info, boolean reorder) {
     return Creation.create(
@@ -149,13 +159,13 @@ public class Intracomm extends Comm {
             Constructions.adjacentGraph(engine, parent, sources, null, destinations, null));
   }
 
-  /** Gives each rank the reduction of the ranks up to itself. */
+  /** Gives rank i the reduction of count items over ranks 0 to i. */
   public final void scan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     blocking(OpenMpi.scan).reduce(sendbuf, 0, recvbuf, 0, count, type, op).run(CollectiveKind.SCAN);
   }
 
-  /** Starts {@code scan} with the same arguments. */
+  /** Starts to give rank i the reduction of count items over ranks 0 to i. */
   public final Request iScan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iScan)
@@ -163,30 +173,30 @@ public class Intracomm extends Comm {
         .start(CollectiveKind.SCAN);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to give rank i the reduction of count items over ranks 0 to i. */
   public final Request iScan(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
     return iScan((Object) sendbuf, recvbuf, count, type, op);
   }
 
-  /** Scans in place. */
+  /** Replaces rank i's count items by their reduction over ranks 0 to i. */
   public final void scan(@Nullable Object buf, int count, Datatype type, Op op) {
     blocking(OpenMpi.scan).reduceInPlace(buf, count, type, op).run(CollectiveKind.SCAN);
   }
 
-  /** Starts {@code scan} with the same arguments. */
+  /** Starts to replace rank i's count items by their reduction over ranks 0 to i. */
   public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iScan)
         .reduceInPlace(buf, count, type, op)
         .start(CollectiveKind.SCAN);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to replace rank i's count items by their reduction over ranks 0 to i. */
   public final Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) {
     return iScan((Object) buf, count, type, op);
   }
 
-  /** Gives each rank but the first the reduction of the ranks before it. */
+  /** Gives each rank but the first the reduction of count items over the ranks before. */
   public final void exScan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     blocking(OpenMpi.exScan)
@@ -194,7 +204,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.EXSCAN);
   }
 
-  /** Starts {@code exScan} with the same arguments. */
+  /** Starts to give each rank but the first the reduction of count items over the ranks before. */
   public final Request iExScan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iExScan)
@@ -202,40 +212,40 @@ public class Intracomm extends Comm {
         .start(CollectiveKind.EXSCAN);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to give each rank but the first the reduction of count items over the ranks before. */
   public final Request iExScan(
       @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
     return iExScan((Object) sendbuf, recvbuf, count, type, op);
   }
 
-  /** Scans exclusively, in place. */
+  /** Replaces count items by their reduction over the ranks before, except on rank 0. */
   public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) {
     blocking(OpenMpi.exScan).reduceInPlace(buf, count, type, op).run(CollectiveKind.EXSCAN);
   }
 
-  /** Starts {@code exScan} with the same arguments. */
+  /** Starts to replace count items by their reduction over the ranks before, except on rank 0. */
   public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) {
     return nonBlocking(OpenMpi.iExScan)
         .reduceInPlace(buf, count, type, op)
         .start(CollectiveKind.EXSCAN);
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to replace count items by their reduction over the ranks before, except on rank 0. */
   public final Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op) {
     return iExScan((Object) buf, count, type, op);
   }
 
-  /** {@code barrier} in mpiJava's dialect. */
+  /** Waits until all ranks have called this. */
   public final void Barrier() {
     blocking(MpiJava.Barrier).run(CollectiveKind.BARRIER);
   }
 
-  /** {@code bcast} in mpiJava's dialect. */
+  /** Copies count items, from element offset on, from the root to every other rank. */
   public final void Bcast(@Nullable Object buf, int offset, int count, Datatype type, int root) {
     blocking(MpiJava.Bcast).receive(buf, offset, count, type).run(CollectiveKind.BROADCAST, root);
   }
 
-  /** {@code gather} in mpiJava's dialect. */
+  /** Collects sendcount items from each rank at the root, in order. Offsets are in elements. */
   public final void Gather(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -253,8 +263,9 @@ public class Intracomm extends Comm {
   }
 
   /**
-   * {@code gatherv} in mpiJava's dialect. Displacements count elements, or extents of a type that
-   * MPJ Express cannot make.
+   * Collects recvcounts[i] items from rank i at the root. Offsets are in elements. So are
+   * displacements, unless MPJ Express could not have made the type, as with a resized one: then
+   * they are in extents.
    */
   public final void Gatherv(
       @Nullable Object sendbuf,
@@ -273,7 +284,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.GATHERV, root);
   }
 
-  /** {@code scatter} in mpiJava's dialect. */
+  /** Gives each rank sendcount items from the root, in rank order. Offsets are in elements. */
   public final void Scatter(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -291,8 +302,9 @@ public class Intracomm extends Comm {
   }
 
   /**
-   * {@code scatterv} in mpiJava's dialect. Displacements count elements, or extents of a type that
-   * MPJ Express cannot make.
+   * Gives rank i sendcounts[i] items from the root. Offsets are in elements. So are displacements,
+   * unless MPJ Express could not have made the type, as with a resized one: then they are in
+   * extents.
    */
   public final void Scatterv(
       @Nullable Object sendbuf,
@@ -311,7 +323,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.SCATTERV, root);
   }
 
-  /** {@code allGather} in mpiJava's dialect. */
+  /** Collects sendcount items from each rank at all ranks, in order. Offsets are in elements. */
   public final void Allgather(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -328,8 +340,9 @@ public class Intracomm extends Comm {
   }
 
   /**
-   * {@code allGatherv} in mpiJava's dialect. Displacements count elements, or extents of a type
-   * that MPJ Express cannot make.
+   * Collects recvcounts[i] items from rank i at all ranks. Offsets are in elements. So are
+   * displacements, unless MPJ Express could not have made the type, as with a resized one: then
+   * they are in extents.
    */
   public final void Allgatherv(
       @Nullable Object sendbuf,
@@ -347,7 +360,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.ALLGATHERV);
   }
 
-  /** {@code allToAll} in mpiJava's dialect. */
+  /** Exchanges a block of sendcount items with each rank. Offsets are in elements. */
   public final void Alltoall(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -364,8 +377,9 @@ public class Intracomm extends Comm {
   }
 
   /**
-   * {@code allToAllv} in mpiJava's dialect. Displacements count elements, or extents of a type that
-   * MPJ Express cannot make.
+   * Exchanges blocks with all ranks, with counts in items. Offsets are in elements. So are
+   * displacements, unless MPJ Express could not have made the type, as with a resized one: then
+   * they are in extents.
    */
   public final void Alltoallv(
       @Nullable Object sendbuf,
@@ -384,7 +398,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.ALLTOALLV);
   }
 
-  /** {@code reduce} in mpiJava's dialect. */
+  /** Combines count items from each rank, item by item, at the root. Offsets are in elements. */
   public final void Reduce(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -399,7 +413,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.REDUCE, root);
   }
 
-  /** {@code allReduce} in mpiJava's dialect. */
+  /** Combines count items from each rank, item by item, at all ranks. Offsets are in elements. */
   public final void Allreduce(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -413,7 +427,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.ALLREDUCE);
   }
 
-  /** {@code reduceScatter} in mpiJava's dialect. */
+  /** Combines all ranks' items, and gives rank i counts[i] of them. Offsets are in elements. */
   public final void Reduce_scatter(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -429,7 +443,7 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.REDUCE_SCATTER);
   }
 
-  /** {@code scan} in mpiJava's dialect. */
+  /** Gives rank i the reduction of count items over ranks 0 to i. Offsets are in elements. */
   public final void Scan(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -443,12 +457,12 @@ public class Intracomm extends Comm {
         .run(CollectiveKind.SCAN);
   }
 
-  /** Opens a port, at which another group of this job can connect to this rank's. */
+  /** Opens a port at which another group of this job can connect, and returns its name. */
   public static String openPort() {
     return Port.open();
   }
 
-  /** The same, with hints. */
+  /** Opens a port for another group of this job, and returns its name. The hints are ignored. */
   public static String openPort(Info info) {
     return openPort();
   }
@@ -463,7 +477,7 @@ public class Intracomm extends Comm {
     return Port.accept(this, port, root);
   }
 
-  /** The same, with hints. */
+  /** Waits for a group to connect to a port that the root opened. The hints are ignored. */
   public final Intercomm accept(String port, Info info, int root) {
     return accept(port, root);
   }
@@ -473,7 +487,7 @@ public class Intracomm extends Comm {
     return Port.connect(this, port, root);
   }
 
-  /** The same, with hints. */
+  /** Connects to the group that accepts at the port that the root names. Hints are ignored. */
   public final Intercomm connect(String port, Info info, int root) {
     return connect(port, root);
   }

@@ -16,7 +16,13 @@ import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Starts and ends MPI, and holds its constants and predefined handles. */
+/**
+ * Starts and ends MPI, and holds its constants and predefined handles.
+ *
+ * <p>The {@code ERR_} constants are the standard's error classes, with Open MPI's numbers. A fatal
+ * error's class is the job's exit code. The classes for files, windows and dynamic processes exist
+ * so that programs compile.
+ */
 public class MPI {
   static {
     JdkAccess.ensure();
@@ -37,16 +43,16 @@ public class MPI {
   /** No rank, index, count or colour. */
   public static final int UNDEFINED = RankGroup.UNDEFINED;
 
-  /** The same communicator, or groups with the same members in the same order. */
+  /** Compared communicators are the same one, or groups have the same members in order. */
   public static final int IDENT = 0;
 
-  /** The same members in another order. */
+  /** Compared groups or communicators have the same members, in different orders. */
   public static final int SIMILAR = 1;
 
-  /** Other members. */
+  /** Compared groups or communicators have different members. */
   public static final int UNEQUAL = 2;
 
-  /** Two communicators with the same members in the same order. */
+  /** Compared communicators are different, but have the same members in the same order. */
   public static final int CONGRUENT = 3;
 
   /** A graph topology. */
@@ -70,58 +76,58 @@ public class MPI {
   /** Any threads call MPI at once. */
   public static final int THREAD_MULTIPLE = 3;
 
-  /** No attribute's key. */
+  /** A number that is never an attribute's key. */
   public static final int KEYVAL_INVALID = -1;
 
-  /** The key of the largest tag. */
+  /** The key of the attribute that gives the largest tag. */
   public static final int TAG_UB = 0;
 
-  /** The key of the host's rank, of which there is none. */
+  /** The key of the attribute that gives the host's rank, which is {@link #PROC_NULL}. */
   public static final int HOST = 1;
 
-  /** The key of a rank that can do I/O, as all can. */
+  /** The key of the attribute that says which rank can do I/O: {@link #ANY_SOURCE}. */
   public static final int IO = 2;
 
-  /** The key of whether the ranks' clocks agree. */
+  /** The key of the attribute that says whether the ranks' clocks agree exactly, which is 0. */
   public static final int WTIME_IS_GLOBAL = 3;
 
-  /** The key of the program's number in the job. */
+  /** The key of the attribute that gives the program's number in the job, which is 0. */
   public static final int APPNUM = 4;
 
-  /** The key of the largest error code. */
+  /** The key of the attribute that gives the largest error code. */
   public static final int LASTUSEDCODE = 5;
 
-  /** The key of the number of ranks in the job. */
+  /** The key of the attribute that gives the number of ranks in the job. */
   public static final int UNIVERSE_SIZE = 6;
 
   /** The major version of the standard that the API follows. */
   public static final int VERSION = 3;
 
-  /** Its minor version. */
+  /** The minor version of the standard that the API follows. */
   public static final int SUBVERSION = 1;
 
-  /** What programs add to each message when they size a buffer to attach. */
+  /** The bytes that programs add for each message when they size a buffer to attach. */
   public static final int BSEND_OVERHEAD = 128;
 
-  /** The header that MPJ Express's programs leave room for in a buffer to send. */
+  /** The bytes of header that MPJ Express's programs leave room for in a buffer to send. */
   public static final int SEND_OVERHEAD = 0;
 
-  /** The header that they leave room for in a buffer to receive. */
+  /** The bytes of header that MPJ Express's programs leave room for in a buffer to receive. */
   public static final int RECV_OVERHEAD = 0;
 
   /** The number of processors on this host. */
   public static final int NUM_OF_PROCESSORS = Runtime.getRuntime().availableProcessors();
 
-  /** The length of a name that every MPI keeps. */
+  /** The characters of a name that every MPI keeps. Dogear keeps a name of any length. */
   public static final int MAX_OBJECT_NAME = 64;
 
-  /** A port's name is shorter than this. */
+  /** A port's name has fewer characters than this. */
   public static final int MAX_PORT_NAME = 1024;
 
-  /** An Info key is shorter than this. */
+  /** An {@link Info} key has fewer characters than this. */
   public static final int MAX_INFO_KEY = 36;
 
-  /** The longest Info value. */
+  /** An {@link Info} value has at most this many characters. */
   public static final int MAX_INFO_VAL = 256;
 
   /** An array whose last index varies fastest. */
@@ -145,61 +151,169 @@ public class MPI {
   /** No error. */
   public static final int SUCCESS = 0;
 
-  // The standard's error classes, with Open MPI's numbers. A fatal error's is the job's exit code.
+  /** Error class: a buffer is null, read-only or too small. */
   public static final int ERR_BUFFER = 1;
+
+  /** Error class: a count is negative or too large. */
   public static final int ERR_COUNT = 2;
+
+  /** Error class: a datatype is null, was freed or does not suit the buffer. */
   public static final int ERR_TYPE = 3;
+
+  /** Error class: a tag is not allowed. */
   public static final int ERR_TAG = 4;
+
+  /** Error class: a communicator is null, was freed or is of the wrong kind. */
   public static final int ERR_COMM = 5;
+
+  /** Error class: a rank is out of range. */
   public static final int ERR_RANK = 6;
+
+  /** Error class: a request or message is in the wrong state for the call. */
   public static final int ERR_REQUEST = 7;
+
+  /** Error class: a collective's root is out of range. */
   public static final int ERR_ROOT = 8;
+
+  /** Error class: a group is invalid. */
   public static final int ERR_GROUP = 9;
+
+  /** Error class: an operator is invalid, or does not apply to the datatype. */
   public static final int ERR_OP = 10;
+
+  /** Error class: the communicator lacks the topology that the call needs. */
   public static final int ERR_TOPOLOGY = 11;
+
+  /** Error class: a grid's dimensions are invalid. */
   public static final int ERR_DIMS = 12;
+
+  /** Error class: an argument is invalid in some other way. */
   public static final int ERR_ARG = 13;
+
+  /** Error class: the cause is not known. */
   public static final int ERR_UNKNOWN = 14;
+
+  /** Error class: the data is longer than the buffer that is to hold it. */
   public static final int ERR_TRUNCATE = 15;
+
+  /** Error class: the cause is known, but no other class fits it. */
   public static final int ERR_OTHER = 16;
+
+  /** Error class: the library has a fault. */
   public static final int ERR_INTERN = 17;
+
+  /** Error class: the statuses hold the errors. Dogear throws the first of them instead. */
   public static final int ERR_IN_STATUS = 18;
+
+  /** Error class: a request has neither completed nor failed. */
   public static final int ERR_PENDING = 19;
+
+  /** Error class: access to a file was denied. */
   public static final int ERR_ACCESS = 20;
+
+  /** Error class: a file's access mode is invalid. */
   public static final int ERR_AMODE = 21;
+
+  /** Error class: a window's assertion is invalid. */
   public static final int ERR_ASSERT = 22;
+
+  /** Error class: a file's name is invalid. */
   public static final int ERR_BAD_FILE = 23;
+
+  /** Error class: the address of memory to free is invalid. */
   public static final int ERR_BASE = 24;
+
+  /** Error class: a function that converts a file's data has failed. */
   public static final int ERR_CONVERSION = 25;
+
+  /** Error class: a displacement is invalid. */
   public static final int ERR_DISP = 26;
+
+  /** Error class: a data representation is already registered. */
   public static final int ERR_DUP_DATAREP = 27;
+
+  /** Error class: a file already exists. */
   public static final int ERR_FILE_EXISTS = 28;
+
+  /** Error class: a file is open elsewhere. */
   public static final int ERR_FILE_IN_USE = 29;
+
+  /** Error class: a file handle is invalid. */
   public static final int ERR_FILE = 30;
+
+  /** Error class: an {@link Info} key is empty or too long. */
   public static final int ERR_INFO_KEY = 31;
+
+  /** Error class: an {@link Info} has no such key. */
   public static final int ERR_INFO_NOKEY = 32;
+
+  /** Error class: an {@link Info} value is null or too long. */
   public static final int ERR_INFO_VALUE = 33;
+
+  /** Error class: an {@link Info} is predefined or was freed. */
   public static final int ERR_INFO = 34;
+
+  /** Error class: input or output has failed. */
   public static final int ERR_IO = 35;
+
+  /** Error class: an attribute's key is invalid. */
   public static final int ERR_KEYVAL = 36;
+
+  /** Error class: a window's lock type is invalid. */
   public static final int ERR_LOCKTYPE = 37;
+
+  /** Error class: no service has the name that was looked up. */
   public static final int ERR_NAME = 38;
+
+  /** Error class: memory has run out. */
   public static final int ERR_NO_MEM = 39;
+
+  /** Error class: the ranks disagree on a collective or its arguments. */
   public static final int ERR_NOT_SAME = 40;
+
+  /** Error class: a disk is full. */
   public static final int ERR_NO_SPACE = 41;
+
+  /** Error class: a file does not exist. */
   public static final int ERR_NO_SUCH_FILE = 42;
+
+  /** Error class: a port's name is invalid, or the port is not open. */
   public static final int ERR_PORT = 43;
+
+  /** Error class: a disk quota is used up. */
   public static final int ERR_QUOTA = 44;
+
+  /** Error class: a file is read-only. */
   public static final int ERR_READ_ONLY = 45;
+
+  /** Error class: accesses to a window conflict. */
   public static final int ERR_RMA_CONFLICT = 46;
+
+  /** Error class: accesses to a window are wrongly synchronised. */
   public static final int ERR_RMA_SYNC = 47;
+
+  /** Error class: a service to unpublish was not published. */
   public static final int ERR_SERVICE = 48;
+
+  /** Error class: a size is invalid. */
   public static final int ERR_SIZE = 49;
+
+  /** Error class: processes could not be started. */
   public static final int ERR_SPAWN = 50;
+
+  /** Error class: a data representation is not supported. */
   public static final int ERR_UNSUPPORTED_DATAREP = 51;
+
+  /** Error class: an operation is not supported. */
   public static final int ERR_UNSUPPORTED_OPERATION = 52;
+
+  /** Error class: a window is invalid. */
   public static final int ERR_WIN = 53;
+
+  /** No error class is larger than this. */
   public static final int ERR_LASTCODE = 92;
+
+  /** Error class: a resource of the system has run out. */
   public static final int ERR_SYSRESOURCE = -2;
 
   /** An error ends the job. The default in Open MPI's methods. */
@@ -238,7 +352,7 @@ public class MPI {
   /** No datatype. */
   public static final Datatype DATATYPE_NULL = Datatype.nullType();
 
-  /** The same, in mpiJava's dialect. */
+  /** No datatype. */
   public static final Datatype NULL = DATATYPE_NULL;
 
   /** Java's {@code byte}. */
@@ -423,7 +537,7 @@ public class MPI {
     return Session.onMainThread();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Whether the calling thread started MPI. */
   public static boolean isMainThread() {
     return Session.onMainThread();
   }
@@ -433,17 +547,17 @@ public class MPI {
     return CurrentRank.current().nanoTime() / 1e9;
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Seconds since some moment. After a restart, the clock goes on from the checkpoint. */
   public static double Wtime() {
     return wtime();
   }
 
-  /** The unit of {@link #wtime}, in seconds. */
+  /** The resolution of {@link #wtime}, in seconds. */
   public static double wtick() {
     return 1e-9;
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The resolution of {@link #wtime}, in seconds. */
   public static double Wtick() {
     return wtick();
   }
@@ -461,12 +575,12 @@ public class MPI {
 
   /** The name of the host that this rank runs on now. */
   public static String getProcessorName() {
-    return Environment.hostName();
+    return HostDescription.hostName();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The name of the host that this rank runs on now. */
   public static String Get_processor_name() {
-    return Environment.hostName();
+    return HostDescription.hostName();
   }
 
   /** Remembers a buffer for {@link #detachBuffer}. Buffered sends make their own copies. */
@@ -474,12 +588,12 @@ public class MPI {
     Session.attach(buffer);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Remembers an array and does not use it, since buffered sends make their own copies. */
   public static void Buffer_attach(byte[] buffer) {
     Session.attach(buffer);
   }
 
-  /** The same, with MPJ Express's signature. */
+  /** Remembers a buffer and does not use it, since buffered sends make their own copies. */
   public static void Buffer_attach(ByteBuffer buffer) {
     Session.attach(buffer);
   }
@@ -499,117 +613,117 @@ public class MPI {
     COMM_WORLD.Errhandler_set(handler);
   }
 
-  /** What errors do on {@link #COMM_WORLD} in mpiJava's methods. */
+  /** What errors do on {@link #COMM_WORLD} in mpiJava's methods: by default, they are thrown. */
   public static Errhandler Errorhandler_get() {
     return COMM_WORLD.Errhandler_get();
   }
 
-  /** A hook for profilers. The standard has the library itself do nothing here. */
+  /** Does nothing. The standard provides this method as a hook for profilers. */
   public static void pControl(int level, @Nullable Object argument) {}
 
-  /** A direct buffer of so many bytes, in native byte order. */
+  /** A direct buffer of this many bytes, in native byte order. */
   public static ByteBuffer newByteBuffer(int capacity) {
     return ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static ByteBuffer slice(ByteBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice().order(ByteOrder.nativeOrder());
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static ByteBuffer slice(byte[] array, int offset) {
     return ByteBuffer.wrap(array, offset, array.length - offset)
         .slice()
         .order(ByteOrder.nativeOrder());
   }
 
-  /** A direct buffer of so many chars, in native byte order. */
+  /** A direct buffer of this many chars, in native byte order. */
   public static CharBuffer newCharBuffer(int capacity) {
     return newByteBuffer(Math.multiplyExact(capacity, Character.BYTES)).asCharBuffer();
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static CharBuffer slice(CharBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice();
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static CharBuffer slice(char[] array, int offset) {
     return CharBuffer.wrap(array, offset, array.length - offset).slice();
   }
 
-  /** A direct buffer of so many shorts, in native byte order. */
+  /** A direct buffer of this many shorts, in native byte order. */
   public static ShortBuffer newShortBuffer(int capacity) {
     return newByteBuffer(Math.multiplyExact(capacity, Short.BYTES)).asShortBuffer();
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static ShortBuffer slice(ShortBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice();
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static ShortBuffer slice(short[] array, int offset) {
     return ShortBuffer.wrap(array, offset, array.length - offset).slice();
   }
 
-  /** A direct buffer of so many ints, in native byte order. */
+  /** A direct buffer of this many ints, in native byte order. */
   public static IntBuffer newIntBuffer(int capacity) {
     return newByteBuffer(Math.multiplyExact(capacity, Integer.BYTES)).asIntBuffer();
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static IntBuffer slice(IntBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice();
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static IntBuffer slice(int[] array, int offset) {
     return IntBuffer.wrap(array, offset, array.length - offset).slice();
   }
 
-  /** A direct buffer of so many longs, in native byte order. */
+  /** A direct buffer of this many longs, in native byte order. */
   public static LongBuffer newLongBuffer(int capacity) {
     return newByteBuffer(Math.multiplyExact(capacity, Long.BYTES)).asLongBuffer();
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static LongBuffer slice(LongBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice();
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static LongBuffer slice(long[] array, int offset) {
     return LongBuffer.wrap(array, offset, array.length - offset).slice();
   }
 
-  /** A direct buffer of so many floats, in native byte order. */
+  /** A direct buffer of this many floats, in native byte order. */
   public static FloatBuffer newFloatBuffer(int capacity) {
     return newByteBuffer(Math.multiplyExact(capacity, Float.BYTES)).asFloatBuffer();
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static FloatBuffer slice(FloatBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice();
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static FloatBuffer slice(float[] array, int offset) {
     return FloatBuffer.wrap(array, offset, array.length - offset).slice();
   }
 
-  /** A direct buffer of so many doubles, in native byte order. */
+  /** A direct buffer of this many doubles, in native byte order. */
   public static DoubleBuffer newDoubleBuffer(int capacity) {
     return newByteBuffer(Math.multiplyExact(capacity, Double.BYTES)).asDoubleBuffer();
   }
 
-  /** A view of a buffer from an index to its capacity. The buffer is left positioned there. */
+  /** A view of a buffer from this element to its capacity. The buffer is left positioned there. */
   public static DoubleBuffer slice(DoubleBuffer buffer, int offset) {
     return buffer.clear().position(offset).slice();
   }
 
-  /** A view of an array from an index on. */
+  /** A view of an array from this element on. */
   public static DoubleBuffer slice(double[] array, int offset) {
     return DoubleBuffer.wrap(array, offset, array.length - offset).slice();
   }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An MPI error. It is unchecked, so that programs of both dialects compile. */
 public class MPIException extends RuntimeException {
-  // Throwable's own fields for these cannot be set when a checkpoint is loaded.
+  // Throwable's own message and cause cannot be set when a checkpoint is loaded.
   private @Nullable String text;
   private @Nullable Throwable reason;
   private int errorClass = MPI.ERR_OTHER;
@@ -41,6 +41,7 @@ public class MPIException extends RuntimeException {
     return errorClass;
   }
 
+  /** The error class, the method, the rank and what went wrong, or the message that was given. */
   @Override
   public @Nullable String getMessage() {
     return text;

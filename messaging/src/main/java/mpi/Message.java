@@ -30,17 +30,17 @@ public final class Message {
     return comm != null && claimed == null;
   }
 
-  /** Waits for a message and sets it aside. */
+  /** Waits for a matching message, sets it aside in this handle, and returns its status. */
   public Status mProbe(int source, int tag, Comm comm) {
     return Objects.requireNonNull(ProbeCall.probe(OpenMpi.mProbe, comm, source, tag, true, this));
   }
 
-  /** Sets a message aside if one has arrived, or else returns null. */
+  /** Sets a matching message aside and returns its status, or returns null if none has arrived. */
   public @Nullable Status imProbe(int source, int tag, Comm comm) {
     return ProbeCall.probe(OpenMpi.imProbe, comm, source, tag, false, this);
   }
 
-  /** Receives the message, and leaves this null. */
+  /** Receives the message, of at most count items, and makes this a null handle. */
   public Status mRecv(@Nullable Object buf, int count, Datatype type) {
     Rank rank = Session.enter();
     try {
@@ -52,7 +52,7 @@ public final class Message {
     }
   }
 
-  /** Starts receiving the message, and leaves this null. */
+  /** Starts to receive the message, of at most count items, and makes this a null handle. */
   public Request imRecv(@Nullable Object buf, int count, Datatype type) {
     Rank rank = Session.enter();
     try {
@@ -63,7 +63,7 @@ public final class Message {
     }
   }
 
-  /** The same, with Open MPI's signature. */
+  /** Starts to receive the message, of at most count items, and makes this a null handle. */
   public Request imRecv(@Nullable Buffer buf, int count, Datatype type) {
     return imRecv((Object) buf, count, type);
   }

@@ -8,7 +8,12 @@ import io.dogear.messaging.engine.Operation;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What remains of an MPI method while it waits, with what it needs to report an error. */
+/**
+ * What remains of an MPI method while it waits, with what it needs to report an error.
+ *
+ * <p>A method that communicates ends in one {@code Rank.await} and does nothing after it, because a
+ * restarted program gets the result of the saved call without this package's frames.
+ */
 abstract class MpiCall implements Call {
   private MpiMethod method = OpenMpi.send;
   private @Nullable Comm comm;

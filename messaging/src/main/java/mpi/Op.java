@@ -16,14 +16,14 @@ public final class Op implements Freeable {
   private boolean commutes = true;
   private @Nullable TypedFunction lastUse;
 
-  /** An operator that runs a function in Open MPI's dialect. */
+  /** An operator that runs an Open MPI function. Ranks combine in order, even if it commutes. */
   public Op(UserFunction function, boolean commute) {
     this();
     this.function = Objects.requireNonNull(function, "function");
     commutes = commute;
   }
 
-  /** An operator that runs a function in mpiJava's dialect. */
+  /** An operator that runs an mpiJava function. Ranks combine in order, even if it commutes. */
   public Op(User_function function, boolean commute) {
     this();
     this.function = Objects.requireNonNull(function, "function");
@@ -38,7 +38,7 @@ public final class Op implements Freeable {
     this.builtin = builtin;
   }
 
-  /** Whether the order of the operands makes no difference. */
+  /** Whether the operator is predefined, or was declared to commute. */
   public boolean isCommutative() {
     return commutes;
   }
@@ -48,6 +48,7 @@ public final class Op implements Freeable {
     return builtin == null && function == null;
   }
 
+  /** Makes this a null operator. Freeing a predefined operator is an error. */
   @Override
   public void free() {
     if (builtin != null) {
@@ -58,7 +59,7 @@ public final class Op implements Freeable {
     lastUse = null;
   }
 
-  /** mpiJava's programs call this by hand. The collector does the work. */
+  /** Does nothing. It is public because programs for mpiJava call it to free the handle. */
   @Override
   @SuppressWarnings({"removal", "Finalize"})
   public void finalize() {}

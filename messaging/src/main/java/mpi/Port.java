@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place where two groups of this job meet. The connecting root knocks with an empty message,
- * which tells the accepting root who the other leader is.
+ * A place where two groups of this job meet. The connecting root sends an empty message, which
+ * tells the accepting root who the other leader is.
  *
  * @param owner the world rank that opened it
  */
@@ -72,14 +72,14 @@ record Port(int owner, int number) {
         (engine, local) -> {
           Port port = parse(name);
           Construction bridge = bridge(engine, local, root, port.owner);
-          Send knock = new Send();
-          knock.to(
+          Send request = new Send();
+          request.to(
               ReservedContext.PORTS.context(),
               port.owner,
               engine.rank(),
               port.number,
               SendMode.STANDARD);
-          engine.start(knock);
+          engine.start(request);
           return bridge;
         });
   }

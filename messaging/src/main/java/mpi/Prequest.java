@@ -77,7 +77,7 @@ public final class Prequest extends Request {
     startEach(OpenMpi.start, this);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts the operation, which must not be under way. */
   public void Start() {
     startEach(MpiJava.Start, this);
   }
@@ -87,7 +87,7 @@ public final class Prequest extends Request {
     startEach(OpenMpi.startAll, requests);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Starts the requests, in order. */
   public static void Startall(Prequest[] requests) {
     startEach(MpiJava.Startall, requests);
   }
@@ -134,6 +134,7 @@ public final class Prequest extends Request {
     return on != null;
   }
 
+  /** Frees this request, so that it cannot be started again. An operation under way carries on. */
   @Override
   public void free() {
     super.free();

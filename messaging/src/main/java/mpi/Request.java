@@ -26,7 +26,7 @@ public class Request implements Freeable {
   /** Null while inactive, for an operation with {@link MPI#PROC_NULL}, and once {@link #sent}. */
   private @Nullable Operation operation;
 
-  /** Whether it is a send that has copied its data, so that the program need not wait for it. */
+  /** Whether the operation is a send that has copied its data, so that a wait returns at once. */
   private boolean buffered;
 
   Request() {
@@ -53,7 +53,7 @@ public class Request implements Freeable {
     return request;
   }
 
-  /** Waits for the operation. */
+  /** Waits until the operation is complete. */
   public final void waitFor() {
     Completion.await(Form.WAIT_FOR, this);
   }
@@ -63,120 +63,132 @@ public class Request implements Freeable {
     return (Status) Completion.result(Form.WAIT_STATUS, this);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Waits for the operation, and returns its status. */
   public final Status Wait() {
     return (Status) Completion.result(Form.MPJ_WAIT, this);
   }
 
-  /** Whether the operation is complete. */
+  /** Whether the operation is complete. It does not wait. */
   public final boolean test() {
     return (Boolean) Completion.result(Form.TEST, this);
   }
 
-  /** The operation's status if it is complete, or else null. */
+  /** The operation's status if it is complete, or else null. It does not wait. */
   public final @Nullable Status testStatus() {
     return (Status) Completion.await(Form.TEST_STATUS, this);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The operation's status if it is complete, or else null. It does not wait. */
   public final @Nullable Status Test() {
     return (Status) Completion.await(Form.MPJ_TEST, this);
   }
 
-  /** {@link #testStatus}, but the request stays active. */
+  /** The operation's status if it is complete, or else null. The request stays active. */
   public final @Nullable Status getStatus() {
     return (Status) Completion.await(Form.GET_STATUS, this);
   }
 
-  /** Waits for all. */
+  /** Waits until all the requests are complete. */
   public static void waitAll(Request[] requests) {
     Completion.await(Form.WAIT_ALL, requests);
   }
 
-  /** Waits for all, and returns their statuses. */
+  /** Waits until all the requests are complete, and returns their statuses in order. */
   public static Status[] waitAllStatus(Request[] requests) {
     return (Status[]) Completion.result(Form.WAIT_ALL_STATUS, requests);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Waits until all the requests are complete, and returns their statuses in order. */
   public static Status[] Waitall(Request[] requests) {
     return (Status[]) Completion.result(Form.MPJ_WAIT_ALL, requests);
   }
 
-  /** Whether all are complete. If not, all stay active. */
+  /** Whether all the requests are complete. If not, all of them stay active. */
   public static boolean testAll(Request[] requests) {
     return (Boolean) Completion.result(Form.TEST_ALL, requests);
   }
 
-  /** The statuses if all are complete, or else null. */
+  /** The statuses if all the requests are complete. If not, null, and all stay active. */
   public static Status @Nullable [] testAllStatus(Request[] requests) {
     return (Status[]) Completion.await(Form.TEST_ALL_STATUS, requests);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** The statuses if all the requests are complete. If not, null, and all stay active. */
   public static Status @Nullable [] Testall(Request[] requests) {
     return (Status[]) Completion.await(Form.MPJ_TEST_ALL, requests);
   }
 
-  /** Waits for one and returns its index, or {@link MPI#UNDEFINED} if none is active. */
+  /** Waits for any one request and returns its index, or {@code UNDEFINED} if none is active. */
   public static int waitAny(Request[] requests) {
     return (Integer) Completion.result(Form.WAIT_ANY, requests);
   }
 
-  /** Waits for one and returns its status, with the index that {@link #waitAny} gives. */
+  /**
+   * Waits for any one request and returns its status, whose index is {@link MPI#UNDEFINED} if no
+   * request is active.
+   */
   public static Status waitAnyStatus(Request[] requests) {
     return (Status) Completion.result(Form.WAIT_ANY_STATUS, requests);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /**
+   * Waits for any one request and returns its status, whose index is {@link MPI#UNDEFINED} if no
+   * request is active.
+   */
   public static Status Waitany(Request[] requests) {
     return (Status) Completion.result(Form.MPJ_WAIT_ANY, requests);
   }
 
-  /** The index of one that is complete, or else {@link MPI#UNDEFINED}. */
+  /** The index of one request that is complete, or else {@link MPI#UNDEFINED}. */
   public static int testAny(Request[] requests) {
     return (Integer) Completion.result(Form.TEST_ANY, requests);
   }
 
-  /** The status of one that is complete, an empty status if none is active, or else null. */
+  /** The status of one complete request, an empty status if none is active, or else null. */
   public static @Nullable Status testAnyStatus(Request[] requests) {
     return (Status) Completion.await(Form.TEST_ANY_STATUS, requests);
   }
 
-  /** The status of one that is complete, or else null. */
+  /** The status of one complete request, with its index, or else null. */
   public static @Nullable Status Testany(Request[] requests) {
     return (Status) Completion.await(Form.MPJ_TEST_ANY, requests);
   }
 
   /**
-   * Waits for at least one, and returns the indices of all that are complete; null if none is
-   * active.
+   * Waits for at least one request, and returns the indices of all that are complete. Returns null
+   * if no request is active.
    */
   public static int @Nullable [] waitSome(Request[] requests) {
     return (int[]) Completion.await(Form.WAIT_SOME, requests);
   }
 
-  /** {@link #waitSome}, with statuses that hold the indices. */
+  /**
+   * Waits for at least one request, and returns the statuses of all that are complete, with their
+   * indices. Returns null if no request is active.
+   */
   public static Status @Nullable [] waitSomeStatus(Request[] requests) {
     return (Status[]) Completion.await(Form.WAIT_SOME_STATUS, requests);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /**
+   * Waits for at least one request, and returns the statuses of all that are complete, with their
+   * indices. Returns null if no request is active.
+   */
   public static Status @Nullable [] Waitsome(Request[] requests) {
     return (Status[]) Completion.await(Form.MPJ_WAIT_SOME, requests);
   }
 
-  /** The indices of all that are complete; null if none is active. */
+  /** The indices of the requests that are complete, or null if none is active. */
   public static int @Nullable [] testSome(Request[] requests) {
     return (int[]) Completion.await(Form.TEST_SOME, requests);
   }
 
-  /** {@link #testSome}, with statuses that hold the indices. */
+  /** The statuses of the complete requests, with their indices, or null if none is active. */
   public static Status @Nullable [] testSomeStatus(Request[] requests) {
     return (Status[]) Completion.await(Form.TEST_SOME_STATUS, requests);
   }
 
-  /** The statuses of all that are complete, which hold their indices. */
+  /** The statuses of the complete requests, with their indices. The array may be empty. */
   public static Status[] Testsome(Request[] requests) {
     return (Status[]) Completion.result(Form.MPJ_TEST_SOME, requests);
   }
@@ -186,32 +198,33 @@ public class Request implements Freeable {
     withdraw(OpenMpi.cancel);
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Asks to withdraw a send or receive. The status of a later wait says whether it was. */
   public final void Cancel() {
     withdraw(MpiJava.Cancel);
   }
 
-  /** Whether this is inactive and cannot be started again. */
+  /** Whether this request is inactive and cannot be started again. */
   public final boolean isNull() {
     return !active && !isStartable();
   }
 
-  /** Whether this is inactive. */
+  /** Whether this request is inactive, even if it is persistent and can be started again. */
   public final boolean Is_null() {
     return !active;
   }
 
+  /** Makes this request inactive without waiting. An operation under way carries on. */
   @Override
   public void free() {
     release();
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Makes this request inactive without waiting. An operation under way carries on. */
   public final void Free() {
     free();
   }
 
-  /** mpiJava's programs call this by hand. The collector does the work. */
+  /** Does nothing. It is public because programs for mpiJava call it to free the handle. */
   @Override
   @SuppressWarnings({"removal", "Finalize"})
   public void finalize() {}
@@ -240,7 +253,7 @@ public class Request implements Freeable {
             throw Errors.raise(
                 method, comm, ErrorClass.REQUEST, "a collective cannot be cancelled");
       }
-      // Now the wait must learn the outcome.
+      // Even a buffered send must now be waited for, to learn whether it was cancelled.
       buffered &= operation == null;
       ReturningCall.await(rank, method, true);
     } finally {
@@ -265,11 +278,11 @@ public class Request implements Freeable {
   }
 
   final CompletionOutlook outlook(Engine engine) {
-    return Stranding.outlook(engine, comm, operation);
+    return FinalizeWaits.outlook(engine, comm, operation);
   }
 
   final void giveUp(Engine engine) {
-    Stranding.giveUp(engine, comm, operation);
+    FinalizeWaits.giveUp(engine, comm, operation);
   }
 
   final boolean isReady() {

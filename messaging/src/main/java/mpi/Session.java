@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Session implements Stateful {
   static final Session INSTANCE = new Session();
 
-  /** The same fields, in a job whose {@code Finalize} is a barrier on COMM_WORLD. */
+  /** An older kind with the same fields, from jobs whose Finalize is a barrier on COMM_WORLD. */
   static final String FIRST_KIND = "mpi.session/1";
 
   private static final int FIRST_PROGRAM_KEY = 16;

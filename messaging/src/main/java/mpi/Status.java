@@ -20,13 +20,13 @@ public class Status implements Freeable {
   /** The request's place in the array given to an "any" or "some" method. */
   public int index = MPI.UNDEFINED;
 
-  /** After a receive in mpiJava's dialect, the number of items. */
+  /** The number of items received. Only mpiJava's receives, waits and tests set it. */
   public int count;
 
-  /** After a receive in mpiJava's dialect, the number of primitive values. */
+  /** The number of primitive values received. Only mpiJava's receives, waits and tests set it. */
   public int numEls;
 
-  /** In mpiJava's dialect, the size of the message. */
+  /** The size of the message in bytes, or {@link MPI#UNDEFINED} if that does not fit an int. */
   public int countInBytes;
 
   private long bytes;
@@ -106,35 +106,33 @@ public class Status implements Freeable {
     return items(Datatype.mapOf(OpenMpi.getCount, type));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** How many items of a type the message holds, or {@link MPI#UNDEFINED} if it ends inside one. */
   public int Get_count(Datatype type) {
     return items(Datatype.mapOf(MpiJava.Get_count, type));
   }
 
-  /**
-   * How many primitive values the message holds, or {@link MPI#UNDEFINED} if it ends inside one.
-   */
+  /** How many primitive values the message holds, or {@code UNDEFINED} if it ends inside one. */
   public int getElements(Datatype type) {
     return narrow(Datatype.mapOf(OpenMpi.getElements, type).elementsIn(bytes));
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** How many primitive values the message holds, or {@code UNDEFINED} if it ends inside one. */
   public int Get_elements(Datatype type) {
     return narrow(Datatype.mapOf(MpiJava.Get_elements, type).elementsIn(bytes));
   }
 
-  /** The same, for numbers that may not fit an int. */
+  /** How many primitive values the message holds, as a number that may not fit an int. */
   public Count getElementsX(Datatype type) {
     long elements = Datatype.mapOf(OpenMpi.getElementsX, type).elementsIn(bytes);
     return new Count(elements < 0 ? MPI.UNDEFINED : elements);
   }
 
-  /** Makes this the status of so many primitive values of a type. */
+  /** Makes this the status of a message of this many primitive values of a type. */
   public void setElements(Datatype type, int elements) {
     setElementsX(type, new Count(elements));
   }
 
-  /** The same, for numbers that may not fit an int. */
+  /** Makes this the status of a message of this many primitive values, which may exceed an int. */
   public void setElementsX(Datatype type, Count elements) {
     TypeMap map = Datatype.mapOf(OpenMpi.setElements, type);
     long wanted = elements.getCount();
@@ -154,7 +152,7 @@ public class Status implements Freeable {
     return cancelled;
   }
 
-  /** The same, in mpiJava's dialect. */
+  /** Whether the operation was cancelled. */
   public boolean Test_cancelled() {
     return cancelled;
   }
@@ -164,7 +162,7 @@ public class Status implements Freeable {
     this.cancelled = cancelled;
   }
 
-  /** A status is a plain value, with nothing to give up. */
+  /** Does nothing, since a status holds no resource. */
   @Override
   public void free() {}
 

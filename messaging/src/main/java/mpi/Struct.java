@@ -53,7 +53,7 @@ public abstract class Struct {
     return view(buffer, 0);
   }
 
-  /** A view of a record in a buffer. */
+  /** A view of the record at this index, which counts records, in a buffer. */
   @SuppressWarnings("TypeParameterUnusedInFormals")
   public final <T extends Data> T getData(ByteBuffer buffer, int index) {
     return view(buffer, index * getExtent());
@@ -65,13 +65,13 @@ public abstract class Struct {
     return getData(array, 0);
   }
 
-  /** A view of a record in an array. */
+  /** A view of the record at this index, which counts records, in an array. */
   @SuppressWarnings("TypeParameterUnusedInFormals")
   public final <T extends Data> T getData(byte[] array, int index) {
     return getData(ByteBuffer.wrap(array).order(ByteOrder.nativeOrder()), index);
   }
 
-  /** Skips ahead to where the next field is to start. */
+  /** Skips ahead, so that the next field starts at this offset in bytes. */
   public final Struct setOffset(int offset) {
     checkOpen();
     if (offset < end) {
@@ -82,92 +82,92 @@ public abstract class Struct {
     return this;
   }
 
-  /** Adds a byte, and returns its offset. */
+  /** Adds a byte, and returns its offset in bytes. */
   public final int addByte() {
     return addByte(1);
   }
 
-  /** Adds an array of bytes, and returns its offset. */
+  /** Adds an array of this many bytes, and returns its offset in bytes. */
   public final int addByte(int length) {
     return addData(MPI.BYTE, length);
   }
 
-  /** Adds a char, and returns its offset. */
+  /** Adds a char, and returns its offset in bytes. */
   public final int addChar() {
     return addChar(1);
   }
 
-  /** Adds an array of chars, and returns its offset. */
+  /** Adds an array of this many chars, and returns its offset in bytes. */
   public final int addChar(int length) {
     return addData(MPI.CHAR, length);
   }
 
-  /** Adds a short, and returns its offset. */
+  /** Adds a short, and returns its offset in bytes. */
   public final int addShort() {
     return addShort(1);
   }
 
-  /** Adds an array of shorts, and returns its offset. */
+  /** Adds an array of this many shorts, and returns its offset in bytes. */
   public final int addShort(int length) {
     return addData(MPI.SHORT, length);
   }
 
-  /** Adds an int, and returns its offset. */
+  /** Adds an int, and returns its offset in bytes. */
   public final int addInt() {
     return addInt(1);
   }
 
-  /** Adds an array of ints, and returns its offset. */
+  /** Adds an array of this many ints, and returns its offset in bytes. */
   public final int addInt(int length) {
     return addData(MPI.INT, length);
   }
 
-  /** Adds a long, and returns its offset. */
+  /** Adds a long, and returns its offset in bytes. */
   public final int addLong() {
     return addLong(1);
   }
 
-  /** Adds an array of longs, and returns its offset. */
+  /** Adds an array of this many longs, and returns its offset in bytes. */
   public final int addLong(int length) {
     return addData(MPI.LONG, length);
   }
 
-  /** Adds a float, and returns its offset. */
+  /** Adds a float, and returns its offset in bytes. */
   public final int addFloat() {
     return addFloat(1);
   }
 
-  /** Adds an array of floats, and returns its offset. */
+  /** Adds an array of this many floats, and returns its offset in bytes. */
   public final int addFloat(int length) {
     return addData(MPI.FLOAT, length);
   }
 
-  /** Adds a double, and returns its offset. */
+  /** Adds a double, and returns its offset in bytes. */
   public final int addDouble() {
     return addDouble(1);
   }
 
-  /** Adds an array of doubles, and returns its offset. */
+  /** Adds an array of this many doubles, and returns its offset in bytes. */
   public final int addDouble(int length) {
     return addData(MPI.DOUBLE, length);
   }
 
-  /** Adds a nested record, and returns its offset. */
+  /** Adds a nested record, and returns its offset in bytes. */
   public final int addStruct(Struct struct) {
     return addStruct(struct, 1);
   }
 
-  /** Adds an array of records, and returns its offset. */
+  /** Adds an array of this many records, and returns its offset in bytes. */
   public final int addStruct(Struct struct, int length) {
     return addData(struct.getType(), length);
   }
 
-  /** Adds an item of a datatype, and returns its offset. */
+  /** Adds one item of a datatype, and returns its offset in bytes. */
   public final int addData(Datatype type) {
     return addData(type, 1);
   }
 
-  /** Adds an array of items of a datatype, and returns its offset. */
+  /** Adds an array of this many items of a datatype, and returns its offset in bytes. */
   public final int addData(Datatype type, int length) {
     checkOpen();
     int offset = end;
@@ -230,165 +230,165 @@ public abstract class Struct {
       return from(0);
     }
 
-    /** Reads a byte. */
+    /** Reads the byte field at this offset in bytes. */
     protected final byte getByte(int field) {
       return getByte(field, 0);
     }
 
-    /** Reads a byte of an array. */
+    /** Reads one byte of the array field at this offset in bytes. */
     protected final byte getByte(int field, int index) {
       return buffer.get(start + field + index);
     }
 
-    /** Writes a byte. */
+    /** Writes the byte field at this offset in bytes. */
     protected final void putByte(int field, byte value) {
       putByte(field, 0, value);
     }
 
-    /** Writes a byte of an array. */
+    /** Writes one byte of the array field at this offset in bytes. */
     protected final void putByte(int field, int index, byte value) {
       buffer.put(start + field + index, value);
     }
 
-    /** Reads a char. */
+    /** Reads the char field at this offset in bytes. */
     protected final char getChar(int field) {
       return getChar(field, 0);
     }
 
-    /** Reads a char of an array. */
+    /** Reads one char of the array field at this offset in bytes. */
     protected final char getChar(int field, int index) {
       return buffer.getChar(start + field + index * Character.BYTES);
     }
 
-    /** Writes a char. */
+    /** Writes the char field at this offset in bytes. */
     protected final void putChar(int field, char value) {
       putChar(field, 0, value);
     }
 
-    /** Writes a char of an array. */
+    /** Writes one char of the array field at this offset in bytes. */
     protected final void putChar(int field, int index, char value) {
       buffer.putChar(start + field + index * Character.BYTES, value);
     }
 
-    /** Reads a short. */
+    /** Reads the short field at this offset in bytes. */
     protected final short getShort(int field) {
       return getShort(field, 0);
     }
 
-    /** Reads a short of an array. */
+    /** Reads one short of the array field at this offset in bytes. */
     protected final short getShort(int field, int index) {
       return buffer.getShort(start + field + index * Short.BYTES);
     }
 
-    /** Writes a short. */
+    /** Writes the short field at this offset in bytes. */
     protected final void putShort(int field, short value) {
       putShort(field, 0, value);
     }
 
-    /** Writes a short of an array. */
+    /** Writes one short of the array field at this offset in bytes. */
     protected final void putShort(int field, int index, short value) {
       buffer.putShort(start + field + index * Short.BYTES, value);
     }
 
-    /** Reads an int. */
+    /** Reads the int field at this offset in bytes. */
     protected final int getInt(int field) {
       return getInt(field, 0);
     }
 
-    /** Reads an int of an array. */
+    /** Reads one int of the array field at this offset in bytes. */
     protected final int getInt(int field, int index) {
       return buffer.getInt(start + field + index * Integer.BYTES);
     }
 
-    /** Writes an int. */
+    /** Writes the int field at this offset in bytes. */
     protected final void putInt(int field, int value) {
       putInt(field, 0, value);
     }
 
-    /** Writes an int of an array. */
+    /** Writes one int of the array field at this offset in bytes. */
     protected final void putInt(int field, int index, int value) {
       buffer.putInt(start + field + index * Integer.BYTES, value);
     }
 
-    /** Reads a long. */
+    /** Reads the long field at this offset in bytes. */
     protected final long getLong(int field) {
       return getLong(field, 0);
     }
 
-    /** Reads a long of an array. */
+    /** Reads one long of the array field at this offset in bytes. */
     protected final long getLong(int field, int index) {
       return buffer.getLong(start + field + index * Long.BYTES);
     }
 
-    /** Writes a long. */
+    /** Writes the long field at this offset in bytes. */
     protected final void putLong(int field, long value) {
       putLong(field, 0, value);
     }
 
-    /** Writes a long of an array. */
+    /** Writes one long of the array field at this offset in bytes. */
     protected final void putLong(int field, int index, long value) {
       buffer.putLong(start + field + index * Long.BYTES, value);
     }
 
-    /** Reads a float. */
+    /** Reads the float field at this offset in bytes. */
     protected final float getFloat(int field) {
       return getFloat(field, 0);
     }
 
-    /** Reads a float of an array. */
+    /** Reads one float of the array field at this offset in bytes. */
     protected final float getFloat(int field, int index) {
       return buffer.getFloat(start + field + index * Float.BYTES);
     }
 
-    /** Writes a float. */
+    /** Writes the float field at this offset in bytes. */
     protected final void putFloat(int field, float value) {
       putFloat(field, 0, value);
     }
 
-    /** Writes a float of an array. */
+    /** Writes one float of the array field at this offset in bytes. */
     protected final void putFloat(int field, int index, float value) {
       buffer.putFloat(start + field + index * Float.BYTES, value);
     }
 
-    /** Reads a double. */
+    /** Reads the double field at this offset in bytes. */
     protected final double getDouble(int field) {
       return getDouble(field, 0);
     }
 
-    /** Reads a double of an array. */
+    /** Reads one double of the array field at this offset in bytes. */
     protected final double getDouble(int field, int index) {
       return buffer.getDouble(start + field + index * Double.BYTES);
     }
 
-    /** Writes a double. */
+    /** Writes the double field at this offset in bytes. */
     protected final void putDouble(int field, double value) {
       putDouble(field, 0, value);
     }
 
-    /** Writes a double of an array. */
+    /** Writes one double of the array field at this offset in bytes. */
     protected final void putDouble(int field, int index, double value) {
       buffer.putDouble(start + field + index * Double.BYTES, value);
     }
 
-    /** A view of a nested record. */
+    /** A view of the nested record at this offset in bytes. */
     @SuppressWarnings("TypeParameterUnusedInFormals")
     protected final <S extends Struct, D extends Data> D getData(S struct, int field) {
       return getData(struct, field, 0);
     }
 
-    /** A view of a nested record of an array. */
+    /** A view of one record of the array field at this offset in bytes. */
     @SuppressWarnings("TypeParameterUnusedInFormals")
     protected final <S extends Struct, D extends Data> D getData(S struct, int field, int index) {
       Struct nested = struct;
       return nested.view(buffer, start + field + index * nested.getExtent());
     }
 
-    /** The buffer from a field on. */
+    /** The buffer from the field at this offset in bytes on. */
     protected final ByteBuffer getBuffer(Datatype type, int field) {
       return from(field);
     }
 
-    /** The buffer from an item of an array on. */
+    /** The buffer from one item of the array field at this offset in bytes on. */
     protected final ByteBuffer getBuffer(Datatype type, int field, int index) {
       return from(field + index * extentOf(type));
     }

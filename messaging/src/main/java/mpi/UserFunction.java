@@ -9,13 +9,16 @@ public abstract class UserFunction {
   /** For subclasses. */
   public UserFunction() {}
 
-  /** Combines items held in arrays of the datatype's element type. */
+  /** Computes {@code inOut = in op inOut} for count items, in arrays of the type's elements. */
   public void call(Object inVec, Object inOutVec, int count, Datatype datatype) {
     throw new UnsupportedOperationException(
         getClass().getName() + " must override call(Object, Object, int, Datatype)");
   }
 
-  /** Combines items held in buffers of native byte order. By default, it copies them to arrays. */
+  /**
+   * Computes {@code inOut = in op inOut} for count items, in buffers of native byte order. By
+   * default, it copies them to arrays and calls the other method.
+   */
   public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) {
     int bytes = inOut.capacity();
     Object inVec = BufferArguments.newArray(datatype.openMpiElement(), bytes);

@@ -8,7 +8,7 @@ public abstract class User_function {
   /** For subclasses. */
   public User_function() {}
 
-  /** Computes inout = in op inout, on arrays of the datatype's element type. */
+  /** Computes {@code inout = in op inout} for count items of arrays. Offsets are in elements. */
   public abstract void Call(
       Object invec, int inoffset, Object inoutvec, int inoutoffset, int count, Datatype datatype);
 

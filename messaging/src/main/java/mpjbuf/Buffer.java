@@ -25,7 +25,7 @@ public final class Buffer implements RawBuffer {
     this(Math.min(storage.getCapacity(), end) - offset);
   }
 
-  /** The array that holds the data, grown to at least this length. */
+  /** The array that holds the data, grown to at least this many bytes. */
   public byte[] array(int length) {
     if (length > bytes.length) {
       bytes = Arrays.copyOf(bytes, Math.max(length, Math.max(capacity, 2 * bytes.length)));
@@ -43,12 +43,12 @@ public final class Buffer implements RawBuffer {
     return Math.max(capacity, bytes.length);
   }
 
-  /** The position after the last data packed. */
+  /** The position after the last data packed, in bytes. */
   public int getSize() {
     return size;
   }
 
-  /** Sets the position after the last data packed. */
+  /** Sets the position after the last data packed, in bytes. */
   public void setSize(int size) {
     this.size = size;
   }

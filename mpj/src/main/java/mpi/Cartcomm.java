@@ -14,32 +14,32 @@ public final class Cartcomm extends Intracomm {
     return Topologies.gridShape(MpiJava.Get, this);
   }
 
-  /** The rank at some coordinates, which wrap around where the grid does. */
+  /** The rank at these coordinates, which wrap around in the periodic dimensions. */
   public int Rank(int[] coords) {
     return Topologies.rankAt(MpiJava.Rank, this, coords);
   }
 
-  /** A rank's coordinates. */
+  /** A rank's coordinates, each from 0. Ranks are in row-major order. */
   public int[] Coords(int rank) {
     return Topologies.coordinates(MpiJava.Coords, this, rank);
   }
 
-  /** The neighbours so many steps back and ahead along a dimension. */
+  /** The ranks that lie this many steps behind and ahead of this one, along a dimension. */
   public ShiftParms Shift(int dimension, int steps) {
     return Topologies.shift(MpiJava.Shift, this, dimension, steps);
   }
 
-  /** This rank's slice of the grid, along the dimensions that remain. */
+  /** Splits the grid into slices along the dimensions that remain, and returns this rank's. */
   public Cartcomm Sub(boolean[] remainDims) {
     return Creation.create(MpiJava.Sub, this, new Cartcomm(), Topologies.subgrid(remainDims));
   }
 
-  /** This rank's number in such a grid, or {@link MPI#UNDEFINED}. */
+  /** The number that this rank would have in such a grid, or {@link MPI#UNDEFINED}. */
   public int Map(int[] dims, boolean[] periods) {
     return Topologies.mapGrid(MpiJava.Map, this, dims, periods);
   }
 
-  /** Replaces the zeros in {@code dims} to make a grid of so many ranks, as square as can be. */
+  /** Replaces the zeros in dims to make a grid of this many ranks, as square as possible. */
   public static void Dims_create(int nodes, int[] dims) {
     Topologies.fillDimensions(MpiJava.Dims_create, nodes, dims);
   }

@@ -9,17 +9,17 @@ public final class Graphcomm extends Intracomm {
     return duplicate(OpenMpi.clone, new Graphcomm(), null);
   }
 
-  /** The whole graph. */
+  /** The whole graph, as it was given when this communicator was made. */
   public GraphParms Get() {
     return Topologies.graphShape(MpiJava.Get, this);
   }
 
-  /** A rank's neighbours. */
+  /** The ranks to which the edges of the given rank lead. */
   public int[] Neighbours(int rank) {
     return Topologies.neighbours(MpiJava.Neighbours, this, rank);
   }
 
-  /** This rank's number in such a graph, or {@link MPI#UNDEFINED}. */
+  /** The number that this rank would have in such a graph, or {@link MPI#UNDEFINED}. */
   public int Map(int[] index, int[] edges) {
     return Topologies.mapGraph(MpiJava.Map, this, index, edges);
   }

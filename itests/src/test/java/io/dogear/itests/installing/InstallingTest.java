@@ -81,7 +81,7 @@ class InstallingTest {
 
   @Test
   void theLibrariesHaveSourcesAndJavadoc() throws IOException {
-    for (String module : List.of("datatype", "messaging", "mpj", "ckpt", "recovery", "testkit")) {
+    for (String module : List.of("datatype", "messaging", "mpj", "ckpt", "cli", "testkit")) {
       String base = ROOT.resolve(module + "/target/dogear-" + module + "-" + VERSION).toString();
       try (ZipFile sources = new ZipFile(base + "-sources.jar");
           ZipFile javadoc = new ZipFile(base + "-javadoc.jar")) {

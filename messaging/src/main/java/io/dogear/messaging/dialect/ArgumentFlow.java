@@ -49,7 +49,7 @@ final class ArgumentFlow {
       }
       flow.traceAll();
     } catch (IllegalArgumentException unreadable) {
-      flow.use.whole = true;
+      flow.use.readsAll = true;
     }
     return flow.use;
   }
@@ -73,7 +73,7 @@ final class ArgumentFlow {
 
   private void add(@Nullable MethodModel method, List<Value> operands) {
     if (method == null || method.code().isEmpty() || seen.size() >= MAX_CALLS) {
-      use.whole = true;
+      use.readsAll = true;
     } else if (seen.add(new Invocation(method, operands))) {
       untraced.add(new Invocation(method, operands));
     }

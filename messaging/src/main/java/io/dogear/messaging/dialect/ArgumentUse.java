@@ -19,14 +19,14 @@ public final class ArgumentUse {
    */
   public record Guess(ArgumentConvention convention, boolean certain) {}
 
-  /** The places that are read, or at which a loop or a copy starts to read. */
+  /** The indices that are read, or at which a loop or a copy starts to read. */
   final SortedSet<Integer> indices = new TreeSet<>();
 
   /** The numbers that the length is compared with. */
   final SortedSet<Integer> lengths = new TreeSet<>();
 
   /** Whether all of the array is read, or the array goes where it can't be followed. */
-  boolean whole;
+  boolean readsAll;
 
   /** Whether the program uses what {@code Init} returns, which is the user's arguments. */
   boolean usesInitResult;
@@ -39,14 +39,14 @@ public final class ArgumentUse {
     // Under MPJ Express the array always has three elements, so such a test would be pointless.
     boolean mayBeShort = !lengths.headSet(MPJ_COUNT).isEmpty();
     if (indices.isEmpty()) {
-      if (!whole && lengths.isEmpty()) {
+      if (!readsAll && lengths.isEmpty()) {
         return new Guess(MPJ, true);
       }
       return new Guess(usesInitResult && !mayBeShort ? MPJ : PLAIN, mayBeShort && !usesInitResult);
     }
     boolean enough = indices.last() < given;
     if (low.isEmpty()) {
-      return new Guess(MPJ, !(whole && enough));
+      return new Guess(MPJ, !(readsAll && enough));
     }
     if (indices.last() < MPJ_COUNT) {
       // With too few arguments, the program may be reading its rank from MPJ Express's.

@@ -49,11 +49,11 @@ final class MethodTrace {
   private static final Set<String> VIEWS =
       Set.of("clone", "asList", "of", "stream", "requireNonNull", "copyOf");
 
-  /** The JDK's methods whose second operand is the first place that they read. */
+  /** The JDK's methods whose second operand is the first index that they read. */
   private static final Set<String> FROM_INDEX =
       Set.of("copyOfRange", "arraycopy", "subList", "skip", "get", "stream");
 
-  enum Sort {
+  enum Kind {
     OTHER,
     ARGUMENTS,
     INIT_RESULT,
@@ -66,17 +66,17 @@ final class MethodTrace {
   }
 
   /** What is known of one slot. */
-  record Value(Sort sort, int number) {
-    static final Value OTHER = new Value(Sort.OTHER, 0);
-    static final Value ARGUMENTS = new Value(Sort.ARGUMENTS, 0);
-    static final Value INIT_RESULT = new Value(Sort.INIT_RESULT, 0);
+  record Value(Kind kind, int number) {
+    static final Value OTHER = new Value(Kind.OTHER, 0);
+    static final Value ARGUMENTS = new Value(Kind.ARGUMENTS, 0);
+    static final Value INIT_RESULT = new Value(Kind.INIT_RESULT, 0);
 
     boolean isNumber() {
-      return sort == Sort.NUMBER || sort == Sort.VARIABLE;
+      return kind == Kind.NUMBER || kind == Kind.VARIABLE;
     }
 
     Value plus(int more) {
-      return isNumber() || sort == Sort.LENGTH ? new Value(sort, number + more) : OTHER;
+      return isNumber() || kind == Kind.LENGTH ? new Value(kind, number + more) : OTHER;
     }
 
     /** The value where two paths meet. */
@@ -133,9 +133,10 @@ final class MethodTrace {
       case LabelTarget target -> arrive(target.label());
       case LoadInstruction load -> {
         Value value = state.locals.getOrDefault(load.slot(), Value.OTHER);
-        push(load.typeKind(), value.isNumber() ? new Value(Sort.VARIABLE, value.number) : value);
+        push(load.typeKind(), value.isNumber() ? new Value(Kind.VARIABLE, value.number) : value);
       }
-      case StoreInstruction store -> state.locals.put(store.slot(), keep(pop(store.typeKind())));
+      case StoreInstruction store ->
+          state.locals.put(store.slot(), markUsed(pop(store.typeKind())));
       case IncrementInstruction increment ->
           state.locals.computeIfPresent(
               increment.slot(), (_, old) -> old.plus(increment.constant()));
@@ -143,14 +144,14 @@ final class MethodTrace {
           push(
               constant.typeKind(),
               constant.constantValue() instanceof Number number
-                  ? new Value(Sort.NUMBER, number.intValue())
+                  ? new Value(Kind.NUMBER, number.intValue())
                   : Value.OTHER);
       case ArrayLoadInstruction load -> {
         Value index = pop();
-        read(keep(pop()), index);
+        read(markUsed(pop()), index);
         push(load.typeKind(), Value.OTHER);
       }
-      case ArrayStoreInstruction store -> lose(take(2 + store.typeKind().slotSize()));
+      case ArrayStoreInstruction store -> markEscaped(take(2 + store.typeKind().slotSize()));
       case FieldInstruction access -> access(access);
       case InvokeInstruction call -> invoke(call);
       case InvokeDynamicInstruction call -> invokeDynamic(call);
@@ -165,7 +166,7 @@ final class MethodTrace {
       case NewMultiArrayInstruction array -> replace(array.dimensions());
       case MonitorInstruction _ -> take(1);
       case ReturnInstruction _, ThrowInstruction _ -> {
-        lose(take(1));
+        markEscaped(take(1));
         reachable = false;
       }
       default -> {}
@@ -190,7 +191,7 @@ final class MethodTrace {
       jumps.merge(target, state.copy(), State::or);
     } else if (readsAtZero > readsBefore) {
       readsAtZero = readsBefore;
-      use.whole = true;
+      use.readsAll = true;
     }
   }
 
@@ -202,7 +203,7 @@ final class MethodTrace {
       compare(left, right);
       compare(right, left);
     } else if (name.startsWith("IF")) {
-      compare(pop(), new Value(Sort.NUMBER, 0));
+      compare(pop(), new Value(Kind.NUMBER, 0));
     }
     jump(branch.target());
     reachable = name.startsWith("IF");
@@ -211,7 +212,7 @@ final class MethodTrace {
   private void choose(List<SwitchCase> cases, Label otherwise) {
     Value chosen = pop();
     for (SwitchCase each : cases) {
-      compare(chosen, new Value(Sort.NUMBER, each.caseValue()));
+      compare(chosen, new Value(Kind.NUMBER, each.caseValue()));
       jump(each.target());
     }
     jump(otherwise);
@@ -219,7 +220,7 @@ final class MethodTrace {
   }
 
   private void compare(Value length, Value with) {
-    if (length.sort == Sort.LENGTH && with.sort == Sort.NUMBER) {
+    if (length.kind == Kind.LENGTH && with.kind == Kind.NUMBER) {
       use.lengths.add(with.number - length.number);
     }
   }
@@ -228,13 +229,13 @@ final class MethodTrace {
     if (!array.equals(Value.ARGUMENTS)) {
       return;
     }
-    if (index.equals(new Value(Sort.VARIABLE, 0))) {
+    if (index.equals(new Value(Kind.VARIABLE, 0))) {
       readsAtZero++;
     } else if (index.isNumber()) {
       use.indices.add(index.number);
-    } else if (index.sort != Sort.LENGTH) {
-      // A place that is counted from the end holds the same under both conventions.
-      use.whole = true;
+    } else if (index.kind != Kind.LENGTH) {
+      // An index that is counted from the end holds the same under both conventions.
+      use.readsAll = true;
     }
   }
 
@@ -243,7 +244,7 @@ final class MethodTrace {
     Opcode opcode = access.opcode();
     boolean reads = opcode == Opcode.GETFIELD || opcode == Opcode.GETSTATIC;
     if (!reads) {
-      flow.write(access.field(), keep(pop(kind)));
+      flow.write(access.field(), markUsed(pop(kind)));
     }
     take(opcode == Opcode.GETFIELD || opcode == Opcode.PUTFIELD ? 1 : 0);
     if (reads) {
@@ -254,7 +255,7 @@ final class MethodTrace {
   private void invoke(InvokeInstruction call) {
     MethodTypeDesc type = call.typeSymbol();
     List<Value> operands = take(slots(type) + (call.opcode() == Opcode.INVOKESTATIC ? 0 : 1));
-    operands.forEach(this::keep);
+    operands.forEach(this::markUsed);
     String owner = call.owner().asInternalName();
     String name = call.name().stringValue();
     Value result = Value.OTHER;
@@ -273,7 +274,7 @@ final class MethodTrace {
   private Value callJdk(String name, List<Value> operands) {
     boolean first = operands.getFirst().equals(Value.ARGUMENTS);
     if (first && name.equals("size")) {
-      return new Value(Sort.LENGTH, 0);
+      return new Value(Kind.LENGTH, 0);
     } else if (first && operands.size() == 1 && VIEWS.contains(name)) {
       return Value.ARGUMENTS;
     } else if (first
@@ -282,14 +283,14 @@ final class MethodTrace {
         && (name.equals("get") || operands.get(1).number != 0)) {
       read(Value.ARGUMENTS, operands.get(1));
     } else {
-      use.whole = true;
+      use.readsAll = true;
     }
     return Value.OTHER;
   }
 
   private void invokeDynamic(InvokeDynamicInstruction call) {
     List<Value> captured = take(slots(call.typeSymbol()));
-    captured.forEach(this::keep);
+    captured.forEach(this::markUsed);
     if (captured.contains(Value.ARGUMENTS)
         && call.bootstrapArgs().size() > 1
         && call.bootstrapArgs().get(1) instanceof DirectMethodHandleDesc body) {
@@ -308,8 +309,8 @@ final class MethodTrace {
     String name = opcode.name();
     int size = operator.typeKind().slotSize();
     if (opcode == Opcode.ARRAYLENGTH) {
-      boolean ours = keep(pop()).equals(Value.ARGUMENTS);
-      state.stack.add(ours ? new Value(Sort.LENGTH, 0) : Value.OTHER);
+      boolean ours = markUsed(pop()).equals(Value.ARGUMENTS);
+      state.stack.add(ours ? new Value(Kind.LENGTH, 0) : Value.OTHER);
     } else if (opcode == Opcode.IADD || opcode == Opcode.ISUB) {
       Value right = pop();
       Value left = pop();
@@ -353,15 +354,15 @@ final class MethodTrace {
   }
 
   /** Notes that a value is used, where a program that ignores it would have popped it. */
-  private Value keep(Value value) {
+  private Value markUsed(Value value) {
     use.usesInitResult |= value.equals(Value.INIT_RESULT);
     return value;
   }
 
   /** Notes that values go where they are not followed. */
-  private void lose(List<Value> values) {
-    values.forEach(this::keep);
-    use.whole |= values.contains(Value.ARGUMENTS);
+  private void markEscaped(List<Value> values) {
+    values.forEach(this::markUsed);
+    use.readsAll |= values.contains(Value.ARGUMENTS);
   }
 
   /** Replaces the top slots by one of which nothing is known. */

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
 
-class SurveyTest {
+class MpiUsageScanTest {
   static final class Main {
     static void main(String[] args) {
       MPI.Init(args);
@@ -43,9 +43,9 @@ class SurveyTest {
 
   @Test
   void theDialectIsFoundInClassesThatMainOnlyRefersTo() {
-    assertThat(MpiUsageScan.of(Main.class.getName(), SurveyTest::read).dialect())
+    assertThat(MpiUsageScan.of(Main.class.getName(), MpiUsageScanTest::read).dialect())
         .isEqualTo(Dialect.MPI_JAVA);
-    assertThat(MpiUsageScan.of(OpenMpi.class.getName(), SurveyTest::read).dialect())
+    assertThat(MpiUsageScan.of(OpenMpi.class.getName(), MpiUsageScanTest::read).dialect())
         .isEqualTo(Dialect.OPEN_MPI);
   }
 
@@ -87,7 +87,7 @@ class SurveyTest {
     byte[] classFile =
         ClassFile.of()
             .build(
-                ClassDesc.of(SurveyTest.class.getPackageName(), "Linking"),
+                ClassDesc.of(MpiUsageScanTest.class.getPackageName(), "Linking"),
                 type ->
                     type.withMethodBody(
                         "<clinit>",
@@ -101,7 +101,8 @@ class SurveyTest {
   }
 
   private static byte[] read(String internalName) {
-    try (InputStream in = SurveyTest.class.getResourceAsStream("/" + internalName + ".class")) {
+    try (InputStream in =
+        MpiUsageScanTest.class.getResourceAsStream("/" + internalName + ".class")) {
       return in == null ? null : in.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

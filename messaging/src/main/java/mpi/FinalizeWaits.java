@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Judges and ends the sends and receives that wait for a rank in {@code Finalize}. A collective
  * does the same for itself.
  */
-final class Stranding {
-  private Stranding() {}
+final class FinalizeWaits {
+  private FinalizeWaits() {}
 
   /** The outlook of an operation that was started on this communicator. */
   static CompletionOutlook outlook(Engine engine, Comm comm, @Nullable Operation operation) {

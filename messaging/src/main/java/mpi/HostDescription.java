@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Where this rank runs now. It is never saved, since a job may restart elsewhere. */
-final class Environment {
-  private Environment() {}
+final class HostDescription {
+  private HostDescription() {}
 
   /** The kernel's name for this host. Asking {@code InetAddress} could wait for a name server. */
   static String hostName() {
