@@ -155,7 +155,7 @@ final class ProgramGenerator {
       case 8 -> "(long) (\"<\" + %s + stopObject(\"s\") + j).hashCode()".formatted(a);
       case 9 -> "new long[] {%s, stopLong(%s), i}[i & 1]".formatted(a, b);
       case 10 -> "call(x%1$d -> x%1$d + cell.value + stopLong(j), %2$s)".formatted(names++, a);
-      case 11 -> "call(io.dogear.image.Probe::stopLong, %s)".formatted(a);
+      case 11 -> "call(mpi.ProbeApi::stopLong, %s)".formatted(a);
       default -> "new Cell(switch (i & 1) { case 0 -> %s; default -> %s; }).value".formatted(a, b);
     };
   }

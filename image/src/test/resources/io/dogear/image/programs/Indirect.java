@@ -2,7 +2,6 @@ package p;
 
 import static io.dogear.image.Probe.*;
 
-import io.dogear.image.Probe;
 import java.lang.reflect.InvocationTargetException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.*;
@@ -75,7 +74,7 @@ public class Indirect {
     LongSupplier widened = Indirect::letter;
     Supplier<Object> boxed = Indirect::small;
     Runnable dropped = Indirect::letter;
-    IntToDoubleFunction direct = Probe::stopInt;
+    IntToDoubleFunction direct = mpi.ProbeApi::stopInt;
     DoubleSupplier chained = widened::getAsLong;
     log(widened.getAsLong() + " " + boxed.get().getClass() + direct.applyAsDouble(7));
     dropped.run();
@@ -89,7 +88,7 @@ public class Indirect {
         log(e.getCause());
       }
     }
-    log(Probe.class.getMethod("stopLong", long.class).invoke(null, 8L));
+    log(mpi.ProbeApi.class.getMethod("stopLong", long.class).invoke(null, 8L));
   }
 
   public static void main(String[] args) throws Exception {
