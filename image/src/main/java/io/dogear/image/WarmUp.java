@@ -1,5 +1,6 @@
 package io.dogear.image;
 
+import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A small image that is written and thrown away. Most of a first pause would otherwise go to
@@ -35,9 +37,11 @@ final class WarmUp implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    Map<String, Object> common = new HashMap<>();
+    Map<String, @Nullable Object> common = new HashMap<>();
     common.put("rows", new double[][] {new double[1024]});
     common.put("list", new ArrayList<>(List.of(1, 2L, 3.0)));
+    // MPI handles are saved by reflection, whose first use is slow.
+    common.put("handle", RecordKinds.blank("mpi.status/1"));
     out.writeReference(common, "");
   }
 
