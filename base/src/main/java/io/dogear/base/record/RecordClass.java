@@ -5,7 +5,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,9 @@ final class RecordClass {
   /** Each kind's third column, which is empty if the constructor makes the blank. */
   private final Map<String, String> sources = new HashMap<>();
 
-  private final IdentityHashMap<Object, String> constantKinds = new IdentityHashMap<>();
+  /** Not an identity map: hashing a constant would keep a restart from giving it its old hash. */
+  private final Map<String, Object> constants = new HashMap<>();
+
   private final Map<String, Method> methods = new HashMap<>();
   private @Nullable String ordinaryKind;
   private boolean constantsRead;
@@ -35,17 +36,22 @@ final class RecordClass {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality")
   synchronized String kindOf(Object object) {
     if (!constantsRead) {
       for (var source : sources.entrySet()) {
         if (isField(source.getValue())) {
-          constantKinds.put(blank(source.getKey()), source.getKey());
+          constants.put(source.getKey(), Objects.requireNonNull(blank(source.getKey())));
         }
       }
       constantsRead = true;
     }
-    String kind = constantKinds.isEmpty() ? null : constantKinds.get(object);
-    return kind != null ? kind : Objects.requireNonNull(ordinaryKind, className);
+    for (var constant : constants.entrySet()) {
+      if (constant.getValue() == object) {
+        return constant.getKey();
+      }
+    }
+    return Objects.requireNonNull(ordinaryKind, className);
   }
 
   /** Null for an abstract class, as a checkpoint then names the program's subclass. */
