@@ -79,6 +79,6 @@ public final class JsonMap extends AbstractMap<String, @Nullable Object> {
   /** Returns the keys with their values. */
   @Override
   public Set<Entry<String, @Nullable Object>> entrySet() {
-    return Collections.unmodifiableMap(values).entrySet();
+    return Collections.<String, @Nullable Object>unmodifiableMap(values).entrySet();
   }
 }

@@ -27,7 +27,7 @@ public record JobSettings(
    *
    * @param fresh whether to start anew, from zero or from {@code from}, even if this same command
    *     has come further
-   * @param from a checkpoint as {@link io.dogear.store.JobStore#locate} takes it
+   * @param from a checkpoint as {@link io.dogear.store.CheckpointLocator#locate} takes it
    * @param batchJob the id of the batch job that gave the command, if any
    * @param requeued whether that batch job has run before
    */
