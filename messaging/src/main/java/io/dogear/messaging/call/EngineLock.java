@@ -19,8 +19,9 @@ import java.util.concurrent.locks.ReentrantLock;
  * whose comment states what this needs from HotSpot. {@code EngineLockStressTest} checks both races
  * with jcstress.
  *
- * <p>The Java memory model offers nothing as fast. A fence of the owner's own would be paid in
- * every call. And the owner cannot be asked to hand the lock over, since it may compute for an hour
+ * <p>The Java memory model offers nothing as fast. A fence in every call would wait for the last
+ * frame's stores to reach a cache line that the receiver is polling, which slows a stream of small
+ * messages. And the owner cannot be asked to hand the lock over, since it may compute for an hour
  * before its next call.
  *
  * <p>A helper is the one thread of Dogear's that moves frames for a checkpoint while the program
