@@ -22,17 +22,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The blocks that one rank has in a committed checkpoint, for a new one to reuse.
+ * The blocks that one rank has in a committed checkpoint, for a new checkpoint to reuse.
  *
  * <p>A checksum only suggests a block; it is reused when its bytes on disk equal the new ones. So
  * neither a collision nor damage to the base is ever handed on, and a base that can't be read only
  * costs a full write.
  */
 final class BaseBlocks implements Closeable {
-  /** With the new file, a rank has one more than this. */
+  /** How many of the base's files a rank may link, besides its new file. */
   static final int MAX_LINKS = 7;
 
-  /** Less than this is not worth a file. */
+  /** Fewer reused bytes than this are copied, and their file is not linked. */
   private static final long MIN_LINKED_BYTES = 64 << 10;
 
   private static final int MAX_NAME_BYTES = 255;

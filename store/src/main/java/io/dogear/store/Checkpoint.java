@@ -67,17 +67,15 @@ public final class Checkpoint {
     }
   }
 
-  /** The number that its job gave it. */
   public long number() {
     return manifest.number();
   }
 
-  /** The name that the user gave it. */
+  /** The user's name for the checkpoint, if there is one. */
   public @Nullable String name() {
     return manifest.name().isEmpty() ? null : manifest.name();
   }
 
-  /** Where it lies. */
   public Path directory() {
     return directory;
   }
@@ -89,7 +87,6 @@ public final class Checkpoint {
     return job != null && JobStore.isIn(job) ? job : null;
   }
 
-  /** How many ranks it holds. */
   public int ranks() {
     return manifest.receipts().size();
   }
@@ -99,7 +96,7 @@ public final class Checkpoint {
     return Instant.ofEpochMilli(manifest.committedMillis());
   }
 
-  /** What the supervisor recorded with it. */
+  /** What the supervisor recorded with the checkpoint. */
   public Map<String, String> properties() {
     return manifest.properties();
   }
@@ -109,7 +106,7 @@ public final class Checkpoint {
     return manifest.receipts().stream().mapToLong(RankReceipt::bytes).sum();
   }
 
-  /** How much was written for it, which leaves out what it shares with earlier checkpoints. */
+  /** The bytes written for this checkpoint, without those that it shares with earlier ones. */
   public long writtenBytes() {
     return manifest.receipts().stream().mapToLong(RankReceipt::writtenBytes).sum();
   }
@@ -224,7 +221,7 @@ public final class Checkpoint {
     }
   }
 
-  /** With the manifest last, so that a copy that is cut short has none. */
+  /** Lists the manifest last, so that an unfinished copy has no manifest. */
   private List<Path> allFiles() {
     List<Path> paths = new ArrayList<>();
     for (int rank = 0; rank < ranks(); rank++) {

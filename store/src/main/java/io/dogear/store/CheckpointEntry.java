@@ -45,17 +45,16 @@ public final class CheckpointEntry {
     return number;
   }
 
-  /** The name that the user gave it. */
+  /** The user's name for the checkpoint, if there is one. */
   public @Nullable String name() {
     return name;
   }
 
-  /** Where it lies. */
   public Path directory() {
     return directory;
   }
 
-  /** Why it failed to restore, if it did. */
+  /** Why the checkpoint failed to restore, or null if it has not failed. */
   public @Nullable String markedBad() {
     Path mark = directory.resolve(BAD_MARK);
     try {

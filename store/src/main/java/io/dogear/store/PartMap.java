@@ -39,7 +39,6 @@ final class PartMap {
     }
   }
 
-  /** Appends one block. */
   void add(long file, long offset, int bytes, int checksum) {
     if (extents.isEmpty() || !extents.getLast().isContinuedBy(file, offset)) {
       extents.add(new Extent(length, blocks, file, offset));

@@ -20,7 +20,6 @@ public record RankReceipt(
     return encode(new Encoder()).toBytes();
   }
 
-  /** Reads what {@link #toBytes} gave. */
   public static RankReceipt fromBytes(byte[] bytes) {
     Decoder in = new Decoder(bytes, "a rank's receipt");
     RankReceipt receipt = decode(in);

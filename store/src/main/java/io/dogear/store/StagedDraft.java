@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * given back only when no writer holds any, so a discard never frees what a thread still uses.
  */
 final class StagedDraft implements RankDraft {
-  /** So little that it is not worth asking how much is free. */
+  /** A draft may use this much without looking up how much memory is free. */
   private static final long UNCOUNTED_BYTES = 2L * StagingMemory.CHUNK_BYTES;
 
   private final RankWriter file;

@@ -44,7 +44,7 @@ final class StagingMemory {
     return (long) taken * CHUNK_BYTES;
   }
 
-  /** Ends a use. */
+  /** Ends a use. After the last use, the memory is freed or lent to the kernel. */
   synchronized void leave() {
     if (--users > 0) {
       return;

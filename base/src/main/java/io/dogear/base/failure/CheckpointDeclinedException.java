@@ -1,8 +1,8 @@
 package io.dogear.base.failure;
 
 /**
- * A rank holds state that can't be restored exactly, so it is not saved. The job runs on. The
- * message names the thing, the path to it and the way out.
+ * A rank holds state that can't be restored exactly, so the rank is not saved. The job runs on. The
+ * message names the state, the path to it, and what the user can do.
  */
 public class CheckpointDeclinedException extends RuntimeException {
   /** Declines for this reason. */

@@ -1,6 +1,8 @@
 package io.dogear.base.failure;
 
-/** Stored bytes are missing or are not what was written. An older checkpoint may still be whole. */
+/**
+ * Stored bytes are missing or are not what was written. An older checkpoint may still be intact.
+ */
 public final class DamagedDataException extends RuntimeException {
   /** Names what is damaged, and how. */
   public DamagedDataException(String what) {

@@ -82,7 +82,6 @@ public record AttemptHistory(
         tail.isSet(1));
   }
 
-  /** The history as it is stored. */
   public List<FileRecord> toRows() {
     List<FileRecord> rows = new ArrayList<>();
     rows.add(new FileRecord('O', List.of(origin)));
@@ -108,7 +107,7 @@ public record AttemptHistory(
     }
   }
 
-  /** With one more attempt. */
+  /** This history with one more attempt. */
   public AttemptHistory resuming(
       long cut, boolean undidChanges, String newHost, JobLocation place) {
     List<AttemptRecord> all = new ArrayList<>(attempts);
@@ -117,7 +116,7 @@ public record AttemptHistory(
         identity, origin, earlierAttempts, all, oldestCut, newHost, place, false);
   }
 
-  /** With the time at which the last attempt ended. */
+  /** This history with the time at which the last attempt ended. */
   public AttemptHistory ending(long time) {
     List<AttemptRecord> all = new ArrayList<>(attempts);
     AttemptRecord last = all.removeLast();
@@ -126,7 +125,7 @@ public record AttemptHistory(
         identity, origin, earlierAttempts, all, oldestCut, host, location, rollingBack);
   }
 
-  /** Without the changes before a cut. */
+  /** This history without the changes before a cut. */
   public AttemptHistory forgetting(long cut) {
     long oldest = Math.max(oldestCut, cut);
     return new AttemptHistory(
@@ -165,8 +164,8 @@ public record AttemptHistory(
   }
 
   /**
-   * The cut in this journal at which the files were as at a checkpoint. Once an attempt has gone
-   * back to before the checkpoint, that is where it went, provided that it had nothing to undo.
+   * The cut in this journal at which the files were as at a checkpoint. If a later attempt went
+   * back to an earlier cut and had nothing to undo, the answer is that earlier cut.
    *
    * @return -1 if there is none
    */

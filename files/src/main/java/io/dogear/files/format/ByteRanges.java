@@ -77,7 +77,6 @@ public final class ByteRanges {
     return ends.firstKey();
   }
 
-  /** The ranges, in order. */
   public List<ByteRange> list() {
     List<ByteRange> list = new ArrayList<>();
     ends.forEach((from, to) -> list.add(new ByteRange(from, to)));

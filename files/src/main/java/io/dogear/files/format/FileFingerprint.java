@@ -28,7 +28,7 @@ public record FileFingerprint(long length, long checksum, boolean whole) {
 
   private static final long UNREADABLE = -1;
 
-  /** Of the first bytes of a file, which the user need not be allowed to read. */
+  /** The fingerprint of the first bytes of a file, which the user need not be allowed to read. */
   public static FileFingerprint of(FileLayer disk, Path file, long length, boolean whole)
       throws IOException {
     try (ReadableFile in = disk.openToRead(file)) {
@@ -38,7 +38,6 @@ public record FileFingerprint(long length, long checksum, boolean whole) {
     }
   }
 
-  /** Of the first bytes of a source. */
   public static FileFingerprint of(ByteSource source, long length, boolean whole)
       throws IOException {
     if (whole || length <= SAMPLED_BYTES) {
@@ -52,7 +51,7 @@ public record FileFingerprint(long length, long checksum, boolean whole) {
     return new FileFingerprint(length, sum, false);
   }
 
-  /** Of the text of a symbolic link. */
+  /** The fingerprint of a symbolic link's target. */
   public static FileFingerprint ofLink(String target) {
     int checksum = Framing.checksum(target.getBytes(UTF_8));
     return new FileFingerprint(0, Integer.toUnsignedLong(checksum), true);

@@ -33,7 +33,6 @@ public record FileInventory(
     List<FileStamp> stamps) {
   private static final String PART = "files";
 
-  /** Adds the part to a checkpoint. */
   public void write(PartSink parts) {
     List<FileRecord> rows = new ArrayList<>();
     rows.add(new FileRecord('C', List.of(journal), attempt, number));
@@ -48,7 +47,6 @@ public record FileInventory(
     SmallParts.write(parts, PART, FileRecord.encode(rows));
   }
 
-  /** Whether these parts have an inventory. */
   public static boolean isIn(PartSource parts) {
     return parts.has(PART);
   }

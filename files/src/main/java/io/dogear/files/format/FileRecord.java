@@ -31,12 +31,10 @@ public final class FileRecord {
   private final List<String> texts;
   private final long[] numbers;
 
-  /** A row with no text. */
   public FileRecord(char kind, long... numbers) {
     this(kind, List.of(), numbers);
   }
 
-  /** A row whose one text is a path. */
   public FileRecord(char kind, Path path, long... numbers) {
     this(kind, List.of(path.toString()), numbers);
   }
@@ -53,7 +51,6 @@ public final class FileRecord {
     this.numbers = numbers;
   }
 
-  /** How a boolean is stored. */
   public static long flag(boolean value) {
     return value ? 1 : 0;
   }
@@ -86,7 +83,6 @@ public final class FileRecord {
     return Path.of(text(index));
   }
 
-  /** The row as it is stored. */
   public byte[] encode() {
     Encoder body = new Encoder().putByte(format).putByte(kind).putByte(numbers.length);
     for (long number : numbers) {
@@ -107,7 +103,10 @@ public final class FileRecord {
     return all.toBytes();
   }
 
-  /** Reads all whole rows. A kill can leave the last one unfinished, and then it never counted. */
+  /**
+   * Reads all whole rows. A kill can leave the last one unfinished, and the change that it
+   * describes was then never made.
+   */
   public static List<FileRecord> decode(byte[] bytes) {
     List<FileRecord> rows = new ArrayList<>();
     ByteBuffer in = ByteBuffer.wrap(bytes);

@@ -30,7 +30,8 @@ public record FileStamp(
    *
    * @param changedAt when the rank last changed the path or opened it to write, if that was since
    *     its previous cut; else 0
-   * @param shrunkAt the same for making, truncating or replacing the file
+   * @param shrunkAt when the rank last made, truncated or replaced the file since its previous cut;
+   *     else 0
    * @param usageFlags how the job has used the file all along, as a sum of this record's constants
    * @param marks how far the rank has written since its previous cut
    */
@@ -98,7 +99,6 @@ public record FileStamp(
             row.number(6), row.number(7), (int) row.number(8), AppendedBytes.read(row, 9), marks));
   }
 
-  /** The stamp as it is stored. */
   public FileRecord toRow() {
     AppendedBytes last = activity.lastAppend;
     long[] fixed = {

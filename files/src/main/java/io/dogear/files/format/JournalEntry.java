@@ -69,7 +69,7 @@ public sealed interface JournalEntry {
       long[] own = {
         time, FileRecord.flag(early), kept, contents.checksum(), FileRecord.flag(contents.whole())
       };
-      return new FileRecord('r', name.texts(target), withStatus(own, status));
+      return new FileRecord('r', name.texts(target), withStatus(status, own));
     }
   }
 
@@ -78,8 +78,7 @@ public sealed interface JournalEntry {
       implements JournalEntry {
     @Override
     public FileRecord toRow() {
-      return new FileRecord(
-          'm', both(from, to), withStatus(new long[] {time, FileRecord.flag(early)}, status));
+      return new FileRecord('m', both(from, to), withStatus(status, time, FileRecord.flag(early)));
     }
   }
 
@@ -98,7 +97,7 @@ public sealed interface JournalEntry {
     @Override
     public FileRecord toRow() {
       long[] own = {time, FileRecord.flag(early), file, FileRecord.flag(appends)};
-      return new FileRecord('o', name.texts(), withStatus(own, status));
+      return new FileRecord('o', name.texts(), withStatus(status, own));
     }
   }
 
@@ -126,7 +125,7 @@ public sealed interface JournalEntry {
     }
   }
 
-  /** The file will be cut to this length. */
+  /** The file will be truncated to this length. */
   record Truncated(long time, long file, long length) implements OfFile {
     @Override
     public FileRecord toRow() {
@@ -262,7 +261,6 @@ public sealed interface JournalEntry {
     }
   }
 
-  /** Reads an entry. */
   static JournalEntry of(FileRecord row) {
     long time = row.number(0);
     return switch (row.kind) {
@@ -330,7 +328,7 @@ public sealed interface JournalEntry {
   }
 
   /** Leaves out the device, whose number means nothing on another host, and the owner. */
-  private static long[] withStatus(long[] own, FileStatus status) {
+  private static long[] withStatus(FileStatus status, long... own) {
     long[] more = {
       status.type().letter,
       status.size(),

@@ -52,7 +52,7 @@ public record JournalSegment(Path directory, long cut, int attempt, int rank) {
     return segments;
   }
 
-  /** The entries. */
+  /** The file that holds the segment's entries. */
   public Path log() {
     return file(JOURNAL, "entries");
   }
@@ -72,12 +72,14 @@ public record JournalSegment(Path directory, long cut, int attempt, int rank) {
     return file(JOURNAL, "settled");
   }
 
-  /** Says which change is missing. An empty file says that one is, and fits on a full disk. */
+  /**
+   * Says which change is missing. An empty file says only that some change is missing, and fits on
+   * a full disk.
+   */
   public Path gap(int index) {
     return file(GAPS, Integer.toString(index));
   }
 
-  /** One of the segment's files. */
   public Path file(String subdirectory, String suffix) {
     return directory.resolve(subdirectory).resolve(cut + "-" + attempt + "-" + rank + "." + suffix);
   }

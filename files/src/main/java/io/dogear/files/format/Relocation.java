@@ -51,14 +51,14 @@ public final class Relocation {
   }
 
   /**
-   * The same, but also for a file that the user has moved and left a symbolic link to. That is
-   * wrong while links that the job itself has made since have yet to be rolled back.
+   * A relocation that also finds a file that the user has moved and left a symbolic link to. Do not
+   * use it while symbolic links that the job has made are still to be rolled back.
    */
   public Relocation followingNewLinks() {
     return new Relocation(this);
   }
 
-  /** Whether a path that this has given for a name is the very file that the name stood for. */
+  /** Whether a relocated path is still the very file that the name stood for. */
   public boolean isUnmoved(FileName name, Path path) {
     return !moves(name) || path.equals(name.real());
   }

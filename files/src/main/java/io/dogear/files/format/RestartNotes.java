@@ -41,7 +41,6 @@ public record RestartNotes(
     return directory.resolve("notes-" + attempt);
   }
 
-  /** The notes for an attempt. */
   public static RestartNotes read(FileLayer disk, Path directory, int attempt) throws IOException {
     RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>(), new HashSet<>());
     for (FileRecord row : FileRecord.readAll(disk, file(directory, attempt))) {

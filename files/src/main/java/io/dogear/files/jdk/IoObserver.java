@@ -17,9 +17,8 @@ public interface IoObserver {
   /** Stands for the descriptor's own position. */
   long CURRENT = -1;
 
-  /** Is told how a call ended. */
+  /** Hears how a call ended. */
   interface CallResult {
-    /** Wants to know nothing. */
     CallResult IGNORED = _ -> {};
 
     /** What a call that threw or returned false reports. */

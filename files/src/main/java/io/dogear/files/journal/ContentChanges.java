@@ -46,7 +46,6 @@ public final class ContentChanges {
       use(output);
       journal.tryOrAddGap(
           name,
-          null,
           () -> {
             FileStatus status = disk.status(name.real());
             output.startsEmpty = status == null || mode == OpenMode.REPLACE;
@@ -62,16 +61,13 @@ public final class ContentChanges {
   }
 
   private void create(ProgramOutput output) throws IOException {
+    OpenSegment segment = journal.segment();
     journal.used.nameChanged(output.name);
-    journal
-        .segment()
-        .log()
-        .add(
-            new JournalEntry.Created(
-                disk.now(), journal.segment().isEarly(), output.name, FileType.FILE, ""));
-    JournalledFile file = new JournalledFile(journal.segment(), output.name);
+    segment.add(
+        new JournalEntry.Created(disk.now(), segment.isEarly(), output.name, FileType.FILE, ""));
+    JournalledFile file = new JournalledFile(segment, output.name);
     file.open(new FileStatus(FileType.FILE, 0, 0, 0, 0, 0, 1, 0), output.appends, disk.now());
-    if (!journal.segment().isEarly()) {
+    if (!segment.isEarly()) {
       file.markNew();
     }
     output.file = file;
@@ -167,7 +163,7 @@ public final class ContentChanges {
   @Nullable JournalledFile bound(ProgramOutput output) {
     if (!output.nameless && (output.file == null || output.file.segment != journal.segment())) {
       output.file = null;
-      journal.tryOrAddGap(output.name, null, () -> bindOpen(output));
+      journal.tryOrAddGap(output.name, () -> bindOpen(output));
     }
     return output.file;
   }

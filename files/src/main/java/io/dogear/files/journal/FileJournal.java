@@ -1,6 +1,5 @@
 package io.dogear.files.journal;
 
-
 import io.dogear.files.format.AttemptHistory;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
@@ -31,13 +30,11 @@ import org.jspecify.annotations.Nullable;
 public final class FileJournal {
   /** What is left to do once a change has been made, or has failed. */
   public interface Completion {
-    /** Nothing is left to do. */
     Completion NONE = _ -> {};
 
     void complete(boolean succeeded);
   }
 
-  /** A step that leaves a gap if it fails. */
   interface JournalStep {
     void run() throws IOException;
   }
@@ -77,7 +74,6 @@ public final class FileJournal {
     return history;
   }
 
-  /** Changes that something other than the patched JDK makes. */
   public UnobservedWrites unobserved() {
     return unobserved;
   }
@@ -108,12 +104,16 @@ public final class FileJournal {
     }
   }
 
+  /** As {@link #tryOrAddGap(FileName, JournalledFile, JournalStep)}, for a step about a name. */
+  void tryOrAddGap(FileName name, JournalStep step) {
+    tryOrAddGap(name, null, step);
+  }
+
   /** Notes that a change is missing from the journal. */
   public synchronized void addGap(String subject, IOException cause) {
     segment.addGap(subject, cause);
   }
 
-  /** Notes that the program reads a file. */
   public synchronized void reading(FileName name) {
     used.read(name);
     unobserved.reading(name);

@@ -38,7 +38,7 @@ public final class FileWrite {
     }
     try {
       synchronized (journal) {
-        journal.tryOrAddGap(output.name, null, () -> begin(length));
+        journal.tryOrAddGap(output.name, () -> begin(length));
       }
     } catch (RuntimeException | Error e) {
       unlock();
@@ -74,7 +74,7 @@ public final class FileWrite {
   public void complete(long written) {
     try {
       synchronized (journal) {
-        journal.tryOrAddGap(output.name, null, () -> end(written));
+        journal.tryOrAddGap(output.name, () -> end(written));
       }
     } finally {
       unlock();

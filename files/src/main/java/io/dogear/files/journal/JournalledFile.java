@@ -66,7 +66,7 @@ final class JournalledFile {
     return number;
   }
 
-  /** Whether the job made the file after all ranks had cut, so that no restart needs its bytes. */
+  /** Whether the job made the file after all ranks had cut, so that no restart needs the bytes. */
   boolean isNew(long size) throws IOException {
     if (!isNew && !safe.covers(0, size) && segment.isNewToAllRanks(name.real(), size)) {
       markNew();
@@ -85,15 +85,13 @@ final class JournalledFile {
       if (lengthLeft >= 0 && (status.size() != lengthLeft || status.modified() > changedAt)) {
         long earlier = number;
         renumber();
-        segment.log().add(new JournalEntry.Reopened(time, number, earlier));
+        segment.add(new JournalEntry.Reopened(time, number, earlier));
         run(appending).sawOther(status.modified());
       }
     } else {
       renumber();
-      segment
-          .log()
-          .add(new JournalEntry.Opened(time, segment.isEarly(), number, name, appending, status));
-      segment.log().fsync();
+      segment.addDurably(
+          new JournalEntry.Opened(time, segment.isEarly(), number, name, appending, status));
       journalledName = name;
       journalledPositional |= !appending;
     }
@@ -128,7 +126,10 @@ final class JournalledFile {
     return lengthLeft;
   }
 
-  /** Tells a run if the file has changed during a pause. Only a local clock can show that. */
+  /**
+   * Tells a run if someone else has changed the file during a pause in the writes. Only a local
+   * clock can show that.
+   */
   void lookForOthers(Path via, WriteRun run) throws IOException {
     if (segment.disk.now() - changedAt < PAUSE_NANOS) {
       return;
@@ -178,7 +179,7 @@ final class JournalledFile {
     }
   }
 
-  /** Copies what cutting the file to this length would destroy, and journals the truncation. */
+  /** Copies what truncating the file to this length would destroy, and journals the truncation. */
   void truncating(Path via, long length) throws IOException {
     preserve(via, length, Long.MAX_VALUE);
     JournalEntry entry = new JournalEntry.Truncated(segment.disk.now(), number, length);
@@ -188,7 +189,7 @@ final class JournalledFile {
     } else if (truncatedBefore) {
       lastTruncation = segment.log().addCell(entry);
     } else {
-      segment.log().add(entry);
+      segment.add(entry);
       truncatedBefore = true;
       if (!isNew) {
         // Without the entry, another rank's later appends would seem to lie among the old bytes.
@@ -201,14 +202,13 @@ final class JournalledFile {
   void settingAttributes(FileStatus status, boolean times) throws IOException {
     open(status, true, segment.disk.now());
     if (!(times ? timesSet : modeSet)) {
-      segment.log().add(new JournalEntry.AttributesSet(segment.disk.now(), number, times));
-      segment.log().fsync();
+      segment.addDurably(new JournalEntry.AttributesSet(segment.disk.now(), number, times));
       timesSet |= times;
       modeSet = true;
     }
   }
 
-  /** Notes that the file has been cut to this length, or created. */
+  /** Notes that the file has been truncated to this length, or created. */
   void truncated(long length) throws IOException {
     run(false).truncated(length);
     if (appends != null) {

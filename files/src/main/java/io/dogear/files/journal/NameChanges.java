@@ -33,93 +33,89 @@ public final class NameChanges {
     Completion run(OpenSegment segment) throws IOException;
   }
 
-  /** Runs the first half of a change, and returns the second; both hold the journal's monitor. */
-  private Completion prepare(FileName name, Preparation preparation) {
-    Completion[] rest = {Completion.NONE};
+  private void runLocked(FileName name, FileJournal.JournalStep step) {
     synchronized (journal) {
-      journal.tryOrAddGap(name, null, () -> rest[0] = preparation.run(journal.segment()));
+      journal.tryOrAddGap(name, step);
     }
+  }
+
+  /**
+   * Journals a removal or a rename that is about to be made.
+   *
+   * @param onSuccess updates the used files, even if the journal has a gap for this change
+   */
+  private Completion prepare(
+      FileName name, Preparation preparation, FileJournal.JournalStep onSuccess) {
+    Completion[] rest = {Completion.NONE};
+    runLocked(name, () -> rest[0] = preparation.run(journal.segment()));
     return succeeded -> {
       synchronized (journal) {
         rest[0].complete(succeeded);
+        if (succeeded) {
+          journal.tryOrAddGap(name, onSuccess);
+        }
       }
     };
   }
 
   /** A directory is about to be made, unless the name is taken. */
   public void makingDirectory(FileName name) {
-    making(name, FileType.DIRECTORY, "");
+    runLocked(name, () -> making(name, FileType.DIRECTORY, ""));
   }
 
   /** A symbolic link is about to be made, unless the name is taken. */
   public void makingSymbolicLink(FileName name, String target) {
-    making(name, FileType.SYMBOLIC_LINK, target);
+    runLocked(name, () -> making(name, FileType.SYMBOLIC_LINK, target));
   }
 
-  private void making(FileName name, FileType type, String target) {
-    prepare(
-        name,
-        segment -> {
-          FileStatus status = disk.status(name.real());
-          FileUse use = type == FileType.DIRECTORY ? FileUse.DIRECTORY : FileUse.LINKED;
-          if (status != null && status.type() == type && type == FileType.DIRECTORY) {
-            journal.used.change(name, use);
-          } else if (status == null) {
-            journal.used.change(name, use).shrunk(disk.now(), 0);
-            segment
-                .log()
-                .add(new JournalEntry.Created(disk.now(), segment.isEarly(), name, type, target));
-            segment.log().fsync();
-          }
-          return Completion.NONE;
-        });
+  private void making(FileName name, FileType type, String target) throws IOException {
+    FileStatus status = disk.status(name.real());
+    FileUse use = type == FileType.DIRECTORY ? FileUse.DIRECTORY : FileUse.LINKED;
+    if (status == null) {
+      OpenSegment segment = journal.segment();
+      journal.used.change(name, use).shrunk(disk.now(), 0);
+      segment.addDurably(
+          new JournalEntry.Created(disk.now(), segment.isEarly(), name, type, target));
+    } else if (status.isDirectory() && type == FileType.DIRECTORY) {
+      journal.used.change(name, use);
+    }
   }
 
   /** A file is about to get a second name, unless that is taken. */
   public void linking(FileName name, FileName existing) {
-    prepare(
+    runLocked(
         name,
-        segment -> {
+        () -> {
           if (disk.status(name.real()) == null) {
+            OpenSegment segment = journal.segment();
             journal.used.change(name, FileUse.WRITTEN);
-            segment
-                .log()
-                .add(new JournalEntry.Linked(disk.now(), segment.isEarly(), name, existing));
-            segment.log().fsync();
+            segment.addDurably(
+                new JournalEntry.Linked(disk.now(), segment.isEarly(), name, existing));
           }
-          return Completion.NONE;
         });
   }
 
   /** A file, an empty directory or a link is about to be removed. */
   public Completion removing(FileName name) {
-    Completion rest =
-        prepare(
-            name,
-            segment -> {
-              FileStatus status = disk.status(name.real());
-              if (status == null) {
-                return Completion.NONE;
-              }
-              Removed entry = keep(segment, name, status);
-              segment.log().add(entry);
-              // If the entry of a new file is lost, the rollback only finds the file gone already.
-              boolean old = entry.kept() >= 0 || !status.isFile();
-              if (old) {
-                segment.log().fsync();
-              }
-              return succeeded -> {
-                completed(segment, name, entry, entry.time(), succeeded);
-                fsyncName(name, succeeded && old);
-              };
-            });
+    return prepare(
+        name, segment -> journalRemoval(segment, name), () -> journal.used.removed(name));
+  }
+
+  private Completion journalRemoval(OpenSegment segment, FileName name) throws IOException {
+    FileStatus status = disk.status(name.real());
+    if (status == null) {
+      return Completion.NONE;
+    }
+    Removed entry = keep(segment, name, status);
+    segment.add(entry);
+    // If the entry of a new file is lost, the rollback only finds the file gone already.
+    boolean old = entry.kept() >= 0 || !status.isFile();
+    if (old) {
+      segment.log().fsync();
+    }
     return succeeded -> {
-      rest.complete(succeeded);
-      synchronized (journal) {
-        if (succeeded) {
-          journal.used.removed(name);
-        }
-      }
+      completed(segment, name, entry, entry.time(), succeeded);
+      fsyncName(name, succeeded && old);
     };
   }
 
@@ -151,50 +147,41 @@ public final class NameChanges {
   /** Something is about to get another name, and to replace what has that name. */
   public Completion renaming(FileName from, FileName to) {
     Map<Path, FileStatus> below = new HashMap<>();
-    Completion rest =
-        prepare(
-            to,
-            segment -> {
-              FileStatus source = disk.status(from.real());
-              FileStatus target = disk.status(to.real());
-              if (source == null || (target != null && target.isSameFile(source))) {
-                return Completion.NONE;
-              }
-              JournalledFile file = source.isFile() ? journal.contents().file(from, source) : null;
-              boolean old = file == null || !file.isNew(0);
-              if (old) {
-                // A rank that is fsyncing its files for a checkpoint would look under the old name.
-                fsyncTree(from.real(), Path.of(""), below);
-              }
-              Removed replaced = target == null ? null : keep(segment, to, target);
-              long time = replaced == null ? disk.now() : replaced.time();
-              if (replaced != null) {
-                segment.log().add(replaced);
-              }
-              segment
-                  .log()
-                  .add(new JournalEntry.Renamed(time, segment.isEarly(), from, to, source));
-              // If both files are new, a rollback removes whichever is left, with or without the
-              // entry.
-              if (old || replaced == null || replaced.kept() >= 0 || !replaced.status().isFile()) {
-                segment.log().fsync();
-              }
-              return succeeded -> {
-                completed(segment, to, replaced, time, succeeded);
-                fsyncName(to, succeeded && (old || (replaced != null && replaced.kept() >= 0)));
-                if (succeeded && file != null) {
-                  file.name = to;
-                } else if (succeeded && source.isDirectory()) {
-                  journal.contents().renamedDirectory(from, to);
-                }
-              };
-            });
+    return prepare(
+        to, segment -> journalRename(segment, from, to, below), () -> noteRename(from, to, below));
+  }
+
+  private Completion journalRename(
+      OpenSegment segment, FileName from, FileName to, Map<Path, FileStatus> below)
+      throws IOException {
+    FileStatus source = disk.status(from.real());
+    FileStatus target = disk.status(to.real());
+    if (source == null || (target != null && target.isSameFile(source))) {
+      return Completion.NONE;
+    }
+    JournalledFile file = source.isFile() ? journal.contents().file(from, source) : null;
+    boolean old = file == null || !file.isNew(0);
+    if (old) {
+      // A rank that is fsyncing its files for a checkpoint would look under the old name.
+      fsyncTree(from.real(), Path.of(""), below);
+    }
+    Removed replaced = target == null ? null : keep(segment, to, target);
+    long time = replaced == null ? disk.now() : replaced.time();
+    if (replaced != null) {
+      segment.add(replaced);
+    }
+    segment.add(new JournalEntry.Renamed(time, segment.isEarly(), from, to, source));
+    // If both files are new, a rollback removes whichever is left, even without the entry.
+    if (old || replaced == null || replaced.kept() >= 0 || !replaced.status().isFile()) {
+      segment.log().fsync();
+    }
     return succeeded -> {
-      rest.complete(succeeded);
-      synchronized (journal) {
-        if (succeeded) {
-          journal.tryOrAddGap(to, null, () -> noteRename(from, to, below));
-        }
+      completed(segment, to, replaced, time, succeeded);
+      fsyncName(to, succeeded && (old || (replaced != null && replaced.kept() >= 0)));
+      if (succeeded && file != null) {
+        file.name = to;
+      } else if (succeeded && source.isDirectory()) {
+        journal.contents().renamedDirectory(from, to);
       }
     };
   }
@@ -202,7 +189,7 @@ public final class NameChanges {
   /** A later entry may take an old file's name for free, so a loss of power must not undo that. */
   private void fsyncName(FileName name, boolean needed) {
     if (needed) {
-      journal.tryOrAddGap(name, null, () -> disk.fsyncIfPresent(FileLayer.parent(name.real())));
+      journal.tryOrAddGap(name, () -> disk.fsyncIfPresent(FileLayer.parent(name.real())));
     }
   }
 
@@ -239,9 +226,8 @@ public final class NameChanges {
     }
     journal.tryOrAddGap(
         name,
-        null,
         () -> {
-          segment.log().add(new JournalEntry.Completed(disk.now(), time, succeeded));
+          segment.add(new JournalEntry.Completed(disk.now(), time, succeeded));
           if (removed != null && succeeded && removed.status().isFile()) {
             journal.contents().removed(removed.status(), removed.kept() >= 0, time - 1);
             if (removed.kept() >= 0 && removed.status().links() > 1) {
@@ -255,16 +241,15 @@ public final class NameChanges {
 
   /** The times, or else the permissions, of a file or a directory are about to be set. */
   public void settingAttributes(FileName name, boolean times) {
-    prepare(
+    runLocked(
         name,
-        segment -> {
+        () -> {
           FileStatus status = disk.status(name.real());
           if (status != null && (status.isFile() || status.isDirectory())) {
             JournalledFile file = journal.contents().file(name, status);
             journal.tryOrAddGap(name, file, () -> file.settingAttributes(status, times));
             journal.used.attributesSet(name);
           }
-          return Completion.NONE;
         });
   }
 }

@@ -22,7 +22,7 @@ import java.util.Map;
  * reads the others' segments first, and keeps nothing.
  */
 final class NewFiles {
-  /** Keeping a smaller file costs less than asking. */
+  /** Keeping a smaller file costs less than reading the other ranks' segments. */
   static final long MIN_BYTES = 1 << 16;
 
   private final FileLayer disk;

@@ -75,7 +75,17 @@ final class OpenSegment {
     return writer;
   }
 
-  /** Whether a file this large is worth asking about, and some rank made it after all had cut. */
+  /** Adds an entry. It outlives a kill at once, but the loss of the host only after an fsync. */
+  void add(JournalEntry entry) throws IOException {
+    log().add(entry);
+  }
+
+  void addDurably(JournalEntry entry) throws IOException {
+    add(entry);
+    log().fsync();
+  }
+
+  /** Whether some rank made a file after all ranks had cut. False for a small file. */
   boolean isNewToAllRanks(Path path, long bytes) throws IOException {
     return !early && bytes >= NewFiles.MIN_BYTES && newFiles.contains(path);
   }

@@ -24,7 +24,6 @@ final class PathMap<V> {
     entries.remove(path.toString());
   }
 
-  /** A live view. */
   Collection<V> values() {
     return entries.values();
   }

@@ -3,7 +3,6 @@ package io.dogear.files.journal;
 import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.JournalEntry;
-import io.dogear.files.format.SegmentWriter;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.ReadableFile;
@@ -59,7 +58,7 @@ public final class UnobservedWrites {
     lend(output, from, to, over, false);
   }
 
-  /** As {@link #lend}, for a loan of which only a cut asks whether it is over. */
+  /** As {@link #lend}, for a loan whose end is so slow to detect that only a cut checks for it. */
   public void lendUntilCut(ProgramOutput output, long from, long to, BooleanSupplier over) {
     lend(output, from, to, over, true);
   }
@@ -92,15 +91,15 @@ public final class UnobservedWrites {
             }
             loan.sizeWhenLent = size(output);
             loan.lentAt = journal.disk.now();
-            SegmentWriter log = journal.segment().log();
-            log.add(
-                new JournalEntry.Lent(
-                    loan.lentAt,
-                    file.number(),
-                    output.appends,
-                    loan.sizeWhenLent,
-                    mappings.contains(loan)));
-            log.fsync();
+            journal
+                .segment()
+                .addDurably(
+                    new JournalEntry.Lent(
+                        loan.lentAt,
+                        file.number(),
+                        output.appends,
+                        loan.sizeWhenLent,
+                        mappings.contains(loan)));
           });
     }
   }
@@ -114,7 +113,7 @@ public final class UnobservedWrites {
   public void starting(String command, BooleanSupplier ended) {
     synchronized (journal) {
       for (FileName name : journal.used.childrensFiles()) {
-        journal.tryOrAddGap(name, null, () -> lendInCase(name, ended));
+        journal.tryOrAddGap(name, () -> lendInCase(name, ended));
       }
       lastChildStart = note(command);
       children.put(lastChildStart, ended);
@@ -165,7 +164,7 @@ public final class UnobservedWrites {
 
   private void add(JournalEntry entry) {
     try {
-      journal.segment().log().add(entry);
+      journal.segment().add(entry);
     } catch (IOException e) {
       // Without the entry, a rollback leaves a child's writes alone or refuses; neither does harm.
     }
@@ -216,7 +215,6 @@ public final class UnobservedWrites {
             }
             journal
                 .segment()
-                .log()
                 .add(
                     new JournalEntry.Returned(
                         journal.disk.now(), file.number(), loan.lentAt, size, checksum));
@@ -224,7 +222,7 @@ public final class UnobservedWrites {
     }
   }
 
-  /** Ends the loans that go on, for the old segment. Only a declared job can be cut with one. */
+  /** Ends the open loans in the old segment. Only a declared job can be cut during a loan. */
   void beforeCut() {
     loans.forEach(this::end);
     mappings.forEach(this::end);

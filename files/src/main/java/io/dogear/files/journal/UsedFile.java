@@ -18,7 +18,7 @@ final class UsedFile {
   FileUse use;
   boolean temporary;
 
-  /** As {@link RankActivity#usageFlags}, but for the one that depends on the file being open. */
+  /** As {@link RankActivity#usageFlags}, without the flag that depends on the file being open. */
   int usageFlags;
 
   /**

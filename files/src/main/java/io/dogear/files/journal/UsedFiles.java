@@ -51,7 +51,7 @@ final class UsedFiles {
   /** The files with several hard links of which the rank has removed one since its last cut. */
   private final Deque<UnlinkedFile> unlinked = new ArrayDeque<>();
 
-  /** Paths to fsync that need have no record: directories, and files with new attributes. */
+  /** Further paths to fsync: directories, and files with new attributes. */
   private final Set<Path> alsoChanged = new HashSet<>();
 
   private final SequencedSet<UsedFile> childrensFiles = new LinkedHashSet<>();
@@ -329,7 +329,7 @@ final class UsedFiles {
     }
   }
 
-  /** The last few files that children wrote and the program read. The next may write them again. */
+  /** The last few files that children wrote and the program read. A new child may rewrite them. */
   List<FileName> childrensFiles() {
     return childrensFiles.stream().map(file -> file.name).toList();
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * before and after it is made, with a checksum that runs on while the writes follow each other.
  */
 final class WriteRun {
-  /** This many appends in a row are fsynced, and one more for each second that has passed. */
+  /** The journal is fsynced before this many appends in a row, and before one more each second. */
   private static final int SYNCED_APPENDS = 16;
 
   private static final long NANOS_PER_SYNCED_APPEND = 1_000_000_000;
@@ -139,7 +139,7 @@ final class WriteRun {
   /** Notes that the write threw, perhaps after writing some of its bytes. */
   void fail() throws IOException {
     if (has(Progress.APPENDS)) {
-      segment.log().add(new JournalEntry.Appended(segment.disk.now(), file, pending, false));
+      segment.add(new JournalEntry.Appended(segment.disk.now(), file, pending, false));
     } else {
       flags |= Progress.SCATTERED;
       highestEnd = Math.max(highestEnd, pending.to());
@@ -150,7 +150,7 @@ final class WriteRun {
 
   private void endRun() throws IOException {
     if (run.length() > 0 && has(Progress.APPENDS)) {
-      segment.log().add(new JournalEntry.Appended(since, file, run, true));
+      segment.add(new JournalEntry.Appended(since, file, run, true));
     }
     run = AppendedBytes.NONE;
   }

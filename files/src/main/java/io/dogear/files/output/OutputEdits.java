@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * what is to be removed from a file is durable in the job directory first.
  */
 final class OutputEdits {
-  /** Takes one change back. */
   interface Reversal {
     void run() throws IOException;
   }
@@ -100,7 +99,7 @@ final class OutputEdits {
     onUndo(() -> disk.delete(file));
   }
 
-  /** Removes all that follows an offset in a file, but for some ranges, which move up. */
+  /** Truncates a file at an offset, and then appends the spared ranges again. */
   void cut(Path file, long offset, List<ByteRange> spared) throws IOException {
     FileStatus before = OutputMark.statusOf(disk, file);
     Path kept = keep(file, offset);
@@ -122,7 +121,7 @@ final class OutputEdits {
         });
   }
 
-  /** Has an undo remove, and keep, whatever is appended to a file from now on. */
+  /** Makes {@link #undo} move what is appended to a file from now on into the job directory. */
   void expectAppends(Path file) throws IOException {
     FileStatus before = OutputMark.statusOf(disk, file);
     onUndo(

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives each name in an output folder the job's output up to a mark.
  *
- * <p>A file that the job can show to be its own is cut back. Any other file is only renamed, and
+ * <p>A file that the job can show to be its own is truncated. Any other file is only renamed, and
  * the marked bytes are copied from whichever file still has them.
  */
 final class OutputRestorer {
@@ -40,7 +40,7 @@ final class OutputRestorer {
   /**
    * Restores through these edits.
    *
-   * @param ownPast whether the marks are of the run that the ledger tells of
+   * @param ownPast whether the marks come from the run that the ledger describes
    * @param otherFolders where else the marked bytes may be
    */
   OutputRestorer(

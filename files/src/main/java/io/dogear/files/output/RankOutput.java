@@ -10,12 +10,10 @@ import java.util.List;
 
 /** One rank's two output files. A checkpoint marks how far each had come. */
 public record RankOutput(Path directory, int rank) {
-  /** Where standard output goes. */
   public Path out() {
     return directory.resolve("rank-" + rank + ".out");
   }
 
-  /** Where standard error goes. */
   public Path err() {
     return directory.resolve("rank-" + rank + ".err");
   }

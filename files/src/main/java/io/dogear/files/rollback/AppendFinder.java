@@ -60,7 +60,7 @@ final class AppendFinder {
     return found;
   }
 
-  /** What an entry says was appended for sure; no bytes if it says nothing of the kind. */
+  /** The bytes that an entry says were certainly appended; none for any other entry. */
   static AppendedBytes certainBytes(LoggedEntry logged) {
     return switch (logged.entry()) {
       case JournalEntry.Appended appended when appended.certain() -> appended.bytes();

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** The stamps of all ranks of a checkpoint, by the paths that their files have now. */
 final class CheckpointStamps {
-  /** A stamp, and the rank that took it. */
+  /** A stamp, and the rank that took the stamp. The rank is -1 if a rollback took it. */
   record RankStamp(int rank, FileStamp stamp) {}
 
   private final Map<Path, List<RankStamp>> byPath = new TreeMap<>();
@@ -116,7 +116,7 @@ final class CheckpointStamps {
         .toList();
   }
 
-  /** The use that asks most of a path, among those of all ranks. */
+  /** The strictest of all ranks' uses of a path. */
   FileUse use(Path path) {
     Set<FileUse> uses = EnumSet.noneOf(FileUse.class);
     stampsAt(path).forEach(stamp -> uses.add(stamp.use()));

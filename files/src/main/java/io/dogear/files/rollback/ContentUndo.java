@@ -36,7 +36,7 @@ final class ContentUndo {
   private final Path path;
   private final CheckpointStamps stamps;
 
-  /** If not, a rank that cut late may have stamped another file of the same name. */
+  /** False if a rank that cut late may have stamped another file of the same name. */
   private final boolean sizesAreOwn;
 
   private final LoggedEntry first;
@@ -120,7 +120,7 @@ final class ContentUndo {
   }
 
   /**
-   * If not, only the file's time can show that nobody has changed the bytes between the samples.
+   * With a sampled stamp, only the file's time can show that nobody has changed the other bytes.
    */
   private boolean stampsAreWhole() {
     return stamps.stampsAt(path).stream().allMatch(stamp -> stamp.contents().whole());

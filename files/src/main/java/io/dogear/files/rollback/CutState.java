@@ -21,7 +21,7 @@ final class CutState {
   /** Why the files can't be taken back. */
   final List<String> obstacles = new ArrayList<>();
 
-  /** What the user should know if they are. */
+  /** What the user should know if the files are taken back. */
   final List<String> notes = new ArrayList<>();
 
   /** The paths that segments of format 1 have changed. */

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileRollback {
 
-  /** A rollback that has been applied. */
   private record Applied(
       RollbackPlan plan, @Nullable AttemptHistory earlier, RollbackBackups backups) {}
 
@@ -65,7 +64,6 @@ public final class FileRollback {
         () -> new FileRollback(LocalFiles.INSTANCE, JobLocation.here(directory), isRunning));
   }
 
-  /** Answers questions about the same journal. */
   public JournalQueries queries() {
     return new JournalQueries(disk, location, isRunning);
   }
@@ -162,6 +160,7 @@ public final class FileRollback {
         });
   }
 
+  /** Finishes an interrupted rollback. The last rollback can no longer be taken back after this. */
   private @Nullable AttemptHistory recover() throws IOException {
     unconfirmed = null;
     return journal.recover();
@@ -231,7 +230,7 @@ public final class FileRollback {
         });
   }
 
-  /** Notes that the attempt has got somewhere, so that its rollback will never be taken back. */
+  /** Notes that the attempt has made progress, so that its rollback will never be taken back. */
   public void confirm() {
     if (unconfirmed != null) {
       unchecked(this::recover);

@@ -285,7 +285,10 @@ final class ForeignWriteCheck {
     return any(entry -> entry instanceof Lent);
   }
 
-  /** When the job last emptied the file: 0 if never, and -1 if its last truncation was no such. */
+  /**
+   * When the job last emptied the file: 0 if never, and -1 if the last truncation left bytes or may
+   * not have been made.
+   */
   private long emptiedAt() {
     long emptiedAt = 0;
     for (LoggedEntry logged : file.entries) {

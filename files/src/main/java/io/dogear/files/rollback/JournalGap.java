@@ -45,7 +45,6 @@ public record JournalGap(long cut, int rank, String subject, String reason) {
     return gaps;
   }
 
-  /** The gap in words. */
   public String describe() {
     return "rank " + rank + " could not journal its change to " + subject + ": " + reason;
   }

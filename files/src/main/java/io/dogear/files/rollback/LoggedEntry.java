@@ -46,7 +46,7 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
     return origin.segment.rank();
   }
 
-  /** Of an entry about a file's contents. */
+  /** The opening that this entry belongs to. The entry must be about a file's contents. */
   FileKey key() {
     return new FileKey(origin.segment, ((JournalEntry.OfFile) entry).file());
   }
@@ -68,7 +68,7 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
     };
   }
 
-  /** Where those names are now. */
+  /** The paths that the {@link #names} have now. */
   List<Path> paths() throws IOException {
     List<Path> paths = new ArrayList<>();
     for (FileName name : names()) {

@@ -249,7 +249,8 @@ final class NameUndo {
   }
 
   /**
-   * A program often frees a name for a child to write to. An earlier child or a command shows that.
+   * A program often frees a name for a child to write to. The signs are that an earlier child wrote
+   * the file, or that a child's command line names the file.
    */
   private boolean isChildsName(Path path, TreeNode earlier) {
     return isChildsWork(earlier)

@@ -272,7 +272,7 @@ final class RestartPlanner implements Closeable {
         .toList();
   }
 
-  /** What the ranks should know of it. */
+  /** What the ranks should know of the restart. */
   RestartNotes notes(CutState state) throws IOException {
     Map<Path, RestartNotes.RestoredOutput> restored = new HashMap<>();
     for (Path path : stamps.paths()) {

@@ -39,7 +39,6 @@ final class RollbackBackups {
   private final PathSet taken = new PathSet();
   private final Map<Path, Path> named = new TreeMap<>();
 
-  /** Writes a copy. */
   interface CopyWriter {
     void writeTo(Path copy) throws IOException;
   }
@@ -121,7 +120,7 @@ final class RollbackBackups {
     return side;
   }
 
-  /** Null if there is no room. The job's next checkpoint needs its disk too. */
+  /** Returns null if there is no room. The job's next checkpoint needs its disk too. */
   private @Nullable Path copyInto(
       Path onDisk, Path directory, Path name, String suffix, long bytes, CopyWriter writer)
       throws IOException {

@@ -14,7 +14,6 @@ import java.util.List;
 
 /** One change that a rollback makes. A step can be run again after a kill, and can be reversed. */
 sealed interface RollbackStep permits AppendRemovalStep, DirectoryStep, EditStep, MoveStep {
-  /** The paths that the step changes. */
   List<Path> paths();
 
   /**
@@ -32,7 +31,6 @@ sealed interface RollbackStep permits AppendRemovalStep, DirectoryStep, EditStep
 
   void addRows(List<FileRecord> rows);
 
-  /** Reads what {@link #addRows} wrote. */
   static RollbackStep read(Deque<FileRecord> rows) {
     FileRecord row = rows.removeFirst();
     Path path = row.path(0);

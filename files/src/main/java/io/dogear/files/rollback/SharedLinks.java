@@ -16,9 +16,7 @@ import java.util.Map;
 
 /** Spares the names that a file has gained since the checkpoint, as {@code cp -al} makes them. */
 final class SharedLinks {
-  /**
-   * A copy may write to a file that it has only read so far. A large input is meant to be shared.
-   */
+  /** A copied job may later write to an input, so an input up to this size is copied too. */
   private static final long MAX_INPUT_BYTES = 16 << 20;
 
   private final FileLayer disk;

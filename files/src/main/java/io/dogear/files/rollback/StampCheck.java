@@ -29,9 +29,7 @@ import java.util.stream.Stream;
 
 /** Compares the files, as the rollback would leave them, with the stamps of a checkpoint. */
 final class StampCheck {
-  /**
-   * Once this much has been read, a file whose size and time are as stamped is taken to be so too.
-   */
+  /** Once this much has been read, a file is trusted if its size and time are as stamped. */
   private static final long ALWAYS_READ_BYTES = 256 << 20;
 
   private final FileLayer disk;
@@ -242,7 +240,10 @@ final class StampCheck {
     return at >= 0 && at < last.from();
   }
 
-  /** Checks a file whose stamps are unreliable. If it is to be changed, its authorship is known. */
+  /**
+   * Checks a file whose stamps are unreliable. {@link ForeignWriteCheck} has judged any edited
+   * file.
+   */
   private boolean matchesAsFarAsKnown(Path path, PlannedFile file) throws IOException {
     FileStatus now = file.status;
     if (now == null || !now.isFile() || distrusted.contains(path) || file.onlyInJournal) {

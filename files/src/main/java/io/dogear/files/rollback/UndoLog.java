@@ -51,7 +51,6 @@ final class UndoLog {
   private final ByteRanges childTimes = new ByteRanges();
   private final PathSet earlyNameChanges = new PathSet();
 
-  /** A log with nothing in it. */
   UndoLog() {}
 
   /** Reads the segments of a job that is now at this location. */

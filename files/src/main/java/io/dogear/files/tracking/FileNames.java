@@ -4,7 +4,7 @@ import io.dogear.files.format.FileName;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
 import io.dogear.store.disk.IoRetry;
-import io.dogear.store.disk.LocalFiles;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,8 +86,7 @@ public final class FileNames {
   /** What is at a path; null if nothing is, and a special file if the path can't be used at all. */
   static @Nullable FileType typeOf(Path path) throws IOException {
     try {
-      FileStatus status =
-          IoRetry.<@Nullable FileStatus>call(() -> LocalFiles.INSTANCE.status(path));
+      FileStatus status = RetryingFiles.INSTANCE.status(path);
       return status == null ? null : status.type();
     } catch (IOException e) {
       requireLasting(e);

@@ -372,7 +372,8 @@ final class FileTracker implements IoObserver {
 
   /**
    * Whether a change is within a rollback's reach. If not, no checkpoint is taken while the file
-   * exists, and none is resumed after a change that would come out differently a second time.
+   * exists, and no checkpoint is resumed after a change that would come out differently a second
+   * time.
    */
   private boolean isJournalled(FileName name, boolean buildsOnContents) throws IOException {
     if (!hostLocal.isOutOfReach(name.real())) {

@@ -34,7 +34,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's files, sockets and children.
+ * A rank's entry point to this module. It starts tracking the program's files, sockets and children
+ * when that is first needed, and takes the journal through each checkpoint and resume.
  *
  * <p>Its record matters only to a job that began in format 1, whose file names are all absolute.
  * The record then holds the working directory that the job must stay in.
@@ -89,7 +90,7 @@ public final class ProgramFiles implements Stateful {
     }
   }
 
-  /** Starts to watch the JDK, if this class of the program's is the first that could need it. */
+  /** Patches the JDK, if this class of the program's is the first that could need it. */
   public void classLoading(byte[] classFile) {
     if (tracker == null && IoReachability.canReachIo(classFile)) {
       startTracking();
@@ -172,7 +173,9 @@ public final class ProgramFiles implements Stateful {
     }
   }
 
-  /** Declines an open socket. The heap goes first, as it knows the path to one that it reaches. */
+  /**
+   * Declines if a socket is open. The heap is saved first, since it can name the path to a socket.
+   */
   public synchronized void afterHeap() {
     if (unsavable != null) {
       unsavable.checkSockets();
@@ -202,7 +205,7 @@ public final class ProgramFiles implements Stateful {
     return inherited.relocate(then);
   }
 
-  /** Notes that the restore has opened a file again. What holds it may change files at any time. */
+  /** Notes that the restore has opened a file again. The file's holder may now change files. */
   public void reopened(FileDescriptor file, Path path, int flags) throws IOException {
     FileTracker active = startTracking();
     if (!FileDescriptors.writes(flags)) {

@@ -129,7 +129,7 @@ final class SetUpOutputs {
                 + ". If the job is resumed, open the file for appending and write no heading, or use another file"));
   }
 
-  /** Null if another rank has destroyed the file already, and so has the copy. */
+  /** Returns null if another rank has destroyed the file already, since that rank has a copy. */
   private @Nullable Path copy(Path file, long length) {
     Path copy = aside.resolve(Integer.toString(saved.size()));
     try (ReadableFile in = disk.openToRead(file)) {

@@ -21,10 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class UnsavableResources implements NativeStateObserver {
   private static final String WAY_OUT = "before the next MPI call, or in an org.crac Resource";
 
-  /** With the place that made each. The JDK closes a plain socket that it collects. */
+  /** Each socket, with the place that made it. Garbage collection closes a plain socket. */
   private final Map<Object, String> sockets = Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** A channel stays open when it is collected, so this keeps it from that. */
+  /**
+   * Garbage collection does not close a channel, so these references keep the channels in sight.
+   */
   private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
 
   private final Set<Path> localFiles = ConcurrentHashMap.newKeySet();

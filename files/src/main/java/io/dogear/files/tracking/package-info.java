@@ -1,4 +1,4 @@
-/** Keeps the program's files in step with its checkpoints. */
+/** Follows what a running program does to files, sockets and processes, and tells the journal. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.files.tracking;

@@ -10,12 +10,17 @@ import io.dogear.store.Epoch;
 import io.dogear.store.JobStore;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankStore;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,10 +37,14 @@ class JobOutputTest {
     final JobOutput output;
 
     Command(String job, String folder) throws IOException {
+      this(job, folder, RetryingFiles.INSTANCE);
+    }
+
+    Command(String job, String folder, FileLayer disk) throws IOException {
       Files.createDirectories(home.resolve(job).getParent());
       store = JobStore.create(home.resolve(job));
       epoch = store.claim(store.epoch());
-      output = new JobOutput(home.resolve(folder), store.directory(), 1);
+      output = new JobOutput(disk, home.resolve(folder), store.directory(), 1);
     }
 
     Command start() throws IOException {
@@ -250,5 +259,38 @@ class JobOutputTest {
     assertThatThrownBy(new Command("a", folder).output::planNewRun)
         .isInstanceOf(RestartRefusedException.class)
         .hasMessageContaining(file + " exists and is not a directory");
+  }
+
+  @Test
+  void aFaultAtAnyOperationOfARollbackLosesNoOutput() throws IOException {
+    AtomicInteger left = new AtomicInteger();
+    InvocationHandler failing =
+        (_, method, arguments) -> {
+          if (left.decrementAndGet() == 0) {
+            throw new IOException("No space left on device");
+          }
+          return method.invoke(RetryingFiles.INSTANCE, arguments);
+        };
+    FileLayer disk =
+        (FileLayer)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {FileLayer.class}, failing);
+    int faults = 0;
+    for (int operation = 1; left.get() <= 0; operation++) {
+      String project = "fault-" + operation;
+      stopped(project + "/job", project + "/logs");
+      left.set(operation);
+      Command command = new Command(project + "/job", project + "/logs", disk);
+      try {
+        command.resume();
+      } catch (IOException e) {
+        faults++;
+      }
+      command.output.close();
+      new Command(project + "/job", project + "/logs").resume().end();
+      assertThat(read(project + "/logs/rank-0.out")).as(project).isEqualTo("1\n");
+      assertThat(contents(project + "/job/output-cut-off").values()).as(project).contains("2\n");
+    }
+    assertThat(faults).isGreaterThan(20);
   }
 }

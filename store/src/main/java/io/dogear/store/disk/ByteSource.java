@@ -11,7 +11,6 @@ public interface ByteSource extends Closeable {
   /** How many bytes are read at a time. */
   int BLOCK_BYTES = 1 << 18;
 
-  /** Takes consecutive blocks. */
   interface BlockSink {
     void accept(long at, byte[] block, int length) throws IOException;
   }
@@ -19,7 +18,7 @@ public interface ByteSource extends Closeable {
   /** Fills part of an array, or throws {@link EOFException} if the source ends first. */
   void read(long at, byte[] target, int offset, int length) throws IOException;
 
-  /** A short range. */
+  /** Reads a range that fits an array. */
   default byte[] read(long from, long to) throws IOException {
     byte[] bytes = new byte[Math.toIntExact(to - from)];
     read(from, bytes, 0, bytes.length);

@@ -22,7 +22,6 @@ public record FileStatus(
     return type == FileType.FILE;
   }
 
-  /** Whether this is a directory. */
   public boolean isDirectory() {
     return type == FileType.DIRECTORY;
   }

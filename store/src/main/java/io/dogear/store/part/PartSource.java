@@ -2,7 +2,6 @@ package io.dogear.store.part;
 
 /** Gives back the parts of one rank's share of a checkpoint. */
 public interface PartSource {
-  /** Whether a part of this name was written. */
   boolean has(String name);
 
   /**

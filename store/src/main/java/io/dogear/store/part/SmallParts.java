@@ -8,14 +8,12 @@ public final class SmallParts {
 
   private SmallParts() {}
 
-  /** Writes a whole part. */
   public static void write(PartSink parts, String name, byte[] bytes) {
     try (PartWriter out = parts.create(name)) {
       out.write(bytes, 0, bytes.length);
     }
   }
 
-  /** Reads a whole part. */
   public static byte[] read(PartSource parts, String name) {
     return read(parts, name, MAX_BYTES);
   }
