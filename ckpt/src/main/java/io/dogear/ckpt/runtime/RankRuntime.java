@@ -242,7 +242,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
   private record FilesParticipant(ProgramFiles files) implements CutParticipant {
     @Override
     public void fsync(long checkpoint) {
-      files.force(checkpoint);
+      files.fsync(checkpoint);
     }
 
     @Override

@@ -29,7 +29,7 @@ public record RankOutput(Path directory, int rank) {
   }
 
   /** Makes durable what was marked. */
-  public void force() throws IOException {
+  public void fsync() throws IOException {
     PrivateFiles.fsync(out(), err(), directory);
   }
 }

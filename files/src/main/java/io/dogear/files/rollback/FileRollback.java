@@ -286,7 +286,7 @@ public final class FileRollback {
   }
 
   /** Makes durable all that a job that has finished did to files after this cut. */
-  public void forceChanges(long cut) throws IOException {
+  public void fsyncChanges(long cut) throws IOException {
     Set<Path> paths = new LinkedHashSet<>();
     for (Path path : queries().changedPaths(cut)) {
       FileStatus status = disk.status(path);

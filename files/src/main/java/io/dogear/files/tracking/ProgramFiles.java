@@ -235,7 +235,7 @@ public final class ProgramFiles implements Stateful {
   }
 
   /** Makes the files durable as of the last cut. All ranks must have cut for this checkpoint. */
-  public void force(long number) {
+  public void fsync(long number) {
     run(
         journal -> {
           journal.settle(number);

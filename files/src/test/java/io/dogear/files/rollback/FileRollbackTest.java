@@ -564,7 +564,7 @@ class FileRollbackTest {
     rank(0).append("result", "!");
     assertThat(disk.isDurable(HOME.resolve("result"))).isFalse();
 
-    rollback.forceChanges(1);
+    rollback.fsyncChanges(1);
 
     assertThat(disk.isDurable(HOME.resolve("result"))).isTrue();
   }

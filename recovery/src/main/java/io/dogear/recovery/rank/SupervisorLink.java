@@ -174,7 +174,7 @@ final class SupervisorLink implements RankSupervision {
     @Override
     public void fsync(long checkpoint) throws IOException {
       if (output != null) {
-        output.force();
+        output.fsync();
       }
     }
   }

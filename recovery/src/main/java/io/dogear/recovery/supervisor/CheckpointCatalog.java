@@ -70,7 +70,7 @@ final class CheckpointCatalog {
   /** Makes durable what the program has done to files since the newest checkpoint. */
   void fsyncFiles() throws IOException {
     try {
-      files.forceChanges(lastCommitted);
+      files.fsyncChanges(lastCommitted);
     } catch (DamagedDataException e) {
       journal.announce("warning", "the job's files were not fsynced: " + e.getMessage());
     }
