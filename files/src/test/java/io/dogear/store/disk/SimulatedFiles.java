@@ -1,1 +1,0 @@
-../../../../../../../../store/src/test/java/io/dogear/store/disk/SimulatedFiles.java
