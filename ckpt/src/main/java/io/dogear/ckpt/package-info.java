@@ -1,4 +1,4 @@
-/** What all parts of a checkpoint share: the ways in which saving and restoring refuse. */
+/** The exceptions that tell a program of a declined checkpoint or a refused restart. */
 @NullMarked
 package io.dogear.ckpt;
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets a rank's clock and usage counters as the rank starts, and saves them at each cut. */
 public final class RankClocks implements CutParticipant {
-  /** The host of a rank must be an owner: that is how the stand-ins find the rank's clocks. */
+  /** A rank's host implements this, so that the stand-ins can find the rank's clocks. */
   public interface Owner {
     /** The rank's clocks, or null until they have been set. */
     @Nullable RankClocks clocks();

@@ -20,7 +20,8 @@ import java.util.function.LongSupplier;
  * program sees this JVM's value plus the value at the checkpoint.
  */
 final class UsageCounters {
-  // These names are stored. A thread's id or a collector's name follows those that end in a space.
+  // These names are stored. A name that ends in a space is followed by a thread's id or a garbage
+  // collector's name.
   static final String PROCESS_CPU = "process cpu";
   static final String THREAD_CPU = "thread cpu ";
   static final String THREAD_USER = "thread user ";
@@ -40,7 +41,7 @@ final class UsageCounters {
   private final Map<String, Long> base;
   private final boolean resumed;
 
-  /** Whether the program reads the JDK's beans, which take too long to load for any other. */
+  /** Whether the program reads the JDK's beans, which are too slow to load otherwise. */
   private volatile boolean beansUsed;
 
   private volatile boolean processUsed;
@@ -57,7 +58,7 @@ final class UsageCounters {
         clock, Map.of(ORIGIN, clockNanos, JVM_START, wallMillis, PROCESS_START, wallMillis), false);
   }
 
-  /** Counters that go on from what {@link #read} gave. */
+  /** Counters that continue from the values that {@link #read} gave. */
   static UsageCounters resumed(LongSupplier clock, Map<String, Long> saved) {
     return new UsageCounters(clock, saved, true);
   }

@@ -23,14 +23,14 @@ import org.crac.RestoreException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JVM's registered resources. They are held weakly, told of a checkpoint last to first, and of
- * its end first to last. The end is the cut's in a job that runs on, and the restore's in a new
- * one.
+ * The JVM's registered resources. They are held weakly, told of a checkpoint last to first, and
+ * told of its end first to last. In a job that runs on, the end comes after the cut. In a restarted
+ * job, the end comes after the restore.
  */
 public final class CracResources implements CheckpointHooks {
   private final List<Reference<Object>> registered = new CopyOnWriteArrayList<>();
 
-  /** Those that have been told of a checkpoint but not yet of its end, first to last. */
+  /** The resources that have been told of a checkpoint but not yet of its end, first to last. */
   private final Deque<Object> suspended = new ArrayDeque<>();
 
   private final List<Throwable> failures = new ArrayList<>();
@@ -76,7 +76,7 @@ public final class CracResources implements CheckpointHooks {
     }
   }
 
-  /** Tells the resources that the job runs on, and declines the checkpoint if one can't. */
+  /** Tells the resources that the job runs on, and declines the checkpoint if a resource throws. */
   @Override
   public void afterCheckpoint() {
     String failure = resume(null);

@@ -58,15 +58,16 @@ final class BatchQueue implements AutoCloseable {
   }
 
   /**
-   * What is read here has just passed its checksum, so a failure of Chronicle is one of the scratch
-   * disk and not of the checkpoint. A fault in a mapped file arrives as an InternalError.
+   * What is read here has just passed its checksum, so a failure of Chronicle is a fault of the
+   * scratch disk and not damage to the checkpoint. A fault in a mapped file arrives as an
+   * InternalError.
    */
   private static UncheckedIOException scratchFailure(Path directory, Throwable cause) {
     return new UncheckedIOException(
         "cannot use the message log in " + directory + ": " + cause, new IOException(cause));
   }
 
-  /** Each excerpt holds how much of its batch is left, and the next piece of it. */
+  /** Each excerpt holds the remaining length of its batch, and the batch's next piece. */
   void append(byte[] batch) {
     if (appender == null) {
       appender = queue.createAppender();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Holds a log's batches in memory until there are too many or the log ends, and then writes them to
  * a queue on a thread of its own. A failure of that thread is kept, and thrown to every later call.
  *
- * <p>It uses a monitor, which unlike a lock of the library's needs no heap to wait or to wake.
+ * <p>The spooler uses a monitor, since a {@code ReentrantLock} allocates in order to wait.
  */
 final class LogSpooler {
   /** How far the thread may fall behind, as a multiple of the spill bound. */
@@ -82,7 +82,7 @@ final class LogSpooler {
     notifyAll();
   }
 
-  /** Allocates nothing, so that no failure is lost, and with it a part of the log. */
+  /** Allocates nothing, since a lost failure would leave a silent gap in the log. */
   private synchronized void fail(Throwable cause) {
     if (isLive()) {
       failure = cause;

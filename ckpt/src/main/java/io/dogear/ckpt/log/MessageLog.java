@@ -21,7 +21,7 @@ public final class MessageLog implements TrafficLog {
   private static final long SPILL_BYTES = 8 << 20;
 
   private final TrafficCodec codec = new TrafficCodec();
-  private final LogSpooler spool;
+  private final LogSpooler spooler;
   private @Nullable Encoder batch;
 
   /** A log that keeps its queue under this local directory until it is sealed. */
@@ -30,7 +30,7 @@ public final class MessageLog implements TrafficLog {
   }
 
   MessageLog(Path scratch, ServiceThreads threads, long spillBytes) {
-    this.spool = new LogSpooler(scratch, threads, spillBytes);
+    this.spooler = new LogSpooler(scratch, threads, spillBytes);
   }
 
   /**
@@ -42,12 +42,12 @@ public final class MessageLog implements TrafficLog {
    */
   @Override
   public void append(Traffic traffic) {
-    // If this fails, the heap is rid of the batch, which may hold a whole large message.
+    // Even if this fails, the batch becomes garbage. It may hold a whole large message.
     Encoder open = batch == null ? new Encoder() : batch;
     batch = null;
     codec.encode(traffic, open);
     if (open.size() >= BATCH_BYTES) {
-      spool.add(open.toBytes());
+      spooler.add(open.toBytes());
     } else {
       batch = open;
     }
@@ -60,19 +60,19 @@ public final class MessageLog implements TrafficLog {
    */
   @Override
   public void seal(PartSink parts) {
-    spool.finish(batch == null ? new byte[0] : batch.toBytes(), parts);
+    spooler.finish(batch == null ? new byte[0] : batch.toBytes(), parts);
   }
 
   @Override
   public void discard() {
-    spool.discard();
+    spooler.discard();
   }
 
   /**
-   * Hands on the entries of a rank's log, in order.
+   * Reads the entries of a rank's log, in order.
    *
    * @param scratch a local directory, in which nothing is left
-   * @throws io.dogear.base.failure.DamagedDataException if the log is
+   * @throws io.dogear.base.failure.DamagedDataException if the log is damaged
    */
   public static void read(PartSource parts, Path scratch, Consumer<Traffic> consumer) {
     if (!parts.has(PART)) {

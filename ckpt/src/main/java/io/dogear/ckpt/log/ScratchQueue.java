@@ -12,8 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * A queue's directory on local scratch space, and its file's way into and out of a part. Chronicle
- * supports no network file system and has no checksums, so it only ever sees such a copy.
+ * A queue's directory on local scratch space. The queue's file is copied into a part and back,
+ * because Chronicle supports no network file system and has no checksums.
  */
 final class ScratchQueue implements Closeable {
   /** The only cycle of a queue whose clock stands at zero. */

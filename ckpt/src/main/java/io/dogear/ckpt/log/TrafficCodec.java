@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The records of one log, in one direction. A type's descriptor is stored at its first use. */
+/** Encodes or decodes the records of one log. A type's descriptor is stored at its first use. */
 final class TrafficCodec {
   private static final int HEAD = 1;
   private static final int BODY = 2;
@@ -50,7 +50,7 @@ final class TrafficCodec {
     return out.putLong(envelope.count()).putLong(envelope.totalBytes());
   }
 
-  /** Hands on each record of a batch. */
+  /** Decodes each record of a batch. */
   void decode(byte[] batch, Consumer<Traffic> consumer) {
     Decoder in = new Decoder(batch, "the message log");
     while (in.hasMore()) {

@@ -25,18 +25,20 @@ final class CallTracer {
       StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
   private static final long LONG_WAIT_NANOS = 1_000_000_000;
 
-  /** On this many visits to a site the rank lingers as a cut would, and sees what piles up. */
+  /**
+   * On its first few visits to a call site, a rank pauses to see whether messages are in flight.
+   */
   private static final int LINGERING_VISITS = 3;
 
   private static final long LINGER_NANOS = 5_000_000;
 
-  /** Past the calls that are all listed, samples of a site lie this part of its visits apart. */
+  /** After the first calls, a site with n visits is sampled every n / THINNING visits. */
   private static final int THINNING = 32;
 
   private final Rank rank;
   private final MessageChecker checker;
   private final OutputStream out;
-  private final boolean census = Boolean.getBoolean(TraceEvent.TRACE_CALLS);
+  private final boolean countsCalls = Boolean.getBoolean(TraceEvent.TRACE_CALLS);
   private final Map<String, Visits> sites = new HashMap<>();
   private long callNumber = -1;
   private long calledAt;
@@ -82,7 +84,7 @@ final class CallTracer {
 
   /** Whether the tracer must see every call. */
   boolean countsCalls() {
-    return census;
+    return countsCalls;
   }
 
   /** Notes where the rank stands as it is saved. */
@@ -90,7 +92,7 @@ final class CallTracer {
     note(TraceEvent.Kind.CUT, site(call.name()), Long.toString(checkpoint));
   }
 
-  /** Is shown a call at one of its safepoints. */
+  /** Traces a call, at each of its safepoints. */
   void inCall(Call call) {
     String callName = call.name();
     if (callNumber < 0) {
@@ -100,7 +102,7 @@ final class CallTracer {
       callNumber = rank.calls();
       calledAt = System.nanoTime();
       waitNoted = false;
-      if (census) {
+      if (countsCalls) {
         count(callName);
       }
     } else if (!waitNoted && System.nanoTime() - calledAt > LONG_WAIT_NANOS) {

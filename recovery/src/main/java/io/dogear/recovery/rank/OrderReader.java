@@ -9,8 +9,8 @@ import io.dogear.recovery.control.SupervisorOrders;
 
 /**
  * Reads the {@link SupervisorOrders} and passes them on to the rank's agent. Rank 0 polls often,
- * and tells the other ranks by markers. Those look only once a beat, to learn that a checkpoint is
- * near.
+ * and tells the other ranks by markers. The other ranks poll only once a beat, to learn that a
+ * checkpoint is near.
  */
 final class OrderReader implements Agent {
   private static final long MIN_POLL_NANOS = 1_000_000;
@@ -32,7 +32,7 @@ final class OrderReader implements Agent {
     this.thread = thread;
   }
 
-  /** Looks often for a while, since orders are about to come. */
+  /** Polls often for a while, since orders are about to come. */
   void expectOrders() {
     lastActivityNanos = System.nanoTime();
     thread.wake();
@@ -48,7 +48,7 @@ final class OrderReader implements Agent {
     return leads ? Math.clamp(quietNanos / 16, MIN_POLL_NANOS, MAX_POLL_NANOS) : beatNanos;
   }
 
-  /** If this throws, the next look does it all again, which does no harm. */
+  /** If this throws, the next poll repeats every step, which does no harm. */
   private void obey(SupervisorOrders orders) {
     if (leads && orders.committed() > obeyed.committed()) {
       agent.end(orders.committed(), true);

@@ -49,7 +49,7 @@ public final class RankMain {
     }
   }
 
-  /** A plain stream and a plain loop, since channels and lambdas take identity hashes. */
+  /** Uses a plain stream and a plain loop, since channels and lambdas take identity hashes. */
   private static void adoptHashes(File file) {
     for (int retry = 0; file.exists() || !Files.notExists(file.toPath()); retry++) {
       try (InputStream in = new FileInputStream(file)) {

@@ -24,7 +24,7 @@ final class Reporter implements Agent {
   private final LeaseWatchdog watchdog;
   private final long beatNanos;
 
-  /** Its own lock guards the report, and is never held during I/O. The reporter's lock is. */
+  /** Guarded by its own monitor, which unlike the reporter's monitor is never held during I/O. */
   private final RankReport report = new RankReport();
 
   private volatile @Nullable AgentThread heartbeat;
@@ -64,7 +64,9 @@ final class Reporter implements Agent {
     Objects.requireNonNull(heartbeat).wake();
   }
 
-  /** Changes the report and writes it. If the write fails, the next beat says it all again. */
+  /**
+   * Changes the report and writes it. If the write fails, the next beat repeats the whole report.
+   */
   void send(Consumer<RankReport> change) {
     apply(change);
     send();

@@ -21,7 +21,9 @@ final class TestInterceptor implements CallInterceptor {
   private final CheckpointListener supervisor;
   private long lastCall;
 
-  /** While the rank waits for the checkpoint that it has asked for: the number before that one. */
+  /**
+   * While the rank waits for a checkpoint that it has asked for: the previous checkpoint's number.
+   */
   private long askedAfter = NOT_WAITING;
 
   TestInterceptor(

@@ -8,7 +8,7 @@ import java.lang.reflect.Proxy;
 public final class Context {
   Context() {}
 
-  /** Registers the resource behind a proxy, as only that can be saved. */
+  /** Registers the resource behind a proxy, since the proxy itself can't be saved. */
   public void register(Resource proxy) {
     RankRuntime runtime = RankRuntime.current();
     if (runtime != null

@@ -10,8 +10,8 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /**
- * What one rank says as an array is declared. Every rank judges all claims, so a fault on one is
- * the same error on all.
+ * One rank's declaration of an array. Every rank checks all ranks' declarations, so a mistake on
+ * one rank gives the same error on all ranks.
  *
  * @param discarded whether the rank has given up what a checkpoint holds of the array
  * @param fault what only this rank can see to be wrong, or ""
@@ -20,7 +20,7 @@ public record ArrayDeclaration(
     ArrayLayout layout, List<Hyperslab> boxes, boolean discarded, String fault) {
   private static final int MAX_LISTED = 8;
 
-  /** The claim to these blocks. */
+  /** The declaration of a rank that owns these blocks. */
   public static ArrayDeclaration of(
       ArrayLayout layout, List<LocalBlock> blocks, boolean discarded) {
     String fault = null;
@@ -36,23 +36,24 @@ public record ArrayDeclaration(
   }
 
   /**
-   * Puts all ranks' claims together.
+   * Combines all ranks' declarations.
    *
-   * @throws IllegalArgumentException if they do not fit, naming the ranks and their values
+   * @throws IllegalArgumentException if the declarations do not fit together, naming the ranks and
+   *     their values
    */
-  public static Decomposition judge(List<ArrayDeclaration> claims) {
-    ArrayLayout layout = claims.getFirst().layout;
+  public static Decomposition combine(List<ArrayDeclaration> declarations) {
+    ArrayLayout layout = declarations.getFirst().layout;
     try {
-      requireSame(claims, "name", each -> "'" + each.layout.name() + "'");
-      requireSame(claims, "element type", each -> each.layout.elementName());
-      requireSame(claims, "shape", each -> Coordinates.shape(each.layout.shape()));
-      requireSame(claims, "chunk shape", each -> Coordinates.shape(each.layout.chunk()));
-      requireSame(claims, "saved state", each -> each.discarded ? "discarded" : "kept");
+      requireSame(declarations, "name", each -> "'" + each.layout.name() + "'");
+      requireSame(declarations, "element type", each -> each.layout.elementName());
+      requireSame(declarations, "shape", each -> Coordinates.shape(each.layout.shape()));
+      requireSame(declarations, "chunk shape", each -> Coordinates.shape(each.layout.chunk()));
+      requireSame(declarations, "saved state", each -> each.discarded ? "discarded" : "kept");
       Decomposition all =
-          new Decomposition(layout, claims.stream().map(ArrayDeclaration::boxes).toList());
-      for (int rank = 0; rank < claims.size(); rank++) {
-        if (!claims.get(rank).fault.isEmpty()) {
-          throw new IllegalArgumentException("rank " + rank + "'s " + claims.get(rank).fault);
+          new Decomposition(layout, declarations.stream().map(ArrayDeclaration::boxes).toList());
+      for (int rank = 0; rank < declarations.size(); rank++) {
+        if (!declarations.get(rank).fault.isEmpty()) {
+          throw new IllegalArgumentException("rank " + rank + "'s " + declarations.get(rank).fault);
         }
       }
       return all;
@@ -63,11 +64,11 @@ public record ArrayDeclaration(
   }
 
   private static void requireSame(
-      List<ArrayDeclaration> claims, String what, Function<ArrayDeclaration, String> value) {
+      List<ArrayDeclaration> declarations, String what, Function<ArrayDeclaration, String> value) {
     Map<String, List<String>> ranksByValue = new LinkedHashMap<>();
-    for (int rank = 0; rank < claims.size(); rank++) {
+    for (int rank = 0; rank < declarations.size(); rank++) {
       ranksByValue
-          .computeIfAbsent(value.apply(claims.get(rank)), _ -> new ArrayList<>())
+          .computeIfAbsent(value.apply(declarations.get(rank)), _ -> new ArrayList<>())
           .add("" + rank);
     }
     if (ranksByValue.size() > 1) {
@@ -89,7 +90,7 @@ public record ArrayDeclaration(
         : first;
   }
 
-  /** Appends it to a record. */
+  /** Appends this declaration to a record. */
   public void write(Encoder out) {
     layout.write(out);
     out.putList(boxes, box -> box.write(out)).putInt(discarded ? 1 : 0).putString(fault);

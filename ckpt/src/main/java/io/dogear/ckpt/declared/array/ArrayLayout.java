@@ -10,10 +10,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all ranks must agree on about a global array. It may be invalid: see {@link #fault}.
+ * What all ranks must agree on about a global array. A layout may be invalid: see {@link #fault}.
  *
  * @param elementName the element type's name in Java
- * @param chunk the cell of the grid along which blocks are cut for storage
+ * @param chunk the cell of the grid along which blocks are divided for storage
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes the arrays of a layout.
 public record ArrayLayout(String name, String elementName, long[] shape, long[] chunk) {
@@ -61,7 +61,7 @@ public record ArrayLayout(String name, String elementName, long[] shape, long[] 
     return "array " + name;
   }
 
-  /** What is wrong with it, or null. */
+  /** What is wrong with this layout, or null. */
   @Nullable String fault() {
     if (!ELEMENTS.containsKey(elementName)) {
       return "its element type must be primitive, not " + elementName;
@@ -95,7 +95,7 @@ public record ArrayLayout(String name, String elementName, long[] shape, long[] 
         in.getString(), in.getString(), Coordinates.read(in), Coordinates.read(in));
   }
 
-  /** Its shape and element type, such as {@code 8x5 int}. */
+  /** The shape and element type, such as {@code 8x5 int}. */
   @Override
   public String toString() {
     return Coordinates.shape(shape) + " " + elementName;

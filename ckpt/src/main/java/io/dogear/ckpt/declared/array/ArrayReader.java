@@ -11,8 +11,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills blocks from a stored array of any decomposition. Of each stored piece it reads only from
- * the first wanted element to the last.
+ * Fills blocks from a stored array of any decomposition. Each stored piece is read only from the
+ * first wanted element to the last.
  */
 public final class ArrayReader implements AutoCloseable {
   private final Decomposition stored;

@@ -8,7 +8,10 @@ import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartWriter;
 import java.util.List;
 
-/** Stores a rank's blocks in one part: each cut along the chunk grid, and each piece row-major. */
+/**
+ * Stores a rank's blocks in one part. Each block is divided along the chunk grid, and each piece is
+ * stored in row-major order.
+ */
 public final class ArrayWriter {
   /** Small enough to stay in a core's own cache between two copies. */
   static final int STAGE_BYTES = 256 << 10;
@@ -17,7 +20,7 @@ public final class ArrayWriter {
   private final BufferRegion region = new BufferRegion();
 
   /**
-   * Writes the blocks of one array, in the order in which they were claimed.
+   * Writes the blocks of one array, in the order in which they were declared.
    *
    * @throws CheckpointDeclinedException if a buffer no longer fits its block
    */

@@ -9,14 +9,14 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A global array and every rank's blocks of it, which lie inside it and do not overlap. */
+/** A global array and every rank's blocks of it, which lie inside the array and do not overlap. */
 public final class Decomposition {
   private final ArrayLayout layout;
   private final List<List<Hyperslab>> boxesByRank;
   private final BlockTree tree;
 
   /**
-   * Checks the layout and the blocks, and leaves the empty ones out.
+   * Checks the layout and the blocks, and leaves the empty blocks out.
    *
    * @throws IllegalArgumentException naming the first fault
    */
@@ -55,12 +55,10 @@ public final class Decomposition {
     }
   }
 
-  /** The array. */
   public ArrayLayout layout() {
     return layout;
   }
 
-  /** The number of ranks. */
   public int ranks() {
     return boxesByRank.size();
   }
@@ -70,7 +68,7 @@ public final class Decomposition {
     return boxesByRank.get(rank);
   }
 
-  /** Whether every rank owns the same blocks in both. */
+  /** Whether every rank owns the same blocks in both decompositions. */
   public boolean isSameAs(Decomposition other) {
     return ranks() == other.ranks()
         && IntStream.range(0, ranks())
@@ -102,7 +100,7 @@ public final class Decomposition {
         == box.volume();
   }
 
-  /** Appends it to a record. */
+  /** Appends this decomposition to a record. */
   public void write(Encoder out) {
     layout.write(out);
     out.putList(boxesByRank, boxes -> out.putList(boxes, box -> box.write(out)));

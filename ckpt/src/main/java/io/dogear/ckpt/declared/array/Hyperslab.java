@@ -8,7 +8,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A hyperslab: where it starts and how long it is in each dimension, the slowest first. */
+/** A box of an array: its start and its length in each dimension, the slowest dimension first. */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes the arrays of a box.
 public record Hyperslab(long[] start, long[] size) {
   /** All of an array of this shape. */
@@ -33,7 +33,7 @@ public record Hyperslab(long[] start, long[] size) {
     return Arrays.stream(size).anyMatch(length -> length == 0);
   }
 
-  /** Whether it is a well-formed part of an array of this shape, whatever numbers it was given. */
+  /** Whether this box is a well-formed part of an array of this shape. Any numbers are safe. */
   boolean liesIn(long[] shape) {
     boolean inside = start.length == shape.length && size.length == shape.length;
     for (int d = 0; inside && d < shape.length; d++) {
@@ -51,19 +51,19 @@ public record Hyperslab(long[] start, long[] size) {
     return true;
   }
 
-  /** What it shares with a box that it meets. */
+  /** The intersection with another box, which must meet this box. */
   Hyperslab overlap(Hyperslab other) {
     long[] first = each(d -> Math.max(start[d], other.start[d]));
     return new Hyperslab(first, each(d -> Math.min(end(d), other.end(d)) - first[d]));
   }
 
-  /** The smallest box that holds both. */
+  /** The smallest box that holds both boxes. */
   Hyperslab hull(Hyperslab other) {
     long[] first = each(d -> Math.min(start[d], other.start[d]));
     return new Hyperslab(first, each(d -> Math.max(end(d), other.end(d)) - first[d]));
   }
 
-  /** Its part from one index to before another in one dimension. */
+  /** The slab of this box between two indices of one dimension, the second exclusive. */
   Hyperslab slice(int dimension, long from, long to) {
     return new Hyperslab(
         each(d -> d == dimension ? from : start[d]),
@@ -75,7 +75,7 @@ public record Hyperslab(long[] start, long[] size) {
     return IntStream.range(0, start.length).mapToLong(value).toArray();
   }
 
-  /** How many of its elements come before this one in row-major order. */
+  /** How many elements of this box come before the given element in row-major order. */
   long indexOf(long[] element) {
     long index = 0;
     for (int d = 0; d < start.length; d++) {
@@ -85,7 +85,8 @@ public record Hyperslab(long[] start, long[] size) {
   }
 
   /**
-   * Hands on, in row-major order, its pieces on a grid of cells that has a corner at the origin.
+   * Divides this box along a grid of cells with a corner at the origin, and visits the pieces in
+   * row-major order.
    */
   void cut(long[] origin, long[] cell, Consumer<Hyperslab> pieces) {
     if (isEmpty()) {
@@ -112,7 +113,7 @@ public record Hyperslab(long[] start, long[] size) {
     return shape;
   }
 
-  /** Hands it on in row-major order, as boxes of at most this many elements. */
+  /** Visits this box in row-major order, as smaller boxes of at most this many elements. */
   public void inRuns(long maxElements, Consumer<Hyperslab> runs) {
     cut(start, runShape(maxElements), runs);
   }

@@ -27,11 +27,11 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block of a global array in this process's memory. It may be invalid: see {@link #fault}.
+ * A block of a global array in this process's memory. A block may be invalid: see {@link #fault}.
  *
- * @param box where it lies in the global array
+ * @param box where the block lies in the global array
  * @param localShape the shape of the row-major array in the buffer, ghost cells included
- * @param localStart where the block starts in that
+ * @param localStart where the block starts in that local array
  * @param buffer is asked anew at each use, since programs swap their buffers
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes the arrays of a block.
@@ -41,7 +41,7 @@ public record LocalBlock(
     long[] localStart,
     Supplier<? extends @Nullable Object> buffer) {
 
-  /** A block that fills its buffer, or the start of it. */
+  /** A block that fills its buffer, or the start of that buffer. */
   public static LocalBlock dense(Hyperslab box, Object buffer) {
     return new LocalBlock(box, box.size(), new long[box.dimensions()], () -> buffer);
   }

@@ -1,4 +1,6 @@
-/** Blocks of global arrays: whether they fit together, and how they are stored and read again. */
+/**
+ * Checks that the blocks of a global array fit together, stores the blocks, and reads them back.
+ */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.ckpt.declared.array;

@@ -22,8 +22,9 @@ import java.util.Set;
 
 /**
  * The first point after a restart, at which all ranks put their channels back as they were at the
- * cut. It has two barriers. After the first, set-up is over everywhere, so none of it can match a
- * replayed message. Before the second, no rank sends anything new, so nothing overtakes one.
+ * cut. The point has two barriers. After the first, set-up is over on all ranks, so no receive of
+ * set-up can match a replayed message. Before the second, no rank sends anything new, so nothing
+ * overtakes a replayed message.
  */
 final class ChannelReplay {
   private static final String NAME = "first checkpoint point";
@@ -38,9 +39,9 @@ final class ChannelReplay {
 
   /** The caller holds the engine. */
   static void run(
-      Rank rank, DeclarationExchange peers, RestoredDeclarations saved, Runnable setUpEnded) {
+      Rank rank, DeclarationExchange exchange, RestoredDeclarations saved, Runnable setUpEnded) {
     Engine engine = rank.engine();
-    peers.greetAll(NAME);
+    exchange.greetAll(NAME);
     if (!engine.isIdle() || rank.liveHandles().uncollected() > 0) {
       throw new RestartRefusedException(
           "rank %d has a request pending at its first checkpoint point, but had none when it was saved. Start it only if the job is not resumed"
@@ -50,7 +51,7 @@ final class ChannelReplay {
     dropRepeats(engine, saved.messages());
     saved.messages().forEach(engine::readmit);
     setUpEnded.run();
-    peers.barrier(NAME);
+    exchange.barrier(NAME);
   }
 
   /** A collective may have been over for some ranks at the cut, and yet to come for others. */
@@ -81,8 +82,9 @@ final class ChannelReplay {
   }
 
   /**
-   * Set-up may have sent messages that are to be received after the point. One that the log holds
-   * too, byte for byte, is the same message sent again. Any other would be one too many.
+   * Set-up may have sent messages that are to be received after the point. If the log holds such a
+   * message too, byte for byte, it is the same message sent again. Any other such message would be
+   * one too many.
    */
   private static void dropRepeats(Engine engine, List<Traffic.Head> logged) {
     List<Traffic.Head> early = new ArrayList<>();

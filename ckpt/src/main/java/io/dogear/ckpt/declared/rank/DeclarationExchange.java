@@ -27,8 +27,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What declaring ranks say to each other, on a communicator that the program can't see. The caller
- * holds the engine.
+ * The messages that the ranks of a declared job exchange, on a communicator that the program can't
+ * see. The caller holds the engine.
  */
 final class DeclarationExchange {
   private static final int GREETING = 0;
@@ -86,7 +86,7 @@ final class DeclarationExchange {
     greetings.forEach(greeting -> await(name, greeting));
   }
 
-  /** For rank 0: tells the others something. */
+  /** On rank 0: sends a text to all other ranks. */
   void announce(String name, String text) {
     for (int peer = 1; peer < engine.size(); peer++) {
       await(name, send(peer, ANNOUNCEMENT, text.getBytes(StandardCharsets.UTF_8)));

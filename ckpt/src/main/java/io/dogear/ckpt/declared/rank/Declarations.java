@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a rank has declared, and how it is saved. All use is by whoever holds the engine. */
+/** Holds and saves what a rank has declared. The caller holds the engine. */
 final class Declarations implements CutParticipant {
   private record OwnArray(Decomposition all, List<LocalBlock> blocks) {}
 

@@ -32,7 +32,7 @@ public final class DeclaredRank {
   private final CheckpointAgent agent;
   private final CheckpointPoints checkpointPoints;
   private final Declarations declarations;
-  private final DeclarationExchange peers;
+  private final DeclarationExchange exchange;
   private final Runnable setUpEnded;
 
   /** Null in a job that started from zero. */
@@ -44,11 +44,11 @@ public final class DeclaredRank {
   private boolean inLoop;
   private long points;
 
-  /** The next point at which there is more to do than to pass it. */
-  private long nextLook;
+  /** The number of the next point at which {@link #checkAtPoint} runs. */
+  private long nextCheckedPoint;
 
   /**
-   * Has the rank cut only at its points from now on.
+   * From now on, the rank cuts only at its checkpoint points.
    *
    * @param setUpEnded is run at the first point; after a restart, once all ranks are there
    */
@@ -61,7 +61,7 @@ public final class DeclaredRank {
     this.rank = rank;
     this.agent = agent;
     this.declarations = new Declarations(rank);
-    this.peers = new DeclarationExchange(rank);
+    this.exchange = new DeclarationExchange(rank);
     this.restored = restored;
     this.restart = restored == null ? null : new RestartCheck(restored.point());
     if (restored != null) {
@@ -159,14 +159,14 @@ public final class DeclaredRank {
     ArrayDeclaration.of(layout, blocks, restored != null && restored.isDiscarded(layout.name()))
         .write(own);
     own.putString(restored == null ? "" : restored.immovables());
-    List<ArrayDeclaration> claims = new ArrayList<>();
-    for (byte[] bytes : peers.allGather("declaring " + layout.name(), own.toBytes())) {
+    List<ArrayDeclaration> perRank = new ArrayList<>();
+    for (byte[] bytes : exchange.allGather("declaring " + layout.name(), own.toBytes())) {
       Decoder in = new Decoder(bytes, "a declaration");
-      claims.add(ArrayDeclaration.read(in));
+      perRank.add(ArrayDeclaration.read(in));
       immovables.add(in.getString());
     }
     immovables.removeIf(String::isEmpty);
-    return ArrayDeclaration.judge(claims);
+    return ArrayDeclaration.combine(perRank);
   }
 
   /** Adds something to run at each cut. */
@@ -176,8 +176,8 @@ public final class DeclaredRank {
 
   /** Passes a checkpoint point. */
   public void point() {
-    if (++points >= nextLook) {
-      locked(this::look);
+    if (++points >= nextCheckedPoint) {
+      locked(this::checkAtPoint);
     }
     checkpointPoints.pass(null);
   }
@@ -193,8 +193,8 @@ public final class DeclaredRank {
                   && checked != null
                   && restart != null
                   && restart.wouldRepeat(checked);
-          if (++points >= nextLook) {
-            look();
+          if (++points >= nextCheckedPoint) {
+            checkAtPoint();
           }
           String failure = checkpointTogether(checked, taken);
           if (!failure.isEmpty()) {
@@ -206,10 +206,10 @@ public final class DeclaredRank {
   /** Only rank 0 asks, since ranks that come one by one can't tell which checkpoint is theirs. */
   private String checkpointTogether(@Nullable String name, boolean taken) {
     String call = "checkpoint";
-    peers.barrier(call);
+    exchange.barrier(call);
     if (rank.engine().rank() != 0) {
-      checkpointPoints.pass(() -> peers.awaitAnnouncement(call));
-      return peers.takeAnnouncement(call);
+      checkpointPoints.pass(() -> exchange.awaitAnnouncement(call));
+      return exchange.takeAnnouncement(call);
     }
     String failure = "";
     try {
@@ -220,48 +220,52 @@ public final class DeclaredRank {
     } catch (CheckpointDeclinedException e) {
       failure = String.valueOf(e.getMessage());
     }
-    peers.announce(call, failure);
+    exchange.announce(call, failure);
     return failure;
   }
 
-  /** Ends set-up at the first point. After a restart it also checks, ever more rarely. */
-  private void look() {
+  /**
+   * Ends set-up at the first point. After a restart, also runs the {@link RestartCheck}: at every
+   * point until the rank is back where it was cut, and then each time that the count of points has
+   * doubled.
+   */
+  private void checkAtPoint() {
     if (restored != null) {
-      restored.requireAllClaimed();
+      restored.requireAllDeclared();
     }
     if (restart != null) {
       restart.atPoint(rank.engine().rank());
     }
     if (restored != null) {
-      ChannelReplay.run(rank, peers, restored, setUpEnded);
+      ChannelReplay.run(rank, exchange, restored, setUpEnded);
       restored = null;
     } else if (!inLoop) {
       setUpEnded.run();
     }
     inLoop = true;
-    nextLook = restart == null ? Long.MAX_VALUE : restart.isBack() ? 2 * points : 0;
+    nextCheckedPoint = restart == null ? Long.MAX_VALUE : restart.isBack() ? 2 * points : 0;
   }
 
   private void requireWorthSaving() {
     try {
       requireTakenUp();
     } catch (RestartRefusedException e) {
-      nextLook = 0;
+      nextCheckedPoint = 0;
       throw new CheckpointDeclinedException(String.valueOf(e.getMessage()));
     }
   }
 
   /**
-   * At a cut and at the end of the job: checks that it did go on from its checkpoint.
+   * At a cut and at the end of the job: checks that the program has used its restored state.
    *
-   * @throws RestartRefusedException if the program has ignored some of it
+   * @throws RestartRefusedException if the program has ignored some of that state
    */
   public void requireTakenUp() {
     if (restart != null) {
       restart.requireInitialValuesUnused(rank.engine().rank());
     }
     if (restored != null) {
-      restored.requireAllClaimed();
+      restored.requireAllDeclared();
       if (!restored.messages().isEmpty()) {
         throw new RestartRefusedException(
             "the job passed no checkpoint point, so it never got "

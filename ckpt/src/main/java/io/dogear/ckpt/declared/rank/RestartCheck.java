@@ -16,12 +16,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that a restarted program goes on from what it was given. Nothing else would show the two
- * mistakes that it looks for, since an unbroken run has neither.
+ * Checks that a restarted program goes on from its restored state. Nothing else would show the two
+ * mistakes below, since an unbroken run has neither.
  *
- * <p>What the program changes before it is back at the point where it was cut is a step done twice,
- * or set-up that has overwritten the saved state. And a change to a variable's initial value, once
- * the saved one has replaced it, is work on an object that is no longer the state.
+ * <p>The first mistake is to change restored state before the program is back at the point where it
+ * was cut: either a step is done twice, or set-up has overwritten the state. The second is to
+ * change a variable's initial value after the saved value has replaced it.
  */
 final class RestartCheck {
   private final SavedPoint saved;
@@ -62,22 +62,22 @@ final class RestartCheck {
   }
 
   /**
-   * Whether the rank has come to the point where it was cut, or round a loop without meeting it, as
-   * it does when the code has changed.
+   * Whether the rank has come to the point where it was cut, or has gone round a loop without
+   * meeting that point, as happens when the code has changed.
    */
   boolean isBack() {
     return back;
   }
 
-  /** Whether a checkpoint of this name at this point would be the one that an earlier run took. */
+  /** Whether a checkpoint of this name at this point would repeat an earlier run's checkpoint. */
   boolean wouldRepeat(String name) {
-    return !back && saved.names().contains(name) && restored.broken().isEmpty();
+    return !back && saved.names().contains(name) && restored.changed().isEmpty();
   }
 
   /**
-   * Looks at the rank as it arrives at a point.
+   * Checks the rank as it arrives at a point.
    *
-   * @throws RestartRefusedException if it has made either mistake
+   * @throws RestartRefusedException if the rank has made either mistake
    */
   void atPoint(int rank) {
     if (!back) {
@@ -101,7 +101,7 @@ final class RestartCheck {
   }
 
   private void requireUnchanged(int rank, String place) {
-    List<String> changed = restored.broken();
+    List<String> changed = restored.changed();
     if (!changed.isEmpty()) {
       throw new RestartRefusedException(
           ("rank %d changed %s between the restart and the checkpoint point in %s, so it has"
@@ -115,10 +115,10 @@ final class RestartCheck {
   /**
    * Looks for the second mistake.
    *
-   * @throws RestartRefusedException if the rank has made it
+   * @throws RestartRefusedException if the rank has made that mistake
    */
   void requireInitialValuesUnused(int rank) {
-    List<String> changed = replaced.broken();
+    List<String> changed = replaced.changed();
     if (!changed.isEmpty()) {
       throw new RestartRefusedException(
           ("rank %d still works on the object that it gave as the initial value of %s, which the"

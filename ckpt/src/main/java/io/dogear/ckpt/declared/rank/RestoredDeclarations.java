@@ -26,7 +26,9 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a checkpoint leaves to one rank of a restarted job, until the program has taken it up. */
+/**
+ * The saved state of one rank of a restarted job, until the program has declared all of that state.
+ */
 public final class RestoredDeclarations {
   private final List<PartSource> ranks;
   private final int rank;
@@ -34,16 +36,16 @@ public final class RestoredDeclarations {
   private final Consumer<RuntimeException> onDamage;
   private final DeclaredCatalog first;
 
-  /** This rank's old share or, on another number of ranks, rank 0's. */
+  /** This rank's saved share, or rank 0's if the number of ranks has changed. */
   private final SavedRank own;
 
   private final SavedPoint point;
 
-  /** After a resize, the old ranks of which this one checks that rank 0 can speak for them. */
+  /** After a resize, the old ranks whose shared variables this rank compares with rank 0's. */
   private final List<Integer> compared = new ArrayList<>();
 
   private final Set<String> variables = new HashSet<>();
-  private final Set<String> unclaimed = new TreeSet<>();
+  private final Set<String> undeclared = new TreeSet<>();
   private final Set<String> discarded = new HashSet<>();
 
   /**
@@ -72,11 +74,11 @@ public final class RestoredDeclarations {
       compared.add(other);
       variables.addAll(DeclaredCatalog.read(ranks.get(other)).shared());
     }
-    unclaimed.addAll(variables);
-    first.arrays().forEach(array -> unclaimed.add(array.layout().name()));
+    undeclared.addAll(variables);
+    first.arrays().forEach(array -> undeclared.add(array.layout().name()));
   }
 
-  /** Has this JVM hash as the one that saved the variables did. Call it before the program runs. */
+  /** Takes over the {@link SavedHashes}. Call this before the program runs. */
   public void adoptHashes(ClassLoader program) {
     SavedHashes.adopt(ranks.get(own.rank()), program);
   }
@@ -103,7 +105,7 @@ public final class RestoredDeclarations {
     return variables.contains(name) && !discarded.contains(name);
   }
 
-  /** The saved value of a variable that it {@linkplain #restoresVariable restores}. */
+  /** The saved value of a variable for which {@link #restoresVariable} holds. */
   @Nullable Object variable(String name, Class<?> type) {
     Object value;
     try {
@@ -118,12 +120,12 @@ public final class RestoredDeclarations {
           "the variable '%s' is declared as %s, but the checkpoint holds a %s"
               .formatted(name, type.getTypeName(), value.getClass().getTypeName()));
     }
-    unclaimed.remove(name);
+    undeclared.remove(name);
     return value;
   }
 
   void discard(String name) {
-    unclaimed.remove(name);
+    undeclared.remove(name);
     discarded.add(name);
   }
 
@@ -131,7 +133,7 @@ public final class RestoredDeclarations {
     return discarded.contains(name);
   }
 
-  /** Names what this rank has that can't follow its blocks to another rank, or is empty. */
+  /** Names this rank's state that can't be redistributed. Empty if there is none. */
   String immovables() {
     return ArrayDeclaration.few(own.immovables(discarded), "; ");
   }
@@ -172,10 +174,10 @@ public final class RestoredDeclarations {
       onDamage.accept(e);
       throw e;
     }
-    unclaimed.remove(name);
+    undeclared.remove(name);
   }
 
-  /** The complaint is given a rank, its block, and the first element of that outside the cover. */
+  /** The complaint is a format for a rank, its block, and that block's first uncovered element. */
   private static void requireCovered(Decomposition blocks, Decomposition cover, String complaint) {
     for (int owner = 0; owner < blocks.ranks(); owner++) {
       for (Hyperslab box : blocks.boxesOf(owner)) {
@@ -191,12 +193,12 @@ public final class RestoredDeclarations {
     return new RestartRefusedException("the array '" + array + "' can't be restored: " + why);
   }
 
-  /** A name that nobody asks for may have been changed, and its state be about to start afresh. */
-  void requireAllClaimed() {
-    if (!unclaimed.isEmpty()) {
+  /** A saved name that nobody declares may have been renamed, and would silently start afresh. */
+  void requireAllDeclared() {
+    if (!undeclared.isEmpty()) {
       throw new RestartRefusedException(
           "the checkpoint holds %s, which rank %d has not declared. Declare each before the first point, or give it up with DeclaredState.discard"
-              .formatted(unclaimed, rank));
+              .formatted(undeclared, rank));
     }
   }
 

@@ -6,29 +6,29 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Tells which named things have changed since they were sealed. */
+/** Tells which variables and arrays have changed since their checksums were taken. */
 final class StateChecksums {
-  private record Seal(long then, Supplier<OptionalLong> now) {
-    boolean isBroken() {
+  private record Watched(long then, Supplier<OptionalLong> now) {
+    boolean hasChanged() {
       return now.get().orElse(then) != then;
     }
   }
 
-  private final Map<String, Seal> seals = new TreeMap<>();
+  private final Map<String, Watched> watched = new TreeMap<>();
 
-  /** Seals something, unless its checksum is empty because it can't be read. */
+  /** Takes the checksum of a value. An empty checksum means that the value can't be read. */
   void put(String name, Supplier<OptionalLong> checksum) {
-    checksum.get().ifPresent(then -> seals.put(name, new Seal(then, checksum)));
+    checksum.get().ifPresent(then -> watched.put(name, new Watched(then, checksum)));
   }
 
   void remove(String name) {
-    seals.remove(name);
+    watched.remove(name);
   }
 
-  /** Reads everything again. */
-  List<String> broken() {
-    return seals.entrySet().stream()
-        .filter(each -> each.getValue().isBroken())
+  /** Takes every checksum again, and names the values that have changed. */
+  List<String> changed() {
+    return watched.entrySet().stream()
+        .filter(each -> each.getValue().hasChanged())
         .map(Map.Entry::getKey)
         .toList();
   }

@@ -1,4 +1,4 @@
-/** A rank that declares its state: saving it at a point, and taking it up after a restart. */
+/** Saves a rank's declared state at a checkpoint point, and restores that state after a restart. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.ckpt.declared.rank;

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The table of contents of one rank's declared state.
  *
- * @param shared the names of its variables that are the same on all ranks
- * @param perRank the names of its other variables
+ * @param shared the names of the variables that are the same on all ranks
+ * @param perRank the names of the other variables
  * @param arrays all ranks' blocks of each array, in rank 0's catalog only
  */
 public record DeclaredCatalog(
@@ -41,7 +41,7 @@ public record DeclaredCatalog(
     return arrays.stream().filter(each -> each.layout().name().equals(name)).findAny().orElse(null);
   }
 
-  /** Writes its part. */
+  /** Writes this catalog as a part. */
   public void write(PartSink parts) {
     Encoder out = new Encoder().putInt(VERSION);
     out.putList(shared, out::putString)
@@ -59,7 +59,7 @@ public record DeclaredCatalog(
   /**
    * Reads a rank's catalog.
    *
-   * @throws RestartRefusedException if a later release wrote it
+   * @throws RestartRefusedException if a later release wrote the catalog
    */
   public static DeclaredCatalog read(PartSource parts) {
     Decoder in = new Decoder(SmallParts.read(parts, PART), "the catalog of declared state");

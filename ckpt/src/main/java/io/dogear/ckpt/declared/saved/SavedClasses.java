@@ -38,19 +38,19 @@ public final class SavedClasses {
   private final ProgramLoader loader;
   private final Map<String, Integer> layouts = new ConcurrentHashMap<>();
 
-  /** For the program that this loads. */
+  /** For the program of this class loader. */
   public SavedClasses(ProgramLoader loader) {
     this.loader = loader;
   }
 
-  /** Looks at the classes that are new. Any thread may call it. */
+  /** Notes the layouts of newly loaded classes. Any thread may call. */
   public void update() {
     for (LoadedClass loaded : loader.classes()) {
       layouts.computeIfAbsent(loaded.type().getName(), _ -> layoutOf(loaded.original()));
     }
   }
 
-  /** Writes its part. */
+  /** Writes the layouts as a part. */
   public void write(PartSink parts) {
     update();
     Encoder out = new Encoder();
@@ -64,7 +64,7 @@ public final class SavedClasses {
    * Checks that the program can read the objects that were in flight. Loads none of its classes.
    *
    * @param scratch a local directory
-   * @throws RestartRefusedException if there are any, and a class has another layout
+   * @throws RestartRefusedException if objects were in flight and a class has another layout
    */
   public void requireFit(List<PartSource> saved, Path scratch) {
     Set<String> changed = new TreeSet<>();

@@ -38,7 +38,7 @@ public final class SavedHashes {
             : new ConstantHash(((Class<?>) key).getName(), "", key.hashCode()));
   }
 
-  /** Writes its part. */
+  /** Writes the hashes as a part. */
   public void write(PartSink parts) {
     Encoder out = new Encoder().putLong(ImmutableCollectionSalt.current());
     out.putList(
@@ -48,7 +48,7 @@ public final class SavedHashes {
   }
 
   /**
-   * Makes this JVM hash as the one that wrote these parts did. No class of the program is
+   * Gives this JVM the hashes of the JVM that wrote these parts. No class of the program is
    * initialised.
    */
   public static void adopt(PartSource parts, ClassLoader program) {

@@ -10,19 +10,19 @@ import java.util.List;
 /**
  * The checkpoint point at which a rank was cut.
  *
- * @param place the line of the program that called it, or "" if that is not known
- * @param names those that the program had given to earlier checkpoints, in rank 0's share only
+ * @param place the line of the program that called the point, or "" if that is not known
+ * @param names the names that the program had given to earlier checkpoints, in rank 0's share only
  */
 public record SavedPoint(String place, List<String> names) {
   private static final String PART = "point";
 
-  /** Writes its part. */
+  /** Writes this point as a part. */
   public void write(PartSink parts) {
     Encoder out = new Encoder().putString(place);
     SmallParts.write(parts, PART, out.putList(names, out::putString).toBytes());
   }
 
-  /** Reads a rank's point. A share need not have one. */
+  /** Reads a rank's point. A share may lack that part. */
   public static SavedPoint read(PartSource parts) {
     if (!parts.has(PART)) {
       return new SavedPoint("", List.of());

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /**
  * One rank's share of a checkpoint, without its variables and blocks.
  *
- * @param messages the whole messages that were on their way to it, oldest first
+ * @param messages the whole messages that were on their way to the rank, oldest first
  */
 public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> messages) {
   /** Reads the catalog and the log. {@code scratch} is a local directory. */
@@ -45,7 +45,10 @@ public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> me
     return new SavedRank(rank, catalog, assembler.messages);
   }
 
-  /** Names what makes sense only to this rank with these blocks, but for the variables given. */
+  /**
+   * Names the state that can't be redistributed: the messages in flight, and the variables of this
+   * rank alone, except those given.
+   */
   public List<String> immovables(Set<String> except) {
     return Stream.concat(
             catalog.perRank().stream()
@@ -68,7 +71,7 @@ public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> me
   }
 
   /**
-   * Checks that a job of this many ranks can take up the declared state of these.
+   * Checks that a job of this many ranks can restore these saved ranks' declared state.
    *
    * @throws RestartRefusedException if not, naming what stands in the way
    */

@@ -18,7 +18,7 @@ public final class SavedVariables {
   /**
    * Writes a variable and all that it reaches.
    *
-   * @throws CheckpointDeclinedException if it reaches something that can't be saved
+   * @throws CheckpointDeclinedException if the variable reaches something that can't be saved
    */
   public static void write(
       PartSink parts, String name, @Nullable Object value, SavedHashes hashes) {

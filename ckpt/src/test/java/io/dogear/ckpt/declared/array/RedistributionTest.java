@@ -68,7 +68,7 @@ class RedistributionTest {
       new ArrayWriter().write(layout, blocks(own), parts.getLast());
     }
     Encoder record = new Encoder();
-    ArrayDeclaration.judge(
+    ArrayDeclaration.combine(
             before.stream().map(own -> ArrayDeclaration.of(layout, blocks(own), false)).toList())
         .write(record);
     Decomposition stored = Decomposition.read(new Decoder(record.toBytes(), "the record"));
