@@ -2,6 +2,7 @@ package io.dogear.heaptests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.image.heap.Heaps;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.Epoch;
@@ -20,6 +21,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Heaps at the far end of what is promised, through the real store. */
 @Tag("full")
 class LargeHeapTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   private static final int NODES = 10_000_000;
   private static final int LONGS = (1 << 29) + 12_345;
 
@@ -46,7 +50,7 @@ class LargeHeapTest {
       value = args[1].equals("nodes") ? nodes() : array();
       Epoch epoch = store.claim(0);
       long number = epoch.begin();
-      RankDraft draft = new RankStore(epoch.workDirectory(), 0, 1).draft(number);
+      RankDraft draft = new RankStore(epoch.workDirectory(), 0, 1, THREADS).draft(number);
       Heaps.saveTo(draft, value);
       epoch.commit(number, null, List.of(draft.seal()), Map.of());
     }

@@ -1,7 +1,7 @@
 package io.dogear.store;
 
 import io.dogear.base.jdk.NativeFiles;
-import io.dogear.base.thread.DogearThread;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.SequentialFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,6 +16,7 @@ final class BufferedAppender implements Closeable {
   private static final long FSYNC_EVERY_BYTES = 16 << 20;
 
   private final SequentialFile file;
+  private final ServiceThreads threads;
   private long length;
   private long pendingAddress;
   private int pendingBytes;
@@ -23,8 +24,9 @@ final class BufferedAppender implements Closeable {
   private @Nullable Thread syncer;
   private volatile @Nullable Throwable fsyncFailure;
 
-  BufferedAppender(SequentialFile file) {
+  BufferedAppender(SequentialFile file, ServiceThreads threads) {
     this.file = file;
+    this.threads = threads;
   }
 
   long length() {
@@ -50,7 +52,8 @@ final class BufferedAppender implements Closeable {
     if (length - syncedLength >= FSYNC_EVERY_BYTES && (syncer == null || !syncer.isAlive())) {
       awaitFsync();
       syncedLength = length;
-      syncer = DogearThread.start("fsync", this::fsync);
+      syncer = threads.newThread("fsync", this::fsync);
+      syncer.start();
     }
   }
 

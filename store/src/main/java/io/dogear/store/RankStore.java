@@ -1,5 +1,6 @@
 package io.dogear.store;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.RetryingFiles;
 import java.nio.file.Path;
@@ -11,26 +12,30 @@ public final class RankStore {
   private final Path work;
   private final int rank;
   private final LongSupplier stagingBudget;
+  private final ServiceThreads threads;
   private final StagingMemory staging = new StagingMemory();
 
   /**
    * Writes under an {@link Epoch#workDirectory}. The ranks on a host may together copy aside half
    * of its free memory; the other half is for the program, which runs on meanwhile.
    */
-  public RankStore(Path workDirectory, int rank, int ranksOnHost) {
-    this(RetryingFiles.INSTANCE, workDirectory, rank, new HostShare(ranksOnHost));
+  public RankStore(Path workDirectory, int rank, int ranksOnHost, ServiceThreads threads) {
+    this(RetryingFiles.INSTANCE, workDirectory, rank, new HostShare(ranksOnHost), threads);
   }
 
-  RankStore(FileLayer disk, Path work, int rank, LongSupplier stagingBudget) {
+  RankStore(
+      FileLayer disk, Path work, int rank, LongSupplier stagingBudget, ServiceThreads threads) {
     this.disk = disk;
     this.work = work;
     this.rank = rank;
     this.stagingBudget = stagingBudget;
+    this.threads = threads;
   }
 
   /** Starts this rank's share of a checkpoint that {@link Epoch#begin} has numbered. */
   public RankDraft draft(long number) {
-    return new StagedDraft(new RankWriter(disk, work, rank, number), staging, stagingBudget);
+    return new StagedDraft(
+        new RankWriter(disk, work, rank, number, threads), staging, stagingBudget);
   }
 
   /**

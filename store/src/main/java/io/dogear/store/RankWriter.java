@@ -2,6 +2,7 @@ package io.dogear.store;
 
 import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.SequentialFile;
 import java.io.IOException;
@@ -16,15 +17,17 @@ final class RankWriter {
   private final Path work;
   private final int rank;
   private final long number;
+  private final ServiceThreads threads;
   private final Map<String, PartMap> parts = new LinkedHashMap<>();
   private @Nullable BufferedAppender appender;
   private @Nullable BaseBlocks base;
 
-  RankWriter(FileLayer disk, Path work, int rank, long number) {
+  RankWriter(FileLayer disk, Path work, int rank, long number, ServiceThreads threads) {
     this.disk = disk;
     this.work = work;
     this.rank = rank;
     this.number = number;
+    this.threads = threads;
   }
 
   Path path() {
@@ -110,7 +113,7 @@ final class RankWriter {
 
   private BufferedAppender appender() throws IOException {
     if (appender == null) {
-      appender = new BufferedAppender(disk.open(path(), SequentialFile.Mode.CREATE));
+      appender = new BufferedAppender(disk.open(path(), SequentialFile.Mode.CREATE), threads);
       base = BaseBlocks.forDraft(disk, work, number, rank);
     }
     return appender;

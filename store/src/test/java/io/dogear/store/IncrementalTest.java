@@ -3,6 +3,7 @@ package io.dogear.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.base.encoding.Framing;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.part.PartWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,6 +19,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class IncrementalTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   private static final int BYTES = 8 << 20;
 
   @TempDir Path directory;
@@ -114,7 +118,8 @@ class IncrementalTest {
     take();
     take();
     long number = epoch.begin();
-    RankDraft draft = new RankStore(store.disk, epoch.workDirectory(), 0, () -> 0).draft(number);
+    RankDraft draft =
+        new RankStore(store.disk, epoch.workDirectory(), 0, () -> 0, THREADS).draft(number);
     try (PartWriter part = draft.create(StoredJobs.PART)) {
       part.write(state, 0, BYTES);
     }
@@ -124,7 +129,7 @@ class IncrementalTest {
 
   @Test
   void whatFollowsABoundaryIsSharedThoughItHasMoved() {
-    RankStore rank = new RankStore(epoch.workDirectory(), 0, 1);
+    RankStore rank = new RankStore(epoch.workDirectory(), 0, 1, THREADS);
     long written = 0;
     for (int headerBytes = 1; headerBytes <= 3; headerBytes++) {
       long number = epoch.begin();

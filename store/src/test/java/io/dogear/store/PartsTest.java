@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.RetryingFiles;
 import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
@@ -29,6 +30,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Parts go through staging memory and real files, and are compared with parts kept in arrays. */
 class PartsTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   private static final byte[] POOL = StoredJobs.random(0, 4 << 20);
 
   @TempDir Path directory;
@@ -190,7 +194,7 @@ class PartsTest {
   }
 
   private RankStore rank(long budget) {
-    return new RankStore(RetryingFiles.INSTANCE, epoch.workDirectory(), 0, () -> budget);
+    return new RankStore(RetryingFiles.INSTANCE, epoch.workDirectory(), 0, () -> budget, THREADS);
   }
 
   private Checkpoint commit(long number, RankDraft draft) {

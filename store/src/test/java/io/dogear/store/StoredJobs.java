@@ -2,6 +2,7 @@ package io.dogear.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartWriter;
@@ -19,6 +20,9 @@ import java.util.stream.Stream;
 
 /** Plays the supervisor and the ranks of a job whose state is one array a rank. */
 final class StoredJobs {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   static final String PART = "state";
   static final int RANKS = 2;
 
@@ -59,7 +63,8 @@ final class StoredJobs {
   }
 
   static RankReceipt save(JobStore store, Epoch epoch, long number, int rank, byte[] state) {
-    RankDraft draft = new RankStore(store.disk, epoch.workDirectory(), rank, () -> 0).draft(number);
+    RankDraft draft =
+        new RankStore(store.disk, epoch.workDirectory(), rank, () -> 0, THREADS).draft(number);
     try {
       try (PartWriter part = draft.create(PART)) {
         part.write(state, 0, state.length);

@@ -86,12 +86,12 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
       participants.add(interceptor);
     }
     // The streams are flushed first, or an image would hold buffered output that is also marked.
-    participants.add(supervision.connectStreams(environment.standardInput(), restart));
+    participants.add(supervision.connectStreams(environment.standardInput(), restart, threads));
     participants.add(new ProgramParticipant());
     participants.add(new FilesParticipant(files));
     clocks = new RankClocks(rank, spec.clock(), restart == null ? null : restart.share());
     participants.add(clocks);
-    RankStore store = new RankStore(spec.drafts(), spec.rank(), transport.localRanks());
+    RankStore store = new RankStore(spec.drafts(), spec.rank(), transport.localRanks(), threads);
     participants.add(new StoreWarmUp(store));
 
     ShareWriter shares =

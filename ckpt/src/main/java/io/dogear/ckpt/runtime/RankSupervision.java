@@ -30,7 +30,8 @@ public interface RankSupervision extends CheckpointListener {
    *
    * @return the participant that marks how far each stream has come at a cut
    */
-  CutParticipant connectStreams(StandardInput in, @Nullable RestartSource restart);
+  CutParticipant connectStreams(
+      StandardInput in, @Nullable RestartSource restart, ServiceThreads threads);
 
   /** The interceptor of a rank that is under test, or else null. */
   @Nullable CallInterceptor interceptor(Rank rank);

@@ -37,6 +37,9 @@ import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
 class ReportsTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   private static final TypeMap BYTE = TypeMap.of(Primitive.BYTE);
   private static final TypeMap FLOAT = TypeMap.of(Primitive.FLOAT);
   private static final TypeMap PADDED =
@@ -168,12 +171,11 @@ class ReportsTest {
 
   private Checkpoint take(String name, Traffic... inFlight) {
     long number = epoch.begin();
-    RankDraft draft = new RankStore(epoch.workDirectory(), 0, 1).draft(number);
+    RankDraft draft = new RankStore(epoch.workDirectory(), 0, 1, THREADS).draft(number);
     try (PartWriter part = draft.create("heap")) {
       part.write(new byte[100], 0, 100);
     }
-    MessageLog log =
-        new MessageLog(temp, new ServiceThreads(Thread.currentThread().getThreadGroup()));
+    MessageLog log = new MessageLog(temp, THREADS);
     Stream.of(inFlight).forEach(log::append);
     log.seal(draft);
     Map<String, String> properties =

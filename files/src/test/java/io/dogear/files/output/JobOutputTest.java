@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.Epoch;
 import io.dogear.store.JobStore;
@@ -28,6 +29,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JobOutputTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   @TempDir Path home;
 
   /** A supervisor and its one rank. */
@@ -68,7 +72,7 @@ class JobOutputTest {
 
     Command checkpoint() throws IOException {
       long number = epoch.begin();
-      RankDraft draft = new RankStore(epoch.workDirectory(), 0, 1).draft(number);
+      RankDraft draft = new RankStore(epoch.workDirectory(), 0, 1, THREADS).draft(number);
       new RankOutput(output.folder(), 0).mark(draft);
       epoch.commit(number, null, List.of(draft.seal()), Map.of());
       return this;

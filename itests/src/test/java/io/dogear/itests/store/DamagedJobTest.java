@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.itests.Checkpoints;
 import io.dogear.itests.Damage;
 import io.dogear.recovery.check.Harness;
@@ -39,6 +40,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Damages copies of one stopped job. It has checkpoints 1 to 3, and 3 shares blocks with 1. */
 @Tag("slow")
 class DamagedJobTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   private static final int SAMPLE = 4;
 
   @TempDir static Path original;
@@ -160,7 +164,7 @@ class DamagedJobTest {
   }
 
   private static RankReceipt copyWithoutHeap(Checkpoint from, int rank, Epoch epoch, long number) {
-    RankDraft draft = new RankStore(epoch.workDirectory(), rank, 1).draft(number);
+    RankDraft draft = new RankStore(epoch.workDirectory(), rank, 1, THREADS).draft(number);
     for (String name : from.partNames(rank)) {
       try (PartReader in = from.parts(rank).open(name);
           PartWriter out = draft.create(name)) {

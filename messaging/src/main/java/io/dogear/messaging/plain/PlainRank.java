@@ -1,5 +1,6 @@
 package io.dogear.messaging.plain;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.call.RankHost;
@@ -7,6 +8,7 @@ import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.messaging.transport.foreign.MpiLibraryException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for the supervisor. A rank that fails just exits, and its launcher ends the others. */
@@ -29,8 +31,10 @@ public final class PlainRank implements RankHost {
     }
     try {
       boolean sharedMemory = System.getenv(NO_SHM_VARIABLE) == null;
-      PlainRank host =
-          new PlainRank(launch.connect(sharedMemory, why -> end(launch.rank(), 1, why)));
+      Consumer<String> broken = why -> end(launch.rank(), 1, why);
+      ServiceThreads threads =
+          new ServiceThreads((thread, e) -> broken.accept(thread.getName() + " died of " + e));
+      PlainRank host = new PlainRank(launch.connect(sharedMemory, broken, threads));
       CurrentRank.install(host.rank, host);
     } catch (MpiLibraryException e) {
       end(launch.rank(), 1, String.valueOf(e.getMessage()));

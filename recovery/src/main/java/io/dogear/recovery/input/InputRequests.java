@@ -3,7 +3,7 @@ package io.dogear.recovery.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.base.thread.DogearThread;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
@@ -36,9 +36,9 @@ final class InputRequests implements LongConsumer {
   private @Nullable InputSetup setup;
   private volatile long position;
 
-  InputRequests(AttemptFiles files) {
+  InputRequests(AttemptFiles files, ServiceThreads threads) {
     this.files = files;
-    DogearThread.start("input", this::serve);
+    threads.newThread("input", this::serve).start();
   }
 
   /** From any thread: asks for the input at this position. */

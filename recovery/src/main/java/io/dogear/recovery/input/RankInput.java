@@ -1,6 +1,7 @@
 package io.dogear.recovery.input;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.image.environment.InputPrefix;
 import io.dogear.image.environment.StandardInput;
 import io.dogear.recovery.control.AttemptFiles;
@@ -45,12 +46,13 @@ public final class RankInput {
       StandardInput in,
       AttemptFiles files,
       List<String> arguments,
-      Consumer<RestartRefusedException> refuse) {
+      Consumer<RestartRefusedException> refuse,
+      ServiceThreads threads) {
     this.in = in;
     this.files = files;
     ControlFile requests = InputSetup.requests(files);
     boolean onRequest = requests.file().toFile().exists();
-    in.connect(onRequest ? new InputRequests(files) : null, refuse);
+    in.connect(onRequest ? new InputRequests(files, threads) : null, refuse);
     if (onRequest && InputSetup.read(files).waiting()) {
       in.promiseInput();
     }

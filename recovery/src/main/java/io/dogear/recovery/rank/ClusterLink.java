@@ -20,16 +20,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Connects a rank that a native launcher started, and ends it when its supervisor or a neighbouring
- * host falls silent. Silence is counted in looks and not in time, so it survives a suspension.
+ * host falls silent. Silence is counted in polls and not by the clock, so a suspended job is not
+ * taken for silent.
  */
 public final class ClusterLink {
-  private static final int LOOKS_PER_LEASE = 8;
+  private static final int POLLS_PER_LEASE = 8;
 
-  /** Lets the rank whose end broke the connection be the one that is reported. */
+  /** A rank that loses a connection waits this long, so that the dead peer is reported first. */
   private static final long BLAME_NANOS = 2_000_000_000;
 
   /**
-   * What stands in a {@link RankArguments} for the shared memory, which the ranks make themselves.
+   * Takes the place of the shared memory's locator in {@link RankArguments}, since ranks on a
+   * cluster make that memory themselves.
    *
    * @param sharedMemory whether ranks on one host use rings
    * @param termStops whether SIGTERM at a rank asks for the job to stop
@@ -82,7 +84,7 @@ public final class ClusterLink {
           "the launcher did not start one job of %d ranks: %s".formatted(attempt.ranks(), launch));
     }
     try {
-      return launch.connect(route.sharedMemory, this::broken);
+      return launch.connect(route.sharedMemory, this::broken, threads);
     } catch (MpiLibraryException e) {
       throw new RestartRefusedException(e.getMessage() + ", or use --mpi-library");
     }
@@ -100,10 +102,10 @@ public final class ClusterLink {
 
   /** Acts when a count that should be growing has stood still for a lease. */
   private void watch(LongSupplier count, BooleanSupplier wanted, Runnable silent) {
-    long intervalNanos = Math.ceilDiv(attempt.lease().length().toNanos(), LOOKS_PER_LEASE);
+    long intervalNanos = Math.ceilDiv(attempt.lease().length().toNanos(), POLLS_PER_LEASE);
     Lease.Tracker tracker = attempt.lease().track(0);
     long[] nowNanos = {0};
-    Agent looking =
+    Agent polling =
         () -> {
           tracker.observe(count.getAsLong(), nowNanos[0] + intervalNanos);
           nowNanos[0] += intervalNanos;
@@ -114,6 +116,6 @@ public final class ClusterLink {
           }
           return Agent.DONE;
         };
-    threads.agentThread("cluster-watch").start(looking, intervalNanos);
+    threads.agentThread("cluster-watch").start(polling, intervalNanos);
   }
 }

@@ -61,7 +61,8 @@ final class SupervisorLink implements RankSupervision {
   }
 
   @Override
-  public CutParticipant connectStreams(StandardInput in, @Nullable RestartSource restart) {
+  public CutParticipant connectStreams(
+      StandardInput in, @Nullable RestartSource restart, ServiceThreads threads) {
     RankInput input = null;
     if (arguments.rank() == 0) {
       input =
@@ -69,7 +70,8 @@ final class SupervisorLink implements RankSupervision {
               in,
               arguments.files(),
               attempt.program().arguments(),
-              refusal -> exit.couldNotStart(refusal, true));
+              refusal -> exit.couldNotStart(refusal, true),
+              threads);
       if (restart != null && restart.isImage()) {
         input.resume(restart.share());
       } else if (restart != null) {

@@ -3,6 +3,7 @@ package io.dogear.recovery.supervisor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CutReport;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
@@ -56,6 +57,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Steps a supervisor by a clock of the test's, over ranks that the test plays. */
 class SupervisorTest {
+  private static final ServiceThreads THREADS =
+      new ServiceThreads(Thread.currentThread().getThreadGroup());
+
   private static final long SECOND = 1_000_000_000;
 
   @TempDir Path directory;
@@ -100,7 +104,7 @@ class SupervisorTest {
       long number = orders().requested();
       Path work = AttemptSpec.fromJson(files.spec().read()).work();
       for (int rank = 0; rank < size; rank++) {
-        RankDraft draft = new RankStore(work, rank, size).draft(number);
+        RankDraft draft = new RankStore(work, rank, size, THREADS).draft(number);
         contents.accept(draft);
         RankReceipt receipt = draft.seal();
         say(

@@ -1,6 +1,7 @@
 package io.dogear.messaging.transport.foreign;
 
 import io.dogear.base.host.Host;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
@@ -36,7 +37,7 @@ public final class ClusterTransport implements Transport {
    *
    * @param sharedMemory whether ranks on one host use rings; a rank's sends to itself always do
    */
-  ClusterTransport(MpiLibrary mpi, boolean sharedMemory) {
+  ClusterTransport(MpiLibrary mpi, boolean sharedMemory, ServiceThreads threads) {
     int rank = mpi.rank();
     List<String> hosts = mpi.exchange(Host.descriptorSpace());
     int[] local =
@@ -54,7 +55,7 @@ public final class ClusterTransport implements Transport {
     }
     this.watched = watchedBy(rank, hosts);
     this.heartbeats = new Heartbeats(mpi, watched);
-    this.remote = new NativeTransport(mpi, heartbeats);
+    this.remote = new NativeTransport(mpi, heartbeats, threads);
   }
 
   /** The first ranks of the hosts form a ring, in which each watches both its neighbours. */

@@ -1,5 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
+import io.dogear.base.thread.ServiceThreads;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -46,7 +47,8 @@ public record LauncherEnvironment(MpiFamily family, int rank, int size, String l
    * @param broken is told, on any thread, that the native MPI has failed, and must not return
    * @throws MpiLibraryException if there is no library, or it is not the launcher's
    */
-  public ClusterTransport connect(boolean sharedMemory, Consumer<String> broken) {
+  public ClusterTransport connect(
+      boolean sharedMemory, Consumer<String> broken, ServiceThreads threads) {
     MpiLibrary mpi =
         new MpiLibrary(library.isEmpty() ? family.libraries() : List.of(library), broken);
     if (mpi.size() != size || mpi.rank() != rank) {
@@ -54,6 +56,6 @@ public record LauncherEnvironment(MpiFamily family, int rank, int size, String l
           "%s does not belong to the launcher: it made this process rank %d of %d, not %d of %d"
               .formatted(mpi.name(), mpi.rank(), mpi.size(), rank, size));
     }
-    return new ClusterTransport(mpi, sharedMemory);
+    return new ClusterTransport(mpi, sharedMemory, threads);
   }
 }

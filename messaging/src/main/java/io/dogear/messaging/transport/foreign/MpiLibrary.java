@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.dogear.base.jdk.Memory;
-import io.dogear.base.thread.DogearThread;
+import io.dogear.base.thread.ServiceThreads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -184,19 +184,20 @@ final class MpiLibrary {
    * has its own. So it hangs if one rank starts while another is still in an earlier call. The
    * pause makes that rare, and the time limit makes it harmless.
    */
-  void finish() {
+  void finish(ServiceThreads threads) {
     MemorySegment finalize = function("MPI_Finalize");
     if (!abi.isMpich()) {
       call(finalize);
       return;
     }
     Thread finishing =
-        DogearThread.start(
+        threads.newThread(
             "finalize",
             () -> {
               LockSupport.parkNanos(SETTLE.toNanos());
               call(finalize);
             });
+    finishing.start();
     try {
       boolean _ = finishing.join(FINISH);
     } catch (InterruptedException e) {
@@ -229,11 +230,6 @@ final class MpiLibrary {
       broken.accept(name + " failed: " + text.getString(0));
       throw new IllegalStateException("a rank went on after its native MPI had failed");
     }
-  }
-
-  /** Reports that this rank can no longer communicate, which ends the rank. */
-  void giveUp(String reason) {
-    broken.accept(reason);
   }
 
   private static int invoke(

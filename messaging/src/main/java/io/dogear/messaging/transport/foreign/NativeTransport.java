@@ -1,6 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
-import io.dogear.base.thread.DogearThread;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.transport.Transport;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -26,6 +26,7 @@ final class NativeTransport implements Transport {
   private final PendingSends sends;
   private final Heartbeats heartbeats;
   private final PendingReceives receives;
+  private final ServiceThreads threads;
   private final Thread pump;
   private int peersClosed;
   private boolean polledSincePump;
@@ -36,14 +37,13 @@ final class NativeTransport implements Transport {
 
   private volatile boolean closed;
 
-  NativeTransport(MpiLibrary mpi, Heartbeats heartbeats) {
+  NativeTransport(MpiLibrary mpi, Heartbeats heartbeats, ServiceThreads threads) {
     this.heartbeats = heartbeats;
     this.mpi = mpi;
     this.sends = new PendingSends(mpi);
     this.receives = new PendingReceives(mpi);
-    this.pump = new DogearThread("pump", this::pump);
-    // Without the pump, a send that the program has left behind might never arrive.
-    pump.setUncaughtExceptionHandler((_, e) -> mpi.giveUp("Dogear's pump thread died of " + e));
+    this.threads = threads;
+    this.pump = threads.newThread("pump", this::pump);
     pump.start();
   }
 
@@ -156,7 +156,7 @@ final class NativeTransport implements Transport {
     closed = true;
     dropArrivalsUntil(heartbeats::finish);
     receives.close();
-    mpi.finish();
+    mpi.finish(threads);
   }
 
   private void dropArrivalsUntil(BooleanSupplier done) {

@@ -1,5 +1,6 @@
 package io.dogear.recovery.launch.cluster;
 
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.transport.foreign.ClusterTransport;
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import java.io.IOException;
@@ -19,7 +20,8 @@ public final class LinkProbe {
     CompletableFuture.delayedExecutor(Long.parseLong(arguments[0]), TimeUnit.MILLISECONDS)
         .execute(LinkProbe::giveUp);
     LauncherEnvironment launch = Objects.requireNonNull(LauncherEnvironment.of(System.getenv()));
-    try (ClusterTransport _ = launch.connect(false, _ -> giveUp())) {
+    ServiceThreads threads = new ServiceThreads((_, _) -> giveUp());
+    try (ClusterTransport _ = launch.connect(false, _ -> giveUp(), threads)) {
       Files.write(Path.of(arguments[1]), new byte[0]);
     }
   }
