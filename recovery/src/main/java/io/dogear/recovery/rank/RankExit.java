@@ -2,6 +2,8 @@ package io.dogear.recovery.rank;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.JvmShutdown;
+import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.cut.OutOfMemory;
 import io.dogear.image.loader.ProgramLoadException;
@@ -13,14 +15,9 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
-import jdk.internal.access.SharedSecrets;
-import jdk.internal.misc.Signal;
 
-/** The ways in which a rank ends, each of which its supervisor is told of first. */
+/** The ways in which a rank ends. In each case the rank first reports why to its supervisor. */
 final class RankExit {
-  /** The last of the JDK's own slots for shutdown work. The program's hooks all run in slot 1. */
-  private static final int AFTER_ALL_HOOKS = 9;
-
   private final Reporter reporter;
   private final boolean outputIsKept;
   private final HeapReserve reserve = new HeapReserve();
@@ -33,8 +30,8 @@ final class RankExit {
   }
 
   /**
-   * Flushes the JVM's own two streams. They swallow errors, so if they go to files that promise
-   * every byte and one was lost, the rank ends and the job goes back to its last checkpoint.
+   * Flushes the JVM's own two streams. They swallow errors, so if the job keeps its output in files
+   * and a write has failed, the rank ends and the job goes back to its last checkpoint.
    */
   void flushOutput() {
     // A stream that the program has closed is meant to drop what it is given.
@@ -51,17 +48,14 @@ final class RankExit {
    */
   void takeOverSignals(boolean termStops) {
     for (String name : List.of("INT", "USR1")) {
-      Signal.handle(new Signal(name), _ -> {});
+      SignalHandlers.handle(name, _ -> {});
     }
     for (String name : List.of("TERM", "HUP")) {
-      Signal.handle(
-          new Signal(name),
-          termStops
-              ? signal -> reporter.send(report -> report.stopSignal(signal.getNumber()))
-              : _ -> {});
+      SignalHandlers.handle(
+          name, termStops ? signal -> reporter.send(report -> report.stopSignal(signal)) : _ -> {});
     }
     // A hook may wait in Finalize for hours, and a rank that is killed there has not exited itself.
-    SharedSecrets.getJavaLangAccess().registerShutdownHook(AFTER_ALL_HOOKS, false, this::exiting);
+    JvmShutdown.runAfterAllHooks(this::exiting);
   }
 
   private void exiting() {
