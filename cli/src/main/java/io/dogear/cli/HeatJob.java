@@ -46,7 +46,6 @@ final class HeatJob implements AutoCloseable {
         "there is no jar of the examples in " + directory + "; start Dogear with bin/dogear");
   }
 
-  /** The job directory. */
   JobFiles files() {
     return new JobFiles(home.resolve("job"));
   }

@@ -116,7 +116,6 @@ final class ProgramOptions {
     return words.pop();
   }
 
-  /** Reads the value of {@code --arguments}. */
   static final class Convention implements CommandLine.ITypeConverter<ArgumentConvention> {
     @Override
     public ArgumentConvention convert(String word) {

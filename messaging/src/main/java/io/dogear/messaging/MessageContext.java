@@ -22,12 +22,10 @@ public record MessageContext(long id) {
     return new MessageContext(hash & ~1L);
   }
 
-  /** The point-to-point context of the same communicator. */
   public MessageContext pointToPoint() {
     return fromHash(id);
   }
 
-  /** The context of the same communicator's collectives. */
   public MessageContext collective() {
     return new MessageContext(id | 1);
   }

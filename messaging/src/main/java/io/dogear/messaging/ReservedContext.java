@@ -23,7 +23,6 @@ public enum ReservedContext {
     context = new MessageContext(id);
   }
 
-  /** The context of point-to-point messages. */
   public MessageContext context() {
     return context;
   }

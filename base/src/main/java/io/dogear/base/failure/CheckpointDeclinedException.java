@@ -5,7 +5,6 @@ package io.dogear.base.failure;
  * message names the state, the path to it, and what the user can do.
  */
 public class CheckpointDeclinedException extends RuntimeException {
-  /** Declines for this reason. */
   public CheckpointDeclinedException(String reason) {
     super(reason);
   }

@@ -32,7 +32,6 @@ public record Host(String name, String bootId, String pidNamespace) {
   private static final Host CURRENT =
       new Host(kernelSetting("hostname"), kernelSetting("random/boot_id"), namespace("pid"));
 
-  /** The host of this process. */
   public static Host current() {
     return CURRENT;
   }

@@ -113,7 +113,6 @@ public final class JdkInternals {
     return type.cast(Objects.requireNonNull(get(target, name)));
   }
 
-  /** Reads a field that holds a map. */
   @SuppressWarnings("unchecked") // The caller puts only what the field's own type allows.
   public static Map<Object, Object> map(Object target, String name) {
     return get(target, name, Map.class);
@@ -167,7 +166,6 @@ public final class JdkInternals {
     return JdkAccess.Trusted.LOOKUP;
   }
 
-  /** Whether a class is that of a lambda or a method reference. */
   public static boolean isLambda(Class<?> type) {
     return type.isHidden() && type.isSynthetic() && type.getName().contains("$$Lambda");
   }

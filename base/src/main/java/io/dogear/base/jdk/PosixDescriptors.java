@@ -17,7 +17,6 @@ public final class PosixDescriptors {
 
   private PosixDescriptors() {}
 
-  /** The descriptor's number. */
   public static int numberOf(FileDescriptor descriptor) {
     return SharedSecrets.getJavaIOFileDescriptorAccess().get(descriptor);
   }

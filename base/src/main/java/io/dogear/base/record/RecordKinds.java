@@ -66,7 +66,6 @@ public final class RecordKinds {
     BY_KIND.put(kind, listed);
   }
 
-  /** Whether objects of this class are saved as records. */
   public static boolean isRecord(Class<?> type) {
     return Stateful.class.isAssignableFrom(type) || nearestListed(type) != null;
   }

@@ -54,7 +54,6 @@ public interface RecordReader {
     return type.cast(value);
   }
 
-  /** Reads a reference to an object of this class. */
   default <T> T read(Class<T> type) {
     T value = readNullable(type);
     if (value == null) {

@@ -17,7 +17,6 @@ public final class Records {
     }
   }
 
-  /** Reads what {@link #writeAll} wrote. */
   public static <T> List<T> readAll(RecordReader in, Class<T> type) {
     List<T> values = new ArrayList<>();
     for (int left = in.readCount(); left > 0; left--) {

@@ -38,12 +38,10 @@ public final class CracResources implements CheckpointHooks {
   /** Whether the main thread is inside {@code checkpointRestore}, which reports the failures. */
   private boolean asked;
 
-  /** Adds a resource. */
   public void register(Resource resource) {
     registered.add(new WeakReference<>(resource));
   }
 
-  /** Whether any resource is registered. */
   @Override
   public boolean hasResources() {
     return !live().isEmpty();

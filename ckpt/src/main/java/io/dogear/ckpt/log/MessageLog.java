@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A log in a Chronicle Queue. An empty log has no part and costs nothing. */
 public final class MessageLog implements TrafficLog {
-  /** The name of the part that holds the log. */
   public static final String PART = "messages";
 
   private static final int BATCH_BYTES = 64 << 10;

@@ -181,7 +181,6 @@ public final class BufferRegion {
     return type;
   }
 
-  /** Whether the region may be written. */
   public boolean isTarget() {
     return target;
   }

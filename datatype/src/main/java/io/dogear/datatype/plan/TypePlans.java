@@ -31,7 +31,6 @@ public record TypePlans(long start, PackPlan one, PackPlan many, boolean dense) 
     return Objects.requireNonNull(accessor).plansOf(typeMap);
   }
 
-  /** The plan of this many items. */
   public PackPlan plan(long count) {
     return count == 1 ? one : many;
   }

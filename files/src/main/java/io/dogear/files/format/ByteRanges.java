@@ -67,7 +67,6 @@ public final class ByteRanges {
     return gaps;
   }
 
-  /** How many offsets are in the set. */
   public long size() {
     return list().stream().mapToLong(ByteRange::length).sum();
   }

@@ -91,7 +91,6 @@ public final class SegmentReader {
     return complete || sealed;
   }
 
-  /** The host that wrote the segment. */
   public String host() {
     return requireNonNull(head).text(0);
   }

@@ -29,7 +29,6 @@ public final class FileDescriptors {
     return Files.readSymbolicLink(Path.of("/proc/self/fd", Integer.toString(ACCESS.get(file))));
   }
 
-  /** The flags that the file is open with. */
   public static int flags(FileDescriptor file) throws IOException {
     Path info = Path.of("/proc/self/fdinfo", Integer.toString(ACCESS.get(file)));
     for (String line : Files.readAllLines(info)) {
@@ -54,7 +53,6 @@ public final class FileDescriptors {
     return file;
   }
 
-  /** Sets the position of the descriptor with this number. */
   public static void seek(int number, long position) throws IOException {
     FileDescriptor file = new FileDescriptor();
     ACCESS.set(file, number);

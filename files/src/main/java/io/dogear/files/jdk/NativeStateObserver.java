@@ -8,7 +8,6 @@ public interface NativeStateObserver {
   /** A socket, a selectable channel or a {@link Process} has been made. */
   void acquired(Object resource, String place);
 
-  /** A JNI library has been loaded. */
   void loaded(String library, String place);
 
   /** The C function at this address has been linked; 0 if each call gives the address. */

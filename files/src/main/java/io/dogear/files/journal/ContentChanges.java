@@ -119,7 +119,6 @@ public final class ContentChanges {
         : journal.used.change(file == null ? output.name : file.name, use);
   }
 
-  /** The record of a file that has this name and status. */
   JournalledFile file(FileName name, FileStatus status) {
     JournalledFile file = files.get(Inode.of(status));
     if (file == null || file.nameless || !file.name.real().equals(name.real())) {

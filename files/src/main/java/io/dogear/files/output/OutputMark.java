@@ -38,7 +38,6 @@ record OutputMark(long length, int tail, @Nullable Origin origin) {
    */
   record Origin(Path file, long inode, int head) {}
 
-  /** Marks the present end of a file. */
   static OutputMark of(FileLayer disk, Path file) throws IOException {
     FileStatus status = statusOf(disk, file);
     long length = status.size();

@@ -79,7 +79,6 @@ final class SetUpOutputs {
     this.refuse = refuse;
   }
 
-  /** Begins the set-up of a resumed job. */
   void begin() {
     active = true;
     outputs.forEach(

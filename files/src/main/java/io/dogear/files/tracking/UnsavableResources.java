@@ -142,7 +142,6 @@ final class UnsavableResources implements NativeStateObserver {
     }
   }
 
-  /** Declines if a socket is open. */
   void checkSockets() {
     synchronized (sockets) {
       sockets.forEach(

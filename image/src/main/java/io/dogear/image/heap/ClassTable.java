@@ -46,7 +46,6 @@ final class ClassTable {
     }
   }
 
-  /** The class with this number. */
   Class<?> get(long number) {
     if (!isDefined(number)) {
       throw in.malformed("there is no class number " + number);

@@ -49,12 +49,10 @@ final class ClassTableWriter {
     return classes.size() - 1;
   }
 
-  /** The classes that have a number. */
   List<Class<?>> all() {
     return List.copyOf(classes);
   }
 
-  /** Writes the table. */
   void write(RecordWriter out) {
     out.writeInt(classes.size());
     for (Class<?> type : classes) {

@@ -104,7 +104,6 @@ public final class RankSettings {
             new Singleton("properties", RecordingProperties.class.getName(), () -> propertyTable)));
   }
 
-  /** Adds the settings to a checkpoint. */
   public synchronized void save(PartSink parts) {
     NavigableSet<String> properties = new TreeSet<>(propertyReads.names);
     JvmOptions started = options();

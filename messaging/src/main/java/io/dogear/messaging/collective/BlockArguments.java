@@ -162,7 +162,6 @@ public final class BlockArguments {
     return new BufferSlice(role, 0, items, type());
   }
 
-  /** The first {@code n} blocks. */
   BufferSlice[] slices(int n) {
     if ((counts != null && counts.length < n)
         || (displacements != null && displacements.length < n)

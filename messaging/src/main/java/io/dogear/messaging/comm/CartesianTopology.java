@@ -32,7 +32,6 @@ public final class CartesianTopology implements Topology {
     }
   }
 
-  /** The number of cells. */
   public int size() {
     return Arrays.stream(dims).reduce(1, Math::multiplyExact);
   }

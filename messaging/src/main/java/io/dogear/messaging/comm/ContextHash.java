@@ -15,7 +15,6 @@ public final class ContextHash {
     return z ^ (z >>> 31);
   }
 
-  /** Adds a sequence of values to a hash. */
   public static long mix(long hash, int[] values) {
     long mixed = mix(hash, values.length);
     for (int value : values) {

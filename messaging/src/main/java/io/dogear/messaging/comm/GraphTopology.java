@@ -35,7 +35,6 @@ public final class GraphTopology implements Topology {
     }
   }
 
-  /** The number of nodes. */
   public int size() {
     return index.length;
   }

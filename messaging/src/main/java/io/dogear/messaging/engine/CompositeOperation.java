@@ -14,12 +14,10 @@ public abstract class CompositeOperation extends Operation {
    */
   protected abstract boolean advance(Engine engine);
 
-  /** Ends the task successfully. */
   protected final void complete() {
     markComplete();
   }
 
-  /** Ends the task with an error. */
   protected final void fail(MpiErrorException cause) {
     markFailed(cause);
     markComplete();

@@ -206,7 +206,6 @@ public final class Engine {
         : source + " to do its part of a collective";
   }
 
-  /** Sets the handler for arriving markers. */
   public void onMarkers(Marker.Handler handler) {
     reader.markerHandler = handler;
   }

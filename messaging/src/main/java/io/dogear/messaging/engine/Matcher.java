@@ -76,7 +76,6 @@ final class Matcher {
     return posted.contains(receive);
   }
 
-  /** Ends a posted receive with an error. */
   void fail(Receive receive, MpiErrorException cause) {
     posted.remove(receive);
     receive.markFailed(cause);

@@ -50,7 +50,6 @@ public final class Send extends MessageTransfer {
     return peer;
   }
 
-  /** Sets the {@link Envelope#callSignature}. */
   public void callSignature(int callSignature) {
     this.callSignature = callSignature;
   }

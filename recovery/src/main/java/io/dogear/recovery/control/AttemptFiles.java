@@ -26,7 +26,6 @@ public record AttemptFiles(Path directory) {
     return new ControlFile(directory.resolve("assignment"));
   }
 
-  /** The supervisor's {@link SupervisorOrders}. */
   public ControlFile orders() {
     return new ControlFile(directory.resolve("orders"));
   }
@@ -51,7 +50,6 @@ public record AttemptFiles(Path directory) {
     return directory.resolve("kept-options");
   }
 
-  /** A rank's {@link RankReport}. */
   public ControlFile report(int rank) {
     return new ControlFile(directory.resolve("rank-" + rank));
   }

@@ -29,7 +29,6 @@ public record ControlFile(Path file) {
     contents().reserve(bytes);
   }
 
-  /** Makes the file, with its first value. */
   public void create(JsonObject value) throws IOException {
     IoRetry.run(
         () -> {

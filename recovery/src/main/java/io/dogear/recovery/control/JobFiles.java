@@ -28,7 +28,6 @@ public record JobFiles(Path directory) {
         fileJournals());
   }
 
-  /** The supervisor's {@link JobStatus}. */
   public ControlFile status() {
     return new ControlFile(directory.resolve("status"));
   }

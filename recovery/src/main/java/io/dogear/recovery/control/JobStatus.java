@@ -27,7 +27,6 @@ public record JobStatus(
     Counts counts,
     String decline) {
 
-  /** What a job is doing. */
   public enum State {
     STARTING,
     RUNNING,

@@ -25,7 +25,6 @@ public record ProcessId(String host, String kernel, long pid, long startTicks) {
   private static final int TICK_MILLIS = 10;
   private static final ProcessId CURRENT = identify();
 
-  /** This process. */
   public static ProcessId current() {
     return CURRENT;
   }

@@ -63,7 +63,6 @@ public final class RankReport {
     json.put("process", process.toJson());
   }
 
-  /** How far the rank has come. */
   public Phase phase() {
     return Json.constant(json, "phase", Phase.values());
   }
@@ -95,7 +94,6 @@ public final class RankReport {
     return json.getString("waitingIn");
   }
 
-  /** Whether the program has initialised MPI. */
   public boolean usesMpi() {
     return json.getBoolean("usesMpi");
   }

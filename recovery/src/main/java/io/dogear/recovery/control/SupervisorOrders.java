@@ -27,7 +27,6 @@ public record SupervisorOrders(
     return new SupervisorOrders(number, stop, number, wasCommitted ? number : committed, warnings);
   }
 
-  /** These orders, with one more warning. */
   public SupervisorOrders warn() {
     return new SupervisorOrders(requested, stop, ended, committed, warnings + 1);
   }

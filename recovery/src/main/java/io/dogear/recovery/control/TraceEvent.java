@@ -41,7 +41,6 @@ public record TraceEvent(Kind kind, int rank, long call, String site, String det
     MISMATCH
   }
 
-  /** A rank's file. */
   public static Path file(Path directory, int rank) {
     return directory.resolve("rank-" + rank);
   }

@@ -15,7 +15,6 @@ public interface RankProcesses extends AutoCloseable {
   /** Is called before each poll of the ranks. */
   default void refresh() {}
 
-  /** Is given a rank's latest report. */
   default void noteReport(int rank, RankReport report) {}
 
   /** What has gone wrong with a rank or its launcher that no exit code shows, or null. */

@@ -9,7 +9,6 @@ public interface FileHandle extends ReadableFile {
 
   void setLength(long length) throws IOException;
 
-  /** Makes the bytes durable. */
   void fsync() throws IOException;
 
   /** Tries for a moment to make others wait to open the file until this handle is closed. */

@@ -17,7 +17,6 @@ public record FileStatus(
     long inode,
     int links,
     int owner) {
-  /** Whether this is a regular file. */
   public boolean isFile() {
     return type == FileType.FILE;
   }

@@ -10,14 +10,12 @@ public enum FileType {
   /** A device, a pipe or a socket. */
   SPECIAL('s');
 
-  /** How the type is stored. */
   public final char letter;
 
   FileType(char letter) {
     this.letter = letter;
   }
 
-  /** The type that is stored as this letter. */
   public static FileType of(long letter) {
     for (FileType type : values()) {
       if (type.letter == letter) {

@@ -7,7 +7,6 @@ import java.util.List;
 public final class Core {
   private Core() {}
 
-  /** The context that resources register with. */
   public static Context getGlobalContext() {
     return new Context();
   }

@@ -24,7 +24,6 @@ public record Hyperslab(long[] start, long[] size) {
     return start[dimension] + size[dimension];
   }
 
-  /** The number of its elements. */
   public long volume() {
     return Arrays.stream(size).reduce(1, Math::multiplyExact);
   }

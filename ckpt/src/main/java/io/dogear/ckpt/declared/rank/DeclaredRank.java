@@ -174,7 +174,6 @@ public final class DeclaredRank {
     locked(() -> declarations.addPreparation(preparation));
   }
 
-  /** Passes a checkpoint point. */
   public void point() {
     if (++points >= nextCheckedPoint) {
       locked(this::checkAtPoint);

@@ -58,7 +58,6 @@ public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> me
         .toList();
   }
 
-  /** Names a message. */
   public static String describe(Envelope envelope) {
     return "the message from rank %d to rank %d %s on communicator %s (%d x %s)"
         .formatted(

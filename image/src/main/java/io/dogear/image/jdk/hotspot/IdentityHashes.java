@@ -33,12 +33,10 @@ public final class IdentityHashes {
     return WORKS;
   }
 
-  /** The hash that has this serial. */
   public static int hashOf(int serial) {
     return (serial * SCATTER) & BITS;
   }
 
-  /** The serial of this hash. */
   public static int serialOf(int hash) {
     return (hash * SCATTER_INVERSE) & BITS;
   }

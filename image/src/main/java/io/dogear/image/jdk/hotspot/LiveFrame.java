@@ -69,7 +69,6 @@ public final class LiveFrame {
     Jvmti.iterateOverReachableObjects();
   }
 
-  /** Whether the frame is of compiled code. */
   public boolean isCompiled() {
     return (UNSAFE.getInt(frame, MODE) & COMPILED) != 0;
   }

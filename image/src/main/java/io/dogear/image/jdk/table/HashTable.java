@@ -37,7 +37,6 @@ abstract sealed class HashTable permits ChainedTable, OpenTable {
     return type == Kinds.SET_N ? Kinds.SET_OF : type == Kinds.MAP_N ? Kinds.MAP_OF : null;
   }
 
-  /** The table's array. */
   final @Nullable Object[] slots(Object table) {
     Object slots = UNSAFE.getReference(table, slotsOffset);
     return slots == null ? new Object[0] : (Object[]) slots;

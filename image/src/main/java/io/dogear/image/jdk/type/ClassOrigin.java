@@ -71,7 +71,6 @@ public final class ClassOrigin {
     return JdkInternals.isDogears(type);
   }
 
-  /** Whether a class is that of a lambda or a method reference. */
   public static boolean isLambda(Class<?> type) {
     return JdkInternals.isLambda(type);
   }

@@ -99,7 +99,6 @@ public final class FieldLayout {
     return widths[index] == REFERENCE ? UNSAFE.getReference(object, offsets[index]) : null;
   }
 
-  /** A field's declared type. */
   public Class<?> type(int index) {
     return types[index];
   }

@@ -8,7 +8,6 @@ import java.util.Arrays;
 
 /** So many items of a type, this far from the origin of one of a collective's buffers. */
 public record BufferSlice(BufferRole role, long offsetBytes, long count, TypeMap type) {
-  /** No data. */
   public static final BufferSlice NOTHING =
       new BufferSlice(BufferRole.SCRATCH, 0, 0, TypeMap.of(Primitive.PACKED));
 

@@ -12,7 +12,6 @@ import java.util.Arrays;
  */
 public record ScheduleStep(
     Action action, int peer, BufferSlice left, BufferSlice right, BufferSlice target) {
-  /** What a step does. */
   public enum Action {
     /** Sends {@code left}. */
     SEND(1),

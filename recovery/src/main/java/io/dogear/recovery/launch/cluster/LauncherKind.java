@@ -44,7 +44,6 @@ enum LauncherKind {
         program + " is neither srun nor, by its --version, the mpirun of Open MPI or MPICH");
   }
 
-  /** The family of an mpirun's library. */
   MpiFamily family() {
     return this == HYDRA ? MpiFamily.MPICH : MpiFamily.OPEN_MPI;
   }
