@@ -2,6 +2,7 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
@@ -251,10 +252,7 @@ final class Completion extends MpiCall {
   @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
-    out.writeInt(requests.length);
-    for (Request request : requests) {
-      out.writeReference(request, "request");
-    }
+    Records.writeAll(out, Arrays.asList(requests), "request");
   }
 
   @Override

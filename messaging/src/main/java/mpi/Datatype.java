@@ -1,5 +1,7 @@
 package mpi;
 
+import static io.dogear.datatype.TypeMap.longs;
+
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.DatatypeException;
@@ -436,10 +438,6 @@ public final class Datatype implements Freeable, Cloneable {
   private static int count(long bytes, Primitive unit) {
     long units = bytes / unit.bytes();
     return units == (int) units ? (int) units : MPI.UNDEFINED;
-  }
-
-  private static long[] longs(int[] values) {
-    return TypeMap.longs(values);
   }
 
   private static long[] scaled(int[] values, long factor) {

@@ -2,6 +2,7 @@ package mpi;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.base.record.Stateful;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
@@ -227,10 +228,7 @@ final class Session implements Stateful {
     // These hold names, attributes and handlers even if the program keeps no reference to them.
     List<Object> predefined = new ArrayList<>(Datatype.PREDEFINED);
     predefined.addAll(List.of(MPI.COMM_WORLD, MPI.COMM_SELF));
-    out.writeInt(predefined.size());
-    for (Object handle : predefined) {
-      out.writeReference(handle, "predefined handle");
-    }
+    Records.writeAll(out, predefined, "predefined handle");
   }
 
   @Override
@@ -246,8 +244,6 @@ final class Session implements Stateful {
     for (int key : in.readInts()) {
       keys.add(key);
     }
-    for (int left = in.readCount(); left > 0; left--) {
-      in.read(Object.class);
-    }
+    Records.readAll(in, Object.class);
   }
 }

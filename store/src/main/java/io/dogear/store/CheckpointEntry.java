@@ -13,25 +13,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checkpoint that a job once committed, whatever has become of it. Its number and name are those
  * of its directory, so they outlive any damage to its files.
+ *
+ * @param checkpoints the directory that holds all checkpoints of the job
+ * @param number higher for a later checkpoint
+ * @param name the user's name for the checkpoint, if there is one
  */
-public final class CheckpointEntry {
+public record CheckpointEntry(
+    FileLayer disk, Path checkpoints, long number, @Nullable String name) {
   static final String BAD_MARK = "bad";
 
   private static final int MAX_REASON_BYTES = 4096;
   private static final Pattern DIRECTORY_NAME =
       Pattern.compile("(" + CheckpointNames.NUMBER + ")(?:-(" + CheckpointNames.NAME + "))?");
-
-  private final FileLayer disk;
-  private final Path directory;
-  private final long number;
-  private final @Nullable String name;
-
-  CheckpointEntry(FileLayer disk, Path checkpoints, long number, @Nullable String name) {
-    this.disk = disk;
-    this.directory = checkpoints.resolve(name == null ? "" + number : number + "-" + name);
-    this.number = number;
-    this.name = name;
-  }
 
   static @Nullable CheckpointEntry parse(FileLayer disk, Path checkpoints, String directoryName) {
     Matcher parts = DIRECTORY_NAME.matcher(directoryName);
@@ -40,23 +33,13 @@ public final class CheckpointEntry {
         : null;
   }
 
-  /** Later checkpoints have higher numbers. */
-  public long number() {
-    return number;
-  }
-
-  /** The user's name for the checkpoint, if there is one. */
-  public @Nullable String name() {
-    return name;
-  }
-
   public Path directory() {
-    return directory;
+    return checkpoints.resolve(name == null ? "" + number : number + "-" + name);
   }
 
   /** Why the checkpoint failed to restore, or null if it has not failed. */
   public @Nullable String markedBad() {
-    Path mark = directory.resolve(BAD_MARK);
+    Path mark = directory().resolve(BAD_MARK);
     try {
       byte[] reason = disk.readStart(mark, MAX_REASON_BYTES);
       return reason == null ? null : new String(reason, UTF_8);
@@ -65,12 +48,11 @@ public final class CheckpointEntry {
     }
   }
 
-  /** As {@link Checkpoint#open(Path)}. */
   public Checkpoint open() {
-    Checkpoint checkpoint = Checkpoint.open(disk, directory);
+    Checkpoint checkpoint = Checkpoint.open(disk, directory());
     if (checkpoint.number() != number) {
       throw new DamagedDataException(
-          directory + " holds the manifest of checkpoint " + checkpoint.number());
+          directory() + " holds the manifest of checkpoint " + checkpoint.number());
     }
     return checkpoint;
   }

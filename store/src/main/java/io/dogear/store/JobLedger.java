@@ -13,11 +13,8 @@ import java.util.regex.Pattern;
  * file, such as {@code issued-7}, so it has no bytes to tear or damage. Of each kind the highest
  * holds.
  */
-final class JobLedger {
+record JobLedger(FileLayer disk, Path directory) {
   private static final Pattern MARK = Pattern.compile("[a-z]+(-" + CheckpointNames.NUMBER + ")+");
-
-  private final FileLayer disk;
-  private final Path directory;
 
   /** The kinds of fact, and how many numbers each has. */
   enum Kind {
@@ -37,11 +34,6 @@ final class JobLedger {
       this.word = word;
       this.numbers = numbers;
     }
-  }
-
-  JobLedger(FileLayer disk, Path directory) {
-    this.disk = disk;
-    this.directory = directory;
   }
 
   /** The numbers of the fact that holds; zeros if there is none. */

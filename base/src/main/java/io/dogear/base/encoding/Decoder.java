@@ -74,7 +74,6 @@ public final class Decoder {
     return (int) count;
   }
 
-  /** Reads all bytes that are left. */
   public byte[] getRest() {
     byte[] bytes = new byte[buffer.remaining()];
     buffer.get(bytes);
@@ -88,7 +87,6 @@ public final class Decoder {
     return bytes;
   }
 
-  /** Reads text. */
   public String getString() {
     return new String(getBytes(), UTF_8);
   }
@@ -98,7 +96,6 @@ public final class Decoder {
     return Stream.generate(get).limit(getCount(Integer.BYTES)).toList();
   }
 
-  /** Whether any bytes are left. */
   public boolean hasMore() {
     return buffer.hasRemaining();
   }

@@ -65,10 +65,6 @@ public final class Memory {
     return UNSAFE.getByte(base, address);
   }
 
-  public static void putByte(@Nullable Object base, long address, byte value) {
-    UNSAFE.putByte(base, address, value);
-  }
-
   public static int getInt(long address) {
     return UNSAFE.getInt(address);
   }

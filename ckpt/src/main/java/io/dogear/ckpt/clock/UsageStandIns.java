@@ -17,19 +17,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the program calls in place of the JDK's methods that report uptime and CPU time, so that
- * these go on across a restart. Only rewritten classes call these methods.
+ * these go on across a restart. Each has the name of the JDK's method. Only rewritten classes call
+ * them.
  */
 public final class UsageStandIns {
 
   private UsageStandIns() {}
 
-  /** Stands for {@link RuntimeMXBean#getUptime}. */
   public static long getUptime(RuntimeMXBean bean) {
     UsageCounters all = countersOf(bean);
     return all == null ? bean.getUptime() : all.uptimeMillis(bean.getUptime());
   }
 
-  /** Stands for {@link RuntimeMXBean#getStartTime}. */
   public static long getStartTime(RuntimeMXBean bean) {
     UsageCounters all = countersOf(bean);
     return all == null
@@ -37,7 +36,6 @@ public final class UsageStandIns {
         : all.startMillis(UsageCounters.JVM_START, bean.getStartTime());
   }
 
-  /** Stands for {@link ThreadMXBean#getCurrentThreadCpuTime}. */
   public static long getCurrentThreadCpuTime(ThreadMXBean bean) {
     return total(
         bean,
@@ -45,19 +43,16 @@ public final class UsageStandIns {
         bean.getCurrentThreadCpuTime());
   }
 
-  /** Stands for {@link ThreadMXBean#getThreadCpuTime}. */
   public static long getThreadCpuTime(ThreadMXBean bean, long id) {
     return total(bean, UsageCounters.THREAD_CPU + id, bean.getThreadCpuTime(id));
   }
 
-  /** Stands for the method of that name that takes many ids. */
   public static long[] getThreadCpuTime(com.sun.management.ThreadMXBean bean, long[] ids) {
     long[] times = bean.getThreadCpuTime(ids);
     Arrays.setAll(times, i -> total(bean, UsageCounters.THREAD_CPU + ids[i], times[i]));
     return times;
   }
 
-  /** Stands for {@link ThreadMXBean#getCurrentThreadUserTime}. */
   public static long getCurrentThreadUserTime(ThreadMXBean bean) {
     return total(
         bean,
@@ -65,39 +60,32 @@ public final class UsageStandIns {
         bean.getCurrentThreadUserTime());
   }
 
-  /** Stands for {@link ThreadMXBean#getThreadUserTime}. */
   public static long getThreadUserTime(ThreadMXBean bean, long id) {
     return total(bean, UsageCounters.THREAD_USER + id, bean.getThreadUserTime(id));
   }
 
-  /** Stands for the method of that name that takes many ids. */
   public static long[] getThreadUserTime(com.sun.management.ThreadMXBean bean, long[] ids) {
     long[] times = bean.getThreadUserTime(ids);
     Arrays.setAll(times, i -> total(bean, UsageCounters.THREAD_USER + ids[i], times[i]));
     return times;
   }
 
-  /** Stands for {@link OperatingSystemMXBean#getProcessCpuTime}. */
   public static long getProcessCpuTime(OperatingSystemMXBean bean) {
     return total(bean, UsageCounters.PROCESS_CPU, bean.getProcessCpuTime());
   }
 
-  /** Stands for {@link GarbageCollectorMXBean#getCollectionTime}. */
   public static long getCollectionTime(GarbageCollectorMXBean bean) {
     return total(bean, UsageCounters.COLLECTION_TIME + bean.getName(), bean.getCollectionTime());
   }
 
-  /** Stands for {@link GarbageCollectorMXBean#getCollectionCount}. */
   public static long getCollectionCount(GarbageCollectorMXBean bean) {
     return total(bean, UsageCounters.COLLECTION_COUNT + bean.getName(), bean.getCollectionCount());
   }
 
-  /** Stands for {@link CompilationMXBean#getTotalCompilationTime}. */
   public static long getTotalCompilationTime(CompilationMXBean bean) {
     return total(bean, UsageCounters.COMPILATION_TIME, bean.getTotalCompilationTime());
   }
 
-  /** Stands for {@link MBeanServerConnection#getAttribute}. */
   public static @Nullable Object getAttribute(
       MBeanServerConnection server, ObjectName name, String attribute)
       throws JMException, IOException {

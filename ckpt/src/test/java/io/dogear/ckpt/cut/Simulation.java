@@ -87,7 +87,9 @@ final class Simulation {
     this.bug = bug;
     int drawn = 1 + random.nextInt(random.nextInt(8) == 0 ? 17 : 4);
     this.script = new SimulatedProgram(ranks == 0 ? drawn : ranks, random.split());
-    this.limits = new EagerLimits(16L << random.nextInt(7), 256L << random.nextInt(6));
+    long eagerBytes = 16L << random.nextInt(7);
+    long windowBytes = 256L << random.nextInt(6);
+    this.limits = new EagerLimits(eagerBytes, windowBytes, windowBytes);
   }
 
   /** Plays the script to its end through random faults, and audits it. */

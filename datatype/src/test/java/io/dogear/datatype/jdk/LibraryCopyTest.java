@@ -55,7 +55,7 @@ class LibraryCopyTest {
     byte[] data = new byte[SIZE];
     for (int i = 0; i < SIZE; i++) {
       data[i] = (byte) (base instanceof boolean[] ? random.nextInt(2) : random.nextInt());
-      Memory.putByte(base, address + i, data[i]);
+      Memory.copy(data, Memory.BYTES + i, base, address + i, 1);
     }
     for (int round = 0; round < 20; round++) {
       int bytes = random.nextInt(LibraryCopy.MIN_BYTES, SIZE);

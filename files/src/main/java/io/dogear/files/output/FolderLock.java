@@ -12,15 +12,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps two running jobs out of one output folder. The kernel frees it if its holder is killed. */
-final class FolderLock implements AutoCloseable {
-  private final Path file;
-  private final @Nullable FileChannel channel;
-
-  private FolderLock(Path file, @Nullable FileChannel channel) {
-    this.file = file;
-    this.channel = channel;
-  }
-
+record FolderLock(Path file, @Nullable FileChannel channel) implements AutoCloseable {
   /** Locks a folder, or gives null if another job has it. */
   static @Nullable FolderLock tryLock(Path folder) throws IOException {
     Path file = folder.resolve(".dogear-lock");

@@ -14,24 +14,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Spares the names that a file has gained since the checkpoint, as {@code cp -al} makes them. */
-final class SharedLinks {
+/**
+ * Spares the names that a file has gained since the checkpoint, as {@code cp -al} makes them.
+ *
+ * @param keptDirectories where the journal's own links are, which do not count
+ */
+record SharedLinks(
+    FileLayer disk, CheckpointStamps stamps, IgnoreList ignored, List<Path> keptDirectories) {
   /** A copied job may later write to an input, so an input up to this size is copied too. */
   private static final long MAX_INPUT_BYTES = 16 << 20;
-
-  private final FileLayer disk;
-  private final CheckpointStamps stamps;
-  private final IgnoreList ignored;
-  private final List<Path> keptDirectories;
-
-  /** The journal's own links are in the kept directories, and do not count. */
-  SharedLinks(
-      FileLayer disk, CheckpointStamps stamps, IgnoreList ignored, List<Path> keptDirectories) {
-    this.disk = disk;
-    this.stamps = stamps;
-    this.ignored = ignored;
-    this.keptDirectories = keptDirectories;
-  }
 
   /**
    * Plans a copy of each such file that the rollback or the job will write to.

@@ -16,20 +16,8 @@ import io.dogear.messaging.comm.RankGroup;
  * Writes the steps of a collective between two groups. Blocks go straight to their receivers; what
  * is broadcast or reduced crosses once, at rank 0 of a group.
  */
-final class InterPlanner {
-  private final ScheduleBuilder local;
-  private final ScheduleBuilder remote;
-  private final PlannerArguments arguments;
-  private final Tuning tuning;
-
-  InterPlanner(
-      ScheduleBuilder local, ScheduleBuilder remote, PlannerArguments arguments, Tuning tuning) {
-    this.local = local;
-    this.remote = remote;
-    this.arguments = arguments;
-    this.tuning = tuning;
-  }
-
+record InterPlanner(
+    ScheduleBuilder local, ScheduleBuilder remote, PlannerArguments arguments, Tuning tuning) {
   void append(CollectiveKind kind, int root) {
     if (!kind.hasRoot()) {
       appendSymmetric(kind);

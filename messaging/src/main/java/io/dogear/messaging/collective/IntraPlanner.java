@@ -14,24 +14,9 @@ import io.dogear.messaging.comm.Topology;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the steps of a collective within one group. */
-final class IntraPlanner {
+record IntraPlanner(
+    CollectiveSchedule schedule, ScheduleBuilder plan, PlannerArguments arguments, Tuning tuning) {
   private static final BufferSlice[] NO_BLOCKS = {};
-
-  private final CollectiveSchedule schedule;
-  private final ScheduleBuilder plan;
-  private final PlannerArguments arguments;
-  private final Tuning tuning;
-
-  IntraPlanner(
-      CollectiveSchedule schedule,
-      ScheduleBuilder plan,
-      PlannerArguments arguments,
-      Tuning tuning) {
-    this.schedule = schedule;
-    this.plan = plan;
-    this.arguments = arguments;
-    this.tuning = tuning;
-  }
 
   void append(CollectiveKind kind, int root, @Nullable Topology topology) {
     switch (kind) {

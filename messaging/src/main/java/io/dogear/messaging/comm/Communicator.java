@@ -59,7 +59,6 @@ public final class Communicator implements Stateful {
     return reserved(ReservedContext.WORLD, RankGroup.range(size), rank);
   }
 
-  /** The communicator of this rank alone. */
   public static Communicator self(int worldRank) {
     return reserved(ReservedContext.SELF, RankGroup.of(worldRank), 0);
   }
@@ -69,7 +68,6 @@ public final class Communicator implements Stateful {
     return new Communicator(reserved.context().id(), group, rank, null, null);
   }
 
-  /** The context of point-to-point messages. */
   public MessageContext context() {
     return context;
   }
@@ -93,7 +91,6 @@ public final class Communicator implements Stateful {
     return group.size();
   }
 
-  /** The local group. */
   public RankGroup group() {
     return group;
   }

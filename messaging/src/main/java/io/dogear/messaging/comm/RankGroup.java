@@ -59,7 +59,6 @@ public final class RankGroup implements Stateful {
     return size;
   }
 
-  /** The world rank of a member. */
   public int worldRank(int rank) {
     checkRank(rank, size);
     return irregular == null ? first + rank * stride : irregular[rank];
@@ -94,7 +93,6 @@ public final class RankGroup implements Stateful {
     return of(Arrays.stream(ranks).map(this::worldRank).toArray());
   }
 
-  /** The members without these ranks. */
   public RankGroup exclude(int[] ranks) {
     BitSet kept = distinct(ranks);
     kept.flip(0, size);
@@ -117,12 +115,10 @@ public final class RankGroup implements Stateful {
     return of(IntStream.concat(Arrays.stream(members()), Arrays.stream(added)).toArray());
   }
 
-  /** The members that the other group has too. */
   public RankGroup intersection(RankGroup other) {
     return of(Arrays.stream(members()).filter(other.asSet()::get).toArray());
   }
 
-  /** The members that the other group lacks. */
   public RankGroup difference(RankGroup other) {
     BitSet dropped = other.asSet();
     return of(Arrays.stream(members()).filter(member -> !dropped.get(member)).toArray());

@@ -31,11 +31,6 @@ public record EagerLimits(long eagerBytes, long windowBytes, long ownWindowBytes
   /** Enough for a few small messages, which programs expect to be eager in a job of any size. */
   private static final long MIN_WINDOW_BYTES = 16 << 10;
 
-  /** Limits with the same window on every channel. */
-  public EagerLimits(long eagerBytes, long windowBytes) {
-    this(eagerBytes, windowBytes, windowBytes);
-  }
-
   /** The limits of a rank with a heap of this size, in a job of this many ranks. */
   public static EagerLimits of(int ranks, long heapBytes) {
     long most = Math.max(1 << 20, (512L << 20) / Math.max(2, ranks));

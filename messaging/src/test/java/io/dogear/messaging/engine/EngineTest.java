@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EngineTest {
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
   private static final TypeMap OBJECT = TypeMap.of(Primitive.OBJECT);
-  private static final EagerLimits LIMITS = new EagerLimits(1024, 8192);
+  private static final EagerLimits LIMITS = new EagerLimits(1024, 8192, 8192);
 
   private final SeededNetwork network = new SeededNetwork(2, 1);
   private final Engine sender = new Engine(network.transport(0), LIMITS);

@@ -13,10 +13,10 @@ class ReadmissionTest {
   private static final TypeMap BYTE = TypeMap.of(Primitive.BYTE);
   private static final int BYTES = 128;
   private static final int WINDOW_MESSAGES = 8;
+  private static final int WINDOW_BYTES = WINDOW_MESSAGES * (BYTES + EagerLimits.OVERHEAD_BYTES);
 
   private final SeededNetwork network = new SeededNetwork(2, 1);
-  private final EagerLimits limits =
-      new EagerLimits(BYTES, WINDOW_MESSAGES * (BYTES + EagerLimits.OVERHEAD_BYTES));
+  private final EagerLimits limits = new EagerLimits(BYTES, WINDOW_BYTES, WINDOW_BYTES);
   private final Engine sender = new Engine(network.transport(0), limits);
   private final Engine receiver = new Engine(network.transport(1), limits);
 

@@ -4,6 +4,7 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
 import java.lang.constant.DirectMethodHandleDesc;
@@ -146,7 +147,7 @@ final class HandleAdapter extends Adapter {
 
   private static void writeType(MethodType type, RecordWriter out) {
     out.writeReference(type.returnType(), "type");
-    Signatures.write(type.parameterList(), out);
+    Records.writeAll(out, type.parameterList(), "type");
   }
 
   private static MethodType readType(RecordReader in) {

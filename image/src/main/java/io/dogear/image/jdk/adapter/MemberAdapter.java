@@ -4,6 +4,7 @@ import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
@@ -31,7 +32,7 @@ final class MemberAdapter extends Adapter {
     out.writeString(member.getName());
     out.writeBoolean(UNSAFE.getBoolean(member, ACCESSIBLE));
     if (object instanceof Executable executable) {
-      Signatures.write(List.of(executable.getParameterTypes()), out);
+      Records.writeAll(out, List.of(executable.getParameterTypes()), "type");
     }
     if (object instanceof Method method) {
       out.writeReference(method.getReturnType(), "type");

@@ -6,20 +6,11 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 /**
  * Reduces a vector in lg p rounds that together move under n bytes, and leaves each seat one piece
  * of the result: the one whose number is the seat's with its bits reversed.
+ *
+ * @param cuts the offsets that cut the vector into as many pieces as there are seats
  */
-final class RecursiveHalving {
-  private final ScheduleBuilder plan;
-  private final PowerOfTwoFold fold;
-  private final long[] cuts;
-
-  /** Cuts the vector at these offsets, into as many pieces as there are seats. */
-  RecursiveHalving(ScheduleBuilder plan, PowerOfTwoFold fold, long[] cuts) {
-    this.plan = plan;
-    this.fold = fold;
-    this.cuts = cuts.clone();
-  }
-
-  /** Cuts the vector evenly. */
+@SuppressWarnings("ArrayRecordComponent") // Nothing changes the cuts.
+record RecursiveHalving(ScheduleBuilder plan, PowerOfTwoFold fold, long[] cuts) {
   static RecursiveHalving even(ScheduleBuilder plan, PowerOfTwoFold fold, BufferSlice vector) {
     return new RecursiveHalving(plan, fold, vector.cuts(fold.seats(), plan.itemBytes()));
   }

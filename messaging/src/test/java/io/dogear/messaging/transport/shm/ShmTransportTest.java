@@ -32,7 +32,7 @@ class ShmTransportTest {
                     LockSupport.parkNanos(1);
                   }
                   for (int at = 0; at < bytes; at++) {
-                    Memory.putByte(null, address + at, (byte) i);
+                    Memory.copy(new byte[] {(byte) i}, Memory.BYTES, null, address + at, 1);
                   }
                   sender.publish(1, bytes);
                 }
