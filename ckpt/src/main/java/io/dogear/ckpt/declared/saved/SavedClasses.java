@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
+import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.array.ArrayDeclaration;
 import io.dogear.image.loader.ClassFile;
@@ -24,7 +25,6 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.zip.CRC32C;
 
 /**
  * The layouts of the classes that a rank has loaded. A message of objects does not describe its
@@ -115,8 +115,6 @@ public final class SavedClasses {
         .map(method -> method.methodName().stringValue())
         .filter(SERIAL_METHODS::contains)
         .forEach(text::add);
-    CRC32C sum = new CRC32C();
-    sum.update(text.toString().getBytes(UTF_8));
-    return (int) sum.getValue();
+    return Framing.checksum(text.toString().getBytes(UTF_8));
   }
 }
