@@ -7,33 +7,38 @@ import io.dogear.image.adapter.Adapter;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapReader;
 import io.dogear.image.heap.HeapWriter;
+import io.dogear.image.jdk.frames.JdkFrames;
 import io.dogear.image.loader.LambdaSite;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.WrittenResources;
 import io.dogear.image.stack.PendingCall;
-import io.dogear.image.stack.SavedStack;
 import io.dogear.image.stack.StackReader;
 import io.dogear.image.stack.StackResumer;
+import io.dogear.image.stack.StackSize;
 import io.dogear.image.stack.code.CallLocation;
+import io.dogear.image.threads.SavedThreads;
+import io.dogear.image.threads.ThreadResumer;
+import io.dogear.image.threads.ThreadStopper;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves and restores the JVM of an unchanged program: its stack, its statics, its environment, the
- * records that the caller adds, and all that these reach.
+ * Saves and restores the JVM of an unchanged program: its threads, its statics, its environment,
+ * the records that the caller adds, and all that these reach.
  *
- * <p>A capture is {@link #beginCapture}, {@link #write} and {@link #endCapture}, on the program's
- * main thread.
+ * <p>A capture is {@link #beginCapture}, {@link #write} and {@link #endCapture}, on one thread.
  */
 public final class JvmImage {
   private final Program program;
@@ -46,13 +51,13 @@ public final class JvmImage {
 
   private volatile List<PendingCall> lastSaved = List.of();
   private @Nullable StackReader stackReader;
-  private @Nullable Capturing capturing;
-  private volatile @Nullable Restored restored;
+  private @Nullable ImageCapture capturing;
+  private @Nullable ThreadStopper holding;
+  private @Nullable Restored restored;
   private volatile boolean prepared;
 
-  private record Capturing(SavedStack stack, JvmEnvironment.Capture environment) {}
-
-  private record Restored(StackResumer resumer, JvmEnvironment.Restore environment) {}
+  private record Restored(
+      ThreadResumer threads, JvmEnvironment.Restore environment, boolean inMainConstructor) {}
 
   /**
    * For a program that starts afresh. Make the image before the program starts, on its thread.
@@ -75,6 +80,7 @@ public final class JvmImage {
     this.hashes = new ClassHashes(program.loader());
     this.build = new SavedBuild(program, describesBuild);
 
+    environment.beginProgram();
     program.loader().observe(environment::classLoading);
     program.install();
   }
@@ -120,7 +126,7 @@ public final class JvmImage {
 
   /** The stack size of the thread that is to restore and resume an image, or 0 for the default. */
   public static long stackBytes(PartSource parts) {
-    return StackSize.bytesFor(ImageHeader.read(parts));
+    return ImageHeader.read(parts).mainStackBytes();
   }
 
   /**
@@ -139,37 +145,67 @@ public final class JvmImage {
       PartSource parts) {
     ImageHeader header = ImageHeader.read(parts);
     header.requireSame(program);
-    StackSize.require(header);
-    StackResumer resumer = new StackResumer(program, header.calls(), header.initialised());
+    StackSize.require(header.mainStackBytes());
+    StackResumer resumer = new StackResumer(program, header.sites(), header.initialised());
     JvmImage image = new JvmImage(program, environment, describesBuild, header.fingerprints());
     JvmEnvironment.Restore restore = environment.beginRestore(parts, program);
-    image.restored = new Restored(resumer, restore);
     image.build.restore(parts);
     LambdaSite.resume();
     FailedClasses failed = FailedClasses.read(program.loader(), parts);
     image.hashes.restore(parts);
     failed.failAgain();
+    SavedThreads threads = header.threads();
+    Stateful statics = image.usedClasses.staticsOf(header.initialised());
     List<Stateful> roots =
         joined(
-            List.of(resumer.stack(), image.usedClasses.staticsOf(header.initialised())),
+            header.version() == 1
+                ? List.of(threads.stacks().getFirst(), statics, threads.format1Call())
+                : List.of(threads, statics),
             callerRoots);
     restore.read(
         (more, adapters) ->
             HeapReader.read(joined(roots, more), adapters, program.loader(), parts));
+    boolean inMainConstructor =
+        threads.mainIndex() >= 0
+            && threads.stacks().get(threads.mainIndex()).calls().getFirst().site().inConstructor();
+    image.restored =
+        new Restored(
+            new ThreadResumer(threads, resumer, image::stackReader), restore, inMainConstructor);
     return image;
   }
 
   /**
-   * Returns from the call that the program was saved in, and runs it to its end. What the program
-   * throws passes through.
+   * Resumes all threads, and runs the main thread to its end. What that thread throws passes
+   * through.
+   *
+   * @param restOfCall finishes a call that a thread was saved in, given the caller's record of it
+   * @param giveUp ends the JVM for a failure that the program must not catch
    */
-  public void resume(Supplier<@Nullable Object> restOfCall) throws Throwable {
-    Restored loaded = restored;
-    if (loaded == null) {
-      throw new IllegalStateException("this image was not restored");
+  public void resume(
+      Function<Object, @Nullable Object> restOfCall, Consumer<RuntimeException> giveUp)
+      throws Throwable {
+    Restored loaded = Objects.requireNonNull(restored, "this image was not restored");
+    restored = null;
+    loaded.threads.prepare(
+        new ThreadResumer.Host() {
+          @Override
+          public @Nullable Object finish(Object call) {
+            return restOfCall.apply(call);
+          }
+
+          @Override
+          public void resumed() {
+            try {
+              loaded.environment.end();
+            } catch (RuntimeException e) {
+              giveUp.accept(e);
+            }
+          }
+        });
+    Object result = loaded.threads.resume(loaded.environment.install());
+    if (loaded.inMainConstructor) {
+      program.start(result);
     }
-    loaded.environment().end();
-    loaded.resumer().run(restOfCall);
   }
 
   /** Does the slow parts of a first capture. Call it off the program's thread, at any time. */
@@ -190,49 +226,80 @@ public final class JvmImage {
     }
   }
 
-  /** Reads the calling thread's stack and runs the program's hooks. Either step may decline. */
-  public void beginCapture(long checkpoint) {
-    SavedStack stack = stackReader().read();
-    capturing = new Capturing(stack, environment.beginCapture(checkpoint));
+  /** Whether a thread that is not the program's may capture, wherever the program then is. */
+  public boolean isSavableOutsideCalls() {
+    // The hooks may count on running inside a call of the main thread.
+    return !environment.hasHooks();
+  }
+
+  /**
+   * Runs the program's hooks and stops its threads. Either step may decline.
+   *
+   * @param call the record of the call that the calling thread is in, or null on one of Dogear's
+   *     threads
+   * @param whileStopping runs the wait for the other threads, which may need the caller's locks
+   */
+  public void beginCapture(
+      long checkpoint, @Nullable Object call, Consumer<Runnable> whileStopping) {
+    releaseThreads();
+    capturing = new ImageCapture(environment, stackReader(), checkpoint, call, whileStopping);
   }
 
   /** Writes the image, with these records of the caller's among the heap's roots. */
   public void write(List<Stateful> callerRoots, PartSink parts) {
-    Capturing capture = Objects.requireNonNull(capturing);
+    ImageCapture capture = Objects.requireNonNull(capturing);
     synchronized (writing) {
-      capture
-          .environment()
-          .write(
-              (roots, adapters) ->
-                  write(capture.stack(), joined(callerRoots, roots), adapters, parts),
-              parts);
+      capture.write(
+          (roots, adapters) ->
+              write(capture.threads(), joined(callerRoots, roots), adapters, parts),
+          parts);
     }
   }
 
   private void write(
-      SavedStack stack, List<Stateful> otherRoots, List<Adapter> adapters, PartSink parts) {
+      SavedThreads threads, List<Stateful> otherRoots, List<Adapter> adapters, PartSink parts) {
     List<String> initialised = usedClasses.initialised();
-    List<Stateful> roots = joined(List.of(stack, usedClasses.staticsOf(initialised)), otherRoots);
+    List<Stateful> roots = joined(List.of(threads, usedClasses.staticsOf(initialised)), otherRoots);
     hashes.write(HeapWriter.write(roots, adapters, program.loader(), parts), parts);
+    List<PendingCall> calls = ImageHeader.callsOf(threads);
+    Map<CallLocation, Long> jdkMethods = new HashMap<>();
+    for (PendingCall call : calls) {
+      if (call.site().isJdks()) {
+        jdkMethods.put(call.site(), JdkFrames.fingerprint(call.site()));
+      }
+    }
     new ImageHeader(
+            ImageHeader.VERSION,
             Runtime.version().feature(),
             program.mainClassName(),
             usedClasses.fingerprints(),
             initialised,
-            stack.calls(),
-            stack.slots())
+            threads,
+            jdkMethods)
         .write(parts);
-    FailedClasses.write(program.loader(), stack.calls(), parts);
+    FailedClasses.write(program.loader(), calls, parts);
     build.write(parts);
-    lastSaved = stack.calls();
+    lastSaved = calls;
   }
 
-  /** Lets the program go on, whether or not the image was written. */
-  public void endCapture() {
-    Capturing capture = capturing;
+  /**
+   * Ends a capture, whether or not the image was written.
+   *
+   * @param standStill whether the other threads stay stopped until {@link #releaseThreads}
+   */
+  public void endCapture(boolean standStill) {
+    ImageCapture capture = capturing;
     capturing = null;
     if (capture != null) {
-      capture.environment().end();
+      holding = capture.end(standStill);
+    }
+  }
+
+  /** Lets the threads go on that {@link #endCapture} has left stopped, if any. */
+  public void releaseThreads() {
+    if (holding != null) {
+      holding.release();
+      holding = null;
     }
   }
 
@@ -252,8 +319,7 @@ public final class JvmImage {
   /** Made on first use, to keep it out of the start of a job. */
   private synchronized StackReader stackReader() {
     if (stackReader == null) {
-      Restored loaded = restored;
-      stackReader = new StackReader(program.loader(), loaded == null ? null : loaded.resumer());
+      stackReader = new StackReader(program.loader());
     }
     return stackReader;
   }

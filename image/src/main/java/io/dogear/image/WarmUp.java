@@ -8,7 +8,9 @@ import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapWriter;
 import io.dogear.image.loader.Program;
 import io.dogear.image.stack.PendingCall;
+import io.dogear.image.stack.SavedStack;
 import io.dogear.image.stack.code.CallLocation;
+import io.dogear.image.threads.SavedThreads;
 import io.dogear.store.part.MemoryParts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +29,15 @@ final class WarmUp implements Stateful {
     MemoryParts parts = new MemoryParts();
     HeapWriter.write(List.of(new WarmUp()), environment.adapters(), program.loader(), parts);
     List<PendingCall> calls = List.of(new PendingCall(new CallLocation("", "", "", 0), 0));
-    new ImageHeader(0, "", Map.of("", 0L), List.of(""), calls, 0).write(parts);
+    new ImageHeader(
+            ImageHeader.VERSION,
+            0,
+            "",
+            Map.of("", 0L),
+            List.of(""),
+            new SavedThreads(List.of(new SavedStack(calls, 0)), 0),
+            Map.of())
+        .write(parts);
   }
 
   @Override

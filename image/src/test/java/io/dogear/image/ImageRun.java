@@ -4,7 +4,6 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.base.record.Stateful;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.environment.CheckpointHooks;
 import io.dogear.image.environment.JvmEnvironment;
@@ -128,10 +127,7 @@ public final class ImageRun {
         newRank(
             call -> {
               if (!call.equals(last[0]) && saves.test(calls++)) {
-                save(
-                    image[0],
-                    List.of(new CallRoot(call), CurrentRank.current()),
-                    loggedBefore + lines.size());
+                save(image[0], call, loggedBefore + lines.size());
               }
               last[0] = call;
               return SafepointHandler.Next.PROCEED_ARMED;
@@ -140,14 +136,17 @@ public final class ImageRun {
       image[0] = new JvmImage(program, environment, true);
       program.start();
     } else {
-      CallRoot saved = new CallRoot(null);
-      image[0] = JvmImage.restore(program, environment, true, List.of(saved, rank), from);
-      image[0].resume(() -> rank.resume(saved.call));
+      image[0] = JvmImage.restore(program, environment, true, List.of(rank), from);
+      image[0].resume(
+          call -> rank.resume((Call) call),
+          e -> {
+            throw e;
+          });
     }
     log = new ArrayList<>(lines);
   }
 
-  private void save(JvmImage image, List<Stateful> roots, int logged) {
+  private void save(JvmImage image, Call call, int logged) {
     MemoryParts parts = new MemoryParts();
     compiledFrames +=
         LiveFrame.WALKER.walk(
@@ -157,11 +156,11 @@ public final class ImageRun {
                     .filter(f -> f.getClassName().startsWith("p.") && new LiveFrame(f).isCompiled())
                     .count());
     try {
-      image.beginCapture(calls);
+      image.beginCapture(calls, call, Runnable::run);
       try {
-        image.write(roots, parts);
+        image.write(List.of(CurrentRank.current()), parts);
       } finally {
-        image.endCapture();
+        image.endCapture(false);
       }
       image.verifyResumable();
       images.add(new Saved(new HashMap<>(parts.contents()), logged));
@@ -170,29 +169,6 @@ public final class ImageRun {
     } catch (RuntimeException | Error e) {
       // The program must not see it, or its handlers would hide it.
       failure = e;
-    }
-  }
-
-  private static final class CallRoot implements Stateful {
-    Call call;
-
-    CallRoot(Call call) {
-      this.call = call;
-    }
-
-    @Override
-    public String recordKind() {
-      return "test-call/1";
-    }
-
-    @Override
-    public void saveRecord(RecordWriter out) {
-      out.writeReference(call, call.name());
-    }
-
-    @Override
-    public void loadRecord(RecordReader in) {
-      call = in.read(Call.class);
     }
   }
 

@@ -5,11 +5,14 @@ package io.dogear.base.thread;
  * saved in a checkpoint.
  */
 public final class DogearThread extends Thread {
+  /** Beside the program's group, so that threads which a library starts for us are not in that. */
+  private static final ThreadGroup GROUP = new ThreadGroup(rootGroup(), "dogear");
+
   /**
    * An unstarted daemon thread named {@code dogear-ROLE}, with none of the caller's thread locals.
    */
   public DogearThread(String role, Runnable body) {
-    super(null, body, "dogear-".concat(role), 0, false);
+    super(GROUP, body, "dogear-".concat(role), 0, false);
     setDaemon(true);
   }
 
@@ -18,5 +21,13 @@ public final class DogearThread extends Thread {
     Thread thread = new DogearThread(role, body);
     thread.start();
     return thread;
+  }
+
+  private static ThreadGroup rootGroup() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    return root;
   }
 }

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.clock;
 
+import io.dogear.image.threads.ThreadStandIns;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import java.time.Duration;
@@ -44,10 +45,11 @@ public final class ClockStandIns {
   /** Stands for {@link Thread#sleep(Duration)}. */
   public static void sleep(Duration duration) throws InterruptedException {
     Rank rank = CurrentRank.installed();
-    if (rank == null || duration.isNegative()) {
-      Thread.sleep(duration);
-    } else {
-      rank.sleep(TimeUnit.NANOSECONDS.convert(duration));
+    long nanos = TimeUnit.NANOSECONDS.convert(duration);
+    if (nanos >= 0 && rank != null && rank.sleepsInCall()) {
+      rank.sleep(nanos);
+    } else if (nanos >= 0) {
+      ThreadStandIns.sleepNanos(nanos);
     }
   }
 }

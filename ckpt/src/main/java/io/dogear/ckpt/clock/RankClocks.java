@@ -1,7 +1,6 @@
 package io.dogear.ckpt.clock;
 
 import io.dogear.ckpt.cut.CutParticipant;
-import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.store.part.PartSink;
@@ -49,7 +48,7 @@ public final class RankClocks implements CutParticipant {
   }
 
   @Override
-  public void save(long checkpoint, Call call, PartSink parts) {
+  public void save(long checkpoint, PartSink parts) {
     new SavedClocks(rank.nanoTime() - leadNanos, leadNanos, counters.read()).write(parts);
   }
 

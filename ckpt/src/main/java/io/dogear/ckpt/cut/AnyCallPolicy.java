@@ -1,17 +1,38 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.base.failure.RetryLaterException;
 import io.dogear.messaging.engine.Engine;
 import org.jspecify.annotations.Nullable;
 
-/** The policy of an unchanged program: a rank cuts in the first call in which it can be saved. */
+/**
+ * The policy of an unchanged program: a rank cuts as soon as it can be saved. A thread of the
+ * program tries in each of its calls, and the helper tries while the program makes none.
+ *
+ * <p>A rank that finds no such moment within two seconds declines. But a program may be savable
+ * only in its calls, as when it computes with a compressed stream open. So after a decline for
+ * which no call came, the next checkpoint waits for a call, however long that takes.
+ */
 final class AnyCallPolicy implements CutPolicy {
   private static final long NONE = -1;
+  private static final long RETRY_NANOS = 50_000_000;
+
+  /** The pause between two tries is this many times as long as the failed try took. */
+  private static final int PAUSE_FACTOR = 4;
 
   private final Engine engine;
   private String lastReason = "";
+  private boolean sameCallMayDo;
+  private boolean failed;
+  private boolean triedInCall;
+  private boolean patient;
+  private boolean patientNextTime;
   private long triedCall = NONE;
   private long triedNanos;
   private long firstTriedNanos;
+  private long pauseNanos;
+  private long nextTryNanos;
 
   AnyCallPolicy(Engine engine) {
     this.engine = engine;
@@ -20,34 +41,58 @@ final class AnyCallPolicy implements CutPolicy {
   @Override
   public long begin() {
     triedCall = NONE;
+    failed = false;
+    triedInCall = false;
+    patient = patientNextTime;
+    patientNextTime = false;
+    pauseNanos = RETRY_NANOS / 2;
     return NO_PROPOSAL;
   }
 
   @Override
-  public boolean isDue(long call, long nowNanos) {
-    if (call == triedCall) {
-      return false;
+  public boolean isDue(long call, boolean inCall, long nowNanos) {
+    boolean first = triedCall == NONE || (inCall && !triedInCall);
+    boolean due =
+        first
+            || (inCall && call != triedCall && !sameCallMayDo)
+            || ((sameCallMayDo || !inCall) && nowNanos - nextTryNanos >= 0);
+    if (due) {
+      firstTriedNanos = first ? nowNanos : firstTriedNanos;
+      triedCall = call;
+      triedNanos = nowNanos;
+      triedInCall |= inCall;
     }
-    if (triedCall == NONE) {
-      firstTriedNanos = nowNanos;
-    }
-    triedCall = call;
-    triedNanos = nowNanos;
-    return true;
+    return due;
   }
 
   @Override
-  public boolean retriesAfter(String reason) {
-    lastReason = reason;
-    return true;
+  public boolean retriesAfter(CheckpointDeclinedException failure, boolean inCall, long nowNanos) {
+    lastReason = String.valueOf(failure.getMessage());
+    failed = true;
+    sameCallMayDo = !inCall || failure instanceof RetryLaterException;
+    pauseNanos = patient ? 2 * pauseNanos : RETRY_NANOS;
+    nextTryNanos =
+        nowNanos
+            + Math.max(
+                pauseNanos,
+                Math.min(
+                    PAUSE_FACTOR * (nowNanos - triedNanos),
+                    patient ? Long.MAX_VALUE : CutProtocol.DEADLINE_NANOS / 4));
+    // What a computing thread holds at one moment, it may have dropped at the next.
+    return !inCall || failure instanceof RetryAtNextCallException;
   }
 
   @Override
   public @Nullable String obstacle(long nowNanos) {
-    if (engine.isHolding() && nowNanos - triedNanos > CutProtocol.BLOCKED_NANOS) {
+    if (!failed || (patient && !triedInCall)) {
+      return null;
+    } else if (!sameCallMayDo
+        && engine.isHolding()
+        && nowNanos - triedNanos > CutProtocol.BLOCKED_NANOS) {
       return lastReason + "; it can't reach a later call without messages sent after the cut";
     } else if (nowNanos - firstTriedNanos > CutProtocol.DEADLINE_NANOS) {
-      return lastReason + "; it reached no better call in time";
+      patientNextTime = !triedInCall;
+      return lastReason + "; it came to no better place in time";
     }
     return null;
   }

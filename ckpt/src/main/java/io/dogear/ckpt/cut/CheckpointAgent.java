@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * of its steps waits, so a seeded simulation runs it as a rank does.
  *
  * <p>Three threads take part. A thread of the program takes the cut in {@link #atSafepoint}. The
- * helper calls {@link #doWork}, which moves frames from the cut until the checkpoint ends, because
- * the program may compute for an hour. The {@link ShareWriter}'s thread makes the share durable.
+ * helper calls {@link #doWork}, which takes the cut if the program makes no call. The helper also
+ * moves frames from the cut until the checkpoint ends, because the program may compute for an hour.
+ * The {@link ShareWriter}'s thread makes the share durable.
  *
  * <p>A failure in a checkpoint's own work, on any thread, declines that checkpoint and never
  * reaches the program. A failure inside the engine on the helper comes out of {@link #doWork}.
@@ -38,6 +39,12 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
 
   /** How long the helper leaves a full heap alone. Each try costs a full garbage collection. */
   private static final long NO_ROOM_NANOS = 1_000_000_000;
+
+  /**
+   * How long the program may go without a call before the helper cuts. Stopping a thread that
+   * computes makes the JVM compile its code again.
+   */
+  private static final long COMPUTING_NANOS = 200_000_000;
 
   private static final int NO_ROOM = -1;
   private static final int MAX_CATCH_UP_PASSES = 16;
@@ -57,8 +64,13 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
   private @Nullable PendingShare share;
   private @Nullable String ownDecline;
 
-  /** The call in which the rank is being saved right now, if any. */
-  private @Nullable Call cutting;
+  private long lastSafepointNanos;
+
+  /** The thread that is taking a cut right now, if any, and the call that it is in. */
+  private @Nullable Thread cutter;
+
+  private @Nullable Call cutCall;
+  private boolean cutterCommunicated;
 
   /**
    * An agent that receives the markers of this rank's engine.
@@ -78,6 +90,7 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     this.clock = clock;
     this.wakeHelper = wakeHelper;
     this.protocol = new CutProtocol(rank.engine(), new ProtocolEffects());
+    this.lastSafepointNanos = clock.getAsLong();
     rank.engine().onMarkers(this::onMarker);
   }
 
@@ -124,9 +137,9 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     return protocol.hasCut();
   }
 
-  /** Whether the rank is being saved right now, so that any call comes from the program's hooks. */
+  /** Whether a cut is being taken right now, on this thread or another. */
   public boolean isCutting() {
-    return cutting != null;
+    return cutter != null;
   }
 
   /** Whether a declared rank has a checkpoint to cut for at a later point. */
@@ -179,7 +192,9 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
 
   @Override
   public Next atSafepoint(Call call) {
-    if (cutting != null) {
+    lastSafepointNanos = clock.getAsLong();
+    if (cutter != null) {
+      cutterCommunicated |= cutter.equals(Thread.currentThread());
       return Next.PROCEED_ARMED;
     }
     if (!mustStandStill()) {
@@ -203,16 +218,17 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     return protocol.mustStandStill() && !protocol.mayHoldOthersUp(clock.getAsLong());
   }
 
-  private void attempt(Call call) {
+  private void attempt(@Nullable Call call) {
     PointAgreement points = protocol.points();
     long start = clock.getAsLong();
-    cutting = call;
+    cutter = Thread.currentThread();
+    cutCall = call;
     try {
       if (call instanceof CheckpointWait && points != null && !points.isStanding()) {
         protocol.decline(
             protocol.number(), "it asked for one away from a point; use DeclaredState.checkpoint");
       }
-      protocol.attempt(rank.calls(), start);
+      protocol.attempt(rank.calls(), call != null, clock);
       if (protocol.phase() == CutProtocol.Phase.DRAINING) {
         requireNonNull(share).paused(clock.getAsLong() - start);
         rank.admitHelper();
@@ -223,7 +239,8 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     } catch (OutOfMemoryError e) {
       outOfMemory(e);
     } finally {
-      cutting = null;
+      cutter = null;
+      cutCall = null;
     }
   }
 
@@ -262,40 +279,51 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     }
   }
 
-  /** The helper's step. Between checkpoints it only arms the rank's safepoint now and then. */
+  /**
+   * The helper's step. It arms the rank's safepoint now and then. If the program has not answered
+   * by the next time, it is computing, and the helper looks for bookmarks in its place.
+   */
   @Override
   public long doWork() {
     if (closed) {
       return DONE;
     }
     if (!helping) {
-      // An unanswered safepoint means that the program computes while other ranks may be waiting.
-      helping = failure.isPending() || (isDeclared() && rank.isArmed());
+      helping = failure.isPending() || rank.isArmed();
       rank.arm();
       if (!helping) {
         return TICK_NANOS;
       }
       rank.inviteHelper();
     }
-    int moved = help();
-    return !helping ? TICK_NANOS : moved == NO_ROOM ? NO_ROOM_NANOS : moved == 0 ? POLL_NANOS : 0;
-  }
-
-  private int help() {
     if (!rank.tryEnterAsHelper()) {
-      return 0;
+      return POLL_NANOS;
     }
     try {
-      int moved = closed ? 0 : serve();
-      boolean idle = protocol.phase() == CutProtocol.Phase.IDLE && !failure.isPending();
-      if (idle && (moved == NO_ROOM || !rank.engine().hasBacklog())) {
-        helping = false;
-        rank.dismissHelper();
-      }
-      return moved;
+      return closed ? DONE : help();
     } finally {
       rank.exit();
     }
+  }
+
+  private long help() {
+    int moved = serve();
+    if (protocol.phase() == CutProtocol.Phase.WANTED
+        && cutter == null
+        && !isDeclared()
+        && clock.getAsLong() - lastSafepointNanos > COMPUTING_NANOS
+        && shares.isSavableOutsideCalls()) {
+      attempt(null);
+    }
+    boolean idle =
+        protocol.phase() == CutProtocol.Phase.IDLE && !failure.isPending() && cutter == null;
+    if (idle && (moved == NO_ROOM || !(rank.isArmed() || rank.engine().hasBacklog()))) {
+      helping = false;
+      rank.dismissHelper();
+    }
+    return moved == NO_ROOM
+        ? NO_ROOM_NANOS
+        : moved > 0 && helping ? 0 : idle ? TICK_NANOS : POLL_NANOS;
   }
 
   /** Takes part in no more checkpoints. Rank 0 tells the others, since it hands out the numbers. */
@@ -320,14 +348,35 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
 
     @Override
     public Consumer<Traffic> capture(long number) {
-      long calls = rank.calls();
-      PendingShare captured = shares.capture(number, requireNonNull(cutting));
-      share = captured;
-      if (rank.calls() != calls) {
+      discardShare();
+      boolean declared = isDeclared();
+      // Only an armed rank shows the agent every call, and every thread that waits in one.
+      rank.arm();
+      cutterCommunicated = false;
+      PendingShare captured =
+          shares.capture(
+              number,
+              cutCall,
+              protocol.stops(),
+              () -> protocol.wants(number) && isDeclared() == declared && !closed);
+      if (cutterCommunicated || !protocol.wants(number)) {
+        shares.discard(captured);
+      } else {
+        share = captured;
+      }
+      if (share == null) {
         throw new CheckpointDeclinedException(
             "it communicated while it was being saved; a Resource must not");
       }
       return captured;
+    }
+
+    private void discardShare() {
+      PendingShare unwritten = share;
+      share = null;
+      if (unwritten != null) {
+        shares.discard(unwritten);
+      }
     }
 
     @Override
@@ -354,11 +403,7 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
           waits.remove(i);
         }
       }
-      PendingShare unwritten = share;
-      share = null;
-      if (unwritten != null) {
-        shares.discard(unwritten);
-      }
+      discardShare();
       if (number != CutProtocol.LAST) {
         shares.ended(number);
       }

@@ -1,12 +1,12 @@
 package io.dogear.ckpt.cut;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
 import java.util.BitSet;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -174,28 +174,39 @@ final class CutProtocol implements Marker.Handler {
     }
   }
 
-  /** Cuts, if a cut is wanted and the rank can be saved in the call with this number. */
-  void attempt(long call, long nowNanos) {
-    if (phase != Phase.WANTED) {
-      return;
-    }
-    if (policy.isDue(call, nowNanos)) {
+  /**
+   * Cuts, if a cut is wanted and the rank can be saved now. The capture may let go of the engine,
+   * so the checkpoint may be over by the time that it fails.
+   *
+   * @param call the number of the rank's newest call
+   * @param inCall whether a thread of the program tries from inside a call, and not the helper
+   */
+  void attempt(long call, boolean inCall, LongSupplier clock) {
+    long wanted = number;
+    if (phase == Phase.WANTED && policy.isDue(call, inCall, clock.getAsLong())) {
       try {
-        cut(effects.capture(number));
-        cutNanos = nowNanos;
-        return;
+        cut(effects.capture(wanted));
+        cutNanos = clock.getAsLong();
       } catch (CheckpointDeclinedException e) {
-        String reason = String.valueOf(e.getMessage());
-        if (!(e instanceof RetryAtNextCallException && policy.retriesAfter(reason))) {
-          decline(number, reason);
-          return;
+        if (wants(wanted) && !policy.retriesAfter(e, inCall, clock.getAsLong())) {
+          decline(wanted, String.valueOf(e.getMessage()));
         }
       }
     }
-    String obstacle = policy.obstacle(nowNanos);
+    String obstacle = wants(wanted) ? policy.obstacle(clock.getAsLong()) : null;
     if (obstacle != null) {
-      decline(number, obstacle);
+      decline(wanted, obstacle);
     }
+  }
+
+  /** Whether the rank has yet to cut for this checkpoint. */
+  boolean wants(long checkpoint) {
+    return checkpoint == number && phase == Phase.WANTED;
+  }
+
+  /** Whether the job is to stop after the checkpoint in hand. */
+  boolean stops() {
+    return stop;
   }
 
   private void cut(Consumer<Traffic> log) {

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.HeldTrafficNeed;
 import java.util.BitSet;
@@ -71,7 +72,7 @@ final class PointAgreement implements CutPolicy {
   }
 
   @Override
-  public boolean retriesAfter(String reason) {
+  public boolean retriesAfter(CheckpointDeclinedException failure, boolean inCall, long nowNanos) {
     return false;
   }
 
@@ -87,8 +88,8 @@ final class PointAgreement implements CutPolicy {
 
   /** Whether the rank stands at the target, and every message that it sent has left it whole. */
   @Override
-  public boolean isDue(long call, long nowNanos) {
-    return mayBeHere() && firstSilent() == engine.size() && engine.isIdle();
+  public boolean isDue(long call, boolean inCall, long nowNanos) {
+    return inCall && mayBeHere() && firstSilent() == engine.size() && engine.isIdle();
   }
 
   private int firstSilent() {

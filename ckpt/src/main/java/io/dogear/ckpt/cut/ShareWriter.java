@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Captures a rank's share of each checkpoint from its {@link CutParticipant}s, and makes the share
@@ -39,8 +41,14 @@ public final class ShareWriter {
     this.writer = writer;
   }
 
-  /** Saves the rank as it stands in this call. Every failure comes out as a decline. */
-  PendingShare capture(long number, Call call) {
+  /**
+   * Saves the rank. Every failure comes out as a decline.
+   *
+   * @param isStillWanted is asked once all participants are prepared, as the engine may have run
+   *     meanwhile
+   */
+  PendingShare capture(
+      long number, @Nullable Call call, boolean stop, BooleanSupplier isStillWanted) {
     if (unwritten.get() >= MAX_UNWRITTEN_SHARES) {
       throw new CheckpointDeclinedException(
           "it is still in the write phase of earlier checkpoints; check its disk");
@@ -49,7 +57,7 @@ public final class ShareWriter {
     try {
       OutOfMemory.requireHeadroom();
       share = new PendingShare(number, logs.get(), drafts);
-      save(number, call, share.draft);
+      save(number, call, stop, isStillWanted, share.draft);
       return share;
     } catch (IOException | RuntimeException | Error e) {
       if (share != null) {
@@ -61,28 +69,40 @@ public final class ShareWriter {
     }
   }
 
-  private void save(long number, Call call, PartSink parts) throws IOException {
+  private void save(
+      long number, @Nullable Call call, boolean stop, BooleanSupplier isStillWanted, PartSink parts)
+      throws IOException {
     int prepared = 0;
+    boolean saved = false;
     try {
       for (; prepared < participants.size(); prepared++) {
         participants.get(prepared).prepare(number, call);
       }
-      for (CutParticipant participant : participants) {
-        participant.save(number, call, parts);
+      if (!isStillWanted.getAsBoolean()) {
+        throw new CheckpointDeclinedException(
+            "the program was just beginning to declare its state");
       }
+      for (CutParticipant participant : participants) {
+        participant.save(number, parts);
+      }
+      saved = true;
     } finally {
-      releaseFirst(prepared);
+      releaseFirst(prepared, saved && stop);
     }
   }
 
-  private void releaseFirst(int count) {
+  private void releaseFirst(int count, boolean standsStill) {
     if (count > 0) {
       try {
-        participants.get(count - 1).release();
+        participants.get(count - 1).release(standsStill);
       } finally {
-        releaseFirst(count - 1);
+        releaseFirst(count - 1, standsStill);
       }
     }
+  }
+
+  boolean isSavableOutsideCalls() {
+    return participants.stream().allMatch(CutParticipant::isSavableOutsideCalls);
   }
 
   /** Has a drained share made durable. If this throws, the share is still the caller's. */

@@ -87,13 +87,13 @@ final class DeclaredParticipant implements CutParticipant {
   }
 
   @Override
-  public void prepare(long checkpoint, Call call) {
+  public void prepare(long checkpoint, @Nullable Call call) {
     requireNonNull(declared).declarations().prepare(checkpoint, call);
   }
 
   @Override
-  public void save(long checkpoint, Call call, PartSink parts) throws IOException {
-    requireNonNull(declared).declarations().save(checkpoint, call, parts);
+  public void save(long checkpoint, PartSink parts) throws IOException {
+    requireNonNull(declared).declarations().save(checkpoint, parts);
     classes().write(parts);
     environment.cutFiles(checkpoint, parts);
   }

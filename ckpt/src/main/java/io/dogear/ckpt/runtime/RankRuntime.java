@@ -17,6 +17,7 @@ import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.call.RankHost;
+import io.dogear.messaging.call.SafepointHandler;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.store.RankStore;
 import io.dogear.store.part.PartSink;
@@ -102,8 +103,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
             threads.executor("writer"));
     AgentThread helper = threads.agentThread("helper");
     agent = new CheckpointAgent(rank, shares, supervision, System::nanoTime, helper::wake);
-    rank.setSafepointHandler(
-        interceptor == null ? agent : call -> interceptor.atSafepoint(call, agent));
+    rank.setSafepointHandler(this::atSafepoint);
     if (restart != null && savedImage == null) {
       declared.resume(restart.checkpoint().partsByRank(), agent, spec.scratch(), giveUp);
     }
@@ -152,10 +152,15 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     }
     supervision.enter(RankSupervision.Phase.RUNNING);
     try {
-      runtime.image.runProgram();
+      runtime.image.runProgram(failure -> supervision.couldNotStart(failure, true));
     } catch (Throwable thrown) {
       supervision.programThrew(thrown, restart != null && restart.isImage());
     }
+  }
+
+  private SafepointHandler.Next atSafepoint(Call call) {
+    image.stopIfAsked(call);
+    return interceptor == null ? agent.atSafepoint(call) : interceptor.atSafepoint(call, agent);
   }
 
   /** The runtime of this JVM, or null if {@code dogear run} did not start the JVM. */
@@ -209,8 +214,21 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
 
   /** The program's own state: what it has declared if the job is declared, or else its image. */
   private final class ProgramParticipant implements CutParticipant {
+    /** The job may become declared while a cut waits for the other threads. */
+    private CutParticipant prepared = image;
+
     private CutParticipant current() {
       return agent.isDeclared() ? declared : image;
+    }
+
+    @Override
+    public boolean isSavableOutsideCalls() {
+      return image.isSavableOutsideCalls();
+    }
+
+    @Override
+    public void ended(long checkpoint) {
+      image.ended(checkpoint);
     }
 
     @Override
@@ -219,18 +237,19 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     }
 
     @Override
-    public void prepare(long checkpoint, Call call) {
-      current().prepare(checkpoint, call);
+    public void prepare(long checkpoint, @Nullable Call call) {
+      prepared = current();
+      prepared.prepare(checkpoint, call);
     }
 
     @Override
-    public void save(long checkpoint, Call call, PartSink parts) throws IOException {
-      current().save(checkpoint, call, parts);
+    public void save(long checkpoint, PartSink parts) throws IOException {
+      prepared.save(checkpoint, parts);
     }
 
     @Override
-    public void release() {
-      current().release();
+    public void release(boolean standsStill) {
+      prepared.release(standsStill);
     }
 
     @Override

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.base.thread.AgentThread;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.log.MessageLog;
-import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
@@ -148,7 +147,7 @@ class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDra
   }
 
   @Override
-  public void save(long number, Call call, PartSink parts) {
+  public void save(long number, PartSink parts) {
     step("capture");
   }
 

@@ -174,14 +174,14 @@ final class PointSimulation {
         engine.release(peer);
       }
       if (round < 0) {
-        protocol.attempt(++calls, now);
+        protocol.attempt(++calls, true, () -> now);
         if (random.nextInt(12) == 0) {
           points = protocol.cutAtPointsOnly();
           nextRound();
         }
         return;
       }
-      protocol.attempt(++calls, now);
+      protocol.attempt(++calls, true, () -> now);
       if (!actions.isEmpty() && actions.peek().getAsBoolean()) {
         actions.remove();
         computing = random.nextInt(40) == 0 ? random.nextInt(200) : random.nextInt(slowness);
@@ -213,7 +213,7 @@ final class PointSimulation {
     private boolean passPoint() {
       if (!points.isStanding()) {
         points.arrive();
-        protocol.attempt(++calls, now);
+        protocol.attempt(++calls, true, () -> now);
       }
       if (protocol.staysAtPoint() && habit != Habit.RUNS_ON) {
         return false;

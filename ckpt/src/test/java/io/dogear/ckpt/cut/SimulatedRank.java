@@ -229,7 +229,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   }
 
   @Override
-  public void save(long checkpoint, Call call, PartSink parts) {
+  public void save(long checkpoint, PartSink parts) {
     allocate();
     if (job.fails(300)) {
       throw new StackOverflowError();
@@ -238,7 +238,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   }
 
   @Override
-  public void release() {
+  public void release(boolean standsStill) {
     unreleased--;
   }
 
@@ -277,7 +277,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
     job.note(reason.contains("-J-Xmx"), Seen.DECLINED_FOR_MEMORY);
     job.note(reason.contains("Input/output error"), Seen.DECLINED_FOR_THE_DISK);
     job.note(reason.contains("write phase"), Seen.DECLINED_BEHIND_A_STUCK_DISK);
-    job.note(reason.contains("no better call in time"), Seen.DECLINED_AT_THE_DEADLINE);
+    job.note(reason.contains("no better place in time"), Seen.DECLINED_AT_THE_DEADLINE);
     job.declined(number);
   }
 

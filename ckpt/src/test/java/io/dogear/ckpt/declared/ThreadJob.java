@@ -242,8 +242,8 @@ final class ThreadJob {
     }
 
     @Override
-    public void save(long checkpoint, Call call, PartSink parts) throws IOException {
-      declared.declarations().save(checkpoint, call, parts);
+    public void save(long checkpoint, PartSink parts) throws IOException {
+      declared.declarations().save(checkpoint, parts);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.dogear.image.environment;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.record.Stateful;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;
@@ -14,7 +13,8 @@ import io.dogear.image.jdk.statics.JdkSingletons;
 import io.dogear.image.jdk.statics.JdkState;
 import io.dogear.image.jdk.statics.JvmDefaults;
 import io.dogear.image.jdk.statics.ReadlnBuffer;
-import io.dogear.image.jdk.threads.IdleThreads;
+import io.dogear.image.jdk.threads.ThreadRoster;
+import io.dogear.image.jdk.threads.ThreadSavers;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramHost;
 import io.dogear.image.settings.RankSettings;
@@ -29,15 +29,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All of a program's state that is not on its stack, in its statics or in its heap: its files, its
- * idle threads, its settings and what it has changed inside the JDK.
+ * thread objects, its settings and what it has changed inside the JDK.
  *
  * <p>Some of that state is saved in the heap, through the roots and adapters that this class gives,
  * and some in parts of its own. {@link #beginCapture} and {@link #beginRestore} each take the first
- * step and return an object that has the others. Both run on the program's main thread.
+ * step and return an object that has the others.
  */
 public final class JvmEnvironment {
-  /** How long the first try at a checkpoint waits for threads that are just finishing a task. */
+  /** How long the first try at a checkpoint waits for a thread to stop. */
   private static final long FIRST_PATIENCE_NANOS = 1_000_000_000;
+
+  private static final long LATER_PATIENCE_NANOS = 250_000_000;
 
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
@@ -50,6 +52,7 @@ public final class JvmEnvironment {
   private final ProgramFiles files;
   private final CheckpointHooks hooks;
   private final ProgramHost host;
+  private ThreadRoster roster = new ThreadRoster();
   private @Nullable Savers savers;
   private long lastTriedCheckpoint = -1;
 
@@ -59,9 +62,9 @@ public final class JvmEnvironment {
   }
 
   /** What only a checkpoint or a restore needs, and so is not loaded at start-up. */
-  private static final class Savers {
-    final IdleThreads threads = new IdleThreads();
-    final JvmDefaults defaults = new JvmDefaults();
+  private final class Savers {
+    final ThreadSavers threads = new ThreadSavers(roster);
+    final JvmDefaults defaults = new JvmDefaults(roster.main());
     final JdkRegistrations registrations = new JdkRegistrations();
     final JdkLogging logging = new JdkLogging();
     final JdkState jdk = new JdkState(threads.cleanups());
@@ -90,36 +93,53 @@ public final class JvmEnvironment {
     in.classLoading(classFile);
   }
 
+  /** Whether the program has registered hooks to run around a checkpoint. */
+  public boolean hasHooks() {
+    return hooks.hasResources();
+  }
+
+  /** Notes that a program is about to start, or to be restored, on the calling thread. */
+  public synchronized void beginProgram() {
+    roster = new ThreadRoster();
+    savers = null;
+  }
+
+  /** Which threads are the program's. */
+  public ThreadRoster roster() {
+    return roster;
+  }
+
   /**
-   * Tells the program's hooks of a checkpoint, and waits for its other threads to become idle.
+   * Tells the program's hooks of a checkpoint.
    *
    * @throws CheckpointDeclinedException after telling the hooks that the checkpoint is over
    */
   public Capture beginCapture(long checkpoint) {
-    long patience = checkpoint == lastTriedCheckpoint ? 0 : FIRST_PATIENCE_NANOS;
+    Capture capture = new Capture(checkpoint, checkpoint != lastTriedCheckpoint);
     lastTriedCheckpoint = checkpoint;
-    Capture capture = new Capture(checkpoint);
-    try {
-      hooks.beforeCheckpoint();
-      savers().threads.await(patience);
-      files.beforeCut();
-      return capture;
-    } catch (RuntimeException | Error e) {
-      capture.end();
-      // Closing and reopening resources in every call until one will do would cripple the job.
-      if (e instanceof RetryAtNextCallException && hooks.hasResources()) {
-        throw new CheckpointDeclinedException(String.valueOf(e.getMessage()));
-      }
-      throw e;
-    }
+    hooks.beforeCheckpoint();
+    return capture;
   }
 
-  /** A checkpoint whose hooks have run, and for which the heap may now be written. */
+  /** A checkpoint whose hooks have run. */
   public final class Capture {
     private final long checkpoint;
+    private final boolean isFirstTry;
 
-    private Capture(long checkpoint) {
+    private Capture(long checkpoint, boolean isFirstTry) {
       this.checkpoint = checkpoint;
+      this.isFirstTry = isFirstTry;
+    }
+
+    /** How long to wait for a thread that does not stop. */
+    public long patienceNanos() {
+      return isFirstTry ? FIRST_PATIENCE_NANOS : LATER_PATIENCE_NANOS;
+    }
+
+    /** Checks what the heap does not show, once these threads stand still. */
+    public void threadsStopped(List<Thread> threads) {
+      savers().threads.begin(threads, isFirstTry ? FIRST_PATIENCE_NANOS : 0);
+      files.beforeCut();
     }
 
     /** Has the heap written, and then writes the parts that lie outside it. */
@@ -135,7 +155,7 @@ public final class JvmEnvironment {
 
     /** Tells the hooks that the program runs on, whether or not it was saved. */
     public void end() {
-      savers().threads.forget();
+      savers().threads.end();
       hooks.afterCheckpoint();
     }
   }
@@ -158,12 +178,19 @@ public final class JvmEnvironment {
       heap.run(roots(), adapters());
     }
 
-    /** Restarts the threads and tells the hooks, which runs the program's code. */
-    public void end() {
+    /**
+     * Gives the JDK back what the program had set in it, and returns the saved threads' starter.
+     */
+    public ThreadSavers install() {
       savers().jdk.install();
-      savers().threads.restart();
+      savers().threads.restartServices();
       savers().jdk.continueThreadIds();
       savers().registrations.register();
+      return savers().threads;
+    }
+
+    /** Tells the hooks, once the program's threads go on. */
+    public void end() {
       hooks.afterRestore();
     }
   }
@@ -182,7 +209,7 @@ public final class JvmEnvironment {
         new ReadlnBuffer());
   }
 
-  /** New adapters for one heap. They know the threads that the last capture found idle. */
+  /** New adapters for one heap. They know the threads that the last capture stopped. */
   public List<Adapter> adapters() {
 
     List<Singleton> singletons = new ArrayList<>(JdkSingletons.of(out, err));
@@ -203,7 +230,7 @@ public final class JvmEnvironment {
     files.cutUnsaved(checkpoint, parts);
   }
 
-  private Savers savers() {
+  private synchronized Savers savers() {
     if (savers == null) {
       savers = new Savers();
     }

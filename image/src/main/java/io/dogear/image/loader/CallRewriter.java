@@ -6,7 +6,6 @@ import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ACC_SYNTHETIC;
 import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.ASM9;
-import static org.objectweb.asm.Opcodes.H_INVOKEINTERFACE;
 import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.ILOAD;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
@@ -52,6 +51,12 @@ public final class CallRewriter {
     String text = new String(original, StandardCharsets.ISO_8859_1);
     boolean mayChange =
         text.contains("\0\5sleep")
+            || text.contains("\0\4wait")
+            || text.contains("\0\6notify")
+            || text.contains("\0\11notifyAll")
+            || text.contains("\0\4join")
+            || text.contains("\0\11timed")
+            || text.contains("/LockSupport")
             || text.contains("\0\10nanoTime")
             || text.contains("\0\15getStackTrace")
             || text.contains("java/lang/foreign/Linker")
@@ -137,7 +142,8 @@ public final class CallRewriter {
       public void visitMethodInsn(
           int opcode, String owner, String name, String descriptor, boolean isInterface) {
         RedirectedMethod redirect = RedirectedMethod.of(owner, name, descriptor, loader);
-        if (redirect == null || opcode == INVOKESPECIAL) {
+        if (redirect == null
+            || (opcode == INVOKESPECIAL && redirect.group != RedirectedMethod.Group.WAIT)) {
           super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         } else {
           super.visitMethodInsn(
@@ -166,14 +172,14 @@ public final class CallRewriter {
             && arguments[1] instanceof Handle target) {
           Handle bridge = bridge(target);
           arguments[1] = bridge;
-          if (target.getTag() == H_INVOKEINTERFACE && !bridge.equals(target)) {
+          if (target.getTag() != H_INVOKESTATIC && !bridge.equals(target)) {
             factory = withReceiverOf(bridge, descriptor);
           }
         }
         super.visitInvokeDynamicInsn(name, factory, bootstrap, arguments);
       }
 
-      /** A bound receiver may be of a subinterface, and the metafactory wants the bridge's type. */
+      /** A bound receiver may be of a subtype, and the metafactory wants the bridge's type. */
       private static String withReceiverOf(Handle bridge, String factory) {
         return Type.getArgumentCount(factory) == 0
             ? factory

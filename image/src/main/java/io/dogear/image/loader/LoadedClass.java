@@ -5,8 +5,10 @@ public final class LoadedClass {
   private final Class<?> type;
   private final ClassFile original;
   private final byte[] defined;
+  private final boolean hasPolls;
 
-  LoadedClass(Class<?> type, ClassFile original, byte[] defined) {
+  LoadedClass(Class<?> type, ClassFile original, byte[] defined, boolean hasPolls) {
+    this.hasPolls = hasPolls;
     this.type = type;
     this.original = original;
     this.defined = defined;
@@ -24,5 +26,15 @@ public final class LoadedClass {
   /** What the JVM runs, which the caller must not change. */
   public byte[] defined() {
     return defined;
+  }
+
+  /** The original with its polls, from which copies of its methods are made. */
+  public byte[] withPolls() {
+    return PollInserter.insert(original.bytes());
+  }
+
+  /** False for a class that is too large to take polls. */
+  public boolean hasPolls() {
+    return hasPolls;
   }
 }

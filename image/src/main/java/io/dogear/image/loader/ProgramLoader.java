@@ -64,6 +64,11 @@ public final class ProgramLoader extends URLClassLoader {
     return type.getClassLoader() == this ? loaded.get(type.getName()) : null;
   }
 
+  /** What is known of the class of this name, or null unless it has loaded. */
+  public @Nullable LoadedClass find(String className) {
+    return loaded.get(className);
+  }
+
   /** The classes that have come from the class path so far, as a live view. */
   public Collection<LoadedClass> classes() {
     return Collections.unmodifiableCollection(loaded.values());
@@ -183,11 +188,12 @@ public final class ProgramLoader extends URLClassLoader {
       currentObserver.accept(file.bytes());
     }
     UnaryOperator<byte[]> patch = patches.get(name);
-    byte[] bytes = CallRewriter.rewrite(file.bytes(), patch, this);
+    byte[] withPolls = PollInserter.insert(file.bytes());
+    byte[] bytes = CallRewriter.rewrite(withPolls, patch, this);
     describePackage(name, file);
     CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
     Class<?> type = defineClass(name, bytes, 0, bytes.length, source);
-    loaded.put(name, new LoadedClass(type, file, bytes));
+    loaded.put(name, new LoadedClass(type, file, bytes, withPolls.length != file.bytes().length));
     return type;
   }
 

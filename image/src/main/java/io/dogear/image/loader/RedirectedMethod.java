@@ -1,6 +1,7 @@
 package io.dogear.image.loader;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
@@ -14,6 +15,24 @@ enum RedirectedMethod {
   SLEEP_NANOS(Thread.class, "sleep", "(JI)V", true, Group.CLOCK),
   SLEEP_DURATION(Thread.class, "sleep", "(Ljava/time/Duration;)V", true, Group.CLOCK),
   SLEEP_UNITS(TimeUnit.class, "sleep", "(J)V", false, Group.CLOCK),
+  WAIT(Object.class, "wait", "()V", false, Group.WAIT),
+  WAIT_MILLIS(Object.class, "wait", "(J)V", false, Group.WAIT),
+  WAIT_NANOS(Object.class, "wait", "(JI)V", false, Group.WAIT),
+  WAIT_UNITS(TimeUnit.class, "timedWait", "(Ljava/lang/Object;J)V", false, Group.WAIT),
+  NOTIFY(Object.class, "notify", "()V", false, Group.WAIT),
+  NOTIFY_ALL(Object.class, "notifyAll", "()V", false, Group.WAIT),
+  JOIN(Thread.class, "join", "()V", false, Group.WAIT),
+  JOIN_MILLIS(Thread.class, "join", "(J)V", false, Group.WAIT),
+  JOIN_NANOS(Thread.class, "join", "(JI)V", false, Group.WAIT),
+  JOIN_DURATION(Thread.class, "join", "(Ljava/time/Duration;)Z", false, Group.WAIT),
+  JOIN_UNITS(TimeUnit.class, "timedJoin", "(Ljava/lang/Thread;J)V", false, Group.WAIT),
+  PARK(LockSupport.class, "park", "()V", true, Group.WAIT),
+  PARK_FOR(LockSupport.class, "park", "(Ljava/lang/Object;)V", true, Group.WAIT),
+  PARK_NANOS(LockSupport.class, "parkNanos", "(J)V", true, Group.WAIT),
+  PARK_NANOS_FOR(LockSupport.class, "parkNanos", "(Ljava/lang/Object;J)V", true, Group.WAIT),
+  PARK_UNTIL(LockSupport.class, "parkUntil", "(J)V", true, Group.WAIT),
+  PARK_UNTIL_FOR(LockSupport.class, "parkUntil", "(Ljava/lang/Object;J)V", true, Group.WAIT),
+  UNPARK(LockSupport.class, "unpark", "(Ljava/lang/Thread;)V", true, Group.WAIT),
   UPTIME("java/lang/management/RuntimeMXBean", "getUptime", "()J"),
   START_TIME("java/lang/management/RuntimeMXBean", "getStartTime", "()J"),
   CURRENT_THREAD_CPU("java/lang/management/ThreadMXBean", "getCurrentThreadCpuTime", "()J"),
@@ -43,6 +62,7 @@ enum RedirectedMethod {
   /** The stand-ins of one group are in one class. */
   enum Group {
     CLOCK,
+    WAIT,
     USAGE,
     STACK_TRACE
   }
@@ -91,6 +111,10 @@ enum RedirectedMethod {
 
   /** The internal name of the class that has the stand-in. */
   String standIn(ProgramHost host) {
+    if (group == Group.WAIT) {
+      // That package depends on this one.
+      return "io/dogear/image/threads/ThreadStandIns";
+    }
     return Type.getInternalName(
         group == Group.CLOCK
             ? host.clockStandIns()
@@ -98,7 +122,8 @@ enum RedirectedMethod {
   }
 
   private boolean isReachedFrom(String named, ProgramLoader loader) {
-    if (owner.equals(superinterfaceOf(named))) {
+    // The methods of Object that are redirected are final.
+    if (owner.equals("java/lang/Object") || owner.equals(superinterfaceOf(named))) {
       return true;
     }
     String type = named;

@@ -3,6 +3,7 @@ package io.dogear.image.stack;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.jdk.frames.JdkPatches;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.code.CallLocation;
@@ -29,13 +30,18 @@ final class FrameLayoutCache {
   }
 
   /** What {@link CallNumbers} says of the instruction that a frame is at. */
-  int callOf(StackFrame frame, LoadedClass owner) {
+  int callOf(StackFrame frame) {
     return calls.computeIfAbsent(
         new Instruction(
-            owner.type(), frame.getMethodName(), frame.getDescriptor(), frame.getByteCodeIndex()),
-        instruction ->
-            CallNumbers.at(
-                owner.defined(), instruction.method, instruction.descriptor, instruction.offset));
+            frame.getDeclaringClass(),
+            frame.getMethodName(),
+            frame.getDescriptor(),
+            frame.getByteCodeIndex()),
+        at -> {
+          LoadedClass owner = loader.find(at.type);
+          byte[] classFile = owner == null ? JdkPatches.running(at.type) : owner.defined();
+          return CallNumbers.at(classFile, at.method, at.descriptor, at.offset);
+        });
   }
 
   /** Loads the analysis, by running it on a method of ours that has a call. */
@@ -53,14 +59,21 @@ final class FrameLayoutCache {
     }
   }
 
-  FrameLayout of(CallLocation site, LoadedClass owner) {
+  FrameLayout of(CallLocation site, Class<?> type) {
     RetryAtNextCallException failure = failures.get(site);
     if (failure != null) {
       throw failure;
     }
     try {
+      LoadedClass owner = loader.find(type);
       return layouts.computeIfAbsent(
-          site, _ -> FrameLayout.of(site, owner.type(), owner.original().bytes(), loader));
+          site,
+          _ ->
+              FrameLayout.of(
+                  site,
+                  type,
+                  owner == null ? JdkPatches.restored(type) : owner.withPolls(),
+                  loader));
     } catch (RetryAtNextCallException e) {
       failures.put(site, e);
       throw e;

@@ -1,6 +1,7 @@
 package io.dogear.image.stack;
 
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.jdk.frames.JdkFrames;
 import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.stack.code.FrameLayout;
 import io.dogear.image.stack.code.FrameLayout.Kind;
@@ -18,6 +19,7 @@ final class FrameValues {
   private final List<PendingCall> calls = new ArrayList<>();
   private final List<FrameLayout> layouts = new ArrayList<>();
   private final List<SavedFrame> frames = new ArrayList<>();
+  private final List<Object> monitors = new ArrayList<>();
   private boolean compiledNull;
   private @Nullable String objection;
 
@@ -28,7 +30,12 @@ final class FrameValues {
       LiveFrame live = new LiveFrame(running.frame());
       Object self = selfOf(running, live, constructing);
       SavedFrame frame = new SavedFrame(layout, live, self);
-      if (live.monitors().size() != layout.locks()) {
+      List<Object> locks = new ArrayList<>(live.monitors());
+      if (running.outerLock() != null) {
+        locks.addFirst(running.outerLock());
+      }
+      monitors.addAll(locks);
+      if (locks.size() != layout.locks()) {
         objection = layout.site().where() + " holds other locks than its code shows";
       }
       if (live.isCompiled()) {
@@ -72,7 +79,12 @@ final class FrameValues {
     for (Slot slot : layout.slots()) {
       if (slot.kind() == Kind.REFERENCE && frame.referenceAt(slot.position()) == null) {
         compiledNull = true;
-        if (HAS_VECTORS
+        if (Thread.currentThread().isVirtual() && !JdkFrames.alwaysEscapes(slot.type())) {
+          // HotSpot materialises nothing in the frames of virtual threads.
+          objection =
+              slot.role()
+                  + " reads as null in compiled code, which in a virtual thread may hide an object";
+        } else if (HAS_VECTORS
             && (slot.type().startsWith("jdk/incubator/vector/")
                 || slot.type().equals("java/lang/Object"))) {
           objection =
@@ -92,6 +104,6 @@ final class FrameValues {
     if (objection != null) {
       throw new RetryAtNextCallException(objection);
     }
-    return new SavedStack(calls, layouts, frames);
+    return new SavedStack(calls, layouts, frames, monitors);
   }
 }

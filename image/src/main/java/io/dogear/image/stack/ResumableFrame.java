@@ -5,17 +5,19 @@ import java.lang.StackWalker.StackFrame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the program's running frames that can be resumed.
+ * A running frame that can be resumed.
  *
- * @param frame the frame
- * @param outer the frame that called it, which may be {@link PassThroughFrames}
- * @param call where it waits
- * @param layout what it holds there
- * @param self if it is a copy, the {@link SavedFrame#self} that it was entered with
+ * @param outer the frame that called it, which may be one of the {@link PassThroughFrames}
+ * @param call where the frame waits
+ * @param layout what the frame holds there
+ * @param self if the frame is a copy, the {@link SavedFrame#self} that it was entered with
+ * @param outerLock if the frame is a copy of a synchronized method of the JDK's, the lock that the
+ *     copy's caller holds for it
  */
 record ResumableFrame(
     StackFrame frame,
     StackFrame outer,
     PendingCall call,
     FrameLayout layout,
-    @Nullable Object self) {}
+    @Nullable Object self,
+    @Nullable Object outerLock) {}

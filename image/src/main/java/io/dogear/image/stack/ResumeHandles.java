@@ -10,6 +10,7 @@ import static java.lang.invoke.MethodHandles.insertArguments;
 import static java.lang.invoke.MethodHandles.throwException;
 import static java.lang.invoke.MethodType.methodType;
 
+import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.PrivilegedHandles;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.code.CallLocation;
@@ -21,6 +22,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the copy of a method for each call site, as a method handle of one common type. Handles
@@ -39,7 +41,7 @@ final class ResumeHandles {
   }
 
   /** Loads and verifies a site's class, but does not initialise it. */
-  MethodHandle to(CallLocation site) throws Throwable {
+  synchronized MethodHandle to(CallLocation site) throws Throwable {
     MethodHandle handle = handles.get(site);
     if (handle == null) {
       handle = find(site);
@@ -49,6 +51,18 @@ final class ResumeHandles {
   }
 
   private MethodHandle find(CallLocation site) throws Throwable {
+    if (site.isJdks()) {
+      JdkMethodCopy copy = JdkMethodCopy.of(site, loader);
+      MethodHandle handle = copy.handle().asType(TYPE);
+      MethodType locking = TYPE.insertParameterTypes(0, MethodHandle.class, Class.class);
+      return copy.isSynchronized()
+          ? insertArguments(
+              MethodHandles.lookup().findStatic(ResumeHandles.class, "locked", locking),
+              0,
+              handle,
+              copy.host())
+          : handle;
+    }
     Class<?> owner = Class.forName(site.className(), false, loader);
     ResumeTransformer.Signature signature = transformer.signatureOf(site);
     MethodType type = MethodType.fromMethodDescriptorString(signature.descriptor(), loader);
@@ -67,6 +81,15 @@ final class ResumeHandles {
             ReentryCursor.Constructed.class,
             empty(methodType(void.class, ReentryCursor.Constructed.class)));
     return foldArguments(dropArguments(identity(Object.class), 1, ReentryCursor.class), construct);
+  }
+
+  /** Runs the copy of a synchronized method of the JDK's. A static method has no object. */
+  static @Nullable Object locked(
+      MethodHandle copy, Class<?> owner, @Nullable Object self, ReentryCursor cursor)
+      throws Throwable {
+    synchronized (self == null ? owner : self) {
+      return (Object) copy.invokeExact(self, cursor);
+    }
   }
 
   /** Wraps what a handle throws, as so many reflective calls of it would. */

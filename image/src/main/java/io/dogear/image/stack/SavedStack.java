@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The program's frames, outermost first. The record holds their values. Their {@link #calls} are
+ * One thread's frames, outermost first. The record holds their values. Their {@link #calls} are
  * stored apart, since classes must be readied for them before any value is read.
  */
 public final class SavedStack implements Stateful {
@@ -16,15 +16,33 @@ public final class SavedStack implements Stateful {
   private final List<FrameLayout> layouts;
   private final List<SavedFrame> frames;
 
-  SavedStack(List<PendingCall> calls, List<FrameLayout> layouts, List<SavedFrame> frames) {
+  private final List<Object> monitors;
+  private final long slots;
+
+  SavedStack(
+      List<PendingCall> calls,
+      List<FrameLayout> layouts,
+      List<SavedFrame> frames,
+      List<Object> monitors) {
     this.calls = calls;
     this.layouts = layouts;
     this.frames = frames;
+    this.monitors = monitors;
+    this.slots = layouts.stream().mapToLong(FrameLayout::size).sum();
   }
 
   /** A stack to load the values of frames at these calls into. */
-  SavedStack(List<PendingCall> calls) {
-    this(calls, List.of(), new ArrayList<>());
+  public SavedStack(List<PendingCall> calls, long slots) {
+    this.calls = calls;
+    this.layouts = List.of();
+    this.frames = new ArrayList<>();
+    this.monitors = List.of();
+    this.slots = slots;
+  }
+
+  /** The monitors that the frames held when they were read. A loaded stack lists none. */
+  public List<Object> monitors() {
+    return monitors;
   }
 
   /** Where each frame waits. */
@@ -34,10 +52,6 @@ public final class SavedStack implements Stateful {
 
   /** How many slots the frames had room for when they were read. */
   public long slots() {
-    long slots = 0;
-    for (FrameLayout layout : layouts) {
-      slots += layout.size();
-    }
     return slots;
   }
 

@@ -1,45 +1,34 @@
 package io.dogear.image.stack;
 
-import static java.lang.StackWalker.Option.RETAIN_CLASS_REFERENCE;
-import static java.lang.StackWalker.Option.SHOW_HIDDEN_FRAMES;
-import static java.util.Objects.requireNonNull;
-
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.hotspot.FrameSupportCheck;
 import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.loader.LoadedClass;
-import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramLoader;
-import io.dogear.image.stack.code.CallLocation;
-import io.dogear.image.stack.code.CallNumbers;
-import io.dogear.image.stack.code.ResumeTransformer;
-import java.lang.StackWalker.StackFrame;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the program's frames from the stack of the thread that is inside one of its MPI calls. */
+/** Reads the frames of the calling thread. Many threads may use one reader at once. */
 public final class StackReader {
   private static final StackWalker NAMES_ONLY =
-      StackWalker.getInstance(Set.of(RETAIN_CLASS_REFERENCE, SHOW_HIDDEN_FRAMES));
+      StackWalker.getInstance(
+          Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
 
   private final ProgramLoader loader;
-  private final @Nullable SavedStack resumed;
   private final FrameLayoutCache layouts;
   private final Runnable materialiser;
 
-  /** The resumer is the one that resumed the program, or null if the program started from main. */
-  public StackReader(ProgramLoader loader, @Nullable StackResumer resumer) {
-    this(loader, resumer, LiveFrame::materialise);
+  /** Counts the starts of the materialiser. The reader's lock is held while that runs. */
+  private volatile long materialisations;
+
+  /** A reader for the threads of the program that this loader has loaded. */
+  public StackReader(ProgramLoader loader) {
+    this(loader, LiveFrame::materialise);
   }
 
-  StackReader(ProgramLoader loader, @Nullable StackResumer resumer, Runnable materialiser) {
+  StackReader(ProgramLoader loader, Runnable materialiser) {
     this.loader = loader;
-    this.resumed = resumer == null ? null : resumer.stack();
     this.layouts = new FrameLayoutCache(loader);
     this.materialiser = materialiser;
   }
@@ -47,23 +36,33 @@ public final class StackReader {
   /**
    * Reads the stack.
    *
-   * @throws RetryAtNextCallException if it has a frame that can't be resumed. No slot has been read
-   *     by then.
+   * @param origin the stack that this thread was resumed from, if any
+   * @param atPoll whether the thread is in the handler of a poll, and not in a call into Dogear
+   * @throws RetryAtNextCallException if the stack has a frame that can't be resumed
    * @throws CheckpointDeclinedException if this JVM is unknown
    */
-  public SavedStack read() {
+  public SavedStack read(@Nullable SavedStack origin, boolean atPoll) {
+    long before = materialisations;
     // A walk without slots is cheap, and finds most reasons to postpone.
-    List<ResumableFrame> _ = resumableFrames(NAMES_ONLY);
+    List<ResumableFrame> _ = frames(NAMES_ONLY, origin, atPoll);
     String objection = FrameSupportCheck.objection();
     if (objection != null) {
       throw new CheckpointDeclinedException(objection);
     }
-    FrameValues values = new FrameValues(resumableFrames(LiveFrame.WALKER));
-    if (values.mayLackObjects()) {
-      materialiser.run();
-      values = new FrameValues(resumableFrames(LiveFrame.WALKER));
+    FrameValues values = new FrameValues(frames(LiveFrame.WALKER, origin, atPoll));
+    if (values.mayLackObjects() && !Thread.currentThread().isVirtual()) {
+      materialiseUnlessDoneSince(before);
+      values = new FrameValues(frames(LiveFrame.WALKER, origin, atPoll));
     }
     return values.checked();
+  }
+
+  /** One run serves all threads that had stopped by the time it started. */
+  private synchronized void materialiseUnlessDoneSince(long count) {
+    if (materialisations == count) {
+      materialisations = count + 1;
+      materialiser.run();
+    }
   }
 
   /** Does ahead of time, on any thread, the slow parts of the first {@link #read}. */
@@ -74,81 +73,18 @@ public final class StackReader {
     }
   }
 
-  private List<ResumableFrame> resumableFrames(StackWalker walker) {
-    List<StackFrame> frames = walker.walk(StackReader::aboveLauncher).reversed();
-    List<Integer> own = new ArrayList<>();
-    for (int i = 0; i < frames.size(); i++) {
-      StackFrame frame = frames.get(i);
-      if (loader.find(frame.getDeclaringClass()) != null && !PassThroughFrames.isBridge(frame)) {
-        own.add(i);
-      }
-    }
-    if (own.isEmpty()) {
-      throw new RetryAtNextCallException("the program is not running");
-    }
-    List<ResumableFrame> found = new ArrayList<>(own.size());
-    for (int depth = 0; depth < own.size(); depth++) {
-      int index = own.get(depth);
-      boolean innermost = depth == own.size() - 1;
-      int end = innermost ? frames.size() : own.get(depth + 1);
-      List<StackFrame> called = frames.subList(index + 1, end);
-      found.add(resumable(depth, frames.get(index), frames.get(index - 1), called, innermost));
-    }
-    return found;
+  /** Whether the class of a frame in a stack trace is the program's, and has polls. */
+  public boolean hasPolls(StackTraceElement frame) {
+    LoadedClass loaded = frame.getModuleName() == null ? loader.find(frame.getClassName()) : null;
+    return loaded != null
+        && loaded.hasPolls()
+        && !frame.isNativeMethod()
+        && !frame.getMethodName().equals("<clinit>");
   }
 
-  /** The frames from the top down to the one that started or resumed the program. */
-  private static List<StackFrame> aboveLauncher(Stream<StackFrame> stack) {
-    List<StackFrame> frames = new ArrayList<>();
-    for (Iterator<StackFrame> walk = stack.iterator(); walk.hasNext(); ) {
-      StackFrame frame = walk.next();
-      frames.add(frame);
-      Class<?> type = frame.getDeclaringClass();
-      if (type == Program.class) {
-        return frames;
-      } else if (type.getClassLoader() instanceof ProgramLoader
-          && frame.getMethodName().equals("<clinit>")) {
-        throw new RetryAtNextCallException(
-            "the call is made while class " + type.getName() + " is being initialised");
-      }
-    }
-    throw new RetryAtNextCallException(
-        "the call is made by thread '"
-            + Thread.currentThread().getName()
-            + "', and only the thread that runs main can be saved");
-  }
-
-  private ResumableFrame resumable(
-      int depth, StackFrame frame, StackFrame outer, List<StackFrame> called, boolean innermost) {
-    if (frame.isNativeMethod()) {
-      throw new RetryAtNextCallException(
-          "the call is made inside the native method " + PassThroughFrames.nameOf(frame));
-    }
-    LoadedClass owner = requireNonNull(loader.find(frame.getDeclaringClass()));
-    int call = layouts.callOf(frame, owner);
-    // Copies are only ever at the bottom of the stack, each at the depth where it was saved.
-    SavedStack origin =
-        ResumeTransformer.isCopy(frame.getDescriptor()) ? requireNonNull(resumed) : null;
-    PendingCall pending;
-    if (origin != null && call == CallNumbers.ENTRY) {
-      pending = origin.calls().get(depth);
-      if (innermost != (depth == origin.calls().size() - 1)) {
-        throw new RetryAtNextCallException("the call is made inside another MPI call");
-      }
-    } else {
-      int reflections = PassThroughFrames.reflectionsIn(called, frame, innermost);
-      if (call < 0) {
-        throw new RetryAtNextCallException(
-            PassThroughFrames.nameOf(frame) + " is not at a call of a method");
-      }
-      CallLocation site =
-          origin != null
-              ? origin.calls().get(depth).site().withCall(call)
-              : new CallLocation(
-                  frame.getClassName(), frame.getMethodName(), frame.getDescriptor(), call);
-      pending = new PendingCall(site, reflections);
-    }
-    Object self = origin == null ? null : origin.frame(depth).self;
-    return new ResumableFrame(frame, outer, pending, layouts.of(pending.site(), owner), self);
+  private List<ResumableFrame> frames(
+      StackWalker walker, @Nullable SavedStack origin, boolean atPoll) {
+    return new FrameSelection(loader, layouts, origin, walker.walk(FrameSelection::aboveLauncher))
+        .resumableFrames(atPoll);
   }
 }

@@ -5,7 +5,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class StackReentry extends ReentryCursor {
   private final SavedStack stack;
-  private final Supplier<@Nullable Object> innermost;
+  private final StackResumer.RestOfCall innermost;
   private final List<MethodHandle> handles = new ArrayList<>();
   private int depth = -1;
 
-  StackReentry(SavedStack stack, ResumeHandles copies, Supplier<@Nullable Object> innermost)
+  StackReentry(SavedStack stack, ResumeHandles copies, StackResumer.RestOfCall innermost)
       throws Throwable {
     this.stack = stack;
     this.innermost = innermost;
@@ -33,8 +32,8 @@ final class StackReentry extends ReentryCursor {
   }
 
   /** What the innermost copy calls in place of the MPI call. It has the same type as a copy. */
-  static @Nullable Object arrive(@Nullable Object self, ReentryCursor cursor) {
-    return ((StackReentry) cursor).innermost.get();
+  static @Nullable Object arrive(@Nullable Object self, ReentryCursor cursor) throws Throwable {
+    return ((StackReentry) cursor).innermost.finish();
   }
 
   @Override

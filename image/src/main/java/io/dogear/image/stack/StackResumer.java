@@ -10,24 +10,22 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Enters a saved stack again, in a JVM that has loaded none of the program. */
+/** Enters saved stacks again, in a JVM that has loaded none of the program. */
 public final class StackResumer {
   private final Program program;
-  private final SavedStack stack;
   private final ResumeHandles copies;
 
   /**
    * Readies the program's loader, and loads nothing.
    *
+   * @param sites where the frames of all threads wait
    * @param initialised the classes whose initialisers must not run again
    */
-  public StackResumer(Program program, List<PendingCall> calls, Collection<String> initialised) {
+  public StackResumer(
+      Program program, Collection<CallLocation> sites, Collection<String> initialised) {
     this.program = program;
-    this.stack = new SavedStack(calls);
-    List<CallLocation> sites = calls.stream().map(PendingCall::site).toList();
     this.copies =
         new ResumeHandles(
             program.loader(), new ResumeTransformer(program.loader(), initialised, sites));
@@ -61,21 +59,19 @@ public final class StackResumer {
     }
   }
 
-  /** The stack, which must be loaded before {@link #run}. */
-  public SavedStack stack() {
-    return stack;
+  /** The rest of a call, as the innermost saved frame sees it. */
+  public interface RestOfCall {
+    /** Finishes the call, and gives its result, boxed. */
+    @Nullable Object finish() throws Throwable;
   }
 
-  /**
-   * Runs the rest of the program on this thread. What it throws passes through.
-   *
-   * @param innermost finishes the call that the top frame waits for, and gives its result, boxed
-   */
-  public void run(Supplier<@Nullable Object> innermost) throws Throwable {
-    ReentryCursor cursor = new StackReentry(stack, copies, innermost);
-    Object result = program.enter(cursor.next(), cursor.self(), cursor);
-    if (stack.calls().getFirst().site().inConstructor()) {
-      program.start(result);
-    }
+  /** Makes all that entering a stack takes, so that nothing fails once the program is entered. */
+  public ReentryCursor prepare(SavedStack stack, RestOfCall innermost) throws Throwable {
+    return new StackReentry(stack, copies, innermost);
+  }
+
+  /** Runs a prepared stack to its end on this thread, and gives its outermost frame's result. */
+  public @Nullable Object run(ReentryCursor cursor) throws Throwable {
+    return program.enter(cursor.next(), cursor.self(), cursor);
   }
 }

@@ -99,8 +99,8 @@ class CompiledFramesTest {
       Program program = Program.onClassPath(args[0], "p.Hot", List.of(), TestHost.INSTANCE);
       StackReader reader =
           Boolean.parseBoolean(args[1])
-              ? new StackReader(program.loader(), null)
-              : new StackReader(program.loader(), null, () -> {});
+              ? new StackReader(program.loader())
+              : new StackReader(program.loader(), () -> {});
       reader.warmUp(); // The self-test materialises, so it must not run at a stop.
       Probe.reset(false);
       ImageRun.newRank(
@@ -123,7 +123,7 @@ class CompiledFramesTest {
     private static String references(StackReader reader) {
       SavedStack stack;
       try {
-        stack = reader.read();
+        stack = reader.read(null, false);
       } catch (RetryAtNextCallException e) {
         return e.getMessage();
       }

@@ -166,6 +166,12 @@ final class EngineLock {
     return holds;
   }
 
+  /** As {@link #letGo}, even if no other thread has called so far. */
+  int letGoFully() {
+    takeRealLock();
+    return letGo();
+  }
+
   void takeBack(int holds) {
     for (int i = 0; i < holds; i++) {
       lock.lock();

@@ -5,7 +5,6 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.transport.Transport;
-import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -232,6 +231,18 @@ public final class Rank implements Stateful {
     lock.takeBack(holds);
   }
 
+  /**
+   * For the engine's holder: does something that may wait, while other threads can have the engine.
+   */
+  public void withoutEngine(Runnable work) {
+    int holds = lock.letGoFully();
+    try {
+      work.run();
+    } finally {
+      lock.takeBack(holds);
+    }
+  }
+
   /** Inside a call: lets a helper thread have the engine whenever the program does not. */
   public void admitHelper() {
     lock.admitHelper();
@@ -252,12 +263,13 @@ public final class Rank implements Stateful {
     lock.dismissHelper();
   }
 
-  /** Sleeps as {@code Thread.sleep} does. The main thread can be saved meanwhile. */
+  /** Whether a sleep of the calling thread counts as a call, as the main thread's sleeps do. */
+  public boolean sleepsInCall() {
+    return !closed && lock.isOwner() && !lock.isHeld();
+  }
+
+  /** Sleeps as {@code Thread.sleep} does, in a call. */
   public void sleep(long nanos) throws InterruptedException {
-    if (closed || !lock.isOwner() || lock.isHeld()) {
-      Thread.sleep(Duration.ofNanos(nanos));
-      return;
-    }
     enter();
     try {
       await(new SleepCall(nanos));

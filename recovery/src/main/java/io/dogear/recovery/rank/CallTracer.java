@@ -88,8 +88,11 @@ final class CallTracer {
   }
 
   /** Notes where the rank stands as it is saved. */
-  void cutting(long checkpoint, Call call) {
-    note(TraceEvent.Kind.CUT, site(call.name()), Long.toString(checkpoint));
+  void cutting(long checkpoint, @Nullable Call call) {
+    note(
+        TraceEvent.Kind.CUT,
+        call == null ? "between calls" : site(call.name()),
+        Long.toString(checkpoint));
   }
 
   /** Traces a call, at each of its safepoints. */

@@ -10,7 +10,6 @@ import io.dogear.ckpt.runtime.RankSupervision;
 import io.dogear.ckpt.runtime.RestartSource;
 import io.dogear.files.output.RankOutput;
 import io.dogear.image.environment.StandardInput;
-import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Transport;
@@ -163,7 +162,7 @@ final class SupervisorLink implements RankSupervision {
   private record Streams(RankExit exit, @Nullable RankInput input, @Nullable RankOutput output)
       implements CutParticipant {
     @Override
-    public void save(long checkpoint, Call call, PartSink parts) throws IOException {
+    public void save(long checkpoint, PartSink parts) throws IOException {
       exit.flushOutput();
       if (input != null) {
         input.mark(parts);

@@ -70,7 +70,7 @@ final class TestInterceptor implements CallInterceptor {
   }
 
   @Override
-  public void prepare(long checkpoint, Call call) {
+  public void prepare(long checkpoint, @Nullable Call call) {
     if (tracer != null) {
       tracer.cutting(checkpoint, call);
     }

@@ -63,7 +63,7 @@ final class Declarations implements CutParticipant {
   }
 
   @Override
-  public void prepare(long checkpoint, Call call) {
+  public void prepare(long checkpoint, @Nullable Call call) {
     if (rank.liveHandles().uncollected() > 0) {
       throw new CheckpointDeclinedException(
           "a request or a matched probe is still pending at the checkpoint point; wait for it"
@@ -73,7 +73,7 @@ final class Declarations implements CutParticipant {
   }
 
   @Override
-  public void save(long checkpoint, Call call, PartSink parts) {
+  public void save(long checkpoint, PartSink parts) {
     SavedHashes hashes = new SavedHashes();
     shared.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));
     perRank.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));

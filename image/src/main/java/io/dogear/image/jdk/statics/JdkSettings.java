@@ -5,6 +5,7 @@ import static io.dogear.image.jdk.statics.JdkSetting.field;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.jdk.hotspot.JdkMethods;
+import io.dogear.image.jdk.threads.JdkThreads;
 import java.lang.ref.Reference;
 import java.net.URL;
 import java.net.URLStreamHandlerFactory;
@@ -220,9 +221,9 @@ final class JdkSettings {
     return JdkSetting.each(
         "ThreadGroup.setMaxPriority",
         ThreadGroup.class.getName(),
-        _ -> List.of(Thread.currentThread().getThreadGroup().getMaxPriority()),
+        _ -> List.of(JdkThreads.mainGroup().getMaxPriority()),
         Integer.class,
-        priority -> Thread.currentThread().getThreadGroup().setMaxPriority(priority));
+        priority -> JdkThreads.mainGroup().setMaxPriority(priority));
   }
 
   private static boolean isStandardLevel(Object level) {

@@ -2,6 +2,7 @@ package io.dogear.image.jdk.statics;
 
 import io.dogear.image.adapter.Singleton;
 import io.dogear.image.jdk.logging.JdkLogging;
+import io.dogear.image.jdk.threads.JdkThreads;
 import java.io.FileDescriptor;
 import java.io.PrintStream;
 import java.util.List;
@@ -21,10 +22,7 @@ public final class JdkSingletons {
         new Singleton("out-descriptor", descriptor, () -> FileDescriptor.out),
         new Singleton("err-descriptor", descriptor, () -> FileDescriptor.err),
         new Singleton("runtime", Runtime.class.getName(), Runtime::getRuntime),
-        new Singleton(
-            "main-group",
-            ThreadGroup.class.getName(),
-            () -> Thread.currentThread().getThreadGroup()),
+        new Singleton("main-group", ThreadGroup.class.getName(), JdkThreads::mainGroup),
         new Singleton(
             "random", "java.util.concurrent.ThreadLocalRandom", ThreadLocalRandom::current),
         new Singleton("common-pool", "java.util.concurrent.ForkJoinPool", ForkJoinPool::commonPool),

@@ -19,6 +19,13 @@ public final class JvmDefaults implements Stateful {
           "java.lang.Math$RandomNumberGeneratorHolder",
           "java.lang.StrictMath$RandomNumberGeneratorHolder");
 
+  private final Thread main;
+
+  /** For the program whose {@code main} runs, or has run, on this thread. */
+  public JvmDefaults(Thread main) {
+    this.main = main;
+  }
+
   @Override
   public String recordKind() {
     return "jvm-defaults/1";
@@ -26,7 +33,7 @@ public final class JvmDefaults implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    out.writeReference(Thread.currentThread(), "Thread.currentThread()");
+    out.writeReference(main, "the main thread");
     out.writeReference(System.in, "System.in");
     out.writeReference(System.out, "System.out");
     out.writeReference(System.err, "System.err");

@@ -16,7 +16,6 @@ final class ExecutorPartsAdapter extends Adapter {
   private static final List<String> NESTS =
       List.of(
           "java.util.concurrent.Executors$",
-          "java.util.concurrent.ThreadPoolExecutor$",
           THREAD_PER_TASK,
           "java.util.concurrent.ForkJoinPool$DefaultForkJoinWorkerThreadFactory",
           "java.lang.ThreadBuilders$");
@@ -48,9 +47,7 @@ final class ExecutorPartsAdapter extends Adapter {
     } else if (object.getClass().getName().equals(THREAD_PER_TASK)) {
       // The survey of virtual threads finds them only through their registered containers.
       JdkInternals.set(
-          object,
-          "key",
-          JdkMethods.callStatic(IdleThreads.CONTAINERS, "registerContainer", object));
+          object, "key", JdkMethods.callStatic(JdkThreads.CONTAINERS, "registerContainer", object));
     }
   }
 }

@@ -5,142 +5,154 @@ import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.reflect.Field;
-import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ForkJoinWorkerThread;
-import jdk.internal.access.SharedSecrets;
 
-/** Saves the main thread, and threads that are unstarted, finished, or idle in a pool. */
+/**
+ * Saves the program's {@code Thread} objects. A thread that was running comes back unstarted, and
+ * {@link ThreadSavers#start} starts it.
+ */
 final class ThreadAdapter extends Adapter {
   private static final int MAIN = 0;
   private static final int UNSTARTED = 1;
   private static final int FINISHED = 2;
-  private static final int JVMTI_THREAD_STATE_TERMINATED = 2;
+  private static final int RUNNING = 3;
+  private static final int PLATFORM_TERMINATED = 2;
+  private static final int VIRTUAL_TERMINATED = 99;
   private static final Set<String> COPIED =
       Set.of(
           "name",
-          "pool",
           "interrupted",
+          "scopedValueBindings",
           "threadLocalRandomSeed",
           "threadLocalRandomProbe",
           "threadLocalRandomSecondarySeed");
 
-  private final Set<Thread> workers;
-  private final List<Runnable> starts;
+  private final ThreadSavers savers;
 
-  ThreadAdapter(Set<Thread> workers, List<Runnable> starts) {
-    super("thread/1", Thread.class);
-    this.workers = workers;
-    this.starts = starts;
-  }
-
-  static ThreadGroup mainGroup() {
-    return Thread.currentThread().getThreadGroup();
-  }
-
-  /** The platform threads that are alive, without the cost of their stacks. */
-  static List<Thread> platformThreads() {
-    return List.of(SharedSecrets.getJavaLangAccess().getAllThreads());
+  ThreadAdapter(ThreadSavers savers) {
+    super("thread/2", Thread.class);
+    this.savers = savers;
   }
 
   @Override
   public void save(Object object, RecordWriter out) {
     Thread thread = (Thread) object;
-    if (thread.equals(Thread.currentThread())) {
-      out.writeInt(MAIN);
-    } else if (thread.isVirtual()
-        || (thread instanceof ForkJoinWorkerThread && !workers.contains(thread))) {
-      throw new CheckpointDeclinedException(
-          "virtual or fork-join thread '" + thread.getName() + "'; keep no reference to it");
-    } else if (willStart(thread)) {
-      out.writeInt(UNSTARTED);
-    } else if (thread.getState() == Thread.State.TERMINATED) {
-      out.writeInt(FINISHED);
-    } else {
-      throw new CheckpointDeclinedException(
-          "thread '" + thread.getName() + "', which is not the program's; keep no reference to it");
-    }
+    out.writeInt(stateOf(thread));
+    out.writeBoolean(thread.isVirtual());
     out.writeLong(thread.threadId());
     out.writeInt(thread.getPriority());
     out.writeBoolean(thread.isDaemon());
-    out.writeLong(ThreadFields.stackBytes(thread));
+    out.writeLong(thread.isVirtual() ? 0 : ThreadFields.stackBytes(thread));
   }
 
-  /** An idle worker counts even if it has timed out since its pool was surveyed. */
-  private boolean willStart(Thread thread) {
-    return workers.contains(thread) || thread.getState() == Thread.State.NEW;
+  private int stateOf(Thread thread) {
+    if (savers.isStopped(thread)) {
+      if (JdkInternals.get(thread, "headStackableScopes") != null) {
+        throw new CheckpointDeclinedException(
+            "thread '"
+                + thread.getName()
+                + "', which has a StructuredTaskScope open; use an executor");
+      }
+      return savers.isMain(thread) ? MAIN : RUNNING;
+    }
+    return switch (JdkThreads.stateOf(thread)) {
+      case NEW -> UNSTARTED;
+      case TERMINATED -> FINISHED;
+      default ->
+          throw new CheckpointDeclinedException(
+              "thread '"
+                  + thread.getName()
+                  + "', which is not the program's; keep no reference to it");
+    };
   }
 
   @Override
   @SuppressWarnings("ThreadPriorityCheck") // It is the program's choice.
   public Object create(Class<?> type, RecordReader in) {
     int state = in.readInt();
+    boolean virtual = in.readBoolean();
     long id = in.readLong();
     int priority = in.readInt();
     boolean daemon = in.readBoolean();
     long stackBytes = in.readLong();
-    Thread thread =
-        state == MAIN ? Thread.currentThread() : new Thread(null, null, "", stackBytes, false);
-    thread.setPriority(priority);
-    if (state == UNSTARTED) {
-      ThreadIds.restoreUnstarted(thread, id);
-    } else {
-      ThreadIds.restore(thread, id);
-    }
+    Thread thread;
     if (state == MAIN) {
-      return thread;
+      thread = Thread.currentThread();
+    } else if (virtual) {
+      thread =
+          Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(Thread::onSpinWait);
+    } else {
+      Thread donor = new Thread(null, null, "", stackBytes, false);
+      donor.setDaemon(daemon);
+      thread = (Thread) JdkInternals.transplant(donor, type);
     }
-    thread.setDaemon(daemon);
-    if (state == FINISHED) {
-      JdkInternals.set(ThreadFields.holder(thread), "threadStatus", JVMTI_THREAD_STATE_TERMINATED);
+    thread.setPriority(priority);
+    if (state == MAIN || state == FINISHED) {
+      ThreadIds.restore(thread, id);
+    } else if (state == RUNNING && !virtual) {
+      savers.restoredId(thread, id);
+    } else {
+      ThreadIds.restoreUnstarted(thread, id);
     }
-    return JdkInternals.transplant(thread, type);
+    if (state == FINISHED && virtual) {
+      JdkInternals.set(thread, "state", VIRTUAL_TERMINATED);
+    } else if (state == FINISHED) {
+      JdkInternals.set(ThreadFields.holder(thread), "threadStatus", PLATFORM_TERMINATED);
+    }
+    return thread;
   }
 
   @Override
   public boolean copies(Field field) {
-    return !JdkInternals.isJdks(field.getDeclaringClass()) || COPIED.contains(field.getName());
+    Class<?> declaring = field.getDeclaringClass();
+    return declaring == Thread.class
+        ? COPIED.contains(field.getName())
+        : !declaring.getName().endsWith("VirtualThread") || !JdkInternals.isJdks(declaring);
   }
 
   @Override
   public void saveContents(Object object, RecordWriter out) {
     Thread thread = (Thread) object;
-    out.writeReference(willStart(thread) ? ThreadFields.task(thread) : null, "task");
+    int state = stateOf(thread);
+    // A running thread's frames hold its task for as long as they need it.
+    out.writeReference(state == UNSTARTED ? ThreadFields.task(thread) : null, "task");
     Object handler = JdkInternals.get(thread, "uncaughtExceptionHandler");
     out.writeReference(
         handler == null || JdkInternals.isDogears(handler.getClass()) ? null : handler,
         "uncaughtExceptionHandler");
     out.writeReference(JdkInternals.get(thread, "contextClassLoader"), "contextClassLoader");
-    if (thread instanceof ForkJoinWorkerThread worker) {
-      ForkJoinWorkers.requireRestartable(worker);
-      out.writeLong(worker.threadId());
-    } else if (!thread.equals(Thread.currentThread())) {
-      ThreadLocalAdapter.saveInherited(thread, out);
-    }
+    ThreadGroup group = thread.getThreadGroup();
+    out.writeReference(
+        group != null && JdkThreads.mainGroup().parentOf(group) ? group : null, "group");
+    Object container = state == RUNNING ? JdkInternals.get(thread, "container") : null;
+    out.writeReference(
+        container == null || container.equals(JdkMethods.callStatic(JdkThreads.CONTAINERS, "root"))
+            ? null
+            : container,
+        "container");
+    ThreadLocalAdapter.saveInherited(thread, out);
   }
 
   @Override
   public void loadContents(Object object, RecordReader in) {
-    Object task = in.readReference();
+    Thread thread = (Thread) object;
+    Runnable task = in.readNullable(Runnable.class);
     if (task != null) {
-      JdkInternals.set(ThreadFields.holder((Thread) object), "task", task);
+      ThreadFields.setTask(thread, task);
     }
-    for (String field : new String[] {"uncaughtExceptionHandler", "contextClassLoader"}) {
-      Object value = in.readReference();
-      if (value != null) {
-        JdkInternals.set(object, field, value);
-      }
+    JdkInternals.set(
+        thread, "uncaughtExceptionHandler", in.readNullable(Thread.UncaughtExceptionHandler.class));
+    JdkInternals.set(thread, "contextClassLoader", in.readNullable(ClassLoader.class));
+    ThreadGroup group = in.readNullable(ThreadGroup.class);
+    if (group != null) {
+      JdkInternals.set(ThreadFields.holder(thread), "group", group);
     }
-    if (object instanceof ForkJoinWorkerThread worker) {
-      long id = in.readLong();
-      starts.add(
-          () -> {
-            ForkJoinWorkers.start(worker);
-            ThreadIds.restore(worker, id);
-          });
-    } else if (!object.equals(Thread.currentThread())) {
-      ThreadLocalAdapter.loadInherited((Thread) object, in);
+    Object container = in.readReference();
+    if (container != null) {
+      savers.restoredContainer(thread, container);
     }
+    ThreadLocalAdapter.loadInherited(thread, in);
   }
 }

@@ -1,5 +1,7 @@
 package io.dogear.image.jdk.threads;
 
+import static io.dogear.base.jdk.JdkInternals.UNSAFE;
+
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.management.ManagementFactory;
@@ -20,11 +22,25 @@ public final class ThreadFields {
     return Long.parseLong(vm.getVMOption("ThreadStackSize").getValue()) << 10;
   }
 
-  /** The {@code Runnable} that a thread was constructed with. A virtual thread shows none. */
+  /** The {@code Runnable} that a thread was constructed with. */
   public static @Nullable Object task(Thread thread) {
-    return JdkInternals.get(thread, "holder") == null
-        ? null
+    return thread.isVirtual()
+        ? JdkInternals.get(virtualBody(thread), "val$task")
         : JdkInternals.get(holder(thread), "task");
+  }
+
+  /** Gives a thread that has not started another {@code Runnable}. */
+  static void setTask(Thread thread, Runnable task) {
+    JdkInternals.set(
+        thread.isVirtual() ? virtualBody(thread) : holder(thread),
+        thread.isVirtual() ? "val$task" : "task",
+        task);
+  }
+
+  private static Object virtualBody(Thread thread) {
+    Object continuation =
+        UNSAFE.getReference(thread, UNSAFE.objectFieldOffset(thread.getClass(), "cont"));
+    return JdkInternals.get(continuation, "target", Object.class);
   }
 
   /** The object in which a platform thread keeps its task, its stack size and its status. */

@@ -12,7 +12,7 @@ final class ThreadGroupAdapter extends Adapter {
 
   @Override
   public boolean takes(Object group) {
-    return ThreadAdapter.mainGroup().parentOf((ThreadGroup) group);
+    return JdkThreads.mainGroup().parentOf((ThreadGroup) group);
   }
 
   @Override

@@ -39,9 +39,14 @@ public final class ThreadIds {
     firstUnused = Long.MAX_VALUE;
   }
 
+  /** Keeps an old id from being given to a new thread. */
+  static void reserveRestored(long id) {
+    highestRestored = Math.max(highestRestored, id);
+  }
+
   /** Gives its old id to a thread that has started. */
   static void restore(Thread thread, long id) {
-    highestRestored = Math.max(highestRestored, id);
+    reserveRestored(id);
     JdkInternals.set(thread, "tid", id);
   }
 

@@ -7,8 +7,6 @@ import io.dogear.image.adapter.Adapter;
 import java.lang.invoke.MethodHandle;
 import java.lang.ref.Reference;
 import java.lang.reflect.Field;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * only if the program can reach it, which leaves out the JDK's and Dogear's.
  */
 final class ThreadLocalAdapter extends Adapter {
-  private final Set<Thread> workers;
+  private final Set<Thread> threads;
 
-  ThreadLocalAdapter(Set<Thread> workers) {
+  ThreadLocalAdapter(Set<Thread> threads) {
     super("thread-local/1", ThreadLocal.class);
-    this.workers = workers;
+    this.threads = threads;
   }
 
   @Override
@@ -31,8 +29,6 @@ final class ThreadLocalAdapter extends Adapter {
 
   @Override
   public void saveContents(Object local, RecordWriter out) {
-    List<Thread> threads = new ArrayList<>(workers);
-    threads.add(Thread.currentThread());
     for (Thread thread : threads) {
       Object entry = entry(local, thread);
       if (entry != null) {
@@ -58,7 +54,7 @@ final class ThreadLocalAdapter extends Adapter {
   /** Writes what a thread that has not started has inherited. No survey finds such a thread. */
   static void saveInherited(Thread thread, RecordWriter out) {
     Object map =
-        thread.getState() == Thread.State.NEW
+        JdkThreads.stateOf(thread) == Thread.State.NEW
             ? JdkInternals.get(thread, "inheritableThreadLocals")
             : null;
     for (Object entry :

@@ -39,11 +39,9 @@ public final class FieldCopyPolicy {
       words(
           """
           sun.util.calendar.JulianCalendar sun.util.calendar.LocalGregorianCalendar
-          java.util.Timer java.util.TimerThread java.util.ServiceLoader
+          java.util.ServiceLoader
           jdk.nio.zipfs.ZipFileSystemProvider
-          java.util.concurrent.ThreadPoolExecutor java.util.concurrent.ForkJoinPool
-          java.util.concurrent.ThreadPerTaskExecutor java.util.concurrent.DelayScheduler
-          java.util.concurrent.StructuredTaskScopeImpl java.util.concurrent.Exchanger
+          java.util.concurrent.StructuredTaskScopeImpl
           java.util.concurrent.atomic.AtomicIntegerFieldUpdater$AtomicIntegerFieldUpdaterImpl
           java.util.concurrent.atomic.AtomicLongFieldUpdater$CASUpdater
           java.util.concurrent.atomic.AtomicReferenceFieldUpdater$AtomicReferenceFieldUpdaterImpl
@@ -58,7 +56,7 @@ public final class FieldCopyPolicy {
           java.lang.Float java.lang.Double java.lang.AbstractStringBuilder java.lang.StringBuilder
           java.lang.StringBuffer java.lang.StringLatin1 java.lang.StringUTF16 java.lang.CharSequence
           java.lang.StackTraceElement java.lang.Runtime$Version java.lang.ProcessBuilder
-          java.lang.ProcessEnvironment java.lang.System$LoggerFinder
+          java.lang.ScopedValue java.lang.ProcessEnvironment java.lang.System$LoggerFinder
           java.lang.ref.Reference java.lang.ref.WeakReference java.lang.ref.SoftReference
           java.lang.ref.PhantomReference java.lang.ref.ReferenceQueue java.lang.reflect.Proxy
           java.lang.reflect.Parameter java.lang.invoke.SerializedLambda
@@ -154,8 +152,7 @@ public final class FieldCopyPolicy {
     int nested = name.indexOf('$');
     String outer = nested < 0 ? name : name.substring(0, nested);
     if (EXCEPTIONS.contains(name) || EXCEPTIONS.contains(outer)) {
-      // The policies for rejected tasks have no state.
-      return name.endsWith("Policy");
+      return false;
     }
     return PACKAGES.contains(type.getPackageName())
         || CLASSES.contains(outer)
@@ -209,7 +206,7 @@ public final class FieldCopyPolicy {
         return "a socket" + named + RESOURCE;
       }
       switch (name) {
-        case "java.lang.Thread", "java.util.Timer" -> {
+        case "java.lang.Thread" -> {
           return "a thread" + named + "let it end and " + RESOURCE;
         }
         case "java.lang.Process" -> {

@@ -1,12 +1,13 @@
 package io.dogear.image.stack.code;
 
 /**
- * A call in one of the program's methods, in terms of the original class file alone.
+ * A call in a method of the program or of the JDK, in terms of the original class file alone.
  *
  * @param className the binary name of the method's class
  * @param method the method's name
  * @param descriptor the method's descriptor
- * @param call how many invoke instructions, other than {@code invokedynamic}, come before it
+ * @param call how many invoke instructions, other than {@code invokedynamic} and polls, come before
+ *     it. For a poll it is -1 minus the number of polls before it.
  */
 public record CallLocation(String className, String method, String descriptor, int call) {
   /** Whether the method is a constructor. */
@@ -22,5 +23,10 @@ public record CallLocation(String className, String method, String descriptor, i
   /** The class and the method, for messages. */
   public String where() {
     return className + "." + method;
+  }
+
+  /** Whether the method is the JDK's. */
+  public boolean isJdks() {
+    return className.startsWith("java.") || className.startsWith("jdk.internal.");
   }
 }

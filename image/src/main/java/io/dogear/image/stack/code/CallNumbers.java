@@ -2,45 +2,50 @@ package io.dogear.image.stack.code;
 
 import static org.objectweb.asm.Opcodes.ASM9;
 
+import io.dogear.image.jdk.hotspot.PollHooks;
 import io.dogear.image.loader.MethodScanner;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.MethodVisitor;
 
-/** Maps an offset in a method as the JVM runs it, original or copy, to an original call. */
-public final class CallNumbers extends MethodVisitor {
+/** Numbers the calls of one method, original or copy, in the order of its code. */
+public final class CallNumbers {
   /** The instruction is not a plain call. */
-  public static final int NONE = -1;
+  public static final int NONE = Integer.MIN_VALUE;
 
   /** The instruction is the one by which a copy enters the next saved frame. */
-  public static final int ENTRY = -2;
+  public static final int ENTRY = Integer.MIN_VALUE + 1;
 
-  private final MethodScanner scanner;
-  private final int wantedOffset;
   private int calls;
-  private int found = NONE;
+  private int polls;
 
-  private CallNumbers(MethodScanner scanner, int wantedOffset) {
-    super(ASM9);
-    this.scanner = scanner;
-    this.wantedOffset = wantedOffset;
+  CallNumbers() {}
+
+  int next(String owner, String name, String descriptor) {
+    if (owner.equals(BytecodeEmitter.REENTRY)) {
+      return NONE;
+    } else if (owner.equals(PollHooks.OWNER) && !name.equals("nanoTime")) {
+      return --polls;
+    }
+    return ResumeTransformer.isCopy(descriptor) ? ENTRY : calls++;
   }
 
   /** The {@link CallLocation#call} at an offset, or else {@link #NONE} or {@link #ENTRY}. */
   public static int at(byte[] classFile, String method, String descriptor, int offset) {
-    CallNumbers counter = new CallNumbers(new MethodScanner(classFile), offset);
-    counter.scanner.scan(
-        method, descriptor, counter, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-    return counter.found;
-  }
-
-  @Override
-  public void visitMethodInsn(
-      int opcode, String owner, String name, String descriptor, boolean isInterface) {
-    if (!owner.equals(BytecodeEmitter.REENTRY)) {
-      int number = ResumeTransformer.isCopy(descriptor) ? ENTRY : calls++;
-      if (scanner.offset() == wantedOffset) {
-        found = number;
-      }
-    }
+    MethodScanner scanner = new MethodScanner(classFile);
+    CallNumbers numbers = new CallNumbers();
+    int[] found = {NONE};
+    MethodVisitor finder =
+        new MethodVisitor(ASM9) {
+          @Override
+          public void visitMethodInsn(
+              int opcode, String owner, String name, String called, boolean isInterface) {
+            int number = numbers.next(owner, name, called);
+            if (scanner.offset() == offset) {
+              found[0] = number;
+            }
+          }
+        };
+    scanner.scan(method, descriptor, finder, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    return found[0];
   }
 }

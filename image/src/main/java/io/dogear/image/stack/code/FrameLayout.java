@@ -61,7 +61,7 @@ public record FrameLayout(
   public static FrameLayout of(
       CallLocation site, Class<?> owner, byte[] classFile, ProgramLoader loader) {
     MethodCode code = new MethodCode(classFile, site, loader);
-    MethodInsnNode call = code.calls.get(site.call());
+    MethodInsnNode call = code.callAt(site);
     SlotTypes types = code.during(call);
     List<Slot> slots = new ArrayList<>();
     for (int position : types.positions()) {

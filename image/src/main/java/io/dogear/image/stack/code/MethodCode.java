@@ -61,6 +61,17 @@ final class MethodCode {
     flow = new ControlFlow(method);
   }
 
+  /** The call that a site of this method names. */
+  MethodInsnNode callAt(CallLocation site) {
+    CallNumbers numbers = new CallNumbers();
+    for (MethodInsnNode call : calls) {
+      if (numbers.next(call.owner, call.name, call.desc) == site.call()) {
+        return call;
+      }
+    }
+    throw new IllegalArgumentException(site.where() + " has no call " + site.call());
+  }
+
   SlotTypes before(AbstractInsnNode instruction) {
     return requireNonNull(before.get(instruction));
   }

@@ -63,7 +63,7 @@ final class MethodCopy {
     this.source = source;
     this.method = source.method;
     this.code = method.instructions;
-    this.call = source.calls.get(site.call());
+    this.call = source.callAt(site);
     this.path = ReplayedInstruction.to(call, source, site);
     this.constructor = site.inConstructor();
     this.pastSuper = constructor && !source.during(call).isBeforeSuper();

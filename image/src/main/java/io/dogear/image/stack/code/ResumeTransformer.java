@@ -44,7 +44,9 @@ public final class ResumeTransformer {
       ProgramLoader loader, Collection<String> initialised, Collection<CallLocation> sites) {
     this.loader = loader;
     for (CallLocation site : sites) {
-      sitesByClass.computeIfAbsent(site.className(), _ -> new LinkedHashSet<>()).add(site);
+      if (!site.isJdks()) {
+        sitesByClass.computeIfAbsent(site.className(), _ -> new LinkedHashSet<>()).add(site);
+      }
     }
     Set<String> patched = new HashSet<>(initialised);
     patched.addAll(sitesByClass.keySet());

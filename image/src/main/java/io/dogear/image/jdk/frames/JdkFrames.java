@@ -1,0 +1,125 @@
+package io.dogear.image.jdk.frames;
+
+import static org.objectweb.asm.Opcodes.V17;
+
+import io.dogear.image.stack.code.CallLocation;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.CRC32C;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * Decides which of the JDK's frames can be saved. Such a frame must keep all that it is doing in
+ * its slots and in objects that are saved field by field.
+ */
+public final class JdkFrames {
+  private static final Set<String> PACKAGES =
+      Set.of(
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "java.util.concurrent.locks",
+          "java.util.function",
+          "java.util.random",
+          "java.util.stream");
+
+  /**
+   * Classes in those packages, with their nested classes, whose methods change the JDK's statics.
+   */
+  private static final Set<String> EXCEPTIONS =
+      Set.of(
+          "java.util.Calendar",
+          "java.util.Currency",
+          "java.util.Locale",
+          "java.util.Properties",
+          "java.util.ResourceBundle",
+          "java.util.ServiceLoader",
+          "java.util.TimeZone");
+
+  /** Classes in other packages, with their nested classes. */
+  private static final Set<String> CLASSES =
+      Set.of(
+          "java.lang.Iterable",
+          "java.lang.ScopedValue",
+          "java.lang.ThreadLocal",
+          "jdk.internal.vm.ScopedValueContainer");
+
+  private static final Set<String> THREAD_METHODS = Set.of("run", "runWith", "interrupted");
+
+  private static final Map<CallLocation, Long> FINGERPRINTS = new ConcurrentHashMap<>();
+
+  private JdkFrames() {}
+
+  /** Whether a frame is of a method of the JDK's that a copy can resume. */
+  public static boolean isResumable(StackWalker.StackFrame frame) {
+    Class<?> type = frame.getDeclaringClass();
+    if (type.getClassLoader() != null
+        || type.isHidden()
+        || frame.isNativeMethod()
+        || frame.getMethodName().startsWith("<")) {
+      return false;
+    } else if (type == Thread.class) {
+      return THREAD_METHODS.contains(frame.getMethodName());
+    }
+    String name = type.getName();
+    String outer = name.contains("$") ? name.substring(0, name.indexOf('$')) : name;
+    return CLASSES.contains(outer)
+        || (PACKAGES.contains(type.getPackageName()) && !EXCEPTIONS.contains(outer));
+  }
+
+  /** Whether a frame is the last of those with which the JDK starts a virtual thread's task. */
+  public static boolean startsVirtualTask(StackWalker.StackFrame frame) {
+    return frame.getDeclaringClass() == Thread.class && frame.getMethodName().equals("runWith");
+  }
+
+  /** Whether a frame may hold a position in a hash table, which rehashing the table would spoil. */
+  public static boolean walksHashTable(Class<?> type) {
+    return type.getClassLoader() == null
+        && type.getName()
+            .matches(
+                "java\\.util\\.(concurrent\\.Concurrent|Identity|Weak|Linked)?Hash(Map|table).*");
+  }
+
+  /** A checksum of a method's instructions in this JDK, or 0 if this JDK has no such method. */
+  public static long fingerprint(CallLocation site) {
+    return FINGERPRINTS.computeIfAbsent(site.withCall(0), JdkFrames::checksum);
+  }
+
+  private static long checksum(CallLocation site) {
+    Class<?> type;
+    try {
+      type = Class.forName(site.className(), false, null);
+    } catch (ClassNotFoundException _) {
+      return 0;
+    }
+    ClassNode node = new ClassNode();
+    new ClassReader(JdkPatches.original(type)).accept(node, ClassReader.SKIP_DEBUG);
+    for (MethodNode method : node.methods) {
+      if (method.name.equals(site.method()) && method.desc.equals(site.descriptor())) {
+        // A class of its own gives the method a constant pool that no other method affects.
+        ClassWriter alone = new ClassWriter(0);
+        alone.visit(V17, 0, node.name, null, node.superName, null);
+        method.accept(alone);
+        CRC32C checksum = new CRC32C();
+        checksum.update(alone.toByteArray());
+        return checksum.getValue() | 1L << Integer.SIZE;
+      }
+    }
+    return 0;
+  }
+
+  /**
+   * Whether C2 never replaces an object of this static type by its fields while a thread waits. So
+   * a null in such a slot of a compiled frame is a true null. Threads and throwables always escape,
+   * and the nodes of the JDK's wait queues are published before their thread parks.
+   */
+  public static boolean alwaysEscapes(String internalName) {
+    return internalName.equals("java/lang/Thread")
+        || internalName.equals("java/lang/Throwable")
+        || internalName.matches("java/util/concurrent/.*\\$(\\w*Node|Signaller|Aux)");
+  }
+}

@@ -1,0 +1,189 @@
+package io.dogear.image.stack;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.image.jdk.frames.JdkFrames;
+import io.dogear.image.jdk.frames.JdkMethodCopy;
+import io.dogear.image.jdk.hotspot.PollHooks;
+import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.loader.Program;
+import io.dogear.image.loader.ProgramLoader;
+import io.dogear.image.stack.code.CallLocation;
+import io.dogear.image.stack.code.CallNumbers;
+import io.dogear.image.stack.code.ResumeTransformer;
+import java.lang.StackWalker.StackFrame;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Picks from one walk of a stack the frames that are to be saved.
+ *
+ * <p>From the bottom up, a stack has the frames that launched the thread, then the saved frames
+ * with {@link PassThroughFrames} between them, and then Dogear's own frames. Copies of methods are
+ * only ever the lowest of the saved frames, each at the depth at which it was saved.
+ */
+final class FrameSelection {
+  private final ProgramLoader loader;
+  private final FrameLayoutCache layouts;
+  private final @Nullable SavedStack origin;
+
+  /** Outermost first. */
+  private final List<StackFrame> frames;
+
+  FrameSelection(
+      ProgramLoader loader,
+      FrameLayoutCache layouts,
+      @Nullable SavedStack origin,
+      List<StackFrame> frames) {
+    this.loader = loader;
+    this.layouts = layouts;
+    this.origin = origin;
+    this.frames = frames;
+  }
+
+  /** The frames from the one that started or resumed the program, or else from the bottom, up. */
+  static List<StackFrame> aboveLauncher(Stream<StackFrame> stack) {
+    List<StackFrame> frames = new ArrayList<>();
+    for (Iterator<StackFrame> walk = stack.iterator(); walk.hasNext(); ) {
+      StackFrame frame = walk.next();
+      frames.add(frame);
+      Class<?> type = frame.getDeclaringClass();
+      if (type == Program.class) {
+        break;
+      } else if (type.getClassLoader() instanceof ProgramLoader
+          && frame.getMethodName().equals("<clinit>")) {
+        throw new RetryAtNextCallException("class " + type.getName() + " is being initialised");
+      }
+    }
+    return frames.reversed();
+  }
+
+  List<ResumableFrame> resumableFrames(boolean atPoll) {
+    List<ResumableFrame> found = new ArrayList<>();
+    int index = first();
+    while (true) {
+      StackFrame frame = frames.get(index);
+      int depth = found.size();
+      JdkMethodCopy jdkCopy = JdkMethodCopy.runningIn(frame);
+      Class<?> owner = jdkCopy != null ? jdkCopy.host() : frame.getDeclaringClass();
+      int call = jdkCopy != null ? jdkCopy.callAt(frame.getByteCodeIndex()) : layouts.callOf(frame);
+      SavedStack from = isCopy(frame) ? requireNonNull(origin) : null;
+      int next;
+      PendingCall pending;
+      if (from != null && call == CallNumbers.ENTRY) {
+        pending = from.calls().get(depth);
+        next =
+            depth + 1 < from.calls().size()
+                ? indexAfter(index, this::isCopy)
+                : indexAfter(index, FrameSelection::isDogears);
+      } else {
+        next = indexAfter(index, each -> isSaved(each) || isDogears(each));
+        int wrappers = PassThroughFrames.reflectionsIn(frames.subList(index + 1, next), frame);
+        if (call == CallNumbers.NONE) {
+          throw new RetryAtNextCallException(
+              PassThroughFrames.nameOf(frame) + " is not at a call of a method");
+        }
+        CallLocation site =
+            from != null
+                ? from.calls().get(depth).site().withCall(call)
+                : new CallLocation(
+                    frame.getClassName(), frame.getMethodName(), frame.getDescriptor(), call);
+        pending = new PendingCall(site, wrappers);
+      }
+      Object self = from == null ? null : from.frame(depth).self;
+      Object outerLock =
+          jdkCopy == null || !jdkCopy.isSynchronized() ? null : self != null ? self : owner;
+      found.add(
+          new ResumableFrame(
+              frame,
+              frames.get(Math.max(0, index - 1)),
+              pending,
+              layouts.of(pending.site(), owner),
+              self,
+              outerLock));
+      if (isDogears(frames.get(next))) {
+        requireTop(next, atPoll, frame);
+        return found;
+      }
+      index = next;
+    }
+  }
+
+  private int first() {
+    StackFrame bottom = frames.getFirst();
+    int first = 0;
+    if (bottom.getDeclaringClass() == Program.class) {
+      first =
+          indexAfter(
+              0, each -> isProgramsFrame(each) || isCopy(each) || each.equals(frames.getLast()));
+    } else if (Thread.currentThread().isVirtual()) {
+      int launcher = indexAfter(0, JdkFrames::startsVirtualTask);
+      first = indexAfter(launcher, each -> isSaved(each) || isDogears(each));
+      if (PassThroughFrames.reflectionsIn(frames.subList(launcher + 1, first), frames.get(launcher))
+          != 0) {
+        throw new RetryAtNextCallException("its task is a reflective call");
+      }
+    } else if (isProgramsFrame(bottom)
+        && !requireNonNull(loader.find(bottom.getDeclaringClass())).hasPolls()) {
+      throw new RetryAtNextCallException(
+          "its class " + bottom.getClassName() + " is too large to be resumed");
+    }
+    if (!isSaved(frames.get(first))) {
+      throw new RetryAtNextCallException(
+          "it is not running the program's code, but "
+              + PassThroughFrames.nameOf(frames.get(first)));
+    }
+    return first;
+  }
+
+  /** Dogear's frames can't be saved, so none may have work left but the one that stops here. */
+  private void requireTop(int top, boolean atPoll, StackFrame caller) {
+    String name = PassThroughFrames.nameOf(frames.get(top));
+    if (atPoll && frames.get(top).getDeclaringClass() != PollHooks.type()) {
+      throw PassThroughFrames.obstacle(name, caller, "which is Dogear's own");
+    }
+    for (StackFrame frame : frames.subList(top, frames.size())) {
+      if (isProgramsFrame(frame)) {
+        throw PassThroughFrames.obstacle(name, caller, "which calls back into the program");
+      }
+    }
+  }
+
+  private int indexAfter(int index, Predicate<StackFrame> test) {
+    for (int i = index + 1; i < frames.size(); i++) {
+      if (test.test(frames.get(i))) {
+        return i;
+      }
+    }
+    throw new RetryAtNextCallException("it is still being resumed");
+  }
+
+  private boolean isSaved(StackFrame frame) {
+    return isProgramsFrame(frame)
+        || JdkFrames.isResumable(frame)
+        || JdkMethodCopy.runningIn(frame) != null;
+  }
+
+  private boolean isProgramsFrame(StackFrame frame) {
+    return loader.find(frame.getDeclaringClass()) != null
+        && !PassThroughFrames.isBridge(frame)
+        && !frame.isNativeMethod();
+  }
+
+  private boolean isCopy(StackFrame frame) {
+    return isProgramsFrame(frame)
+        ? ResumeTransformer.isCopy(frame.getDescriptor())
+        : JdkMethodCopy.runningIn(frame) != null;
+  }
+
+  private static boolean isDogears(StackFrame frame) {
+    Class<?> type = frame.getDeclaringClass();
+    return type == PollHooks.type()
+        || (ClassOrigin.hasDogearLoader(type) && !ClassOrigin.isLambda(type));
+  }
+}
