@@ -104,9 +104,14 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     }
   }
 
-  /** From any thread: starts a checkpoint. The rank's bookmarks tell the other ranks. */
-  public void request(long number, boolean stop) {
-    commands.add(() -> protocol.request(number, stop));
+  /**
+   * From any thread: starts a checkpoint. The rank's bookmarks tell the other ranks.
+   *
+   * @param committed the newest checkpoint that has committed, which this rank may not have heard
+   *     of
+   */
+  public void request(long number, boolean stop, long committed) {
+    commands.add(() -> protocol.request(number, stop, committed));
     wake();
   }
 

@@ -146,6 +146,12 @@ final class CutProtocol implements Marker.Handler {
     }
   }
 
+  /** A request of the supervisor's, which may overtake the news of the checkpoint before it. */
+  void request(long wanted, boolean thenStop, long lastCommitted) {
+    committed = Math.max(committed, lastCommitted);
+    request(wanted, thenStop);
+  }
+
   void request(long wanted, boolean thenStop) {
     if (wanted > number) {
       close();

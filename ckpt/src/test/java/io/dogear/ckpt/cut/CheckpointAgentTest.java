@@ -99,11 +99,11 @@ class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDra
   @ValueSource(strings = {"draft", "capture", "dogear-helper", "fsync", "seal"})
   void runningOutOfMemoryDeclinesAStopAndTheNextCheckpointWorks(String step) {
     failingStep.set(step);
-    agent.request(1, true);
+    agent.request(1, true, 0);
     callUntil("declined 1");
     assertThat(told).anyMatch(line -> line.matches("declined 1 .*out of memory.*-J-Xmx"));
 
-    agent.request(2, false);
+    agent.request(2, false, 0);
     callUntil("saved 2");
     assertThat(told).contains("ended 1").noneMatch(line -> line.startsWith("broken"));
   }
@@ -113,7 +113,7 @@ class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDra
   void anyOtherErrorOutsideTheEngineDeclinesToo(String step) {
     error = new AssertionError("planted");
     failingStep.set(step);
-    agent.request(1, true);
+    agent.request(1, true, 0);
     callUntil("declined 1 saving it failed: java.lang.AssertionError: planted");
   }
 
@@ -121,7 +121,7 @@ class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDra
   void theDeathOfTheHelperIsReported() {
     error = new AssertionError("planted");
     failingStep.set("dogear-helper");
-    agent.request(1, false);
+    agent.request(1, false, 0);
     callUntil("broken dogear-helper");
   }
 
@@ -129,15 +129,15 @@ class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDra
   void aStuckWriteHidesNoLaterPhaseAndPilesUpNoCopiesOfTheState() {
     disk.acquireUninterruptibly();
     for (long number = 1; number <= 2; number++) {
-      agent.request(number, false);
+      agent.request(number, false, 0);
       callUntil("drained " + number);
     }
-    agent.request(3, false);
+    agent.request(3, false, 0);
     callUntil("declined 3 it is still in the write phase");
 
     disk.release();
     callUntil("saved 2");
-    agent.request(4, false);
+    agent.request(4, false, 0);
     callUntil("saved 4");
   }
 

@@ -23,9 +23,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 
 /**
  * One rank of a {@link Simulation}: the production rank, agent and share writer, whose three
@@ -45,6 +47,8 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   private final Queue<Runnable> writerTasks = new ArrayDeque<>();
   private final Map<Long, MemoryParts> sealed = new HashMap<>();
   private final List<CheckpointWait> waits = new ArrayList<>();
+  private final List<Long> asked = new ArrayList<>();
+  private final NavigableSet<Long> ended = new TreeSet<>();
   private long helperDueNanos;
   private long computesUntilNanos;
   private long diskStuckUntilNanos;
@@ -109,7 +113,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
       }
       rank.countCall();
       if (job.fails(50)) {
-        computesUntilNanos = job.after(random.nextInt(40));
+        computesUntilNanos = job.after(random.nextInt(random.nextInt(8) == 0 ? 400 : 40));
       }
     } finally {
       rank.exit();
@@ -131,6 +135,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   /** The program asks for a checkpoint. */
   void askForCheckpoint() {
     rank.enter();
+    asked.add(agent.newestCheckpoint());
     waits.add(agent.ask(null));
     rank.exit();
   }
@@ -153,8 +158,28 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   }
 
   void audit() {
+    for (int i = 0; i < waits.size(); i++) {
+      boolean committed = job.committedNumbers.contains(ended.higher(asked.get(i)));
+      DeliveryLedger.require(
+          succeeds(waits.get(i)) == committed,
+          "the program was told the wrong outcome of its checkpoint");
+    }
     DeliveryLedger.require(openDrafts == 0, "a draft was neither sealed nor discarded");
     DeliveryLedger.require(unreleased == 0, "a participant was prepared and not released");
+  }
+
+  private static boolean succeeds(CheckpointWait wait) {
+    try {
+      Boolean _ = wait.finish();
+      return true;
+    } catch (CheckpointDeclinedException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void ended(long checkpoint) {
+    ended.add(checkpoint);
   }
 
   void restore(MemoryParts share) {
@@ -220,12 +245,28 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
 
   @Override
   public void prepare(long checkpoint, Call call) {
+    job.note(call == null, Seen.TRIED_ON_THE_HELPER);
+    if (job.fails(4)) {
+      // While a cut waits for the program's other threads, those run the engine.
+      rank.withoutEngine(this::moveFramesOnAnotherThread);
+      job.note(!agent.protocol().wants(checkpoint), Seen.ENDED_WHILE_STOPPING_THREADS);
+    }
     if (job.fails(100)) {
       throw new CheckpointDeclinedException("a socket is open");
     } else if (job.fails(1) && random.nextInt(100) < awkwardness && !player.isFinished()) {
       throw new RetryAtNextCallException("inside a stream");
     }
     unreleased++;
+  }
+
+  private void moveFramesOnAnotherThread() {
+    boolean wasInAgent = inAgent;
+    boolean wasInHelper = inHelper;
+    inAgent = false;
+    inHelper = false;
+    engine.moveFrames();
+    inAgent = wasInAgent;
+    inHelper = wasInHelper;
   }
 
   @Override

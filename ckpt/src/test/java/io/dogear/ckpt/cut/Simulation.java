@@ -5,6 +5,7 @@ import io.dogear.messaging.transport.SeededNetwork;
 import io.dogear.store.part.MemoryParts;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -48,6 +49,8 @@ final class Simulation {
     CANCELLED_A_SEND,
     DRAINED_WHILE_COMPUTING,
     HELPER_DIED,
+    TRIED_ON_THE_HELPER,
+    ENDED_WHILE_STOPPING_THREADS,
     DECLINED_FOR_MEMORY,
     DECLINED_FOR_THE_DISK,
     DECLINED_BEHIND_A_STUCK_DISK,
@@ -69,6 +72,8 @@ final class Simulation {
   // The supervisor.
   private long number;
   private long numberAtStart;
+  private long committedNumber;
+  final Set<Long> committedNumbers = new HashSet<>();
   private boolean pending;
   private boolean stopping;
   private boolean halted;
@@ -167,6 +172,8 @@ final class Simulation {
       end(false);
     } else if (pending && sharesSaved == nodes.size() && random.nextBoolean()) {
       committed = shares;
+      committedNumber = number;
+      committedNumbers.add(number);
       end(true);
       if (stopping || (!calm && random.nextBoolean())) {
         crash();
@@ -202,8 +209,8 @@ final class Simulation {
     shares = new MemoryParts[nodes.size()];
     sharesSaved = 0;
     for (SimulatedRank node : nodes) {
-      if (node.engine.rank() == 0 || random.nextInt(8) == 0) {
-        node.agent.request(number, stop);
+      if (node.engine.rank() == 0 || random.nextInt(3) == 0) {
+        node.agent.request(number, stop, committedNumber);
       }
     }
   }

@@ -110,7 +110,7 @@ final class ThreadJob {
   /** Starts a checkpoint as a timer would, and returns its number. */
   synchronized long request(boolean stop) {
     saved = 0;
-    agents.get(0).request(++number, stop);
+    agents.get(0).request(++number, stop, 0);
     return number;
   }
 

@@ -4,7 +4,7 @@ import com.grack.nanojson.JsonObject;
 
 /**
  * What the supervisor wants. It is state rather than events, so a reader that misses a value loses
- * nothing. Rank 0 polls it, and tells the others by markers.
+ * nothing.
  *
  * @param requested the number of the newest checkpoint
  * @param stop whether ranks stand still after their cut for that one

@@ -9,25 +9,28 @@ import io.dogear.recovery.control.SupervisorOrders;
 
 /**
  * Reads the {@link SupervisorOrders} and passes them on to the rank's agent. Rank 0 polls often,
- * and tells the other ranks by markers. The other ranks poll only once a beat, to learn that a
- * checkpoint is near.
+ * and tells the other ranks by markers. Those ranks poll less often the more of them there are. A
+ * rank that sees a request for itself need not wait for rank 0's cut.
  */
 final class OrderReader implements Agent {
   private static final long MIN_POLL_NANOS = 1_000_000;
   private static final long MAX_POLL_NANOS = 50_000_000;
 
+  /** Limits all ranks together to 200 reads a second on a shared file system. */
+  private static final long POLL_NANOS_PER_RANK = 5_000_000;
+
   private final ControlFile file;
   private final boolean leads;
-  private final long beatNanos;
+  private final long followerNanos;
   private final CheckpointAgent agent;
   private final AgentThread thread;
   private volatile long lastActivityNanos = System.nanoTime();
   private SupervisorOrders obeyed = SupervisorOrders.NONE;
 
-  OrderReader(RankArguments arguments, long beatNanos, CheckpointAgent agent, AgentThread thread) {
+  OrderReader(RankArguments arguments, int ranks, CheckpointAgent agent, AgentThread thread) {
     this.file = arguments.files().orders();
     this.leads = arguments.rank() == 0;
-    this.beatNanos = beatNanos;
+    this.followerNanos = Math.max(MAX_POLL_NANOS, ranks * POLL_NANOS_PER_RANK);
     this.agent = agent;
     this.thread = thread;
   }
@@ -45,7 +48,7 @@ final class OrderReader implements Agent {
       obey(SupervisorOrders.fromJson(json));
     }
     long quietNanos = System.nanoTime() - lastActivityNanos;
-    return leads ? Math.clamp(quietNanos / 16, MIN_POLL_NANOS, MAX_POLL_NANOS) : beatNanos;
+    return leads ? Math.clamp(quietNanos / 16, MIN_POLL_NANOS, MAX_POLL_NANOS) : followerNanos;
   }
 
   /** If this throws, the next poll repeats every step, which does no harm. */
@@ -56,12 +59,12 @@ final class OrderReader implements Agent {
     if (leads && orders.ended() > Math.max(obeyed.ended(), orders.committed())) {
       agent.end(orders.ended(), false);
     }
-    boolean requested = leads && orders.requested() > Math.max(obeyed.requested(), orders.ended());
+    boolean requested = orders.requested() > Math.max(obeyed.requested(), orders.ended());
     if (requested || orders.warnings() > obeyed.warnings()) {
       agent.warmUp();
     }
     if (requested) {
-      agent.request(orders.requested(), orders.stop());
+      agent.request(orders.requested(), orders.stop(), orders.committed());
     }
     if (!orders.equals(obeyed)) {
       lastActivityNanos = System.nanoTime();

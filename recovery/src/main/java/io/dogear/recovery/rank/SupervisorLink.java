@@ -93,7 +93,7 @@ final class SupervisorLink implements RankSupervision {
   @Override
   public void serve(CheckpointAgent agent, ServiceThreads threads) {
     AgentThread thread = threads.agentThread("orders");
-    OrderReader reader = new OrderReader(arguments, beatNanos(), agent, thread);
+    OrderReader reader = new OrderReader(arguments, attempt.ranks(), agent, thread);
     orders = reader;
     thread.start(reader);
   }

@@ -43,6 +43,10 @@ public final class JdkRegistrations implements Stateful {
   @Override
   public void saveRecord(RecordWriter out) {
     declineSignalHandlers();
+    Class<?> shutdown = JdkInternals.initialisedType("java.lang.Shutdown");
+    if (shutdown != null && JdkInternals.get(shutdown, "currentRunningHook", Integer.class) >= 0) {
+      throw new CheckpointDeclinedException("its JVM is running the shutdown hooks");
+    }
     Records.writeAll(
         out,
         snapshot("java.lang.ApplicationShutdownHooks", "hooks").stream()
