@@ -35,7 +35,7 @@ class JvmImageTest {
             compile(
                 """
                 class Early { static { stop(); } }
-                java.util.List.of(1).forEach(x -> stop());
+                "one line".transform(text -> stopObject(text));
                 new Early();
                 java.lang.invoke.MethodHandles.lookup()
                     .findStatic(io.dogear.image.Probe.class, "stop", java.lang.invoke.MethodType.methodType(void.class))
@@ -50,7 +50,7 @@ class JvmImageTest {
         .hasOnlyElementsOfType(RetryAtNextCallException.class)
         .extracting(CheckpointDeclinedException::getMessage)
         .satisfiesExactly(
-            why -> assertThat(why).contains("forEach", "called from p.Main.main"),
+            why -> assertThat(why).contains("String.transform", "called from p.Main.main"),
             why -> assertThat(why).contains("p.Main$1Early is being initialised"),
             why -> assertThat(why).contains("java.lang.invoke"),
             why -> assertThat(why).contains("$Proxy"));
@@ -138,7 +138,7 @@ class JvmImageTest {
       parts.contents().put("image", Arrays.copyOf(header, length));
       assertThatThrownBy(() -> check(classes, parts)).isInstanceOf(DamagedDataException.class);
     }
-    header[0] = 2;
+    header[0] = ImageHeader.VERSION + 1;
     parts.contents().put("image", header);
     assertThatThrownBy(() -> check(classes, parts)).hasMessageContaining("later Dogear");
   }

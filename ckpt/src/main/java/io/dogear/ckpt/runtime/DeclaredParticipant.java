@@ -53,7 +53,7 @@ final class DeclaredParticipant implements CutParticipant {
       Consumer<RuntimeException> giveUp) {
     RestoredDeclarations restored =
         new RestoredDeclarations(
-            shares, rank.engine().rank(), rank.engine().size(), scratch, giveUp::accept);
+            shares, rank.engine().rank(), rank.engine().size(), scratch, giveUp);
     restored.adoptHashes(loader);
     files.resumeDeclared(shares);
     declared = new DeclaredRank(rank, agent, restored, files::endSetUp);

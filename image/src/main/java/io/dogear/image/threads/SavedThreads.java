@@ -9,7 +9,6 @@ import io.dogear.image.stack.SavedStack;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -64,7 +63,7 @@ public final class SavedThreads implements Stateful {
   }
 
   private static List<StoppedThread> inLockOrder(List<StoppedThread> stopped) {
-    Map<Object, Integer> waiters = new IdentityHashMap<>();
+    IdentityHashMap<Object, Integer> waiters = new IdentityHashMap<>();
     for (StoppedThread each : stopped) {
       if (each.released() != null) {
         waiters.merge(each.released(), 1, Integer::sum);

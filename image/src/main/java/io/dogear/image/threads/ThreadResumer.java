@@ -13,7 +13,6 @@ import io.dogear.image.stack.code.ReentryCursor;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -46,7 +45,7 @@ public final class ThreadResumer {
   private final StackResumer stacks;
   private final Safepoint safepoint;
   private final AtomicInteger arrived = new AtomicInteger();
-  private final Map<Thread, Resumption> undiverted = new IdentityHashMap<>();
+  private final IdentityHashMap<Thread, Resumption> undiverted = new IdentityHashMap<>();
   private final List<Resumption> all = new ArrayList<>();
 
   /** The threads that take monitors, in the order of their turns. */

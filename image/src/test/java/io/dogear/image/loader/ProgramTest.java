@@ -146,14 +146,13 @@ class ProgramTest {
   }
 
   @Test
-  void aClassThatNeedsNoChangeIsDefinedAsItIsAndItsExceptionPassesThrough() throws Throwable {
+  void anExceptionOfMainPassesThroughWithItsOwnLineNumber() throws Throwable {
     Path classes = compile("throw new java.io.EOFException(\"own\");", Map.of());
     try (Program program =
         Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)) {
-      assertThatThrownBy(program::start).isInstanceOf(java.io.EOFException.class);
-      assertThat(program.loader().classes())
-          .singleElement()
-          .satisfies(main -> assertThat(main.defined()).isSameAs(main.original().bytes()));
+      assertThatThrownBy(program::start)
+          .isInstanceOf(java.io.EOFException.class)
+          .satisfies(thrown -> assertThat(thrown.getStackTrace()[0].getLineNumber()).isEqualTo(3));
     }
   }
 

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.locks.LockSupport;
@@ -23,8 +22,8 @@ public final class ThreadSavers {
 
   private final ThreadRoster roster;
   private final Set<Thread> stopped = Collections.newSetFromMap(new IdentityHashMap<>());
-  private final Map<Thread, Long> restoredIds = new IdentityHashMap<>();
-  private final Map<Thread, Object> restoredContainers = new IdentityHashMap<>();
+  private final IdentityHashMap<Thread, Long> restoredIds = new IdentityHashMap<>();
+  private final IdentityHashMap<Thread, Object> restoredContainers = new IdentityHashMap<>();
   private final List<Runnable> starts = new ArrayList<>();
   private final Cleanups cleanups = new Cleanups();
 
