@@ -298,6 +298,13 @@
       </properties>
     </profile>
     <profile>
+      <!-- Other people's libraries and languages, each through kills. Other builds do not download them. -->
+      <id>libraries</id>
+      <modules>
+        <module>compatibility</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Only the tests that need native MPIs, network namespaces and Slurm, or start many JVMs. -->
       <id>cluster</id>
       <properties>
