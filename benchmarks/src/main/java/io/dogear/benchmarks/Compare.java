@@ -3,10 +3,12 @@ package io.dogear.benchmarks;
 import io.dogear.benchmarks.compare.Plot;
 import io.dogear.benchmarks.compare.Ratios;
 import io.dogear.benchmarks.compare.Sides;
+import io.dogear.benchmarks.computing.ComputingSuite;
 import io.dogear.benchmarks.declared.DeclaredSuite;
 import io.dogear.benchmarks.jobs.CheckpointSuite;
 import io.dogear.benchmarks.jobs.JobSuite;
 import io.dogear.benchmarks.messaging.MessagingSuite;
+import io.dogear.benchmarks.threads.ThreadSuite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,8 +33,11 @@ public final class Compare implements Callable<Integer> {
       Stream.concat(
               Stream.of(MessagingSuite.values())
                   .map(suite -> suite.name().toLowerCase(Locale.ROOT)),
-              Stream.of("checkpoints", "declared", "jobs"))
+              Stream.of("checkpoints", "declared", "jobs", "computing", "threads"))
           .toList();
+
+  private static final List<String> WITHOUT_OPEN_MPI =
+      List.of("checkpoints", "declared", "computing", "threads");
 
   @Parameters(paramLabel = "SUITE", description = "Default: ${DEFAULT-VALUE}.")
   private List<String> suites = ALL;
@@ -42,6 +47,13 @@ public final class Compare implements Callable<Integer> {
 
   @Option(names = "--rounds", description = "How often each side runs. Default: ${DEFAULT-VALUE}.")
   private int rounds = 3;
+
+  @Option(
+      names = "--millis",
+      description =
+          "How long a kernel of computing runs, and the unit of time in threads."
+              + " Default: ${DEFAULT-VALUE}.")
+  private int millis = 1100;
 
   @Option(names = "--only", paramLabel = "REGEX", description = "Only cases with such a name.")
   private String only = "";
@@ -57,11 +69,13 @@ public final class Compare implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     Path root = Path.of(System.getProperty("dogear.root", "."));
     Sides sides =
         new Sides(root, Files.createDirectories(root.resolve("benchmarks/target/work")), tcp);
-    sides.buildPeer();
+    if (!WITHOUT_OPEN_MPI.containsAll(suites)) {
+      sides.buildPeer();
+    }
     for (String typed : suites) {
       String suite = typed.toLowerCase(Locale.ROOT);
       if (!ALL.contains(suite)) {
@@ -73,6 +87,8 @@ public final class Compare implements Callable<Integer> {
             case "checkpoints" -> CheckpointSuite.run(sides, rounds, only, mebibytes);
             case "declared" -> DeclaredSuite.run(sides, rounds, only, mebibytes);
             case "jobs" -> JobSuite.run(sides, rounds, only);
+            case "computing" -> ComputingSuite.run(sides, rounds, only, millis);
+            case "threads" -> ThreadSuite.run(sides, rounds, only, millis);
             default ->
                 MessagingSuite.valueOf(suite.toUpperCase(Locale.ROOT)).run(sides, rounds, only);
           };

@@ -7,6 +7,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.math3.linear.RealMatrix;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The commands that start each side.
@@ -16,6 +21,10 @@ import java.util.List;
  * @param tcp whether both sides go through Open MPI over loopback TCP instead of shared memory
  */
 public record Sides(Path root, Path work, boolean tcp) {
+  /** A class from each jar that the computing kernels use. */
+  private static final List<Class<?>> LIBRARIES =
+      List.of(DMatrixRMaj.class, CommonOps_DDRM.class, RealMatrix.class);
+
   /** Compiles the C program. */
   public void buildPeer() {
     Path source = root.resolve("benchmarks/src/main/c/peer.c");
@@ -48,9 +57,7 @@ public record Sides(Path root, Path work, boolean tcp) {
       command.addAll(List.of("--no-shm", "--launcher", String.join(" ", mpirun(ranks))));
     }
     command.addAll(options);
-    String classes = main.getProtectionDomain().getCodeSource().getLocation().getPath();
-    command.addAll(List.of("-cp", classes, main.getName()));
-    command.addAll(List.of(arguments));
+    command.addAll(program(main, arguments));
     return command;
   }
 
@@ -59,6 +66,26 @@ public record Sides(Path root, Path work, boolean tcp) {
     List<String> command = new ArrayList<>(List.of(root.resolve("bin/dogear").toString()));
     command.addAll(List.of(arguments));
     return command;
+  }
+
+  /** A class of this module on the same JDK, without Dogear. */
+  public List<String> bareJvm(List<String> options, Class<?> main, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options);
+    command.addAll(program(main, arguments));
+    return command;
+  }
+
+  private static List<String> program(Class<?> main, String... arguments) {
+    // Every job checks the jars on its class path, so only those that need the libraries get them.
+    boolean computes = main.getPackageName().matches(".*\\.(computing|threads)");
+    String classPath =
+        Stream.concat(Stream.of(main), computes ? LIBRARIES.stream() : Stream.empty())
+            .map(type -> type.getProtectionDomain().getCodeSource().getLocation().getPath())
+            .collect(Collectors.joining(":"));
+    return Stream.concat(Stream.of("-cp", classPath, main.getName()), Stream.of(arguments))
+        .toList();
   }
 
   /** The job directory. */
@@ -78,15 +105,25 @@ public record Sides(Path root, Path work, boolean tcp) {
     return (System.nanoTime() - start) / 1e9;
   }
 
+  /** The file that takes the standard error of the latest command. */
+  public Path errors() {
+    return work.resolve("errors.txt");
+  }
+
+  /** Starts a command with no input. */
+  public Process start(List<String> command) throws IOException {
+    Process process = new ProcessBuilder(command).redirectError(errors().toFile()).start();
+    process.getOutputStream().close();
+    return process;
+  }
+
   /** Runs a command, which must end with this code, and gives its standard output. */
   public String run(List<String> command, int exitCode) {
     try {
-      Path errors = work.resolve("errors.txt");
-      Process process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
-      process.getOutputStream().close();
+      Process process = start(command);
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       if (process.onExit().join().exitValue() != exitCode) {
-        throw new IllegalStateException(command + " failed; see " + errors);
+        throw new IllegalStateException(command + " failed; see " + errors());
       }
       return output;
     } catch (IOException e) {
