@@ -113,8 +113,8 @@ final class RunCommand extends BaseCommand {
       paramLabel = "TIME",
       converter = Durations.class,
       description =
-          "Give a checkpoint up if a rank reaches no MPI call in this time, or if a later phase"
-              + " (drain, write, commit) takes as long. Default: 1h.")
+          "Give a checkpoint up if a rank comes to no place where it can be saved in this time,"
+              + " or if a later phase (drain, write, commit) takes as long. Default: 1h.")
   Duration checkpointTimeout = Duration.ofHours(1);
 
   @Option(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.examples.Heat;
 import io.dogear.examples.PaddedStruct;
+import io.dogear.examples.ThreadedTaskFarm;
 import io.dogear.recovery.check.InFlightMessage;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -142,6 +144,20 @@ class ExamplesTest {
 
     assertThat(job.events("resuming")).hasSize(1);
     assertThat(job.output(0)).isEqualTo(SequentialHeat.output(33, 40));
+  }
+
+  @Test
+  void theThreadedTaskFarmIsSavedWhileItsWorkersCompute(Jobs jobs) {
+    int tasks = 8;
+    long samples = 30_000_000;
+    Job job = jobs.of(2, ThreadedTaskFarm.class, "" + tasks, "" + samples);
+    job.script().checkpointAt(1, 5).stop();
+    assertThat(job.output(0)).isEmpty();
+    job.resume();
+
+    long hits = LongStream.range(0, tasks).map(t -> ThreadedTaskFarm.countHits(t, samples)).sum();
+    assertThat(job.events("resuming")).hasSize(1);
+    assertThat(job.output(0)).isEqualTo("pi is about " + 4.0 * hits / (tasks * samples) + "\n");
   }
 
   /** Stops the job once its root waits in this call, resumes it, and gives what was in flight. */

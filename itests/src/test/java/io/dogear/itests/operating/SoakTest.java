@@ -29,12 +29,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Keeps a job under seeded faults for {@code dogear.soak.seconds} (1800), and for as much longer as
- * it takes to deal one fault for every nine of them. {@code dogear.soak.seed} picks the faults.
+ * Keeps each of two jobs under seeded faults for {@code dogear.soak.seconds} (900), and for as much
+ * longer as it takes to deal one fault for every nine of them. {@code dogear.soak.seed} picks the
+ * faults.
  */
 @Tag("soak")
 class SoakTest {
-  private static final int SECONDS = Integer.getInteger("dogear.soak.seconds", 1800);
+  private static final int SECONDS = Integer.getInteger("dogear.soak.seconds", 900);
   private static final int FAULTS = SECONDS / 9;
   private static final int ROUNDS = SECONDS * 10;
   private static final long MIB = 1 << 20;
@@ -65,9 +66,18 @@ class SoakTest {
   private Run run;
 
   @Test
-  void aJobUnderFaultsEndsAsAnUnbrokenOneAndNothingGrows() throws IOException {
+  void aRingUnderFaultsEndsAsAnUnbrokenOneAndNothingGrows() throws IOException {
+    soak(Ledger.class, Ledger.expected(2, ROUNDS));
+  }
+
+  @Test
+  void aThreadedTaskFarmUnderFaultsEndsAsAnUnbrokenOneAndNothingGrows() throws IOException {
+    soak(FarmLedger.class, FarmLedger.expected(2, ROUNDS));
+  }
+
+  private void soak(Class<?> program, List<String> expected) throws IOException {
     try (SmallDisk mounted = new SmallDisk(home.resolve("disk"));
-        Job soaked = new Job(home, 2, Ledger.class, "" + ROUNDS, "100", "go")) {
+        Job soaked = new Job(home, 2, program, "" + ROUNDS, "100", "go")) {
       disk = mounted;
       job = soaked.in(disk.root().resolve("job"));
       start();
@@ -83,7 +93,7 @@ class SoakTest {
 
       Files.createFile(home.resolve("go"));
       run.awaitExit().expect(0);
-      assertThat(job.outputs()).isEqualTo(Ledger.expected(2, ROUNDS));
+      assertThat(job.outputs()).isEqualTo(expected);
       assertThat(job.events("from-zero")).isEmpty();
       assertThat(Harness.scratch(job)).isEmptyDirectory();
       assertThat(late.supervisorMemory).isLessThan(early.supervisorMemory + 24 * MIB);
