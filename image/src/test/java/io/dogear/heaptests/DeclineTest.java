@@ -9,15 +9,27 @@ import io.dogear.base.jdk.Memory;
 import io.dogear.image.heap.Heaps;
 import io.dogear.store.part.MemoryParts;
 import java.lang.foreign.*;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.*;
+import java.lang.invoke.MethodHandles;
 import java.net.*;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.*;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.DayOfWeek;
 import java.util.*;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.*;
-import java.util.zip.Deflater;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -67,9 +79,6 @@ class DeclineTest {
 
   @Test
   void nativeStateDeclines() {
-    try (Deflater deflater = new Deflater()) {
-      declines(deflater, "native state (java.util.zip.Deflater)");
-    }
     declines(new Jni(), "native state", "Jni");
     declines(new OffHeap(), "native state", "OffHeap");
     declines(Arena.global().allocate(8), "Arena.global()", "Arena.ofAuto()");

@@ -2,6 +2,7 @@ package io.dogear.image.jdk.adapter;
 
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.TypeMapAdapter;
+import io.dogear.image.jdk.zip.ZlibAdapter;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,6 +18,7 @@ public final class StandardAdapters {
     all.addAll(first);
     all.add(new TypeMapAdapter());
     all.add(new BoxAdapter());
+    all.add(new ZlibAdapter());
     all.add(new DirectBufferAdapter());
     all.add(new ArenaAdapter());
     all.add(new ViewAdapter());

@@ -31,7 +31,7 @@ public final class FieldCopyPolicy {
           sun.util.calendar sun.util.locale sun.reflect.annotation sun.reflect.generics.factory
           sun.reflect.generics.reflectiveObjects sun.reflect.generics.repository
           sun.reflect.generics.scope sun.reflect.generics.tree
-          javax.management javax.management.openmbean jdk.nio.zipfs
+          javax.management javax.management.openmbean jdk.nio.zipfs java.util.zip java.util.jar
           """);
 
   /** Classes in those packages, with their nested classes, that have state elsewhere. */
@@ -39,7 +39,7 @@ public final class FieldCopyPolicy {
       words(
           """
           sun.util.calendar.JulianCalendar sun.util.calendar.LocalGregorianCalendar
-          java.util.ServiceLoader
+          java.util.ServiceLoader java.util.zip.ZipFile
           jdk.nio.zipfs.ZipFileSystemProvider
           java.util.concurrent.StructuredTaskScopeImpl
           java.util.concurrent.atomic.AtomicIntegerFieldUpdater$AtomicIntegerFieldUpdaterImpl
@@ -90,8 +90,6 @@ public final class FieldCopyPolicy {
           java.nio.file.attribute.FileTime java.nio.channels.Channels
           java.nio.channels.spi.AbstractInterruptibleChannel sun.nio.ch.ChannelInputStream
           sun.nio.ch.ChannelOutputStream sun.nio.fs.UnixPath
-          java.util.zip.CRC32 java.util.zip.CRC32C java.util.zip.Adler32
-          java.util.zip.CheckedInputStream java.util.zip.CheckedOutputStream
           java.security.MessageDigest java.security.MessageDigestSpi java.security.DigestInputStream
           java.security.DigestOutputStream sun.security.provider.DigestBase
           sun.security.provider.MD5 sun.security.provider.SHA sun.security.provider.SHA2
@@ -214,12 +212,6 @@ public final class FieldCopyPolicy {
         }
         case "java.lang.ClassLoader" -> {
           return "a class loader" + named + "put its classes on the class path";
-        }
-        case "java.util.zip.Deflater",
-            "java.util.zip.Inflater",
-            "java.util.zip.DeflaterOutputStream",
-            "java.util.zip.InflaterInputStream" -> {
-          return "native state" + named + RESOURCE;
         }
         default -> {}
       }
