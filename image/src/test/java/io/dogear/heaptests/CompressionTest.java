@@ -47,7 +47,7 @@ class CompressionTest {
         int made = inflater.inflate(unpacked.array(), unpacked.position(), room);
         unpacked.position(unpacked.position() + made);
         if (random.nextInt(8) == 0) {
-          inflater = restored(inflater);
+          inflater = Heaps.copy(inflater);
         }
       }
       assertThat(Arrays.copyOf(unpacked.array(), unpacked.position()))
@@ -60,12 +60,12 @@ class CompressionTest {
   void anEndedOrFailedStreamStaysSo() {
     Deflater ended = new Deflater();
     ended.end();
-    assertThatThrownBy(restored(ended)::reset).isInstanceOf(IllegalStateException.class);
+    assertThatThrownBy(Heaps.copy(ended)::reset).isInstanceOf(IllegalStateException.class);
 
     Inflater failed = new Inflater();
     failed.setInput(new byte[] {1, 2, 3, 4});
     assertThatThrownBy(() -> failed.inflate(new byte[9])).hasMessage("incorrect header check");
-    assertThatThrownBy(() -> restored(failed).inflate(new byte[9]))
+    assertThatThrownBy(() -> Heaps.copy(failed).inflate(new byte[9]))
         .hasMessage("incorrect header check");
   }
 
@@ -122,7 +122,7 @@ class CompressionTest {
       int flush = seed % 3 == 0 && random.nextInt(9) == 0 ? 2 + random.nextInt(2) : 0;
       packed.write(piece, 0, deflater.deflate(piece, 0, piece.length, flush));
       if (random.nextInt(8) == 0 && broken) {
-        deflater = restored(deflater);
+        deflater = Heaps.copy(deflater);
       }
     }
     return packed.toByteArray();
@@ -130,10 +130,5 @@ class CompressionTest {
 
   private static int size(Random random, int mostBits) {
     return 1 + random.nextInt(1 << random.nextInt(mostBits + 1));
-  }
-
-  @SuppressWarnings("unchecked")
-  private static <T> T restored(T object) {
-    return (T) Heaps.copy(object);
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.jdk.JdkInternals;
-import io.dogear.base.jdk.Memory;
 import io.dogear.image.heap.Heaps;
 import io.dogear.store.part.MemoryParts;
 import java.lang.foreign.*;
@@ -53,7 +52,7 @@ class DeclineTest {
     long address;
 
     void open() {
-      address = Memory.allocate(8);
+      address = JdkInternals.UNSAFE.allocateMemory(8);
     }
   }
 
