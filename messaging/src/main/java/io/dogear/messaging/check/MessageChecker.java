@@ -64,10 +64,11 @@ public final class MessageChecker implements MatchInterceptor {
   }
 
   @Override
-  public boolean withholds(int sender, MessageContext context, int tag) {
+  public boolean withholds(int sender, long contextId, int tag) {
     if (rules.isEmpty()) {
       return false;
     }
+    MessageContext context = new MessageContext(contextId);
     Flow flow = new Flow(sender, context);
     if (!context.isCollective() && rules.contains(new Rule(sender, tag))) {
       blocked.add(flow);

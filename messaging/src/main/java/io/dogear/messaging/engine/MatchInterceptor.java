@@ -1,6 +1,5 @@
 package io.dogear.messaging.engine;
 
-import io.dogear.messaging.MessageContext;
 import java.util.List;
 
 /**
@@ -14,7 +13,7 @@ public interface MatchInterceptor {
    *
    * @param sender the sender's world rank
    */
-  boolean withholds(int sender, MessageContext context, int tag);
+  boolean withholds(int sender, long contextId, int tag);
 
   /** The list to which the engine adds the withheld messages. They count as in flight. */
   List<UnexpectedMessage> withheld();

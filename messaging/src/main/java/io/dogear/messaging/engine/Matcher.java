@@ -123,7 +123,7 @@ final class Matcher {
    */
   boolean onHead(MessageTransfer head, @Nullable Object base, long address, int bytes) {
     MatchInterceptor withholder =
-        interceptor != null && interceptor.withholds(head.peer, head.context(), head.tag)
+        interceptor != null && interceptor.withholds(head.peer, head.contextId, head.tag)
             ? interceptor
             : null;
     Receive receive =
