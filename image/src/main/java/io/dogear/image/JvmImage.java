@@ -277,6 +277,7 @@ public final class JvmImage {
             threads,
             jdkMethods)
         .write(parts);
+    StackListing.writeAll(threads, parts);
     FailedClasses.write(program.loader(), calls, parts);
     build.write(parts);
     lastSaved = calls;

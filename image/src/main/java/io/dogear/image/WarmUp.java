@@ -38,6 +38,7 @@ final class WarmUp implements Stateful {
             new SavedThreads(List.of(new SavedStack(calls, 0)), 0),
             Map.of())
         .write(parts);
+    StackListing.writeAll(new SavedThreads(List.of(), -1), parts);
   }
 
   @Override

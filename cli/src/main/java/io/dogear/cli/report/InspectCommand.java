@@ -21,8 +21,13 @@ import picocli.CommandLine.Parameters;
 /** {@code dogear inspect}. */
 @Command(
     name = "inspect",
-    header = "Show what a checkpoint holds, and each message in flight in it.",
-    description = "Loads none of the program's classes. DIR may also be a copied checkpoint.",
+    header = "Show a checkpoint's largest variables, its threads and its messages in flight.",
+    description = {
+      "Use this command to find out why a checkpoint is large, or where each thread was saved. A"
+          + " message is in flight if it had been sent but not yet received.",
+      "The command runs none of the program's code. DIR may also be a checkpoint that 'dogear"
+          + " copy' has made.%n"
+    },
     footer = {
       "%nExamples:",
       "  dogear inspect heat.job",
@@ -35,13 +40,13 @@ public final class InspectCommand extends ReportCommand {
       index = "1",
       arity = "0..1",
       paramLabel = "ID|NAME",
-      description = "The checkpoint (default: the newest good one).")
+      description = "The checkpoint's number or name. Default: the newest that is not damaged.")
   private @Nullable String which;
 
   @Option(
       names = "--values",
       paramLabel = "N",
-      description = "Show the first N values of each message (default: ${DEFAULT-VALUE}).")
+      description = "Show the first N values of each message. Default: ${DEFAULT-VALUE}.")
   private int maxValues = 32;
 
   @Override
@@ -53,9 +58,11 @@ public final class InspectCommand extends ReportCommand {
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
     List<Map<String, Long>> partSizes = new ArrayList<>();
     List<LoggedMessage> messages = new ArrayList<>();
+    ImageContents contents = new ImageContents();
     for (int rank = 0; rank < checkpoint.ranks(); rank++) {
       PartSource parts = checkpoint.parts(rank);
       partSizes.add(sizes(parts, checkpoint.partNames(rank)));
+      contents.add(parts);
       messages.addAll(LoggedMessage.readAll(parts, scratch, maxValues));
     }
     if (json) {
@@ -64,10 +71,12 @@ public final class InspectCommand extends ReportCommand {
       answer.keySet().removeAll(List.of("status", "reason"));
       answer.put("properties", new TreeMap<>(checkpoint.properties()));
       answer.put("parts", partSizes);
+      contents.addTo(answer);
       answer.put("messages", messages.stream().map(LoggedMessage::toJson).toList());
       print(answer);
     } else {
       describe(checkpoint, partSizes);
+      contents.print(out(), checkpoint.bytes());
       out().println(Units.count(messages.size(), "message") + " in flight");
       messages.forEach(message -> message.print(out()));
     }

@@ -47,6 +47,10 @@ final class BlockWriter implements AutoCloseable {
     part.write(base, address, bytes);
   }
 
+  long position() {
+    return part == null ? 0 : part.position();
+  }
+
   @Override
   public void close() {
     if (part != null) {

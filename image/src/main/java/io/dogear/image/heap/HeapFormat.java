@@ -9,6 +9,7 @@ final class HeapFormat {
   static final String FIELDS = "heap.fields";
   static final String RECORDS = "heap.records";
   static final String BLOCKS = "heap.blocks";
+  static final String SIZES = "heap.sizes";
 
   /** Raw data of this size or more goes to {@link #BLOCKS}. */
   static final int BLOCK_BYTES = 256;

@@ -61,6 +61,11 @@ final class HeapOutput implements AutoCloseable {
     collected.length = 0;
   }
 
+  /** How many bytes have been written. */
+  long position() {
+    return part == null ? length : part.position() + length;
+  }
+
   @Override
   public void close() {
     if (part != null) {

@@ -79,7 +79,7 @@ public final class HeapWriter {
         HeapOutput header = new HeapOutput(parts.create(HeapFormat.HEADER))) {
       HeapWriter writer = new HeapWriter(adapters, program, objects, fields, records, blocks);
       try {
-        writer.traverse(roots);
+        VariableSize.writeAll(writer.traverse(roots), parts);
       } finally {
         writer.table.finish();
       }
@@ -89,13 +89,16 @@ public final class HeapWriter {
     }
   }
 
-  private void traverse(List<? extends Stateful> roots) {
+  /** Writes the objects, and returns the variables that reach the most. */
+  private List<VariableSize> traverse(List<? extends Stateful> roots) {
     for (Stateful root : roots) {
       table.number(root, ObjectTable.NO_PARENT);
     }
     if (table.size() != roots.size()) {
       throw new IllegalArgumentException("a root is listed twice");
     }
+    VariableSizeCounter sizes = new VariableSizeCounter(table, paths);
+    int rangeEnd = sizes.nextRange(0);
     for (current = 0; current < table.size(); current++) {
       Object object = table.get(current);
       try {
@@ -106,7 +109,13 @@ public final class HeapWriter {
             ? declined
             : paths.locate(declined, current);
       }
+      if (current + 1 == rangeEnd) {
+        rangeEnd =
+            sizes.nextRange(
+                objects.position() + fields.position() + records.position() + blocks.position());
+      }
     }
+    return sizes.largest();
   }
 
   private void writeHeader(int roots, HeapOutput header) {

@@ -47,7 +47,7 @@ final class ReferencePath {
         : new CheckpointDeclinedException(message);
   }
 
-  private String path(int target) {
+  String path(int target) {
     int length = 0;
     for (int n = target; table.parent(n) != ObjectTable.NO_PARENT; n = table.parent(n)) {
       length++;
@@ -69,7 +69,7 @@ final class ReferencePath {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private String step(int from, int to) {
+  String step(int from, int to) {
     int role = Arrays.binarySearch(numbersWithRoles, 0, roles.size(), to);
     if (role >= 0) {
       return roles.get(role);

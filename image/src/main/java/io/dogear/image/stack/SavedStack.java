@@ -45,6 +45,11 @@ public final class SavedStack implements Stateful {
     return monitors;
   }
 
+  /** What each frame held when it was read. A loaded stack lists none. */
+  public List<FrameLayout> layouts() {
+    return layouts;
+  }
+
   /** Where each frame waits. */
   public List<PendingCall> calls() {
     return calls;

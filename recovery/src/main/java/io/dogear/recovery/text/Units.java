@@ -1,12 +1,16 @@
 package io.dogear.recovery.text;
 
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 
 /** Quantities, rounded for reading. */
 public final class Units {
   private static final List<String> BINARY = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
+
+  private static final int MAX_RANGES = 8;
 
   private Units() {}
 
@@ -35,6 +39,27 @@ public final class Units {
   /** Such as {@code 1 rank} or {@code 4 ranks}. */
   public static String count(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** Such as {@code rank 2} or {@code ranks 0-3, 7}. */
+  public static String ranks(Collection<Integer> ranks) {
+    return (ranks.size() == 1 ? "rank " : "ranks ") + ranges(ranks);
+  }
+
+  /** Numbers in rising order, such as {@code 0-3, 7}. A long list ends with how many it omits. */
+  public static String ranges(Collection<Integer> numbers) {
+    List<Integer> sorted = numbers.stream().sorted().toList();
+    StringJoiner text = new StringJoiner(", ");
+    int start = 0;
+    for (int ranges = 0; start < sorted.size() && ranges < MAX_RANGES; ranges++) {
+      int last = start;
+      while (last + 1 < sorted.size() && sorted.get(last + 1) == sorted.get(last) + 1) {
+        last++;
+      }
+      text.add(sorted.get(start) + (last == start ? "" : "-" + sorted.get(last)));
+      start = last + 1;
+    }
+    return text + (start < sorted.size() ? " and " + (sorted.size() - start) + " more" : "");
   }
 
   private static String decimal(double value, String unit) {

@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
@@ -24,6 +26,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * @param locksReceiver whether the method is a synchronized instance method
  * @param constructs if the call is of a constructor, a position at which the frame has the object
  * @param size how many slots the frame has room for
+ * @param line the source line of the call, or 0 if the class file does not say
  */
 public record FrameLayout(
     CallLocation site,
@@ -31,7 +34,8 @@ public record FrameLayout(
     int locks,
     boolean locksReceiver,
     OptionalInt constructs,
-    int size) {
+    int size,
+    int line) {
 
   /** How a slot's value is stored. */
   public enum Kind {
@@ -87,7 +91,17 @@ public record FrameLayout(
         code.flow.locksHeldAt(call).size() + (locking ? 1 : 0),
         locking && (access & ACC_STATIC) == 0,
         constructs(code, call),
-        code.method.maxLocals + code.method.maxStack);
+        code.method.maxLocals + code.method.maxStack,
+        lineOf(call));
+  }
+
+  private static int lineOf(AbstractInsnNode instruction) {
+    for (AbstractInsnNode each = instruction; each != null; each = each.getPrevious()) {
+      if (each instanceof LineNumberNode number) {
+        return number.line;
+      }
+    }
+    return 0;
   }
 
   /** Nulls and unconstructed objects are known from the code, and dead locals hold anything. */
