@@ -1,5 +1,6 @@
 package io.dogear.itests.operating;
 
+import io.dogear.itests.CallsOnly;
 import java.io.File;
 import java.util.concurrent.locks.LockSupport;
 import mpi.MPI;
@@ -22,7 +23,7 @@ public final class Misbehaving {
           return;
         }
         case "compute" -> {
-          // Parking is no MPI call, so to Dogear this is a long computation.
+          CallsOnly.register();
           while (!new File("go").exists()) {
             LockSupport.parkNanos(10_000_000);
           }

@@ -99,11 +99,11 @@ class EnvironmentTest {
       assertThat(job.output(0).lines())
           .zipSatisfy(
               List.of(
-                  "plain: .*thread 'plain' is busy in .*Obstructor.*",
-                  "light: .*virtual thread .*light.*",
-                  "scheduled: .*belongs to an executor that has tasks.*",
-                  "timer: .*thread 'ticker' is busy.*",
-                  "worker: .*onStart.. would run again at .*Obstructor.threads.*",
+                  "plain: saved",
+                  "light: saved",
+                  "scheduled: saved",
+                  "timer: saved",
+                  "worker: saved",
                   "socket: .*a socket .* at Obstructor.connections: local 'server'.*org.crac.Resource",
                   "channel: .*a socket.*Obstructor.connections.*",
                   "child: .*child process \\d+ .*sleep.*Obstructor.connections.*",

@@ -1,5 +1,6 @@
 package io.dogear.itests.store;
 
+import io.dogear.itests.CallsOnly;
 import java.io.File;
 import java.util.List;
 import java.util.Random;
@@ -47,6 +48,9 @@ public final class Tally {
   }
 
   private static void awaitGate(boolean spin) throws InterruptedException {
+    if (spin) {
+      CallsOnly.register();
+    }
     System.err.println(WAITING);
     while (!new File(GATE).exists()) {
       if (spin) {
