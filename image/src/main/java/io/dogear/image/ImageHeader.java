@@ -7,6 +7,7 @@ import io.dogear.image.jdk.frames.JdkFrames;
 import io.dogear.image.loader.ClassFile;
 import io.dogear.image.loader.Program;
 import io.dogear.image.stack.PendingCall;
+import io.dogear.image.stack.Relay;
 import io.dogear.image.stack.SavedStack;
 import io.dogear.image.stack.StackSize;
 import io.dogear.image.stack.code.CallLocation;
@@ -15,6 +16,7 @@ import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -71,9 +73,8 @@ record ImageHeader(
           numbers.put(call, numbers.size());
           CallLocation site = call.site();
           out.putString(site.className()).putString(site.method()).putString(site.descriptor());
-          out.putInt(site.call())
-              .putInt(call.reflections())
-              .putLong(jdkMethods.getOrDefault(site, 0L));
+          out.putInt(site.call()).putList(call.relays(), relay -> relay.write(out));
+          out.putLong(jdkMethods.getOrDefault(site, 0L));
         });
     out.putList(
         threads.stacks(),
@@ -104,7 +105,12 @@ record ImageHeader(
     for (int left = in.getCount(Long.BYTES); left > 0; left--) {
       CallLocation site =
           new CallLocation(in.getString(), in.getString(), in.getString(), in.getInt());
-      calls.add(new PendingCall(site, in.getInt()));
+      calls.add(
+          new PendingCall(
+              site,
+              version == 1
+                  ? Collections.nCopies(in.getInt(), Relay.REFLECTION)
+                  : in.getList(() -> Relay.read(in))));
       long fingerprint = version == 1 ? 0 : in.getLong();
       if (site.isJdks()) {
         jdkMethods.put(site, fingerprint);

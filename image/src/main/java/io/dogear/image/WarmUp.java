@@ -28,7 +28,7 @@ final class WarmUp implements Stateful {
   static void run(Program program, JvmEnvironment environment) {
     MemoryParts parts = new MemoryParts();
     HeapWriter.write(List.of(new WarmUp()), environment.adapters(), program.loader(), parts);
-    List<PendingCall> calls = List.of(new PendingCall(new CallLocation("", "", "", 0), 0));
+    List<PendingCall> calls = List.of(new PendingCall(new CallLocation("", "", "", 0), List.of()));
     new ImageHeader(
             ImageHeader.VERSION,
             0,

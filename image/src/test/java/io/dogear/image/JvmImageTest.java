@@ -37,11 +37,11 @@ class JvmImageTest {
                 class Early { static { stop(); } }
                 "one line".transform(text -> stopObject(text));
                 new Early();
-                java.lang.invoke.MethodHandles.lookup()
-                    .findStatic(io.dogear.image.Probe.class, "stop", java.lang.invoke.MethodType.methodType(void.class))
-                    .invoke();
-                ((Runnable) java.lang.reflect.Proxy.newProxyInstance(
-                    Main.class.getClassLoader(), new Class<?>[] {Runnable.class}, (p, m, a) -> stopObject(null))).run();
+                var lookup = java.lang.invoke.MethodHandles.lookup();
+                class Both { static int first() { stop(); return 1; } static int then(int x) { return x + 1; } }
+                int two = (int) java.lang.invoke.MethodHandles.filterReturnValue(
+                    lookup.unreflect(Both.class.getDeclaredMethod("first")),
+                    lookup.unreflect(Both.class.getDeclaredMethod("then", int.class))).invokeExact();
                 stop();
                 """));
 
@@ -52,8 +52,7 @@ class JvmImageTest {
         .satisfiesExactly(
             why -> assertThat(why).contains("String.transform", "called from p.Main.main"),
             why -> assertThat(why).contains("p.Main$1Early is being initialised"),
-            why -> assertThat(why).contains("java.lang.invoke"),
-            why -> assertThat(why).contains("$Proxy"));
+            why -> assertThat(why).contains("a method handle, which has more to do"));
   }
 
   @Test

@@ -83,7 +83,7 @@ final class FrameSelection {
                 : indexAfter(index, FrameSelection::isDogears);
       } else {
         next = indexAfter(index, each -> isSaved(each) || isDogears(each));
-        int wrappers = PassThroughFrames.reflectionsIn(frames.subList(index + 1, next), frame);
+        List<Relay> relays = PassThroughFrames.relaysOf(frames.subList(index + 1, next), frame);
         if (call == CallNumbers.NONE) {
           throw new RetryAtNextCallException(
               PassThroughFrames.nameOf(frame) + " is not at a call of a method");
@@ -93,7 +93,7 @@ final class FrameSelection {
                 ? from.calls().get(depth).site().withCall(call)
                 : new CallLocation(
                     frame.getClassName(), frame.getMethodName(), frame.getDescriptor(), call);
-        pending = new PendingCall(site, wrappers);
+        pending = new PendingCall(site, relays);
       }
       Object self = from == null ? null : from.frame(depth).self;
       Object outerLock =
@@ -124,9 +124,9 @@ final class FrameSelection {
     } else if (Thread.currentThread().isVirtual()) {
       int launcher = indexAfter(0, JdkFrames::startsVirtualTask);
       first = indexAfter(launcher, each -> isSaved(each) || isDogears(each));
-      if (PassThroughFrames.reflectionsIn(frames.subList(launcher + 1, first), frames.get(launcher))
-          != 0) {
-        throw new RetryAtNextCallException("its task is a reflective call");
+      if (!PassThroughFrames.relaysOf(frames.subList(launcher + 1, first), frames.get(launcher))
+          .isEmpty()) {
+        throw new RetryAtNextCallException("its task is a proxy or a reflective call");
       }
     } else if (isProgramsFrame(bottom)
         && !requireNonNull(loader.find(bottom.getDeclaringClass())).hasPolls()) {

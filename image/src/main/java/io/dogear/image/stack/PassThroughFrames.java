@@ -7,47 +7,85 @@ import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.loader.CallRewriter;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.StackWalker.StackFrame;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The frames that may lie between two of the program's and need no saving, because all that remains
- * of them is to pass on a result: those of lambdas' classes and of reflection.
+ * of them is to pass on a result: those of lambdas' classes, proxies, reflection and method
+ * handles.
  */
 final class PassThroughFrames {
   private PassThroughFrames() {}
 
   /**
-   * Counts the reflective calls among the frames that one of the program's frames has called. The
-   * frames are listed outermost first.
+   * What is left to do in the frames that a saved frame has called. Both lists have the outermost
+   * first.
    *
    * @throws RetryAtNextCallException if one of the frames does more than pass on a result
    */
-  static int reflectionsIn(List<StackFrame> frames, StackFrame caller) {
-    int reflections = 0;
+  static List<Relay> relaysOf(List<StackFrame> frames, StackFrame caller) {
+    List<Relay> relays = new ArrayList<>();
     boolean inLambda = false;
+    boolean inReflection = false;
     for (StackFrame frame : frames) {
       Class<?> type = frame.getDeclaringClass();
       if (type == Method.class || type == Constructor.class) {
-        reflections += ReflectionFrames.startsCall(frame) ? 1 : 0;
-      } else if (ClassOrigin.isLambda(type)
-          || isBridge(frame)
-          || JdkMethodCopy.isForwarder(frame)) {
-        // The type of a result that is converted on the way would be lost.
-        if (reflections > 0 || (inLambda && frame.getDescriptor().endsWith(")F"))) {
-          throw obstacle(
-              nameOf(frame), caller, "which converts a result for another indirect call");
+        inReflection = true;
+        if (ReflectionFrames.startsCall(frame)) {
+          relays.add(Relay.REFLECTION);
         }
-        inLambda = true;
-      } else if (!((inLambda || reflections > 0) && ReflectionFrames.isDispatcher(type))) {
-        throw obstacle(
-            nameOf(frame),
-            caller,
-            "which is neither the program's code nor a part of the JDK that Dogear resumes");
+      } else if (ReflectionFrames.isDispatcher(type)) {
+        ReflectionFrames.Remainder left =
+            inReflection ? ReflectionFrames.Remainder.RETURN : ReflectionFrames.remainderOf(frame);
+        if (left == ReflectionFrames.Remainder.WORK) {
+          throw obstacle(
+              "a method handle", caller, "which has more to do with its target's result");
+        } else if (left == ReflectionFrames.Remainder.RETURN_NULL) {
+          relays.add(Relay.VOID_HANDLE);
+        }
+      } else {
+        inReflection = false;
+        if (Proxy.isProxyClass(type)) {
+          relays.add(proxyRelay(frame));
+        } else if (ClassOrigin.isLambda(type)
+            || isBridge(frame)
+            || JdkMethodCopy.isForwarder(frame)) {
+          // The type of a result that is converted on the way would be lost.
+          if ((!relays.isEmpty() && frame.getMethodType().returnType().isPrimitive())
+              || (inLambda && frame.getDescriptor().endsWith(")F"))) {
+            throw obstacle(
+                nameOf(frame), caller, "which converts a result for another indirect call");
+          }
+          inLambda = true;
+        } else if (!ReflectionFrames.spreadsArguments(frame)) {
+          throw obstacle(
+              nameOf(frame),
+              caller,
+              "which is neither the program's code nor a part of the JDK that Dogear resumes");
+        }
       }
     }
-    return reflections;
+    return List.copyOf(relays);
+  }
+
+  private static Relay proxyRelay(StackFrame frame) {
+    MethodType called = frame.getMethodType();
+    Method method =
+        Stream.of(frame.getDeclaringClass().getDeclaredMethods())
+            .filter(
+                each ->
+                    each.getName().equals(frame.getMethodName())
+                        && called.equals(
+                            MethodType.methodType(each.getReturnType(), each.getParameterTypes())))
+            .findAny()
+            .orElseThrow();
+    return Relay.ofProxy(called.returnType(), List.of(method.getExceptionTypes()));
   }
 
   /** Whether a frame is of a method that the loader added for a method reference. */

@@ -1,12 +1,13 @@
 package io.dogear.image.stack;
 
 import io.dogear.image.stack.code.CallLocation;
+import java.util.List;
 
 /**
  * Where a saved frame waits.
  *
  * @param site its call
- * @param reflections how many calls of {@code Method.invoke} or {@code Constructor.newInstance} lie
- *     between it and the next frame. Each wraps what that frame throws.
+ * @param relays what the frames between this frame and the next saved frame have yet to do,
+ *     outermost first
  */
-public record PendingCall(CallLocation site, int reflections) {}
+public record PendingCall(CallLocation site, List<Relay> relays) {}

@@ -3,11 +3,9 @@ package io.dogear.image.stack;
 import static java.lang.invoke.MethodHandles.catchException;
 import static java.lang.invoke.MethodHandles.dropArguments;
 import static java.lang.invoke.MethodHandles.empty;
-import static java.lang.invoke.MethodHandles.filterArguments;
 import static java.lang.invoke.MethodHandles.foldArguments;
 import static java.lang.invoke.MethodHandles.identity;
 import static java.lang.invoke.MethodHandles.insertArguments;
-import static java.lang.invoke.MethodHandles.throwException;
 import static java.lang.invoke.MethodType.methodType;
 
 import io.dogear.image.jdk.frames.JdkMethodCopy;
@@ -19,8 +17,8 @@ import io.dogear.image.stack.code.ResumeTransformer;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -92,16 +90,13 @@ final class ResumeHandles {
     }
   }
 
-  /** Wraps what a handle throws, as so many reflective calls of it would. */
-  static MethodHandle reflected(MethodHandle target, int reflections)
+  /** Has a handle's result and exceptions pass through these relays, the last of them first. */
+  MethodHandle relayed(MethodHandle target, List<Relay> relays)
       throws ReflectiveOperationException {
-    if (reflections == 0) {
-      return target;
+    MethodHandle relayed = target;
+    for (Relay relay : relays.reversed()) {
+      relayed = relay.around(relayed, loader);
     }
-    Class<InvocationTargetException> wrapper = InvocationTargetException.class;
-    MethodHandle wrap =
-        MethodHandles.lookup().findConstructor(wrapper, methodType(void.class, Throwable.class));
-    MethodHandle rethrow = filterArguments(throwException(Object.class, wrapper), 0, wrap);
-    return catchException(reflected(target, reflections - 1), Throwable.class, rethrow);
+    return relayed;
   }
 }

@@ -21,14 +21,14 @@ final class StackReentry extends ReentryCursor {
       throws Throwable {
     this.stack = stack;
     this.innermost = innermost;
-    int reflections = 0;
+    List<Relay> relays = List.of();
     for (PendingCall call : stack.calls()) {
-      handles.add(ResumeHandles.reflected(copies.to(call.site()), reflections));
-      reflections = call.reflections();
+      handles.add(copies.relayed(copies.to(call.site()), relays));
+      relays = call.relays();
     }
     MethodHandle arrive =
         MethodHandles.lookup().findStatic(StackReentry.class, "arrive", ResumeHandles.TYPE);
-    handles.add(ResumeHandles.reflected(arrive, reflections));
+    handles.add(copies.relayed(arrive, relays));
   }
 
   /** What the innermost copy calls in place of the MPI call. It has the same type as a copy. */
