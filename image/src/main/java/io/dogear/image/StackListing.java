@@ -10,7 +10,6 @@ import io.dogear.store.part.SmallParts;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * One saved thread's stack, for people to read. Only reports read it, and no restart does.
@@ -50,7 +49,7 @@ public record StackListing(String thread, List<Line> frames, int depth) {
 
   static void writeAll(SavedThreads saved, PartSink parts) {
     List<Thread> threads = saved.threads();
-    Map<FrameLayout, Integer> known = new IdentityHashMap<>();
+    IdentityHashMap<FrameLayout, Integer> known = new IdentityHashMap<>();
     Encoder out = new Encoder().putInt(threads.size());
     for (int i = 0; i < threads.size(); i++) {
       List<FrameLayout> layouts = saved.stacks().get(i).layouts();

@@ -69,7 +69,7 @@ class VariableSizeTest {
   }
 
   private static Map<String, List<Object>> ownedObjects(List<Object> values) {
-    Map<Object, String> owners = new IdentityHashMap<>();
+    IdentityHashMap<Object, String> owners = new IdentityHashMap<>();
     values.forEach(value -> owners.put(value, "v" + owners.size()));
     Map<String, List<Object>> owned = new HashMap<>();
     for (Queue<Object> queue = new ArrayDeque<>(values); !queue.isEmpty(); ) {
