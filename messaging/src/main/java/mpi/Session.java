@@ -54,10 +54,7 @@ final class Session implements Stateful {
 
   /** Starts MPI, and gives back what the calling method is to return. */
   static <T> T start(MpiMethod method, int threadLevel, T result) {
-    Rank rank = CurrentRank.installed() != null ? CurrentRank.installed() : PlainRank.join();
-    if (rank == null) {
-      throw new MPIException("This is an MPI program: start it with `dogear run -n RANKS ...`.");
-    }
+    Rank rank = PlainRank.join();
     if (isStarted()) {
       throw new MPIException("MPI is already initialized.");
     }

@@ -40,12 +40,16 @@ final class ClasspathCommand extends BaseCommand {
           "org.jspecify.annotations.Nullable");
 
   @Override
-  public Integer call() throws ClassNotFoundException {
+  public Integer call() {
+    out().println(publicClassPath());
+    return 0;
+  }
+
+  static String publicClassPath() {
     StringJoiner path = new StringJoiner(File.pathSeparator);
     for (String name : PUBLIC_CLASSES) {
-      path.add(Job.classPathOf(Class.forName(name, false, getClass().getClassLoader())));
+      path.add(Job.classPathOf(Class.forName(ClasspathCommand.class.getModule(), name)));
     }
-    out().println(path);
-    return 0;
+    return path.toString();
   }
 }

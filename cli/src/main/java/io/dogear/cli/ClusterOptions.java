@@ -52,7 +52,8 @@ final class ClusterOptions {
       throw program.misuse("the MPI library must be a file such as libmpi.so, not " + file);
     }
     try {
-      return new ClusterLauncher.Site(LaunchCommand.parse(command), file, !noSharedMemory);
+      return new ClusterLauncher.Site(
+          LaunchCommand.parse(command).exporting(program.variableNames()), file, !noSharedMemory);
     } catch (IllegalArgumentException e) {
       throw program.misuse(String.valueOf(e.getMessage()));
     }

@@ -5,6 +5,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.cli.command.BaseCommand;
 import io.dogear.cli.export.ExportCommand;
 import io.dogear.cli.process.ParentWatchdog;
+import io.dogear.cli.process.Relaunch;
 import io.dogear.cli.report.CheckpointCommand;
 import io.dogear.cli.report.CopyCommand;
 import io.dogear.cli.report.InspectCommand;
@@ -16,7 +17,9 @@ import io.dogear.image.loader.ProgramLoadException;
 import io.dogear.store.SupersededException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -32,9 +35,9 @@ import picocli.CommandLine.ParameterException;
     synopsisSubcommandLabel = "COMMAND",
     footer = {
       "%nExamples:",
-      "  javac -cp \"$(dogear classpath)\" -d classes Heat.java",
-      "  dogear run -n 4 --dir heat.job -cp classes Heat    (again to resume)",
+      "  dogear run -n 4 --dir heat.job Heat.java",
       "  dogear checkpoint heat.job --stop",
+      "  dogear resume heat.job",
       "%n'dogear COMMAND --help' says more."
     })
 public final class Dogear extends BaseCommand {
@@ -50,10 +53,32 @@ public final class Dogear extends BaseCommand {
   public static void main(String[] arguments) {
     ParentWatchdog.start();
     CommandLine line = commandLine(arguments.length == 0 ? "" : arguments[0]);
-    int code = line.execute(arguments);
+    int code = execute(line, Path.of("").toAbsolutePath(), List.of(arguments));
     line.getOut().flush();
     line.getErr().flush();
     System.exit(code);
+  }
+
+  /** Runs a command in this working directory, with the variables that its {@code -x} sets. */
+  static int execute(CommandLine line, Path directory, List<String> arguments) {
+    line.setExecutionStrategy(
+        parsed -> {
+          CommandLine.ParseResult command = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+          Map<String, String> variables =
+              ProgramOptions.assignments(command.matchedOptionValue("-x", List.of()));
+          boolean isInPlace =
+              directory.equals(Path.of("").toAbsolutePath())
+                  && System.getenv().entrySet().containsAll(variables.entrySet());
+          try {
+            if (!isInPlace && !Relaunch.hasHappened()) {
+              Relaunch.exec(directory, variables, arguments);
+            }
+          } catch (IOException e) {
+            throw new CommandLine.ExecutionException(line, e.toString(), e);
+          }
+          return new CommandLine.RunLast().execute(parsed);
+        });
+    return line.execute(arguments.toArray(String[]::new));
   }
 
   /**
@@ -63,6 +88,7 @@ public final class Dogear extends BaseCommand {
   static CommandLine commandLine(String wanted) {
     Map<String, Class<?>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand.class);
+    commands.put("resume", ResumeCommand.class);
     commands.put("checkpoint", CheckpointCommand.class);
     commands.put("status", StatusCommand.class);
     commands.put("list", ListCommand.class);

@@ -1,11 +1,19 @@
 package io.dogear.cli;
 
+import io.dogear.cli.launch.CommandWords;
+import io.dogear.cli.launch.SourceProgram;
+import io.dogear.image.loader.ClassPath;
 import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.recovery.control.ProgramInvocation;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -45,8 +53,17 @@ final class ProgramOptions {
       names = "-J",
       paramLabel = "OPTION",
       parameterConsumer = Verbatim.class,
-      description = "An option for the ranks' JVMs, such as -J-Xmx4g.")
+      description =
+          "An option for the ranks' JVMs, such as -J-Xmx4g. In it, {rank} stands for the rank's"
+              + " number. The options that start with -D or -X need no -J.")
   List<String> jvmOptions = new ArrayList<>();
+
+  @Option(
+      names = "-x",
+      paramLabel = "NAME[=VALUE]",
+      converter = Variable.class,
+      description = "Give all ranks this environment variable, with this value or its present one.")
+  List<String> variables = new ArrayList<>();
 
   @Option(
       names = "--arguments",
@@ -60,8 +77,11 @@ final class ProgramOptions {
   @Parameters(
       paramLabel = "MAIN ARGS",
       hideParamSyntax = true,
-      description = "The main class and its arguments.")
+      description = "The main class or a source file such as Heat.java, and its arguments.")
   List<String> mainAndArguments = new ArrayList<>();
+
+  /** The whole command, as the parser has seen it. */
+  CommandWords typed = new CommandWords(List.of(), List.of());
 
   private CommandSpec spec;
 
@@ -69,9 +89,47 @@ final class ProgramOptions {
   void mixInto(CommandSpec command) {
     spec = command;
     command.parser().stopAtPositional(true);
+    command.preprocessor((words, _, _, _) -> translate(words));
   }
 
-  ProgramInvocation invocation() {
+  /** The parser's stack has the first word on top. Gives false, so that the parser goes on. */
+  private boolean translate(Stack<String> words) {
+    try {
+      typed = CommandWords.read(spec, words.reversed());
+    } catch (IllegalArgumentException e) {
+      throw misuse(String.valueOf(e.getMessage()));
+    }
+    words.clear();
+    words.addAll(typed.toList().reversed());
+    return false;
+  }
+
+  /** The values that these {@code -x} options give. */
+  static Map<String, String> assignments(List<String> variables) {
+    Map<String, String> values = new HashMap<>();
+    for (String variable : variables) {
+      String[] nameAndValue = variable.split("=", 2);
+      if (nameAndValue.length == 2) {
+        values.put(nameAndValue[0], nameAndValue[1]);
+      }
+    }
+    return values;
+  }
+
+  /** The command with the class path spelled out, for a later shell that has no $CLASSPATH. */
+  CommandWords selfContained() {
+    String inherited = System.getenv("CLASSPATH");
+    return classPath == null && jarAndArguments == null
+        ? typed.with(List.of("-cp", inherited == null ? "." : inherited))
+        : typed;
+  }
+
+  List<String> variableNames() {
+    return variables.stream().map(variable -> variable.split("=", 2)[0]).toList();
+  }
+
+  /** The program, which is compiled first if it is a source file. */
+  ProgramInvocation invocation() throws IOException {
     if (ranks == UNSET) {
       throw misuse("give the number of ranks, as in -n 4");
     }
@@ -85,16 +143,34 @@ final class ProgramOptions {
       return new ProgramInvocation(jarAndArguments.getFirst(), null, tail(jarAndArguments));
     }
     if (mainAndArguments.isEmpty()) {
-      throw misuse("name the program, with -cp CLASSPATH MAIN or -jar JAR");
+      throw misuse("name the program, with FILE.java, -cp CLASSPATH MAIN or -jar JAR");
     }
     String path = classPath != null ? classPath : System.getenv().getOrDefault("CLASSPATH", ".");
-    return new ProgramInvocation(path, mainAndArguments.getFirst(), tail(mainAndArguments));
+    String main = mainAndArguments.getFirst();
+    if (!main.endsWith(".java")) {
+      return new ProgramInvocation(path, main, tail(mainAndArguments));
+    }
+    try {
+      SourceProgram source =
+          SourceProgram.compile(
+              Path.of(main),
+              ClassPath.withWildcardsExpanded(path)
+                  + File.pathSeparator
+                  + ClasspathCommand.publicClassPath(),
+              jvmOptions.contains("--enable-preview"),
+              spec.commandLine().getErr());
+      return new ProgramInvocation(
+          source.classes() + File.pathSeparator + path, source.mainClass(), tail(mainAndArguments));
+    } catch (IllegalArgumentException e) {
+      throw misuse(String.valueOf(e.getMessage()));
+    }
   }
 
   /** These options as words for another command, but for the program and its ranks. */
   List<String> words() {
     List<String> words = new ArrayList<>();
     jvmOptions.forEach(option -> words.add("-J" + option));
+    variables.forEach(variable -> words.addAll(List.of("-x", variable)));
     if (convention != null) {
       words.add("--arguments=" + convention.name().toLowerCase(Locale.ROOT));
     }
@@ -124,6 +200,16 @@ final class ProgramOptions {
         case "mpj" -> ArgumentConvention.MPJ;
         default -> throw new CommandLine.TypeConversionException("give plain or mpj, not " + word);
       };
+    }
+  }
+
+  static final class Variable implements CommandLine.ITypeConverter<String> {
+    @Override
+    public String convert(String word) {
+      if (!word.matches("(?s)[A-Za-z_]\\w*(=.*)?")) {
+        throw new CommandLine.TypeConversionException("give NAME or NAME=VALUE, not " + word);
+      }
+      return word;
     }
   }
 

@@ -2,6 +2,7 @@ package io.dogear.cli;
 
 import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.cli.command.BaseCommand;
+import io.dogear.cli.launch.RecordedCommand;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Lease;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,8 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
     name = "run",
     header = "Run a job, or resume it from its last checkpoint.",
-    customSynopsis = "dogear run -n N [OPTIONS] (-cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
+    customSynopsis =
+        "dogear run -n N [OPTIONS] (FILE.java | -cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
     description = {
       "SIGUSR1 takes a checkpoint. SIGTERM and Ctrl-C take one and stop; a second Ctrl-C stops at once.",
       "Exits with 0 if the job finished, 75 if it stopped at a checkpoint, 2 for bad usage, and otherwise with the program's own code.%n"
@@ -43,7 +46,8 @@ import picocli.CommandLine.TypeConversionException;
     sortOptions = false,
     footer = {
       "%nExamples:",
-      "  dogear run -n 4 -cp classes Heat 2000",
+      "  dogear run -n 4 Heat.java 2000",
+      "  dogear run -n 4 -Xmx4g -cp classes Heat 2000",
       "  dogear run -n 16 --dir heat.job --every 10m --time-limit 12h -jar heat.jar"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -81,6 +85,11 @@ final class RunCommand extends BaseCommand {
       paramLabel = "DIR",
       description = "Write rank-N.out and rank-N.err there, each byte exactly once.")
   @Nullable Path output;
+
+  @Option(
+      names = "--tag-output",
+      description = "Begin each line of output with its rank's number, as Open MPI's mpirun does.")
+  boolean tagOutput;
 
   @Option(
       names = "--from",
@@ -159,7 +168,7 @@ final class RunCommand extends BaseCommand {
     EventJournal journal =
         new EventJournal(new JobFiles(takeover.store().directory()), console, verbose);
     Path scratch = PrivateFiles.scratchName();
-    RankJvm jvm = new RankJvm(program.jvmOptions);
+    RankJvm jvm = new RankJvm(program.jvmOptions, tagOutput);
     Launcher launcher =
         site == null
             ? new LocalLauncher(jvm, scratch)
@@ -168,18 +177,33 @@ final class RunCommand extends BaseCommand {
         new Supervisor(
             settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
       obeySignals(supervisor);
-      return supervisor.run();
+      return supervisor.run(() -> record(new JobFiles(takeover.store().directory())));
     } finally {
       PrivateFiles.remove(scratch);
     }
   }
 
-  private JobSettings settings() {
+  /** The options that ask for something once are no part of the job's command. */
+  private void record(JobFiles job) {
+    Set<String> once = Set.of("--fresh", "--at", "--accept-changes");
+    List<String> words = program.selfContained().without(once).toList();
+    try {
+      new RecordedCommand(Path.of("").toAbsolutePath(), words).write(job);
+    } catch (IOException e) {
+      PrivateFiles.remove(job.command().file());
+      say("warning: the command could not be recorded, so 'dogear resume' won't know it: " + e);
+    }
+  }
+
+  private JobSettings settings() throws IOException {
     ProgramInvocation invocation = program.invocation();
     require(keep >= 1, "--keep must be at least 1");
     require(maxRestarts >= 0, "--max-restarts can't be negative");
     require(!Path.of("").equals(directory), "--dir is empty; is a variable unset?");
     require(!Path.of("").equals(output), "--output is empty; is a variable unset?");
+    require(
+        output == null || !tagOutput,
+        "--output already gives each rank its own files, so leave out --tag-output");
     require(lease.compareTo(Lease.SHORTEST.length()) >= 0, "--lease must be at least 2s");
     for (ScriptedCheckpoint step : script) {
       require(

@@ -24,23 +24,26 @@ public final class StartupCache {
   private StartupCache() {}
 
   /**
-   * Makes the directory that is the only argument. If it stays empty, no cache can be made here.
+   * Makes the directory that is the first argument, and then removes the lock that is the second,
+   * if any. If the directory stays empty, no cache can be made here.
    */
   public static void main(String[] arguments) throws IOException, InterruptedException {
     Path cache = Path.of(arguments[0]).toAbsolutePath();
     Path draft = cache.resolveSibling(cache.getFileName() + "-" + PrivateFiles.randomName());
-    System.err.println("dogear: preparing a faster start, once, in " + cache);
     prune(Objects.requireNonNull(cache.getParent()));
     PrivateFiles.makeNewDirectory(draft);
     try {
       train(draft);
     } catch (RestartRefusedException e) {
-      System.err.println("dogear: going on without it: " + e.getMessage());
+      System.err.println("dogear: no start-up cache can be made: " + e.getMessage());
       PrivateFiles.list(draft).forEach(PrivateFiles::remove);
     }
     if (!draft.toFile().renameTo(cache.toFile())) {
       // Another command was first.
       PrivateFiles.remove(draft);
+    }
+    if (arguments.length > 1) {
+      Files.deleteIfExists(Path.of(arguments[1]));
     }
   }
 

@@ -95,7 +95,7 @@ class DogearTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"Main", "-jar"})
-  void aProgramsOwnArgumentsStayAsTheyWereTyped(String how) {
+  void aProgramsOwnArgumentsStayAsTheyWereTyped(String how) throws Exception {
     List<String> own = List.of("--", "--help", "-n", "", "@x", "run", "-jar", "\"${HOME}\"", "--");
     List<String> words = new ArrayList<>(List.of("run", "-n", "2", how));
     words.addAll(how.equals("-jar") ? List.of("a b.jar") : List.of());

@@ -6,6 +6,7 @@ import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.Refused;
 import io.dogear.ckpt.declared.array.LocalBlock;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
+import io.dogear.ckpt.runtime.PlainDeclarations;
 import io.dogear.ckpt.runtime.RankRuntime;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
@@ -41,11 +42,7 @@ public final class DeclaredState {
   /** This rank's state. From the first call on, the job is saved only at its points. */
   public static DeclaredState open() {
     RankRuntime runtime = RankRuntime.current();
-    if (runtime == null) {
-      throw new IllegalStateException(
-          "this JVM is not a rank of a job: start it with 'dogear run'");
-    }
-    return new DeclaredState(runtime.declare());
+    return new DeclaredState(runtime == null ? PlainDeclarations.open() : runtime.declare());
   }
 
   /** Whether this run started from a checkpoint of declared state. */

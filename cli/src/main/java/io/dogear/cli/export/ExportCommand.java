@@ -7,12 +7,16 @@ import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.cli.command.BaseCommand;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointLocator;
+import io.dogear.store.disk.PrivateFiles;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -61,8 +65,12 @@ public final class ExportCommand extends BaseCommand {
     } else if (Files.exists(target) && !force) {
       throw new RestartRefusedException(file + " exists; use --force to replace it");
     }
-    Path draft = Files.createTempFile(parent, ".dogear-export", ".h5");
+    Path draft = Files.createFile(parent.resolve(".dogear-export-" + PrivateFiles.randomName()));
     try {
+      // A new file follows the umask, and a replaced file stays as private as it was.
+      if (Files.exists(target)) {
+        Files.setPosixFilePermissions(draft, ownerMayWrite(target));
+      }
       StreamedDataset.write(draft, stored, ranks);
       Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
@@ -73,6 +81,12 @@ public final class ExportCommand extends BaseCommand {
             "Wrote '%s' (%s) of checkpoint %s to %s.%n",
             array, stored.layout(), checkpoint.number(), file);
     return 0;
+  }
+
+  private static Set<PosixFilePermission> ownerMayWrite(Path file) throws IOException {
+    Set<PosixFilePermission> permissions = EnumSet.of(PosixFilePermission.OWNER_WRITE);
+    permissions.addAll(Files.getPosixFilePermissions(file));
+    return permissions;
   }
 
   private Decomposition find(long number, PartSource first) {

@@ -27,7 +27,7 @@ public record Installation(
   public static final String RANK_CACHE = "rank.jsa";
 
   /** By name, since the command depends on this package. */
-  private static final String MAIN = "io.dogear.cli.Dogear";
+  static final String MAIN = "io.dogear.cli.Dogear";
 
   /** A service that supplies the installation. The first on the class path is asked, once. */
   public interface Finder {

@@ -16,9 +16,18 @@ import java.util.StringJoiner;
  * @param text the value of {@code java.class.path}
  * @param entries with the entries that a jar's manifest names after that jar
  */
-record ClassPath(String text, List<ClassPathEntry> entries) {
+public record ClassPath(String text, List<ClassPathEntry> entries) {
+  /** The class path with absolute entries, and with the jars in place of each wildcard. */
+  public static String withWildcardsExpanded(String text) {
+    return String.join(File.pathSeparator, paths(text).stream().map(Path::toString).toList());
+  }
+
   /** Reads a class path as {@code java -cp} does. The jars of a wildcard come in name order. */
   static ClassPath parse(String text) {
+    return of(paths(text));
+  }
+
+  private static List<Path> paths(String text) {
     List<Path> paths = new ArrayList<>();
     for (String entry : text.split(File.pathSeparator, -1)) {
       if (entry.equals("*") || entry.endsWith("/*")) {
@@ -27,7 +36,7 @@ record ClassPath(String text, List<ClassPathEntry> entries) {
         paths.add(Path.of(entry).toAbsolutePath());
       }
     }
-    return of(paths);
+    return paths;
   }
 
   static ClassPath of(List<Path> paths) {

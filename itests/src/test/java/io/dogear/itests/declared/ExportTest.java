@@ -16,6 +16,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -53,6 +54,18 @@ class ExportTest {
                 .toArray(String[]::new));
     command.call();
     return file;
+  }
+
+  @Test
+  void aNewFileFollowsTheUmaskAndAReplacedFileKeepsItsPermissions() throws IOException {
+    Path file = export(blocks, "intarray");
+    assertThat(Files.getPosixFilePermissions(file))
+        .isEqualTo(Files.getPosixFilePermissions(Files.createFile(out.resolve("any"))));
+
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
+    export(blocks, "intarray", "--force");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-r-----");
   }
 
   private static Object read(Path file, String dataset) {

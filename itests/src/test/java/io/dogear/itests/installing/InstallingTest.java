@@ -39,6 +39,7 @@ class InstallingTest {
             cd work
             ~/bin/dogear --version
             ~/bin/dogear demo
+            while compgen -G ~/.cache/dogear/'lock-*' >/dev/null; do sleep 0.2; done
             """);
 
     assertThat(demo.out()).contains("dogear " + VERSION, "bit for bit");
@@ -62,7 +63,7 @@ class InstallingTest {
             git -C origin add -A
             git -C origin -c user.name=test -c user.email=test@localhost commit -qm 'As it is'
             git clone -q "file://$HOME/origin" 'the clone'
-            'the clone/bin/dogear' demo
+            DOGEAR_CACHE=off 'the clone/bin/dogear' demo
             """);
     assertThat(demo.out()).contains("bit for bit");
 

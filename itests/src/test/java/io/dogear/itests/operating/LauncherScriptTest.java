@@ -6,6 +6,7 @@ import io.dogear.examples.Heat;
 import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,10 +46,49 @@ class LauncherScriptTest {
     Result demo = run(environment, "demo").expect(0);
 
     assertThat(demo.out()).contains("bit for bit");
-    assertThat(demo.err())
-        .contains("killed by signal 9", "resuming from checkpoint 1")
-        .doesNotContain("going on without");
-    assertThat(home.resolve(".cache/dogear")).isDirectoryRecursivelyContaining("glob:**/rank.*");
+    assertThat(demo.err()).contains("killed by signal 9", "resuming from checkpoint 1");
+    Path caches = home.resolve(".cache/dogear");
+    while (PrivateFiles.list(caches).toString().contains("/lock-")) {
+      LockSupport.parkNanos(100_000_000);
+    }
+    assertThat(caches).isDirectoryRecursivelyContaining("glob:**/rank.*");
+  }
+
+  @Test
+  void ofManyFirstRunsOneMakesTheCacheAndNoneWaitsForIt() throws IOException {
+    Path installed = install();
+    Files.createFile(installed.resolve("lib/any.jar"));
+    // This JDK's cache is made only once all commands have ended.
+    Path jdk = home.resolve("jdk");
+    Files.createFile(Files.createDirectories(jdk.resolve("lib")).resolve("modules"));
+    Files.writeString(jdk.resolve("release"), "JAVA_VERSION=\"25\"\n");
+    Path java = Files.createDirectories(jdk.resolve("bin")).resolve("java");
+    Files.writeString(
+        java,
+        """
+        #!/bin/sh
+        case $* in *StartupCache*) ;; *) echo ran; exit ;; esac
+        timeout 60 sh -c 'until [ -e "$HOME/ended" ]; do sleep 0.05; done'
+        echo made >>"$HOME/makers"
+        """);
+    assertThat(java.toFile().setExecutable(true)).isTrue();
+    String script =
+        """
+        for task in 1 2 3 4 5 6; do "$0" run & done
+        wait && [ ! -e makers ] && touch ended || exit
+        until [ -s makers ]; do sleep 0.05; done
+        """;
+    ProcessBuilder builder = new ProcessBuilder("sh", "-c", script, "" + home.resolve("link"));
+    builder.environment().keySet().retainAll(Set.of("PATH"));
+    builder.environment().putAll(Map.of("DOGEAR_JAVA_HOME", "" + jdk, "HOME", "" + home));
+
+    try (Job job = new Job(home, 0, List.of())) {
+      Result result = Harness.launch(job, builder).awaitExit().expect(0);
+
+      assertThat(result.out()).isEqualTo("ran\n".repeat(6));
+      assertThat(result.err()).containsOnlyOnce("preparing a faster start");
+      assertThat(home.resolve("makers")).hasContent("made");
+    }
   }
 
   @Tag("slow")

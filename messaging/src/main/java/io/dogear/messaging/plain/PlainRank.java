@@ -7,9 +7,10 @@ import io.dogear.messaging.call.RankHost;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.messaging.transport.foreign.MpiLibraryException;
+import io.dogear.messaging.transport.shm.SharedMemory;
+import io.dogear.messaging.transport.shm.ShmTransport;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Stands in for the supervisor. A rank that fails just exits, and its launcher ends the others. */
 public final class PlainRank implements RankHost {
@@ -23,12 +24,33 @@ public final class PlainRank implements RankHost {
     this.rank = new Rank(transport);
   }
 
-  /** Makes this JVM a rank if a native launcher started it, and gives null if none did. */
-  public static @Nullable Rank join() {
-    LauncherEnvironment launch = LauncherEnvironment.of(System.getenv());
-    if (launch == null) {
-      return null;
+  /**
+   * This JVM's rank. A JVM that is not yet a rank joins the job of the native launcher that has
+   * started it. With no launcher, the JVM becomes the only rank of a job.
+   */
+  public static synchronized Rank join() {
+    if (CurrentRank.installed() == null) {
+      LauncherEnvironment launch = LauncherEnvironment.of(System.getenv());
+      if (launch == null) {
+        standAlone();
+      } else {
+        connect(launch);
+      }
     }
+    return CurrentRank.current();
+  }
+
+  private static void standAlone() {
+    try (SharedMemory memory = SharedMemory.create(1)) {
+      PlainRank host = new PlainRank(new ShmTransport(memory.locator(), 0, 1));
+      CurrentRank.install(host.rank, host);
+    }
+    System.err.println(
+        "dogear: this JVM runs as the only rank and takes no checkpoints; use 'dogear run -n RANKS'"
+            + " for more ranks and for checkpoints");
+  }
+
+  private static void connect(LauncherEnvironment launch) {
     try {
       boolean sharedMemory = System.getenv(NO_SHM_VARIABLE) == null;
       Consumer<String> broken = why -> end(launch.rank(), 1, why);
@@ -42,7 +64,6 @@ public final class PlainRank implements RankHost {
     if (launch.rank() == 0) {
       System.err.println("dogear: this job takes no checkpoints; they need 'dogear run'");
     }
-    return CurrentRank.current();
   }
 
   private static void end(int rank, int code, String reason) {

@@ -21,6 +21,7 @@ public record JobFiles(Path directory) {
     return List.of(
         status().file(),
         unfinished().file(),
+        command().file(),
         journal(),
         requests(),
         attempts(),
@@ -35,6 +36,11 @@ public record JobFiles(Path directory) {
   /** Names the command that has begun here and has not come to its own end. */
   public ControlFile unfinished() {
     return new ControlFile(directory.resolve("unfinished"));
+  }
+
+  /** The last command that the job has accepted, for {@code dogear resume}. */
+  public ControlFile command() {
+    return new ControlFile(directory.resolve("dogear-command"));
   }
 
   /** One JSON object a line, for each event. */

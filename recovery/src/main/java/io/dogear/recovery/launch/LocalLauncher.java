@@ -8,6 +8,7 @@ import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
 import io.dogear.recovery.rank.RankArguments;
+import io.dogear.recovery.rank.RankPlaceholder;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.File;
@@ -50,7 +51,9 @@ public final class LocalLauncher implements Launcher {
     try {
       for (int rank = 0; rank < spec.ranks(); rank++) {
         List<String> command = new ArrayList<>(mark.commandPrefix(rank));
-        command.addAll(java);
+        for (String word : java) {
+          command.add(RankPlaceholder.fillOption(word, Integer.toString(rank)));
+        }
         long parent = ProcessId.current().pid();
         String memory = children.memory.locator();
         command.addAll(new RankArguments(files, rank, memory, scratch, parent).toArguments());

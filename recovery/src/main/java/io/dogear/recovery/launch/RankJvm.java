@@ -4,6 +4,7 @@ import io.dogear.ckpt.runtime.JvmFlags;
 import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.rank.RankMain;
+import io.dogear.recovery.rank.TaggedOutput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +21,11 @@ public final class RankJvm {
   public static final String CACHE_PROPERTY = "dogear.rank.cache";
 
   private final List<String> userOptions;
+  private final boolean tagsOutput;
 
   /** The user's options override Dogear's defaults. */
-  public RankJvm(List<String> userOptions) {
+  public RankJvm(List<String> userOptions, boolean tagsOutput) {
+    this.tagsOutput = tagsOutput;
     this.userOptions = List.copyOf(userOptions);
   }
 
@@ -58,6 +61,9 @@ public final class RankJvm {
     }
     if (Files.exists(files.environmentDigests())) {
       command.add("-D" + SupervisorEnvironment.FILE_PROPERTY + "=" + files.environmentDigests());
+    }
+    if (tagsOutput) {
+      command.add("-D" + TaggedOutput.PROPERTY + "=true");
     }
     command.addAll(userOptions);
     command.add(RankMain.class.getName());

@@ -43,6 +43,10 @@ public final class RankMain {
     if (json == null) {
       LeaseWatchdog.halt();
     } else {
+      RankPlaceholder.fillProperties(rankArguments.rank());
+      if (Boolean.getBoolean(TaggedOutput.PROPERTY)) {
+        TaggedOutput.install(rankArguments.rank());
+      }
       AttemptSpec attempt = AttemptSpec.fromJson(json);
       RankRuntime.launch(
           specOf(rankArguments, attempt), new SupervisorLink(rankArguments, attempt));

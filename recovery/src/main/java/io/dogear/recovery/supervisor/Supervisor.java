@@ -127,10 +127,20 @@ public final class Supervisor implements AutoCloseable {
     this.statusWriter = new StatusWriter(catalog.job(), settings.spec().ranks);
   }
 
-  /** Steps until the job is over, and returns the exit code. */
-  public int run() {
+  /**
+   * Steps until the job is over, and returns the exit code.
+   *
+   * @param accepted is run once, when the command has become the job's own: as ranks start from
+   *     zero, or once all ranks have resumed
+   */
+  public int run(Runnable accepted) {
+    boolean isAccepted = false;
     OptionalInt code = step();
     while (code.isEmpty()) {
+      if (!isAccepted && attempt != null && (running || resumed == null)) {
+        isAccepted = true;
+        accepted.run();
+      }
       LockSupport.parkNanos(pollNanos());
       code = step();
     }

@@ -57,6 +57,16 @@ public final class LaunchCommand {
     return new LaunchCommand(LauncherKind.of(words.getFirst()), words);
   }
 
+  /** The same command, with these variables sure to reach all hosts. Only Open MPI must be told. */
+  public LaunchCommand exporting(List<String> variables) {
+    List<String> words = new ArrayList<>(List.of(program));
+    words.addAll(options);
+    if (kind == LauncherKind.OPEN_MPI) {
+      variables.forEach(name -> words.addAll(List.of("-x", name)));
+    }
+    return new LaunchCommand(kind, words);
+  }
+
   /**
    * Which MPI the ranks use. For srun that follows from its {@code --mpi}, or else from the name of
    * the library, or else from the {@code mpirun} that the environment offers.
@@ -90,7 +100,8 @@ public final class LaunchCommand {
       entries.addAll(Files.readAllLines(Path.of(file)));
     }
     Set<String> hosts = new LinkedHashSet<>();
-    entries.forEach(entry -> hosts.add(entry.strip().replaceFirst("[\\s:#].*", "")));
+    entries.forEach(
+        entry -> hosts.add(entry.replace("\uFEFF", "").strip().replaceFirst("[\\s:#].*", "")));
     hosts.remove("");
     return List.copyOf(hosts);
   }

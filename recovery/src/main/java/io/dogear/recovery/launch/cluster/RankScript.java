@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.rank.ClusterLink;
+import io.dogear.recovery.rank.RankPlaceholder;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +54,12 @@ record RankScript(AttemptFiles files) {
             "mpi_route",
             route.toArgument(),
             "jvm_command",
-            ShellWords.quoteAll(java)));
+            java.stream().map(RankScript::quoteWithRank).collect(Collectors.joining(" "))));
+  }
+
+  /** No word of a command holds a NUL, so that can mark where the script's own variable goes. */
+  private static String quoteWithRank(String word) {
+    return ShellWords.quote(RankPlaceholder.fillOption(word, "\0")).replace("\0", "'\"$rank\"'");
   }
 
   /** By rank, the exit codes so far. */
