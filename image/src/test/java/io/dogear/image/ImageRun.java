@@ -105,7 +105,8 @@ public final class ImageRun {
     return this;
   }
 
-  private void runOnThisThread(Program program, MemoryParts from) throws Throwable {
+  /** The environment that all runs in this JVM share. */
+  static JvmEnvironment environment() {
     if (environment == null) {
       environment =
           new JvmEnvironment(
@@ -120,6 +121,11 @@ public final class ImageRun {
               new NoHooks(),
               TestHost.INSTANCE);
     }
+    return environment;
+  }
+
+  private void runOnThisThread(Program program, MemoryParts from) throws Throwable {
+    JvmEnvironment environment = environment();
     List<String> lines = Probe.reset(from != null);
     JvmImage[] image = {null};
     Call[] last = {null};

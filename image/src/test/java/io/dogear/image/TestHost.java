@@ -2,6 +2,7 @@ package io.dogear.image;
 
 import io.dogear.image.adapter.Singleton;
 import io.dogear.image.loader.ProgramHost;
+import io.dogear.image.threads.ThreadStandIns;
 import io.dogear.messaging.call.CurrentRank;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -84,6 +85,10 @@ public enum TestHost implements ProgramHost {
   }
 
   public static void sleep(Duration duration) throws InterruptedException {
-    CurrentRank.current().sleep(duration.toNanos());
+    if (CurrentRank.current().sleepsInCall()) {
+      CurrentRank.current().sleep(duration.toNanos());
+    } else {
+      ThreadStandIns.sleepNanos(duration.toNanos());
+    }
   }
 }

@@ -235,11 +235,21 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
-  /** The two exceptions link a native function once, and the rank works without that function. */
+  /**
+   * Two exceptions link a native function once, and the rank works without that function. The third
+   * wakes waiters for a checkpoint, which is declined if that fails.
+   */
   @Test
   void dogearThreadsComeFromServiceThreads() {
     noClasses()
-        .that(not(named("DogearThread", "ServiceThreads", "LibraryCopy", "CoreAffinity")))
+        .that(
+            not(
+                named(
+                    "DogearThread",
+                    "ServiceThreads",
+                    "LibraryCopy",
+                    "CoreAffinity",
+                    "ThreadStopper")))
         .should()
         .accessTargetWhere(
             describe(

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 abstract class ResumableWait implements Stateful {
   static final long FOREVER = Long.MAX_VALUE;
 
-  /** How long a wait that nothing can wake early goes without looking for a safepoint. */
-  static final long SLICE_NANOS = 50_000_000;
-
   private long nanos;
   private long startNanos;
   private volatile boolean started;
@@ -28,11 +25,18 @@ abstract class ResumableWait implements Stateful {
     this.nanos = nanos;
   }
 
+  /** Starts the wait's clock, unless it is running. */
+  final void start() {
+    if (!started) {
+      startNanos = System.nanoTime();
+      started = true;
+    }
+  }
+
   /** Waits, and gives the result of the program's call, boxed. */
   final @Nullable Object finish() throws InterruptedException {
     ThreadControl self = ThreadControl.ofCurrentThread();
-    startNanos = System.nanoTime();
-    started = true;
+    start();
     self.waitingIn = this;
     try {
       return await(self);
@@ -54,6 +58,11 @@ abstract class ResumableWait implements Stateful {
         : Math.max(0, nanos - (System.nanoTime() - startNanos));
   }
 
+  /** The time-out for {@link Object#wait(long)}, to which zero means none. */
+  private static long timeoutMillis(long nanos) {
+    return nanos == FOREVER ? 0 : Math.max(1, Math.ceilDiv(nanos, 1_000_000));
+  }
+
   @Override
   public void saveRecord(RecordWriter out) {
     out.writeLong(remainingNanos());
@@ -64,7 +73,7 @@ abstract class ResumableWait implements Stateful {
     nanos = in.readLong();
   }
 
-  /** {@link Thread#sleep}. */
+  /** {@link Thread#sleep}. It parks, so that a safepoint can wake it at once. */
   static final class Sleep extends ResumableWait {
     Sleep() {
       this(0);
@@ -76,20 +85,21 @@ abstract class ResumableWait implements Stateful {
 
     @Override
     @Nullable Object await(ThreadControl self) throws InterruptedException {
-      do {
-        Safepoint.stopIn(this);
-        if (self.thread().isVirtual()
-            && remainingNanos() > 0
-            && !Thread.currentThread().isInterrupted()) {
-          // There may be too many to wake each of them for every slice.
+      boolean tookPermit = false;
+      try {
+        do {
+          Safepoint.stopIn(this);
+          if (JdkThreads.isInterrupted(self.thread()) || remainingNanos() == 0) {
+            // The JDK throws its own exception, or yields.
+            Thread.sleep(Duration.ZERO);
+          }
           LockSupport.parkNanos(remainingNanos());
-        } else {
-          Thread.sleep(Duration.ofNanos(Math.min(remainingNanos(), SLICE_NANOS)));
+          tookPermit |= remainingNanos() > 0;
+        } while (remainingNanos() > 0);
+      } finally {
+        if (tookPermit) {
+          LockSupport.unpark(self.thread());
         }
-      } while (remainingNanos() > 0);
-      if (self.thread().isVirtual()) {
-        // As the JDK's own sleep does, since parking may have used up a permit.
-        LockSupport.unpark(self.thread());
       }
       return null;
     }
@@ -97,6 +107,11 @@ abstract class ResumableWait implements Stateful {
 
   /** {@link Thread#join}. It gives whether the other thread has ended. */
   static final class Join extends ResumableWait {
+    /**
+     * Only its end wakes those who join a virtual thread, so they look for a safepoint this often.
+     */
+    private static final long SLICE_NANOS = 50_000_000;
+
     private @Nullable Thread target;
 
     Join() {
@@ -109,11 +124,25 @@ abstract class ResumableWait implements Stateful {
     }
 
     @Override
+    @Nullable Object monitor() {
+      return requireNonNull(target).isVirtual() ? null : target;
+    }
+
+    @Override
     Object await(ThreadControl self) throws InterruptedException {
       Thread other = requireNonNull(target);
       while (other.isAlive() && remainingNanos() > 0) {
         Safepoint.stopIn(this);
-        boolean _ = other.join(Duration.ofNanos(Math.clamp(remainingNanos(), 1, SLICE_NANOS)));
+        if (other.isVirtual()) {
+          boolean _ = other.join(Duration.ofNanos(Math.clamp(remainingNanos(), 1, SLICE_NANOS)));
+        } else {
+          // The JVM notifies a platform thread's monitor as the thread ends.
+          synchronized (other) {
+            if (other.isAlive()) {
+              other.wait(timeoutMillis(remainingNanos()));
+            }
+          }
+        }
       }
       return !other.isAlive();
     }
@@ -131,8 +160,15 @@ abstract class ResumableWait implements Stateful {
     }
   }
 
-  /** {@link LockSupport#park}. */
+  /**
+   * {@link LockSupport#park}. The program's permit is a flag of the thread's, since Dogear both
+   * gives and uses up the JVM's permit. An unpark that has no stand-in, as in native code, sets no
+   * flag. So any other return counts as an unpark too, unless the thread has just been disturbed.
+   */
   static final class Park extends ResumableWait {
+    /** After this long a park, none of Dogear's unparks is still on its way. */
+    private static final long QUIET_NANOS = 1_000_000_000;
+
     private @Nullable Object blocker;
 
     Park() {
@@ -146,22 +182,29 @@ abstract class ResumableWait implements Stateful {
 
     @Override
     @Nullable Object await(ThreadControl self) {
-      boolean needless;
-      do {
+      while (true) {
         Safepoint.stopIn(this);
-        long remaining = remainingNanos();
-        if (remaining == FOREVER) {
+        if (self.takePermit()) {
+          // The JVM's permit that came with the flag may be left.
+          self.disturbed = true;
+          return null;
+        } else if (JdkThreads.isInterrupted(self.thread()) || remainingNanos() == 0) {
+          return null;
+        }
+        long parkedAt = System.nanoTime();
+        long nanos = Math.min(remainingNanos(), self.disturbed ? QUIET_NANOS : FOREVER);
+        if (nanos == FOREVER) {
           LockSupport.park(blocker);
         } else {
-          LockSupport.parkNanos(blocker, remaining);
+          LockSupport.parkNanos(blocker, nanos);
         }
-        needless = self.disturbed && !self.permit && !JdkThreads.isInterrupted(self.thread());
-        if (self.disturbed && !Safepoint.mayStillUnpark()) {
-          self.disturbed = false;
+        if (!self.disturbed) {
+          boolean _ = self.takePermit();
+          return null;
+        } else if (nanos == QUIET_NANOS && System.nanoTime() - parkedAt >= QUIET_NANOS) {
+          self.endDisturbance();
         }
-      } while (needless && remainingNanos() > 0);
-      self.permit = false;
-      return null;
+      }
     }
 
     @Override
@@ -182,6 +225,12 @@ abstract class ResumableWait implements Stateful {
     private @Nullable WaitSet set;
     private long arrival;
 
+    /** Whether the monitor is a thread whose end is yet to notify it. */
+    private boolean awaitsEnd;
+
+    /** Whether the JDK or native code has notified the waiter, which they do without a stand-in. */
+    private boolean wokenByOthers;
+
     MonitorWait() {
       super(0);
     }
@@ -191,6 +240,11 @@ abstract class ResumableWait implements Stateful {
       super(nanos);
       set = WaitSet.of(monitor);
       arrival = set.join();
+      awaitsEnd = monitor instanceof Thread && !hasEnded(monitor);
+    }
+
+    private static boolean hasEnded(Object thread) {
+      return JdkThreads.stateOf((Thread) thread) == Thread.State.TERMINATED;
     }
 
     @Override
@@ -203,13 +257,14 @@ abstract class ResumableWait implements Stateful {
     @Nullable Object await(ThreadControl self) throws InterruptedException {
       WaitSet waiters = requireNonNull(set);
       try {
-        boolean wokenByOthers = false;
         while (true) {
           // The monitor may only be lent, so this must directly follow each real wait.
           Safepoint.stopIn(this, monitor());
           self.restoreInterrupt();
           long remaining = remainingNanos();
-          if (waiters.takeNotification(arrival) || wokenByOthers) {
+          if (waiters.takeNotification(arrival)
+              || wokenByOthers
+              || (awaitsEnd && hasEnded(monitor()))) {
             return null;
           } else if (Thread.interrupted()) {
             throw new InterruptedException();
@@ -217,12 +272,8 @@ abstract class ResumableWait implements Stateful {
             return null;
           }
           long wakeUps = waiters.wakeUps();
-          self.waitOn(monitor(), remaining == FOREVER ? 0 : Math.ceilDiv(remaining, 1_000_000));
-          // The JDK and native code notify without a stand-in.
-          wokenByOthers =
-              (waiters.wakeUps() == wakeUps && !self.swallowedInterrupt)
-                  || (monitor() instanceof Thread thread
-                      && JdkThreads.stateOf(thread) == Thread.State.TERMINATED);
+          self.waitOn(monitor(), timeoutMillis(remaining));
+          wokenByOthers = waiters.wakeUps() == wakeUps && !self.swallowedInterrupt;
           self.restoreInterrupt();
         }
       } finally {
@@ -235,6 +286,8 @@ abstract class ResumableWait implements Stateful {
       super.saveRecord(out);
       out.writeReference(set, "its wait set");
       out.writeLong(arrival);
+      out.writeBoolean(awaitsEnd);
+      out.writeBoolean(wokenByOthers);
     }
 
     @Override
@@ -242,6 +295,8 @@ abstract class ResumableWait implements Stateful {
       super.loadRecord(in);
       set = in.read(WaitSet.class);
       arrival = in.readLong();
+      awaitsEnd = in.readBoolean();
+      wokenByOthers = in.readBoolean();
     }
   }
 }

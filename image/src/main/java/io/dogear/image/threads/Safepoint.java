@@ -34,11 +34,7 @@ public final class Safepoint {
   private static final long RETRY_NANOS = 500_000;
   private static final long WAIT_MILLIS = 5;
 
-  /** How long after a safepoint one of its unparks may still arrive. */
-  private static final long LATE_UNPARK_NANOS = 1_000_000_000;
-
   private static final AtomicReference<@Nullable Safepoint> CURRENT = new AtomicReference<>();
-  private static volatile long endedNanos = System.nanoTime();
 
   final Supplier<StackReader> reader;
 
@@ -75,19 +71,13 @@ public final class Safepoint {
   /** Lets all threads go on. */
   void end() {
     PollHooks.disarm();
-    endedNanos = System.nanoTime();
     CURRENT.compareAndSet(this, null);
     holding.forEach(ThreadControl::disturb);
-    endedNanos = System.nanoTime();
   }
 
   /** Whether threads are asked to stop. */
   public static boolean isRequested() {
     return CURRENT.get() != null;
-  }
-
-  static boolean mayStillUnpark() {
-    return isRequested() || System.nanoTime() - endedNanos < LATE_UNPARK_NANOS;
   }
 
   /** The handler of all polls. */
@@ -123,12 +113,16 @@ public final class Safepoint {
     }
     Object onLoan = lent;
     Object borrowed = onLoan != null && Thread.holdsLock(onLoan) ? onLoan : null;
-    if (borrowed == null && (onLoan == null || !self.isPrograms) && passes(self, call == null)) {
+    if (borrowed == null
+        && (onLoan == null || !self.isPrograms)
+        && passes(self, call == null, waitedOn)) {
       return;
     }
+    self.runsOnHolding = null;
     self.inHandler = true;
     try {
-      StoppedThread stopped = read(self, call, borrowed != null ? borrowed : waitedOn);
+      Object released = borrowed != null ? borrowed : waitedOn;
+      StoppedThread stopped = read(self, call, released);
       if (stopped != null) {
         standStill(self, stopped);
       }
@@ -140,9 +134,8 @@ public final class Safepoint {
         LockSupport.parkNanos(RETRY_NANOS);
         self.disturb();
       }
-      if (borrowed != null) {
-        // This thread's waits may have taken a notification that was meant for another.
-        WaitSet.wakeAll(borrowed);
+      if (released != null) {
+        WaitSet.passOnNotifications(released, call);
       }
     } finally {
       self.restoreInterrupt();
@@ -156,23 +149,17 @@ public final class Safepoint {
     return safepoint != null && safepoint.lent == monitor;
   }
 
-  private static boolean passes(ThreadControl self, boolean atPoll) {
+  /** Whether the thread is to go on without trying to stop here. */
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean passes(ThreadControl self, boolean atPoll, @Nullable Object waitedOn) {
     if (!self.isPrograms
         || (atPoll && (self.waitingIn != null || System.nanoTime() - self.nextTryNanos < 0))) {
       return true;
     }
     List<Object> held = self.runsOnHolding;
-    if (held == null) {
-      return false;
-    }
-    boolean runsOn = System.nanoTime() - self.runsOnUntilNanos < 0;
-    for (int i = 0; runsOn && i < held.size(); i++) {
-      runsOn = Thread.holdsLock(held.get(i));
-    }
-    if (!runsOn) {
-      self.runsOnHolding = null;
-    }
-    return runsOn;
+    return held != null
+        && System.nanoTime() - self.runsOnUntilNanos < 0
+        && held.stream().allMatch(monitor -> monitor != waitedOn && Thread.holdsLock(monitor));
   }
 
   /** The calling thread's state, or null if the thread can't be saved here. */
@@ -188,6 +175,8 @@ public final class Safepoint {
       self.obstacle =
           e instanceof CheckpointDeclinedException ? e.getMessage() : e.getClass().getName();
       long now = System.nanoTime();
+      // Reading may have used up a permit.
+      self.disturb();
       self.nextTryNanos = now + Math.clamp(now - start, RETRY_NANOS, 20 * RETRY_NANOS);
       return null;
     } finally {

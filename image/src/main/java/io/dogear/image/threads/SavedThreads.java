@@ -5,12 +5,14 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.jdk.hotspot.PollHooks;
+import io.dogear.image.jdk.threads.ThreadFields;
 import io.dogear.image.stack.SavedStack;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of the program's threads in one image, in an order in which they can take their monitors
@@ -56,7 +58,7 @@ public final class SavedThreads implements Stateful {
               each,
               !each.stack().monitors().isEmpty(),
               control.hasInterrupt(each.released() != null),
-              control.permit));
+              control.hasPermit()));
     }
     saved.jdkNanoTime = PollHooks.jdkNanoTime();
     return saved;
@@ -147,10 +149,25 @@ public final class SavedThreads implements Stateful {
       out.writeReference(state.thread(), role);
       out.writeReference(state.call(), role + ": its call");
       out.writeReference(state.released(), role + ": its monitor");
+      out.writeReference(taskYetToRun(state), role + ": its task");
       out.writeBoolean(entry.holdsMonitors());
       out.writeBoolean(entry.interrupted());
       out.writeBoolean(entry.permit());
     }
+  }
+
+  /**
+   * The task of a thread that was stopped before {@code Thread.run} had called that task. From the
+   * call on, the frames hold all that is still needed of the task.
+   */
+  private @Nullable Object taskYetToRun(StoppedThread state) {
+    boolean isMain = mainIndex >= 0 && state.stack().equals(stacks.get(mainIndex));
+    boolean called =
+        state.stack().calls().stream()
+            .anyMatch(call -> call.site().where().equals("java.lang.Thread.runWith"));
+    return isMain || called || state.thread().isVirtual()
+        ? null
+        : ThreadFields.task(state.thread());
   }
 
   @Override
@@ -160,6 +177,10 @@ public final class SavedThreads implements Stateful {
       stack.loadRecord(in);
       StoppedThread state =
           new StoppedThread(in.read(Thread.class), stack, in.readReference(), in.readReference());
+      Runnable task = in.readNullable(Runnable.class);
+      if (task != null) {
+        ThreadFields.setTask(state.thread(), task);
+      }
       entries.add(new Entry(state, in.readBoolean(), in.readBoolean(), in.readBoolean()));
     }
   }

@@ -8,6 +8,7 @@ import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +62,7 @@ final class ThreadControl {
   volatile boolean swallowedInterrupt;
 
   /** Whether the program has called {@code unpark} since the thread's last {@code park}. */
-  volatile boolean permit;
+  private final AtomicBoolean permit = new AtomicBoolean();
 
   /** Whether Dogear has unparked the thread, so that a return from {@code park} means nothing. */
   volatile boolean disturbed;
@@ -108,7 +109,27 @@ final class ThreadControl {
     LockSupport.unpark(thread.get());
   }
 
-  /** Waits briefly on a monitor that the thread holds, and keeps any interrupt for later. */
+  /** Notes that none of Dogear's unparks is on its way, unless a safepoint has just begun. */
+  void endDisturbance() {
+    disturbed = false;
+    if (Safepoint.isRequested()) {
+      disturbed = true;
+    }
+  }
+
+  void givePermit() {
+    permit.set(true);
+  }
+
+  boolean hasPermit() {
+    return permit.get();
+  }
+
+  boolean takePermit() {
+    return permit.getAndSet(false);
+  }
+
+  /** Waits on a monitor that the thread holds, and keeps any interrupt for later. */
   @SuppressWarnings("WaitNotInLoop") // Every caller loops.
   void waitOn(Object monitor, long millis) {
     try {

@@ -166,7 +166,9 @@ public final class ThreadResumer {
       }
       ThreadControl self = ThreadControl.ofCurrentThread();
       self.origin = stack;
-      self.permit = permit;
+      if (permit) {
+        self.givePermit();
+      }
       self.isPrograms = true;
       try {
         return stacks.run(cursor);
@@ -183,6 +185,10 @@ public final class ThreadResumer {
       released = null;
       ThreadControl self = ThreadControl.ofCurrentThread();
       self.inHandler = true;
+      if (savedCall instanceof ResumableWait wait) {
+        // The time runs on while the thread is kept from its monitor.
+        wait.start();
+      }
       // This thread may stay blocked through later checkpoints, which then need its state.
       StoppedThread state = monitor == null ? null : safepoint.read(self, savedCall, monitor);
       int threads = saved.stacks().size();
@@ -203,7 +209,7 @@ public final class ThreadResumer {
         self.waitOn(monitor, 1);
       }
       if (monitor != null) {
-        WaitSet.wakeAll(monitor);
+        WaitSet.passOnNotifications(monitor, savedCall);
       }
       self.restoreInterrupt();
       self.inHandler = false;

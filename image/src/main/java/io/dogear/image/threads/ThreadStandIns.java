@@ -130,8 +130,8 @@ public final class ThreadStandIns {
 
   /** Stands for {@link LockSupport#unpark}. */
   public static void unpark(@Nullable Thread thread) {
-    if (thread != null) {
-      ThreadControl.of(thread).permit = true;
+    if (thread != null && thread.isAlive()) {
+      ThreadControl.of(thread).givePermit();
       LockSupport.unpark(thread);
     }
   }

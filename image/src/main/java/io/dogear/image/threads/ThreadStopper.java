@@ -28,6 +28,7 @@ public final class ThreadStopper {
   private static final long ARM_AFTER_NANOS = 5_000_000;
 
   private static final long RUN_ON_NANOS = 100_000_000;
+  private static final int TURNS = 4;
   private static final long LEND_NANOS = 20_000_000;
   private static final long LONG_READ_NANOS = 20_000_000;
   private static final long MAX_READING_NANOS = 10_000_000_000L;
@@ -105,8 +106,7 @@ public final class ThreadStopper {
       List<ThreadControl> running = new ArrayList<>();
       survey(stopped, running, round == 0);
       // A thread may have started another just before it stopped, so two surveys must agree.
-      if (running.isEmpty()
-          && (stopped.size() == allStopped || (own != null && stopped.size() == 1 && round == 0))) {
+      if (running.isEmpty() && stopped.size() == allStopped) {
         PollHooks.disarm();
         return stopped;
       }
@@ -209,12 +209,14 @@ public final class ThreadStopper {
       return;
     }
     List<StoppedThread> owners = stopped.stream().filter(each -> !each.owned().isEmpty()).toList();
-    if (running.stream().allMatch(this::stopsRightAfterEntry) && stalledNanos < RUN_ON_NANOS) {
+    // Lending can't help if the lender itself is kept from a monitor, so it does not get every
+    // turn.
+    boolean isTurnToRunOn = stalledNanos / RUN_ON_NANOS % TURNS == 1;
+    if (!isTurnToRunOn && running.stream().allMatch(this::stopsRightAfterEntry)) {
       for (StoppedThread owner : owners) {
         for (Object monitor : owner.owned()) {
-          if (running.stream()
-              .allMatch(each -> each.stopped != null || stopsRightAfterEntry(each))) {
-            lend(begun, owner, monitor);
+          if (running.stream().anyMatch(each -> each.stopped == null)) {
+            lend(begun, owner, monitor, running);
           }
         }
       }
@@ -245,9 +247,7 @@ public final class ThreadStopper {
     Thread.State state = JdkThreads.stateOf(control.thread());
     ResumableWait wait = control.waitingIn;
     if (wait != null) {
-      return wait.monitor() != null
-          ? state != Thread.State.RUNNABLE
-          : wait instanceof ResumableWait.Join && state == Thread.State.BLOCKED;
+      return wait.monitor() != null && state != Thread.State.RUNNABLE;
     }
     StackTraceElement[] stack = control.thread().getStackTrace();
     return state == Thread.State.BLOCKED
@@ -256,12 +256,23 @@ public final class ThreadStopper {
         && JdkThreads.stateOf(control.thread()) == Thread.State.BLOCKED;
   }
 
-  private void lend(Safepoint begun, StoppedThread owner, Object monitor) {
+  private void lend(
+      Safepoint begun, StoppedThread owner, Object monitor, List<ThreadControl> running) {
     ThreadControl lender = ThreadControl.of(owner.thread());
-    if (JdkThreads.isInterrupted(lender.thread())) {
-      return;
-    }
+    // From here on no thread gets past a poll, so what the check finds stays true.
     begun.lent = monitor;
+    try {
+      if (!JdkThreads.isInterrupted(lender.thread())
+          && running.stream()
+              .allMatch(each -> each.stopped != null || stopsRightAfterEntry(each))) {
+        letGoBriefly(lender, monitor);
+      }
+    } finally {
+      begun.lent = null;
+    }
+  }
+
+  private void letGoBriefly(ThreadControl lender, Object monitor) {
     if (lender.equals(self)) {
       self.waitOn(monitor, 2);
     } else {
@@ -277,7 +288,6 @@ public final class ThreadStopper {
         pause(ROUND_NANOS);
       }
     }
-    begun.lent = null;
   }
 
   @SuppressWarnings("ThreadPriorityCheck")

@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaitSet implements Stateful {
   private static final Map<Key, WaitSet> ALL = new ConcurrentHashMap<>();
+
+  /** The map's own count may read as zero while other entries come and go. */
+  private static final AtomicInteger COUNT = new AtomicInteger();
 
   private final ArrayDeque<Long> notifications = new ArrayDeque<>();
   private @Nullable Object monitor;
@@ -52,7 +56,7 @@ final class WaitSet implements Stateful {
   WaitSet() {}
 
   private static @Nullable WaitSet find(Object monitor) {
-    return ALL.isEmpty() ? null : ALL.get(new Key(monitor));
+    return COUNT.get() == 0 ? null : ALL.get(new Key(monitor));
   }
 
   static WaitSet of(Object monitor) {
@@ -60,7 +64,7 @@ final class WaitSet implements Stateful {
     if (set == null) {
       set = new WaitSet();
       set.monitor = monitor;
-      ALL.put(new Key(monitor), set);
+      set.register();
     }
     return set;
   }
@@ -80,6 +84,21 @@ final class WaitSet implements Stateful {
   static void wakeAll(Object monitor) {
     notified(monitor, 0);
     monitor.notifyAll();
+  }
+
+  /**
+   * For a thread that has waited on a monitor in order to stand still. Such a wait may have used up
+   * the JVM's notification that was to wake another thread.
+   *
+   * @param call what the thread was stopped in
+   */
+  static void passOnNotifications(Object monitor, @Nullable Object call) {
+    WaitSet set = find(monitor);
+    // Many waiters that each woke all the others would take quadratic time.
+    if (!(call instanceof ResumableWait.MonitorWait)
+        || (set != null && !set.notifications.isEmpty())) {
+      wakeAll(monitor);
+    }
   }
 
   Object monitor() {
@@ -110,6 +129,7 @@ final class WaitSet implements Stateful {
   void leave() {
     if (--waiters == 0) {
       ALL.remove(new Key(monitor()));
+      COUNT.decrementAndGet();
     }
   }
 
@@ -130,6 +150,11 @@ final class WaitSet implements Stateful {
     for (int left = in.readCount(); left > 0; left--) {
       notifications.add(in.readLong());
     }
-    ALL.put(new Key(monitor), this);
+    register();
+  }
+
+  private void register() {
+    COUNT.incrementAndGet();
+    ALL.put(new Key(monitor()), this);
   }
 }

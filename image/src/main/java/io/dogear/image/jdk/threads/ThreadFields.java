@@ -30,7 +30,7 @@ public final class ThreadFields {
   }
 
   /** Gives a thread that has not started another {@code Runnable}. */
-  static void setTask(Thread thread, Runnable task) {
+  public static void setTask(Thread thread, Runnable task) {
     JdkInternals.set(
         thread.isVirtual() ? virtualBody(thread) : holder(thread),
         thread.isVirtual() ? "val$task" : "task",
