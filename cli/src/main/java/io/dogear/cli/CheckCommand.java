@@ -177,7 +177,7 @@ final class CheckCommand extends BaseCommand {
     }
     return switch (verdict.kind()) {
       case SURVIVES -> 0;
-      case BROKEN_BY_RESTART, FAILS_UNBROKEN -> 1;
+      case BROKEN_BY_RESTART, FAILS_UNBROKEN, UNPROTECTED -> 1;
       case VARIES, UNTESTED -> INCONCLUSIVE;
     };
   }

@@ -110,7 +110,7 @@ class DogearTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"0:17-17:continue", "3:5-9:stop", "1:2-2:kill=0"})
+  @ValueSource(strings = {"0:17-17:continue", "3:5-9:stop", "1:2-2:kill=0", "0:0+250ms:kill=1"})
   void aStepSurvivesItsText(String text) {
     assertThat(ScriptedCheckpoint.parse(text)).hasToString(text);
   }

@@ -142,6 +142,21 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     return protocol.hasCut();
   }
 
+  /** Whether the rank has heard of a checkpoint, and has yet to cut for it. */
+  public boolean wantsCut() {
+    return protocol.phase() == CutProtocol.Phase.WANTED;
+  }
+
+  /** Whether the rank can be saved while the program computes, and not only in its calls. */
+  public boolean isSavableOutsideCalls() {
+    return !isDeclared() && shares.isSavableOutsideCalls();
+  }
+
+  /** For the engine's holder: gives up the checkpoint in hand, on all ranks. */
+  public void decline(String reason) {
+    protocol.decline(protocol.number(), reason);
+  }
+
   /** Whether a cut is being taken right now, on this thread or another. */
   public boolean isCutting() {
     return cutter != null;
@@ -353,6 +368,17 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
 
     @Override
     public Consumer<Traffic> capture(long number) {
+      try {
+        return captureShare(number);
+      } catch (CheckpointDeclinedException e) {
+        if (protocol.wants(number)) {
+          listener.obstructed(number, e);
+        }
+        throw e;
+      }
+    }
+
+    private PendingShare captureShare(long number) {
       discardShare();
       boolean declared = isDeclared();
       // Only an armed rank shows the agent every call, and every thread that waits in one.

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.cut;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.store.RankReceipt;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,9 @@ public interface CheckpointListener {
    * ranks that ask together need only one.
    */
   void ask(@Nullable String name, long after);
+
+  /** A try to cut has failed. The rank may try again, or may decline the checkpoint. */
+  default void obstructed(long number, CheckpointDeclinedException obstacle) {}
 
   /** The rank has taken its cut. The program waits for this call, so it must do no I/O. */
   void cut(long number);

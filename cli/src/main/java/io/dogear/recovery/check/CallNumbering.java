@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Translates between the call numbers of an unbroken run and those of a resumed one. They part only
- * under declared state, where a rank runs its set-up again and counts from 1.
+ * Translates between the steps and call numbers of an unbroken run and those of a resumed one. Call
+ * numbers part only under declared state, where a rank runs its set-up again and counts from 1. A
+ * delay after a call shrinks by what had passed of it before the restart.
  */
 final class CallNumbering {
   private final Map<Integer, Long> firstPoints = new HashMap<>();
@@ -16,35 +17,49 @@ final class CallNumbering {
   /** For each rank, how many calls of the unbroken run the present run leaves out. */
   private final Map<Integer, Long> skipped = new HashMap<>();
 
+  /** For each rank, the latest timed step that the job has been resumed from. */
+  private final Map<Integer, ScriptedCheckpoint> moments = new HashMap<>();
+
   CallNumbering(List<TraceEvent> calls) {
     calls.stream()
-        .filter(CallNumbering::isPoint)
+        .filter(TraceEvent::isPoint)
         .forEach(point -> firstPoints.putIfAbsent(point.rank(), point.call()));
-  }
-
-  /** Whether this is a checkpoint point of declared state. */
-  static boolean isPoint(TraceEvent call) {
-    return call.site().startsWith("checkpoint point at ");
   }
 
   /** A step as the present run must be given it. */
   ScriptedCheckpoint forThisRun(ScriptedCheckpoint step) {
     long call = step.first() - skipped.getOrDefault(step.rank(), 0L);
-    return new ScriptedCheckpoint(step.rank(), call, call, step.then(), step.victim());
+    ScriptedCheckpoint passed = moments.get(step.rank());
+    long delayMillis =
+        step.isTimed() && passed != null && passed.first() == step.first()
+            ? Math.max(1, step.delayMillis() - passed.delayMillis())
+            : step.delayMillis();
+    return ScriptedCheckpoint.afterCall(step.rank(), Math.max(0, call), delayMillis)
+        .followedBy(step.then(), step.victim());
   }
 
   /** What the present run has seen, with the number that the unbroken one had for it. */
   TraceEvent asUnbroken(TraceEvent seen) {
     long call = seen.call() + skipped.getOrDefault(seen.rank(), 0L);
-    return new TraceEvent(seen.kind(), seen.rank(), call, seen.site(), seen.detail());
+    return new TraceEvent(
+        seen.kind(),
+        seen.rank(),
+        call,
+        seen.nanos(),
+        seen.checkpoint(),
+        seen.site(),
+        seen.detail());
   }
 
-  /** Goes on to the run that resumes from these cuts, which are numbered as if unbroken. */
-  void resumeFrom(List<TraceEvent> cuts) {
-    for (TraceEvent cut : cuts) {
-      if (isPoint(cut)) {
+  /** Goes on to the run that resumes from this checkpoint. */
+  void resumeFrom(CheckTrial.Restore restore) {
+    for (TraceEvent cut : restore.cuts()) {
+      if (cut.isPoint()) {
         skipped.put(cut.rank(), cut.call() - firstPoints.getOrDefault(cut.rank(), cut.call()));
       }
     }
+    restore.causes().reversed().stream()
+        .filter(ScriptedCheckpoint::isTimed)
+        .forEach(step -> moments.put(step.rank(), step));
   }
 }

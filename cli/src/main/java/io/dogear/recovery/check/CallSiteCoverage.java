@@ -1,5 +1,6 @@
 package io.dogear.recovery.check;
 
+import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.TraceEvent;
 import io.dogear.recovery.text.Units;
 import java.util.LinkedHashMap;
@@ -9,7 +10,9 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Says in which of a program's call sites a rank was saved and restored. */
+/**
+ * Says at which of a program's call sites, and where between them, a rank was saved and restored.
+ */
 final class CallSiteCoverage {
   private static final int SHOWN = 8;
 
@@ -18,8 +21,11 @@ final class CallSiteCoverage {
   static String of(List<TraceEvent> calls, CheckTrial trial) {
     Map<String, Integer> restores = new LinkedHashMap<>();
     calls.forEach(call -> restores.put(call.site(), 0));
+    Map<String, Integer> between = new LinkedHashMap<>();
     for (CheckTrial.Restore restore : trial.restores) {
-      restore.cuts().forEach(cut -> restores.merge(cut.site(), 1, Integer::sum));
+      for (TraceEvent cut : restore.cuts()) {
+        (cut.isInCall() ? restores : between).merge(cut.site(), 1, Integer::sum);
+      }
     }
     StringJoiner lines = new StringJoiner("\n");
     lines.add(
@@ -30,13 +36,24 @@ final class CallSiteCoverage {
                 restores.values().stream().filter(count -> count > 0).count(),
                 Units.count(restores.size(), "call site")));
     restores.forEach((site, count) -> lines.add("%5d  %s".formatted(count, site)));
-    trial.declines.forEach(reason -> lines.add("A checkpoint was declined: " + reason));
-    List<String> untested =
-        Stream.concat(trial.missed().stream(), trial.untaken.stream())
-            .map(step -> step.rank() + ":" + step.first())
-            .toList();
-    if (!untested.isEmpty()) {
-      lines.add("These calls never came, or could not be saved: " + some(untested));
+    if (!between.isEmpty()) {
+      lines.add("Ranks were also restored between their calls:");
+      between.forEach((site, count) -> lines.add("%5d  %s".formatted(count, site)));
+    }
+    trial.declines().forEach(reason -> lines.add("A checkpoint was declined: " + reason));
+    List<ScriptedCheckpoint> untested =
+        Stream.concat(trial.missed().stream(), trial.untaken.stream()).toList();
+    for (boolean timed : List.of(false, true)) {
+      List<String> positions =
+          untested.stream()
+              .filter(step -> step.isTimed() == timed)
+              .map(ScriptedCheckpoint::position)
+              .toList();
+      if (!positions.isEmpty()) {
+        lines.add(
+            "These %s never came, or could not be saved: %s"
+                .formatted(timed ? "moments" : "calls", some(positions)));
+      }
     }
     return lines.toString();
   }

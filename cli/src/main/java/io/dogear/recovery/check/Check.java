@@ -7,15 +7,16 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * Runs a {@link Job} unbroken, and again with checkpoints and kills, and compares each rank's
- * output, the exit code and the named files. A method that sets something returns this check.
+ * Tests whether a {@link Job} survives crashes. The check runs the job unbroken, then with
+ * checkpoints all along to measure how much of the run can be saved, and then with kills. It
+ * compares each rank's output, the exit code and the named files. A method that sets something
+ * returns this check.
  *
  * <pre>{@code
  * job.check().kills(5).ignoring("^took ").comparing("result.dat").verify();
@@ -42,7 +43,8 @@ public final class Check {
 
   /**
    * Sets the number of calls in which to checkpoint and kill. A program with fewer gets a kill in
-   * each.
+   * each. A program that computes between its calls gets up to as many kills again, at random
+   * moments there.
    */
   public Check kills(int count) {
     if (count < 1) {
@@ -58,7 +60,7 @@ public final class Check {
     return this;
   }
 
-  /** Seeds the choice of calls and victims. The default is 0. */
+  /** Seeds the choice of calls, moments and victims. The default is 0. */
   public Check seed(long value) {
     seed = value;
     return this;
@@ -66,24 +68,20 @@ public final class Check {
 
   /**
    * Checkpoints and kills in exactly these calls, in place of a choice. Each step is {@code
-   * RANK:CALL[:kill=RANK]}, and {@code MPI.Init} is call 1.
+   * RANK:CALL[+DELAY][:kill=RANK]}, and {@code MPI.Init} is call 1. A step with a delay, such as
+   * {@code 0:1+500ms}, names the moment that long after the call began. With such steps, the check
+   * does not measure how much of the run is protected.
    */
   public Check at(String... steps) {
     for (String text : steps) {
       ScriptedCheckpoint step = ScriptedCheckpoint.parse(text);
       if (step.first() != step.last() || step.then() == ScriptedCheckpoint.Then.STOP) {
-        throw new IllegalArgumentException("'" + text + "' is not RANK:CALL[:kill=RANK]");
+        throw new IllegalArgumentException("'" + text + "' is not RANK:CALL[+DELAY][:kill=RANK]");
       }
-      int victim = job.requireRank(step.victim());
-      given.add(
-          new ScriptedCheckpoint(
-              job.requireRank(step.rank()),
-              step.first(),
-              step.last(),
-              ScriptedCheckpoint.Then.KILL,
-              victim));
+      int _ = job.requireRank(step.rank());
+      given.add(step.followedBy(ScriptedCheckpoint.Then.KILL, job.requireRank(step.victim())));
     }
-    given.sort(Comparator.comparingLong(ScriptedCheckpoint::first));
+    given.sort(KillPlan.IN_ORDER);
     return this;
   }
 
@@ -159,9 +157,18 @@ public final class Check {
             || calls.stream().anyMatch(call -> call.call() > TraceEvent.ALL_CALLS));
   }
 
-  List<ScriptedCheckpoint> plan(List<TraceEvent> calls) {
-    return given.isEmpty()
-        ? KillPlan.draw(calls, job.ranks, everyCall ? calls.size() : kills, seed)
-        : given;
+  /** Whether the check itself chooses where to kill, and so answers for the whole run. */
+  boolean choosesSteps() {
+    return given.isEmpty();
+  }
+
+  List<ScriptedCheckpoint> plan(List<TraceEvent> calls, Timeline unbroken) {
+    if (!choosesSteps()) {
+      return given;
+    }
+    List<ScriptedCheckpoint> steps =
+        new ArrayList<>(KillPlan.draw(calls, job.ranks, everyCall ? calls.size() : kills, seed));
+    steps.addAll(KillPlan.drawMoments(unbroken, kills, seed));
+    return KillPlan.onAllRanks(steps, unbroken);
   }
 }

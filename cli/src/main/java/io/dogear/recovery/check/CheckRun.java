@@ -20,11 +20,20 @@ final class CheckRun implements AutoCloseable {
   private static final Duration GRACE = Duration.ofMinutes(2);
 
   private static final int SLOWDOWN = 10;
+  private static final int SHOWN_DECLINES = 3;
 
   private final Check check;
   private final Path home;
   private final NamedFiles files;
   private List<TraceEvent> calls = List.of();
+
+  /**
+   * What every verdict's report begins with: how far the run is protected, and what stood in the
+   * way.
+   */
+  private final StringJoiner findings = new StringJoiner("\n");
+
+  private boolean obstacleNoted;
   private Duration timeout;
   private int trials;
 
@@ -45,28 +54,78 @@ final class CheckRun implements AutoCloseable {
   Verdict execute() throws IOException {
     check.progress.accept("running unbroken");
     long start = System.nanoTime();
-    CheckTrial unbroken = trial(List.of(), "-J-D" + TraceEvent.TRACE_CALLS + "=true");
+    CheckTrial unbroken = trialWithoutCheckpoints();
     Duration enough = GRACE.plusNanos(SLOWDOWN * (System.nanoTime() - start));
     timeout = Collections.min(List.of(timeout, enough));
     String fault = unbroken.fault(check.exitCode.orElse(0));
     if (fault != null) {
       return verdict(Verdict.Kind.FAILS_UNBROKEN, "The program fails even unbroken:\n" + fault);
     }
-    calls = KillPlan.candidates(unbroken.job.traced(TraceEvent.Kind.CALL));
+    Timeline timeline = unbroken.timeline();
+    calls = KillPlan.candidates(timeline.of(TraceEvent.Kind.CALL));
     if (check.exceedsLimit(calls)) {
       return verdict(
           Verdict.Kind.UNTESTED,
-          "The program makes %d calls or more, too many to try each. Give a number of kills."
+          ("The program makes %d calls or more, which is too many to try each. Give a number with"
+                  + " --kills (in a test, kills).")
               .formatted(TraceEvent.ALL_CALLS));
     }
     withholdEarlierResults(unbroken);
-    List<ScriptedCheckpoint> steps = check.plan(calls);
+    return check.choosesSteps() ? surveyAndKill(unbroken, timeline) : kill(unbroken, timeline);
+  }
+
+  private Verdict surveyAndKill(CheckTrial unbroken, Timeline timeline) throws IOException {
+    check.progress.accept("running with checkpoints all along, to see where it can be saved");
+    // Dozens of checkpoints of a large state may take far longer than the unbroken run did.
+    CheckTrial survey = trial(Survey.steps(timeline), check.job.timeout, Survey.options(timeline));
+    String difference = survey.differenceFrom(unbroken, check.ignored);
+    List<TraceEvent> obstacles = survey.obstacles();
+    Protection protection =
+        new Protection(
+            timeline,
+            StretchFinder.find(timeline, survey.timeline(), obstacles, survey.committed()));
+    findings.add(protection.report());
+    noteFirstObstacle(obstacles);
+    Verdict harm = difference == null ? null : judgeSurvey(survey, difference, unbroken);
+    if (harm != null && (harm.kind() != Verdict.Kind.VARIES || protection.isEnough())) {
+      return harm;
+    } else if (!protection.isEnough()) {
+      return verdict(
+          Verdict.Kind.UNPROTECTED,
+          "A real part of the run can't be saved, so a crash there would lose all of that part's"
+              + " work.");
+    }
+    return kill(unbroken, timeline);
+  }
+
+  private Verdict judgeSurvey(CheckTrial survey, String difference, CheckTrial unbroken)
+      throws IOException {
+    Verdict verdict = judgeDifference(new Failure(survey, difference), unbroken);
+    // The survey's steps kill nothing, so --at would not repeat them.
+    return new Verdict(verdict.kind(), verdict.report(), List.of());
+  }
+
+  private Verdict kill(CheckTrial unbroken, Timeline timeline) throws IOException {
+    List<ScriptedCheckpoint> steps = check.plan(calls, timeline);
     check.progress.accept("running with " + Units.count(steps.size(), "kill"));
-    CheckTrial broken = trial(steps);
+    CheckTrial broken = trialWithKills(steps);
+    noteFirstObstacle(broken.obstacles());
     String difference = broken.differenceFrom(unbroken, check.ignored);
     return difference == null
         ? judgeAgreement(broken, unbroken)
         : judgeDifference(new Failure(broken, difference), unbroken);
+  }
+
+  /** Adds the check's first obstacle to the findings, unless they give its reason already. */
+  private void noteFirstObstacle(List<TraceEvent> obstacles) {
+    if (!obstacleNoted && !obstacles.isEmpty()) {
+      obstacleNoted = true;
+      TraceEvent first = obstacles.getFirst();
+      if (!findings.toString().contains(first.detail())) {
+        findings.add("The first obstacle to a checkpoint was met by " + first.place());
+        findings.add("  " + first.detail());
+      }
+    }
   }
 
   /**
@@ -78,7 +137,7 @@ final class CheckRun implements AutoCloseable {
     if (!earlier.isEmpty()) {
       check.progress.accept("running unbroken without the old " + CallSiteCoverage.some(earlier));
       files.withhold(earlier);
-      if (trial(List.of()).differenceFrom(unbroken, check.ignored) != null) {
+      if (trialWithoutCheckpoints().differenceFrom(unbroken, check.ignored) != null) {
         files.withhold(List.of());
       }
     }
@@ -97,7 +156,7 @@ final class CheckRun implements AutoCloseable {
               + CallSiteCoverage.some(unbroken.unnamedFiles));
     }
     boolean comparedNone = lines == 0 && files.paths().isEmpty() && check.exitCode.isEmpty();
-    boolean hindered = !broken.declines.isEmpty() || !broken.missed().isEmpty();
+    boolean hindered = !broken.declines().isEmpty() || !broken.missed().isEmpty();
     String doubt = null;
     if (broken.restores.isEmpty()) {
       doubt = "Nothing was restored, so nothing was tested.";
@@ -116,7 +175,7 @@ final class CheckRun implements AutoCloseable {
 
   private Verdict judgeDifference(Failure first, CheckTrial unbroken) throws IOException {
     check.progress.accept("the results differ; running unbroken again");
-    String variation = trial(List.of()).differenceFrom(unbroken, check.ignored);
+    String variation = trialWithoutCheckpoints().differenceFrom(unbroken, check.ignored);
     if (variation != null || !first.trial().triedToSave) {
       return verdict(
           Verdict.Kind.VARIES,
@@ -131,7 +190,9 @@ final class CheckRun implements AutoCloseable {
     if (first.steps().isEmpty()) {
       StringJoiner report = new StringJoiner("\n");
       report.add("A checkpoint breaks the program, even though none was restored.");
-      first.trial().declines.forEach(reason -> report.add("It was declined: " + reason));
+      first.trial().declines().stream()
+          .limit(SHOWN_DECLINES)
+          .forEach(reason -> report.add("It was declined: " + reason));
       return broken(report.add(first.difference()).toString(), first.trial().untaken);
     }
     Failure failure = first;
@@ -146,12 +207,10 @@ final class CheckRun implements AutoCloseable {
     return broken(report + "\n" + failure.difference(), failure.steps());
   }
 
-  private static Verdict broken(String report, List<ScriptedCheckpoint> steps) {
+  private Verdict broken(String report, List<ScriptedCheckpoint> steps) {
     List<String> replay =
-        steps.stream()
-            .map(step -> step.rank() + ":" + step.first() + ":kill=" + step.victim())
-            .toList();
-    return new Verdict(Verdict.Kind.BROKEN_BY_RESTART, report, replay);
+        steps.stream().map(step -> step.position() + ":kill=" + step.victim()).toList();
+    return new Verdict(Verdict.Kind.BROKEN_BY_RESTART, withFindings(report), replay);
   }
 
   /** The same failure with half of the steps, if either half is enough for one. */
@@ -164,7 +223,7 @@ final class CheckRun implements AutoCloseable {
     for (List<ScriptedCheckpoint> fewer :
         List.of(steps.subList(0, half), steps.subList(half, steps.size()))) {
       check.progress.accept("narrowing it down to " + Units.count(fewer.size(), "kill"));
-      CheckTrial trial = trial(fewer);
+      CheckTrial trial = trialWithKills(fewer);
       String difference = trial.differenceFrom(unbroken, check.ignored);
       if (difference != null && !trial.restores.isEmpty()) {
         return new Failure(trial, difference);
@@ -173,18 +232,32 @@ final class CheckRun implements AutoCloseable {
     return null;
   }
 
-  private CheckTrial trial(List<ScriptedCheckpoint> steps, String... options) throws IOException {
+  private CheckTrial trialWithoutCheckpoints() throws IOException {
+    return trial(List.of(), timeout, "-J-D" + TraceEvent.TRACE_CALLS + "=true");
+  }
+
+  /** The other trials trace calls and compare types. This one runs the paths of a real job. */
+  private CheckTrial trialWithKills(List<ScriptedCheckpoint> steps) throws IOException {
+    return trial(steps, timeout, "-J-D" + TraceEvent.SHORTCUTS + "=true");
+  }
+
+  private CheckTrial trial(List<ScriptedCheckpoint> steps, Duration limit, String... options)
+      throws IOException {
     Job job = check.job.copyIn(Files.createDirectory(home.resolve("trial-" + ++trials)));
     return new CheckTrial(
-        job.watched().within(timeout).with(options),
+        job.watched().within(limit).with(options),
         files,
         steps,
         new CallNumbering(calls),
         restore -> check.progress.accept("killed after a checkpoint in " + restore.cut().place()));
   }
 
-  private static Verdict verdict(Verdict.Kind kind, String report) {
-    return new Verdict(kind, report, List.of());
+  private Verdict verdict(Verdict.Kind kind, String report) {
+    return new Verdict(kind, withFindings(report), List.of());
+  }
+
+  private String withFindings(String report) {
+    return findings.length() == 0 ? report : findings + "\n" + report;
   }
 
   @Override

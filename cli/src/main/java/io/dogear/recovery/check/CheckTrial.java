@@ -10,15 +10,17 @@ import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,18 +42,19 @@ final class CheckTrial {
           .filter(
               step -> {
                 TraceEvent cut = cuts.get(step.rank());
-                return step.first() < cut.call() && !CallNumbering.isPoint(cut);
+                return !step.isTimed()
+                    && !cut.isPoint()
+                    && (step.first() < cut.call() || !cut.isInCall());
               });
     }
 
     /** Whether the cut was in the program's work, and not at its very start or end. */
     boolean isAmidWork() {
-      return cut().call() > 1 && !cut().site().startsWith("Finalize at ");
+      return !cut().isInCall() || (cut().call() > 1 && !cut().isFinalize());
     }
   }
 
   final List<Restore> restores = new ArrayList<>();
-  final Set<String> declines = new LinkedHashSet<>();
   final Job job;
 
   /** The steps that led to no restore. */
@@ -62,6 +65,7 @@ final class CheckTrial {
 
   final boolean triedToSave;
 
+  private final List<JsonMap> journal;
   private final NamedFiles files;
   private final List<Path> unwritten;
   private final CallNumbering numbering;
@@ -95,12 +99,72 @@ final class CheckTrial {
     } finally {
       job.close();
     }
-    job.events("declined").forEach(event -> declines.add(event.getString("reason", "")));
-    triedToSave = !job.events("begun").isEmpty();
+    journal = job.events();
+    triedToSave = !events("begun").isEmpty();
     unwritten = files.unwritten();
     unnamedFiles = findUnnamed();
     files.copyTo(kept());
     PrivateFiles.remove(job.directory());
+  }
+
+  private List<JsonMap> events(String kind) {
+    return journal.stream().filter(event -> kind.equals(event.getString("event"))).toList();
+  }
+
+  /** The trace of a trial that has run to its end with no restart. */
+  Timeline timeline() {
+    long wallLead = System.currentTimeMillis() * 1_000_000 - System.nanoTime();
+    long launched = wallNanos(events("launched").getFirst()) - wallLead;
+    long started =
+        job.traced(TraceEvent.Kind.START).stream()
+            .mapToLong(TraceEvent::nanos)
+            .max()
+            .orElse(launched);
+    return new Timeline(job.traced(), wallNanos(journal.getLast()) - wallLead, started - launched);
+  }
+
+  private static long wallNanos(JsonMap event) {
+    return Instant.parse(event.getString("time", "")).toEpochMilli() * 1_000_000;
+  }
+
+  /** The numbers of the checkpoints that were committed. */
+  Set<Long> committed() {
+    return events("committed").stream()
+        .map(event -> event.getLong("checkpoint"))
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * All that kept a checkpoint from being taken, checkpoint by checkpoint. A decline that follows
+   * no failed try, such as one in the write phase, stands where its rank was cut.
+   */
+  List<TraceEvent> obstacles() {
+    List<TraceEvent> obstacles = new ArrayList<>(job.traced(TraceEvent.Kind.OBSTACLE));
+    Set<Long> explained =
+        obstacles.stream().map(TraceEvent::checkpoint).collect(Collectors.toSet());
+    List<TraceEvent> cuts = job.traced(TraceEvent.Kind.CUT);
+    for (JsonMap decline : events("declined")) {
+      long number = decline.getLong("checkpoint");
+      String reason = decline.getString("reason", "");
+      if (!explained.contains(number) && !ScriptedCheckpoint.cameTooLate(reason)) {
+        cuts.stream()
+            .filter(cut -> cut.checkpoint() == number)
+            .max(Comparator.comparing(cut -> reason.startsWith("rank " + cut.rank() + ": ")))
+            .map(cut -> cut.asObstacle(reason.replaceFirst("^rank " + cut.rank() + ": ", "")))
+            .ifPresent(obstacles::add);
+      }
+    }
+    obstacles.sort(Comparator.comparingLong(TraceEvent::checkpoint));
+    return obstacles;
+  }
+
+  /** The different reasons for which checkpoints were declined, the end of the job aside. */
+  List<String> declines() {
+    return events("declined").stream()
+        .map(event -> event.getString("reason", ""))
+        .filter(reason -> !ScriptedCheckpoint.cameTooLate(reason))
+        .distinct()
+        .toList();
   }
 
   private List<Path> findUnnamed() throws IOException {
@@ -118,12 +182,13 @@ final class CheckTrial {
   private void run(List<ScriptedCheckpoint> steps, Consumer<Restore> progress) {
     while (true) {
       int committed = job.events("committed").size();
+      List<TraceEvent> earlierMoments = job.traced(TraceEvent.Kind.MOMENT);
       String[] options =
           Script.options(steps.stream().map(numbering::forThisRun).toList()).toArray(String[]::new);
       Result result = restores.isEmpty() ? job.run(options) : job.rerun(options);
       code = result.code();
       boolean killed = code == RankProcesses.KILLED && job.events("committed").size() > committed;
-      Restore restore = killed ? lastCheckpoint(steps) : null;
+      Restore restore = killed ? lastCheckpoint(steps, earlierMoments) : null;
       if (restore == null) {
         boolean chosen = code == 0 || job.ending().matches("rank \\d+ exited with code \\d+");
         commandErrors = result.err().strip();
@@ -132,24 +197,34 @@ final class CheckTrial {
       }
       steps.removeAll(restore.causes());
       restores.add(restore);
-      numbering.resumeFrom(restore.cuts());
+      numbering.resumeFrom(restore);
       progress.accept(restore);
     }
   }
 
-  private @Nullable Restore lastCheckpoint(List<ScriptedCheckpoint> steps) {
+  private @Nullable Restore lastCheckpoint(
+      List<ScriptedCheckpoint> steps, List<TraceEvent> earlierMoments) {
     JsonMap event = job.events("committed").getLast();
-    String number = Long.toString(event.getLong("checkpoint"));
+    long number = event.getLong("checkpoint");
     Map<Integer, TraceEvent> cuts = new LinkedHashMap<>();
     for (TraceEvent cut : job.traced(TraceEvent.Kind.CUT)) {
-      if (cut.detail().equals(number)) {
+      if (cut.checkpoint() == number) {
         cuts.put(cut.rank(), numbering.asUnbroken(cut));
       }
     }
+    Set<String> momentsCome =
+        job.traced(TraceEvent.Kind.MOMENT).stream()
+            .filter(moment -> moment.checkpoint() < number && !earlierMoments.contains(moment))
+            .map(TraceEvent::detail)
+            .collect(Collectors.toSet());
     // The step nearest to its rank's cut comes first: earlier ones were declined.
     List<ScriptedCheckpoint> causes =
         steps.reversed().stream()
-            .filter(step -> step.first() <= Objects.requireNonNull(cuts.get(step.rank())).call())
+            .filter(
+                step ->
+                    step.isTimed()
+                        ? momentsCome.contains(numbering.forThisRun(step).position())
+                        : step.first() <= Objects.requireNonNull(cuts.get(step.rank())).call())
             .toList();
     return causes.isEmpty()
         ? null
@@ -170,7 +245,9 @@ final class CheckTrial {
           .formatted(commandErrors, lastErrorLines(), code, expectedCode)
           .strip();
     }
-    return unwritten.isEmpty() ? null : "It wrote no file " + unwritten.getFirst();
+    return unwritten.isEmpty()
+        ? null
+        : "It wrote no file " + unwritten.getFirst() + ", which was named for comparison.";
   }
 
   /** The end of the first standard error that has anything. */
@@ -192,7 +269,8 @@ final class CheckTrial {
     for (int rank = 0; rank < job.ranks; rank++) {
       RankOutput output = job.outputFiles(rank);
       lines +=
-          FileDifference.count(output.out(), ignored) + FileDifference.count(output.err(), ignored);
+          FileDifference.count(output.out(), withJvmWarnings(ignored))
+              + FileDifference.count(output.err(), withJvmWarnings(ignored));
     }
     return lines;
   }
@@ -209,12 +287,20 @@ final class CheckTrial {
     int diffs = 0;
     for (Map.Entry<String, Path> result : results().entrySet()) {
       Path before = Objects.requireNonNull(expected.get(result.getKey()));
-      String diff = FileDifference.between(before, result.getValue(), ignored);
+      String diff =
+          FileDifference.between(
+              before,
+              result.getValue(),
+              before.startsWith(unbroken.kept()) ? ignored : withJvmWarnings(ignored));
       if (diff != null) {
         found.add(result.getKey() + " differs" + (diffs++ < SHOWN_DIFFS ? ":\n" + diff : "."));
       }
     }
     return found.isEmpty() ? null : String.join("\n", found);
+  }
+
+  private static List<Pattern> withJvmWarnings(List<Pattern> ignored) {
+    return Stream.concat(ignored.stream(), Stream.of(JvmWarnings.LINE)).toList();
   }
 
   private Map<String, Path> results() {

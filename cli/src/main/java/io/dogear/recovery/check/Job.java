@@ -348,10 +348,14 @@ public final class Job implements AutoCloseable {
 
   /** The trace events of one kind, rank by rank. */
   List<TraceEvent> traced(TraceEvent.Kind kind) {
+    return traced().stream().filter(event -> event.kind() == kind).toList();
+  }
+
+  /** All trace events, rank by rank. */
+  List<TraceEvent> traced() {
     return IntStream.range(0, ranks)
         .boxed()
         .flatMap(rank -> TraceEvent.read(traces, rank).stream())
-        .filter(event -> event.kind() == kind)
         .toList();
   }
 

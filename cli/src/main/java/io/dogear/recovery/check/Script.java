@@ -48,9 +48,7 @@ public final class Script {
     if (call < 1) {
       throw new IllegalArgumentException("calls count from 1, so there is no call " + call);
     }
-    steps.add(
-        new ScriptedCheckpoint(
-            job.requireRank(rank), call, call, ScriptedCheckpoint.Then.CONTINUE, rank));
+    steps.add(ScriptedCheckpoint.inCall(job.requireRank(rank), call));
     return this;
   }
 
@@ -75,8 +73,7 @@ public final class Script {
     }
     List<ScriptedCheckpoint> script = new ArrayList<>(steps);
     if (!script.isEmpty()) {
-      ScriptedCheckpoint last = script.removeLast();
-      script.add(new ScriptedCheckpoint(last.rank(), last.first(), last.last(), then, victim));
+      script.add(script.removeLast().followedBy(then, victim));
     }
     int earlier = job.events().size();
     List<String> options = options(script);

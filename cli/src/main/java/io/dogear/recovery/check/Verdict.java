@@ -12,7 +12,9 @@ import java.util.List;
 public record Verdict(Kind kind, String report, List<String> replay) {
   /** The conclusions that a check can come to. */
   public enum Kind {
-    /** The job was restored at least once, and all results agree. */
+    /**
+     * Enough of the run is protected, the job was restored at least once, and all results agree.
+     */
     SURVIVES,
     /** Unbroken runs agree with each other, and a restarted one does not. */
     BROKEN_BY_RESTART,
@@ -23,7 +25,9 @@ public record Verdict(Kind kind, String report, List<String> replay) {
     /** Two unbroken runs differ, so a comparison shows nothing. */
     VARIES,
     /** No checkpoint amid the program's work was restored, or none of its results was compared. */
-    UNTESTED
+    UNTESTED,
+    /** A real part of the run can't be saved, so a crash there would lose that part's work. */
+    UNPROTECTED
   }
 
   /**

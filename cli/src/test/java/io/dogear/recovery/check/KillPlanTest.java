@@ -18,6 +18,8 @@ class KillPlanTest {
                       TraceEvent.Kind.CALL,
                       0,
                       call,
+                      call,
+                      0,
                       call == 1 ? "set-up" : call == 100 ? "gather" : "loop",
                       call == 100 ? "in flight" : ""))
           .toList();

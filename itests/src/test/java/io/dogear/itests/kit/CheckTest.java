@@ -31,7 +31,8 @@ class CheckTest {
     Result result = check("--kills 1 --seed 1 --file log.txt --ignore ^took", "timed", "writes");
 
     assertThat(result.expect(0).out())
-        .containsPattern("1 restore, \\d with messages in flight. .* at [12] of 6 call sites")
+        .containsPattern("restores?, \\d with messages in flight. .* at \\d of 6 call sites")
+        .contains("Protected: ")
         .containsPattern("\\d  recv at io.dogear.itests.kit.Relay.main\\(Relay.java:\\d+\\)");
     assertThat(log).hasContent("earlier\n");
     assertThat(home.resolve("tmp")).isEmptyDirectory();

@@ -2,10 +2,11 @@ package io.dogear.itests.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Timer;
 import mpi.MPI;
 import org.crac.Context;
 import org.crac.Core;
@@ -14,6 +15,8 @@ import org.crac.Resource;
 /** One rank that makes one barrier. The arguments plant what a comparison could overlook. */
 final class Flawed implements Resource {
   static final String FILE = "my result.txt";
+
+  static ServerSocket kept;
 
   private int value = 42;
 
@@ -25,10 +28,17 @@ final class Flawed implements Resource {
       Core.getGlobalContext().register(state);
     }
     long pid = ProcessHandle.current().pid();
-    Timer unsavable = flaws.contains("unsavable") ? new Timer(true) : null;
+    ServerSocket unsavable =
+        flaws.contains("unsavable")
+            ? new ServerSocket(0, 1, InetAddress.getLoopbackAddress())
+            : null;
+    if (flaws.contains("unsavable-to-the-end")) {
+      kept = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    }
     MPI.COMM_WORLD.barrier();
     if (unsavable != null) {
-      unsavable.cancel();
+      unsavable.close();
+      unsavable = null;
     }
     boolean restored = pid != ProcessHandle.current().pid();
     if (flaws.contains("writes") || (flaws.contains("writes-unless-restored") && !restored)) {

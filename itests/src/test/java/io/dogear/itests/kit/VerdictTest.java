@@ -72,9 +72,17 @@ class VerdictTest {
 
   @JobTest
   void aRestoreInInitDoesNotMakeUpForWorkThatCannotBeSaved(Jobs jobs) {
+    Job job = jobs.of(1, Flawed.class, "unsavable");
+
     assertFinds(
-        jobs.of(1, Flawed.class, "unsavable").check().everyCall().run(),
+        job.check().everyCall().run(),
+        Verdict.Kind.UNPROTECTED,
+        "rank 0, from barrier at ",
+        "can't save a socket");
+    assertFinds(
+        job.check().at("0:1", "0:2").run(),
         Verdict.Kind.UNTESTED,
+        "can't save a socket",
         "could not be saved: 0:2\n",
         "Only Init or Finalize could be saved");
   }

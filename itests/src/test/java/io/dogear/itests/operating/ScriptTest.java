@@ -18,10 +18,14 @@ class ScriptTest {
   void aStopThatTheJobsEndOvertakesIsReported() {
     try (Job job = new Job(home, 2, DeclaredSampler.class)) {
       // Call 20 comes after the last point, and call 21 is Finalize.
-      assertThat(job.run("--at", "0:20:stop", "--at", "1:22:stop").expect(0).err())
+      assertThat(
+              job.run("--at", "0:20:stop", "--at", "1:22:stop", "--at", "0:99:kill=1")
+                  .expect(0)
+                  .err())
           .contains(
               "did not stop at call 20 of rank 0 (--at): it finished before",
-              "did not stop at call 22 of rank 1 (--at): the rank made only 21 calls");
+              "did not stop at call 22 of rank 1 (--at): the rank made only 21 calls",
+              "nothing was killed at call 99 of rank 0 (--at): the rank made only 21 calls");
     }
   }
 

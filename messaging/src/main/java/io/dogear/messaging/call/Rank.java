@@ -34,6 +34,7 @@ public final class Rank implements Stateful {
   private volatile boolean armed;
   private boolean closed;
   private long calls;
+  private long armingCall;
   private long resumedAtCall;
   private long clockShiftNanos;
 
@@ -90,13 +91,15 @@ public final class Rank implements Stateful {
 
   /** Waits for a call to be done, and finishes it. This is the only place where a cut happens. */
   public @Nullable Object await(Call call) {
-    calls++;
+    countCall();
     return complete(call);
   }
 
   /** Counts a call that began while the rank was not armed, and was done without {@link #await}. */
   public void countCall() {
-    calls++;
+    if (++calls == armingCall) {
+      armed = true;
+    }
   }
 
   /** How often a call may look for a message before it has to {@link #await} it. */
@@ -217,6 +220,11 @@ public final class Rank implements Stateful {
   /** From any thread: has the safepoint handler run in the waiting call, or else in the next. */
   public void arm() {
     armed = true;
+  }
+
+  /** For the engine's holder: arms the rank once it has counted the call of this number. */
+  public void armAtCall(long number) {
+    armingCall = number;
   }
 
   /** Whether the safepoint handler is due to run. */

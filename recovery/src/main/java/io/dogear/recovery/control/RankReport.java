@@ -32,8 +32,15 @@ public final class RankReport {
   /** The end of a rank; the text continues "rank N ". */
   public record Failure(Cause cause, int code, String text) {}
 
-  /** A rank waits, in its call of this number, for any checkpoint above {@code after}. */
-  public record Ask(@Nullable String name, long after, long call) {}
+  /**
+   * A rank wants any checkpoint above {@code after}. The rank waits in its call of this number,
+   * unless it asks for a {@link ScriptedCheckpoint} that has a delay.
+   */
+  public record Ask(@Nullable String name, long after, long call, long delayMillis) {
+    public Ask(@Nullable String name, long after, long call) {
+      this(name, after, call, 0);
+    }
+  }
 
   /** A rank's durable share of a checkpoint. */
   public record Share(RankReceipt receipt, CutReport cut) {}
@@ -101,7 +108,11 @@ public final class RankReport {
   /** The rank's latest request for a checkpoint, if any. */
   public @Nullable Ask ask() {
     return json.has("askAfter")
-        ? new Ask(json.getString("askName"), json.getLong("askAfter"), json.getLong("askCall"))
+        ? new Ask(
+            json.getString("askName"),
+            json.getLong("askAfter"),
+            json.getLong("askCall"),
+            json.getLong("askDelayMillis"))
         : null;
   }
 
@@ -109,6 +120,17 @@ public final class RankReport {
     json.put("askName", ask.name());
     json.put("askAfter", ask.after());
     json.put("askCall", ask.call());
+    json.put("askDelayMillis", ask.delayMillis());
+  }
+
+  /** Why the rank's first try to cut for this checkpoint failed. Only a scripted rank says. */
+  public @Nullable String firstObstacle(long number) {
+    return json.getLong("obstructed") == number ? json.getString("firstObstacle") : null;
+  }
+
+  public void firstObstacle(long number, String reason) {
+    json.put("obstructed", number);
+    json.put("firstObstacle", reason.substring(0, Math.min(reason.length(), MAX_TEXT_CHARS / 4)));
   }
 
   /** The newest checkpoint that the rank has cut for, or 0. */

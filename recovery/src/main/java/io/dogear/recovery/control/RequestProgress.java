@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param number the checkpoint's, or 0 if none has begun
  */
 public record RequestProgress(Result result, long number, String text) {
+  /** Why a checkpoint fails that the end of the job overtakes. */
+  public static final String FINISHING = "the job is finishing";
+
   /** Whether the checkpoint is durable. */
   public enum Result {
     PENDING,

@@ -1,5 +1,6 @@
 package io.dogear.recovery.rank;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.thread.AgentThread;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CheckpointAgent;
@@ -15,6 +16,7 @@ import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.control.TraceEvent;
 import io.dogear.recovery.input.RankInput;
 import io.dogear.store.CheckpointNames;
 import io.dogear.store.RankReceipt;
@@ -32,6 +34,7 @@ final class SupervisorLink implements RankSupervision {
   private final Reporter reporter;
   private final RankExit exit;
   private volatile @Nullable OrderReader orders;
+  private volatile @Nullable TestInterceptor interceptor;
 
   SupervisorLink(RankArguments arguments, AttemptSpec attempt) {
     this.arguments = arguments;
@@ -84,10 +87,10 @@ final class SupervisorLink implements RankSupervision {
 
   @Override
   public @Nullable CallInterceptor interceptor(Rank rank) {
-    CallTracer tracer = CallTracer.of(rank);
-    return tracer == null && attempt.script().isEmpty()
-        ? null
-        : new TestInterceptor(rank, attempt.script(), tracer, this);
+    if (System.getProperty(TraceEvent.DIRECTORY) != null || !attempt.script().isEmpty()) {
+      interceptor = new TestInterceptor(rank, attempt.script(), reporter, this::ask);
+    }
+    return interceptor;
   }
 
   @Override
@@ -95,6 +98,10 @@ final class SupervisorLink implements RankSupervision {
     AgentThread thread = threads.agentThread("orders");
     OrderReader reader = new OrderReader(arguments, attempt.ranks(), agent, thread);
     orders = reader;
+    TestInterceptor test = interceptor;
+    if (test != null) {
+      test.start(agent, threads);
+    }
     thread.start(reader);
   }
 
@@ -106,9 +113,20 @@ final class SupervisorLink implements RankSupervision {
   @Override
   public void ask(@Nullable String name, long after) {
     String checked = name == null ? null : CheckpointNames.check(name);
-    reporter.send(
-        report -> report.ask(new RankReport.Ask(checked, after, CurrentRank.current().calls())));
+    ask(new RankReport.Ask(checked, after, CurrentRank.current().calls()));
+  }
+
+  private void ask(RankReport.Ask ask) {
+    reporter.send(report -> report.ask(ask));
     Objects.requireNonNull(orders).expectOrders();
+  }
+
+  @Override
+  public void obstructed(long number, CheckpointDeclinedException obstacle) {
+    TestInterceptor test = interceptor;
+    if (test != null) {
+      test.obstructed(number, obstacle);
+    }
   }
 
   @Override

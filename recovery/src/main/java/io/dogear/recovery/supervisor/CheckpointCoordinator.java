@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * that the ranks hear of is ended in their orders, unless the ranks are about to be killed.
  */
 final class CheckpointCoordinator {
-  static final String ENDING = "the job is finishing";
+  static final String ENDING = RequestProgress.FINISHING;
 
   /** Time for the ranks to get ready before a checkpoint that the timer will ask for. */
   private static final long WARNING_NANOS = 3_000_000_000L;

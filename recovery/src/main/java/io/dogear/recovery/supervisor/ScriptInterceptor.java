@@ -1,5 +1,6 @@
 package io.dogear.recovery.supervisor;
 
+import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
@@ -7,9 +8,9 @@ import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +24,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScriptInterceptor {
   private final List<ScriptedCheckpoint> steps;
-  private final Set<ScriptedCheckpoint> reached = new HashSet<>();
+  private final EventJournal journal;
+
+  /** The steps that a rank has asked for, each with how its latest checkpoint has gone. */
+  private final Map<ScriptedCheckpoint, RequestProgress> reached = new HashMap<>();
+
   private @Nullable AttemptOutcome killed;
 
-  ScriptInterceptor(List<ScriptedCheckpoint> script) {
+  ScriptInterceptor(List<ScriptedCheckpoint> script, EventJournal journal) {
     this.steps = new ArrayList<>(script);
+    this.journal = journal;
   }
 
   /** The script for the ranks of the next attempt. */
@@ -37,20 +43,41 @@ final class ScriptInterceptor {
 
   /** Turns what a rank has asked for into a request. */
   CheckpointRequest request(int rank, RankReport.Ask ask, Attempt attempt) {
-    ScriptedCheckpoint step = ScriptedCheckpoint.find(steps, rank, ask.call());
+    ScriptedCheckpoint step = ScriptedCheckpoint.find(steps, rank, ask.call(), ask.delayMillis());
     if (step == null) {
       return CheckpointRequest.ofAttempt(ask.name());
     }
-    reached.add(step);
+    reached.put(step, new RequestProgress(RequestProgress.Result.PENDING, 0, ""));
     Consumer<RequestProgress> observer =
         progress -> {
+          reached.put(step, progress);
           if (step.then() == ScriptedCheckpoint.Then.KILL
               && progress.result() == RequestProgress.Result.COMMITTED) {
             kill(step, ask.call(), attempt);
           }
+          if (progress.result() != RequestProgress.Result.PENDING) {
+            warnOfObstacle(rank, ask, progress, attempt);
+          }
         };
     return new CheckpointRequest(
         ask.name(), step.then() == ScriptedCheckpoint.Then.STOP, observer, false);
+  }
+
+  /** Says why the rank was not saved where it asked, unless the decline has said so already. */
+  private void warnOfObstacle(
+      int rank, RankReport.Ask ask, RequestProgress progress, Attempt attempt) {
+    String obstacle = attempt.report(rank).firstObstacle(progress.number());
+    if (obstacle != null && !progress.text().contains(obstacle)) {
+      String later = progress.result() == RequestProgress.Result.COMMITTED ? ", only later" : "";
+      journal.announce(
+          "warning",
+          "rank %d could not be saved at %s (--at)%s: %s"
+              .formatted(rank, place(ask.call(), ask.delayMillis()), later, obstacle));
+    }
+  }
+
+  private static String place(long call, long delayMillis) {
+    return (delayMillis > 0 ? delayMillis + " ms after " : "") + "call " + call;
   }
 
   private void kill(ScriptedCheckpoint step, long call, Attempt attempt) {
@@ -60,9 +87,10 @@ final class ScriptInterceptor {
             RankProcesses.KILLED, "rank " + step.victim() + " was killed by signal 9");
     int index = steps.indexOf(step);
     if (index >= 0 && call < step.last()) {
-      steps.set(
-          index,
-          new ScriptedCheckpoint(step.rank(), call + 1, step.last(), step.then(), step.victim()));
+      ScriptedCheckpoint rest =
+          new ScriptedCheckpoint(step.rank(), call + 1, step.last(), 0, step.then(), step.victim());
+      steps.set(index, rest);
+      reached.put(rest, new RequestProgress(RequestProgress.Result.COMMITTED, 0, ""));
     } else {
       steps.remove(step);
     }
@@ -79,25 +107,41 @@ final class ScriptInterceptor {
   }
 
   /**
-   * A sentence for each scripted stop that a finished job has missed. A stop that an earlier
-   * command has made is not missed.
+   * Warns of each step that a finished job has missed. A step in a call that came before this
+   * command resumed the job is not missed.
    */
-  List<String> missedStops(List<JobStatus.RankStatus> ranks) {
-    List<String> sentences = new ArrayList<>();
+  void warnOfMissedSteps(List<JobStatus.RankStatus> ranks) {
     for (ScriptedCheckpoint step : steps) {
-      if (step.then() == ScriptedCheckpoint.Then.STOP && step.rank() < ranks.size()) {
-        long calls = ranks.get(step.rank()).calls();
-        String heading =
-            "the job did not stop at call %d of rank %d (--at): "
-                .formatted(step.first(), step.rank());
-        if (reached.contains(step)) {
-          sentences.add(
-              heading + "it finished before a checkpoint was committed. Choose an earlier call");
-        } else if (calls < step.first()) {
-          sentences.add(heading + "the rank made only " + Units.count(calls, "call"));
-        }
+      String cause =
+          step.rank() < ranks.size() ? whyMissed(step, ranks.get(step.rank()).calls()) : null;
+      if (cause != null) {
+        String effect =
+            switch (step.then()) {
+              case CONTINUE -> "no checkpoint was taken";
+              case STOP -> "the job did not stop";
+              case KILL -> "nothing was killed";
+            };
+        journal.announce(
+            "warning",
+            "%s at %s of rank %d (--at): %s"
+                .formatted(effect, place(step.first(), step.delayMillis()), step.rank(), cause));
       }
     }
-    return sentences;
+  }
+
+  private @Nullable String whyMissed(ScriptedCheckpoint step, long calls) {
+    RequestProgress progress = reached.get(step);
+    if (progress == null) {
+      return calls < step.first()
+          ? "the rank made only " + Units.count(calls, "call") + ", so that call never came"
+          : step.isTimed() ? "that moment never came in this run" : null;
+    } else if (progress.result() == RequestProgress.Result.COMMITTED
+        || step.then() == ScriptedCheckpoint.Then.CONTINUE) {
+      return null;
+    }
+    return progress.result() == RequestProgress.Result.PENDING
+            || ScriptedCheckpoint.cameTooLate(progress.text())
+        ? "it finished before a checkpoint was committed. Choose an earlier call"
+        : progress.text();
   }
 }

@@ -115,7 +115,7 @@ public final class Supervisor implements AutoCloseable {
     this.rollback = new RestartRollback(settings, catalog, output, journal);
     this.selector = new RestartSelector(settings, catalog, fit, launcher, rollback, journal);
     this.starter = new AttemptStarter(settings, catalog, copies, fit, launcher, journal);
-    this.script = new ScriptInterceptor(settings.script());
+    this.script = new ScriptInterceptor(settings.script(), journal);
     this.schedule = new CheckpointSchedule(settings.cadence());
     this.coordinator =
         new CheckpointCoordinator(
@@ -341,9 +341,7 @@ public final class Supervisor implements AutoCloseable {
             "calls",
             ranks.stream().map(JobStatus.RankStatus::calls).toList());
     if (ending.state() == JobStatus.State.FINISHED) {
-      for (String missed : script.missedStops(ranks)) {
-        journal.announce("warning", missed);
-      }
+      script.warnOfMissedSteps(ranks);
       try {
         catalog.epoch().finish();
       } catch (UncheckedIOException e) {
