@@ -107,8 +107,9 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     if (restart != null && savedImage == null) {
       declared.resume(restart.checkpoint().partsByRank(), agent, spec.scratch(), giveUp);
     }
-    helper.start(agent);
+    // A test must be able to hold a message back before the helper moves any.
     supervision.serve(agent, threads);
+    helper.start(agent);
   }
 
   /**

@@ -112,7 +112,7 @@ class CheckTest {
         () ->
             PrivateFiles.list(scratch).stream()
                 .flatMap(each -> PrivateFiles.list(each).stream())
-                .anyMatch(each -> Files.exists(each.resolve("trial-1/sightings/rank-1"))));
+                .anyMatch(each -> Files.exists(each.resolve("trial-1/traces/rank-1"))));
     List<ProcessHandle> family = check.process().descendants().toList();
     assertThat(family).hasSize(3);
     return family;

@@ -16,9 +16,22 @@ import org.crac.Resource;
 final class Flawed implements Resource {
   static final String FILE = "my result.txt";
 
-  static ServerSocket kept;
+  private static boolean endsEarly;
 
   private int value = 42;
+
+  /** No call in a static initialiser can be saved. */
+  private static final class Initialiser {
+    static final boolean FINALIZED;
+
+    static {
+      MPI.COMM_WORLD.barrier();
+      if (endsEarly) {
+        MPI.Finalize();
+      }
+      FINALIZED = endsEarly;
+    }
+  }
 
   public static void main(String[] args) throws Exception {
     MPI.Init(args);
@@ -32,8 +45,11 @@ final class Flawed implements Resource {
         flaws.contains("unsavable")
             ? new ServerSocket(0, 1, InetAddress.getLoopbackAddress())
             : null;
-    if (flaws.contains("unsavable-to-the-end")) {
-      kept = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    if (flaws.contains("calls-in-initialiser")) {
+      endsEarly = flaws.contains("ends-in-initialiser");
+      if (Initialiser.FINALIZED) {
+        return;
+      }
     }
     MPI.COMM_WORLD.barrier();
     if (unsavable != null) {

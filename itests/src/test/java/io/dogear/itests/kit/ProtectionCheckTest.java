@@ -45,19 +45,20 @@ class ProtectionCheckTest {
   }
 
   @JobTest
-  void aScriptedStopSaysWhatKeptItFromItsCall(Jobs jobs) {
-    Job job = jobs.of(1, Listener.class, "1", "0", "0", "1", "barriers");
+  void aScriptedStopThatMovesToALaterCallSaysWhy(Jobs jobs) {
+    Job job = jobs.of(1, Flawed.class, "calls-in-initialiser");
 
     assertThat(job.run("--at", "0:2:stop").expect(75).err())
-        .contains("rank 0 could not be saved at call 2 (--at), only later: can't save a socket");
+        .contains(
+            "rank 0 could not be saved at call 2 (--at), only later: ", "is being initialised");
   }
 
   @JobTest
   void aScriptedStopThatTheEndOvertakesGivesTheObstacle(Jobs jobs) {
-    Job job = jobs.of(2, Flawed.class, "unsavable-to-the-end");
+    Job job = jobs.of(2, Flawed.class, "calls-in-initialiser", "ends-in-initialiser");
 
     assertThat(job.run("--at", "1:2:stop").expect(0).err())
-        .contains("did not stop at call 2 of rank 1", "can't save a socket")
+        .contains("did not stop at call 2 of rank 1", "is being initialised")
         .doesNotContain("finishing");
   }
 

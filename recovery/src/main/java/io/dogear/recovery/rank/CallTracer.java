@@ -94,6 +94,7 @@ final class CallTracer {
 
   /** Notes that the program is about to start or to resume. */
   void starting() {
+    holdMessages();
     startedAt = clock.nanos();
     lastSafepointAt = startedAt;
     note(TraceEvent.Kind.START, 0, "", "");
@@ -152,9 +153,6 @@ final class CallTracer {
   void inCall(Call call, CheckpointAgent agent) {
     String callName = call.name();
     long now = clock.nanos();
-    if (callNumber < 0) {
-      holdMessages();
-    }
     if (callNumber != rank.calls()) {
       if (countsCalls) {
         noteLimits(agent, now);

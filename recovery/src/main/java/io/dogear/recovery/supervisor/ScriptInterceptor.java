@@ -9,8 +9,10 @@ import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.text.Units;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ final class ScriptInterceptor {
   /** The steps that a rank has asked for, each with how its latest checkpoint has gone. */
   private final Map<ScriptedCheckpoint, RequestProgress> reached = new HashMap<>();
 
+  private final Set<ScriptedCheckpoint> obstructed = new HashSet<>();
   private @Nullable AttemptOutcome killed;
 
   ScriptInterceptor(List<ScriptedCheckpoint> script, EventJournal journal) {
@@ -56,7 +59,7 @@ final class ScriptInterceptor {
             kill(step, ask.call(), attempt);
           }
           if (progress.result() != RequestProgress.Result.PENDING) {
-            warnOfObstacle(rank, ask, progress, attempt);
+            warnOfObstacle(step, ask, progress, attempt);
           }
         };
     return new CheckpointRequest(
@@ -65,9 +68,11 @@ final class ScriptInterceptor {
 
   /** Says why the rank was not saved where it asked, unless the decline has said so already. */
   private void warnOfObstacle(
-      int rank, RankReport.Ask ask, RequestProgress progress, Attempt attempt) {
+      ScriptedCheckpoint step, RankReport.Ask ask, RequestProgress progress, Attempt attempt) {
+    int rank = step.rank();
     String obstacle = attempt.report(rank).firstObstacle(progress.number());
     if (obstacle != null && !progress.text().contains(obstacle)) {
+      obstructed.add(step);
       String later = progress.result() == RequestProgress.Result.COMMITTED ? ", only later" : "";
       journal.announce(
           "warning",
@@ -138,10 +143,12 @@ final class ScriptInterceptor {
     } else if (progress.result() == RequestProgress.Result.COMMITTED
         || step.then() == ScriptedCheckpoint.Then.CONTINUE) {
       return null;
+    } else if (obstructed.contains(step)) {
+      return "the rank could not be saved there";
     }
     return progress.result() == RequestProgress.Result.PENDING
             || ScriptedCheckpoint.cameTooLate(progress.text())
         ? "it finished before a checkpoint was committed. Choose an earlier call"
-        : progress.text();
+        : "checkpoint " + progress.number() + " was declined";
   }
 }
