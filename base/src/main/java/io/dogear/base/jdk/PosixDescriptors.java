@@ -2,6 +2,7 @@ package io.dogear.base.jdk;
 
 import java.io.FileDescriptor;
 import java.lang.invoke.MethodHandle;
+import java.nio.channels.FileChannel;
 import java.nio.channels.SelectableChannel;
 import java.util.Objects;
 import jdk.internal.access.SharedSecrets;
@@ -24,6 +25,10 @@ public final class PosixDescriptors {
   /** The descriptor of one end of a pipe. */
   public static FileDescriptor of(SelectableChannel channel) {
     return ((SelChImpl) channel).getFD();
+  }
+
+  public static FileDescriptor of(FileChannel channel) {
+    return JdkInternals.get(channel, "fd", FileDescriptor.class);
   }
 
   /** Waits until a read would not block, and returns false if the time runs out first. */

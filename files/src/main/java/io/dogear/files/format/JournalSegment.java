@@ -24,6 +24,12 @@ public record JournalSegment(Path directory, long cut, int attempt, int rank) {
   /** The subdirectory with a file for each change that could not be journalled. */
   public static final String GAPS = "gaps";
 
+  /** The subdirectory in which ranks tell each other what they have mapped or locked at a cut. */
+  public static final String CLAIMS = "claims";
+
+  /** All subdirectories whose files are named after segments. */
+  public static final List<String> SUBDIRECTORIES = List.of(JOURNAL, GAPS, CLAIMS);
+
   private static final Pattern NAME = Pattern.compile("(\\d{1,18})-(\\d{1,9})-(\\d{1,10})\\..+");
 
   /** The segment that the rollback before an attempt writes. */
@@ -31,7 +37,7 @@ public record JournalSegment(Path directory, long cut, int attempt, int rank) {
     return new JournalSegment(directory, cut, attempt, ROLLBACK);
   }
 
-  /** The files of each segment in one of the two subdirectories. */
+  /** The files of each segment in one of the subdirectories. */
   public static Map<JournalSegment, List<Path>> list(
       FileLayer disk, Path directory, String subdirectory) throws IOException {
     Map<JournalSegment, List<Path>> segments = new LinkedHashMap<>();

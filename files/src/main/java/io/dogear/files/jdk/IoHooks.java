@@ -157,8 +157,12 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case RESIZE -> then(observer.resizing((FileDescriptor) call[1], (long) call[2]), 0);
       case MAP -> {
         if ((int) call[2] == MAP_READ_WRITE) {
-          observer.mapping((FileDescriptor) call[1], (long) call[3], (long) call[4]);
+          observer.mapped((FileDescriptor) call[1], (long) call[3], (long) call[4], (long) call[6]);
         }
+        yield NOTHING;
+      }
+      case UNMAP -> {
+        observer.unmapping((long) call[1]);
         yield NOTHING;
       }
       case FREE -> {
@@ -264,6 +268,10 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case CHMOD_AT, TIME_AT ->
           observer.settingAttributes(
               directory(call[1]).resolve(path(call[2])), site == PatchSite.TIME_AT);
+      case LOCK -> {
+        CallResult result = observer.locking((FileDescriptor) call[1], (boolean) call[5]);
+        return done -> result.accept(done == null ? CallResult.FAILED : (int) done[6]);
+      }
       case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
       case LOAD, LOAD_LIBRARY -> {
         if (!JdkInternals.isJdks((Class<?>) call[1])) {

@@ -74,8 +74,14 @@ public interface IoObserver {
   /** A file will get this length. */
   CallResult resizing(FileDescriptor file, long length) throws IOException;
 
-  /** A range of a file will be mapped for writing. */
-  void mapping(FileDescriptor file, long position, long bytes) throws IOException;
+  /** A range of a file has been mapped for writing, at this address. */
+  void mapped(FileDescriptor file, long position, long bytes, long address) throws IOException;
+
+  /** The mapping at this address, of whatever kind, will be removed. */
+  void unmapping(long address);
+
+  /** The program will try to lock some of a file. The result is 0 if it has got the lock. */
+  CallResult locking(FileDescriptor file, boolean shared) throws IOException;
 
   /** A child process will be started. The result gets the process, or null if it did not start. */
   Consumer<@Nullable Process> starting(ProcessBuilder builder) throws IOException;

@@ -178,10 +178,7 @@ public final class ContentChanges {
     Long lostName = removedAt.get(Inode.of(status));
     if (named != null && named.isSameFile(status)) {
       if (!present.equals(output.name.real())) {
-        Path home = journal.location.workingDirectory();
-        output.name =
-            FileName.of(
-                home, output.name.namedAbsolutely() ? present : home.relativize(present), present);
+        output.name = renamed(output.name, present);
       }
       bind(output, status);
     } else if (lostName != null && files.containsKey(Inode.of(status))) {
@@ -193,6 +190,12 @@ public final class ContentChanges {
     } else {
       output.nameless = true;
     }
+  }
+
+  /** The name of a file that has been found at another real path. */
+  FileName renamed(FileName old, Path present) {
+    Path home = journal.location.workingDirectory();
+    return FileName.of(home, old.namedAbsolutely() ? present : home.relativize(present), present);
   }
 
   /**

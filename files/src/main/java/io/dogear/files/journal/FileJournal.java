@@ -17,6 +17,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,7 @@ public final class FileJournal {
   private final boolean alone;
   private final ContentChanges contents;
   private final NameChanges names;
+  private final FileClaims claims;
   private final UnobservedWrites unobserved = new UnobservedWrites(this);
 
   /** The paths to fsync, each with the last cut that needs it fsynced. */
@@ -62,6 +64,7 @@ public final class FileJournal {
     this.used = new UsedFiles(disk);
     this.contents = new ContentChanges(this);
     this.names = new NameChanges(this);
+    this.claims = new FileClaims(this, alone);
     AttemptHistory found = AttemptHistory.read(disk, location.journal());
     history = found == null ? AttemptHistory.begin(disk, "", 0) : found;
     JournalSegment first =
@@ -84,6 +87,10 @@ public final class FileJournal {
 
   public NameChanges names() {
     return names;
+  }
+
+  public FileClaims claims() {
+    return claims;
   }
 
   OpenSegment segment() {
@@ -149,21 +156,30 @@ public final class FileJournal {
    * Saves what the checkpoint depends on, and begins a new segment.
    *
    * @param open the files that the saved program holds open; null for a declared job
+   * @param held the mappings and locks of the saved program
    */
   public synchronized void cut(
-      long number, @Nullable Map<Path, FileUse> open, List<Path> formerDirectories, PartSink parts)
+      long number,
+      @Nullable Map<Path, FileUse> open,
+      Set<FileClaims.Use> held,
+      List<Path> formerDirectories,
+      PartSink parts)
       throws IOException {
     unobserved.collect();
     unobserved.beforeCut();
     try {
-      beginSegment(number, open, formerDirectories, parts);
+      beginSegment(number, open, held, formerDirectories, parts);
     } finally {
       unobserved.renew();
     }
   }
 
   private void beginSegment(
-      long number, @Nullable Map<Path, FileUse> open, List<Path> formerDirectories, PartSink parts)
+      long number,
+      @Nullable Map<Path, FileUse> open,
+      Set<FileClaims.Use> held,
+      List<Path> formerDirectories,
+      PartSink parts)
       throws IOException {
     List<FileStamp> stamps =
         used.stamp(open == null ? Map.of() : open, location.workingDirectory(), open != null);
@@ -177,14 +193,17 @@ public final class FileJournal {
             formerDirectories,
             stamps)
         .write(parts);
+    JournalSegment next =
+        new JournalSegment(location.journal(), number, history.attempt(), segment.id.rank());
+    if (open != null) {
+      claims.cut(next, stamps, held);
+    }
     for (Path path : used.changed()) {
       unsynced.put(path, number);
     }
     used.cut();
     contents.cut();
     unsealed.add(segment);
-    JournalSegment next =
-        new JournalSegment(location.journal(), number, history.attempt(), segment.id.rank());
     segment = new OpenSegment(disk, next, location, !alone);
   }
 

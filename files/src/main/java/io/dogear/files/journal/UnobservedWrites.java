@@ -1,5 +1,7 @@
 package io.dogear.files.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.files.format.AppendedBytes;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.JournalEntry;
@@ -7,12 +9,14 @@ import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Journals changes that the patched JDK does not see, such as a child process's writes to its
@@ -26,24 +30,22 @@ public final class UnobservedWrites {
   private static final long MAX_PRECAUTION_BYTES = 64 << 20;
 
   private static final class Loan {
-    final ProgramOutput output;
     final long from;
     final long to;
-    final BooleanSupplier over;
+    ProgramOutput output;
     long lentAt;
     long sizeWhenLent;
 
-    Loan(ProgramOutput output, long from, long to, BooleanSupplier over) {
+    Loan(ProgramOutput output, long from, long to) {
       this.output = output;
       this.from = from;
       this.to = to;
-      this.over = over;
     }
   }
 
   private final FileJournal journal;
-  private final List<Loan> loans = new ArrayList<>();
-  private final List<Loan> mappings = new ArrayList<>();
+  private final Map<Loan, BooleanSupplier> loans = new LinkedHashMap<>();
+  private final Map<Loan, Supplier<@Nullable Path>> mappings = new LinkedHashMap<>();
   private final Map<Long, BooleanSupplier> children = new HashMap<>();
   private boolean nativeLibrary;
   private long lastChildStart;
@@ -55,26 +57,34 @@ public final class UnobservedWrites {
 
   /** Lends a range of a file, or its end if it is open for appending, until the loan is over. */
   public void lend(ProgramOutput output, long from, long to, BooleanSupplier over) {
-    lend(output, from, to, over, false);
-  }
-
-  /** As {@link #lend}, for a loan whose end is so slow to detect that only a cut checks for it. */
-  public void lendUntilCut(ProgramOutput output, long from, long to, BooleanSupplier over) {
-    lend(output, from, to, over, true);
-  }
-
-  private void lend(
-      ProgramOutput output, long from, long to, BooleanSupplier over, boolean untilCut) {
     synchronized (journal) {
-      // The program's descriptor may be closed long before the loan is over.
-      JournalledFile file = journal.contents().bound(output);
-      ProgramOutput byName = new ProgramOutput(output.name, output.appends);
-      byName.file = file;
-      byName.precautionary = output.precautionary;
-      Loan loan = new Loan(byName, from, to, over);
-      (untilCut ? mappings : loans).add(loan);
+      Loan loan = loan(output, from, to);
+      loans.put(loan, over);
       begin(loan);
     }
+  }
+
+  /**
+   * Lends a range of a file to a mapping.
+   *
+   * @param place tells at each cut where the file is, or null once it is unmapped or deleted
+   */
+  public void lendToMapping(
+      ProgramOutput output, long from, long to, Supplier<@Nullable Path> place) {
+    synchronized (journal) {
+      Loan loan = loan(output, from, to);
+      mappings.put(loan, place);
+      begin(loan);
+    }
+  }
+
+  private Loan loan(ProgramOutput output, long from, long to) {
+    // The program's descriptor may be closed long before the loan is over.
+    JournalledFile file = journal.contents().bound(output);
+    ProgramOutput byName = new ProgramOutput(output.name, output.appends);
+    byName.file = file;
+    byName.precautionary = output.precautionary;
+    return new Loan(byName, from, to);
   }
 
   private void begin(Loan loan) {
@@ -99,7 +109,7 @@ public final class UnobservedWrites {
                         file.number(),
                         output.appends,
                         loan.sizeWhenLent,
-                        mappings.contains(loan)));
+                        mappings.containsKey(loan)));
           });
     }
   }
@@ -173,10 +183,9 @@ public final class UnobservedWrites {
   /** Journals the end of the loans and the children that are over. */
   public void collect() {
     synchronized (journal) {
-      for (Iterator<Loan> all = loans.iterator(); all.hasNext(); ) {
-        Loan loan = all.next();
-        if (loan.over.getAsBoolean()) {
-          all.remove();
+      for (Loan loan : List.copyOf(loans.keySet())) {
+        if (requireNonNull(loans.get(loan)).getAsBoolean()) {
+          loans.remove(loan);
           end(loan);
         }
       }
@@ -222,17 +231,27 @@ public final class UnobservedWrites {
     }
   }
 
-  /** Ends the open loans in the old segment. Only a declared job can be cut during a loan. */
+  /** Ends the open loans in the old segment. */
   void beforeCut() {
-    loans.forEach(this::end);
-    mappings.forEach(this::end);
-    mappings.removeIf(loan -> loan.over.getAsBoolean());
+    loans.keySet().forEach(this::end);
+    for (Loan loan : List.copyOf(mappings.keySet())) {
+      Path present = requireNonNull(mappings.get(loan)).get();
+      if (present == null) {
+        mappings.remove(loan);
+      } else if (!present.equals(loan.output.name.real())) {
+        JournalledFile file = loan.output.file;
+        loan.output =
+            new ProgramOutput(journal.contents().renamed(loan.output.name, present), false);
+        loan.output.file = file;
+      }
+      end(loan);
+    }
   }
 
   /** Lends the files again in the new segment. */
   void renew() {
-    loans.forEach(this::begin);
-    mappings.forEach(this::begin);
+    loans.keySet().forEach(this::begin);
+    mappings.keySet().forEach(this::begin);
     if (nativeLibrary) {
       note("");
     }

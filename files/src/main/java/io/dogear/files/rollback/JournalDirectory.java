@@ -48,7 +48,7 @@ final class JournalDirectory {
     Path marker = directory.resolve(JournalSegment.JOURNAL).resolve(MARKER);
     if (disk.status(marker) == null) {
       disk.makeDirectoriesDurably(directory, FileLayer.PRIVATE_DIRECTORY);
-      for (String name : List.of(JournalSegment.JOURNAL, JournalSegment.GAPS)) {
+      for (String name : JournalSegment.SUBDIRECTORIES) {
         if (disk.status(directory.resolve(name)) == null) {
           disk.makeDirectory(directory.resolve(name), FileLayer.PRIVATE_DIRECTORY);
         }
@@ -86,7 +86,7 @@ final class JournalDirectory {
 
   /** Deletes what a history has no use for; everything if there is none. */
   void deleteUnneeded(@Nullable AttemptHistory history) throws IOException {
-    for (String subdirectory : List.of(JournalSegment.JOURNAL, JournalSegment.GAPS)) {
+    for (String subdirectory : JournalSegment.SUBDIRECTORIES) {
       boolean any = false;
       for (Map.Entry<JournalSegment, List<Path>> each :
           JournalSegment.list(disk, directory, subdirectory).entrySet()) {

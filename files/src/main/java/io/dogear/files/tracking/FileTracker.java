@@ -6,6 +6,7 @@ import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.files.format.FileName;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoObserver;
+import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
@@ -13,6 +14,7 @@ import io.dogear.files.journal.ProgramOutput;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileType;
 import io.dogear.store.disk.LocalFiles;
+import io.dogear.store.disk.LockedFiles;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,6 +42,7 @@ final class FileTracker implements IoObserver {
   private final SetUpOutputs setUp;
   private final ResourceObserver resources;
   final ProgramDescriptors descriptors = new ProgramDescriptors();
+  final WritableMappings mappings = new WritableMappings();
 
   FileTracker(
       FileJournal journal,
@@ -318,22 +321,36 @@ final class FileTracker implements IoObserver {
   }
 
   @Override
-  public void mapping(FileDescriptor file, long position, long bytes) throws IOException {
+  public void mapped(FileDescriptor file, long position, long bytes, long address)
+      throws IOException {
     ProgramOutput output = descriptors.output(file);
     if (output != null) {
-      Path path = FileDescriptors.path(file);
-      unsavable.mapped(path);
-      // Reading the process's mappings is too slow for anything but a cut.
       journal
           .unobserved()
-          .lendUntilCut(
-              output,
-              position,
-              position + bytes,
-              () ->
-                  MemoryMapping.all().stream()
-                      .noneMatch(each -> each.writable() && each.file().equals(path.toString())));
+          .lendToMapping(output, position, position + bytes, mappings.mapped(address, bytes));
     }
+  }
+
+  @Override
+  public void unmapping(long address) {
+    mappings.unmapping(address);
+  }
+
+  @Override
+  public CallResult locking(FileDescriptor file, boolean shared) throws IOException {
+    LockedFiles.locking(file);
+    FileClaims.Use lock =
+        new FileClaims.Use(FileDescriptors.path(file), FileClaims.Kind.ofLock(shared));
+    ProgramOutput output = descriptors.output(file);
+    // Nothing passes between ranks through a file that they only append to, or that is empty.
+    if (output != null && !output.appends() && Files.size(ProgramDescriptors.via(file)) > 0) {
+      journal.claims().locking(lock);
+    }
+    return result -> {
+      if (result == 0) {
+        journal.claims().locked(lock);
+      }
+    };
   }
 
   @Override

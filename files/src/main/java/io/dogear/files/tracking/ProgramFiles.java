@@ -16,6 +16,7 @@ import io.dogear.files.format.RestartNotes;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoHooks;
 import io.dogear.files.jdk.IoReachability;
+import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.store.disk.FileLayer;
@@ -28,8 +29,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,7 @@ public final class ProgramFiles implements Stateful {
   private final ResourceObserver resources;
   private final Consumer<RestartRefusedException> refuse;
   private final Map<Path, FileUse> open = new HashMap<>();
+  private final Set<FileClaims.Use> held = new HashSet<>();
   private final InheritedFiles inherited = new InheritedFiles();
 
   private @Nullable RankJournal opened;
@@ -162,9 +166,10 @@ public final class ProgramFiles implements Stateful {
     return opened;
   }
 
-  /** Declines if the program has native state, a child process or a writable mapping. */
+  /** Declines if the program has native state or a child process. */
   public synchronized void beforeCut() {
     open.clear();
+    held.clear();
     if (patchFailure != null) {
       throw new CheckpointDeclinedException(patchFailure);
     }
@@ -180,6 +185,12 @@ public final class ProgramFiles implements Stateful {
     if (unsavable != null) {
       unsavable.checkSockets();
     }
+    FileTracker active = tracker;
+    if (active != null) {
+      active.mappings.unmapDropped();
+      active.mappings.locate();
+      active.mappings.requireRoom(directory);
+    }
   }
 
   /** Notes that the program being saved has a file open. */
@@ -188,6 +199,45 @@ public final class ProgramFiles implements Stateful {
         file,
         opened().hostLocal.isOutOfReach(file) ? FileUse.READING_LOCALLY : use,
         (a, b) -> a == FileUse.WRITING || b == FileUse.READING ? a : b);
+  }
+
+  /** Notes that the program being saved has a shared mapping, which the JDK made at an address. */
+  public void holding(MemoryMapping mapping, long address) {
+    Path file = Path.of(mapping.file());
+    if (!mapping.deleted()) {
+      FileTracker active = tracker;
+      if (!FileNames.isData(file)
+          || !Files.isRegularFile(file)
+          || (mapping.writable() && (active == null || !active.mappings.markSaved(address)))) {
+        throw new CheckpointDeclinedException(
+            "a mapping of "
+                + file
+                + ", which a restart can't take back; map a regular file on a shared file system, or declare the program's state");
+      }
+      run(_ -> holding(file, mapping.writable() ? FileUse.WRITING : FileUse.READING));
+    } else if (tracker != null) {
+      var _ = tracker.mappings.markSaved(address);
+    }
+    held.add(
+        new FileClaims.Use(
+            file,
+            mapping.writable()
+                ? FileClaims.Kind.WRITABLE_MAPPING
+                : FileClaims.Kind.READ_ONLY_MAPPING));
+  }
+
+  /** Notes that the program being saved has a lock on an open file. */
+  public void holdingLock(FileDescriptor file, boolean shared) {
+    run(
+        _ ->
+            held.add(
+                new FileClaims.Use(FileDescriptors.path(file), FileClaims.Kind.ofLock(shared))));
+  }
+
+  /** Notes that the restore has mapped a range of a {@link #reopened} file for writing. */
+  public void remapped(FileDescriptor file, long position, long bytes, long address)
+      throws IOException {
+    startTracking().mapped(file, position, bytes, address);
   }
 
   public int standardStream(FileDescriptor file) throws IOException {
@@ -226,19 +276,27 @@ public final class ProgramFiles implements Stateful {
 
   /** Takes the cut, once the heap has been saved: later changes are undone by a restart from it. */
   public void cut(long number, PartSink parts) {
-    run(journal -> journal.cut(number, open, inherited.formerDirectories, parts));
+    run(journal -> journal.cut(number, open, held, inherited.formerDirectories, parts));
   }
 
   /** As {@link #cut}, for a program that opens its files and reads its inputs anew at a restart. */
   public void cutUnsaved(long number, PartSink parts) {
-    run(journal -> journal.cut(number, null, List.of(), parts));
+    FileTracker active = tracker;
+    if (active != null) {
+      active.mappings.locate();
+    }
+    run(journal -> journal.cut(number, null, Set.of(), List.of(), parts));
   }
 
-  /** Makes the files durable as of the last cut. All ranks must have cut for this checkpoint. */
+  /**
+   * Makes the files durable as of the last cut, or declines if ranks have shared a mapping or a
+   * lock across the cut. All ranks must have cut for this checkpoint.
+   */
   public void fsync(long number) {
     run(
         journal -> {
           journal.settle(number);
+          journal.claims().check(number);
           journal.fsync();
         });
   }

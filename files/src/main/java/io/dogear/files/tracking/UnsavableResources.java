@@ -9,7 +9,6 @@ import java.nio.channels.Channel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -31,7 +30,6 @@ final class UnsavableResources implements NativeStateObserver {
 
   private final Set<Path> localFiles = ConcurrentHashMap.newKeySet();
   private final Map<Process, String> children = new ConcurrentHashMap<>();
-  private final Set<String> mappedFiles = ConcurrentHashMap.newKeySet();
   private final Map<String, String> libraries = new ConcurrentHashMap<>();
   private final Map<Long, String> allocations = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable Downcall> firstDowncall = new AtomicReference<>();
@@ -77,10 +75,6 @@ final class UnsavableResources implements NativeStateObserver {
 
   void wroteLocally(Path file) {
     localFiles.add(file);
-  }
-
-  void mapped(Path file) {
-    mappedFiles.add(file.toString());
   }
 
   /** Declines if anything but a socket is still there. */
@@ -130,16 +124,6 @@ final class UnsavableResources implements NativeStateObserver {
               + " is on a disk that the other hosts don't see; write it to a shared file system, or delete it "
               + WAY_OUT);
     }
-    if (!forgetUnmapped()) {
-      // Java has no other way to unmap a buffer that the program has dropped.
-      System.gc();
-      JdkResources.awaitCleaners();
-      if (!forgetUnmapped()) {
-        throw new CheckpointDeclinedException(
-            "file %s is mapped for writing; use a channel, or drop the mapping %s"
-                .formatted(mappedFiles.iterator().next(), WAY_OUT));
-      }
-    }
   }
 
   void checkSockets() {
@@ -152,16 +136,5 @@ final class UnsavableResources implements NativeStateObserver {
             }
           });
     }
-  }
-
-  private boolean forgetUnmapped() {
-    if (!mappedFiles.isEmpty()) {
-      Set<String> live = new HashSet<>();
-      MemoryMapping.all().stream()
-          .filter(MemoryMapping::writable)
-          .forEach(mapping -> live.add(mapping.file()));
-      mappedFiles.retainAll(live);
-    }
-    return mappedFiles.isEmpty();
   }
 }

@@ -10,6 +10,7 @@ import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JobLocation;
+import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.UnobservedWrites;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,7 +73,7 @@ class FileRollbackTest {
     List<PartSource> ranks = new ArrayList<>();
     for (FileJournal journal : journals) {
       MemoryParts parts = new MemoryParts();
-      journal.cut(number, Map.of(), List.of(), parts);
+      journal.cut(number, Map.of(), Set.of(), List.of(), parts);
       ranks.add(parts);
     }
     for (FileJournal journal : journals) {
@@ -146,7 +148,7 @@ class FileRollbackTest {
     rank(0).append("results", "A2 ");
     other.append("results", "B1 ");
     MemoryParts otherCheckpoint = new MemoryParts();
-    otherJournal.cut(1, Map.of(), List.of(), otherCheckpoint);
+    otherJournal.cut(1, Map.of(), Set.of(), List.of(), otherCheckpoint);
     rank(1).append("results", "A3 ");
     other.append("results", "B2 ");
 
@@ -542,12 +544,12 @@ class FileRollbackTest {
   void aForceThatEndsAfterTheNextCutLeavesThatCutsBytesToBeForced() throws IOException {
     FileJournal journal = journals.getFirst();
     rank(0).append("log", "1");
-    journal.cut(1, Map.of(), List.of(), new MemoryParts());
+    journal.cut(1, Map.of(), Set.of(), List.of(), new MemoryParts());
     disk.afterNextFsync(
         HOME.resolve("log"),
         () -> {
           rank(0).append("log", "2");
-          journal.cut(2, Map.of(), List.of(), new MemoryParts());
+          journal.cut(2, Map.of(), Set.of(), List.of(), new MemoryParts());
         });
 
     journal.fsync();
@@ -569,20 +571,38 @@ class FileRollbackTest {
     assertThat(disk.isDurable(HOME.resolve("result"))).isTrue();
   }
 
+  @Test
+  void aLockThatPassesToARankThatHasNotCutDeclinesTheCheckpoint() throws IOException {
+    FileClaims.Use lock = new FileClaims.Use(HOME.resolve("count"), FileClaims.Kind.EXCLUSIVE_LOCK);
+    rank(1).write("count", OpenMode.REPLACE, 0, "5");
+    journals.get(1).claims().locked(lock);
+    journals.get(0).cut(1, Map.of(), Set.of(lock), List.of(), new MemoryParts());
+    journals.get(1).cut(1, Map.of(), Set.of(), List.of(), new MemoryParts());
+    journals.get(1).claims().check(1);
+
+    journals.get(0).cut(2, Map.of(), Set.of(), List.of(), new MemoryParts());
+    journals.get(0).claims().locking(lock);
+    journals.get(1).claims().locked(lock);
+    journals.get(1).cut(2, Map.of(), Set.of(), List.of(), new MemoryParts());
+    journals.get(0).claims().check(2);
+    assertThatThrownBy(() -> journals.get(1).claims().check(2))
+        .hasMessageContaining("count over from rank 0");
+  }
+
   /** Rank 0 stamps "one" and cuts. Rank 1 writes through the hard link "two", and cuts later. */
   private List<PartSource> cutAroundAWriteThroughALink(boolean deletesLink, boolean foreignWrite)
       throws IOException {
     rank(0).write("one", OpenMode.REPLACE, 0, "old text");
     rank(0).makeHardLink("two", "one");
     MemoryParts first = new MemoryParts();
-    journals.get(0).cut(1, Map.of(), List.of(), first);
+    journals.get(0).cut(1, Map.of(), Set.of(), List.of(), first);
     disk.pass(MINUTE);
     rank(1).write("two", OpenMode.UPDATE, 0, "new");
     if (deletesLink) {
       rank(1).delete("two");
     }
     MemoryParts second = new MemoryParts();
-    journals.get(1).cut(1, Map.of(), List.of(), second);
+    journals.get(1).cut(1, Map.of(), Set.of(), List.of(), second);
     if (foreignWrite) {
       // As rsync --inplace --times does, this leaves the modification time as it was.
       FileStatus before = disk.status(HOME.resolve("one"));

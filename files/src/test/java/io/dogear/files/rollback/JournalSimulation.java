@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -295,7 +296,7 @@ final class JournalSimulation {
     try {
       return exposed(
           () -> {
-            journals.get(rank).cut(number, open, List.of(), parts);
+            journals.get(rank).cut(number, open, Set.of(), List.of(), parts);
             if (cuts.size() == ranks) {
               for (FileJournal journal : journals) {
                 journal.settle(number);

@@ -6,4 +6,10 @@ import io.dogear.base.record.RecordWriter;
 public interface MemoryWriter extends RecordWriter {
   /** Writes a copy of native memory, whose size has been written before as a number. */
   void writeMemory(long address, long bytes);
+
+  /** As {@link #writeMemory}, for memory that will come back at the same address. */
+  void writeFixedMemory(long address, long bytes);
+
+  /** Notes memory that is not copied, and that will be at another address after a restart. */
+  void noteMoving(long address, long bytes);
 }

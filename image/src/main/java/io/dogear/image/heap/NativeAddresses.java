@@ -9,6 +9,7 @@ import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.jdk.type.UncheckedAccess;
 import io.dogear.image.loader.ProgramLoader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,15 +50,27 @@ final class NativeAddresses {
         }
       };
 
-  /** The end of each piece of memory, by its start. */
+  // The end of each piece of memory, by its start.
   private final TreeMap<Long, Long> memory = new TreeMap<>();
+  private final Map<Long, Long> copied = new HashMap<>();
+  private final Map<Long, Long> fixed = new HashMap<>();
 
   private final List<Long> inVariables = new ArrayList<>();
   private long lowest = Long.MAX_VALUE;
   private long highest;
 
-  /** Notes a piece of memory that has been saved. */
-  void saved(long address, long bytes) {
+  /** Notes a buffer or a segment whose bytes have been saved. */
+  void copied(long address, long bytes) {
+    copied.put(address, address + bytes);
+  }
+
+  /** Notes raw memory whose bytes have been saved, and which keeps its address. */
+  void fixed(long address, long bytes) {
+    fixed.put(address, address + bytes);
+  }
+
+  /** Notes a piece of memory that will come back elsewhere. */
+  void moving(long address, long bytes) {
     if (bytes > 0 && address >= LOWEST_ADDRESS) {
       memory.put(address, address + bytes);
       lowest = Math.min(lowest, address);
@@ -92,9 +105,12 @@ final class NativeAddresses {
       throw new CheckpointDeclinedException(
           "can't save " + THING + " in a local variable or a static field" + ADVICE);
     }
-    if (followsPointers && memory.entrySet().stream().anyMatch(this::holdsPointer)) {
+    if (followsPointers && copied.entrySet().stream().anyMatch(this::holdsPointer)) {
       throw new CheckpointDeclinedException(
           "can't save " + THING + " in a memory segment" + ADVICE);
+    }
+    if (fixed.entrySet().stream().anyMatch(this::holdsPointer)) {
+      throw new CheckpointDeclinedException("can't save " + THING + " in raw memory" + ADVICE);
     }
   }
 

@@ -49,8 +49,20 @@ final class RecordOutput implements MemoryWriter {
 
   @Override
   public void writeMemory(long address, long bytes) {
-    addresses.saved(address, bytes);
+    noteMoving(address, bytes);
+    addresses.copied(address, bytes);
     blocks.write(collected, null, address, bytes, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public void writeFixedMemory(long address, long bytes) {
+    addresses.fixed(address, bytes);
+    blocks.write(collected, null, address, bytes, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public void noteMoving(long address, long bytes) {
+    addresses.moving(address, bytes);
   }
 
   @Override

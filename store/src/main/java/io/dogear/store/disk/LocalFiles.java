@@ -165,7 +165,7 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
 
   @Override
   public ReadableFile openToRead(Path file) throws IOException {
-    return new ChannelFile(FileChannel.open(file));
+    return LockedFiles.open(file);
   }
 
   @Override
@@ -245,13 +245,13 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
 
   @Override
   public void fsync(Path path) throws IOException {
-    try (ChannelFile file = new ChannelFile(openToSync(path))) {
+    try (ChannelFile file = openToSync(path)) {
       file.fsync();
     }
   }
 
-  FileChannel openToSync(Path path) throws IOException {
-    return FileChannel.open(path);
+  ChannelFile openToSync(Path path) throws IOException {
+    return LockedFiles.open(path);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.dogear.store.disk;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +64,7 @@ public final class RetryingFiles extends LocalFiles {
   }
 
   @Override
-  FileChannel openToSync(Path path) throws IOException {
+  ChannelFile openToSync(Path path) throws IOException {
     return IoRetry.call(() -> super.openToSync(path));
   }
 }

@@ -3,12 +3,15 @@ package io.dogear.image.jdk.adapter;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.MemoryReader;
 import io.dogear.image.adapter.MemoryWriter;
 import java.lang.foreign.Arena;
+import java.lang.reflect.Field;
 import java.util.List;
 import jdk.internal.foreign.MemorySessionImpl;
+import jdk.internal.foreign.MemorySessionImpl.ResourceList.ResourceCleanup;
 import jdk.internal.foreign.SegmentFactories;
 
 /** Saves the scope of a confined, shared or automatic arena, with all that it has allocated. */
@@ -18,8 +21,19 @@ final class ArenaAdapter extends Adapter {
   private static final String AUTOMATIC = "jdk.internal.foreign.ImplicitSession";
   private static final long MOST_ALIGNMENT = 1 << 21;
 
-  ArenaAdapter() {
-    super("arena/1", CONFINED, SHARED, AUTOMATIC);
+  private final boolean withResources;
+
+  /** For the arenas that hold mappings or libraries too, or for those that do not. */
+  ArenaAdapter(boolean withResources) {
+    super(withResources ? "arena-with-resources/1" : "arena/1", CONFINED, SHARED, AUTOMATIC);
+    this.withResources = withResources;
+  }
+
+  @Override
+  public boolean takes(Object object) {
+    MemorySessionImpl session = (MemorySessionImpl) object;
+    return withResources
+        == (session.isAlive() && !ArenaAllocation.resourceActionsOf(session).isEmpty());
   }
 
   static boolean ownsMemory(Class<?> sessionType) {
@@ -76,5 +90,33 @@ final class ArenaAdapter extends Adapter {
       ((MemoryReader) in).readMemory(address, bytes);
     }
     return session;
+  }
+
+  @Override
+  public void saveContents(Object session, RecordWriter out) {
+    if (withResources) {
+      Records.writeAll(
+          out, ArenaAllocation.resourceActionsOf((MemorySessionImpl) session), "its close action");
+    }
+  }
+
+  @Override
+  public void loadContents(Object session, RecordReader in) {
+    if (withResources) {
+      Records.readAll(in, ResourceCleanup.class)
+          .forEach(((MemorySessionImpl) session)::addOrCleanupIfFail);
+    }
+  }
+
+  /** Copies a close action, without its link to the arena's next action. */
+  static final class ResourceActionAdapter extends Adapter {
+    ResourceActionAdapter() {
+      super("arena-action/1", ArenaAllocation.RESOURCE_ACTIONS);
+    }
+
+    @Override
+    public boolean copies(Field field) {
+      return field.getDeclaringClass() != ResourceCleanup.class;
+    }
   }
 }

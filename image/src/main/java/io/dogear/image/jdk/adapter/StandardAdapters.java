@@ -20,7 +20,9 @@ public final class StandardAdapters {
     all.add(new BoxAdapter());
     all.add(new ZlibAdapter());
     all.add(new DirectBufferAdapter());
-    all.add(new ArenaAdapter());
+    all.add(new ArenaAdapter(false));
+    all.add(new ArenaAdapter(true));
+    all.add(new ArenaAdapter.ResourceActionAdapter());
     all.add(new ViewAdapter());
     all.add(new LambdaAdapter());
     all.add(new MemberAdapter());

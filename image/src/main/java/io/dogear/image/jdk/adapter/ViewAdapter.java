@@ -8,11 +8,14 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
+import io.dogear.image.jdk.hotspot.JdkMethods;
+import io.dogear.image.jdk.io.FileMapping;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.Buffer;
+import java.nio.MappedByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +27,12 @@ import jdk.internal.foreign.AbstractMemorySegmentImpl;
 import jdk.internal.foreign.MemorySessionImpl;
 import org.jspecify.annotations.Nullable;
 import sun.nio.ch.DirectBuffer;
+import sun.nio.ch.FileChannelImpl;
 
 /**
  * Saves the buffers and segments that look at another object's memory. Their fields are copied, but
- * for the address, which is saved as an offset into the owner: an array, a direct buffer, or one of
- * an arena's allocations.
+ * for the address, which is saved as an offset into the owner: an array, a direct or mapped buffer,
+ * a segment's mapping, or one of an arena's allocations.
  */
 final class ViewAdapter extends Adapter {
   private final IdentityHashMap<Object, List<ArenaAllocation>> allocations =
@@ -64,7 +68,9 @@ final class ViewAdapter extends Adapter {
   @Override
   public boolean copies(Field field) {
     String name = field.getName();
-    return field.getType() != long.class ? !name.equals("cleaner") : name.equals("length");
+    return field.getType() != long.class
+        ? !name.equals("cleaner") && !name.equals("unmapper")
+        : name.equals("length");
   }
 
   @Override
@@ -72,6 +78,10 @@ final class ViewAdapter extends Adapter {
     Object owner = owner(view);
     long address = UNSAFE.getLong(view, addressOffset(view));
     int piece = 0;
+    if (owner == null && address == 0 && bytes(view) == 0) {
+      out.writeReference(null, "");
+      return;
+    }
     if (owner instanceof MemorySessionImpl session) {
       if (!session.isAlive()) {
         // Its memory is gone, and its scope keeps anyone from looking.
@@ -84,10 +94,8 @@ final class ViewAdapter extends Adapter {
     ArenaAllocation memory = owner == null || piece < 0 ? null : memory(owner, piece);
     if (memory == null || !fits(view, address - memory.address(), memory)) {
       throw new CheckpointDeclinedException(
-          isMapped(view)
-              ? "a mapped file; drop the mapping before MPI calls, or read the file through a channel"
-              : "native memory that is foreign or Arena.global()'s; allocate it from Arena.ofAuto()"
-                  + " or with ByteBuffer.allocateDirect");
+          "foreign memory, which native code has handed out; allocate the memory from an arena or"
+              + " with ByteBuffer.allocateDirect, or declare the program's state");
     }
     out.writeReference(owner, "its memory");
     out.writeInt(piece);
@@ -107,6 +115,14 @@ final class ViewAdapter extends Adapter {
         throw in.malformed("a view lies outside its memory");
       }
       UNSAFE.putLong(view, addressOffset(view), memory.address() + offset);
+      if (view instanceof MemorySegment segment && segment.isMapped()) {
+        JdkInternals.set(
+            view,
+            "unmapper",
+            owner instanceof Buffer whole
+                ? JdkMethods.call(MappedByteBuffer.class, "unmapper", whole)
+                : owner);
+      }
     }
   }
 
@@ -124,8 +140,15 @@ final class ViewAdapter extends Adapter {
         return segment.unsafeGetBase();
       }
       Object scope = segment.scope();
+      if (segment.isMapped() && segment.scope().isAlive()) {
+        // A segment that was made from a mapped buffer has only a stand-in for the unmapper.
+        Object unmapper = FieldOffsets.reference(segment, "unmapper");
+        if (unmapper == null || isUnmapper(unmapper)) {
+          return unmapper;
+        }
+      }
       if (ArenaAdapter.ownsMemory(scope.getClass())) {
-        return segment.isMapped() && segment.scope().isAlive() ? null : scope;
+        return scope;
       }
       boolean ofBuffer = !scope.equals(MemorySessionImpl.GLOBAL_SESSION);
       return ofBuffer && FieldOffsets.reference(scope, "ref") instanceof Buffer buffer
@@ -146,14 +169,17 @@ final class ViewAdapter extends Adapter {
         : null;
   }
 
-  private static boolean isMapped(Object view) {
-    return (view instanceof Buffer buffer ? MemorySegment.ofBuffer(buffer) : (MemorySegment) view)
-        .isMapped();
+  private static boolean isUnmapper(Object object) {
+    return object.getClass().getNestHost() == FileChannelImpl.class;
   }
 
   private ArenaAllocation memory(Object owner, int piece) {
     if (owner instanceof MemorySessionImpl session) {
       return allocationsOf(session).get(piece);
+    }
+    if (isUnmapper(owner)) {
+      return new ArenaAllocation(
+          FileMapping.addressOf(owner), JdkInternals.get(owner, "cap", Long.class), 1);
     }
     if (owner instanceof Buffer buffer) {
       return new ArenaAllocation(

@@ -1,10 +1,12 @@
 package io.dogear.image.jdk.io;
 
-import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Records;
 import io.dogear.files.jdk.FileDescriptors;
+import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.lang.ref.Cleaner;
 import java.lang.reflect.Field;
 import java.nio.channels.FileLock;
+import java.util.List;
 import java.util.Set;
 import sun.nio.ch.FileChannelImpl;
 
@@ -30,23 +33,35 @@ final class ChannelAdapter extends Adapter {
           "uninterruptible",
           "closed");
 
-  ChannelAdapter() {
-    super("file-channel/1", FileChannelImpl.class);
+  private final ProgramFiles files;
+  private final boolean withLocks;
+
+  /** For the channels that hold locks, or for those that do not. */
+  ChannelAdapter(ProgramFiles files, boolean withLocks) {
+    super(withLocks ? "locked-file-channel/1" : "file-channel/1", FileChannelImpl.class);
+    this.files = files;
+    this.withLocks = withLocks;
+  }
+
+  private static List<FileLock> locksOf(Object channel) {
+    Object table = JdkInternals.get(channel, "fileLockTable");
+    Set<?> locks = table == null ? Set.of() : JdkInternals.get(table, "locks", Set.class);
+    return locks.stream().map(FileLock.class::cast).filter(FileLock::isValid).toList();
   }
 
   @Override
-  public void save(Object channel, RecordWriter out) {
-    Object table = JdkInternals.get(channel, "fileLockTable");
-    if (table == null) {
-      return;
-    }
-    for (Object lock : JdkInternals.get(table, "locks", Set.class)) {
-      if (((FileLock) lock).isValid()) {
-        throw new CheckpointDeclinedException(
-            "a lock on file "
-                + JdkInternals.get(channel, "path")
-                + "; release it before the next MPI call, or in an org.crac Resource");
-      }
+  public boolean takes(Object channel) {
+    return locksOf(channel).isEmpty() != withLocks;
+  }
+
+  /** A lock lasts as long as its channel, even if the program has not kept the lock. */
+  @Override
+  public void saveContents(Object channel, RecordWriter out) {
+    if (withLocks) {
+      List<FileLock> locks = locksOf(channel);
+      Records.writeAll(out, locks, "its lock");
+      locks.forEach(
+          lock -> files.holdingLock(PosixDescriptors.of(lock.channel()), lock.isShared()));
     }
   }
 
@@ -63,6 +78,10 @@ final class ChannelAdapter extends Adapter {
 
   @Override
   public void loadContents(Object channel, RecordReader in) {
+    if (withLocks) {
+      // Each lock puts itself back into the channel's table.
+      Records.readAll(in, FileLock.class);
+    }
     FileDescriptor file = JdkInternals.get(channel, "fd", FileDescriptor.class);
     Cleaner.Cleanable closer =
         () -> {

@@ -13,7 +13,10 @@ public final class IoAdapters {
     return List.of(
         new DescriptorAdapter(files),
         new StreamAdapter(),
-        new ChannelAdapter(),
-        new MappedBufferAdapter(files));
+        new ChannelAdapter(files, false),
+        new ChannelAdapter(files, true),
+        new LockAdapter(),
+        new MappingAdapter(files),
+        new Format1MappingAdapter(files));
   }
 }
