@@ -2,6 +2,7 @@ package io.dogear.cli;
 
 import io.dogear.cli.launch.CommandWords;
 import io.dogear.cli.launch.SourceProgram;
+import io.dogear.files.linking.StatelessLibraries;
 import io.dogear.image.loader.ClassPath;
 import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.messaging.transport.shm.SharedMemory;
@@ -73,6 +74,23 @@ final class ProgramOptions {
           "Whether main gets only ARGS, or MPJ Express's three arguments first."
               + " Default: what the class files show.")
   @Nullable ArgumentConvention convention;
+
+  @Option(
+      names = "--reload-native",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Vouch that this native library keeps no state between calls.")
+  void reloadNative(List<String> names) {
+    for (String name : names) {
+      if (name.isBlank()) {
+        throw misuse("--reload-native needs a library's name, such as fftw3; is a variable unset?");
+      }
+      String option = "-D" + StatelessLibraries.PROPERTY_PREFIX + name.strip();
+      if (!jvmOptions.contains(option)) {
+        jvmOptions.add(option);
+      }
+    }
+  }
 
   @Parameters(
       paramLabel = "MAIN ARGS",

@@ -15,10 +15,7 @@ import java.lang.invoke.MethodHandles;
 import java.net.*;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.*;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.DayOfWeek;
 import java.util.*;
 import java.util.ArrayList;
@@ -30,7 +27,6 @@ import java.util.concurrent.*;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 @SuppressWarnings({"UnusedVariable", "UnusedMethod"})
 class DeclineTest {
@@ -46,14 +42,6 @@ class DeclineTest {
     long peer;
 
     native void step();
-  }
-
-  static final class OffHeap {
-    long address;
-
-    void open() {
-      address = JdkInternals.UNSAFE.allocateMemory(8);
-    }
   }
 
   @Test
@@ -79,8 +67,6 @@ class DeclineTest {
   @Test
   void nativeStateDeclines() {
     declines(new Jni(), "native state", "Jni");
-    declines(new OffHeap(), "native state", "OffHeap");
-    declines(Arena.global().allocate(8), "Arena.global()", "Arena.ofAuto()");
     declines(MemorySegment.ofAddress(4096).reinterpret(8).asByteBuffer(), "foreign");
     try (Arena arena = Arena.ofConfined()) {
       declines(arena.allocate(8).reinterpret(64), "foreign");
@@ -89,17 +75,6 @@ class DeclineTest {
     ByteBuffer view = freed.slice();
     JdkInternals.UNSAFE.invokeCleaner(freed);
     declines(view, "was freed");
-  }
-
-  @Test
-  void mappedFilesDecline(@TempDir Path directory) throws Exception {
-    Path file = Files.write(directory.resolve("data"), new byte[8]);
-    try (FileChannel channel = FileChannel.open(file);
-        Arena arena = Arena.ofConfined()) {
-      declines(channel.map(FileChannel.MapMode.READ_ONLY, 0, 8), "a mapped file");
-      declines(channel.map(FileChannel.MapMode.READ_ONLY, 0, 8, arena), "a mapped file");
-      declines(arena, "a mapped file");
-    }
   }
 
   @Test

@@ -13,7 +13,10 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.InvalidPathException;
@@ -22,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
@@ -29,7 +33,7 @@ import java.util.stream.Stream;
 import jdk.internal.misc.Signal;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the calls of the patched JDK into calls of the two observers. */
+/** Turns the calls of the patched JDK into calls of the observers, and of {@link FixedMemory}. */
 public final class IoHooks implements ObjIntConsumer<Object[]> {
   // Linux's flags, which x86 and ARM agree on.
   private static final int O_ACCMODE = 3;
@@ -60,18 +64,26 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
 
   private final PatchSite[] sites = PatchSite.values();
   private final IoObserver observer;
-  private final NativeStateObserver nativeState;
+  private final LinkObserver links;
+  private final BiConsumer<Object, String> acquired;
   private final ProgramCaller caller = new ProgramCaller();
 
-  private IoHooks(IoObserver observer, NativeStateObserver nativeState) {
+  private IoHooks(IoObserver observer, LinkObserver links, BiConsumer<Object, String> acquired) {
     this.observer = observer;
-    this.nativeState = nativeState;
+    this.links = links;
+    this.acquired = acquired;
   }
 
-  /** Patches the JDK, for the rest of this JVM's life. */
-  public static void start(IoObserver observer, NativeStateObserver nativeState)
+  /**
+   * Patches the JDK, for the rest of this JVM's life.
+   *
+   * @param acquired hears of each socket, selectable channel and {@link Process} that the program
+   *     makes, and of the stack frame that made it
+   */
+  public static void start(
+      IoObserver observer, LinkObserver links, BiConsumer<Object, String> acquired)
       throws IOException {
-    IoHooks hooks = new IoHooks(observer, nativeState);
+    IoHooks hooks = new IoHooks(observer, links, acquired);
     // The hook runs while classes load, so what it needs to step aside must be loaded by then.
     for (PatchSite site : List.of(PatchSite.INPUT_OPEN, PatchSite.OPEN)) {
       Object[] call = {"", "/dev/null", 0, 0, 0};
@@ -165,20 +177,16 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         observer.unmapping((long) call[1]);
         yield NOTHING;
       }
-      case FREE -> {
-        nativeState.freeing((long) call[1]);
+      case ALLOCATE, REALLOCATE, FREE, GLOBAL_ALLOCATE -> {
+        call[call.length - 1] = allocate(site, call);
+        yield NOTHING;
+      }
+      case JNI_OPEN, JNI_SYMBOL, LIBRARY_OPEN, LIBRARY_SYMBOL, LIBRARY_CLOSE, DOWNCALL -> {
+        link(site, call);
         yield NOTHING;
       }
       case CHILD_WAIT, CHILD_EXIT_VALUE, CHILD_ALIVE -> {
         observer.childPolled();
-        yield NOTHING;
-      }
-      case DOWNCALL -> {
-        String place = caller.findDirect();
-        if (place != null) {
-          nativeState.linked(
-              call[1] instanceof MemorySegment function ? function.address() : 0, place);
-        }
         yield NOTHING;
       }
       case SIGNAL -> {
@@ -194,6 +202,67 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         yield place == null ? NOTHING : dispatchProgramsCall(site, call, place);
       }
     };
+  }
+
+  /** The result of a call for the program's raw memory, or null to let the JDK make the call. */
+  private @Nullable Object allocate(PatchSite site, Object[] call) {
+    long first = (long) call[1];
+    FixedMemory memory = FixedMemory.INSTANCE;
+    if (site == PatchSite.FREE) {
+      memory.free(first);
+      return true;
+    } else if (!(site == PatchSite.REALLOCATE && FixedMemory.contains(first))
+        && caller.find() == null) {
+      return null;
+    }
+    return switch (site) {
+      case ALLOCATE -> memory.allocate(first);
+      case REALLOCATE -> memory.reallocate(first, (long) call[2]);
+      // The JDK rejects any other size or alignment in its own words.
+      default ->
+          first >= 0 && Long.bitCount((long) call[2]) == 1 && (first | (long) call[2]) >>> 47 == 0
+              ? (Object) memory.allocateAligned(first, (long) call[2], (boolean) call[5])
+              : null;
+    };
+  }
+
+  private void link(PatchSite site, Object[] call) throws IOException {
+    Object result = call[call.length - 1];
+    if (site == PatchSite.LIBRARY_CLOSE) {
+      links.closing(call[0]);
+      return;
+    } else if (result instanceof Long address
+        // The JVM itself looks for the functions of native methods.
+        ? address == 0 || ((String) call[1]).startsWith("Java_")
+        : result.equals(false)) {
+      return;
+    }
+    String place = caller.findDirect();
+    if (site == PatchSite.JNI_OPEN) {
+      if (JdkInternals.get(call[0], "fromClass") instanceof Class<?> loading
+          && !JdkInternals.isJdks(loading)
+          && !JdkInternals.isDogears(loading)) {
+        links.loaded(nameOf(call[0]), loading, place == null ? loading.getName() : place);
+        observer.loadedNativeLibrary();
+      }
+    } else if (place != null && site == PatchSite.DOWNCALL) {
+      links.linked(
+          (MethodHandle) result,
+          call[1] instanceof MemorySegment function ? function : null,
+          (FunctionDescriptor) call[call.length - 3],
+          (Linker.Option[]) call[call.length - 2],
+          place);
+    } else if (place != null && site == PatchSite.LIBRARY_OPEN) {
+      links.opened(nameOf(call[0]), call[0]);
+    } else if (place != null) {
+      links.found(nameOf(call[0]), (String) call[1], (long) result);
+    }
+  }
+
+  /** The linker's default lookup searches a stub of the JDK's, which depends on the C library. */
+  private static String nameOf(Object library) {
+    String name = JdkInternals.get(library, "name", String.class);
+    return name.endsWith("/libsyslookup.so") ? "" : name;
   }
 
   private AfterCall open(PatchSite site, Object[] call) throws IOException {
@@ -273,31 +342,16 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         return done -> result.accept(done == null ? CallResult.FAILED : (int) done[6]);
       }
       case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
-      case LOAD, LOAD_LIBRARY -> {
-        if (!JdkInternals.isJdks((Class<?>) call[1])) {
-          nativeState.loaded((String) call[2], place);
-          observer.loadedNativeLibrary();
-        }
-      }
-      case ALLOCATE -> nativeState.allocated((long) call[call.length - 1], place);
-      case REALLOCATE -> {
-        return done -> {
-          if (done != null) {
-            nativeState.freeing((long) done[1]);
-            nativeState.allocated((long) done[done.length - 1], place);
-          }
-        };
-      }
       case PROCESS -> {
         Consumer<@Nullable Process> started = observer.starting((ProcessBuilder) call[0]);
         return done -> {
           started.accept(done == null ? null : (Process) done[2]);
           if (done != null) {
-            nativeState.acquired(done[2], place);
+            acquired.accept(done[2], place);
           }
         };
       }
-      default -> nativeState.acquired(call[0], place);
+      default -> acquired.accept(call[0], place);
     }
     return NOTHING;
   }

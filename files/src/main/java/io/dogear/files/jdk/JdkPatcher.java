@@ -15,8 +15,10 @@ import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.jdk.Jvmti;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
@@ -25,6 +27,7 @@ import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
@@ -125,7 +128,9 @@ final class JdkPatcher extends ClassVisitor {
     @Override
     public void visitCode() {
       super.visitCode();
-      if (site.when != PatchSite.When.AFTER) {
+      if (site.when == PatchSite.When.INSTEAD) {
+        returnResultOfHook();
+      } else if (site.when != PatchSite.When.AFTER) {
         push((String) null);
         gather();
         if (site.modeArgument >= 0) {
@@ -142,9 +147,47 @@ final class JdkPatcher extends ClassVisitor {
       }
     }
 
+    private void returnResultOfHook() {
+      Label noResult = new Label();
+      push((String) null);
+      if (site == PatchSite.GLOBAL_ALLOCATE) {
+        // The other arenas allocate often, and must not pay for the hook.
+        loadArg(2);
+        instanceOf(Type.getObjectType("jdk/internal/foreign/GlobalSession"));
+        ifZCmp(EQ, noResult);
+      }
+      gather();
+      dup();
+      callHook(Moment.ENTRY);
+      push(getArgumentTypes().length + 1);
+      arrayLoad(OBJECT);
+      dup();
+      ifNull(noResult);
+      unbox(getReturnType());
+      returnValue();
+      mark(noResult);
+      List<Object> locals = new ArrayList<>();
+      if ((getAccess() & ACC_STATIC) == 0) {
+        locals.add(site.owner);
+      }
+      for (Type type : getArgumentTypes()) {
+        locals.add(
+            switch (type.getSort()) {
+              case Type.OBJECT -> type.getInternalName();
+              case Type.LONG -> Opcodes.LONG;
+              default -> Opcodes.INTEGER;
+            });
+      }
+      mv.visitFrame(
+          F_NEW, locals.size(), locals.toArray(), 1, new Object[] {OBJECT.getInternalName()});
+      pop();
+    }
+
     @Override
     public void visitInsn(int opcode) {
-      if (opcode >= IRETURN && opcode <= RETURN && site.when != PatchSite.When.BEFORE) {
+      if (opcode >= IRETURN
+          && opcode <= RETURN
+          && (site.when == PatchSite.When.AFTER || site.when == PatchSite.When.AROUND)) {
         if (getReturnType().getSize() == 2) {
           dup2();
         } else if (opcode != RETURN) {

@@ -52,13 +52,20 @@ enum PatchSite {
   SELECTABLE_CHANNEL("java/nio/channels/SelectableChannel", "<init>", "(", When.AFTER),
   ASYNC_SOCKET("java/nio/channels/AsynchronousSocketChannel", "<init>", "(", When.AFTER),
   ASYNC_SERVER("java/nio/channels/AsynchronousServerSocketChannel", "<init>", "(", When.AFTER),
-  LOAD("java/lang/Runtime", "load0", "(", When.AFTER),
-  LOAD_LIBRARY("java/lang/Runtime", "loadLibrary0", "(", When.AFTER),
+  JNI_OPEN("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "open", "(", When.AFTER),
+  JNI_SYMBOL("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "find", "(", When.AFTER),
+  LIBRARY_OPEN(
+      "jdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl", "open", "(", When.AFTER),
+  LIBRARY_SYMBOL(
+      "jdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl", "find", "(", When.AFTER),
+  LIBRARY_CLOSE("jdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl", "close", "("),
   DOWNCALL("jdk/internal/foreign/abi/AbstractLinker", "downcallHandle", "(", When.AFTER),
   SIGNAL("jdk/internal/misc/Signal", "handle", "(", When.AFTER),
-  ALLOCATE("sun/misc/Unsafe", "allocateMemory", "(", When.AFTER),
-  FREE("sun/misc/Unsafe", "freeMemory", "("),
-  REALLOCATE("sun/misc/Unsafe", "reallocateMemory", "(", When.AROUND),
+  ALLOCATE("sun/misc/Unsafe", "allocateMemory", "(", When.INSTEAD),
+  FREE("sun/misc/Unsafe", "freeMemory", "(", When.INSTEAD),
+  REALLOCATE("sun/misc/Unsafe", "reallocateMemory", "(", When.INSTEAD),
+  GLOBAL_ALLOCATE(
+      "jdk/internal/foreign/SegmentFactories", "allocateNativeInternal", "(", When.INSTEAD),
   PROCESS("java/lang/ProcessBuilder", "start", "([", When.AROUND),
   CHILD_WAIT("java/lang/ProcessImpl", "waitFor", "(", When.AFTER),
   CHILD_EXIT_VALUE("java/lang/ProcessImpl", "exitValue", "(", When.AFTER),
@@ -68,7 +75,9 @@ enum PatchSite {
   enum When {
     BEFORE,
     AFTER,
-    AROUND
+    AROUND,
+    /** On entry. If the hook puts a result into the array, the method returns that at once. */
+    INSTEAD
   }
 
   final String owner;

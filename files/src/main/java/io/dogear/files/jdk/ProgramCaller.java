@@ -17,7 +17,14 @@ final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable Stri
           "java.lang.invoke.",
           "java.lang.reflect.",
           "jdk.internal.reflect.",
-          "jdk.internal.foreign.abi.",
+          "jdk.internal.foreign.",
+          "jdk.internal.loader.NativeLibrar",
+          "jdk.internal.loader.RawNativeLibraries",
+          "java.lang.foreign.",
+          "java.lang.ClassLoader",
+          "java.lang.Runtime",
+          "java.lang.System",
+          "java.util.Optional",
           "jdk.internal.misc.Signal",
           "sun.misc.Signal");
 

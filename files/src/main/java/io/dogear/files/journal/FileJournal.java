@@ -142,6 +142,15 @@ public final class FileJournal {
     return use != null && use.isOutput();
   }
 
+  /** Lets checkpoints no longer depend on a file, if it is an output. Returns whether it is. */
+  public synchronized boolean forgetOutput(Path path) {
+    boolean output = isOutput(path);
+    if (output) {
+      used.forget(path);
+    }
+    return output;
+  }
+
   /** Notes that an output is temporary, so that a restart must not go on without it. */
   public synchronized void temporary(FileName name) {
     used.markTemporary(name.real());

@@ -79,6 +79,10 @@ final class UsedFiles {
     return file == null ? null : file.use;
   }
 
+  void forget(Path path) {
+    files.remove(path);
+  }
+
   void markTemporary(Path path) {
     UsedFile file = files.get(path);
     if (file != null) {

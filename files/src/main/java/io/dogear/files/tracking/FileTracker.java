@@ -11,6 +11,7 @@ import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
+import io.dogear.files.linking.LinkedLibraries;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileType;
 import io.dogear.store.disk.LocalFiles;
@@ -43,6 +44,7 @@ final class FileTracker implements IoObserver {
   private final ResourceObserver resources;
   final ProgramDescriptors descriptors = new ProgramDescriptors();
   final WritableMappings mappings = new WritableMappings();
+  final LinkedLibraries links = new LinkedLibraries(this::takeOverLibrary);
 
   FileTracker(
       FileJournal journal,
@@ -370,6 +372,11 @@ final class FileTracker implements IoObserver {
     setUp.startingChild();
     journal.unobserved().starting(ChildCommand.describe(builder.command()), ended);
     return process -> child.complete(Optional.ofNullable(process));
+  }
+
+  /** A checkpoint holds a library that the program has unpacked, in place of its stamp. */
+  private boolean takeOverLibrary(Path file) {
+    return unsavable.forgetLocal(file) || journal.forgetOutput(file);
   }
 
   @Override

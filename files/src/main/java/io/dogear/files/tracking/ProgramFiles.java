@@ -19,6 +19,7 @@ import io.dogear.files.jdk.IoReachability;
 import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
+import io.dogear.files.linking.LinkedLibraries;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.PartSink;
@@ -134,7 +135,7 @@ public final class ProgramFiles implements Stateful {
               setUp,
               resources);
       try {
-        IoHooks.start(started, unsavable);
+        IoHooks.start(started, started.links, unsavable::acquired);
       } catch (IOException | RuntimeException | LinkageError e) {
         patchFailure =
             "this JVM does not let Dogear see the program's files ("
@@ -173,9 +174,26 @@ public final class ProgramFiles implements Stateful {
     if (patchFailure != null) {
       throw new CheckpointDeclinedException(patchFailure);
     }
+    LinkedLibraries links = linksSoFar();
+    List<String> obstacles = links == null ? List.of() : links.obstacles();
+    if (!obstacles.isEmpty()) {
+      throw new CheckpointDeclinedException(String.join(". Also, ", obstacles));
+    }
     if (unsavable != null) {
       unsavable.check();
     }
+  }
+
+  /** The program's native libraries, which are tracked from now on. */
+  public LinkedLibraries links() {
+    FileTracker active = tracker;
+    return (active != null ? active : startTracking()).links;
+  }
+
+  /** As {@link #links}, but null if the program can't have used any native library yet. */
+  public @Nullable LinkedLibraries linksSoFar() {
+    FileTracker active = tracker;
+    return active == null ? null : active.links;
   }
 
   /**

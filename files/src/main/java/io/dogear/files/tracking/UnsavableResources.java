@@ -2,9 +2,7 @@ package io.dogear.files.tracking;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
-import io.dogear.files.jdk.Downcall;
 import io.dogear.files.jdk.JdkResources;
-import io.dogear.files.jdk.NativeStateObserver;
 import java.nio.channels.Channel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,11 +11,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
-/** The program's sockets, children and native state, whether or not it still refers to them. */
-final class UnsavableResources implements NativeStateObserver {
+/**
+ * The program's sockets, children and host-local outputs, whether or not it still refers to them.
+ */
+final class UnsavableResources {
   private static final String WAY_OUT = "before the next MPI call, or in an org.crac Resource";
 
   /** Each socket, with the place that made it. Garbage collection closes a plain socket. */
@@ -30,37 +28,12 @@ final class UnsavableResources implements NativeStateObserver {
 
   private final Set<Path> localFiles = ConcurrentHashMap.newKeySet();
   private final Map<Process, String> children = new ConcurrentHashMap<>();
-  private final Map<String, String> libraries = new ConcurrentHashMap<>();
-  private final Map<Long, String> allocations = new ConcurrentHashMap<>();
-  private final AtomicReference<@Nullable Downcall> firstDowncall = new AtomicReference<>();
 
   /** Whether a child has ended since the last search that found none of its descendants. */
   private boolean mayHaveDaemons;
 
-  @Override
-  public void linked(long function, String place) {
-    firstDowncall.compareAndSet(null, new Downcall(function, place));
-  }
-
-  @Override
-  public void loaded(String library, String place) {
-    libraries.put(library, place);
-  }
-
-  @Override
-  public void allocated(long address, String place) {
-    if (address != 0) {
-      allocations.put(address, place);
-    }
-  }
-
-  @Override
-  public void freeing(long address) {
-    allocations.remove(address);
-  }
-
-  @Override
-  public void acquired(Object resource, String place) {
+  /** A socket, a selectable channel or a {@link Process} has been made at this place. */
+  void acquired(Object resource, String place) {
     if (resource instanceof Process child) {
       children.keySet().removeIf(process -> !process.isAlive());
       children.put(child, place);
@@ -73,30 +46,16 @@ final class UnsavableResources implements NativeStateObserver {
     }
   }
 
+  boolean forgetLocal(Path file) {
+    return localFiles.remove(file);
+  }
+
   void wroteLocally(Path file) {
     localFiles.add(file);
   }
 
   /** Declines if anything but a socket is still there. */
   void check() {
-    Downcall downcall = firstDowncall.get();
-    if (downcall != null) {
-      throw downcall.decline();
-    }
-    libraries.forEach(
-        (library, place) -> {
-          throw new CheckpointDeclinedException(
-              "JNI library '%s', loaded by %s, has state that can't be saved; use a pure Java implementation, or declare the program's state"
-                  .formatted(library, place));
-        });
-    allocations.forEach(
-        (_, place) -> {
-          throw new CheckpointDeclinedException(
-              "memory from Unsafe.allocateMemory, called by "
-                  + place
-                  + ", can't be saved; use a direct buffer, or free it "
-                  + WAY_OUT);
-        });
     children.forEach(
         (child, place) -> {
           if (child.isAlive()) {

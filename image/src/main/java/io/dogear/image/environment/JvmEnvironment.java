@@ -6,6 +6,7 @@ import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.Singleton;
 import io.dogear.image.adapter.SingletonAdapter;
+import io.dogear.image.jdk.foreign.NativeState;
 import io.dogear.image.jdk.io.IoAdapters;
 import io.dogear.image.jdk.logging.JdkLogging;
 import io.dogear.image.jdk.statics.JdkRegistrations;
@@ -66,6 +67,7 @@ public final class JvmEnvironment {
     final ThreadSavers threads = new ThreadSavers(roster);
     final JvmDefaults defaults = new JvmDefaults(roster.main());
     final JdkRegistrations registrations = new JdkRegistrations();
+    final NativeState natives = new NativeState(files);
     final JdkLogging logging = new JdkLogging();
     final JdkState jdk = new JdkState(threads.cleanups());
   }
@@ -206,7 +208,8 @@ public final class JvmEnvironment {
         all.logging,
         hooks,
         all.jdk,
-        new ReadlnBuffer());
+        new ReadlnBuffer(),
+        all.natives);
   }
 
   /** New adapters for one heap. They know the threads that the last capture stopped. */
@@ -216,6 +219,7 @@ public final class JvmEnvironment {
     singletons.addAll(host.singletons());
     List<Adapter> adapters = new ArrayList<>();
     adapters.add(new SingletonAdapter("jvm-singleton/1", singletons));
+    adapters.addAll(savers().natives.adapters());
     adapters.addAll(IoAdapters.of(files));
     adapters.addAll(savers().threads.adapters());
     adapters.addAll(savers().jdk.adapters());

@@ -12,6 +12,7 @@ import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IRETURN;
 
+import io.dogear.files.jdk.UnsafeStandIns;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.Set;
@@ -59,8 +60,7 @@ public final class CallRewriter {
             || text.contains("/LockSupport")
             || text.contains("\0\10nanoTime")
             || text.contains("\0\15getStackTrace")
-            || text.contains("java/lang/foreign/Linker")
-            || text.contains("java/lang/foreign/SymbolLookup")
+            || text.contains(UnsafeStandIns.OWNER)
             || text.contains("/management/")
             || text.contains("java/lang/ProcessHandle")
             || (EnumHashes.isAnyExpected() && text.contains("java/lang/Enum"))

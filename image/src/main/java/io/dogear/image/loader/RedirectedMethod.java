@@ -1,5 +1,6 @@
 package io.dogear.image.loader;
 
+import io.dogear.files.jdk.UnsafeStandIns;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,9 @@ enum RedirectedMethod {
       "getAttribute",
       "(Ljavax/management/ObjectName;Ljava/lang/String;)Ljava/lang/Object;"),
   PROCESS_INFO("java/lang/ProcessHandle", "info", "()Ljava/lang/ProcessHandle$Info;"),
+  ALLOCATE(UnsafeStandIns.OWNER, "allocateMemory", "(J)J", false, Group.MEMORY),
+  REALLOCATE(UnsafeStandIns.OWNER, "reallocateMemory", "(JJ)J", false, Group.MEMORY),
+  FREE(UnsafeStandIns.OWNER, "freeMemory", "(J)V", false, Group.MEMORY),
   THREAD_TRACE(
       Thread.class, "getStackTrace", "()[Ljava/lang/StackTraceElement;", false, Group.STACK_TRACE),
   THROWN_TRACE(
@@ -64,6 +68,7 @@ enum RedirectedMethod {
     CLOCK,
     WAIT,
     USAGE,
+    MEMORY,
     STACK_TRACE
   }
 
@@ -114,6 +119,8 @@ enum RedirectedMethod {
     if (group == Group.WAIT) {
       // That package depends on this one.
       return "io/dogear/image/threads/ThreadStandIns";
+    } else if (group == Group.MEMORY) {
+      return Type.getInternalName(UnsafeStandIns.class);
     }
     return Type.getInternalName(
         group == Group.CLOCK

@@ -16,6 +16,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.FileChannel;
@@ -111,11 +112,10 @@ public final class Obstructor {
   private static void files() throws Exception {
     try (FileChannel channel = FileChannel.open(Path.of("data"), CREATE, READ, WRITE)) {
       mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 8);
+      long address = MemorySegment.ofBuffer(mapped).address();
       attempt("mapping");
-      mapped.put((byte) 1);
+      mapped.putLong(address);
       mapped = null;
-      channel.lock();
-      attempt("lock");
     }
     try (FileChannel nameless = FileChannel.open(Path.of("gone"), CREATE, WRITE, DELETE_ON_CLOSE)) {
       attempt("deleted");
@@ -181,7 +181,11 @@ public final class Obstructor {
     Field field = type.getDeclaredField("theUnsafe");
     field.setAccessible(true);
     Object address = type.getMethod("allocateMemory", long.class).invoke(field.get(null), 8L);
+    mapped = (MappedByteBuffer) ByteBuffer.allocateDirect(8);
+    type.getMethod("putLong", long.class, long.class)
+        .invoke(field.get(null), address, MemorySegment.ofBuffer(mapped).address());
     attempt("unsafe");
+    mapped = null;
     type.getMethod("freeMemory", long.class).invoke(field.get(null), address);
   }
 

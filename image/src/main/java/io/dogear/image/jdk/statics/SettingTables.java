@@ -3,6 +3,7 @@ package io.dogear.image.jdk.statics;
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.base.jdk.JvmArguments;
 import io.dogear.image.jdk.hotspot.JdkMethods;
 import io.dogear.image.jdk.hotspot.RawFields;
 import java.lang.reflect.Field;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
-import jdk.internal.misc.VM;
 
 /** Where the JDK keeps a JVM's options, system properties and environment variables. */
 public final class SettingTables {
@@ -23,7 +23,7 @@ public final class SettingTables {
 
   /** The options that this JVM was started with, from wherever they came. */
   public static List<String> jvmOptions() {
-    return List.of(VM.getRuntimeArguments());
+    return JvmArguments.all();
   }
 
   /** Asks the host as the JDK would, but fixes no default: the program may still choose its own. */

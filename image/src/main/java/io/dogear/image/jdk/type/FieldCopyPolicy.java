@@ -5,8 +5,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Set;
-import jdk.internal.access.SharedSecrets;
-import jdk.internal.reflect.ConstantPool;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,23 +156,17 @@ public final class FieldCopyPolicy {
         || Throwable.class.isAssignableFrom(type);
   }
 
-  /** Whether a class has native methods, or allocates memory and has a field for its address. */
+  /**
+   * Whether objects of a class look like peers: they have native methods, and room for a pointer.
+   */
   private static boolean holdsNativeState(Class<?> type) {
-    ConstantPool pool = SharedSecrets.getJavaLangAccess().getConstantPool(type);
-    boolean hasLong = hasField(type, true);
-    boolean allocates = false;
-    for (int i = 1; hasLong && i < pool.getSize() && !allocates; i++) {
-      allocates =
-          pool.getTagAt(i) == ConstantPool.Tag.METHODREF
-              && pool.getMemberRefInfoAt(i)[1].equals("allocateMemory");
-    }
-    return allocates || hasNativeMethod(type);
+    return hasField(type, true) && hasNativeMethod(type);
   }
 
   private static boolean hasNativeMethod(Class<?> type) {
     try {
       for (Method method : type.getDeclaredMethods()) {
-        if (Modifier.isNative(method.getModifiers())) {
+        if (Modifier.isNative(method.getModifiers()) && !Modifier.isStatic(method.getModifiers())) {
           return true;
         }
       }
