@@ -178,7 +178,10 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         yield NOTHING;
       }
       case ALLOCATE, REALLOCATE, FREE, GLOBAL_ALLOCATE -> {
-        call[call.length - 1] = allocate(site, call);
+        Object result = allocate(site, call);
+        if (result != null) {
+          call[call.length - 1] = result;
+        }
         yield NOTHING;
       }
       case JNI_OPEN, JNI_SYMBOL, LIBRARY_OPEN, LIBRARY_SYMBOL, LIBRARY_CLOSE, DOWNCALL -> {

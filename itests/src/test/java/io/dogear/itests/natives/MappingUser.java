@@ -28,6 +28,7 @@ import java.util.zip.ZipOutputStream;
 import mpi.MPI;
 
 /** Works on files through compressed streams, locks and every kind of mapping. */
+@SuppressWarnings("MustBeClosedChecker")
 public final class MappingUser {
   private static final int STEPS = 6;
 

@@ -27,8 +27,8 @@ final class DowncallAdapter extends Adapter {
 
   private final ProgramFiles files;
   private final LibraryReloader reloader;
-  private final Map<Object, MutableCallSite> sites = new IdentityHashMap<>(0);
-  private final Map<Object, Downcall> loaded = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Object, MutableCallSite> sites = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Object, Downcall> loaded = new IdentityHashMap<>(0);
 
   DowncallAdapter(ProgramFiles files, LibraryReloader reloader) {
     super("downcall/1", MethodHandle.class);

@@ -36,7 +36,7 @@ final class LibraryReloader {
   private final Map<String, String> moved = new HashMap<>();
 
   /** The restored segments of symbols that have no address yet. */
-  final Map<Object, Symbol> unresolved = new IdentityHashMap<>(0);
+  final IdentityHashMap<Object, Symbol> unresolved = new IdentityHashMap<>(0);
 
   LibraryReloader(ProgramFiles files) {
     this.files = files;
