@@ -16,7 +16,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /**
  * Saves a downcall handle as what it was made from. Those objects are not there yet when the handle
