@@ -1,6 +1,9 @@
 package io.dogear.heaptests;
 
+import io.dogear.image.adapter.Adapter;
+import io.dogear.image.adapter.SingletonAdapter;
 import io.dogear.image.heap.Heaps;
+import io.dogear.image.jdk.statics.JdkSingletons;
 import io.dogear.store.part.MemoryParts;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -18,11 +21,19 @@ import java.util.stream.Stream;
 final class CaseRunner {
   static final String FAILED = "FAILED ";
 
+  /** The JDK's XML tools hold the standard streams. */
+  private static final Adapter STREAMS =
+      new SingletonAdapter("stream", JdkSingletons.of(System.out, System.err));
+
   private CaseRunner() {}
 
   static List<HeapCase> cases() {
     return Stream.of(
-            LanguageCases.all(), CollectionCases.all(), LibraryCases.all(), MemoryCases.all())
+            LanguageCases.all(),
+            CollectionCases.all(),
+            LibraryCases.all(),
+            JdkModuleCases.all(),
+            MemoryCases.all())
         .flatMap(List::stream)
         .toList();
   }
@@ -42,7 +53,7 @@ final class CaseRunner {
           outcome(
               () -> {
                 HeapCase.Rest rest = each.start().call();
-                heaps.put(each.name(), new HashMap<>(Heaps.save(rest).contents()));
+                heaps.put(each.name(), new HashMap<>(Heaps.save(rest, STREAMS).contents()));
                 return rest.run();
               }));
     }
@@ -67,7 +78,7 @@ final class CaseRunner {
                 outcome(
                     () -> {
                       // A restored heap can be saved again.
-                      Object rest = Heaps.copy(Heaps.restore(parts(contents)));
+                      Object rest = Heaps.copy(Heaps.restore(parts(contents), STREAMS), STREAMS);
                       return ((HeapCase.Rest) rest).run();
                     })));
     return results;

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.*;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -93,8 +92,7 @@ class DeclineTest {
               pool,
               new ThreadLocal<>(),
               java.lang.ref.Cleaner.create(),
-              StackWalker.getInstance(Set.of(StackWalker.Option.SHOW_HIDDEN_FRAMES)),
-              java.security.SecureRandom.getInstance("SHA1PRNG"))) {
+              StackWalker.getInstance().walk(frames -> frames.findFirst()).orElseThrow())) {
         declines(
             new ArrayList<>(List.of(unknown)),
             "not known to be restorable",

@@ -24,6 +24,8 @@ public final class Jvmti {
   // Indices in the function tables. JVMTI's documentation counts from one.
   private static final int VM_GET_ENV = 6;
   private static final int JNI_FIND_CLASS = 6;
+  private static final int JNI_PUSH_LOCAL_FRAME = 19;
+  private static final int JNI_POP_LOCAL_FRAME = 20;
   private static final int JNI_NEW_GLOBAL_REF = 21;
   private static final int JNI_DELETE_GLOBAL_REF = 22;
   private static final int JNI_GET_FIELD_ID = 94;
@@ -32,6 +34,7 @@ public final class Jvmti {
   private static final int JNI_CALL_STATIC_OBJECT_METHOD = 114;
   private static final int DEALLOCATE = 47 - 1;
   private static final int GET_BYTECODES = 75 - 1;
+  private static final int GET_LOADED_CLASSES = 78 - 1;
   private static final int REDEFINE_CLASSES = 87 - 1;
   private static final int ITERATE_OVER_REACHABLE_OBJECTS = 110 - 1;
   private static final int ADD_CAPABILITIES = 142 - 1;
@@ -46,12 +49,52 @@ public final class Jvmti {
   private static final long VM = findVm();
   private static final long TOOL = environment(JVMTI_VERSION_1_2);
 
+  /**
+   * The JDK compiles a method handle anew at its 128th call, which runs native methods. That must
+   * not happen between two calls that pass on local references.
+   */
+  private static int callsBeforeListing = 128;
+
   private Jvmti() {}
 
   /** Starts a walk of the heap that has no callbacks, and so visits next to nothing. */
   public static void iterateOverReachableObjects() {
     require(CAN_TAG_OBJECTS);
     check(call(function(TOOL, ITERATE_OVER_REACHABLE_OBJECTS), TOOL, 0, 0));
+  }
+
+  /** Every class that the JVM has loaded, arrays and hidden classes too. */
+  public static synchronized Class<?>[] loadedClasses() {
+    long jni = environment(JNI_VERSION_1_8);
+    MemorySegment push = function(jni, JNI_PUSH_LOCAL_FRAME);
+    MemorySegment pop = function(jni, JNI_POP_LOCAL_FRAME);
+    MemorySegment getLoadedClasses = function(TOOL, GET_LOADED_CLASSES);
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment out = arena.allocate(JAVA_LONG, 2);
+      long countAt = out.address();
+      for (; callsBeforeListing > 0; callsBeforeListing--) {
+        call(push, jni, 0, 0);
+        call(pop, jni, 0, 0);
+      }
+      call(push, jni, 0, 0);
+      long error = call(getLoadedClasses, TOOL, countAt, countAt + Long.BYTES);
+      // A native method releases the local references of the top frame, so they get a frame above.
+      call(push, jni, 0, 0);
+      try {
+        check(error);
+        long references = out.get(JAVA_LONG, Long.BYTES);
+        Class<?>[] classes = new Class<?>[out.get(JAVA_INT, 0)];
+        for (int i = 0; i < classes.length; i++) {
+          long reference = Memory.getLong(references + (long) i * Long.BYTES);
+          classes[i] = (Class<?>) JdkInternals.UNSAFE.getUncompressedObject(reference);
+        }
+        check(call(function(TOOL, DEALLOCATE), TOOL, references, 0));
+        return classes;
+      } finally {
+        call(pop, jni, 0, 0);
+        call(pop, jni, 0, 0);
+      }
+    }
   }
 
   /** Gives classes of the JDK new class files, which differ only in their methods' code. */

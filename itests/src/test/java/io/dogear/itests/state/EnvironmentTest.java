@@ -110,7 +110,7 @@ class EnvironmentTest {
                   "mapping: .*address of off-heap memory .* in a local variable.*",
                   "deleted: .*/gone \\(deleted\\).*nameless.*",
                   "listener: .*Obstructor.* listens for notifications from one of the JVM's own.*",
-                  "context: .*SSLContext.* at javax.net.ssl.SSLContext.defaultContext.*",
+                  "context: saved",
                   "service: .*added a service to the JDK's security provider SUN.*",
                   "signal: .*installed as a signal handler.*",
                   "unsafe: .*address of off-heap memory .* in raw memory.*",

@@ -31,6 +31,16 @@ public final class StandardAdapters {
     all.add(new FieldUpdaterAdapter());
     all.add(new NamedAdapter(program));
     all.add(new SecureRandomAdapter());
+    all.add(new ClassValueAdapter());
+    all.add(new PackageAdapter());
+    all.addAll(ObjectStreamAdapters.all());
+    all.addAll(GraphicsAdapters.all());
+    all.add(new ZipFileAdapter());
+    all.add(new WidestVectorAdapter());
+    // Behind all others, since these two take objects of nearly any class of the JDK's.
+    StaticReferences references = new StaticReferences();
+    all.add(new FixedPlaceAdapter(references));
+    all.add(new VariablePlaceAdapter(references));
     return all;
   }
 }

@@ -5,6 +5,8 @@ import io.dogear.image.jdk.logging.JdkLogging;
 import io.dogear.image.jdk.threads.JdkThreads;
 import java.io.FileDescriptor;
 import java.io.PrintStream;
+import java.net.URI;
+import java.nio.file.FileSystems;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,6 +28,11 @@ public final class JdkSingletons {
         new Singleton(
             "random", "java.util.concurrent.ThreadLocalRandom", ThreadLocalRandom::current),
         new Singleton("common-pool", "java.util.concurrent.ForkJoinPool", ForkJoinPool::commonPool),
+        new Singleton("boot-layer", ModuleLayer.class.getName(), ModuleLayer::boot),
+        new Singleton(
+            "jrt",
+            "jdk.internal.jrtfs.JrtFileSystem",
+            () -> FileSystems.getFileSystem(URI.create("jrt:/"))),
         new Singleton("log-manager", "java.util.logging.LogManager", JdkLogging::manager));
   }
 }

@@ -67,6 +67,17 @@ final class PlatformBeanAdapter extends Adapter {
         .flatMap(List::stream)
         .filter(bean -> nameOf(bean).equals(name))
         .findAny()
+        .<Object>map(bean -> bean)
+        .orElseGet(() -> findAmongAll(name));
+  }
+
+  /** This starts every kind of bean, so the common kinds are searched first. */
+  private static @Nullable Object findAmongAll(String name) {
+    return ManagementFactory.getPlatformManagementInterfaces().stream()
+        .filter(kind -> !kind.getName().startsWith("jdk.management.jfr."))
+        .flatMap(kind -> ManagementFactory.getPlatformMXBeans(kind).stream())
+        .filter(bean -> nameOf(bean).equals(name))
+        .findAny()
         .orElse(null);
   }
 }

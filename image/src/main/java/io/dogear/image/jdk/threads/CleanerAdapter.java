@@ -73,13 +73,6 @@ final class CleanerAdapter extends Adapter {
     return cleanable.getClass() == CLEANABLE ? UNSAFE.getReference(cleanable, ACTION) : null;
   }
 
-  /** What the JDK registers for its own objects frees a resource of this process. */
-  @Override
-  public boolean takes(Object object) {
-    Object action = action(object);
-    return action == null || Cleanups.isProgramsAction(action);
-  }
-
   @Override
   public Object create(Class<?> type, RecordReader in) {
     return type == Cleaner.class ? Cleaner.create() : JdkInternals.allocate(type);
@@ -91,10 +84,14 @@ final class CleanerAdapter extends Adapter {
       return;
     }
     Object referent = UNSAFE.getReference(object, NODE) == null ? null : Cleanups.referent(object);
+    Object action = action(object);
+    // An action of the JDK's that frees a resource of this process declines by its own fields.
     Optional<Object> owner =
-        owners.computeIfAbsent(UNSAFE.getReference(object, LIST), CleanerAdapter::ownerOf);
+        action != null && !Cleanups.isProgramsAction(action)
+            ? Optional.empty()
+            : owners.computeIfAbsent(UNSAFE.getReference(object, LIST), CleanerAdapter::ownerOf);
     out.writeReference(owner.orElse(null), "cleaner");
-    out.writeReference(action(object), "action");
+    out.writeReference(action, "action");
     out.writeReference(referent, "object");
   }
 
@@ -111,11 +108,13 @@ final class CleanerAdapter extends Adapter {
       return;
     }
     Cleaner saved = in.readNullable(Cleaner.class);
-    Cleaner cleaner = saved != null ? saved : forOrphans();
+    Runnable action = in.read(Runnable.class);
+    Cleaner cleaner =
+        saved != null ? saved : Cleanups.isProgramsAction(action) ? forOrphans() : jdksCleaner();
     Registry registry = registries.computeIfAbsent(cleaner, Registry::of);
     UNSAFE.putReference(object, QUEUE, registry.queue());
     UNSAFE.putReference(object, LIST, registry.list());
-    UNSAFE.putReference(object, ACTION, in.read(Runnable.class));
+    UNSAFE.putReference(object, ACTION, action);
     Object referent = in.readReference();
     if (referent != null) {
       // No action may run before the whole program is back, or in a restart that is refused.
@@ -125,6 +124,11 @@ final class CleanerAdapter extends Adapter {
             JdkInternals.call(registry.insert(), registry.list(), object);
           });
     }
+  }
+
+  private static Cleaner jdksCleaner() {
+    Class<?> factory = JdkInternals.type("jdk.internal.ref.CleanerFactory");
+    return JdkInternals.get(factory, "commonCleaner", Cleaner.class);
   }
 
   private Cleaner forOrphans() {

@@ -22,6 +22,16 @@ public final class FieldLayout {
   /** Fields that belong to one JVM, and that their owners do without or fill in again. */
   private static final Set<String> DROPPED =
       Set.of(
+          "java.awt.Font.flmref",
+          "java.awt.Font.font2DHandle",
+          "java.awt.Font.pData",
+          "java.awt.Font.peer",
+          "java.awt.Image.surfaceManager",
+          "java.awt.color.ICC_ColorSpace.srgb2this",
+          "java.awt.color.ICC_ColorSpace.this2srgb",
+          "java.awt.color.ICC_ColorSpace.this2xyz",
+          "java.awt.color.ICC_ColorSpace.xyz2this",
+          "java.awt.image.IndexColorModel.colorData",
           "java.lang.Throwable.backtrace",
           "java.lang.Throwable.depth",
           "java.lang.StackTraceElement.declaringClassObject",
