@@ -7,7 +7,7 @@ import java.lang.annotation.Target;
 
 /**
  * Marks a class in the package {@code cases} as one case of the matrix, and one row of the table in
- * docs/compatibility.md. The class is a {@link Workload}, or has a {@code main} method, or is a
+ * docs/compatibility.md. The class is a {@link SteppedUse}, or has a {@code main} method, or is a
  * {@link CaseProgram} that says what to run.
  */
 @Retention(RetentionPolicy.RUNTIME)

@@ -77,8 +77,8 @@ public record LibraryCase(Class<?> type, Library library) {
     if (CaseProgram.class.isAssignableFrom(type)) {
       return ((CaseProgram) type.getConstructor().newInstance()).prepare(home, classPath);
     }
-    return Workload.class.isAssignableFrom(type)
-        ? List.of("-cp", classPath, WorkloadMain.class.getName(), type.getName())
+    return SteppedUse.class.isAssignableFrom(type)
+        ? List.of("-cp", classPath, SteppedMain.class.getName(), type.getName())
         : List.of("-cp", classPath, type.getName());
   }
 

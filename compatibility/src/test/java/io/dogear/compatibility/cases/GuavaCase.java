@@ -17,7 +17,7 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.math.StatsAccumulator;
 import io.dogear.compatibility.Library;
-import io.dogear.compatibility.Workload;
+import io.dogear.compatibility.SteppedUse;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +26,7 @@ import java.util.Set;
     name = "Guava",
     use = "A cache of soft values, a table, an event bus, a Bloom filter and a running hash",
     jars = {"guava", "failureaccess"})
-public final class GuavaCase implements Workload {
+public final class GuavaCase implements SteppedUse {
   private final LoadingCache<Integer, String> cache =
       CacheBuilder.newBuilder().softValues().recordStats().build(CacheLoader.from(k -> "v" + k));
   private final Table<Integer, String, Double> table = HashBasedTable.create();

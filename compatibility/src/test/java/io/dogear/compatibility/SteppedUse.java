@@ -4,7 +4,7 @@ package io.dogear.compatibility;
  * A use of a library that goes on for {@link #STEPS} steps, with an MPI call after each. The
  * constructor sets the library up, and the fields keep its objects live across the checkpoints.
  */
-public interface Workload {
+public interface SteppedUse {
   int STEPS = 6;
 
   /** Does one step, counted from 0. The result is printed, and so compared. */
