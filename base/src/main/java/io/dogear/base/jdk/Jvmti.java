@@ -23,6 +23,7 @@ public final class Jvmti {
 
   // Indices in the function tables. JVMTI's documentation counts from one.
   private static final int VM_GET_ENV = 6;
+  private static final int JNI_GET_VERSION = 4;
   private static final int JNI_FIND_CLASS = 6;
   private static final int JNI_PUSH_LOCAL_FRAME = 19;
   private static final int JNI_POP_LOCAL_FRAME = 20;
@@ -49,11 +50,15 @@ public final class Jvmti {
   private static final long VM = findVm();
   private static final long TOOL = environment(JVMTI_VERSION_1_2);
 
-  /**
-   * The JDK compiles a method handle anew at its 128th call, which runs native methods. That must
-   * not happen between two calls that pass on local references.
-   */
-  private static int callsBeforeListing = 128;
+  static {
+    // The JDK compiles a method handle anew at its 128th call, which runs native methods. That must
+    // not happen between two calls that pass on a local reference, so it is made to happen here.
+    long jni = environment(JNI_VERSION_1_8);
+    MemorySegment getVersion = function(jni, JNI_GET_VERSION);
+    for (int calls = 0; calls < 128; calls++) {
+      call(getVersion, jni, 0, 0);
+    }
+  }
 
   private Jvmti() {}
 
@@ -72,10 +77,6 @@ public final class Jvmti {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(JAVA_LONG, 2);
       long countAt = out.address();
-      for (; callsBeforeListing > 0; callsBeforeListing--) {
-        call(push, jni, 0, 0);
-        call(pop, jni, 0, 0);
-      }
       call(push, jni, 0, 0);
       long error = call(getLoadedClasses, TOOL, countAt, countAt + Long.BYTES);
       // A native method releases the local references of the top frame, so they get a frame above.
