@@ -4,6 +4,7 @@ import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.failure.RetryLaterException;
 import io.dogear.base.thread.DogearThread;
 import io.dogear.image.jdk.frames.JdkPatches;
+import io.dogear.image.jdk.hotspot.ObjectMonitors;
 import io.dogear.image.jdk.hotspot.PollHooks;
 import io.dogear.image.jdk.threads.JdkThreads;
 import io.dogear.image.jdk.threads.ThreadRoster;
@@ -11,10 +12,12 @@ import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.stack.StackReader;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -170,7 +173,7 @@ public final class ThreadStopper {
       } else if (waits && wait == null && isLate) {
         JdkPatches.patchWaits();
       }
-      Object monitor = wait != null ? wait.monitor() : JdkThreads.timerMonitor(control.thread());
+      Object monitor = monitorWaitedOn(control);
       if (waits && monitor != null) {
         wake(monitor);
       } else if (waits) {
@@ -199,44 +202,73 @@ public final class ThreadStopper {
       List<StoppedThread> stopped,
       List<ThreadControl> running,
       long stalledNanos) {
-    List<ThreadControl> blocked =
-        running.stream()
-            .filter(each -> JdkThreads.stateOf(each.thread()) == Thread.State.BLOCKED)
-            .toList();
-    // A waiter can't even be woken while its monitor is owned.
-    List<ThreadControl> waiting = running.stream().filter(ThreadStopper::waitsOnMonitor).toList();
-    if (stalledNanos < ARM_AFTER_NANOS || (blocked.isEmpty() && waiting.isEmpty())) {
+    Predicate<Object> isWanted = monitorsWantedBy(running);
+    for (ThreadControl control : running) {
+      List<Object> held = control.runsOnHolding;
+      if (held != null && held.stream().noneMatch(isWanted)) {
+        control.runsOnUntilNanos = System.nanoTime();
+      }
+    }
+    if (stalledNanos < ARM_AFTER_NANOS) {
       return;
     }
-    List<StoppedThread> owners = stopped.stream().filter(each -> !each.owned().isEmpty()).toList();
+    boolean canLend = running.stream().allMatch(this::stopsRightAfterEntry);
     // Lending can't help if the lender itself is kept from a monitor, so it does not get every
     // turn.
-    boolean isTurnToRunOn = stalledNanos / RUN_ON_NANOS % TURNS == 1;
-    if (!isTurnToRunOn && running.stream().allMatch(this::stopsRightAfterEntry)) {
-      for (StoppedThread owner : owners) {
-        for (Object monitor : owner.owned()) {
+    boolean lends = canLend && stalledNanos / RUN_ON_NANOS % TURNS != 1;
+    if (!canLend && stalledNanos > LEND_NANOS && isOnlyObstacle(stopped, running, isWanted)) {
+      throw new RetryLaterException(
+          describe(self.thread(), "it owns a monitor that other threads need in order to stop"));
+    }
+    for (StoppedThread owner : stopped) {
+      ThreadControl control = ThreadControl.of(owner.thread());
+      List<Object> wanted = owner.owned().stream().filter(isWanted).toList();
+      if (lends) {
+        for (Object monitor : wanted) {
           if (running.stream().anyMatch(each -> each.stopped == null)) {
-            lend(begun, owner, monitor, running);
+            lend(begun, control, monitor, running);
           }
         }
-      }
-      return;
-    }
-    for (StoppedThread owner : owners) {
-      ThreadControl control = ThreadControl.of(owner.thread());
-      if (!control.equals(self) && owner.released() == null) {
+      } else if (!wanted.isEmpty() && !control.equals(self) && owner.released() == null) {
         control.runsOnUntilNanos = System.nanoTime() + RUN_ON_NANOS;
-        control.runsOnHolding = owner.owned();
+        control.runsOnHolding = wanted;
         control.disturb();
       }
     }
   }
 
-  private static boolean waitsOnMonitor(ThreadControl control) {
+  /** Whether the others wait only for the thread that takes the cut, which can't run on. */
+  private boolean isOnlyObstacle(
+      List<StoppedThread> stopped, List<ThreadControl> running, Predicate<Object> isWanted) {
+    return own != null
+        && running.stream()
+            .allMatch(
+                each ->
+                    !each.inHandler && JdkThreads.stateOf(each.thread()) == Thread.State.BLOCKED)
+        && stopped.stream()
+            .allMatch(each -> each.owned().stream().anyMatch(isWanted) == each.equals(own));
+  }
+
+  /** Tests whether one of these threads may need a monitor in order to reach a poll. */
+  private static Predicate<Object> monitorsWantedBy(List<ThreadControl> running) {
+    Set<Object> waitedOn = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (ThreadControl control : running) {
+      Thread.State state = JdkThreads.stateOf(control.thread());
+      Object monitor = monitorWaitedOn(control);
+      if (state == Thread.State.BLOCKED) {
+        // The JVM does not tell which monitor that is.
+        return ObjectMonitors::mayBeContended;
+      } else if (monitor != null && state != Thread.State.RUNNABLE) {
+        // A waiter can't even be woken while its monitor is owned.
+        waitedOn.add(monitor);
+      }
+    }
+    return waitedOn::contains;
+  }
+
+  private static @Nullable Object monitorWaitedOn(ThreadControl control) {
     ResumableWait wait = control.waitingIn;
-    return wait != null
-        ? wait.monitor() != null
-        : JdkThreads.timerMonitor(control.thread()) != null;
+    return wait != null ? wait.monitor() : JdkThreads.timerMonitor(control.thread());
   }
 
   /** Whether a thread would do nothing under a monitor that it is lent. */
@@ -257,8 +289,7 @@ public final class ThreadStopper {
   }
 
   private void lend(
-      Safepoint begun, StoppedThread owner, Object monitor, List<ThreadControl> running) {
-    ThreadControl lender = ThreadControl.of(owner.thread());
+      Safepoint begun, ThreadControl lender, Object monitor, List<ThreadControl> running) {
     // From here on no thread gets past a poll, so what the check finds stays true.
     begun.lent = monitor;
     try {
@@ -302,9 +333,11 @@ public final class ThreadStopper {
   private static String describeStraggler(List<ThreadControl> running) {
     ThreadControl straggler =
         running.stream()
-            .filter(each -> JdkThreads.stateOf(each.thread()) == Thread.State.RUNNABLE)
-            .findFirst()
-            .orElse(running.getFirst());
+            .min(
+                Comparator.comparing((ThreadControl each) -> each.runsOnHolding != null)
+                    .thenComparing(
+                        each -> JdkThreads.stateOf(each.thread()) != Thread.State.RUNNABLE))
+            .orElseThrow();
     List<String> frames =
         Stream.of(straggler.thread().getStackTrace())
             .filter(
