@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class Safepoint {
   private static final long RETRY_NANOS = 500_000;
   private static final long WAIT_MILLIS = 5;
+  private static final long MAX_YIELD_NANOS = 50_000_000;
 
   private static final AtomicReference<@Nullable Safepoint> CURRENT = new AtomicReference<>();
 
@@ -212,6 +213,7 @@ public final class Safepoint {
   /** Holds the thread until no safepoint is left, or until it is told to run on. */
   static void standStill(ThreadControl self, StoppedThread stopped) {
     Safepoint joined = null;
+    long sinceNanos = System.nanoTime();
     // A safepoint that begins meanwhile either sees the state cleared, or is seen here.
     do {
       self.stopped = stopped;
@@ -225,7 +227,7 @@ public final class Safepoint {
         } else if (self.runsOnHolding != null) {
           break;
         } else {
-          pause(self);
+          pause(self, sinceNanos);
         }
       }
       self.stopped = null;
@@ -238,18 +240,25 @@ public final class Safepoint {
   void awaitEnd(ThreadControl self) {
     holding.add(self);
     while (isInProgress()) {
-      pause(self);
+      // Interrupts are given back only just before the end.
+      pause(self, System.nanoTime());
     }
     self.disturb();
   }
 
-  /** Clearing an interrupt in order to park would show to the threads that still run. */
+  /**
+   * Clearing an interrupt in order to park would show to the threads that still run, so an
+   * interrupted thread yields. But virtual threads that go on yielding can starve all others.
+   */
   @SuppressWarnings("ThreadPriorityCheck")
-  private static void pause(ThreadControl self) {
-    if (JdkThreads.isInterrupted(self.thread())) {
-      Thread.yield();
-    } else {
+  private static void pause(ThreadControl self, long sinceNanos) {
+    if (!JdkThreads.isInterrupted(self.thread())) {
       LockSupport.park();
+    } else if (self.thread().isVirtual() && System.nanoTime() - sinceNanos > MAX_YIELD_NANOS) {
+      self.swallowedInterrupt = true;
+      boolean _ = Thread.interrupted();
+    } else {
+      Thread.yield();
     }
   }
 

@@ -48,7 +48,8 @@ class Waits {
           continue;
         }
         try {
-          if (i % 4 == 0) while (sent.get() <= i) Thread.yield();
+          // Virtual threads that yield for ever can starve all others.
+          for (int k = 0; i % 4 == 0 && k < 5000 && sent.get() <= i; k++) Thread.yield();
           switch (i % 7) {
             case 0 -> Thread.sleep(3_600_000);
             case 1 -> { synchronized (seen) { seen.wait(); } }
