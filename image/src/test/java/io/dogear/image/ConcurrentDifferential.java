@@ -57,11 +57,6 @@ final class ConcurrentDifferential {
 
   private void run(Path file, int saves, int generations) throws Exception {
     IdentityHashes.pinCommonClasses();
-    for (int w = 0; w < 10; w++)
-      try {
-        io.dogear.base.jdk.Jvmti.iterateOverReachableObjects();
-        for (int k = 0; k < 7; k++) io.dogear.base.jdk.Jvmti.iterateOverReachableObjects();
-      } finally {
     List<Job> jobs;
     try (var in = new ObjectInputStream(Files.newInputStream(file))) {
       jobs = List.of((Job[]) in.readObject());
@@ -93,7 +88,7 @@ final class ConcurrentDifferential {
     run.execute(job.classPath(), job.program(), job.image(), saves);
     restored += job.image() == null ? 0 : 1;
     saved += run.images.size();
-    run.retries.forEach(why -> retries.merge(why.replaceAll("#?\\d+", "N"), 1, Integer::sum));
+    run.retries.forEach(why -> retries.merge(why.replaceAll("\\d+", "N"), 1, Integer::sum));
     run.declines.forEach(why -> declines.add(job.program().name() + ": " + why));
     return run.images.stream()
         .map(image -> new Job(job.classPath(), job.program(), image, job.generation() + 1))

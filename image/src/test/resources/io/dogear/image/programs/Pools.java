@@ -79,9 +79,16 @@ class Pools {
   /** The common pool's workers outlive the program, so this needs a JVM of its own. */
   static long commonPool(Team team, int n) throws Exception {
     CompletableFuture<Long> late = CompletableFuture.supplyAsync(
-        () -> new Range(0, n).invoke(), CompletableFuture.delayedExecutor(n, MILLISECONDS));
+        () -> fixedPool(n), CompletableFuture.delayedExecutor(n, MILLISECONDS));
     long sum = team.sum(2, member -> streamed(n));
     return sum - late.orTimeout(1, HOURS).join();
+  }
+
+  /** The pool's threads inherit the thread group of its maker. */
+  private static long fixedPool(int n) {
+    try (ExecutorService pool = Executors.newFixedThreadPool(2)) {
+      return run(() -> pool.submit(() -> IntStream.range(0, n).mapToLong(Work::computed).sum()).get());
+    }
   }
 
   static long futures(Team team, int n) {

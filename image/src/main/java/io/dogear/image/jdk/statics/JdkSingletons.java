@@ -25,6 +25,9 @@ public final class JdkSingletons {
         new Singleton("err-descriptor", descriptor, () -> FileDescriptor.err),
         new Singleton("runtime", Runtime.class.getName(), Runtime::getRuntime),
         new Singleton("main-group", ThreadGroup.class.getName(), JdkThreads::mainGroup),
+        new Singleton("virtual-group", ThreadGroup.class.getName(), JdkThreads::virtualGroup),
+        new Singleton(
+            "common-pool-group", ThreadGroup.class.getName(), JdkThreads::commonPoolGroup),
         new Singleton(
             "random", "java.util.concurrent.ThreadLocalRandom", ThreadLocalRandom::current),
         new Singleton("common-pool", "java.util.concurrent.ForkJoinPool", ForkJoinPool::commonPool),

@@ -25,6 +25,24 @@ public final class JdkThreads {
     return MAIN_GROUP;
   }
 
+  /** The group of virtual threads, which a thread factory keeps if such a thread has made it. */
+  public static ThreadGroup virtualGroup() {
+    return staticGroup("java.lang.Thread$Constants", "VTHREAD_GROUP");
+  }
+
+  /** The group of the common pool's workers. */
+  public static ThreadGroup commonPoolGroup() {
+    return staticGroup(
+        "java.util.concurrent.ForkJoinWorkerThread$InnocuousForkJoinWorkerThread",
+        "innocuousThreadGroup");
+  }
+
+  private static ThreadGroup staticGroup(String className, String field) {
+    Class<?> holder = JdkInternals.type(className);
+    UNSAFE.ensureClassInitialized(holder);
+    return JdkInternals.get(holder, field, ThreadGroup.class);
+  }
+
   private static ThreadGroup findMainGroup() {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
