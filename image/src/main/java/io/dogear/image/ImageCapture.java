@@ -3,8 +3,10 @@ package io.dogear.image;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.failure.RetryLaterException;
+import io.dogear.files.tracking.ChildProcesses;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.stack.StackReader;
+import io.dogear.image.threads.ChildGate;
 import io.dogear.image.threads.SavedThreads;
 import io.dogear.image.threads.ThreadStopper;
 import io.dogear.store.part.PartSink;
@@ -39,11 +41,17 @@ final class ImageCapture {
       throw new RetryAtNextCallException(
           "the program has org.crac resources, so only a call of its main thread can be saved");
     }
+    ChildProcesses children = jvm.children();
+    if (children != null) {
+      // A program with hooks is saved only in a call, which a held thread would not reach.
+      ChildGate.awaitChildren(children, !hasHooks);
+    }
     stopper = new ThreadStopper(reader, jvm.roster(), call);
     environment = jvm.beginCapture(checkpoint);
     try {
       whileStopping.accept(() -> threads = stopper.stopAll(environment.patienceNanos()));
       environment.threadsStopped(threads().threads());
+      ChildGate.open();
     } catch (RuntimeException | Error e) {
       end(false);
       if (e instanceof RetryAtNextCallException) {

@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.image.jdk.table.ChangedHashes;
+import io.dogear.image.jdk.table.TableCall;
 import io.dogear.image.jdk.table.TableRehasher;
 import java.util.*;
 import java.util.AbstractSet;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +80,41 @@ class TableRehasherTest {
     assertThatThrownBy(() -> TableRehasher.rehash(heap, changedHashes))
         .isInstanceOf(RestartRefusedException.class)
         .hasMessageContaining("iterator");
+  }
+
+  @Test
+  void aSpliteratorOfAConcurrentTableIsRefusedThoughItHasOnlyTheSlots() {
+    constant.hash = 0;
+    Map<Object, String> concurrent = new ConcurrentHashMap<>(Map.of(constant, "found"));
+    constant.hash = 1;
+    Object[] heap = {concurrent, concurrent.keySet().spliterator()};
+    assertThatThrownBy(() -> TableRehasher.rehash(heap, changedHashes))
+        .isInstanceOf(RestartRefusedException.class)
+        .hasMessageContaining("KeySpliterator");
+  }
+
+  @Test
+  void aFrameIsRefusedOnlyIfItsOwnTableIsRehashed() {
+    Map<Object, String> other = new HashMap<>(Map.of("key", "value"));
+    TableRehasher.rehash(new Object[] {map, other, frame(other, null, 0)}, changedHashes);
+    constant.hash = 2;
+    Object[] heap = {map, frame(map.entrySet().iterator().next(), null, 0)};
+    assertThatThrownBy(() -> TableRehasher.rehash(heap, changedHashes))
+        .isInstanceOf(RestartRefusedException.class)
+        .hasMessageContaining("saved inside HashMap.method");
+  }
+
+  @Test
+  void aFrameThatIsAboutToInsertAKeyUnderItsOldHashIsRefused() {
+    Map<Object, String> empty = new HashMap<>();
+    TableRehasher.rehash(new Object[] {empty, frame(empty, constant, 1)}, changedHashes);
+    Object[] heap = {empty, frame(empty, constant, 0)};
+    assertThatThrownBy(() -> TableRehasher.rehash(heap, changedHashes))
+        .isInstanceOf(RestartRefusedException.class);
+  }
+
+  private static TableCall.Source frame(Object held, Object key, long hash) {
+    return () -> Stream.of(new TableCall("HashMap.method", List.of(held), List.of(hash), key));
   }
 
   @Test

@@ -98,6 +98,25 @@ class JvmImageTest {
   }
 
   @Test
+  void aWalkOfATableThatARestoreMayReorderPutsTheCutOff() throws Exception {
+    ImageRun run =
+        run(
+            compile(
+                """
+                var units = java.util.Map.of(java.util.concurrent.TimeUnit.DAYS, 1);
+                new java.util.HashMap<>(units).forEach((_, _) -> stop());
+                new java.util.concurrent.ConcurrentHashMap<>(units).forEach((_, _) -> stop());
+                new java.util.HashMap<>().computeIfAbsent(Thread.class, key -> stopObject(key));
+                new java.util.LinkedHashMap<>(units).forEach((_, _) -> stop());
+                """));
+
+    assertThat(run.images).hasSize(1);
+    assertThat(run.declines)
+        .hasSize(3)
+        .allSatisfy(why -> assertThat(why).hasMessageContaining("keyed by the JDK's classes"));
+  }
+
+  @Test
   void movedClassesResume() throws Exception {
     Path classes = compile(USES_HELPER.formatted(1));
     Saved image = run(classes).images.getFirst();

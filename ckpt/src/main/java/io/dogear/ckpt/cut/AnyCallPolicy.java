@@ -1,6 +1,7 @@
 package io.dogear.ckpt.cut;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.RetryAfterWaitException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.failure.RetryLaterException;
 import io.dogear.messaging.engine.Engine;
@@ -69,6 +70,9 @@ final class AnyCallPolicy implements CutPolicy {
   public boolean retriesAfter(CheckpointDeclinedException failure, boolean inCall, long nowNanos) {
     lastReason = String.valueOf(failure.getMessage());
     failed = true;
+    if (failure instanceof RetryAfterWaitException) {
+      firstTriedNanos = nowNanos;
+    }
     sameCallMayDo = !inCall || failure instanceof RetryLaterException;
     pauseNanos = patient ? 2 * pauseNanos : RETRY_NANOS;
     nextTryNanos =

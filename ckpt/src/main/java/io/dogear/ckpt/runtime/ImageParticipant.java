@@ -49,6 +49,8 @@ final class ImageParticipant implements CutParticipant {
   /** Stops a thread that is in a call, if another thread is taking a cut. */
   void stopIfAsked(Call call) {
     if (Safepoint.isRequested()) {
+      // This thread has disarmed the rank, and others may be waiting in their own calls.
+      rank.arm();
       rank.withoutEngine(() -> Safepoint.stopIn(call));
     }
   }

@@ -167,6 +167,11 @@ public final class ProgramFiles implements Stateful {
     return opened;
   }
 
+  /** The program's child processes, or null if none of its classes so far could start one. */
+  public synchronized @Nullable ChildProcesses children() {
+    return unsavable == null ? null : unsavable.children;
+  }
+
   /** Declines if the program has native state or a child process. */
   public synchronized void beforeCut() {
     open.clear();

@@ -1,7 +1,6 @@
 package io.dogear.files.tracking;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.files.jdk.JdkResources;
 import java.nio.channels.Channel;
 import java.nio.file.Files;
@@ -27,16 +26,12 @@ final class UnsavableResources {
   private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
 
   private final Set<Path> localFiles = ConcurrentHashMap.newKeySet();
-  private final Map<Process, String> children = new ConcurrentHashMap<>();
-
-  /** Whether a child has ended since the last search that found none of its descendants. */
-  private boolean mayHaveDaemons;
+  final ChildProcesses children = new ChildProcesses();
 
   /** A socket, a selectable channel or a {@link Process} has been made at this place. */
   void acquired(Object resource, String place) {
     if (resource instanceof Process child) {
-      children.keySet().removeIf(process -> !process.isAlive());
-      children.put(child, place);
+      children.started(child, place);
     } else {
       sockets.put(resource, place);
       if (resource instanceof Channel channel) {
@@ -56,25 +51,7 @@ final class UnsavableResources {
 
   /** Declines if anything but a socket is still there. */
   void check() {
-    children.forEach(
-        (child, place) -> {
-          if (child.isAlive()) {
-            String command = child.info().command().orElse("?");
-            throw new RetryAtNextCallException(
-                "child process %d (%s), started by %s, is running; wait for it %s"
-                    .formatted(child.pid(), command, place, WAY_OUT));
-          }
-        });
-    mayHaveDaemons |= !children.isEmpty();
-    children.clear();
-    String daemon = mayHaveDaemons ? OrphanedProcesses.describeAny() : null;
-    if (daemon != null) {
-      throw new RetryAtNextCallException(
-          daemon
-              + ", which a child process left behind, is running, and a restart would not start it again; start it outside the job, or end it "
-              + WAY_OUT);
-    }
-    mayHaveDaemons = false;
+    children.check();
     localFiles.removeIf(file -> !Files.isRegularFile(file));
     for (Path file : localFiles) {
       throw new CheckpointDeclinedException(

@@ -2,6 +2,7 @@ package io.dogear.image.environment;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.Stateful;
+import io.dogear.files.tracking.ChildProcesses;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.Singleton;
@@ -104,6 +105,11 @@ public final class JvmEnvironment {
   public synchronized void beginProgram() {
     roster = new ThreadRoster();
     savers = null;
+  }
+
+  /** The program's child processes, or null if it can't have any. */
+  public @Nullable ChildProcesses children() {
+    return files.children();
   }
 
   /** Which threads are the program's. */

@@ -89,6 +89,10 @@ final class PollInserter extends ClassVisitor {
         code.insertBefore(jump, poll());
       } else if (node.getOpcode() == MONITORENTER) {
         pollAfter(node, method);
+      } else if (node instanceof MethodInsnNode call && startsChild(call)) {
+        code.insertBefore(
+            call,
+            new MethodInsnNode(INVOKESTATIC, PollHooks.OWNER, PollHooks.CHILD_POLL, "()V", false));
       } else if (node instanceof LineNumberNode line && firstLine == 0) {
         firstLine = line.line;
       }
@@ -102,6 +106,12 @@ final class PollInserter extends ClassVisitor {
         code.insert(start);
       }
     }
+  }
+
+  /** A poll before such a call lets a checkpoint hold the new child process back. */
+  private static boolean startsChild(MethodInsnNode call) {
+    return (call.owner.equals("java/lang/ProcessBuilder") && call.name.startsWith("start"))
+        || (call.owner.equals("java/lang/Runtime") && call.name.equals("exec"));
   }
 
   /** A restored thread is caught by the poll at the entry of its {@code run}. */

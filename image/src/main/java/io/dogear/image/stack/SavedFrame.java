@@ -3,11 +3,17 @@ package io.dogear.image.stack;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.jdk.hotspot.LiveFrame;
+import io.dogear.image.jdk.table.TableCall;
+import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.FrameLayout;
 import io.dogear.image.stack.code.FrameLayout.Kind;
 import io.dogear.image.stack.code.FrameLayout.Slot;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
 
 /** The live locals and operands of one frame, by the positions that {@link FrameLayout} defines. */
 final class SavedFrame {
@@ -83,6 +89,26 @@ final class SavedFrame {
   @Nullable Object referenceAt(int position) {
     int index = indexOf(position);
     return index < 0 ? null : references[index];
+  }
+
+  /** This frame as the hash tables' checks see it, given that it is of a table's own method. */
+  TableCall asTableCall(CallLocation site) {
+    Object key = null;
+    int local = 1;
+    for (Type parameter : Type.getArgumentTypes(site.descriptor())) {
+      if (parameter.equals(Type.getType(Object.class))) {
+        key = referenceAt(local);
+        break;
+      }
+      local += parameter.getSize();
+    }
+    return new TableCall(
+        site.where(),
+        Stream.concat(Stream.of(references), Stream.ofNullable(self))
+            .filter(Objects::nonNull)
+            .toList(),
+        LongStream.of(bits).boxed().toList(),
+        key);
   }
 
   /** Lets go of the values, once the running frame has them. */

@@ -3,6 +3,8 @@ package io.dogear.image.stack;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
+import io.dogear.image.jdk.table.TableCall;
+import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.FrameLayout;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +62,18 @@ public final class SavedStack implements Stateful {
     return slots;
   }
 
+  /** The frames of the JDK's hash tables. */
+  public List<TableCall> tableCalls() {
+    List<TableCall> found = new ArrayList<>();
+    for (int i = 0; i < frames.size(); i++) {
+      CallLocation site = calls.get(i).site();
+      if (TableCall.isTableClass(site.className())) {
+        found.add(frames.get(i).asTableCall(site));
+      }
+    }
+    return found;
+  }
+
   SavedFrame frame(int depth) {
     return frames.get(depth);
   }
@@ -71,6 +85,9 @@ public final class SavedStack implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
+    for (TableCall call : tableCalls()) {
+      call.checkSavable();
+    }
     for (int i = 0; i < frames.size(); i++) {
       frames.get(i).save(out, layouts.get(i));
     }

@@ -5,6 +5,7 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.jdk.hotspot.PollHooks;
+import io.dogear.image.jdk.table.TableCall;
 import io.dogear.image.jdk.threads.ThreadFields;
 import io.dogear.image.stack.SavedStack;
 import java.util.ArrayList;
@@ -12,13 +13,14 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All of the program's threads in one image, in an order in which they can take their monitors
  * again. A thread that waits on a monitor, or is blocked on it, comes before the monitor's owner.
  */
-public final class SavedThreads implements Stateful {
+public final class SavedThreads implements Stateful, TableCall.Source {
   /** A thread's state beside its stack. */
   record Entry(StoppedThread state, boolean holdsMonitors, boolean interrupted, boolean permit) {}
 
@@ -101,6 +103,11 @@ public final class SavedThreads implements Stateful {
   /** Their stacks, in the same order. */
   public List<SavedStack> stacks() {
     return stacks;
+  }
+
+  @Override
+  public Stream<TableCall> tableCalls() {
+    return stacks.stream().flatMap(stack -> stack.tableCalls().stream());
   }
 
   /** Which of those is the main thread's, or -1 if {@code main} has returned. */

@@ -105,6 +105,7 @@ class EnvironmentTest {
                   "timer: saved",
                   "worker: saved",
                   "socket: .*a socket .* at Obstructor.connections: local 'server'.*org.crac.Resource",
+                  "blocked: .*thread 'listener' .* blocking call.*ServerSocket.accept.*",
                   "channel: .*a socket.*Obstructor.connections.*",
                   "child: .*child process \\d+ .*sleep.*Obstructor.connections.*",
                   "mapping: .*address of off-heap memory .* in a local variable.*",

@@ -26,6 +26,7 @@ import java.util.Timer;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -99,6 +100,12 @@ public final class Obstructor {
       attempt("socket");
       server.setSoTimeout(0);
     }
+    Thread listener;
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      listener = Thread.ofPlatform().name("listener").start(new FutureTask<>(server::accept));
+      attempt("blocked");
+    }
+    listener.join();
     try (DatagramChannel _ = DatagramChannel.open()) {
       attempt("channel");
     }

@@ -48,10 +48,6 @@ final class ArenaAdapter extends Adapter {
     if (!session.isAlive()) {
       return;
     }
-    if (!session.isAccessibleBy(Thread.currentThread())) {
-      throw new CheckpointDeclinedException(
-          "an arena that is confined to another thread; use Arena.ofShared()");
-    }
     List<ArenaAllocation> allocations = ArenaAllocation.allOf(session);
     out.writeInt(allocations.size());
     for (ArenaAllocation allocation : allocations) {

@@ -10,7 +10,9 @@ import io.dogear.image.jdk.hotspot.FieldOffsets;
 import java.util.Objects;
 
 /**
- * Saves how often the program's thread holds a read lock, which the lock keeps in a thread local.
+ * Saves how often the calling thread holds a read lock, which the lock keeps in a thread local.
+ * Images of format 1 have these records. Later images save that thread local for all threads, as
+ * they do any other.
  */
 final class ReadHoldsAdapter extends Adapter {
   private static final String COUNTER =

@@ -13,13 +13,16 @@ public final class StandardAdapters {
   /** A caller's adapters, followed by the standard ones for one heap. */
   public static List<Adapter> after(List<Adapter> first, ClassLoader program) {
     List<Adapter> all = new ArrayList<>();
-    // Ahead of any adapter for thread locals in general.
-    all.add(new ReadHoldsAdapter());
     all.addAll(first);
+    all.add(new ReadHoldsAdapter());
     all.add(new TypeMapAdapter());
     all.add(new BoxAdapter());
     all.add(new ZlibAdapter());
     all.add(new DirectBufferAdapter());
+    if (savesThreads(first)) {
+      all.add(new ConfinedArenaAdapter(new ArenaAdapter(false)));
+      all.add(new ConfinedArenaAdapter(new ArenaAdapter(true)));
+    }
     all.add(new ArenaAdapter(false));
     all.add(new ArenaAdapter(true));
     all.add(new ArenaAdapter.ResourceActionAdapter());
@@ -42,5 +45,14 @@ public final class StandardAdapters {
     all.add(new FixedPlaceAdapter(references));
     all.add(new VariablePlaceAdapter(references));
     return all;
+  }
+
+  private static boolean savesThreads(List<Adapter> adapters) {
+    for (Adapter adapter : adapters) {
+      if (adapter.handles(Thread.class)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -25,7 +25,9 @@ public final class JdkFrames {
           "java.util.concurrent.locks",
           "java.util.function",
           "java.util.random",
-          "java.util.stream");
+          "java.util.regex",
+          "java.util.stream",
+          "jdk.internal.util.random");
 
   /**
    * Classes in those packages, with their nested classes, whose methods change the JDK's statics.
@@ -43,10 +45,17 @@ public final class JdkFrames {
   /** Classes in other packages, with their nested classes. */
   private static final Set<String> CLASSES =
       Set.of(
+          "java.lang.CharSequence",
           "java.lang.Iterable",
           "java.lang.ScopedValue",
+          "java.lang.StringLatin1",
+          "java.lang.StringUTF16",
           "java.lang.ThreadLocal",
-          "jdk.internal.vm.ScopedValueContainer");
+          "java.nio.file.FileChannelLinesSpliterator",
+          "java.security.AccessController",
+          "jdk.internal.misc.ThreadFlock",
+          "jdk.internal.vm.ScopedValueContainer",
+          "jdk.internal.vm.StackableScope");
 
   private static final Set<String> THREAD_METHODS = Set.of("run", "runWith", "interrupted");
 
@@ -74,14 +83,6 @@ public final class JdkFrames {
   /** Whether a frame is the last of those with which the JDK starts a virtual thread's task. */
   public static boolean startsVirtualTask(StackWalker.StackFrame frame) {
     return frame.getDeclaringClass() == Thread.class && frame.getMethodName().equals("runWith");
-  }
-
-  /** Whether a frame may hold a position in a hash table, which rehashing the table would spoil. */
-  public static boolean walksHashTable(Class<?> type) {
-    return type.getClassLoader() == null
-        && type.getName()
-            .matches(
-                "java\\.util\\.(concurrent\\.Concurrent|Identity|Weak|Linked)?Hash(Map|table).*");
   }
 
   /** A checksum of a method's instructions in this JDK, or 0 if this JDK has no such method. */

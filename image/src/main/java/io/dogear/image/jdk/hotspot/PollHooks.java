@@ -9,6 +9,7 @@ import static org.objectweb.asm.Opcodes.F_SAME;
 import static org.objectweb.asm.Opcodes.GETFIELD;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
 import static org.objectweb.asm.Opcodes.IFEQ;
+import static org.objectweb.asm.Opcodes.IFNULL;
 import static org.objectweb.asm.Opcodes.IF_ACMPEQ;
 import static org.objectweb.asm.Opcodes.INVOKEINTERFACE;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
@@ -47,6 +48,9 @@ public final class PollHooks {
   /** The static method that the JDK's polls call. */
   public static final String JDK_POLL = "jdkPoll";
 
+  /** The static method that the program calls before it starts a child process. */
+  public static final String CHILD_POLL = "childPoll";
+
   private static final String SITE = "java/lang/invoke/MutableCallSite";
   private static final String HANDLE = "Ljava/lang/invoke/MethodHandle;";
   private static final Class<?> HOOKS = define();
@@ -78,7 +82,12 @@ public final class PollHooks {
     }
   }
 
-  /** Makes all polls do nothing again. */
+  /** Has the polls before the starts of child processes run this handler, from now on. */
+  public static void armChildPolls(Runnable handler) {
+    JdkInternals.set(HOOKS, "childHandler", handler);
+  }
+
+  /** Makes the program's and the JDK's polls do nothing again. */
   public static void disarm() {
     setJdkArmed(false);
     if (!SWITCH.getTarget().equals(DISARMED)) {
@@ -118,6 +127,7 @@ public final class PollHooks {
     out.visitField(ACC_STATIC, "disarmed", HANDLE, null, null)
         .visitAnnotation(annotation("Stable"), true);
     out.visitField(ACC_STATIC | ACC_VOLATILE, "handler", "Ljava/lang/Runnable;", null, null);
+    out.visitField(ACC_STATIC | ACC_VOLATILE, "childHandler", "Ljava/lang/Runnable;", null, null);
     out.visitField(ACC_STATIC | ACC_VOLATILE, "jdkArmed", "Z", null, null);
     out.visitField(ACC_STATIC | ACC_VOLATILE, "shiftNanos", "J", null, null);
 
@@ -130,6 +140,17 @@ public final class PollHooks {
     code = method(out, JDK_POLL, "()V", "ForceInline");
     code.visitFieldInsn(GETSTATIC, OWNER, "jdkArmed", "Z");
     runHandlerUnless(code, IFEQ);
+
+    code = method(out, CHILD_POLL, "()V", "DontInline");
+    Label unarmed = new Label();
+    code.visitFieldInsn(GETSTATIC, OWNER, "childHandler", "Ljava/lang/Runnable;");
+    code.visitJumpInsn(IFNULL, unarmed);
+    code.visitFieldInsn(GETSTATIC, OWNER, "childHandler", "Ljava/lang/Runnable;");
+    code.visitMethodInsn(INVOKEINTERFACE, "java/lang/Runnable", "run", "()V", true);
+    code.visitLabel(unarmed);
+    code.visitFrame(F_SAME, 0, null, 0, null);
+    code.visitInsn(RETURN);
+    code.visitMaxs(1, 0);
 
     code = method(out, "runHandler", "()V", "DontInline");
     code.visitFieldInsn(GETSTATIC, OWNER, "handler", "Ljava/lang/Runnable;");

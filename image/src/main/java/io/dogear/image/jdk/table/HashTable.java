@@ -37,8 +37,22 @@ abstract sealed class HashTable permits ChainedTable, OpenTable {
     return type == Kinds.SET_N ? Kinds.SET_OF : type == Kinds.MAP_N ? Kinds.MAP_OF : null;
   }
 
+  /** As {@link #of}, but also for the array of a table of chains, which stands for its table. */
+  static @Nullable HashTable ofTableOrSlots(Object object) {
+    if (!(object instanceof Object[])) {
+      return of(object);
+    }
+    return switch (object.getClass().getComponentType().getName()) {
+      case "java.util.HashMap$Node" -> Kinds.HASH_MAP;
+      case "java.util.concurrent.ConcurrentHashMap$Node" -> Kinds.CONCURRENT;
+      case "java.util.Hashtable$Entry" -> Kinds.HASHTABLE;
+      case "java.util.WeakHashMap$Entry" -> Kinds.WEAK;
+      default -> null;
+    };
+  }
+
   final @Nullable Object[] slots(Object table) {
-    Object slots = UNSAFE.getReference(table, slotsOffset);
+    Object slots = table instanceof Object[] ? table : UNSAFE.getReference(table, slotsOffset);
     return slots == null ? new Object[0] : (Object[]) slots;
   }
 

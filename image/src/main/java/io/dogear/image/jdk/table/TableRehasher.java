@@ -33,6 +33,10 @@ public final class TableRehasher {
       try {
         if (kind != null && kind.rehash(object, objects.length, changedHashes)) {
           rehashed.add(object);
+          rehashed.add(kind.slots(object));
+          if (kind instanceof ChainedTable chains) {
+            rehashed.addAll(chains.nodes(object, objects.length));
+          }
         }
       } catch (StackOverflowError e) {
         throw new DamagedDataException("the heap makes no sense: a key contains itself", e);
@@ -45,6 +49,16 @@ public final class TableRehasher {
           && ClassOrigin.isJdk(type)
           && rehashed.contains(TableIterators.walkedBy(object))) {
         throw refused("an iterator (" + type.getName() + ") was half way through a hash table");
+      }
+      if (object instanceof TableCall.Source frames) {
+        frames
+            .tableCalls()
+            .filter(call -> call.isStale(rehashed, changedHashes))
+            .findAny()
+            .ifPresent(
+                call -> {
+                  throw refused("a thread was saved inside " + call.method());
+                });
       }
       if ((object instanceof Map || object instanceof Set)
           && isForeignTable(object)
@@ -102,6 +116,9 @@ public final class TableRehasher {
       return false;
     } catch (UnsupportedOperationException cannotBeListed) {
       return false;
+    } catch (RuntimeException halfUpdated) {
+      // A thread was saved in the middle of changing the table.
+      return changedHashes.isHeldBy(collection);
     }
   }
 

@@ -25,6 +25,7 @@ final class ThreadAdapter extends Adapter {
           "name",
           "interrupted",
           "scopedValueBindings",
+          "headStackableScopes",
           "threadLocalRandomSeed",
           "threadLocalRandomProbe",
           "threadLocalRandomSecondarySeed");
@@ -49,12 +50,6 @@ final class ThreadAdapter extends Adapter {
 
   private int stateOf(Thread thread) {
     if (savers.isStopped(thread)) {
-      if (JdkInternals.get(thread, "headStackableScopes") != null) {
-        throw new CheckpointDeclinedException(
-            "thread '"
-                + thread.getName()
-                + "', which has a StructuredTaskScope open; use an executor");
-      }
       return savers.isMain(thread) ? MAIN : RUNNING;
     }
     return switch (JdkThreads.stateOf(thread)) {

@@ -45,6 +45,7 @@ public final class ThreadSavers {
    */
   public void begin(List<Thread> threads, long patienceNanos) {
     stopped.addAll(threads);
+    TaskScopes.requireSettled(threads);
     awaitJvmThreads(patienceNanos);
     if (patienceNanos > 0 && !cleanups.isEmpty()) {
       // An object that awaits its clean-up is saved, so garbage among those could decline.
@@ -98,6 +99,7 @@ public final class ThreadSavers {
     adapters.add(new ThreadAdapter(this));
     adapters.add(new ThreadLocalAdapter(stopped));
     adapters.add(new ThreadGroupAdapter());
+    adapters.add(new EndedProcessAdapter());
     adapters.add(new CleanerAdapter(starts));
     adapters.addAll(IdlePoolReaders.all(starts));
     return adapters;
@@ -143,12 +145,15 @@ public final class ThreadSavers {
     }
     Object container = restoredContainers.remove(thread);
     // None of these runs an override of start().
-    if (container != null) {
+    if (container != null && !TaskScopes.isScope(container)) {
       JdkMethods.call(Thread.class, "start", thread, container);
     } else if (thread.isVirtual()) {
       thread.start();
     } else {
       JdkMethods.call(Thread.class, "start0", thread);
+    }
+    if (container != null && TaskScopes.isScope(container)) {
+      TaskScopes.rejoin(thread, container);
     }
     Long id = restoredIds.remove(thread);
     if (id != null) {

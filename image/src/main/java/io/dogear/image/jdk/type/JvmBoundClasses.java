@@ -25,12 +25,13 @@ public final class JvmBoundClasses {
           java.lang.ClassValue java.lang.Module java.lang.ModuleLayer java.lang.NamedPackage
           java.lang.Process java.lang.ProcessHandleImpl java.lang.StackStreamFactory
           java.lang.ClassFrameInfo java.lang.ref.Cleaner java.lang.ref.FinalReference
-          java.lang.reflect.AccessibleObject java.lang.invoke !java.lang.invoke.SerializedLambda
+          java.lang.reflect.Executable java.lang.reflect.Field
+          java.lang.invoke !java.lang.invoke.SerializedLambda
           java.io.Console java.io.FileCleanable java.io.ObjectStreamClass$FieldReflector
           java.net.Socket java.net.ServerSocket java.net.DatagramSocket java.net.SocketImpl
           java.net.InetAddress$CachedLookup java.nio.DirectByteBuffer java.nio.MappedByteBuffer
           java.nio.channels.SelectableChannel java.nio.channels.Selector java.nio.channels.FileLock
-          java.util.concurrent.StructuredTaskScopeImpl java.util.logging.Logger
+          java.util.logging.Logger
           java.util.logging.LogManager java.util.prefs.AbstractPreferences
           java.util.concurrent.atomic.AtomicIntegerFieldUpdater$AtomicIntegerFieldUpdaterImpl
           java.util.concurrent.atomic.AtomicLongFieldUpdater$CASUpdater
@@ -42,6 +43,8 @@ public final class JvmBoundClasses {
           !jdk.internal.foreign.GlobalSession !jdk.internal.foreign.FunctionDescriptorImpl
           jdk.internal.jimage jdk.internal.loader jdk.internal.misc jdk.internal.perf
           jdk.internal.platform jdk.internal.ref jdk.internal.reflect jdk.internal.vm
+          !jdk.internal.misc.ThreadFlock !jdk.internal.vm.ScopedValueContainer
+          !jdk.internal.vm.StackableScope !jdk.internal.vm.ThreadContainer
           !jdk.internal.vm.vector jdk.internal.event jdk.internal.net.http.HttpClientImpl
           sun.invoke sun.instrument sun.misc.Signal sun.management com.sun.management.internal
           jdk.jfr jdk.management.jfr com.sun.jmx.remote.internal

@@ -1,0 +1,59 @@
+package io.dogear.itests.threads;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dogear.recovery.check.Job;
+import io.dogear.recovery.check.Run;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BusyThreadsTest {
+  @TempDir Path home;
+
+  @Test
+  void threadsGoOnFromTheMiddleOfTheirWorkAfterAStopAndAKill() throws IOException {
+    try (Job job = new Job(home, 2, BusyThreads.class)) {
+      Run run = job.start();
+      run.until(
+          "all threads",
+          () ->
+              job.errors(0).contains(Intermission.BEGUN)
+                  && job.errors(1).contains(Intermission.BEGUN));
+      run.signal("TERM");
+      run.awaitExit().expect(75);
+
+      run = job.start();
+      run.await("running");
+      job.checkpoint();
+      assertThat(run.killRank(1)).isTrue();
+      run.await("restarting");
+      Files.createFile(home.resolve(Intermission.FILE));
+      run.awaitExit().expect(0);
+
+      String results =
+          """
+          arena: 77 confined
+          children a: true
+          children b: true
+          computing: true
+          ended child: unread 5 false
+          hash table: 5050 100 50
+          lines: [one, two, three]
+          proxy: 42
+          read lock a: 2
+          read lock b: 3
+          receive 1: 10
+          receive 2: 20
+          reduce 1: 3
+          reduce 2: 6
+          task scope: kelvin kelvin
+          """;
+      assertThat(job.outputs()).containsExactly(results, results);
+      assertThat(job.events("resuming")).hasSize(2);
+      assertThat(job.events("declined")).isEmpty();
+    }
+  }
+}
