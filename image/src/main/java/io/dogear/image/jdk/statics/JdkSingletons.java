@@ -30,7 +30,8 @@ public final class JdkSingletons {
             "common-pool-group", ThreadGroup.class.getName(), JdkThreads::commonPoolGroup),
         new Singleton(
             "random", "java.util.concurrent.ThreadLocalRandom", ThreadLocalRandom::current),
-        new Singleton("common-pool", "java.util.concurrent.ForkJoinPool", ForkJoinPool::commonPool),
+        // Later formats save the common pool with its work.
+        Singleton.ofFormat1("common-pool", ForkJoinPool::commonPool),
         new Singleton("boot-layer", ModuleLayer.class.getName(), ModuleLayer::boot),
         new Singleton(
             "jrt",
