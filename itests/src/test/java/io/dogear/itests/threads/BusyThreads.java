@@ -14,11 +14,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.IntSupplier;
@@ -54,6 +57,7 @@ public final class BusyThreads {
     start("read lock a", () -> readLock(2));
     start("read lock b", () -> readLock(3));
     start("task scope", () -> ScopedValue.where(UNIT, "kelvin").call(BusyThreads::taskScope));
+    start("timer", BusyThreads::timer);
     for (int tag = 1; tag <= 2; tag++) {
       int own = tag;
       Intracomm comm = MPI.COMM_WORLD.dup();
@@ -193,6 +197,23 @@ public final class BusyThreads {
       SHARED.readLock().unlock();
     }
     return held;
+  }
+
+  /** The time for which the job is stopped does not bring a task nearer. */
+  private static Object timer() {
+    Timer timer = new Timer();
+    TimerTask task =
+        new TimerTask() {
+          @Override
+          public void run() {
+            System.out.println("too early");
+          }
+        };
+    timer.schedule(task, TimeUnit.HOURS.toMillis(1));
+    long due = task.scheduledExecutionTime();
+    Intermission.hold();
+    timer.cancel();
+    return task.scheduledExecutionTime() > due ? "put off" : "due as before";
   }
 
   private static Object confinedArena() {

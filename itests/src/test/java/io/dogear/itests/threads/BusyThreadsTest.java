@@ -50,6 +50,7 @@ class BusyThreadsTest {
           reduce 1: 3
           reduce 2: 6
           task scope: kelvin kelvin
+          timer: put off
           """;
       assertThat(job.outputs()).containsExactly(results, results);
       assertThat(job.events("resuming")).hasSize(2);

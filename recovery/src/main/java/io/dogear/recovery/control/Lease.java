@@ -19,8 +19,12 @@ public record Lease(Duration length) {
   /** The time between the supervisor's beats. No rank beats more often. */
   public static final Duration BEAT = Duration.ofMillis(500);
 
+  // Ranks use this class. Duration's multipliedBy and dividedBy load BigDecimal, which would size
+  // the
+  // common fork-join pool before the program can.
+
   /** The shortest lease that a job may have. Any living supervisor beats within it. */
-  public static final Lease SHORTEST = new Lease(BEAT.multipliedBy(4));
+  public static final Lease SHORTEST = new Lease(Duration.ofNanos(4 * BEAT.toNanos()));
 
   /** Limits all ranks together to 200 writes a second on a shared file system. */
   private static final long BEAT_NANOS_PER_RANK = 5_000_000;
@@ -34,7 +38,7 @@ public record Lease(Duration length) {
 
   /** How long after the removal of its report a rank is certain to have halted. */
   public Duration takeoverWait() {
-    return length.plus(length.dividedBy(4));
+    return length.plusMillis(length.toMillis() / 4);
   }
 
   /** Whether anyone writes a file within this lease. Returns as soon as that is known. */

@@ -14,6 +14,7 @@ import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Set;
 import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.ForkJoinPool;
 
 /**
@@ -24,7 +25,11 @@ final class PoolAdapters {
 
   static List<Adapter> all() {
     return List.of(
-        new CommonPool(), new Container(), new TimerAdapter(), new ExecutorPartsAdapter());
+        new CommonPool(),
+        new Container(),
+        new TimerAdapter(),
+        new TimerQueue(),
+        new ExecutorPartsAdapter());
   }
 
   /** Fills this JVM's common pool with the saved pool's work. This JVM's settings stay. */
@@ -103,6 +108,39 @@ final class PoolAdapters {
 
     private static long offset(String field) {
       return UNSAFE.objectFieldOffset(Timer.class, field);
+    }
+  }
+
+  /**
+   * A timer's tasks are due at times of the wall clock, which runs on while the job is stopped. So
+   * a restore puts them off by that much.
+   */
+  private static final class TimerQueue extends Adapter {
+    TimerQueue() {
+      super("timer-queue/1", "java.util.TaskQueue");
+    }
+
+    @Override
+    public boolean copies(Field field) {
+      return true;
+    }
+
+    @Override
+    public void saveContents(Object queue, RecordWriter out) {
+      out.writeLong(System.currentTimeMillis());
+    }
+
+    @Override
+    public void loadContents(Object queue, RecordReader in) {
+      long stoppedMillis = Math.max(0, System.currentTimeMillis() - in.readLong());
+      long dueOffset = UNSAFE.objectFieldOffset(TimerTask.class, "nextExecutionTime");
+      for (TimerTask task : JdkInternals.get(queue, "queue", TimerTask[].class)) {
+        if (task != null) {
+          long due = UNSAFE.getLong(task, dueOffset);
+          UNSAFE.putLong(
+              task, dueOffset, due + Math.min(stoppedMillis, Long.MAX_VALUE - Math.max(0, due)));
+        }
+      }
     }
   }
 }
