@@ -17,6 +17,7 @@ import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -43,20 +44,20 @@ final class FailedClasses {
   }
 
   /** Writes the part, if any class has failed. */
-  static void write(ProgramLoader loader, List<PendingCall> calls, PartSink parts) {
+  static void write(Collection<LoadedClass> classes, List<PendingCall> calls, PartSink parts) {
     Encoder out = new Encoder();
-    for (LoadedClass loaded : loader.classes()) {
+    for (LoadedClass loaded : classes) {
       Class<?> type = loaded.type();
       if (!JvmClasses.hasFailed(type)) {
         continue;
       }
-      if (calls.stream().anyMatch(call -> call.site().className().equals(type.getName()))) {
+      if (calls.stream().anyMatch(call -> call.site().className().equals(loaded.key()))) {
         throw new CheckpointDeclinedException(
             "a method of %s is running, and that class's initialiser has failed; make MPI calls from another class"
                 .formatted(type.getName()));
       }
       Throwable cause = Objects.requireNonNullElseGet(firstError(type), Error::new);
-      out.putString(type.getName()).putString(Objects.toString(cause.getMessage(), ""));
+      out.putString(loaded.key()).putString(Objects.toString(cause.getMessage(), ""));
       out.putList(
           List.of(cause.getStackTrace()),
           frame ->
@@ -109,7 +110,7 @@ final class FailedClasses {
     for (Failure failure : failures) {
       Class<?> type;
       try {
-        type = Class.forName(failure.className(), false, loader);
+        type = loader.classOf(failure.className());
       } catch (ClassNotFoundException e) {
         throw new RestartRefusedException(
             "class " + failure.className() + " has left the class path: put it back");

@@ -8,6 +8,7 @@ import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapReader;
 import io.dogear.image.heap.HeapWriter;
 import io.dogear.image.jdk.frames.JdkFrames;
+import io.dogear.image.loader.GeneratedClasses;
 import io.dogear.image.loader.LambdaSite;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.WrittenResources;
@@ -24,6 +25,7 @@ import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +48,7 @@ public final class JvmImage {
   private final UsedClasses usedClasses;
   private final ClassHashes hashes;
   private final SavedBuild build;
+  private @Nullable SavedLoaders loaders;
   private final Set<CallLocation> verified = new HashSet<>();
   private final Object writing = new Object();
 
@@ -82,6 +85,7 @@ public final class JvmImage {
 
     environment.beginProgram();
     program.loader().observe(environment::classLoading);
+    program.loader().generated().watch();
     program.install();
   }
 
@@ -146,13 +150,17 @@ public final class JvmImage {
     ImageHeader header = ImageHeader.read(parts);
     header.requireSame(program);
     StackSize.require(header.mainStackBytes());
-    StackResumer resumer = new StackResumer(program, header.sites(), header.initialised());
+
     JvmImage image = new JvmImage(program, environment, describesBuild, header.fingerprints());
     JvmEnvironment.Restore restore = environment.beginRestore(parts, program);
     image.build.restore(parts);
+    List<String> initialised = new ArrayList<>(image.loaders().read(parts));
+    initialised.addAll(header.initialised());
+    StackResumer resumer = new StackResumer(program, header.sites(), initialised);
     LambdaSite.resume();
     FailedClasses failed = FailedClasses.read(program.loader(), parts);
     image.hashes.restore(parts);
+    image.loaders().define();
     failed.failAgain();
     SavedThreads threads = header.threads();
     Stateful statics = image.usedClasses.staticsOf(header.initialised());
@@ -164,7 +172,12 @@ public final class JvmImage {
             callerRoots);
     restore.read(
         (more, adapters) ->
-            HeapReader.read(joined(roots, more), adapters, program.loader(), parts));
+            HeapReader.read(
+                joined(joined(roots, more), List.of(image.loaders())),
+                joined(image.loaders().adapters(), adapters),
+                program.loader(),
+                parts));
+    image.loaders().end();
     boolean inMainConstructor =
         threads.mainIndex() >= 0
             && threads.stacks().get(threads.mainIndex()).calls().getFirst().site().inConstructor();
@@ -242,17 +255,39 @@ public final class JvmImage {
   public void beginCapture(
       long checkpoint, @Nullable Object call, Consumer<Runnable> whileStopping) {
     releaseThreads();
-    capturing = new ImageCapture(environment, stackReader(), checkpoint, call, whileStopping);
+    GeneratedClasses generated = program.loader().generated();
+    capturing =
+        new ImageCapture(
+            environment,
+            stackReader(),
+            checkpoint,
+            call,
+            stop ->
+                whileStopping.accept(
+                    () -> {
+                      generated.requests().settle(generated.all());
+                      stop.run();
+                    }));
   }
 
   /** Writes the image, with these records of the caller's among the heap's roots. */
   public void write(List<Stateful> callerRoots, PartSink parts) {
     ImageCapture capture = Objects.requireNonNull(capturing);
     synchronized (writing) {
-      capture.write(
-          (roots, adapters) ->
-              write(capture.threads(), joined(callerRoots, roots), adapters, parts),
-          parts);
+      SavedLoaders own = loaders();
+      own.beginWrite(ImageHeader.callsOf(capture.threads()));
+      try {
+        capture.write(
+            (roots, adapters) ->
+                write(
+                    capture.threads(),
+                    joined(joined(callerRoots, roots), List.of(own)),
+                    joined(own.adapters(), adapters),
+                    parts),
+            parts);
+      } finally {
+        own.end();
+      }
     }
   }
 
@@ -278,7 +313,8 @@ public final class JvmImage {
             jdkMethods)
         .write(parts);
     StackListing.writeAll(threads, parts);
-    FailedClasses.write(program.loader(), calls, parts);
+    FailedClasses.write(joined(program.loader().classes(), loaders().classes()), calls, parts);
+    loaders().write(parts);
     build.write(parts);
     lastSaved = calls;
   }
@@ -325,8 +361,15 @@ public final class JvmImage {
     return stackReader;
   }
 
-  private static List<Stateful> joined(List<Stateful> first, List<Stateful> second) {
-    List<Stateful> all = new ArrayList<>(first);
+  private synchronized SavedLoaders loaders() {
+    if (loaders == null) {
+      loaders = new SavedLoaders(program.loader());
+    }
+    return loaders;
+  }
+
+  private static <T> List<T> joined(Collection<T> first, Collection<T> second) {
+    List<T> all = new ArrayList<>(first);
     all.addAll(second);
     return all;
   }

@@ -39,7 +39,7 @@ final class UsedClasses {
    * The initialised classes that have static fields or an initialiser, in the order of their names.
    */
   List<String> initialised() {
-    loader.generatedClasses().forEach(UsedClasses::requireStateless);
+    loader.unknownClassesOf(loader).forEach(UsedClasses::requireStateless);
     List<String> names = new ArrayList<>();
     for (LoadedClass loaded : loader.classes()) {
       if (JvmClasses.isInitialised(loaded.type()) && !fieldsOf(loaded).isStateless()) {
@@ -62,7 +62,7 @@ final class UsedClasses {
                 + field.getName()
                 + " of "
                 + generated.getName()
-                + ", a class that the program defined as it ran; put it on the class path");
+                + ", a class that native code defined; put it on the class path");
       }
     }
   }

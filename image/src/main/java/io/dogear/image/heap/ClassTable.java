@@ -3,8 +3,10 @@ package io.dogear.image.heap;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.invoke.SpeciesAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaDescriptor;
+import io.dogear.image.loader.ProgramLoader;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -79,8 +81,11 @@ final class ClassTable {
       }
       return primitive;
     }
+    SpeciesAdapter.generate(name);
     try {
-      return Class.forName(name, false, loader(kind));
+      return loader(kind) instanceof ProgramLoader loader
+          ? loader.classOf(name)
+          : Class.forName(name, false, loader(kind));
     } catch (ClassNotFoundException | NoClassDefFoundError e) {
       throw new RestartRefusedException(
           "the checkpoint needs the class "
@@ -94,7 +99,16 @@ final class ClassTable {
       case ClassTableWriter.JDK -> ClassLoader.getPlatformClassLoader();
       case ClassTableWriter.BESIDE_DOGEAR -> ClassTable.class.getClassLoader();
       case ClassTableWriter.PROGRAM -> program;
-      default -> throw in.malformed("there is no class loader " + kind);
+      default -> {
+        ClassLoader own =
+            program instanceof ProgramLoader loader
+                ? loader.generated().requests().restored(kind - ClassTableWriter.OWN_LOADER)
+                : null;
+        if (own == null) {
+          throw in.malformed("there is no class loader " + kind);
+        }
+        yield own;
+      }
     };
   }
 

@@ -5,12 +5,15 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaAnalysis;
 import io.dogear.image.jdk.type.LambdaDescriptor;
+import io.dogear.image.loader.GeneratedClasses;
+import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Numbers the classes that a heap names. An entry refers only to earlier ones. */
 final class ClassTableWriter {
@@ -22,12 +25,22 @@ final class ClassTableWriter {
   static final int PROXY = 6;
   static final int LAMBDA = 7;
 
+  /** Added to the number of one of the program's own loaders, in the entry of a proxy class. */
+  static final int OWN_LOADER = 100;
+
   private final ClassLoader program;
+  private final Consumer<Object> reach;
   private final IdentityHashMap<Class<?>, Integer> numbers = new IdentityHashMap<>();
   private final List<Class<?>> classes = new ArrayList<>();
 
-  /** Starts a table, given the program's class loader. */
-  ClassTableWriter(ClassLoader program) {
+  /**
+   * Starts a table.
+   *
+   * @param program the program's class loader
+   * @param reach adds an object to the heap: a generated class, or a loader of the program's own
+   */
+  ClassTableWriter(ClassLoader program, Consumer<Object> reach) {
+    this.reach = reach;
     this.program = program;
   }
 
@@ -43,6 +56,11 @@ final class ClassTableWriter {
     }
     for (Class<?> part : parts(type)) {
       number(part);
+    }
+    if (GeneratedClasses.find(type) != null) {
+      reach.accept(type);
+    } else if (kind(type) == PROXY && proxyLoader(type) > OWN_LOADER) {
+      reach.accept(type.getClassLoader());
     }
     numbers.put(type, classes.size());
     classes.add(type);
@@ -61,11 +79,14 @@ final class ClassTableWriter {
       switch (kind) {
         case ARRAY -> out.writeInt(number(type.getComponentType()));
         case PROXY -> {
-          out.writeInt(loader(type));
+          out.writeInt(proxyLoader(type));
           write(List.of(type.getInterfaces()), out);
         }
         case LAMBDA -> write(LambdaAnalysis.of(type), out);
-        default -> out.writeString(type.getName());
+        default -> {
+          LoadedClass generated = GeneratedClasses.find(type);
+          out.writeString(generated == null ? type.getName() : generated.key());
+        }
       }
       out.writeInt(System.identityHashCode(type));
     }
@@ -133,13 +154,15 @@ final class ClassTableWriter {
       return PROXY;
     } else if (ClassOrigin.isLambda(type)) {
       return LAMBDA;
+    } else if (GeneratedClasses.find(type) != null) {
+      return PROGRAM;
     }
     int loader = loader(type);
     if (type.isHidden() || (loader == PROGRAM && !isLoadable(type))) {
       throw new CheckpointDeclinedException(
           type.getName()
-              + ", a class that was generated or that came from another class loader;"
-              + " put the class on the class path, or drop the object before MPI calls");
+              + ", a class that the JDK or native code defined as the program ran;"
+              + " put the class on the class path, or use declared state");
     }
     return loader;
   }
@@ -148,6 +171,14 @@ final class ClassTableWriter {
   private boolean isLoadable(Class<?> type) {
     return type.getClassLoader() == program
         && (!(program instanceof ProgramLoader) || ProgramLoader.defined(type));
+  }
+
+  private int proxyLoader(Class<?> proxy) {
+    ClassLoader loader = proxy.getClassLoader();
+    return program instanceof ProgramLoader known
+            && known.generated().requests().isProgramsOwn(loader)
+        ? OWN_LOADER + known.generated().requests().numberOf(loader)
+        : loader(proxy);
   }
 
   private static int loader(Class<?> type) {

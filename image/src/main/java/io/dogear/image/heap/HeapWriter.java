@@ -51,7 +51,7 @@ public final class HeapWriter {
     this.fields = fields;
     this.records = records;
     this.blocks = blocks;
-    classes = new ClassTableWriter(program);
+    classes = new ClassTableWriter(program, reached -> referent(reached, "its class"));
     shapes = new ObjectShapes(StandardAdapters.after(adapters, program), classes);
     identity = new RecordOutput(blocks, addresses, (type, role) -> classes.number((Class<?>) type));
     contents = new RecordOutput(blocks, addresses, this::referent);

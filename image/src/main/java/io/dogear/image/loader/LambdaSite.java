@@ -92,13 +92,16 @@ public final class LambdaSite {
   }
 
   private static byte[] classFileOf(Class<?> host) {
-    ProgramLoader loader = (ProgramLoader) requireNonNull(host.getClassLoader());
-    try {
-      // Loading waits for a thread that has defined the class and has yet to record it.
-      return requireNonNull(loader.find(loader.loadClass(host.getName()))).defined();
-    } catch (ClassNotFoundException e) {
-      throw new LinkageError("the loader of " + host.getName() + " does not find it", e);
+    LoadedClass known = GeneratedClasses.find(host);
+    // The thread that has defined the class may have yet to record it.
+    while (known == null) {
+      Thread.onSpinWait();
+      known =
+          host.getClassLoader() instanceof ProgramLoader loader
+              ? loader.find(host)
+              : GeneratedClasses.find(host);
     }
+    return known.defined();
   }
 
   /** Names the site at which a frame stands. */

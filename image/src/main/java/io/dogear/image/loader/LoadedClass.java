@@ -1,13 +1,24 @@
 package io.dogear.image.loader;
 
+import org.jspecify.annotations.Nullable;
+
 /** A class of the program that is in this JVM. Its files may have changed since it loaded. */
 public final class LoadedClass {
   private final Class<?> type;
   private final ClassFile original;
   private final byte[] defined;
   private final boolean hasPolls;
+  private final GeneratedClasses.@Nullable Origin origin;
+  private final String key;
 
-  LoadedClass(Class<?> type, ClassFile original, byte[] defined, boolean hasPolls) {
+  LoadedClass(
+      Class<?> type,
+      ClassFile original,
+      byte[] defined,
+      boolean hasPolls,
+      GeneratedClasses.@Nullable Origin origin) {
+    this.origin = origin;
+    this.key = origin == null ? type.getName() : origin.key();
     this.hasPolls = hasPolls;
     this.type = type;
     this.original = original;
@@ -18,7 +29,17 @@ public final class LoadedClass {
     return type;
   }
 
-  /** What was on the class path. */
+  /** The class's name, or its key if it is one of the {@link GeneratedClasses}. */
+  public String key() {
+    return key;
+  }
+
+  /** How the program defined the class, or null for a class from the class path. */
+  public GeneratedClasses.@Nullable Origin origin() {
+    return origin;
+  }
+
+  /** What was on the class path, or what the program gave to be defined. */
   public ClassFile original() {
     return original;
   }

@@ -1,5 +1,6 @@
 package io.dogear.image.loader;
 
+import io.dogear.image.jdk.hotspot.DefinitionHooks;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.type.ClassOrigin;
 import java.io.ByteArrayInputStream;
@@ -43,6 +44,8 @@ public final class ProgramLoader extends URLClassLoader {
   private final ClassPath classPath;
   private final ClassPathResources resources;
   private final @Nullable ProgramLoader original;
+  private final GeneratedClasses generated = new GeneratedClasses(this);
+  private final @Nullable ScratchDefinitions scratchDefinitions;
   private volatile @Nullable Consumer<byte[]> observer;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
@@ -52,6 +55,7 @@ public final class ProgramLoader extends URLClassLoader {
     this.resources = new ClassPathResources(classPath);
     this.host = host;
     this.original = original;
+    this.scratchDefinitions = original == null ? null : new ScratchDefinitions(original, this);
   }
 
   /** Whether a class is a program's, and would come back in a new JVM by its name alone. */
@@ -59,14 +63,32 @@ public final class ProgramLoader extends URLClassLoader {
     return type.getClassLoader() instanceof ProgramLoader loader && loader.find(type) != null;
   }
 
-  /** What is known of a class, or null unless it came from this loader's class path. */
+  /** What is known of a class, or null unless it came from the class path or is generated. */
   public @Nullable LoadedClass find(Class<?> type) {
-    return type.getClassLoader() == this ? loaded.get(type.getName()) : null;
+    LoadedClass known = type.getClassLoader() == this ? loaded.get(type.getName()) : null;
+    return known != null ? known : GeneratedClasses.find(type);
   }
 
-  /** What is known of the class of this name, or null unless it has loaded. */
+  /** What is known of the class of this name or key, or null unless it has loaded. */
   public @Nullable LoadedClass find(String className) {
-    return loaded.get(className);
+    return GeneratedClasses.isKey(className) ? generated.find(className) : loaded.get(className);
+  }
+
+  /** The class of a name or a {@linkplain LoadedClass#key key}, which is loaded if need be. */
+  public Class<?> classOf(String key) throws ClassNotFoundException {
+    if (!GeneratedClasses.isKey(key)) {
+      return Class.forName(key, false, this);
+    }
+    LoadedClass known = (original == null ? this : original).find(key);
+    if (known == null) {
+      throw new ClassNotFoundException(key);
+    }
+    return scratchDefinitions == null ? known.type() : scratchDefinitions.copyOf(known.type());
+  }
+
+  /** The classes that the program defines as it runs. */
+  public GeneratedClasses generated() {
+    return generated;
   }
 
   /** The classes that have come from the class path so far, as a live view. */
@@ -74,15 +96,15 @@ public final class ProgramLoader extends URLClassLoader {
     return Collections.unmodifiableCollection(loaded.values());
   }
 
-  /** The classes that the program has defined here itself, other than lambdas' and proxies. */
-  public List<Class<?>> generatedClasses() {
-    List<Class<?>> generated = new ArrayList<>();
-    for (Class<?> type : JvmClasses.definedBy(this)) {
+  /** The classes that a loader has defined unseen, such as through JNI. They can't be saved. */
+  public List<Class<?>> unknownClassesOf(ClassLoader loader) {
+    List<Class<?>> unknown = new ArrayList<>();
+    for (Class<?> type : JvmClasses.definedBy(loader)) {
       if (!type.isHidden() && find(type) == null && !Proxy.isProxyClass(type)) {
-        generated.add(type);
+        unknown.add(type);
       }
     }
-    return generated;
+    return unknown;
   }
 
   /**
@@ -149,8 +171,14 @@ public final class ProgramLoader extends URLClassLoader {
       Class<?> parent = outside.getSuperclass();
       return parent == null ? null : parent.getName().replace('.', '/');
     }
-    ClassFile file = classFile(name);
+    ClassFile file = anyClassFile(name);
     return file == null ? null : new ClassReader(file.bytes()).getSuperName();
+  }
+
+  /** As {@link #classFile}, or else the file of the newest generated class of that name. */
+  @Nullable ClassFile anyClassFile(String className) {
+    ClassFile file = classFile(className);
+    return file != null ? file : (original == null ? this : original).generated.newest(className);
   }
 
   @Override
@@ -175,6 +203,10 @@ public final class ProgramLoader extends URLClassLoader {
 
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
+    Class<?> running = original == null ? null : original.findLoadedClass(name);
+    if (scratchDefinitions != null && running != null && GeneratedClasses.find(running) != null) {
+      return scratchDefinitions.copyOf(running);
+    }
     ClassFile file = host.reserves(name) ? null : classFile(name);
     if (file == null) {
       if (!host.reserves(name)) {
@@ -183,18 +215,39 @@ public final class ProgramLoader extends URLClassLoader {
       }
       throw new ClassNotFoundException(name);
     }
+
+    byte[] withPolls = PollInserter.insert(file.bytes());
+    byte[] bytes = rewrite(file, withPolls, name);
+    describePackage(name, file);
+    CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
+    Class<?> type = defineUnseen(name, bytes, source);
+    loaded.put(
+        name, new LoadedClass(type, file, bytes, withPolls.length != file.bytes().length, null));
+    return type;
+  }
+
+  /**
+   * The hook on {@code defineClass} must not take a class of the class path for a generated one.
+   */
+  private Class<?> defineUnseen(String name, byte[] bytes, CodeSource source) {
+    DefinitionHooks.letPass(bytes);
+    try {
+      return defineClass(name, bytes, 0, bytes.length, source);
+    } finally {
+      DefinitionHooks.passed(bytes);
+    }
+  }
+
+  /**
+   * The class file to define, given the original with its polls and the key of its patch, if any.
+   */
+  byte[] rewrite(ClassFile file, byte[] withPolls, @Nullable String key) {
     Consumer<byte[]> currentObserver = observer;
     if (currentObserver != null) {
       currentObserver.accept(file.bytes());
     }
-    UnaryOperator<byte[]> patch = patches.get(name);
-    byte[] withPolls = PollInserter.insert(file.bytes());
-    byte[] bytes = CallRewriter.rewrite(withPolls, patch, this);
-    describePackage(name, file);
-    CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
-    Class<?> type = defineClass(name, bytes, 0, bytes.length, source);
-    loaded.put(name, new LoadedClass(type, file, bytes, withPolls.length != file.bytes().length));
-    return type;
+    return generated.hooked(
+        CallRewriter.rewrite(withPolls, key == null ? null : patches.get(key), this));
   }
 
   private synchronized void describePackage(String className, ClassFile file) {

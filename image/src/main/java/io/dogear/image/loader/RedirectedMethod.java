@@ -154,7 +154,7 @@ enum RedirectedMethod {
   }
 
   private boolean isDeclaredIn(String type, ProgramLoader loader) {
-    ClassFile file = loader.classFile(type.replace('/', '.'));
+    ClassFile file = loader.anyClassFile(type.replace('/', '.'));
     if (file == null) {
       return false;
     }

@@ -29,7 +29,10 @@ final class FrameValues {
       FrameLayout layout = running.layout();
       LiveFrame live = new LiveFrame(running.frame());
       Object self = selfOf(running, live, constructing);
-      SavedFrame frame = new SavedFrame(layout, live, self);
+      SavedFrame frame = new SavedFrame(layout, live, self, running.handleFrames());
+      for (HandleFrame handle : running.handleFrames()) {
+        compiledNull |= handle.read();
+      }
       List<Object> locks = new ArrayList<>(live.monitors());
       if (running.outerLock() != null) {
         locks.addFirst(running.outerLock());

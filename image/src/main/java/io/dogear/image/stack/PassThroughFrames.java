@@ -1,5 +1,8 @@
 package io.dogear.image.stack;
 
+import io.dogear.image.loader.GeneratedClasses;
+import io.dogear.image.jdk.invoke.LambdaFormCode;
+
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.ReflectionFrames;
@@ -27,9 +30,10 @@ final class PassThroughFrames {
    * What is left to do in the frames that a saved frame has called. Both lists have the outermost
    * first.
    *
-   * @throws RetryAtNextCallException if one of the frames does more than pass on a result
+   * @param handleFrames gets a record for each {@link Relay#HANDLE_FRAME}
+ * @throws RetryAtNextCallException if one of the frames can't be resumed
    */
-  static List<Relay> relaysOf(List<StackFrame> frames, StackFrame caller) {
+  static List<Relay> relaysOf(List<StackFrame> frames, StackFrame caller, List<HandleFrame> handleFrames, ProgramLoader loader) {
     List<Relay> relays = new ArrayList<>();
     boolean inLambda = false;
     boolean inReflection = false;
@@ -40,12 +44,13 @@ final class PassThroughFrames {
         if (ReflectionFrames.startsCall(frame)) {
           relays.add(Relay.REFLECTION);
         }
-      } else if (ReflectionFrames.isDispatcher(type)) {
+      } else if (ReflectionFrames.invokesDefaultMethod(frame)) { inReflection = true; } else if (ReflectionFrames.isDispatcher(type)) {
         ReflectionFrames.Remainder left =
             inReflection ? ReflectionFrames.Remainder.RETURN : ReflectionFrames.remainderOf(frame);
         if (left == ReflectionFrames.Remainder.WORK) {
-          throw obstacle(
-              "a method handle", caller, "which has more to do with its target's result");
+          Object form = LambdaFormCode.isGenerated(type) ? LambdaFormCode.formOf(type) : null;
+ if (form == null) { throw obstacle("a method handle", caller, "which has more to do with its target's result"); }
+ if (HandleFrame.of(frame, form, loader) instanceof HandleFrame unfinished) { relays.add(Relay.HANDLE_FRAME); handleFrames.add(unfinished); }
         } else if (left == ReflectionFrames.Remainder.RETURN_NULL) {
           relays.add(Relay.VOID_HANDLE);
         }
@@ -57,7 +62,7 @@ final class PassThroughFrames {
             || isBridge(frame)
             || JdkMethodCopy.isForwarder(frame)) {
           // The type of a result that is converted on the way would be lost.
-          if ((!relays.isEmpty() && frame.getMethodType().returnType().isPrimitive())
+          if ((!relays.isEmpty() && !relays.getLast().equals(Relay.HANDLE_FRAME) && frame.getMethodType().returnType().isPrimitive())
               || (inLambda && frame.getDescriptor().endsWith(")F"))) {
             throw obstacle(
                 nameOf(frame), caller, "which converts a result for another indirect call");
@@ -90,8 +95,8 @@ final class PassThroughFrames {
 
   /** Whether a frame is of a method that the loader added for a method reference. */
   static boolean isBridge(StackFrame frame) {
-    return frame.getDeclaringClass().getClassLoader() instanceof ProgramLoader
-        && frame.getMethodName().startsWith(CallRewriter.BRIDGE);
+    Class<?> type = frame.getDeclaringClass();
+ return frame.getMethodName().startsWith(CallRewriter.BRIDGE) && (type.getClassLoader() instanceof ProgramLoader || GeneratedClasses.find(type) != null);
   }
 
   static RetryAtNextCallException obstacle(String method, StackFrame caller, String why) {

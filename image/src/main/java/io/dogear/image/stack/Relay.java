@@ -35,8 +35,11 @@ public record Relay(String kind, String result, List<String> declared) {
   /** A method handle that gives null for the result of a void method. */
   static final Relay VOID_HANDLE = new Relay("handle", "void", List.of());
 
-  /**
-   * A proxy's method, which checks the result and wraps the exceptions that it does not declare.
+  /** A method handle that has other work left, which a {@link HandleFrame} holds. */
+ static final Relay HANDLE_FRAME = new Relay("handle frame", "", List.of());
+
+ /**
+ * A proxy's method, which checks the result and wraps the exceptions that it does not declare.
    */
   static Relay ofProxy(Class<?> result, List<Class<?>> declared) {
     return new Relay(
@@ -56,7 +59,7 @@ public record Relay(String kind, String result, List<String> declared) {
   }
 
   /** Wraps a handle that runs the callee. */
-  MethodHandle around(MethodHandle callee, ClassLoader loader) throws ReflectiveOperationException {
+  MethodHandle around(MethodHandle callee) throws ReflectiveOperationException {
     MethodHandles.Lookup lookup = MethodHandles.lookup();
     MethodHandle relayed = callee;
     if (!result.isEmpty()) {
@@ -72,17 +75,14 @@ public record Relay(String kind, String result, List<String> declared) {
           lookup.findConstructor(
               InvocationTargetException.class, methodType(void.class, Throwable.class));
     } else if (kind.equals(PROXY)) {
-      List<Class<?>> allowed = new ArrayList<>(List.of(Error.class, RuntimeException.class));
-      for (String name : declared) {
-        allowed.add(Class.forName(name, false, loader));
-      }
+      
       wrap =
           lookup
               .findStatic(
                   Relay.class,
                   "wrapUnless",
                   methodType(Throwable.class, List.class, Throwable.class))
-              .bindTo(allowed);
+              .bindTo(declared);
     } else {
       return relayed;
     }
@@ -95,9 +95,9 @@ public record Relay(String kind, String result, List<String> declared) {
     return box == Void.class ? null : box.cast(Objects.requireNonNull(value));
   }
 
-  static Throwable wrapUnless(List<Class<?>> allowed, Throwable thrown) {
-    return allowed.stream().anyMatch(type -> type.isInstance(thrown))
-        ? thrown
-        : new UndeclaredThrowableException(thrown);
-  }
+  /** Compares names, since the declared classes may be of any loader. */
+ static Throwable wrapUnless(List<String> declared, Throwable thrown) {
+ for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+  if (type == Error.class || type == RuntimeException.class || declared.contains(type.getName())) { return thrown; } }
+ return new UndeclaredThrowableException(thrown); }
 }

@@ -2,6 +2,7 @@ package io.dogear.image.stack;
 
 import io.dogear.image.stack.code.FrameLayout;
 import java.lang.StackWalker.StackFrame;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,4 +21,5 @@ record ResumableFrame(
     PendingCall call,
     FrameLayout layout,
     @Nullable Object self,
-    @Nullable Object outerLock) {}
+    @Nullable Object outerLock,
+    List<HandleFrame> handleFrames) {}

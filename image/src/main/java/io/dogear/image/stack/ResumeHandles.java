@@ -1,5 +1,7 @@
 package io.dogear.image.stack;
 
+import java.util.Iterator;
+
 import static java.lang.invoke.MethodHandles.catchException;
 import static java.lang.invoke.MethodHandles.dropArguments;
 import static java.lang.invoke.MethodHandles.empty;
@@ -61,7 +63,7 @@ final class ResumeHandles {
               copy.host())
           : handle;
     }
-    Class<?> owner = Class.forName(site.className(), false, loader);
+    Class<?> owner = loader.classOf(site.className());
     ResumeTransformer.Signature signature = transformer.signatureOf(site);
     MethodType type = MethodType.fromMethodDescriptorString(signature.descriptor(), loader);
     MethodHandle copy =
@@ -91,11 +93,11 @@ final class ResumeHandles {
   }
 
   /** Has a handle's result and exceptions pass through these relays, the last of them first. */
-  MethodHandle relayed(MethodHandle target, List<Relay> relays)
+  MethodHandle relayed(MethodHandle target, List<Relay> relays, List<HandleFrame> handleFrames)
       throws ReflectiveOperationException {
-    MethodHandle relayed = target;
+    MethodHandle relayed = target; Iterator<HandleFrame> frames = handleFrames.reversed().iterator();
     for (Relay relay : relays.reversed()) {
-      relayed = relay.around(relayed, loader);
+      relayed = relay.equals(Relay.HANDLE_FRAME) ? frames.next().around(relayed, loader) : relay.around(relayed);
     }
     return relayed;
   }

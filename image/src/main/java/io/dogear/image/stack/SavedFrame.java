@@ -8,6 +8,7 @@ import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.FrameLayout;
 import io.dogear.image.stack.code.FrameLayout.Kind;
 import io.dogear.image.stack.code.FrameLayout.Slot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
@@ -17,11 +18,17 @@ import org.objectweb.asm.Type;
 
 /** The live locals and operands of one frame, by the positions that {@link FrameLayout} defines. */
 final class SavedFrame {
+  /** The position under which each handle frame is stored. No slot has it. */
+  private static final int HANDLE_FRAME = Integer.MIN_VALUE;
+
   private static final int[] NO_POSITIONS = {};
   private static final Object[] NO_REFERENCES = {};
 
   /** The object that a constructor is for, or that a synchronized method has locked. */
   final @Nullable Object self;
+
+  /** The frames of method handles between this frame and the next, outermost first. */
+  final List<HandleFrame> handleFrames = new ArrayList<>(0);
 
   private int[] positions;
   private final long[] bits;
@@ -35,8 +42,13 @@ final class SavedFrame {
   }
 
   /** Takes the values that a layout names from a running frame. */
-  SavedFrame(FrameLayout layout, LiveFrame frame, @Nullable Object self) {
+  SavedFrame(
+      FrameLayout layout,
+      LiveFrame frame,
+      @Nullable Object self,
+      List<HandleFrame> handleFrames) {
     this(self, layout.slots().size());
+    this.handleFrames.addAll(handleFrames);
     for (int i = 0; i < positions.length; i++) {
       Slot slot = layout.slots().get(i);
       positions[i] = slot.position();
@@ -52,7 +64,7 @@ final class SavedFrame {
   /** Writes the frame that was taken with this layout. */
   void save(RecordWriter out, FrameLayout layout) {
     List<Slot> slots = layout.slots();
-    out.writeInt(slots.size());
+    out.writeInt(slots.size() + handleFrames.size());
     out.writeReference(self, self == null ? "" : layout.site().where() + ": local 'this'");
     for (int i = 0; i < positions.length; i++) {
       boolean isReference = slots.get(i).kind() == Kind.REFERENCE;
@@ -64,6 +76,26 @@ final class SavedFrame {
         out.writeLong(bits[i]);
       }
     }
+    for (HandleFrame handle : handleFrames) {
+      out.writeInt(HANDLE_FRAME);
+      out.writeBoolean(true);
+      out.writeReference(handle, layout.site().where());
+    }
+  }
+
+  /** Writes a frame that has no object and no handle frames, with one role for all its values. */
+  void saveAs(RecordWriter out, String role) {
+    out.writeInt(positions.length);
+    out.writeReference(null, "");
+    for (int i = 0; i < positions.length; i++) {
+      out.writeInt(positions[i]);
+      out.writeBoolean(references[i] != null);
+      if (references[i] != null) {
+        out.writeReference(references[i], role);
+      } else {
+        out.writeLong(bits[i]);
+      }
+    }
   }
 
   static SavedFrame load(RecordReader in) {
@@ -71,10 +103,12 @@ final class SavedFrame {
     SavedFrame frame = new SavedFrame(in.readReference(), values);
     for (int i = 0; i < values; i++) {
       frame.positions[i] = in.readInt();
-      if (in.readBoolean()) {
-        frame.references[i] = in.readReference();
-      } else {
+      if (!in.readBoolean()) {
         frame.bits[i] = in.readLong();
+      } else if (frame.positions[i] == HANDLE_FRAME) {
+        frame.handleFrames.add(in.read(HandleFrame.class));
+      } else {
+        frame.references[i] = in.readReference();
       }
     }
     return frame;

@@ -21,14 +21,14 @@ final class StackReentry extends ReentryCursor {
       throws Throwable {
     this.stack = stack;
     this.innermost = innermost;
-    List<Relay> relays = List.of();
+    List<Relay> relays = List.of(); List<HandleFrame> handleFrames = List.of();
     for (PendingCall call : stack.calls()) {
-      handles.add(copies.relayed(copies.to(call.site()), relays));
-      relays = call.relays();
+      handles.add(copies.relayed(copies.to(call.site()), relays, handleFrames));
+      relays = call.relays(); handleFrames = stack.frame(handles.size() - 1).handleFrames;
     }
     MethodHandle arrive =
         MethodHandles.lookup().findStatic(StackReentry.class, "arrive", ResumeHandles.TYPE);
-    handles.add(copies.relayed(arrive, relays));
+    handles.add(copies.relayed(arrive, relays, handleFrames));
   }
 
   /** What the innermost copy calls in place of the MPI call. It has the same type as a copy. */

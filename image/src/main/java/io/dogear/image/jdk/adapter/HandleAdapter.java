@@ -1,5 +1,7 @@
 package io.dogear.image.jdk.adapter;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
@@ -7,12 +9,14 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Member;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,38 @@ final class HandleAdapter extends Adapter {
 
   HandleAdapter() {
     super("handle/1", MethodType.class, MethodHandle.class, VarHandle.class);
+  }
+
+  /** The {@link io.dogear.image.jdk.invoke.ComposedHandleAdapter} takes what this one leaves. */
+  @Override
+  public boolean takes(Object object) {
+    return switch (object) {
+      case MethodHandle handle -> isDirect(handle);
+      default -> !object.getClass().getName().equals("java.lang.invoke.IndirectVarHandle");
+    };
+  }
+
+  private static boolean isDirect(MethodHandle handle) {
+    if (!(Boolean) requireNonNull(JdkMethods.call(MethodHandle.class, "isCrackable", handle))
+        || !handle
+            .asFixedArity()
+            .getClass()
+            .getName()
+            .startsWith("java.lang.invoke.DirectMethodHandle")) {
+      return false;
+    }
+    Member member =
+        (Member) requireNonNull(FieldOffsets.reference(handle.asFixedArity(), "member"));
+    try {
+      // No lookup gives the JDK's own links between handles, or a constructor for another class.
+      return !member.getDeclaringClass().getPackageName().equals("java.lang.invoke")
+          && !(member.getName().equals("<init>")
+              && handle.type().returnType() != member.getDeclaringClass())
+          && JdkInternals.trustedLookup().revealDirect(handle).getReferenceKind()
+              != MethodHandleInfo.REF_invokeSpecial;
+    } catch (IllegalArgumentException boundToItsCaller) {
+      return false;
+    }
   }
 
   @Override
@@ -64,16 +100,9 @@ final class HandleAdapter extends Adapter {
   }
 
   private static void saveMethod(MethodHandle handle, RecordWriter out) {
-    MethodHandleInfo info;
-    try {
-      info = JdkInternals.trustedLookup().revealDirect(handle);
-    } catch (IllegalArgumentException notDirect) {
-      throw declined("a bound or adapted method handle");
-    }
+    MethodHandleInfo info = JdkInternals.trustedLookup().revealDirect(handle);
     int kind = info.getReferenceKind();
-    if (kind == MethodHandleInfo.REF_invokeSpecial) {
-      throw declined("a method handle from findSpecial");
-    }
+
     boolean hasReceiver =
         kind == MethodHandleInfo.REF_invokeVirtual
             || kind == MethodHandleInfo.REF_invokeInterface
@@ -113,10 +142,7 @@ final class HandleAdapter extends Adapter {
       out.writeString(big ? "big" : "little");
     } else {
       VarHandle.VarHandleDesc description =
-          handle
-              .describeConstable()
-              .orElseThrow(
-                  () -> declined("a VarHandle that is adapted or takes an index into a layout"));
+          handle.describeConstable().orElseThrow(() -> declined("a VarHandle of a hidden class"));
       out.writeInt(
           coordinates.isEmpty() ? STATIC_FIELD : coordinates.size() == 1 ? FIELD : ELEMENT);
       out.writeReference(

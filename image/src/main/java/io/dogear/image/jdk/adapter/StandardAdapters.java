@@ -2,6 +2,9 @@ package io.dogear.image.jdk.adapter;
 
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.TypeMapAdapter;
+import io.dogear.image.jdk.invoke.ComposedHandleAdapter;
+import io.dogear.image.jdk.invoke.MemberNameAdapter;
+import io.dogear.image.jdk.invoke.SpeciesAdapter;
 import io.dogear.image.jdk.zip.ZlibAdapter;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +34,9 @@ public final class StandardAdapters {
     all.add(new MemberAdapter());
     all.add(new LayoutHandleAdapter());
     all.add(new HandleAdapter());
+    all.add(new ComposedHandleAdapter());
+    all.add(new MemberNameAdapter());
+    all.add(new SpeciesAdapter());
     all.add(new FieldUpdaterAdapter());
     all.add(new NamedAdapter(program));
     all.add(new SecureRandomAdapter());

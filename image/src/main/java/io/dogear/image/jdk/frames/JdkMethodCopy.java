@@ -12,6 +12,7 @@ import static org.objectweb.asm.Opcodes.INVOKEVIRTUAL;
 import static org.objectweb.asm.Opcodes.V25;
 
 import io.dogear.base.jdk.JdkInternals;
+import io.dogear.image.jdk.invoke.LambdaFormCode;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.CallNumbers;
@@ -73,13 +74,16 @@ public final class JdkMethodCopy {
   private final Map<Integer, Integer> callAtOffset = new HashMap<>();
   private final boolean isSynchronized;
   private final MethodHandle handle;
+  private final Class<?> copyClass;
 
-  private JdkMethodCopy(CallLocation site, ProgramLoader loader)
+  /** Makes a copy, in which the static fields that have these names are constants. */
+  private JdkMethodCopy(
+      CallLocation site, byte[] classFile, Map<String, Object> constants, ProgramLoader loader)
       throws ReflectiveOperationException {
     host = JdkInternals.type(site.className());
     name = Type.getInternalName(host) + "$Resumed";
     hostLookup = JdkInternals.trustedLookup().in(host);
-    DetachedCopy copy = DetachedCopy.of(JdkPatches.restored(host), site, loader);
+    DetachedCopy copy = DetachedCopy.of(classFile, site, loader);
     isSynchronized = copy.isSynchronized();
     out.visit(V25, ACC_FINAL | ACC_SYNTHETIC, name, null, OBJECT, null);
     MethodNode method = copy.method();
@@ -90,6 +94,12 @@ public final class JdkMethodCopy {
         method.instructions.insertBefore(call, label);
         calls.put(label, copy.numbers().getOrDefault(call, CallNumbers.NONE));
         relink(call);
+      } else if (node instanceof FieldInsnNode field && constants.containsKey(field.name)) {
+        MethodInsnNode getter = new MethodInsnNode(INVOKESTATIC, "", "", "");
+        Class<?> result =
+            MethodType.fromMethodDescriptorString("()" + field.desc, null).returnType();
+        forward(getter, MethodHandles.constant(result, constants.get(field.name)));
+        method.instructions.set(field, getter);
       } else if (node instanceof FieldInsnNode field) {
         requireAccess(field);
       } else if (node instanceof FrameNode frame) {
@@ -103,7 +113,7 @@ public final class JdkMethodCopy {
         hostLookup.defineHiddenClassWithClassData(
             out.toByteArray(), forwarded, true, MethodHandles.Lookup.ClassOption.NESTMATE);
     handle = defined.findStatic(defined.lookupClass(), method.name, TYPE);
-    BY_CLASS.put(defined.lookupClass(), this);
+    copyClass = defined.lookupClass();
   }
 
   /** The copy for a site in one of the JDK's methods. */
@@ -111,10 +121,19 @@ public final class JdkMethodCopy {
       throws ReflectiveOperationException {
     JdkMethodCopy copy = BY_SITE.get(site);
     if (copy == null) {
-      copy = new JdkMethodCopy(site, loader);
+      copy =
+          new JdkMethodCopy(
+              site, JdkPatches.restored(JdkInternals.type(site.className())), Map.of(), loader);
+      BY_CLASS.put(copy.copyClass, copy);
       BY_SITE.put(site, copy);
     }
     return copy;
+  }
+
+  /** As {@link #handle}, for a site in the code of a method handle. Its frames are never read. */
+  public static MethodHandle of(CallLocation site, LambdaFormCode code, ProgramLoader loader)
+      throws ReflectiveOperationException {
+    return new JdkMethodCopy(site, code.bytes(), code.constants(), loader).handle;
   }
 
   /** The copy that a frame runs, if any. */

@@ -1,5 +1,8 @@
 package io.dogear.image.jdk.hotspot;
 
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+
 import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.ARETURN;
@@ -71,8 +74,12 @@ public final class ReflectionFrames {
   public static boolean startsCall(StackWalker.StackFrame frame) {
     String name = frame.getMethodName();
     return name.equals("newInstance")
-        || (name.equals("invoke") && frame.getMethodType().parameterCount() == 2);
-  }
+        || name.equals("invoke"); }
+
+ /** Whether a frame only calls a default method for a proxy's invocation handler. */
+ public static boolean invokesDefaultMethod(StackWalker.StackFrame frame) {
+  Class<?> type = frame.getDeclaringClass();
+  return (type == InvocationHandler.class || type == Proxy.class) && frame.getMethodName().equals("invokeDefault"); }
 
   /** Whether a class implements reflection or method handles, and so only passes calls on. */
   public static boolean isDispatcher(Class<?> type) {

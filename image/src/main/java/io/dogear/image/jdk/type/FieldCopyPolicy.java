@@ -107,7 +107,9 @@ public final class FieldCopyPolicy {
           return "a child process" + named + "wait for it and " + RESOURCE;
         }
         case "java.lang.ClassLoader" -> {
-          return "a class loader" + named + "put its classes on the class path";
+          return "a class loader"
+              + named
+              + "use a URLClassLoader or a subclass of ClassLoader in its place";
         }
         default -> {}
       }

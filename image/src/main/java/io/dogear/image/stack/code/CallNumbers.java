@@ -1,10 +1,12 @@
 package io.dogear.image.stack.code;
 
 import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.INVOKEDYNAMIC;
 
 import io.dogear.image.jdk.hotspot.PollHooks;
 import io.dogear.image.loader.MethodScanner;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
 
 /** Numbers the calls of one method, original or copy, in the order of its code. */
@@ -15,6 +17,10 @@ public final class CallNumbers {
   /** The instruction is the one by which a copy enters the next saved frame. */
   public static final int ENTRY = Integer.MIN_VALUE + 1;
 
+  /** The number of the first {@code invokedynamic} of a method. */
+  private static final int FIRST_DYNAMIC = 1 << 16;
+
+  private int dynamicCalls;
   private int calls;
   private int polls;
 
@@ -23,6 +29,8 @@ public final class CallNumbers {
   int next(String owner, String name, String descriptor) {
     if (owner.equals(BytecodeEmitter.REENTRY)) {
       return NONE;
+    } else if (owner.equals(DynamicCall.OWNER)) {
+      return FIRST_DYNAMIC + dynamicCalls++;
     } else if (owner.equals(PollHooks.OWNER) && !name.equals("nanoTime")) {
       return --polls;
     }
@@ -43,6 +51,12 @@ public final class CallNumbers {
             if (scanner.offset() == offset) {
               found[0] = number;
             }
+          }
+
+          @Override
+          public void visitInvokeDynamicInsn(
+              String name, String called, Handle bootstrap, Object... arguments) {
+            visitMethodInsn(INVOKEDYNAMIC, DynamicCall.OWNER, name, called, false);
           }
         };
     scanner.scan(method, descriptor, finder, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);

@@ -43,6 +43,7 @@ final class MethodCode {
     classVersion = reader.readUnsignedShort(MAJOR_VERSION_OFFSET);
     MethodNode original = read(reader, site);
     method = classVersion > V1_6 ? original : withFrames(original, site, loader);
+    DynamicCall.replaceIn(method);
     calls = callsIn(method);
     labelAllocations();
     AnalyzerAdapter types =
