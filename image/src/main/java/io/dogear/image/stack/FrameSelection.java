@@ -1,8 +1,5 @@
 package io.dogear.image.stack;
 
-import io.dogear.image.loader.GeneratedClasses;
-import io.dogear.image.loader.LoadedClass;
-
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RetryAtNextCallException;
@@ -10,6 +7,8 @@ import io.dogear.image.jdk.frames.JdkFrames;
 import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.PollHooks;
 import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.loader.GeneratedClasses;
+import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.image.stack.code.CallLocation;
@@ -58,10 +57,14 @@ final class FrameSelection {
       Class<?> type = frame.getDeclaringClass();
       if (type == Program.class) {
         break;
-      } else if (frame.getMethodName().equals("loadClass") && ClassLoader.class.isAssignableFrom(type)) {
- // The JVM makes such a call in the middle of an instruction of the frame below.
- throw new RetryAtNextCallException("it is loading a class, in " + PassThroughFrames.nameOf(frame));
- } else if (frame.getMethodName().equals("<clinit>") && (type.getClassLoader() instanceof ProgramLoader || GeneratedClasses.find(type) != null)) {
+      } else if (frame.getMethodName().equals("loadClass")
+          && ClassLoader.class.isAssignableFrom(type)) {
+        // The JVM makes such a call in the middle of an instruction of the frame below.
+        throw new RetryAtNextCallException(
+            "it is loading a class, in " + PassThroughFrames.nameOf(frame));
+      } else if (frame.getMethodName().equals("<clinit>")
+          && (type.getClassLoader() instanceof ProgramLoader
+              || GeneratedClasses.find(type) != null)) {
         throw new RetryAtNextCallException("class " + type.getName() + " is being initialised");
       }
     }
@@ -79,16 +82,20 @@ final class FrameSelection {
       int call = jdkCopy != null ? jdkCopy.callAt(frame.getByteCodeIndex()) : layouts.callOf(frame);
       SavedStack from = isCopy(frame) ? requireNonNull(origin) : null;
       int next;
-      PendingCall pending; List<HandleFrame> handleFrames = new ArrayList<>(0);
+      PendingCall pending;
+      List<HandleFrame> handleFrames = new ArrayList<>(0);
       if (from != null && call == CallNumbers.ENTRY) {
-        pending = from.calls().get(depth); handleFrames.addAll(from.frame(depth).handleFrames);
+        pending = from.calls().get(depth);
+        handleFrames.addAll(from.frame(depth).handleFrames);
         next =
             depth + 1 < from.calls().size()
                 ? indexAfter(index, this::isCopy)
                 : indexAfter(index, FrameSelection::isDogears);
       } else {
         next = indexAfter(index, each -> isSaved(each) || isDogears(each));
-        List<Relay> relays = PassThroughFrames.relaysOf(frames.subList(index + 1, next), frame, handleFrames, loader);
+        List<Relay> relays =
+            PassThroughFrames.relaysOf(
+                frames.subList(index + 1, next), frame, handleFrames, loader);
         if (call == CallNumbers.NONE) {
           throw new RetryAtNextCallException(
               PassThroughFrames.nameOf(frame) + " is not at a call of a method");
@@ -96,7 +103,13 @@ final class FrameSelection {
         CallLocation site =
             from != null
                 ? from.calls().get(depth).site().withCall(call)
-                : new CallLocation(loader.find(owner) instanceof LoadedClass known ? known.key() : frame.getClassName(), frame.getMethodName(), frame.getDescriptor(), call);
+                : new CallLocation(
+                    loader.find(owner) instanceof LoadedClass known
+                        ? known.key()
+                        : frame.getClassName(),
+                    frame.getMethodName(),
+                    frame.getDescriptor(),
+                    call);
         pending = new PendingCall(site, relays);
       }
       Object self = from == null ? null : from.frame(depth).self;
@@ -108,7 +121,9 @@ final class FrameSelection {
               frames.get(Math.max(0, index - 1)),
               pending,
               layouts.of(pending.site(), owner),
-              self, outerLock, handleFrames));
+              self,
+              outerLock,
+              handleFrames));
       if (isDogears(frames.get(next))) {
         requireTop(next, atPoll, frame);
         return found;
@@ -127,7 +142,9 @@ final class FrameSelection {
     } else if (Thread.currentThread().isVirtual()) {
       int launcher = indexAfter(0, JdkFrames::startsVirtualTask);
       first = indexAfter(launcher, each -> isSaved(each) || isDogears(each));
-      if (!PassThroughFrames.relaysOf(frames.subList(launcher + 1, first), frames.get(launcher), new ArrayList<>(), loader).isEmpty()) {
+      if (!PassThroughFrames.relaysOf(
+              frames.subList(launcher + 1, first), frames.get(launcher), new ArrayList<>(), loader)
+          .isEmpty()) {
         throw new RetryAtNextCallException("its task is a proxy or a reflective call");
       }
     } else if (isProgramsFrame(bottom)

@@ -1,7 +1,5 @@
 package io.dogear.image.stack;
 
-import io.dogear.base.record.Stateful;
-
 import static java.util.Objects.requireNonNull;
 import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IRETURN;
@@ -11,6 +9,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.base.record.Stateful;
 import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.LiveFrame;
 import io.dogear.image.jdk.invoke.LambdaFormCode;
@@ -124,7 +123,7 @@ final class HandleFrame implements Stateful {
   }
 
   /** Takes the frame's values, and says whether the compiler may have hidden an object in them. */
- boolean read() {
+  boolean read() {
     if (running == null) {
       return false;
     }
@@ -143,8 +142,10 @@ final class HandleFrame implements Stateful {
                         && read.referenceAt(slot.position()) == null);
   }
 
-  /** Adds the frame's remaining work to a handle of {@link ResumeHandles#TYPE} that ends its call. */
- MethodHandle around(MethodHandle target, ProgramLoader loader)
+  /**
+   * Adds the frame's remaining work to a handle of {@link ResumeHandles#TYPE} that ends its call.
+   */
+  MethodHandle around(MethodHandle target, ProgramLoader loader)
       throws ReflectiveOperationException {
     LambdaFormCode code = LambdaFormCode.of(requireNonNull(form));
     MethodHandle copy = JdkMethodCopy.of(siteIn(code, call), code, loader);

@@ -1,13 +1,12 @@
 package io.dogear.image.stack;
 
-import io.dogear.image.loader.GeneratedClasses;
-import io.dogear.image.jdk.invoke.LambdaFormCode;
-
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.ReflectionFrames;
+import io.dogear.image.jdk.invoke.LambdaFormCode;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.loader.CallRewriter;
+import io.dogear.image.loader.GeneratedClasses;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.StackWalker.StackFrame;
 import java.lang.invoke.MethodType;
@@ -31,9 +30,13 @@ final class PassThroughFrames {
    * first.
    *
    * @param handleFrames gets a record for each {@link Relay#HANDLE_FRAME}
- * @throws RetryAtNextCallException if one of the frames can't be resumed
+   * @throws RetryAtNextCallException if one of the frames can't be resumed
    */
-  static List<Relay> relaysOf(List<StackFrame> frames, StackFrame caller, List<HandleFrame> handleFrames, ProgramLoader loader) {
+  static List<Relay> relaysOf(
+      List<StackFrame> frames,
+      StackFrame caller,
+      List<HandleFrame> handleFrames,
+      ProgramLoader loader) {
     List<Relay> relays = new ArrayList<>();
     boolean inLambda = false;
     boolean inReflection = false;
@@ -44,13 +47,21 @@ final class PassThroughFrames {
         if (ReflectionFrames.startsCall(frame)) {
           relays.add(Relay.REFLECTION);
         }
-      } else if (ReflectionFrames.invokesDefaultMethod(frame)) { inReflection = true; } else if (ReflectionFrames.isDispatcher(type)) {
+      } else if (ReflectionFrames.invokesDefaultMethod(frame)) {
+        inReflection = true;
+      } else if (ReflectionFrames.isDispatcher(type)) {
         ReflectionFrames.Remainder left =
             inReflection ? ReflectionFrames.Remainder.RETURN : ReflectionFrames.remainderOf(frame);
         if (left == ReflectionFrames.Remainder.WORK) {
           Object form = LambdaFormCode.isGenerated(type) ? LambdaFormCode.formOf(type) : null;
- if (form == null) { throw obstacle("a method handle", caller, "which has more to do with its target's result"); }
- if (HandleFrame.of(frame, form, loader) instanceof HandleFrame unfinished) { relays.add(Relay.HANDLE_FRAME); handleFrames.add(unfinished); }
+          if (form == null) {
+            throw obstacle(
+                "a method handle", caller, "which has more to do with its target's result");
+          }
+          if (HandleFrame.of(frame, form, loader) instanceof HandleFrame unfinished) {
+            relays.add(Relay.HANDLE_FRAME);
+            handleFrames.add(unfinished);
+          }
         } else if (left == ReflectionFrames.Remainder.RETURN_NULL) {
           relays.add(Relay.VOID_HANDLE);
         }
@@ -62,7 +73,9 @@ final class PassThroughFrames {
             || isBridge(frame)
             || JdkMethodCopy.isForwarder(frame)) {
           // The type of a result that is converted on the way would be lost.
-          if ((!relays.isEmpty() && !relays.getLast().equals(Relay.HANDLE_FRAME) && frame.getMethodType().returnType().isPrimitive())
+          if ((!relays.isEmpty()
+                  && !relays.getLast().equals(Relay.HANDLE_FRAME)
+                  && frame.getMethodType().returnType().isPrimitive())
               || (inLambda && frame.getDescriptor().endsWith(")F"))) {
             throw obstacle(
                 nameOf(frame), caller, "which converts a result for another indirect call");
@@ -96,7 +109,8 @@ final class PassThroughFrames {
   /** Whether a frame is of a method that the loader added for a method reference. */
   static boolean isBridge(StackFrame frame) {
     Class<?> type = frame.getDeclaringClass();
- return frame.getMethodName().startsWith(CallRewriter.BRIDGE) && (type.getClassLoader() instanceof ProgramLoader || GeneratedClasses.find(type) != null);
+    return frame.getMethodName().startsWith(CallRewriter.BRIDGE)
+        && (type.getClassLoader() instanceof ProgramLoader || GeneratedClasses.find(type) != null);
   }
 
   static RetryAtNextCallException obstacle(String method, StackFrame caller, String why) {

@@ -13,7 +13,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.UndeclaredThrowableException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +35,10 @@ public record Relay(String kind, String result, List<String> declared) {
   static final Relay VOID_HANDLE = new Relay("handle", "void", List.of());
 
   /** A method handle that has other work left, which a {@link HandleFrame} holds. */
- static final Relay HANDLE_FRAME = new Relay("handle frame", "", List.of());
+  static final Relay HANDLE_FRAME = new Relay("handle frame", "", List.of());
 
- /**
- * A proxy's method, which checks the result and wraps the exceptions that it does not declare.
+  /**
+   * A proxy's method, which checks the result and wraps the exceptions that it does not declare.
    */
   static Relay ofProxy(Class<?> result, List<Class<?>> declared) {
     return new Relay(
@@ -75,7 +74,7 @@ public record Relay(String kind, String result, List<String> declared) {
           lookup.findConstructor(
               InvocationTargetException.class, methodType(void.class, Throwable.class));
     } else if (kind.equals(PROXY)) {
-      
+
       wrap =
           lookup
               .findStatic(
@@ -96,8 +95,14 @@ public record Relay(String kind, String result, List<String> declared) {
   }
 
   /** Compares names, since the declared classes may be of any loader. */
- static Throwable wrapUnless(List<String> declared, Throwable thrown) {
- for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
-  if (type == Error.class || type == RuntimeException.class || declared.contains(type.getName())) { return thrown; } }
- return new UndeclaredThrowableException(thrown); }
+  static Throwable wrapUnless(List<String> declared, Throwable thrown) {
+    for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+      if (type == Error.class
+          || type == RuntimeException.class
+          || declared.contains(type.getName())) {
+        return thrown;
+      }
+    }
+    return new UndeclaredThrowableException(thrown);
+  }
 }

@@ -1,7 +1,5 @@
 package io.dogear.image.stack;
 
-import java.util.Iterator;
-
 import static java.lang.invoke.MethodHandles.catchException;
 import static java.lang.invoke.MethodHandles.dropArguments;
 import static java.lang.invoke.MethodHandles.empty;
@@ -20,6 +18,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -95,9 +94,13 @@ final class ResumeHandles {
   /** Has a handle's result and exceptions pass through these relays, the last of them first. */
   MethodHandle relayed(MethodHandle target, List<Relay> relays, List<HandleFrame> handleFrames)
       throws ReflectiveOperationException {
-    MethodHandle relayed = target; Iterator<HandleFrame> frames = handleFrames.reversed().iterator();
+    MethodHandle relayed = target;
+    Iterator<HandleFrame> frames = handleFrames.reversed().iterator();
     for (Relay relay : relays.reversed()) {
-      relayed = relay.equals(Relay.HANDLE_FRAME) ? frames.next().around(relayed, loader) : relay.around(relayed);
+      relayed =
+          relay.equals(Relay.HANDLE_FRAME)
+              ? frames.next().around(relayed, loader)
+              : relay.around(relayed);
     }
     return relayed;
   }

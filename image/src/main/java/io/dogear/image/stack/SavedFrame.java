@@ -43,10 +43,7 @@ final class SavedFrame {
 
   /** Takes the values that a layout names from a running frame. */
   SavedFrame(
-      FrameLayout layout,
-      LiveFrame frame,
-      @Nullable Object self,
-      List<HandleFrame> handleFrames) {
+      FrameLayout layout, LiveFrame frame, @Nullable Object self, List<HandleFrame> handleFrames) {
     this(self, layout.slots().size());
     this.handleFrames.addAll(handleFrames);
     for (int i = 0; i < positions.length; i++) {

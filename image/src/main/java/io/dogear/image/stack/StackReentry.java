@@ -21,10 +21,12 @@ final class StackReentry extends ReentryCursor {
       throws Throwable {
     this.stack = stack;
     this.innermost = innermost;
-    List<Relay> relays = List.of(); List<HandleFrame> handleFrames = List.of();
+    List<Relay> relays = List.of();
+    List<HandleFrame> handleFrames = List.of();
     for (PendingCall call : stack.calls()) {
       handles.add(copies.relayed(copies.to(call.site()), relays, handleFrames));
-      relays = call.relays(); handleFrames = stack.frame(handles.size() - 1).handleFrames;
+      relays = call.relays();
+      handleFrames = stack.frame(handles.size() - 1).handleFrames;
     }
     MethodHandle arrive =
         MethodHandles.lookup().findStatic(StackReentry.class, "arrive", ResumeHandles.TYPE);

@@ -1,8 +1,5 @@
 package io.dogear.image.jdk.hotspot;
 
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
-
 import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.ARETURN;
@@ -13,6 +10,8 @@ import static org.objectweb.asm.Opcodes.RETURN;
 
 import io.dogear.base.jdk.Jvmti;
 import java.lang.invoke.MethodHandle;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 
 /** Recognises the JDK's frames that lie between a reflective or indirect call and its target. */
 public final class ReflectionFrames {
@@ -73,13 +72,15 @@ public final class ReflectionFrames {
    */
   public static boolean startsCall(StackWalker.StackFrame frame) {
     String name = frame.getMethodName();
-    return name.equals("newInstance")
-        || name.equals("invoke"); }
+    return name.equals("newInstance") || name.equals("invoke");
+  }
 
- /** Whether a frame only calls a default method for a proxy's invocation handler. */
- public static boolean invokesDefaultMethod(StackWalker.StackFrame frame) {
-  Class<?> type = frame.getDeclaringClass();
-  return (type == InvocationHandler.class || type == Proxy.class) && frame.getMethodName().equals("invokeDefault"); }
+  /** Whether a frame only calls a default method for a proxy's invocation handler. */
+  public static boolean invokesDefaultMethod(StackWalker.StackFrame frame) {
+    Class<?> type = frame.getDeclaringClass();
+    return (type == InvocationHandler.class || type == Proxy.class)
+        && frame.getMethodName().equals("invokeDefault");
+  }
 
   /** Whether a class implements reflection or method handles, and so only passes calls on. */
   public static boolean isDispatcher(Class<?> type) {
