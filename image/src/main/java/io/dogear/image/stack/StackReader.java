@@ -75,9 +75,7 @@ public final class StackReader {
 
   /** Whether the class of a frame in a stack trace is the program's, and has polls. */
   public boolean hasPolls(StackTraceElement frame) {
-    LoadedClass loaded = frame.getModuleName() == null ? loader.find(frame.getClassName()) : null;
-    return loaded != null
-        && loaded.hasPolls()
+    return frame.getModuleName() == null && loader.hasPolls(frame.getClassName())
         && !frame.isNativeMethod()
         && !frame.getMethodName().equals("<clinit>");
   }
