@@ -44,7 +44,8 @@ class GeneratedCodeTest {
     }
 
     Programs.java(directory, options, Differential.class, save);
-    String output = Programs.java(directory, options, Differential.class, List.of("restore", images, "1"));
+    String output =
+        Programs.java(directory, options, Differential.class, List.of("restore", images, "1"));
 
     assertThat(output).containsPattern("resumed [1-9]\\d");
   }

@@ -87,14 +87,16 @@ public final class ProgramLoader extends URLClassLoader {
   }
 
   /** Whether the program has a class of this name, and each such class has polls. */
- public boolean hasPolls(String className) {
-  List<LoadedClass> named = new ArrayList<>(generated.all());
-  named.removeIf(each -> !each.type().getName().equals(className));
-  if (loaded.get(className) instanceof LoadedClass known) { named.add(known); }
-  return !named.isEmpty() && named.stream().allMatch(LoadedClass::hasPolls);
- }
+  public boolean hasPolls(String className) {
+    List<LoadedClass> named = new ArrayList<>(generated.all());
+    named.removeIf(each -> !each.type().getName().equals(className));
+    if (loaded.get(className) instanceof LoadedClass known) {
+      named.add(known);
+    }
+    return !named.isEmpty() && named.stream().allMatch(LoadedClass::hasPolls);
+  }
 
- /** The classes that the program defines as it runs. */
+  /** The classes that the program defines as it runs. */
   public GeneratedClasses generated() {
     return generated;
   }

@@ -3,7 +3,6 @@ package io.dogear.image.stack;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.image.jdk.hotspot.FrameSupportCheck;
 import io.dogear.image.jdk.hotspot.LiveFrame;
-import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import java.util.List;
 import java.util.Set;
@@ -75,7 +74,8 @@ public final class StackReader {
 
   /** Whether the class of a frame in a stack trace is the program's, and has polls. */
   public boolean hasPolls(StackTraceElement frame) {
-    return frame.getModuleName() == null && loader.hasPolls(frame.getClassName())
+    return frame.getModuleName() == null
+        && loader.hasPolls(frame.getClassName())
         && !frame.isNativeMethod()
         && !frame.getMethodName().equals("<clinit>");
   }

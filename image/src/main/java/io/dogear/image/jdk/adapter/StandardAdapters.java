@@ -34,9 +34,10 @@ public final class StandardAdapters {
     all.add(new MemberAdapter());
     all.add(new LayoutHandleAdapter());
     all.add(new HandleAdapter());
+    all.add(new SpeciesAdapter());
     all.add(new ComposedHandleAdapter());
     all.add(new MemberNameAdapter());
-    all.add(new SpeciesAdapter());
+
     all.add(new FieldUpdaterAdapter());
     all.add(new NamedAdapter(program));
     all.add(new SecureRandomAdapter());

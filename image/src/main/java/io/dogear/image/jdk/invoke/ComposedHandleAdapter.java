@@ -62,6 +62,12 @@ public final class ComposedHandleAdapter extends Adapter {
           "fieldOffset",
           "staticOffset");
 
+  // Reflection hides these two fields.
+  private static final long LOOKUP_CLASS =
+      UNSAFE.objectFieldOffset(MethodHandles.Lookup.class, "lookupClass");
+  private static final long LOOKUP_MODES =
+      UNSAFE.objectFieldOffset(MethodHandles.Lookup.class, "allowedModes");
+
   public ComposedHandleAdapter() {
     super("composed-handle/1", CLASSES.stream().map(PACKAGE::concat).toArray(String[]::new));
   }
@@ -72,7 +78,7 @@ public final class ComposedHandleAdapter extends Adapter {
   }
 
   /** Whether the JDK knows an object by its identity, so that it must be saved by name. */
-  public static boolean isConstant(Object object) {
+  private static boolean isConstant(Object object) {
     if (object instanceof MethodHandle) {
       // A switch point is valid as long as its target is one of these constants.
       JdkConstants _ = JdkConstants.of(SwitchPoint.class);
@@ -94,7 +100,10 @@ public final class ComposedHandleAdapter extends Adapter {
 
   @Override
   public void saveContents(Object object, RecordWriter out) {
-    if (object instanceof MethodHandle) {
+    if (object instanceof MethodHandles.Lookup lookup) {
+      out.writeReference(lookup.lookupClass(), "its class");
+      out.writeInt(UNSAFE.getInt(lookup, LOOKUP_MODES));
+    } else if (object instanceof MethodHandle) {
       out.writeReference(
           LambdaFormCode.shared(requireNonNull(FieldOffsets.reference(object, "form"))), "form");
     }
@@ -103,7 +112,10 @@ public final class ComposedHandleAdapter extends Adapter {
   /** A handle works from here on, since the hash codes of the program's keys may call it. */
   @Override
   public void loadContents(Object object, RecordReader in) {
-    if (object instanceof MethodHandle) {
+    if (object instanceof MethodHandles.Lookup) {
+      RawFields.setReference(object, LOOKUP_CLASS, in.read(Class.class));
+      UNSAFE.putInt(object, LOOKUP_MODES, in.readInt());
+    } else if (object instanceof MethodHandle) {
       Class<?> formClass = JdkInternals.type(LambdaFormCode.FORM);
       Object form = in.read(formClass);
       JdkMethods.call(formClass, "prepare", form);
