@@ -6,6 +6,7 @@ import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.invoke.SpeciesAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaDescriptor;
+import io.dogear.image.jdk.type.Placeholders;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
@@ -87,6 +88,9 @@ final class ClassTable {
           ? loader.classOf(name)
           : Class.forName(name, false, loader(kind));
     } catch (ClassNotFoundException | NoClassDefFoundError e) {
+      if (kind == ClassTableWriter.BESIDE_DOGEAR && ClassOrigin.isInProductPackage(name)) {
+        return Placeholders.newClass(name);
+      }
       throw new RestartRefusedException(
           "the checkpoint needs the class "
               + name

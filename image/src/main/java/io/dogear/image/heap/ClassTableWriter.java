@@ -5,6 +5,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaAnalysis;
 import io.dogear.image.jdk.type.LambdaDescriptor;
+import io.dogear.image.jdk.type.Placeholders;
 import io.dogear.image.loader.GeneratedClasses;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
@@ -29,6 +30,7 @@ final class ClassTableWriter {
   static final int OWN_LOADER = 100;
 
   private final ClassLoader program;
+  private boolean mentioning;
   private final Consumer<Object> reach;
   private final IdentityHashMap<Class<?>, Integer> numbers = new IdentityHashMap<>();
   private final List<Class<?>> classes = new ArrayList<>();
@@ -67,11 +69,22 @@ final class ClassTableWriter {
     return classes.size() - 1;
   }
 
+  /** The number of a class that is only referred to, and so may be one of Dogear's own. */
+  int mention(Class<?> type) {
+    mentioning = true;
+    try {
+      return number(type);
+    } finally {
+      mentioning = false;
+    }
+  }
+
   List<Class<?>> all() {
     return List.copyOf(classes);
   }
 
   void write(RecordWriter out) {
+    mentioning = true;
     out.writeInt(classes.size());
     for (Class<?> type : classes) {
       int kind = kind(type);
@@ -147,6 +160,9 @@ final class ClassTableWriter {
       return ARRAY;
     } else if (type.isPrimitive()) {
       return PRIMITIVE;
+    } else if (Placeholders.isOne(type)
+        || (ClassOrigin.isInternal(type) && !type.isHidden() && mentioning)) {
+      return BESIDE_DOGEAR;
     } else if (ClassOrigin.isInternal(type)) {
       throw new CheckpointDeclinedException(
           "Dogear's own class " + type.getName() + "; please report this as a bug");

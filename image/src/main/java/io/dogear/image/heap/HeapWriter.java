@@ -53,7 +53,8 @@ public final class HeapWriter {
     this.blocks = blocks;
     classes = new ClassTableWriter(program, reached -> referent(reached, "its class"));
     shapes = new ObjectShapes(StandardAdapters.after(adapters, program), classes);
-    identity = new RecordOutput(blocks, addresses, (type, role) -> classes.number((Class<?>) type));
+    identity =
+        new RecordOutput(blocks, addresses, (type, role) -> classes.mention((Class<?>) type));
     contents = new RecordOutput(blocks, addresses, this::referent);
   }
 
@@ -166,7 +167,7 @@ public final class HeapWriter {
       case HeapFormat.STRING ->
           StringCodec.write(
               (String) object, interned.contains((String) object), hash, objects, blocks);
-      case HeapFormat.CLASS -> objects.unsigned(classes.number((Class<?>) object));
+      case HeapFormat.CLASS -> objects.unsigned(classes.mention((Class<?>) object));
       case HeapFormat.ENUM ->
           StringCodec.write(((Enum<?>) object).name(), false, hash, objects, blocks);
       case HeapFormat.RECORD -> {

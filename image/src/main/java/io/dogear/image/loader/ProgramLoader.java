@@ -90,7 +90,8 @@ public final class ProgramLoader extends URLClassLoader {
   public boolean hasPolls(String className) {
     List<LoadedClass> named = new ArrayList<>(generated.all());
     named.removeIf(each -> !each.type().getName().equals(className));
-    if (loaded.get(className) instanceof LoadedClass known) {
+    LoadedClass known = loaded.get(className);
+    if (known != null) {
       named.add(known);
     }
     return !named.isEmpty() && named.stream().allMatch(LoadedClass::hasPolls);

@@ -84,7 +84,20 @@ final class FrameSelection {
       int next;
       PendingCall pending;
       List<HandleFrame> handleFrames = new ArrayList<>(0);
-      if (from != null && call == CallNumbers.ENTRY) {
+      boolean entered = from != null && call == CallNumbers.ENTRY;
+      int goneOn =
+          from != null && entered
+              ? handleThatHasGoneOn(index, from.frame(depth).handleFrames, handleFrames)
+              : -1;
+      if (from != null && goneOn >= 0) {
+        next = indexAfter(goneOn, each -> isSaved(each) || isDogears(each));
+        pending = from.calls().get(depth);
+        List<Relay> relays = upToHandleFrame(pending.relays(), handleFrames.size());
+        relays.addAll(
+            PassThroughFrames.relaysOf(
+                frames.subList(goneOn + 1, next), frame, handleFrames, loader));
+        pending = new PendingCall(pending.site(), List.copyOf(relays));
+      } else if (from != null && entered) {
         pending = from.calls().get(depth);
         handleFrames.addAll(from.frame(depth).handleFrames);
         next =
@@ -130,6 +143,34 @@ final class FrameSelection {
       }
       index = next;
     }
+  }
+
+  /**
+   * Finds a resumed method handle above a copy whose saved call has returned, and which is now in
+   * another call. Gives its index and the records of the handles up to it, or else -1.
+   */
+  private int handleThatHasGoneOn(int copy, List<HandleFrame> resumed, List<HandleFrame> records) {
+    for (int i = copy + 1;
+        !resumed.isEmpty() && i < frames.size() && !isSaved(frames.get(i));
+        i++) {
+      for (int n = 0; n < resumed.size(); n++) {
+        if (resumed.get(n).hasGoneOnIn(frames.get(i))) {
+          records.addAll(resumed.subList(0, n));
+          records.add(resumed.get(n).goneOn(frames.get(i), loader));
+          return i;
+        }
+      }
+    }
+    return -1;
+  }
+
+  private static List<Relay> upToHandleFrame(List<Relay> relays, int count) {
+    List<Relay> kept = new ArrayList<>();
+    for (int seen = 0; seen < count; ) {
+      kept.add(relays.get(kept.size()));
+      seen += kept.getLast().equals(Relay.HANDLE_FRAME) ? 1 : 0;
+    }
+    return kept;
   }
 
   private int first() {

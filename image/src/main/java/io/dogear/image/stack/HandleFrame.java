@@ -59,6 +59,7 @@ final class HandleFrame implements Stateful {
   private @Nullable Place place;
   private @Nullable SavedFrame values;
   private @Nullable Object form;
+  private @Nullable JdkMethodCopy copy;
   private long checksum;
   private int call;
 
@@ -70,9 +71,23 @@ final class HandleFrame implements Stateful {
         PLACES
             .get(frame.getDeclaringClass())
             .computeIfAbsent(frame.getByteCodeIndex(), _ -> analyse(frame, form, loader));
-    if (place.isLast) {
-      return null;
-    }
+    return place.isLast ? null : at(place, frame);
+  }
+
+  /** Whether a frame is the copy that resumes this one, and has come back from the saved call. */
+  boolean hasGoneOnIn(StackFrame frame) {
+    return copy != null
+        && copy.runsIn(frame)
+        && copy.callAt(frame.getByteCodeIndex()) != CallNumbers.ENTRY;
+  }
+
+  /** The record of the frame in which this one {@linkplain #hasGoneOnIn has gone on}. */
+  HandleFrame goneOn(StackFrame frame, ProgramLoader loader) {
+    int now = requireNonNull(copy).callAt(frame.getByteCodeIndex());
+    return at(analyse(requireNonNull(form), now, frame.getDeclaringClass(), loader), frame);
+  }
+
+  private static HandleFrame at(Place place, StackFrame frame) {
     HandleFrame saved = new HandleFrame();
     saved.running = frame;
     saved.place = place;
@@ -84,13 +99,16 @@ final class HandleFrame implements Stateful {
     int call =
         CallNumbers.at(
             running.bytes(), running.method(), running.descriptor(), frame.getByteCodeIndex());
+    return analyse(LambdaFormCode.shared(form), call, frame.getDeclaringClass(), loader);
+  }
+
+  private static Place analyse(Object shared, int call, Class<?> owner, ProgramLoader loader) {
     if (call == CallNumbers.NONE) {
       throw new RetryAtNextCallException("a method handle is not at a call of a method");
     }
-    Object shared = LambdaFormCode.shared(form);
+
     LambdaFormCode code = LambdaFormCode.of(shared);
-    FrameLayout layout =
-        FrameLayout.of(siteIn(code, call), frame.getDeclaringClass(), code.bytes(), loader);
+    FrameLayout layout = FrameLayout.of(siteIn(code, call), owner, code.bytes(), loader);
     return new Place(
         shared, checksumOf(code), layout, layout.slots().isEmpty() && endsAfter(call, code));
   }
@@ -148,16 +166,16 @@ final class HandleFrame implements Stateful {
   MethodHandle around(MethodHandle target, ProgramLoader loader)
       throws ReflectiveOperationException {
     LambdaFormCode code = LambdaFormCode.of(requireNonNull(form));
-    MethodHandle copy = JdkMethodCopy.of(siteIn(code, call), code, loader);
+    copy = JdkMethodCopy.of(siteIn(code, call), code, loader);
     MethodType type =
         ResumeHandles.TYPE.insertParameterTypes(0, MethodHandle.class, MethodHandle.class);
     return MethodHandles.insertArguments(
-        MethodHandles.lookup().bind(this, "enter", type), 0, copy, target);
+        MethodHandles.lookup().bind(this, "enter", type), 0, copy.handle(), target);
   }
 
   /** Runs the copy with a cursor over this frame alone, whose next frame is the given call. */
   @Nullable Object enter(
-      MethodHandle copy, MethodHandle target, @Nullable Object self, ReentryCursor outer)
+      MethodHandle entry, MethodHandle target, @Nullable Object self, ReentryCursor outer)
       throws Throwable {
     SavedFrame frame = requireNonNull(values);
     MethodHandle next =
@@ -185,7 +203,7 @@ final class HandleFrame implements Stateful {
             return self;
           }
         };
-    return (Object) copy.invokeExact((Object) null, (Object) cursor);
+    return (Object) entry.invokeExact((Object) null, (Object) cursor);
   }
 
   @Override

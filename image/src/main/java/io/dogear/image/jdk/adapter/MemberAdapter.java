@@ -6,6 +6,8 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.jdk.type.Placeholders;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -51,6 +53,9 @@ final class MemberAdapter extends Adapter {
       UNSAFE.putBoolean(member, ACCESSIBLE, accessible);
       return found;
     } catch (ReflectiveOperationException e) {
+      if (ClassOrigin.isDogear(owner) || Placeholders.isOne(owner)) {
+        return Placeholders.newMember(type);
+      }
       throw Signatures.gone(owner, name);
     }
   }

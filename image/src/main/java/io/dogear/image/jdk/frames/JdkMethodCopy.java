@@ -130,10 +130,15 @@ public final class JdkMethodCopy {
     return copy;
   }
 
-  /** As {@link #handle}, for a site in the code of a method handle. Its frames are never read. */
-  public static MethodHandle of(CallLocation site, LambdaFormCode code, ProgramLoader loader)
+  /** A new copy for a site in the code of a method handle. {@link #runningIn} does not find it. */
+  public static JdkMethodCopy of(CallLocation site, LambdaFormCode code, ProgramLoader loader)
       throws ReflectiveOperationException {
-    return new JdkMethodCopy(site, code.bytes(), code.constants(), loader).handle;
+    return new JdkMethodCopy(site, code.bytes(), code.constants(), loader);
+  }
+
+  /** Whether a frame runs this copy. */
+  public boolean runsIn(StackWalker.StackFrame frame) {
+    return frame.getDeclaringClass() == copyClass && !frame.getMethodName().startsWith(FORWARDER);
   }
 
   /** The copy that a frame runs, if any. */

@@ -13,6 +13,7 @@ import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.JdkConstants;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.SwitchPoint;
 import java.lang.reflect.Field;
 import java.util.List;
