@@ -102,8 +102,8 @@ final class SavedLoaders implements OptionalRoot {
    */
   void beginWrite(List<PendingCall> calls) {
     for (PendingCall call : calls) {
-      if (program.find(call.site().className()) instanceof LoadedClass owner
-          && owner.origin() != null) {
+      LoadedClass owner = program.find(call.site().className());
+      if (owner != null && owner.origin() != null) {
         roots.add(owner.type());
       }
     }

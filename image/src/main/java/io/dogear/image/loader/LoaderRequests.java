@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -221,11 +222,11 @@ public final class LoaderRequests {
   }
 
   private void reflectOn(Class<?> type, ClassLoader loader) {
-    List<Runnable> steps =
+    List<Supplier<Object>> steps =
         List.of(type::getDeclaredFields, type::getDeclaredMethods, type::getDeclaredConstructors);
-    for (Runnable step : steps) {
+    for (Supplier<Object> step : steps) {
       try {
-        step.run();
+        Object _ = step.get();
       } catch (NoClassDefFoundError optional) {
         load(loader, String.valueOf(optional.getMessage()).replace('/', '.'));
       } catch (LinkageError | RuntimeException _) {

@@ -12,7 +12,7 @@ import java.util.Map;
 final class ScratchDefinitions {
   private final ProgramLoader real;
   private final ProgramLoader scratch;
-  private final Map<ClassLoader, ClassLoader> standIns = new IdentityHashMap<>();
+  private final IdentityHashMap<ClassLoader, ClassLoader> standIns = new IdentityHashMap<>();
   private final Map<String, Class<?>> copies = new HashMap<>();
 
   ScratchDefinitions(ProgramLoader real, ProgramLoader scratch) {

@@ -113,13 +113,12 @@ final class FrameSelection {
           throw new RetryAtNextCallException(
               PassThroughFrames.nameOf(frame) + " is not at a call of a method");
         }
+        LoadedClass known = loader.find(owner);
         CallLocation site =
             from != null
                 ? from.calls().get(depth).site().withCall(call)
                 : new CallLocation(
-                    loader.find(owner) instanceof LoadedClass known
-                        ? known.key()
-                        : frame.getClassName(),
+                    known != null ? known.key() : frame.getClassName(),
                     frame.getMethodName(),
                     frame.getDescriptor(),
                     call);

@@ -58,7 +58,8 @@ final class PassThroughFrames {
             throw obstacle(
                 "a method handle", caller, "which has more to do with its target's result");
           }
-          if (HandleFrame.of(frame, form, loader) instanceof HandleFrame unfinished) {
+          HandleFrame unfinished = HandleFrame.of(frame, form, loader);
+          if (unfinished != null) {
             relays.add(Relay.HANDLE_FRAME);
             handleFrames.add(unfinished);
           }

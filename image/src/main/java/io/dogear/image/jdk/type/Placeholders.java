@@ -18,7 +18,7 @@ public final class Placeholders extends ClassLoader {
     @SuppressWarnings("UnusedVariable")
     static final Object MEMBER = new Object();
 
-    @SuppressWarnings("UnusedMethod")
+    @SuppressWarnings({"UnusedMethod", "DoNotCallSuggester"})
     static void member() {
       throw new NoSuchMethodError("this release of Dogear no longer has the method");
     }
