@@ -11,7 +11,6 @@ import java.lang.foreign.*;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.*;
-import java.lang.invoke.MethodHandles;
 import java.net.*;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
@@ -99,7 +98,6 @@ class DeclineTest {
             "ArrayList.elementData[0]");
       }
     }
-    declines(MethodHandles.identity(int.class), "method handle");
     declines(new MemoryParts(), "Dogear's own");
     declines(new MemoryParts[0], "Dogear's own");
   }

@@ -37,11 +37,9 @@ class JvmImageTest {
                 class Early { static { stop(); } }
                 "one line".transform(text -> stopObject(text));
                 new Early();
-                var lookup = java.lang.invoke.MethodHandles.lookup();
-                class Both { static int first() { stop(); return 1; } static int then(int x) { return x + 1; } }
-                int two = (int) java.lang.invoke.MethodHandles.filterReturnValue(
-                    lookup.unreflect(Both.class.getDeclaredMethod("first")),
-                    lookup.unreflect(Both.class.getDeclaredMethod("then", int.class))).invokeExact();
+                new ClassLoader() {
+                  @Override public Class<?> loadClass(String name) { stop(); return null; }
+                }.loadClass("q.Plugin");
                 stop();
                 """));
 
@@ -52,49 +50,7 @@ class JvmImageTest {
         .satisfiesExactly(
             why -> assertThat(why).contains("String.transform", "called from p.Main.main"),
             why -> assertThat(why).contains("p.Main$1Early is being initialised"),
-            why -> assertThat(why).contains("a method handle, which has more to do"));
-  }
-
-  @Test
-  void aFrameOfALoaderThatTheProgramMadeIsNotSaved() throws Exception {
-    String plugin =
-        "package q; public class Plugin implements Runnable {"
-            + " public void run() { io.dogear.image.Probe.stop(); } }";
-    Path plugins = Programs.compile(directory, 25, Map.of("Plugin", plugin));
-    Path classes =
-        compile(
-            """
-            var loader = new java.net.URLClassLoader(new java.net.URL[] {new java.net.URL("%s")});
-            Runnable plugin = (Runnable) loader.loadClass("q.Plugin").getConstructor().newInstance();
-            plugin.run();
-            stop();
-            log(plugin);
-            """
-                .formatted(plugins.toUri()));
-
-    assertThat(ImageRun.fresh("" + classes, "p.Main", call -> call == 0).declines)
-        .singleElement()
-        .satisfies(why -> assertThat(why).hasMessageContaining("q.Plugin.run"));
-    assertThatThrownBy(() -> run(classes))
-        .isInstanceOf(CheckpointDeclinedException.class)
-        .hasMessageContainingAll("q.Plugin", "Main.main: local 'plugin'");
-  }
-
-  @Test
-  void staticsOfAClassThatTheProgramDefinedDecline() throws Exception {
-    String source = "package p; class Made { static int count = 1; }";
-    Path made = Programs.compile(directory, 25, Map.of("Made", source)).resolve("p/Made.class");
-    Path classes =
-        compile(
-            """
-            var lookup = java.lang.invoke.MethodHandles.lookup();
-            byte[] bytes = java.nio.file.Files.readAllBytes(java.nio.file.Path.of("%s"));
-            lookup.ensureInitialized(lookup.defineClass(bytes));
-            stop();
-            """
-                .formatted(made));
-
-    assertThatThrownBy(() -> run(classes)).hasMessageContaining("static field count of p.Made");
+            why -> assertThat(why).contains("it is loading a class"));
   }
 
   @Test

@@ -177,7 +177,7 @@ final class ClassTableWriter {
     if (type.isHidden() || (loader == PROGRAM && !isLoadable(type))) {
       throw new CheckpointDeclinedException(
           type.getName()
-              + ", a class that the JDK or native code defined as the program ran;"
+              + ", a class that native code, the JDK or another class loader defined unseen;"
               + " put the class on the class path, or use declared state");
     }
     return loader;

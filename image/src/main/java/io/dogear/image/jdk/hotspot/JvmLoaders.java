@@ -1,6 +1,5 @@
 package io.dogear.image.jdk.hotspot;
 
-
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
