@@ -28,11 +28,19 @@ import picocli.CommandLine.Option;
 /** {@code dogear check}. */
 @Command(
     name = "check",
-    header = "Prove that a program survives crashes.",
+    header = "Test whether a program survives crashes.",
     customSynopsis = "dogear check -n N [OPTIONS] (-cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
     description = {
-      "Runs it unbroken, and again with checkpoints and kills in its MPI calls. Compares each rank's output, the exit code and the named files.",
-      "Exits with 0 if it was restored and all agree, 1 if it fails, 2 for bad usage, and 3 if it differs from run to run anyway or too little was tested.%n"
+      "Runs the program three times on this host, so give the program a small input. The first run is unbroken: it has no checkpoint and no kill."
+          + " The second run takes checkpoints all along, to measure how much of the run can be saved."
+          + " In the third run, ranks are killed in MPI calls and at random moments between them, and the job resumes from a checkpoint each time."
+          + " Each rank's output, the exit code and the files that you name must be the same in all runs.",
+      "%nExit codes:",
+      "  0  The program survives crashes.",
+      "  1  The program fails even unbroken, a restart changes its results, or a real",
+      "     part of its run can't be saved.",
+      "  2  The command line is wrong.",
+      "  3  Nothing is proven: unbroken runs differ, or too little was tested.%n"
     },
     sortOptions = false,
     footer = {
@@ -49,57 +57,71 @@ final class CheckCommand extends BaseCommand {
   @Option(
       names = "--kills",
       paramLabel = "K",
-      description = "Calls to checkpoint and kill in. Default: " + Check.KILLS + ".")
+      description =
+          "Kill a rank in K of the MPI calls, and at up to K random moments between calls. Default: "
+              + Check.KILLS
+              + ".")
   @Nullable Integer kills;
 
-  @Option(names = "--every-call", description = "Checkpoint and kill in every call of every rank.")
+  @Option(
+      names = "--every-call",
+      description =
+          "Kill a rank in every MPI call of every rank, in place of K calls. The ranks must make fewer than 1000 calls in all.")
   boolean everyCall;
 
   @Option(
       names = "--at",
       paramLabel = "STEP",
-      description = "Checkpoint and kill in just this call, as RANK:CALL[:kill=RANK].")
+      description =
+          "Kill only here, and leave out the second run. STEP is RANK:CALL[+DELAY][:kill=RANK]. So 0:17 is rank 0's 17th call, and 0:17+2s is two seconds later. May be repeated.")
   String[] steps = {};
 
-  @Option(names = "--seed", paramLabel = "S", description = "Seeds the choice. Default: random.")
+  @Option(
+      names = "--seed",
+      paramLabel = "S",
+      description =
+          "The seed for the random choice of calls, moments and ranks to kill. Default: a random seed, which is printed.")
   long seed = ThreadLocalRandom.current().nextInt(1_000_000);
 
   @Option(
       names = "--file",
       paramLabel = "FILE",
       description =
-          "Compare this file too. It is put back as it was before each run and after all.")
+          "Also compare this file, which the program writes. Before each run and at the end, the file is put back as it was. May be repeated.")
   String[] files = {};
 
   @Option(
       names = "--ignore",
       paramLabel = "REGEX",
-      description = "Leave out the lines in which this is found.")
+      description =
+          "Do not compare the lines in which this regular expression is found, such as timings. May be repeated.")
   String[] ignored = {};
 
   @Option(
       names = "--input",
       paramLabel = "FILE",
-      description = "Rank 0's standard input. Default: empty.")
+      description =
+          "The file that rank 0 reads as its standard input in each run. Default: no input.")
   @Nullable Path input;
 
   @Option(
       names = "--exit-code",
       paramLabel = "CODE",
-      description = "The exit code to expect of the unbroken run. Default: 0.")
+      description = "The exit code that the program ends with when all is well. Default: 0.")
   @Nullable Integer exitCode;
 
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
       converter = Durations.class,
-      description = "Take a run that lasts this long for a hang. Default: 10m.")
+      description = "Report a hang if one run of the program lasts this long. Default: 10m.")
   Duration timeout = Duration.ofMinutes(10);
 
   @Option(
       names = "--scratch",
       paramLabel = "DIR",
-      description = "Where checkpoints and copies go meanwhile. Default: /tmp.")
+      description =
+          "The directory for the check's temporary checkpoints and copies of files. Default: /tmp.")
   Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
 
   @Override
@@ -123,7 +145,7 @@ final class CheckCommand extends BaseCommand {
       }
       PrivateFiles.makeNewDirectory(home);
       if (steps.length == 0) {
-        say("the seed is " + seed);
+        say("the seed is " + seed + "; --seed repeats this check's choices");
       }
       Verdict verdict = check.run();
       if (signalled.get() == 0) {

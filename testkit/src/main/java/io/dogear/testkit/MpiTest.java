@@ -25,15 +25,18 @@ public @interface MpiTest {
   int ranks() default 2;
 
   /**
-   * If above 0, the test runs a second time, with checkpoints and kills in this many calls. It must
-   * pass again, and print the same.
+   * If above 0, the test is checked as by {@code dogear check}, with kills in this many calls. The
+   * test must pass in each run and print the same, and no real part of it may be unsavable.
    */
   int kills() default 0;
 
   /** Seeds the choice of those calls. */
   long seed() default 0;
 
-  /** The calls to checkpoint and kill in, in place of a choice: {@code RANK:CALL[:kill=RANK]}. */
+  /**
+   * The calls to checkpoint and kill in, in place of a choice: {@code
+   * RANK:CALL[+DELAY][:kill=RANK]}.
+   */
   String[] at() default {};
 
   /** Options for the ranks' JVMs, such as {@code -Xmx2g}. */

@@ -52,7 +52,7 @@ final class CheckRun implements AutoCloseable {
   }
 
   Verdict execute() throws IOException {
-    check.progress.accept("running unbroken");
+    check.progress.accept("running unbroken, with no checkpoint and no kill");
     long start = System.nanoTime();
     CheckTrial unbroken = trialWithoutCheckpoints();
     Duration enough = GRACE.plusNanos(SLOWDOWN * (System.nanoTime() - start));
@@ -75,7 +75,7 @@ final class CheckRun implements AutoCloseable {
   }
 
   private Verdict surveyAndKill(CheckTrial unbroken, Timeline timeline) throws IOException {
-    check.progress.accept("running with checkpoints all along, to see where it can be saved");
+    check.progress.accept("running with checkpoints all along, to see where the job can be saved");
     // Dozens of checkpoints of a large state may take far longer than the unbroken run did.
     CheckTrial survey = trial(Survey.steps(timeline), check.job.timeout, Survey.options(timeline));
     String difference = survey.differenceFrom(unbroken, check.ignored);
@@ -152,21 +152,22 @@ final class CheckRun implements AutoCloseable {
             .formatted(Units.count(lines, "line"), Units.count(files.paths().size(), "file")));
     if (!unbroken.unnamedFiles.isEmpty()) {
       report.add(
-          "Written, but not named and so not compared: "
+          "The program also wrote these files, which are not named and so not compared: "
               + CallSiteCoverage.some(unbroken.unnamedFiles));
     }
     boolean comparedNone = lines == 0 && files.paths().isEmpty() && check.exitCode.isEmpty();
     boolean hindered = !broken.declines().isEmpty() || !broken.missed().isEmpty();
     String doubt = null;
     if (broken.restores.isEmpty()) {
-      doubt = "Nothing was restored, so nothing was tested.";
+      doubt = "The job was never restored from a checkpoint, so nothing was tested.";
     } else if (hindered && broken.restores.stream().noneMatch(CheckTrial.Restore::isAmidWork)) {
       doubt = "Only Init or Finalize could be saved, so a crash would lose all of the work.";
     } else if (comparedNone
         && (!unbroken.unnamedFiles.isEmpty() || unbroken.linesPrinted(List.of()) > 0)) {
       doubt =
-          "None of its results was compared. Name a --file or ignore less. If the program checks"
-              + " itself, give --exit-code 0 (in a test, exitingWith).";
+          "None of its results was compared, so the check shows nothing. Name an output file with"
+              + " --file, or ignore fewer lines. If the program checks its own results, give"
+              + " --exit-code 0. In a JUnit test, use comparing and exitingWith.";
     }
     report.add(Objects.requireNonNullElse(doubt, "All results equal the unbroken run's."));
     return verdict(
@@ -174,17 +175,18 @@ final class CheckRun implements AutoCloseable {
   }
 
   private Verdict judgeDifference(Failure first, CheckTrial unbroken) throws IOException {
-    check.progress.accept("the results differ; running unbroken again");
+    check.progress.accept(
+        "the results differ; running unbroken again, to see whether they vary anyway");
     String variation = trialWithoutCheckpoints().differenceFrom(unbroken, check.ignored);
     if (variation != null || !first.trial().triedToSave) {
       return verdict(
           Verdict.Kind.VARIES,
           "The program differs from run to run, even with no restart:\n"
               + Objects.requireNonNullElse(variation, first.difference())
-              + "\nLeave out lines such as timings with --ignore (in a test, ignoring)."
+              + "\nLeave out lines that always vary, such as timings, with --ignore REGEX (in a test, ignoring)."
               + (unbroken.unnamedFiles.isEmpty()
                   ? ""
-                  : "\nEach run finds what the last one wrote, unless --file names it: "
+                  : "\nEach run finds a file as the run before left it, unless --file names it: "
                       + CallSiteCoverage.some(unbroken.unnamedFiles)));
     }
     if (first.steps().isEmpty()) {
@@ -222,7 +224,8 @@ final class CheckRun implements AutoCloseable {
     }
     for (List<ScriptedCheckpoint> fewer :
         List.of(steps.subList(0, half), steps.subList(half, steps.size()))) {
-      check.progress.accept("narrowing it down to " + Units.count(fewer.size(), "kill"));
+      check.progress.accept(
+          "running with only " + Units.count(fewer.size(), "kill") + ", to find the one to blame");
       CheckTrial trial = trialWithKills(fewer);
       String difference = trial.differenceFrom(unbroken, check.ignored);
       if (difference != null && !trial.restores.isEmpty()) {

@@ -107,10 +107,8 @@ final class KillPlan {
     long call = 0;
     boolean sleeps = false;
     for (TraceEvent next : unbroken.calls(rank)) {
-      // The time before Init is mostly the loading of classes, unless the program works there.
-      long start = call == 0 ? unbroken.startUpNanos : from;
       if (!sleeps) {
-        gaps.add(new Gap(rank, call, unbroken.timeOf(next) - start));
+        gaps.add(new Gap(rank, call, unbroken.timeOf(next) - from));
       }
       from = unbroken.timeOf(next);
       call = next.call();

@@ -25,6 +25,7 @@ final class Protection {
 
   private static final double MIN_PROTECTED = 0.5;
   private static final double MAX_CALLS = 0.5;
+  private static final double MANY_CALLS = 0.35;
   private static final long BRIEF_NANOS = 250_000_000;
   private static final long SHORT_RUN_NANOS = 500_000_000;
 
@@ -45,12 +46,20 @@ final class Protection {
             .toList();
   }
 
-  /** On a busy host, set-up and the JVM's exit slow down as much as the JVM's start does. */
+  /**
+   * How long a stretch may last for no other reason than that classes load. A busy host slows that
+   * down as much as it slows the start of a JVM. An obstacle in many calls is no such accident.
+   */
   private long briefNanos(Stretch stretch) {
     boolean atAnEnd =
         stretch.cause() == Stretch.Cause.FINALIZED
             || (stretch.cause() == Stretch.Cause.NO_POINT && stretch.fromNanos() == 0);
-    return BRIEF_NANOS + (atAnEnd ? run.startUpNanos : run.isDeclared() ? run.startUpNanos / 4 : 0);
+    if (atAnEnd) {
+      return BRIEF_NANOS + Timeline.LOADING_FACTOR * run.startUpNanos;
+    }
+    return stretch.callShare() > MANY_CALLS
+        ? BRIEF_NANOS
+        : Math.max(BRIEF_NANOS, run.startUpNanos / 2);
   }
 
   /** An obstacle began before the first try that met it, by half the survey's spacing or so. */

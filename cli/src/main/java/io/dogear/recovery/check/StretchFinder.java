@@ -13,13 +13,13 @@ import java.util.stream.Collectors;
 /** Finds the {@link Stretch}es of an unbroken run, from that run's trace and a {@link Survey}'s. */
 final class StretchFinder {
   private final Timeline unbroken;
-  private final List<TraceEvent> cuts;
+  private final List<TraceEvent> stops;
   private final ToLongFunction<TraceEvent> time;
   private final List<Stretch> found = new ArrayList<>();
 
   private StretchFinder(Timeline unbroken, Timeline survey) {
     this.unbroken = unbroken;
-    this.cuts = survey.of(TraceEvent.Kind.CUT);
+    this.stops = survey.of(TraceEvent.Kind.STOPPED);
     this.time = unbroken.align(survey);
   }
 
@@ -61,6 +61,9 @@ final class StretchFinder {
       return;
     }
     long from = obstacles.stream().mapToLong(time).min().orElseThrow();
+    if (unbroken.isDeclared()) {
+      from = previousPoint(obstacles.getFirst());
+    }
     long to = from;
     double callShare = 0;
     long longest = -1;
@@ -71,30 +74,40 @@ final class StretchFinder {
     for (List<TraceEvent> ofRank : byRank.values()) {
       TraceEvent first = ofRank.getFirst();
       TraceEvent last = ofRank.getLast();
-      long end = endOf(last);
+      TraceEvent lastTry = lastTry(last);
+      long end = unbroken.isDeclared() ? nextPoint(last) : time.applyAsLong(lastTry);
       to = Math.max(to, end);
       callShare = Math.max(callShare, callShare(first, last));
       if (end - time.applyAsLong(first) > longest) {
         longest = end - time.applyAsLong(first);
-        description = describe(first.rank(), place(first), place(last), first.detail());
+        description = describe(first.rank(), place(first), place(lastTry), first.detail());
       }
     }
     found.add(new Stretch(Stretch.Cause.OBSTACLE, from, to, callShare, description));
   }
 
-  /** The obstacle lasted until the rank's last try for that checkpoint, or its next point. */
-  private long endOf(TraceEvent last) {
-    if (unbroken.isDeclared()) {
-      return unbroken.points(last.rank()).stream()
-          .filter(point -> point.call() > last.call())
-          .findFirst()
-          .map(unbroken::timeOf)
-          .orElse(endOfWork());
-    }
-    return cuts.stream()
-        .filter(cut -> cut.rank() == last.rank() && cut.checkpoint() == last.checkpoint())
-        .mapToLong(time)
-        .reduce(time.applyAsLong(last), Math::max);
+  private long previousPoint(TraceEvent obstacle) {
+    return unbroken.points(obstacle.rank()).stream()
+        .filter(point -> point.call() < obstacle.call())
+        .mapToLong(unbroken::timeOf)
+        .max()
+        .orElse(time.applyAsLong(obstacle));
+  }
+
+  private long nextPoint(TraceEvent obstacle) {
+    return unbroken.points(obstacle.rank()).stream()
+        .filter(point -> point.call() > obstacle.call())
+        .findFirst()
+        .map(unbroken::timeOf)
+        .orElse(endOfWork());
+  }
+
+  /** If the rank was saved for the same checkpoint after all, the obstacle lasted until then. */
+  private TraceEvent lastTry(TraceEvent obstacle) {
+    return stops.stream()
+        .filter(
+            stop -> stop.rank() == obstacle.rank() && stop.checkpoint() == obstacle.checkpoint())
+        .reduce(obstacle, (one, other) -> other.nanos() > one.nanos() ? other : one);
   }
 
   private double callShare(TraceEvent first, TraceEvent last) {

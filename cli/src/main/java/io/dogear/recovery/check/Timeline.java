@@ -5,15 +5,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /**
- * The trace of a run that had no restart. Times are nanoseconds since the first rank's program
- * started.
+ * The trace of a run that had no restart. Times are nanoseconds since the run's work began. That is
+ * at {@code MPI.Init}, unless the program took longer to get there than loading classes explains.
  */
 final class Timeline {
+  /** Loading a program's classes may take this many times as long as starting its JVMs. */
+  static final int LOADING_FACTOR = 2;
+
   /** How long the ranks' JVMs took to start, which shows how busy the host is. */
   final long startUpNanos;
 
@@ -28,7 +32,10 @@ final class Timeline {
     this.events = events;
     this.startUpNanos = startUpNanos;
     this.calls = of(TraceEvent.Kind.CALL).stream().collect(Collectors.groupingBy(TraceEvent::rank));
-    this.origin = events.stream().mapToLong(TraceEvent::nanos).min().orElse(endNanos);
+    long started = events.stream().mapToLong(TraceEvent::nanos).min().orElse(endNanos);
+    long initialised =
+        calls.values().stream().mapToLong(each -> each.getFirst().nanos()).max().orElse(started);
+    this.origin = Math.min(initialised, started + LOADING_FACTOR * startUpNanos);
     this.lengthNanos = Math.max(1, endNanos - origin);
   }
 
@@ -60,7 +67,7 @@ final class Timeline {
   }
 
   long timeOf(TraceEvent event) {
-    return event.nanos() - origin;
+    return Math.max(0, event.nanos() - origin);
   }
 
   /**
@@ -74,11 +81,8 @@ final class Timeline {
       NavigableMap<Long, Long> known =
           anchors.computeIfAbsent(event.rank(), rank -> anchors(other, rank));
       long time = other.timeOf(event);
-      Map.Entry<Long, Long> before = known.floorEntry(time);
+      Map.Entry<Long, Long> before = Objects.requireNonNull(known.floorEntry(time));
       Map.Entry<Long, Long> after = known.higherEntry(time);
-      if (before == null) {
-        return 0;
-      }
       double pace =
           after == null
               ? 1

@@ -56,6 +56,8 @@ public record TraceEvent(
     MOMENT,
     /** The rank tried to cut. */
     CUT,
+    /** In a try to cut, all of the program's threads have stopped. */
+    STOPPED,
     /** The rank could not be saved; the detail says why. */
     OBSTACLE,
     /** The call has waited for a while; the detail says for what, if that is known. */

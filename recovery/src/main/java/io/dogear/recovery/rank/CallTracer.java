@@ -60,7 +60,7 @@ final class CallTracer {
   private long calledAt;
   private long lastSafepointAt;
   private String lastSite = "the start of the program";
-  private String cutSite = "";
+  private @Nullable TraceEvent latestTry;
   private boolean waitNoted;
   private boolean declaredNoted;
 
@@ -125,13 +125,27 @@ final class CallTracer {
 
   /** Notes where the rank stands as it tries to cut. */
   void cutting(long checkpoint, @Nullable Call call) {
-    cutSite = call == null ? computingSite() : site(call.name());
-    note(TraceEvent.Kind.CUT, checkpoint, cutSite, "");
+    String site = call == null ? computingSite() : site(call.name());
+    latestTry = event(TraceEvent.Kind.CUT, checkpoint, site, "");
+    write(latestTry);
   }
 
-  /** Notes why the latest try to cut has failed. */
-  void obstructed(long checkpoint, String reason) {
-    note(TraceEvent.Kind.OBSTACLE, checkpoint, cutSite, reason);
+  /** Notes that the latest try to cut has stopped the program. */
+  void stopped(long checkpoint) {
+    note(TraceEvent.Kind.STOPPED, checkpoint, Objects.requireNonNull(latestTry).site(), "");
+  }
+
+  /**
+   * Notes why the latest try to cut has failed.
+   *
+   * @param allAlong whether the try has waited in vain for the obstacle to go away
+   */
+  void obstructed(long checkpoint, String reason, boolean allAlong) {
+    TraceEvent begun = latestTry != null && latestTry.checkpoint() == checkpoint ? latestTry : null;
+    if (begun != null && allAlong) {
+      write(begun.asObstacle(reason));
+    }
+    note(TraceEvent.Kind.OBSTACLE, checkpoint, begun == null ? lastSite : begun.site(), reason);
   }
 
   /**
@@ -266,9 +280,12 @@ final class CallTracer {
   }
 
   private void note(TraceEvent.Kind kind, long checkpoint, String site, String detail) {
-    write(
-        new TraceEvent(
-            kind, rank.engine().rank(), rank.calls(), clock.nanos(), checkpoint, site, detail));
+    write(event(kind, checkpoint, site, detail));
+  }
+
+  private TraceEvent event(TraceEvent.Kind kind, long checkpoint, String site, String detail) {
+    return new TraceEvent(
+        kind, rank.engine().rank(), rank.calls(), clock.nanos(), checkpoint, site, detail);
   }
 
   private void write(TraceEvent event) {

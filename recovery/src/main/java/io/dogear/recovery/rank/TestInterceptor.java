@@ -11,6 +11,7 @@ import io.dogear.messaging.call.SafepointHandler;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.control.TraceEvent;
+import io.dogear.store.part.PartSink;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -189,12 +190,19 @@ final class TestInterceptor implements CallInterceptor {
     }
   }
 
+  @Override
+  public void save(long checkpoint, PartSink parts) {
+    if (tracer != null) {
+      tracer.stopped(checkpoint);
+    }
+  }
+
   /** Takes note of a failed try to cut. */
   void obstructed(long checkpoint, CheckpointDeclinedException failure) {
     String reason = String.valueOf(failure.getMessage());
     boolean needsAnotherCall = triesInCall && !(failure instanceof RetryLaterException);
     if (tracer != null) {
-      tracer.obstructed(checkpoint, reason);
+      tracer.obstructed(checkpoint, reason, failure instanceof RetryLaterException);
     }
     if (obstacle == null || obstacle.checkpoint() != checkpoint) {
       obstacle = new Obstacle(checkpoint, reason, System.nanoTime(), needsAnotherCall);
