@@ -29,7 +29,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "check",
     header = "Test whether a program survives crashes.",
-    customSynopsis = "dogear check -n N [OPTIONS] (-cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
+    customSynopsis =
+        "dogear check -n N [OPTIONS] (FILE.java | -cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
     description = {
       "Runs the program three times on this host, so give the program a small input. The first run is unbroken: it has no checkpoint and no kill."
           + " The second run takes checkpoints all along, to measure how much of the run can be saved."

@@ -34,6 +34,7 @@ final class CheckRun implements AutoCloseable {
   private final StringJoiner findings = new StringJoiner("\n");
 
   private boolean obstacleNoted;
+  private boolean declares;
   private Duration timeout;
   private int trials;
 
@@ -62,6 +63,7 @@ final class CheckRun implements AutoCloseable {
       return verdict(Verdict.Kind.FAILS_UNBROKEN, "The program fails even unbroken:\n" + fault);
     }
     Timeline timeline = unbroken.timeline();
+    declares = timeline.isDeclared();
     calls = KillPlan.candidates(timeline.of(TraceEvent.Kind.CALL));
     if (check.exceedsLimit(calls)) {
       return verdict(
@@ -248,7 +250,10 @@ final class CheckRun implements AutoCloseable {
       throws IOException {
     Job job = check.job.copyIn(Files.createDirectory(home.resolve("trial-" + ++trials)));
     return new CheckTrial(
-        job.watched().within(limit).with(options),
+        job.watched()
+            .within(limit)
+            .with(options)
+            .with("-J-D" + TraceEvent.DECLARES + "=" + declares),
         files,
         steps,
         new CallNumbering(calls),

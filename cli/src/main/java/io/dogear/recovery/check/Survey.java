@@ -45,6 +45,9 @@ final class Survey {
     for (int rank = 0; rank < ranks; rank++) {
       steps.add(ScriptedCheckpoint.inCall(rank, 1));
       long between = unbroken.lastCall(rank) - 2;
+      if (between > 0) {
+        steps.add(ScriptedCheckpoint.inCall(rank, 2));
+      }
       long count = Math.min(between, Math.max(1, CALLS_IN_ALL / ranks));
       for (int i = 0; i < count; i++) {
         // Ranks that keep in step take turns.
@@ -52,6 +55,6 @@ final class Survey {
         steps.add(ScriptedCheckpoint.inCall(rank, 2 + (long) (part * between)));
       }
     }
-    return steps;
+    return steps.stream().distinct().toList();
   }
 }

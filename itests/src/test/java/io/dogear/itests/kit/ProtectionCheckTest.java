@@ -2,6 +2,7 @@ package io.dogear.itests.kit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.examples.DeclaredHeat;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Verdict;
 import io.dogear.testkit.JobTest;
@@ -42,6 +43,12 @@ class ProtectionCheckTest {
         .containsPattern("rank 1, from computing at .*Listener.java:\\d+")
         .contains("can't save a socket");
     assertThat(verdict.kind()).isEqualTo(Verdict.Kind.UNPROTECTED);
+  }
+
+  @JobTest
+  void aDeclaredJobWithOnePointIsRestoredThereThoughItsRanksArriveApart(Jobs jobs) {
+    assertThat(jobs.of(2, DeclaredHeat.class, "8", "1").check().verify().report())
+        .contains("1 restore,", "    2  checkpoint point at ");
   }
 
   @JobTest

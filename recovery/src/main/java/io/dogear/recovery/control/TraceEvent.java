@@ -35,6 +35,12 @@ public record TraceEvent(
    */
   public static final String SHORTCUTS = "dogear.watch.shortcuts";
 
+  /**
+   * The property that declares the job from its start. A rank that lags would otherwise try to save
+   * an image of its set-up, and so spoil the checkpoint at the first point.
+   */
+  public static final String DECLARES = "dogear.watch.declares";
+
   /** Stands in a site for the call's name, if the rank is in no call. */
   public static final String COMPUTING = "computing";
 

@@ -48,6 +48,8 @@ final class CallTracer {
   /** A rank that can be saved only in calls has met an obstacle if it makes none for so long. */
   private static final long NO_CALL_NANOS = 100_000_000;
 
+  private static final long LONG_STOP_NANOS = 100_000_000;
+
   private final Rank rank;
   private final ScriptClock clock;
   private final @Nullable MessageChecker checker;
@@ -61,6 +63,10 @@ final class CallTracer {
   private long lastSafepointAt;
   private String lastSite = "the start of the program";
   private @Nullable TraceEvent latestTry;
+
+  /** The obstacle that outlasted the previous try, if one did. */
+  private @Nullable String outlasted;
+
   private boolean waitNoted;
   private boolean declaredNoted;
 
@@ -132,7 +138,13 @@ final class CallTracer {
 
   /** Notes that the latest try to cut has stopped the program. */
   void stopped(long checkpoint) {
-    note(TraceEvent.Kind.STOPPED, checkpoint, Objects.requireNonNull(latestTry).site(), "");
+    TraceEvent begun = Objects.requireNonNull(latestTry);
+    if (outlasted != null && clock.nanos() - begun.nanos() > LONG_STOP_NANOS) {
+      // This try has had to wait too, so the obstacle has only just gone.
+      note(TraceEvent.Kind.OBSTACLE, checkpoint, begun.site(), outlasted);
+    }
+    outlasted = null;
+    note(TraceEvent.Kind.STOPPED, checkpoint, begun.site(), "");
   }
 
   /**
@@ -142,6 +154,7 @@ final class CallTracer {
    */
   void obstructed(long checkpoint, String reason, boolean allAlong) {
     TraceEvent begun = latestTry != null && latestTry.checkpoint() == checkpoint ? latestTry : null;
+    outlasted = allAlong ? reason : null;
     if (begun != null && allAlong) {
       write(begun.asObstacle(reason));
     }

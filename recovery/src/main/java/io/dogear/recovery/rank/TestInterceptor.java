@@ -4,6 +4,7 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryLaterException;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CheckpointAgent;
+import io.dogear.ckpt.cut.CheckpointPoints;
 import io.dogear.ckpt.runtime.CallInterceptor;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
@@ -73,6 +74,9 @@ final class TestInterceptor implements CallInterceptor {
 
   /** Is called just before the program starts or resumes. */
   void start(CheckpointAgent agent, ServiceThreads threads) {
+    if (Boolean.getBoolean(TraceEvent.DECLARES)) {
+      CheckpointPoints _ = new CheckpointPoints(rank, agent);
+    }
     boolean timed = ownSteps.stream().anyMatch(ScriptedCheckpoint::isTimed);
     if (timed || surveys) {
       // A short program would otherwise be over before its first cut was ready.
