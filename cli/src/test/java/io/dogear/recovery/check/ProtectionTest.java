@@ -139,7 +139,7 @@ class ProtectionTest {
     List<TraceEvent> obstacles = new ArrayList<>();
     Set<Long> committed = new HashSet<>();
     for (TraceEvent call : run.calls(0)) {
-      long nanos = call.nanos() + obstacles.size() * 1000 * MILLI;
+      long nanos = call.nanos() + obstacles.size() * 1000L * MILLI;
       TraceEvent late =
           new TraceEvent(Kind.CALL, 0, call.call(), nanos, call.call(), call.site(), "");
       events.add(late);

@@ -3,10 +3,15 @@ package io.dogear.itests.kit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.examples.DeclaredHeat;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Verdict;
 import io.dogear.testkit.JobTest;
 import io.dogear.testkit.Jobs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import mpi.MPI;
 import org.junit.jupiter.api.Tag;
 
 /** What checks and scripts say of programs that compute between calls, or can't always be saved. */
@@ -67,6 +72,37 @@ class ProtectionCheckTest {
     assertThat(job.run("--at", "1:2:stop").expect(0).err())
         .contains("did not stop at call 2 of rank 1", "is being initialised")
         .doesNotContain("finishing");
+  }
+
+  @JobTest
+  void theRunWithKillsTakesShortcutsAndStillCutsInExactlyItsCall(Jobs jobs) {
+    Job job = jobs.of(1, SelfSender.class);
+
+    assertThat(job.check().exitingWith(0).at("0:101").verify().report())
+        .containsPattern("1  recv at ")
+        .doesNotContain("never came");
+    assertThat(job.home().resolve(SelfSender.FILE)).hasContent("true");
+  }
+
+  /** Writes down whether its first messages took the shortcut. The last run's file stays. */
+  static final class SelfSender {
+    static final String FILE = "shortcut.txt";
+
+    private SelfSender() {}
+
+    public static void main(String[] args) throws IOException {
+      MPI.Init(args);
+      int[] value = {0};
+      for (int round = 0; round < 100; round++) {
+        MPI.COMM_WORLD.send(value, 1, MPI.INT, 0, 0);
+        MPI.COMM_WORLD.recv(value, 1, MPI.INT, 0, 0);
+        if (round == 40) {
+          boolean taken = CurrentRank.current().engine().shortcut().bytes() > 0;
+          Files.writeString(Path.of(FILE), Boolean.toString(taken));
+        }
+      }
+      MPI.Finalize();
+    }
   }
 
   @JobTest
