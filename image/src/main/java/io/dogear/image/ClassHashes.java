@@ -8,6 +8,7 @@ import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.loader.BuildMapping;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.store.part.PartSink;
@@ -60,7 +61,10 @@ public final class ClassHashes {
     List<Class<?>> types = new ArrayList<>();
     Decoder in = new Decoder(part, "the hashes of classes");
     while (in.hasMore() && IdentityHashes.works()) {
-      Class<?> type = find(in.getString(), source);
+      String name = in.getString();
+      // The JDK's hashes are adopted before any other class of Dogear's may load.
+      boolean isJdks = source.equals(ClassLoader.getPlatformClassLoader());
+      Class<?> type = find(isJdks ? name : BuildMapping.of(source).className(name), source);
       String constant = in.getString();
       int hash = in.getInt() & Integer.MAX_VALUE;
       // An update of the JDK may have removed the class. The heap reader refuses if it needs it.

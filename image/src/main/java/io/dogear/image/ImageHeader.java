@@ -3,6 +3,8 @@ package io.dogear.image;
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.change.ChangeReport;
+import io.dogear.image.change.HeapDependencies;
 import io.dogear.image.jdk.frames.JdkFrames;
 import io.dogear.image.loader.ClassFile;
 import io.dogear.image.loader.Program;
@@ -21,6 +23,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What must be known of an image before any class loads. See docs/formats/image.md.
@@ -32,6 +36,7 @@ import java.util.Map;
  * @param initialised the classes whose statics are saved
  * @param threads the threads. In a header that was read, this is a blank record to load.
  * @param jdkMethods the fingerprint of the method at each of the saved sites in the JDK
+ * @param heap what the heap needs of the program's code. Format 1 does not say.
  */
 record ImageHeader(
     int version,
@@ -40,7 +45,8 @@ record ImageHeader(
     Map<String, Long> fingerprints,
     List<String> initialised,
     SavedThreads threads,
-    Map<CallLocation, Long> jdkMethods) {
+    Map<CallLocation, Long> jdkMethods,
+    @Nullable HeapDependencies heap) {
   static final int VERSION = 2;
   private static final String PART = "image";
   private static final String ADVICE = ", or start again with --fresh";
@@ -82,7 +88,9 @@ record ImageHeader(
           out.putList(stack.calls(), call -> out.putInt(numbers.getOrDefault(call, -1)));
           out.putLong(stack.slots());
         });
-    SmallParts.write(parts, PART, out.putInt(threads.mainIndex()).toBytes());
+    out.putInt(threads.mainIndex());
+    Objects.requireNonNull(heap).write(out, List.copyOf(fingerprints.keySet()));
+    SmallParts.write(parts, PART, out.toBytes());
   }
 
   static ImageHeader read(PartSource parts) {
@@ -121,6 +129,8 @@ record ImageHeader(
     int mainIndex = version == 1 ? 0 : in.getInt();
     in.require(
         !stacks.isEmpty() && mainIndex >= -1 && mainIndex < stacks.size(), "it has no such thread");
+    HeapDependencies heap =
+        version == 1 ? null : HeapDependencies.read(in, List.copyOf(fingerprints.keySet()));
     in.end();
     return new ImageHeader(
         version,
@@ -129,7 +139,8 @@ record ImageHeader(
         fingerprints,
         initialised,
         new SavedThreads(stacks, mainIndex),
-        jdkMethods);
+        jdkMethods,
+        heap);
   }
 
   private static SavedStack readStack(Decoder in, List<PendingCall> known) {
@@ -145,16 +156,7 @@ record ImageHeader(
 
   /** Refuses a program or a JDK that is not the one that was saved. Loads none of the program. */
   void requireSame(Program program) {
-    int running = Runtime.version().feature();
-    if (release != running) {
-      throw new RestartRefusedException(
-          "the checkpoint was taken on JDK %d, and this is JDK %d: use JDK %d%s"
-              .formatted(release, running, release, ADVICE));
-    } else if (!mainClass.equals(program.mainClassName())) {
-      throw new RestartRefusedException(
-          "the checkpoint is of %s, not of %s: run that%s"
-              .formatted(mainClass, program.mainClassName(), ADVICE));
-    }
+    requireSameJdkAndMain(program);
     List<String> differences = new ArrayList<>();
     for (Map.Entry<String, Long> saved : fingerprints.entrySet()) {
       ClassFile file = program.loader().classFile(saved.getKey());
@@ -165,9 +167,23 @@ record ImageHeader(
     if (!differences.isEmpty()) {
       throw new RestartRefusedException(
           "the classes are not those of the checkpoint: "
-              + SavedBuild.summary(differences)
+              + ChangeReport.firstFew(differences)
               + ". Put the old ones back"
               + ADVICE);
+    }
+  }
+
+  /** Refuses what no migration can make up for. */
+  void requireSameJdkAndMain(Program program) {
+    int running = Runtime.version().feature();
+    if (release != running) {
+      throw new RestartRefusedException(
+          "the checkpoint was taken on JDK %d, and this is JDK %d: use JDK %d%s"
+              .formatted(release, running, release, ADVICE));
+    } else if (!mainClass.equals(program.mainClassName())) {
+      throw new RestartRefusedException(
+          "the checkpoint is of %s, not of %s: run that%s"
+              .formatted(mainClass, program.mainClassName(), ADVICE));
     }
     jdkMethods.forEach(
         (site, fingerprint) -> {

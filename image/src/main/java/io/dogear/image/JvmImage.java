@@ -1,9 +1,13 @@
 package io.dogear.image;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.Stateful;
+import io.dogear.datatype.objects.SentClasses;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.change.HeapDependencies;
+import io.dogear.image.change.Migration;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapReader;
 import io.dogear.image.heap.HeapWriter;
@@ -50,6 +54,7 @@ public final class JvmImage {
   private final SavedBuild build;
   private @Nullable SavedLoaders loaders;
   private final Set<CallLocation> verified = new HashSet<>();
+  private final Set<String> sentEarlier = new HashSet<>();
   private final Object writing = new Object();
 
   private volatile List<PendingCall> lastSaved = List.of();
@@ -90,24 +95,6 @@ public final class JvmImage {
   }
 
   /**
-   * Checks that the ranks' images fit this program and this JDK. Loads none of the program.
-   * Resources that the job has changed since are left to {@link #checkRolledBack}.
-   *
-   * @throws RestartRefusedException if not, naming the difference
-   */
-  public static void check(Program program, List<PartSource> ranks) {
-    WrittenResources written = program.loader().resources().written();
-    Set<String> writtenBeforeCheckpoint = SavedBuild.written(ranks);
-    for (PartSource parts : ranks) {
-      ImageHeader.read(parts).requireSame(program);
-      SavedBuild.requireSame(
-          program,
-          parts,
-          name -> written.contains(name) || WrittenResources.covers(writtenBeforeCheckpoint, name));
-    }
-  }
-
-  /**
    * Compares the resources that the job first changed after the checkpoint, once the files have
    * been rolled back. Also lists those that it had changed before, for all ranks to read in place.
    *
@@ -123,7 +110,10 @@ public final class JvmImage {
     if (!written.isEmpty()) {
       for (PartSource parts : ranks) {
         SavedBuild.requireSame(
-            program, parts, name -> WrittenResources.covers(writtenBeforeCheckpoint, name));
+            program,
+            parts,
+            name ->
+                !written.contains(name) || WrittenResources.covers(writtenBeforeCheckpoint, name));
       }
     }
   }
@@ -138,6 +128,7 @@ public final class JvmImage {
    * have loaded.
    *
    * @param callerRoots blank records to fill, like those that {@link #write} was given
+   * @param migration from the {@link BuildComparison}, if the program has changed
    * @throws RestartRefusedException if it does not fit this program, this JVM or the files that it
    *     finds
    */
@@ -146,14 +137,21 @@ public final class JvmImage {
       JvmEnvironment environment,
       boolean describesBuild,
       List<Stateful> callerRoots,
-      PartSource parts) {
-    ImageHeader header = ImageHeader.read(parts);
+      PartSource parts,
+      Migration migration) {
+    ImageHeader saved = ImageHeader.read(parts);
+    MigratedImage migrated =
+        migration.isEmpty() ? null : new MigratedImage(saved, migration, program.loader());
+    ImageHeader header = migrated == null ? saved : migrated.header();
     header.requireSame(program);
     StackSize.require(header.mainStackBytes());
 
     JvmImage image = new JvmImage(program, environment, describesBuild, header.fingerprints());
     JvmEnvironment.Restore restore = environment.beginRestore(parts, program);
-    image.build.restore(parts);
+    image.build.restore(parts, migration.lookups());
+    if (saved.heap() != null) {
+      image.sentEarlier.addAll(saved.heap().sent());
+    }
     List<String> initialised = new ArrayList<>(image.loaders().read(parts));
     initialised.addAll(header.initialised());
     StackResumer resumer = new StackResumer(program, header.sites(), initialised);
@@ -163,20 +161,31 @@ public final class JvmImage {
     image.loaders().define();
     failed.failAgain();
     SavedThreads threads = header.threads();
-    Stateful statics = image.usedClasses.staticsOf(header.initialised());
+    Stateful statics =
+        migrated == null
+            ? image.usedClasses.staticsOf(header.initialised())
+            : migrated.statics(image.usedClasses, header.initialised());
     List<Stateful> roots =
         joined(
             header.version() == 1
                 ? List.of(threads.stacks().getFirst(), statics, threads.format1Call())
                 : List.of(threads, statics),
             callerRoots);
-    restore.read(
-        (more, adapters) ->
-            HeapReader.read(
-                joined(joined(roots, more), List.of(image.loaders())),
-                joined(image.loaders().adapters(), adapters),
-                program.loader(),
-                parts));
+    try {
+      restore.read(
+          (more, adapters) ->
+              HeapReader.read(
+                  joined(joined(roots, more), List.of(image.loaders())),
+                  joined(image.loaders().adapters(), adapters),
+                  program.loader(),
+                  parts));
+    } catch (DamagedDataException e) {
+      if (migrated != null && e.getCause() instanceof LinkageError cause) {
+        // The checkpoint must not be marked as bad for a fault of the new build.
+        throw new RestartRefusedException("the changed classes can't be loaded: " + cause);
+      }
+      throw e;
+    }
     image.loaders().end();
     boolean inMainConstructor =
         threads.mainIndex() >= 0
@@ -295,7 +304,10 @@ public final class JvmImage {
       SavedThreads threads, List<Stateful> otherRoots, List<Adapter> adapters, PartSink parts) {
     List<String> initialised = usedClasses.initialised();
     List<Stateful> roots = joined(List.of(threads, usedClasses.staticsOf(initialised)), otherRoots);
-    hashes.write(HeapWriter.write(roots, adapters, program.loader(), parts), parts);
+    Collection<Class<?>> named = HeapWriter.write(roots, adapters, program.loader(), parts);
+    hashes.write(named, parts);
+    Set<String> sent = new HashSet<>(sentEarlier);
+    sent.addAll(SentClasses.names());
     List<PendingCall> calls = ImageHeader.callsOf(threads);
     Map<CallLocation, Long> jdkMethods = new HashMap<>();
     for (PendingCall call : calls) {
@@ -310,7 +322,8 @@ public final class JvmImage {
             usedClasses.fingerprints(),
             initialised,
             threads,
-            jdkMethods)
+            jdkMethods,
+            HeapDependencies.of(named, sent))
         .write(parts);
     StackListing.writeAll(threads, parts);
     FailedClasses.write(joined(program.loader().classes(), loaders().classes()), calls, parts);

@@ -4,6 +4,7 @@ import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.change.ChangeReport;
 import io.dogear.image.loader.ClassPathResources;
 import io.dogear.image.loader.Program;
 import io.dogear.store.part.PartSink;
@@ -13,7 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,17 +27,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What an image needs of the class path beside its loaded classes: the resources that each rank has
- * looked up, and the files of the build that are still to be read. See docs/formats/image.md.
+ * looked up, the files of the build that are still to be read, and the {@link StoredClasses}. See
+ * docs/formats/image.md.
  */
 final class SavedBuild {
   private static final String LOOKUPS = "resources";
   private static final String INDEX = "build";
-  private static final String CLASS = ".class";
-  private static final int MAX_NAMED = 5;
+  private static final String CLASSES = "classes";
+
+  /**
+   * A file that is not as it was.
+   *
+   * @param wasLookedUp false if the program had not asked for it as a resource
+   */
+  record Difference(String lookup, boolean wasLookedUp, long then, long now) {
+    String summary() {
+      return ClassPathResources.describeChange(lookup, then, now);
+    }
+  }
 
   private final Program program;
   private final boolean keepsIndex;
   private byte @Nullable [] index;
+  private byte @Nullable [] classes;
 
   /** All ranks run one build, so only one rank stores the index of its files. */
   SavedBuild(Program program, boolean keepsIndex) {
@@ -47,24 +60,23 @@ final class SavedBuild {
   /** Lists the build, once. */
   synchronized void prepare() {
     if (keepsIndex && index == null) {
-      byte[] plain = encode(program.loader().resources().index(program.mainClassName()));
-      try (InputStream in = new DeflaterInputStream(new ByteArrayInputStream(plain))) {
-        index = in.readAllBytes();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      classes = deflate(StoredClasses.encode(program));
+      index = deflate(encode(program.loader().resources().index(program.mainClassName())));
     }
   }
 
   synchronized void write(PartSink parts) {
     prepare();
-    if (index != null) {
+    if (index != null && classes != null) {
       SmallParts.write(parts, INDEX, index);
+      SmallParts.write(parts, CLASSES, classes);
     }
     SmallParts.write(parts, LOOKUPS, encode(program.loader().resources().lookups()));
   }
 
-  void restore(PartSource parts) {
+  /** Takes over a rank's lookups. Those whose change has been accepted are made again. */
+  void restore(PartSource parts, List<String> changed) {
+    changed.forEach(program.loader().resources()::repeat);
     program.loader().resources().inherit(lookups(parts));
   }
 
@@ -76,73 +88,100 @@ final class SavedBuild {
   }
 
   /**
-   * Refuses a class path on which the rank would find other contents than it was running on.
+   * The files on the class path that have other contents than the rank was running on.
    *
    * @param skipped the names not to compare, which include those that the rank has written
    */
-  static void requireSame(Program program, PartSource parts, Predicate<String> skipped) {
+  static List<Difference> differences(
+      Program program, PartSource parts, Predicate<String> skipped) {
     ClassPathResources resources = program.loader().resources();
-    Set<String> differences = new LinkedHashSet<>();
+    List<Difference> differences = new ArrayList<>();
     lookups(parts)
         .forEach(
             (lookup, then) -> {
-              String difference =
-                  skipped.test(ClassPathResources.nameIn(lookup))
-                      ? null
-                      : resources.difference(lookup, then);
-              if (difference != null) {
-                differences.add(difference);
+              if (!skipped.test(ClassPathResources.nameIn(lookup))) {
+                differences.add(
+                    new Difference(lookup, true, then, resources.fingerprintOf(lookup)));
               }
             });
     Map<String, Long> saved = index(parts);
     Map<String, Long> now = saved.isEmpty() ? saved : resources.index(program.mainClassName());
     saved.forEach(
         (name, then) -> {
-          String difference =
-              then.equals(now.get(name)) || skipped.test(name)
-                  ? null
-                  : resources.difference(ClassPathResources.lookupOf(name), then);
-          if (difference != null && mayRead(program, name)) {
-            differences.add(difference);
+          if (!then.equals(now.get(name)) && !skipped.test(name)) {
+            String lookup = ClassPathResources.lookupOf(name);
+            differences.add(new Difference(lookup, false, then, resources.fingerprintOf(lookup)));
           }
         });
-    if (!differences.isEmpty()) {
+    differences.removeIf(difference -> difference.then() == difference.now());
+    return differences;
+  }
 
+  /** Refuses any such difference in a file that the rank has read or may still read. */
+  static void requireSame(Program program, PartSource parts, Predicate<String> skipped) {
+    List<String> differences =
+        differences(program, parts, skipped).stream()
+            .filter(
+                each ->
+                    each.wasLookedUp()
+                        || mayRead(program, ClassPathResources.nameIn(each.lookup())))
+            .map(Difference::summary)
+            .distinct()
+            .toList();
+    if (!differences.isEmpty()) {
       throw new RestartRefusedException(
           "the class path is not that of the checkpoint: "
-              + summary(differences)
+              + ChangeReport.firstFew(differences)
               + ". Put the old files back, or start again with --fresh");
     }
   }
 
-  /** The first few differences, and how many more there are. */
-  static String summary(Collection<String> differences) {
-    int more = differences.size() - MAX_NAMED;
-    return String.join(", ", differences.stream().limit(MAX_NAMED).toList())
-        + (more > 0 ? " (and " + more + " more)" : "");
+  /** Whether the program could read a file of the build that it has not looked up. */
+  static boolean mayRead(Program program, String file) {
+    String className = classNameOf(file);
+    return className == null
+        ? program.reachableCode().namesResource(file)
+        : program.reachableCode().mayLoad(className);
   }
 
-  private static boolean mayRead(Program program, String name) {
-    if (!name.endsWith(CLASS)) {
-      return program.reachableCode().namesResource(name);
-    }
-    String className = name.substring(0, name.length() - CLASS.length()).replace('/', '.');
-    return program.reachableCode().mayLoad(className);
+  /** The binary name of the class in a file of the build, or null for a resource. */
+  static @Nullable String classNameOf(String file) {
+    return file.endsWith(".class")
+        ? file.substring(0, file.lastIndexOf('.')).replace('/', '.')
+        : null;
   }
 
   private static Map<String, Long> lookups(PartSource parts) {
     return parts.has(LOOKUPS) ? decode(SmallParts.read(parts, LOOKUPS)) : Map.of();
   }
 
-  private static Map<String, Long> index(PartSource parts) {
-    if (!parts.has(INDEX)) {
-      return Map.of();
-    }
-    byte[] deflated = SmallParts.read(parts, INDEX);
-    try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(deflated))) {
-      return decode(in.readAllBytes());
+  /** The fingerprint of each file of the build, if this rank has stored them. */
+  static Map<String, Long> index(PartSource parts) {
+    return decode(inflate(parts, INDEX));
+  }
+
+  /** The program's own class files, if this rank has stored them. */
+  static Map<String, byte[]> classes(PartSource parts) {
+    return StoredClasses.decode(inflate(parts, CLASSES));
+  }
+
+  private static byte[] deflate(byte[] plain) {
+    try (InputStream in = new DeflaterInputStream(new ByteArrayInputStream(plain))) {
+      return in.readAllBytes();
     } catch (IOException e) {
-      throw new DamagedDataException("the index of the build is damaged: " + e.getMessage());
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static byte[] inflate(PartSource parts, String part) {
+    if (!parts.has(part)) {
+      return new byte[0];
+    }
+    byte[] deflated = SmallParts.read(parts, part);
+    try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(deflated))) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new DamagedDataException("the part '" + part + "' is damaged: " + e.getMessage());
     }
   }
 

@@ -9,9 +9,11 @@ import java.util.List;
  * The values of the static fields of the {@link ImageHeader#initialised} classes, in that order.
  */
 record SavedStatics(List<StaticFields> classes) implements Stateful {
+  static final String KIND = "statics/1";
+
   @Override
   public String recordKind() {
-    return "statics/1";
+    return KIND;
   }
 
   @Override

@@ -1,11 +1,9 @@
 package io.dogear.image;
 
-import static org.objectweb.asm.Opcodes.ACC_FINAL;
-import static org.objectweb.asm.Opcodes.ACC_STATIC;
-
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.image.change.Migration;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.FieldLayout;
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -25,7 +24,7 @@ import org.objectweb.asm.tree.MethodNode;
  * absent.
  */
 final class StaticFields {
-  private record Field(String role, int width, long offset) {}
+  private record Field(String name, String role, int width, long offset) {}
 
   private final Class<?> owner;
   private final List<Field> fields = new ArrayList<>();
@@ -39,8 +38,7 @@ final class StaticFields {
     Set<String> names = new HashSet<>();
     for (FieldNode field : node.fields) {
       boolean unique = names.add(field.name);
-      boolean constant = field.value != null && (field.access & ACC_FINAL) != 0;
-      if ((field.access & ACC_STATIC) == 0 || constant) {
+      if (!Migration.isSavedStatic(field)) {
         continue;
       } else if (!unique) {
         throw new CheckpointDeclinedException(
@@ -50,7 +48,7 @@ final class StaticFields {
                 + ": use a build that is not obfuscated");
       }
       long offset = RawFields.staticOffset(owner, field.name);
-      fields.add(new Field(prefix + field.name, width(field.desc), offset));
+      fields.add(new Field(field.name, prefix + field.name, width(field.desc), offset));
     }
     for (MethodNode method : node.methods) {
       hasInitialiser |= method.name.equals("<clinit>");
@@ -82,6 +80,43 @@ final class StaticFields {
         RawFields.setBits(owner, field.offset(), field.width(), in.readLong());
       }
     }
+  }
+
+  /**
+   * Reads the fields of a class's earlier version, and sets those that the class still has.
+   *
+   * @param target null if the class is gone
+   */
+  static void load(
+      RecordReader in, List<Migration.SavedStatic> saved, @Nullable StaticFields target) {
+    if (target != null) {
+      JvmClasses.initialise(target.owner);
+      // The class may have gained its first assertion.
+      target.applyAssertionOptions();
+    }
+    for (Migration.SavedStatic old : saved) {
+      Object reference = old.isReference() ? in.readReference() : null;
+      long bits = old.isReference() ? 0 : in.readLong();
+      Field field = target == null ? null : target.named(old.name());
+      if (target != null && field != null && old.isReference()) {
+        RawFields.setReference(target.owner, field.offset(), reference);
+      } else if (target != null && field != null) {
+        RawFields.setBits(target.owner, field.offset(), field.width(), bits);
+      }
+    }
+  }
+
+  /** Enables or disables the class's assertions, as its initialiser would in this JVM. */
+  void applyAssertionOptions() {
+    Field flag = named(Migration.ASSERTIONS_DISABLED);
+    if (flag != null && flag.width() == Byte.BYTES) {
+      boolean enabled = owner.getNestHost().desiredAssertionStatus();
+      RawFields.setBits(owner, flag.offset(), flag.width(), enabled ? 0 : 1);
+    }
+  }
+
+  private @Nullable Field named(String name) {
+    return fields.stream().filter(field -> field.name().equals(name)).findAny().orElse(null);
   }
 
   private static int width(String descriptor) {

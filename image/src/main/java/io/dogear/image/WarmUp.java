@@ -4,6 +4,8 @@ import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
+import io.dogear.datatype.objects.SentClasses;
+import io.dogear.image.change.HeapDependencies;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapWriter;
 import io.dogear.image.loader.Program;
@@ -36,7 +38,8 @@ final class WarmUp implements Stateful {
             Map.of("", 0L),
             List.of(""),
             new SavedThreads(List.of(new SavedStack(calls, 0)), 0),
-            Map.of())
+            Map.of(),
+            HeapDependencies.of(List.of(Object.class), SentClasses.names()))
         .write(parts);
     StackListing.writeAll(new SavedThreads(List.of(), -1), parts);
   }

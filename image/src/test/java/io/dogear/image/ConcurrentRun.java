@@ -2,6 +2,7 @@ package io.dogear.image;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.image.ImageRun.Saved;
+import io.dogear.image.change.Migration;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.loader.Program;
 import io.dogear.image.threads.Safepoint;
@@ -131,7 +132,8 @@ public final class ConcurrentRun {
         program.start();
       } else {
         JvmImage restored =
-            JvmImage.restore(program, environment, true, List.of(rank), from.source());
+            JvmImage.restore(
+                program, environment, true, List.of(rank), from.source(), Migration.NONE);
         image = restored;
         restored.resume(_ -> null, ConcurrentRun::fail);
       }

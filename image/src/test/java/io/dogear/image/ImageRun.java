@@ -5,6 +5,7 @@ import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.files.tracking.ProgramFiles;
+import io.dogear.image.change.Migration;
 import io.dogear.image.environment.CheckpointHooks;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.jdk.hotspot.LiveFrame;
@@ -49,6 +50,7 @@ public final class ImageRun {
 
   private final IntPredicate saves;
   private final int loggedBefore;
+  private Migration migration = Migration.NONE;
   private int calls;
   private Throwable failure;
 
@@ -66,6 +68,15 @@ public final class ImageRun {
   static ImageRun resumed(String classPath, String main, Saved from, IntPredicate saves)
       throws Exception {
     return new ImageRun(saves, from.logged()).execute(classPath, main, from.source());
+  }
+
+  /** As {@link #resumed}, on classes that have changed. */
+  static ImageRun migrated(
+      String classPath, String main, Saved from, Migration migration, IntPredicate saves)
+      throws Exception {
+    ImageRun run = new ImageRun(saves, from.logged());
+    run.migration = Migration.fromBytes(migration.toBytes());
+    return run.execute(classPath, main, from.source());
   }
 
   /** Installs a new rank, whose main thread is this one, and whose handler runs at every call. */
@@ -142,7 +153,7 @@ public final class ImageRun {
       image[0] = new JvmImage(program, environment, true);
       program.start();
     } else {
-      image[0] = JvmImage.restore(program, environment, true, List.of(rank), from);
+      image[0] = JvmImage.restore(program, environment, true, List.of(rank), from, migration);
       image[0].resume(
           call -> rank.resume((Call) call),
           e -> {

@@ -29,7 +29,12 @@ final class InOwnJvm implements InvocationInterceptor {
     Class<?> type = call.getTargetClass();
     if (output == null) {
       Path directory = (Path) type.getDeclaredField("directory").get(call.getTarget().get());
-      List<String> options = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+      List<String> options =
+          List.of(
+              "-XX:TieredStopAtLevel=1",
+              "-XX:+UseSerialGC",
+              "-Ddogear.full=" + Boolean.getBoolean("dogear.full"),
+              "-Ddogear.seed=" + Integer.getInteger("dogear.seed", 0));
       output = Programs.java(directory, options, InOwnJvm.class, List.of(type.getName()));
     }
     assertThat(output).contains("passed " + call.getExecutable().getName() + "\n");

@@ -9,6 +9,8 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.ImageRun.Saved;
+import io.dogear.image.change.Change;
+import io.dogear.image.change.ChangeReport;
 import io.dogear.image.loader.Program;
 import io.dogear.store.part.MemoryParts;
 import java.io.IOException;
@@ -152,7 +154,10 @@ class JvmImageTest {
   private static void check(Path classes, MemoryParts parts) throws IOException {
     try (Program program =
         Program.onClassPath("" + classes, "p.Main", List.of(), TestHost.INSTANCE)) {
-      JvmImage.check(program, List.of(parts));
+      List<Change> changes = new BuildComparison(program, List.of(parts)).evaluate(null).changes();
+      if (!changes.isEmpty()) {
+        throw new RestartRefusedException(ChangeReport.refusal(changes));
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package io.dogear.ckpt.runtime;
 
 import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.image.JvmImage;
+import io.dogear.image.change.Migration;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.loader.Program;
 import io.dogear.image.threads.Safepoint;
@@ -30,7 +31,8 @@ final class ImageParticipant implements CutParticipant {
     image =
         saved == null
             ? new JvmImage(program, environment, describesBuild)
-            : JvmImage.restore(program, environment, describesBuild, List.of(rank), saved);
+            : JvmImage.restore(
+                program, environment, describesBuild, List.of(rank), saved, Migration.ofThisRank());
   }
 
   /**

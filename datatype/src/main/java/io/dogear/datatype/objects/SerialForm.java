@@ -48,6 +48,7 @@ final class SerialForm {
 
   private SerialForm(Class<?> type) {
     this.type = type;
+    SentClasses.add(type);
     serializable = Serializable.class.isAssignableFrom(type);
     external = Externalizable.class.isAssignableFrom(type) && !type.isRecord();
     SerialMembers members = SerialMembers.of(type);

@@ -7,6 +7,7 @@ import io.dogear.image.jdk.invoke.SpeciesAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaDescriptor;
 import io.dogear.image.jdk.type.Placeholders;
+import io.dogear.image.loader.BuildMapping;
 import io.dogear.image.loader.ProgramLoader;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
@@ -49,6 +50,11 @@ final class ClassTable {
     }
   }
 
+  /** What the saved names stand for, if the program has changed. */
+  BuildMapping changes() {
+    return BuildMapping.of(program);
+  }
+
   Class<?> get(long number) {
     if (!isDefined(number)) {
       throw in.malformed("there is no class number " + number);
@@ -85,7 +91,7 @@ final class ClassTable {
     SpeciesAdapter.generate(name);
     try {
       return loader(kind) instanceof ProgramLoader loader
-          ? loader.classOf(name)
+          ? loader.classOf(BuildMapping.of(loader).className(name))
           : Class.forName(name, false, loader(kind));
     } catch (ClassNotFoundException | NoClassDefFoundError e) {
       if (kind == ClassTableWriter.BESIDE_DOGEAR && ClassOrigin.isInProductPackage(name)) {
@@ -180,8 +186,10 @@ final class ClassTable {
       for (int[] signature : signatures) {
         erased.add(signature(signature));
       }
+      Class<?> owner = get(targetOwner);
+      String method = changes().methodName(owner.getName(), targetName);
       LambdaDescriptor.Target target =
-          new LambdaDescriptor.Target(get(targetOwner), targetName, signature(lists.get(3)));
+          new LambdaDescriptor.Target(owner, method, signature(lists.get(3)));
       try {
         return new LambdaDescriptor(
                 get(number),

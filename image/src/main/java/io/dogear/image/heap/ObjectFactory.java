@@ -11,6 +11,7 @@ import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.FieldCopyPolicy;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.jdk.type.JdkConstants;
+import io.dogear.image.loader.BuildMapping;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Objects;
@@ -26,11 +27,13 @@ final class ObjectFactory {
   final Class<?> type;
   final String name;
   private final String signature;
+  private final BuildMapping changes;
   private final @Nullable Adapter adapter;
   private FieldLayout layout = FieldLayout.NONE;
   private @Nullable Class<?> laidOut;
 
   ObjectFactory(RecordReader in, ClassTable classes, List<Adapter> adapters) {
+    changes = classes.changes();
     form = in.readInt();
     int number = in.readInt();
     type = number < 0 ? void.class : classes.get(number);
@@ -129,7 +132,10 @@ final class ObjectFactory {
     layout =
         adapter == null ? FieldLayout.of(actual) : FieldLayout.of(actual).only(adapter::copies);
     laidOut = actual;
-    if (!layout.signature().equals(signature)) {
+    if (!changes.newFields().isEmpty()) {
+      layout = layout.only(changes::wasSaved);
+    }
+    if (!layout.signature().equals(changes.signature(signature))) {
       throw new RestartRefusedException(
           actual.getName()
               + " had the fields {"

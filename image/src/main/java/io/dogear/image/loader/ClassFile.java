@@ -23,6 +23,12 @@ public final class ClassFile {
     return bytes;
   }
 
+  /** Whether this file is in a directory, or in the same jar as another file. */
+  public boolean isBuiltWith(ClassFile other) {
+    String place = location.toString();
+    return place.endsWith("/") || place.equals(other.location.toString());
+  }
+
   /** The CRC-32C of the contents in the high half, and their CRC-32 in the low half. */
   public long fingerprint() {
     CRC32C high = new CRC32C();

@@ -88,13 +88,19 @@ public final class ClassPathResources implements ResourceObserver {
     written.inherit(writtenIn(earlier));
   }
 
-  /** How a lookup's result differs from the fingerprint that it had, or null if it does not. */
-  public @Nullable String difference(String lookup, long then) {
+  /** The fingerprint of what a lookup would find now. */
+  public long fingerprintOf(String lookup) {
+    return fingerprint(find(nameIn(lookup), lookup.startsWith(ALL)));
+  }
+
+  /** Makes a lookup for the program again, so that its present result is the one recorded. */
+  public void repeat(String lookup) {
+    lookups.put(lookup, fingerprintOf(lookup));
+  }
+
+  /** Says how a lookup's result has changed from one fingerprint to another. */
+  public static String describeChange(String lookup, long then, long now) {
     String name = nameIn(lookup);
-    long now = fingerprint(find(name, lookup.startsWith(ALL)));
-    if (now == then) {
-      return null;
-    }
     return name + (now == ABSENT ? " is missing" : then == ABSENT ? " is new" : " has changed");
   }
 

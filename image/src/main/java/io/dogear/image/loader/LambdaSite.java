@@ -57,7 +57,8 @@ public final class LambdaSite {
   }
 
   /** Has the site with this name give a restored object. */
-  public static void restore(Class<?> host, String name, Object lambda) {
+  public static void restore(Class<?> host, String savedName, Object lambda) {
+    String name = BuildMapping.of(host.getClassLoader()).siteName(host, savedName);
     LambdaSite site = BY_LAMBDA_CLASS.get(lambda.getClass());
     site.name = name;
     site.host = host;

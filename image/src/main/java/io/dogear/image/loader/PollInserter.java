@@ -38,13 +38,13 @@ import org.objectweb.asm.tree.MethodNode;
  *
  * <p>A saved frame names its poll by counting, so these rules are part of the stored format.
  */
-final class PollInserter extends ClassVisitor {
+public final class PollInserter extends ClassVisitor {
   private PollInserter(ClassVisitor next) {
     super(ASM9, next);
   }
 
   /** The class with its polls, or the same array if the class is too large to take them. */
-  static byte[] insert(byte[] classFile) {
+  public static byte[] insert(byte[] classFile) {
     Class<?> _ = PollHooks.type();
     try {
       ClassReader reader = new ClassReader(classFile);

@@ -47,6 +47,7 @@ public final class ProgramLoader extends URLClassLoader {
   private final GeneratedClasses generated = new GeneratedClasses(this);
   private final @Nullable ScratchDefinitions scratchDefinitions;
   private volatile @Nullable Consumer<byte[]> observer;
+  volatile BuildMapping mapping = BuildMapping.NONE;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
   ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader original) {

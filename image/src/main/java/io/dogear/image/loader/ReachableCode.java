@@ -76,6 +76,11 @@ public final class ReachableCode {
     }
   }
 
+  /** Whether the code names the class of this binary name. */
+  public boolean namesClass(String className) {
+    return classes.contains(className);
+  }
+
   /** Whether the program could load the class of this binary name. */
   public boolean mayLoad(String className) {
     return ownCodeLoadsByName

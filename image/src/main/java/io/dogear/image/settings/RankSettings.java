@@ -4,6 +4,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.Singleton;
 import io.dogear.image.adapter.SingletonAdapter;
+import io.dogear.image.change.Migration;
 import io.dogear.image.jdk.statics.SettingTables;
 import io.dogear.image.loader.Program;
 import io.dogear.image.loader.ProgramHost;
@@ -137,11 +138,12 @@ public final class RankSettings {
    *     read
    */
   public void restore(PartSource parts, Program program) {
+    Set<String> accepted = Migration.ofThisRank().settings();
     SavedSettings saved = SavedSettings.read(parts);
     if (saved != null) {
       saved.requireNameEncoding(nameEncoding);
-      saved.variables().forRank().requireSame(environment.variables, program);
-      undoChangesToReadProperties(saved);
+      saved.variables().forRank(accepted).requireSame(environment.variables, program);
+      undoChangesToReadProperties(saved, accepted);
       propertyReads.names.addAll(saved.propertiesRead());
       propertyReads.listed |= saved.propertiesListed();
       variableReads.names.addAll(saved.variables().read());
@@ -153,7 +155,7 @@ public final class RankSettings {
    * The supervisor passes on the options of rank 0, and can't see what another host's environment
    * adds to them. So each rank puts back the properties that it has read itself.
    */
-  private void undoChangesToReadProperties(SavedSettings saved) {
+  private void undoChangesToReadProperties(SavedSettings saved, Set<String> accepted) {
     Map<String, String> then = saved.options().properties();
     Map<String, String> now = options().properties();
     Set<String> names = new HashSet<>(then.keySet());
@@ -161,6 +163,7 @@ public final class RankSettings {
     for (String name : names) {
       String value = then.get(name);
       if (saved.hasRead(name)
+          && !accepted.contains("-D".concat(name))
           && !regional.containsKey(name)
           && !Objects.equals(value, now.get(name))) {
         if (value == null) {

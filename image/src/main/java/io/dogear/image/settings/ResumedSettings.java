@@ -1,6 +1,7 @@
 package io.dogear.image.settings;
 
-import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.image.change.Change;
+import io.dogear.image.change.Migration;
 import io.dogear.image.loader.Program;
 import io.dogear.store.part.PartSource;
 import java.io.File;
@@ -8,10 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /**
  * Compares the settings in a checkpoint with those of the command that resumes it. A property's
@@ -51,24 +49,54 @@ public final class ResumedSettings {
     }
   }
 
-  /** Refuses a change to anything that the program has read. */
-  public void requireSame(Program program) {
-    List<String> changed = changedOptions(ignored(program));
-    if (!changed.isEmpty()) {
-      throw new RestartRefusedException(
-          "the program has read JVM options that are not as they were at the checkpoint: "
-              + String.join(", ", changed)
-              + ". Leave them out of -J and JAVA_TOOL_OPTIONS to resume with the old settings, or"
-              + " start again with --fresh");
+  /**
+   * The changes to what the program has read, by the names that a {@link Migration} has for them.
+   * The {@link #ignored} properties are among them.
+   */
+  public NavigableMap<String, Change> changes(Program program) {
+    NavigableMap<String, Change> changes = new TreeMap<>();
+    now.properties()
+        .forEach(
+            (name, value) -> {
+              String old = then.properties().get(name);
+              if (!value.equals(old) && ranks.stream().anyMatch(rank -> rank.hasRead(name))) {
+                changes.put("-D" + name, changeOfProperty(name, old != null, value));
+              }
+            });
+    if (!now.assertions().isEmpty() && !now.assertions().equals(then.assertions())) {
+      String summary =
+          "the assertion options were [%s] and are [%s]"
+              .formatted(String.join(" ", then.assertions()), String.join(" ", now.assertions()));
+      changes.put(Migration.ASSERTIONS, Change.of(Change.Subject.JVM_OPTION, summary, ""));
     }
-    ranks.forEach(rank -> rank.variables().requireSame(environment, program));
+    for (SavedSettings rank : ranks) {
+      rank.variables()
+          .differences(environment, program)
+          .forEach(
+              (name, summary) ->
+                  changes.put(
+                      name,
+                      change(
+                          Change.Subject.VARIABLE, summary, environment.getOrDefault(name, ""))));
+    }
+    return changes;
   }
 
-  /** A clause for each change to something that the program has read. */
-  public List<String> changes(Program program) {
-    NavigableSet<String> changes = new TreeSet<>(changedOptions(List.of()));
-    ranks.forEach(rank -> changes.addAll(rank.variables().differences(environment, program)));
-    return List.copyOf(changes);
+  private Change changeOfProperty(String name, boolean wasSet, String value) {
+    String summary = "-D" + name + (wasSet ? " has changed" : " was not set");
+    Change change = change(Change.Subject.JVM_OPTION, summary, value);
+    return isReadByTheJvm(name)
+        ? change.withDetail(summary + ", and a job keeps its locale, time zone and charsets", false)
+        : change;
+  }
+
+  private Change change(Change.Subject subject, String summary, String value) {
+    long digest = SavedEnvironment.digest(ranks.getFirst().variables().salt(), value);
+    return Change.of(subject, summary, Long.toString(digest))
+        .withDetail(
+            summary.replace(" was not set", " is new")
+                + "; what the program has already read stays as it was",
+            true);
   }
 
   /** The options that the job had and the command leaves off. */
@@ -112,25 +140,5 @@ public final class ResumedSettings {
   /** The JVM has chosen its locale and charsets before a rank could remove such a property. */
   private static boolean isReadByTheJvm(String name) {
     return name.matches("user\\..*|.*\\.encoding|line\\.separator");
-  }
-
-  private List<String> changedOptions(List<String> ignored) {
-    List<String> changed = new ArrayList<>();
-    now.properties()
-        .forEach(
-            (name, value) -> {
-              String old = then.properties().get(name);
-              if (!Objects.equals(old, value)
-                  && !ignored.contains(name)
-                  && ranks.stream().anyMatch(rank -> rank.hasRead(name))) {
-                changed.add("-D" + name + (old == null ? " was not set" : " has changed"));
-              }
-            });
-    if (!now.assertions().isEmpty() && !now.assertions().equals(then.assertions())) {
-      changed.add(
-          "the assertion options were [%s] and are [%s]"
-              .formatted(String.join(" ", then.assertions()), String.join(" ", now.assertions())));
-    }
-    return changed;
   }
 }

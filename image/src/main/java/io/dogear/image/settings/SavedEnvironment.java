@@ -9,11 +9,12 @@ import io.dogear.image.loader.Program;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -44,15 +45,16 @@ record SavedEnvironment(
   }
 
   /**
-   * A clause for each variable that the program would now find otherwise. A library that copies the
-   * environment has not used all of it, so a listed variable counts only if the code names it.
+   * A clause for each variable that the program would now find otherwise, by its name. A library
+   * that copies the environment has not used all of it, so a listed variable counts only if the
+   * code names it.
    */
-  List<String> differences(Map<String, String> now, Program program) {
-    List<String> differences = new ArrayList<>();
+  NavigableMap<String, String> differences(Map<String, String> now, Program program) {
+    NavigableMap<String, String> differences = new TreeMap<>();
     for (String name : changedIn(now)) {
       if (!ownToRank.contains(name) && (read.contains(name) || uses(program, name))) {
         String how = digests.containsKey(name) ? " has changed" : " was not set";
-        differences.add(name + (now.containsKey(name) ? how : " is no longer set"));
+        differences.put(name, name + (now.containsKey(name) ? how : " is no longer set"));
       }
     }
     return differences;
@@ -74,9 +76,12 @@ record SavedEnvironment(
     return value == null ? then == null : then != null && then == digest(salt, value);
   }
 
-  /** The same, for a comparison with the rank's own environment, from which nothing is exempt. */
-  SavedEnvironment forRank() {
-    return new SavedEnvironment(salt, read, listed, digests, new TreeSet<>());
+  /**
+   * The same, for a comparison with the rank's own environment, from which only these names are
+   * exempt.
+   */
+  SavedEnvironment forRank(Set<String> accepted) {
+    return new SavedEnvironment(salt, read, listed, digests, new TreeSet<>(accepted));
   }
 
   private static boolean uses(Program program, String name) {
@@ -84,7 +89,7 @@ record SavedEnvironment(
   }
 
   void requireSame(Map<String, String> now, Program program) {
-    List<String> differences = differences(now, program);
+    Collection<String> differences = differences(now, program).values();
     if (!differences.isEmpty()) {
       throw new RestartRefusedException(
           "the program has read environment variables that are not as they were at the checkpoint: "

@@ -9,7 +9,9 @@ import io.dogear.image.stack.code.FrameLayout;
 import io.dogear.image.stack.code.FrameLayout.Kind;
 import io.dogear.image.stack.code.FrameLayout.Slot;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -146,6 +148,11 @@ final class SavedFrame {
   void release() {
     positions = NO_POSITIONS;
     references = NO_REFERENCES;
+  }
+
+  /** Gives the values other positions. A value that is given none can't be read any more. */
+  void move(Map<Integer, Integer> newPositions) {
+    Arrays.setAll(positions, i -> newPositions.getOrDefault(positions[i], Integer.MAX_VALUE));
   }
 
   private int indexOf(int position) {

@@ -8,6 +8,7 @@ import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.FrameLayout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One thread's frames, outermost first. The record holds their values. Their {@link #calls} are
@@ -20,6 +21,7 @@ public final class SavedStack implements Stateful {
 
   private final List<Object> monitors;
   private final long slots;
+  private Map<Integer, Map<Integer, Integer>> newPositions = Map.of();
 
   SavedStack(
       List<PendingCall> calls,
@@ -40,6 +42,17 @@ public final class SavedStack implements Stateful {
     this.frames = new ArrayList<>();
     this.monitors = List.of();
     this.slots = slots;
+  }
+
+  /**
+   * The same, for frames that go on in changed methods.
+   *
+   * @param newPositions for the depth of each such frame, where its values belong now
+   */
+  public SavedStack(
+      List<PendingCall> calls, long slots, Map<Integer, Map<Integer, Integer>> newPositions) {
+    this(calls, slots);
+    this.newPositions = newPositions;
   }
 
   /** The monitors that the frames held when they were read. A loaded stack lists none. */
@@ -98,5 +111,6 @@ public final class SavedStack implements Stateful {
     while (frames.size() < calls.size()) {
       frames.add(SavedFrame.load(in));
     }
+    newPositions.forEach((depth, moves) -> frames.get(depth).move(moves));
   }
 }

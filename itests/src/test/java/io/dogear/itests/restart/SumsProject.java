@@ -83,7 +83,7 @@ record SumsProject(Path home) {
     return new Job(home, 1, List.of("-cp", classPath, "Sums"));
   }
 
-  private static void tool(String name, String... arguments) {
+  static void tool(String name, String... arguments) {
     StringWriter text = new StringWriter();
     PrintWriter out = new PrintWriter(text);
     int code = ToolProvider.findFirst(name).orElseThrow().run(out, out, arguments);

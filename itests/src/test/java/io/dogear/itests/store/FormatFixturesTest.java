@@ -3,12 +3,17 @@ package io.dogear.itests.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.image.loader.Program;
+import io.dogear.image.loader.ProgramCopy;
 import io.dogear.recovery.check.InFlightMessage;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
+import io.dogear.recovery.control.ProgramInvocation;
 import io.dogear.store.JobStore;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,10 +24,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
 
 /**
  * Stopped jobs that every later build must resume. Each keeps its program as a jar, since a
@@ -81,6 +89,32 @@ class FormatFixturesTest {
       Result result = job.startOnConsole().awaitExit().expect(0);
 
       assertThat(result.err()).contains("resuming from checkpoint " + contents.checkpoint());
+      assertThat(result.out()).isEqualTo(Files.readString(home.resolve(EXPECTED)));
+    }
+  }
+
+  @Tag("slow")
+  @Test
+  void aReleasedCheckpointResumesWithoutDebugInformationIfItsJobHasKeptTheOldBuild()
+      throws IOException {
+    Tallies.copy(FIXTURES.resolve("format-1"), home);
+    try (Program old =
+        new ProgramInvocation(home.resolve(JAR).toString(), Sampler.class.getName(), List.of())
+            .locate()) {
+      ProgramCopy.write(old, Files.createDirectories(home.resolve("job/program-copies/0")));
+    }
+    try (FileSystem jar = FileSystems.newFileSystem(home.resolve(JAR))) {
+      for (Path file : files(jar.getPath("/"))) {
+        ClassWriter stripped = new ClassWriter(0);
+        new ClassReader(Files.readAllBytes(file)).accept(stripped, ClassReader.SKIP_DEBUG);
+        Files.write(file, stripped.toByteArray());
+      }
+    }
+    Tallies.execute(new ProcessBuilder("chmod", "-R", "go=", home.toString())).expect(0);
+    try (Job job = job(home, Sampler.class)) {
+      Result result = job.startOnConsole().awaitExit().expect(0);
+
+      assertThat(result.err()).contains("resuming from checkpoint 3");
       assertThat(result.out()).isEqualTo(Files.readString(home.resolve(EXPECTED)));
     }
   }

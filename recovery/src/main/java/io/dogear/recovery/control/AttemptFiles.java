@@ -50,6 +50,11 @@ public record AttemptFiles(Path directory) {
     return directory.resolve("kept-options");
   }
 
+  /** How the ranks restore an image on changed code, if they have to. */
+  public Path migration() {
+    return directory.resolve("migration");
+  }
+
   public ControlFile report(int rank) {
     return new ControlFile(directory.resolve("rank-" + rank));
   }

@@ -5,7 +5,11 @@ import io.dogear.ckpt.clock.JobClock;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.image.ClassHashes;
 import io.dogear.image.JvmImage;
+import io.dogear.image.change.Change;
+import io.dogear.image.change.ChangeReport;
+import io.dogear.image.change.Migration;
 import io.dogear.image.loader.Program;
+import io.dogear.image.settings.JvmOptions;
 import io.dogear.image.settings.ResumedSettings;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
@@ -82,6 +86,9 @@ final class AttemptStarter {
       if (resumed != null) {
         handOutHashes(resumed, files);
         handOutOptions(resumed, files);
+        recordChanges(resumed);
+      } else {
+        copies.acceptedChanges.forget();
       }
       if (!launchedBefore) {
         copies.launched();
@@ -121,16 +128,48 @@ final class AttemptStarter {
     }
     ResumedSettings saved = fit.settingsOf(resumed);
     PrivateFiles.create(files.keptOptions());
-    Files.write(files.keptOptions(), saved.kept().toArgumentFile());
+    JvmOptions options = saved.kept();
+    Migration migration = fit.accepted().migration();
+    if (!migration.isEmpty()) {
+      IoRetry.run(() -> Files.write(files.migration(), migration.toBytes()));
+      options
+          .properties()
+          .put(Migration.FILE_PROPERTY, files.migration().toAbsolutePath().toString());
+    }
+    Files.write(files.keptOptions(), options.toArgumentFile());
     if (!launchedBefore) {
       tell("the job keeps the JVM options that this command leaves off: ", saved.keptNames());
       if (declared) {
-        tell("the job goes on with other settings: ", saved.changes(program));
+        tell(
+            "the job goes on with other settings: ",
+            saved.changes(program).values().stream().map(Change::summary).toList());
       } else {
         tell(
             "the program has already listed its system properties, so the job goes on without these new ones: ",
-            saved.ignored(program).stream().map("-D"::concat).toList());
+            saved.ignored(program).stream()
+                .map("-D"::concat)
+                .filter(name -> !migration.settings().contains(name))
+                .toList());
       }
+    }
+  }
+
+  /** Tells of the changes that the job goes on with, and remembers that they are accepted. */
+  private void recordChanges(Checkpoint resumed) throws IOException {
+    List<Change> changes = fit.accepted().changes();
+    boolean areNew = !copies.acceptedChanges.unknownAmong(changes).isEmpty();
+    if (areNew || (!changes.isEmpty() && !launchedBefore)) {
+      copies.acceptedChanges.add(changes);
+      journal.announce(
+          "changes-accepted",
+          "the job goes on with what has changed since checkpoint %d%s:%s"
+              .formatted(
+                  resumed.number(),
+                  areNew ? "" : ", as accepted before",
+                  ChangeReport.lines(changes)),
+          Map.of(
+              "checkpoint", resumed.number(),
+              "changes", changes.stream().map(Change::detail).distinct().toList()));
     }
   }
 

@@ -5,16 +5,24 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.declared.saved.SavedClasses;
 import io.dogear.ckpt.declared.saved.SavedRank;
-import io.dogear.image.JvmImage;
+import io.dogear.ckpt.runtime.MpiProgramHost;
+import io.dogear.image.BuildComparison;
+import io.dogear.image.change.Change;
+import io.dogear.image.change.ChangeReport;
+import io.dogear.image.change.Migration;
 import io.dogear.image.loader.Program;
 import io.dogear.image.settings.ResumedSettings;
 import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.recovery.launch.cluster.ShellWords;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +39,9 @@ final class CheckpointFit {
   private final JobSettings.Start start;
   private final ProgramCopies copies;
   private final ArgumentChoice argumentChoice;
+
+  /** How the checkpoint that {@link #require} last passed differs from this command. */
+  private BuildComparison.Outcome accepted = BuildComparison.Outcome.UNCHANGED;
 
   CheckpointFit(JobSettings settings, ProgramCopies copies) {
     this.spec = settings.spec();
@@ -75,10 +86,12 @@ final class CheckpointFit {
   }
 
   /**
-   * Refuses an image of another program, other arguments, settings or classes. Declared state fits
-   * any version of its program, and any program at all if the user has named the checkpoint.
+   * Refuses an image of another program or other arguments, and changes to its settings or classes
+   * that the user has not accepted. Declared state fits any version of its program, and any program
+   * at all if the user has named the checkpoint.
    */
   void require(Checkpoint checkpoint) {
+    accepted = BuildComparison.Outcome.UNCHANGED;
     boolean named = start.from() != null;
     Program program = copies.program;
     boolean declared = DeclaredCatalog.isIn(checkpoint.parts(0));
@@ -96,27 +109,67 @@ final class CheckpointFit {
     compare(checkpoint, "the arguments", checkpoint.properties().get(ARGUMENTS), spec.arguments());
     argumentChoice.requireFit(checkpoint);
     compare(checkpoint, "the rank count", "" + checkpoint.ranks(), "" + spec.ranks);
-    requireSameBuild(checkpoint);
-    settings.requireSame(program);
+    accepted = requireAccepted(checkpoint, settings);
   }
 
-  private void requireSameBuild(Checkpoint checkpoint) {
-    Consumer<Program> check =
-        build -> {
-          copies.shareWrites(build);
-          JvmImage.check(build, checkpoint.partsByRank());
-        };
-    try {
-      check.accept(copies.program);
-    } catch (RestartRefusedException e) {
-      String earlier = copies.classPathThatPasses(spec.mainClass(), check);
-      if (earlier == null) {
-        throw e;
-      }
-      throw new RestartRefusedException(
-          "%s. The job has kept its own build, and resumes with: -cp %s %s"
-              .formatted(e.getMessage(), ShellWords.quote(earlier), spec.mainClass()));
+  /** The changes that {@link #require} has let pass, and how the ranks get over them. */
+  BuildComparison.Outcome accepted() {
+    return accepted;
+  }
+
+  private BuildComparison.Outcome requireAccepted(Checkpoint checkpoint, ResumedSettings settings) {
+    BuildComparison.Outcome build = compareBuilds(checkpoint);
+    Map<String, Change> changedSettings = settings.changes(copies.program);
+    for (String name : settings.ignored(copies.program)) {
+      changedSettings.computeIfPresent(
+          "-D" + name, (_, change) -> isAccepted(List.of(change)) ? change : null);
     }
+    List<Change> changes = new ArrayList<>(build.changes());
+    changes.addAll(changedSettings.values());
+    if (!isAccepted(changes)) {
+      String earlier =
+          build.changes().isEmpty()
+              ? null
+              : copies.keepCopyThat(
+                  spec.mainClass(), copy -> compare(copy, checkpoint).isIdentical());
+      String wayBack =
+          earlier == null
+              ? ""
+              : ". The job has kept its own build, and resumes with: -cp %s %s"
+                  .formatted(ShellWords.quote(earlier), spec.mainClass());
+      throw new RestartRefusedException(
+          ChangeReport.refusal(changes) + wayBack + ChangeReport.lines(changes));
+    }
+    Migration migration = build.migration();
+    return new BuildComparison.Outcome(
+        changes, migration.with(migration.lookups(), changedSettings.keySet()));
+  }
+
+  private boolean isAccepted(List<Change> changes) {
+    return changes.stream().allMatch(Change::isAcceptable)
+        && (start.acceptsChanges() || copies.acceptedChanges.unknownAmong(changes).isEmpty());
+  }
+
+  private BuildComparison.Outcome compareBuilds(Checkpoint checkpoint) {
+    BuildComparison comparison = compare(copies.program, checkpoint);
+    if (comparison.isIdentical()) {
+      return BuildComparison.Outcome.UNCHANGED;
+    }
+    String earlier =
+        copies.keepCopyThat(spec.mainClass(), copy -> compare(copy, checkpoint).hasSameClasses());
+    try (Program oldBuild =
+        earlier == null
+            ? null
+            : Program.onClassPath(earlier, spec.mainClass(), List.of(), MpiProgramHost.INSTANCE)) {
+      return comparison.evaluate(oldBuild);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private BuildComparison compare(Program build, Checkpoint checkpoint) {
+    copies.shareWrites(build);
+    return new BuildComparison(build, checkpoint.partsByRank());
   }
 
   /** How the run that took a checkpoint differs from this one, as a clause, or "". */

@@ -30,16 +30,27 @@ public record JobSettings(
    * @param from a checkpoint as {@link io.dogear.store.CheckpointLocator#locate} takes it
    * @param batchJob the id of the batch job that gave the command, if any
    * @param requeued whether that batch job has run before
+   * @param acceptsChanges whether an image may be resumed on changed code, resources and settings
    */
   public record Start(
-      boolean fresh, @Nullable String from, @Nullable String batchJob, boolean requeued) {
+      boolean fresh,
+      @Nullable String from,
+      @Nullable String batchJob,
+      boolean requeued,
+      boolean acceptsChanges) {
     /** Learns of the batch job from Slurm's variables. */
     public Start(boolean fresh, @Nullable String from, Map<String, String> environment) {
       this(
           fresh,
           from,
           environment.get("SLURM_JOB_ID"),
-          !environment.getOrDefault("SLURM_RESTART_COUNT", "0").equals("0"));
+          !environment.getOrDefault("SLURM_RESTART_COUNT", "0").equals("0"),
+          false);
+    }
+
+    /** The same, with or without {@code --accept-changes}. */
+    public Start acceptingChanges(boolean accepts) {
+      return new Start(fresh, from, batchJob, requeued, accepts);
     }
   }
 

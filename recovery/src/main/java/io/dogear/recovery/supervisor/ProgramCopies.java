@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,15 +27,21 @@ final class ProgramCopies {
 
   final Program program;
 
+  final AcceptedChanges acceptedChanges;
+
   private final Path directory;
   private final Path writtenResources;
   private final long epoch;
   private boolean launched;
 
+  /** An earlier copy that a checkpoint still needs to be compared with. */
+  private @Nullable Path kept;
+
   /** Makes this command's copy. */
   ProgramCopies(JobSpec spec, JobFiles job, long epoch, EventJournal journal) throws IOException {
     this.directory = job.programCopies();
     this.writtenResources = job.writtenResources();
+    this.acceptedChanges = new AcceptedChanges(directory.resolve("accepted-changes"));
     this.epoch = epoch;
     ProgramInvocation given = spec.invocation;
     if (copy(spec.program, journal)) {
@@ -75,15 +81,21 @@ final class ProgramCopies {
         .shareThrough(writtenResources.resolve("supervisor").toFile());
   }
 
-  /** The class path of an earlier command's copy that this check does not refuse, or null. */
-  @Nullable String classPathThatPasses(String mainClass, Consumer<Program> check) {
+  /**
+   * Finds an earlier command's copy that passes a test, and keeps that copy for this command.
+   *
+   * @return its class path, or null
+   */
+  @Nullable String keepCopyThat(String mainClass, Predicate<Program> passes) {
     for (Path copy : earlier()) {
       try {
         String classPath = ProgramCopy.classPathOf(copy);
         try (Program build =
             Program.onClassPath(classPath, mainClass, List.of(), MpiProgramHost.INSTANCE)) {
-          check.accept(build);
-          return classPath;
+          if (passes.test(build)) {
+            kept = copy;
+            return classPath;
+          }
         }
       } catch (RestartRefusedException
           | DamagedDataException
@@ -100,7 +112,7 @@ final class ProgramCopies {
   void launched() {
     launched = true;
     for (Path copy : earlier()) {
-      if (!program.isLoadedFrom(copy)) {
+      if (!copy.equals(kept) && !program.isLoadedFrom(copy)) {
         PrivateFiles.remove(copy);
       }
     }
@@ -110,6 +122,10 @@ final class ProgramCopies {
   void close(boolean finished) {
     if (finished) {
       PrivateFiles.remove(writtenResources);
+      acceptedChanges.forget();
+      if (kept != null && !program.isLoadedFrom(kept)) {
+        PrivateFiles.remove(kept);
+      }
     }
     if (finished || !launched) {
       PrivateFiles.remove(own());
