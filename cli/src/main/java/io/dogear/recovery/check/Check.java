@@ -169,6 +169,7 @@ public final class Check {
     List<ScriptedCheckpoint> steps =
         new ArrayList<>(KillPlan.draw(calls, job.ranks, everyCall ? calls.size() : kills, seed));
     steps.addAll(KillPlan.drawMoments(unbroken, kills, seed));
-    return KillPlan.onAllRanks(steps, unbroken);
+    steps.sort(KillPlan.IN_ORDER);
+    return steps;
   }
 }

@@ -110,7 +110,8 @@ final class CheckRun implements AutoCloseable {
   private Verdict kill(CheckTrial unbroken, Timeline timeline) throws IOException {
     List<ScriptedCheckpoint> steps = check.plan(calls, timeline);
     check.progress.accept("running with " + Units.count(steps.size(), "kill"));
-    CheckTrial broken = trialWithKills(steps);
+    CheckTrial broken =
+        trialWithKills(check.choosesSteps() ? KillPlan.onAllRanks(steps, timeline) : steps);
     noteFirstObstacle(broken.obstacles());
     String difference = broken.differenceFrom(unbroken, check.ignored);
     return difference == null
