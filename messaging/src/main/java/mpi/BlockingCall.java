@@ -6,12 +6,15 @@ import io.dogear.datatype.DatatypeException;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -211,6 +214,18 @@ final class BlockingCall extends MpiCall {
     if (isDone(engine)) {
       release();
     }
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers() {
+    List<AwaitedPeer> peers = new ArrayList<>();
+    if (receiving) {
+      peers.addAll(receive.awaitedPeers(comm()::worldRankOf));
+    }
+    if (sending) {
+      peers.addAll(send.awaitedPeers(comm()::worldRankOf));
+    }
+    return peers;
   }
 
   @Override

@@ -11,8 +11,10 @@ import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.BlockArguments;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.reduce.ReduceOperator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -214,6 +216,11 @@ final class CollectiveCall extends MpiCall {
   @Override
   public boolean isDone(Engine engine) {
     return task.isComplete();
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers() {
+    return task.awaitedPeers(comm()::worldRankOf);
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.collective.construct.Constructions;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.dialect.Dialect;
+import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.reduce.Reducer;
 import java.nio.Buffer;
@@ -1678,6 +1679,12 @@ public abstract class Comm implements Freeable, Cloneable {
       throw Errors.raise(method, this, ErrorClass.COMM, "the communicator is null or was freed");
     }
     return communicator;
+  }
+
+  /** The world rank of a peer, or any rank if the handle has been freed. For reports. */
+  final int worldRankOf(int peer) {
+    Communicator on = communicator;
+    return on == null ? Engine.ANY_SOURCE : on.peers().worldRank(peer);
   }
 
   final void bind(@Nullable Communicator communicator) {

@@ -4,9 +4,11 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -131,6 +133,11 @@ final class Completion extends MpiCall {
 
   private Stream<Request> pending() {
     return Arrays.stream(requests).filter(Objects::nonNull).filter(Request::isPending);
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers() {
+    return pending().flatMap(request -> request.awaitedPeers().stream()).toList();
   }
 
   @Override

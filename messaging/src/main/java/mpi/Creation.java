@@ -9,7 +9,9 @@ import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.collective.construct.Constructions;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.dialect.Dialect;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.Engine;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +85,12 @@ class Creation extends MpiCall {
   @Override
   public boolean isDone(Engine engine) {
     return Objects.requireNonNull(task).isComplete();
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers() {
+    Construction started = task;
+    return started == null ? List.of() : started.awaitedPeers(comm()::worldRankOf);
   }
 
   @Override

@@ -10,9 +10,11 @@ import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.collective.MismatchDetector;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Send;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,12 @@ final class FinalizingCall extends MpiCall implements FinalizeCall {
     for (Send send : engine.finalizing().hopelessSends()) {
       unreceived = Objects.requireNonNullElse(unreceived, engine.finalizing().giveUp(send));
     }
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers() {
+    Collective started = barrier;
+    return started == null ? List.of() : started.awaitedPeers(comm()::worldRankOf);
   }
 
   @Override

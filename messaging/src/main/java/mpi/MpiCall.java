@@ -34,6 +34,11 @@ abstract class MpiCall implements Call {
     return method.name();
   }
 
+  @Override
+  public final boolean needsMessage() {
+    return true;
+  }
+
   final MpiMethod method() {
     return method;
   }

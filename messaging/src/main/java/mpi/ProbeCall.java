@@ -7,8 +7,10 @@ import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A probe: blocking or not, and matched if it has a {@link Message} to fill. */
@@ -63,6 +65,12 @@ final class ProbeCall extends MpiCall {
 
   private int[] senders() {
     return Envelopes.senders(comm().communicator(method()), source);
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers() {
+    int sender = source == Engine.ANY_SOURCE ? source : comm().worldRankOf(source);
+    return List.of(new AwaitedPeer(context, sender, tag, false));
   }
 
   @Override

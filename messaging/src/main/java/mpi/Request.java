@@ -5,11 +5,13 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
+import java.util.List;
 import mpi.Completion.Form;
 import org.jspecify.annotations.Nullable;
 
@@ -279,6 +281,11 @@ public class Request implements Freeable {
 
   final CompletionOutlook outlook(Engine engine) {
     return FinalizeWaits.outlook(engine, comm, operation);
+  }
+
+  final List<AwaitedPeer> awaitedPeers() {
+    Operation started = operation;
+    return started == null ? List.of() : started.awaitedPeers(comm::worldRankOf);
   }
 
   final void giveUp(Engine engine) {

@@ -3,6 +3,7 @@ package io.dogear.cli;
 import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.cli.command.BaseCommand;
 import io.dogear.cli.launch.RecordedCommand;
+import io.dogear.recovery.control.EventHook;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.recovery.control.Lease;
@@ -154,6 +155,8 @@ final class RunCommand extends BaseCommand {
       description = "Report every event.")
   boolean verbose;
 
+  @Mixin WatchOptions watch;
+
   @Mixin ClusterOptions cluster;
 
   @Override
@@ -173,9 +176,11 @@ final class RunCommand extends BaseCommand {
         site == null
             ? new LocalLauncher(jvm, scratch)
             : new ClusterLauncher(site, jvm, scratch, journal);
-    try (Supervisor supervisor =
-        new Supervisor(
-            settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
+    try (EventHook _ =
+            watch.startHook(journal, new JobFiles(takeover.store().directory()), console);
+        Supervisor supervisor =
+            new Supervisor(
+                settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
       obeySignals(supervisor);
       return supervisor.run(() -> record(new JobFiles(takeover.store().directory())));
     } finally {
@@ -216,6 +221,7 @@ final class RunCommand extends BaseCommand {
         new JobSettings.Cadence(every, mtbf, keep),
         new JobSettings.Limits(
             maxRestarts, checkpointTimeout, frozenAfter, new Lease(lease), timeLimit),
+        watch.safeguards(),
         output == null ? null : output.toAbsolutePath(),
         script);
   }

@@ -150,7 +150,7 @@ class DogearTest {
             new Lease(Duration.ofSeconds(20)),
             "Main");
     List<JobStatus.RankStatus> ranks =
-        List.of(new JobStatus.RankStatus(0, ProcessId.current(), 12, "recv"));
+        List.of(new JobStatus.RankStatus(0, ProcessId.current(), 12, "recv", List.of()));
     JobStatus status =
         new JobStatus(
             owner,

@@ -62,6 +62,7 @@ final class StoredPart implements PartReader {
     } catch (IOException e) {
       throw DiskErrors.unreadable(files.path(extent.file), e);
     }
+    ReadProgress.add(bytes);
     checkedStart = extent.position + skip;
     checkedEnd = checkedStart + bytes;
   }

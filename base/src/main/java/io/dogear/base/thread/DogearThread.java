@@ -23,6 +23,11 @@ public final class DogearThread extends Thread {
     return thread;
   }
 
+  /** Whether a thread is one of these, or was started by a library that one of these called. */
+  public static boolean isInGroup(Thread thread) {
+    return GROUP.parentOf(thread.getThreadGroup());
+  }
+
   private static ThreadGroup rootGroup() {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {

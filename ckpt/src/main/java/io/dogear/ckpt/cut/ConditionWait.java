@@ -8,7 +8,13 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A wait on a rank that cuts only at points. No call of such a rank is ever saved. */
-public record ConditionWait(String name, BooleanSupplier condition) implements Call {
+public record ConditionWait(String name, BooleanSupplier condition, boolean needsMessage)
+    implements Call {
+  /** A wait that ends in time, whatever the other ranks do. */
+  public ConditionWait(String name, BooleanSupplier condition) {
+    this(name, condition, false);
+  }
+
   @Override
   public boolean isDone(Engine engine) {
     return condition.getAsBoolean();

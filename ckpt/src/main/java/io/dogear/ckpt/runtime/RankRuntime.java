@@ -2,6 +2,7 @@ package io.dogear.ckpt.runtime;
 
 import io.dogear.base.thread.AgentThread;
 import io.dogear.base.thread.ServiceThreads;
+import io.dogear.ckpt.activity.ActivitySampler;
 import io.dogear.ckpt.clock.RankClocks;
 import io.dogear.ckpt.crac.CracResources;
 import io.dogear.ckpt.cut.CheckpointAgent;
@@ -12,6 +13,7 @@ import io.dogear.ckpt.log.MessageLog;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.JvmImage;
 import io.dogear.image.environment.JvmEnvironment;
+import io.dogear.image.jdk.threads.ThreadRoster;
 import io.dogear.image.loader.Program;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
@@ -50,6 +52,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
   private final @Nullable CallInterceptor interceptor;
   private final RankClocks clocks;
   private final CheckpointAgent agent;
+  private final ThreadRoster roster;
 
   private RankRuntime(
       RankSpec spec,
@@ -77,6 +80,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     JvmEnvironment environment = new JvmEnvironment(files, crac, MpiProgramHost.INSTANCE);
     PartSource savedImage = restart != null && restart.isImage() ? restart.share() : null;
     image = new ImageParticipant(rank, program, environment, savedImage);
+    roster = environment.roster();
     if (savedImage != null) {
       MessageLog.read(savedImage, spec.scratch(), rank.engine()::replay);
     }
@@ -179,6 +183,11 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
   /** The agent that takes this rank's checkpoints. */
   public CheckpointAgent agent() {
     return agent;
+  }
+
+  /** A new sampler of what this rank's threads do. Ask only once the rank is running. */
+  public ActivitySampler newActivitySampler() {
+    return new ActivitySampler(rank, agent, roster);
   }
 
   /** This rank's declared state. The first call declares the job. */

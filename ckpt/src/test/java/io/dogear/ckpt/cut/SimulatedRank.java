@@ -40,6 +40,12 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   final Engine engine;
   final Player player;
   final CheckpointAgent agent;
+
+  /** The call in which the program last found nothing to do, and when. */
+  int idleCall = -1;
+
+  long idleNanos;
+
   private final Simulation job;
   private final SplittableRandom random;
   private final Rank rank;
@@ -108,7 +114,10 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
       if (holds) {
         return;
       } else if (!player.act()) {
-        engine.progress();
+        if (engine.progress() == 0) {
+          idleCall = player.call();
+          idleNanos = job.nowNanos();
+        }
         return;
       }
       rank.countCall();

@@ -63,10 +63,10 @@ final class Simulation {
   final SimulatedProgram script;
   final EagerLimits limits;
   final Bug bug;
-  private final List<SimulatedRank> nodes = new ArrayList<>();
+  final List<SimulatedRank> nodes = new ArrayList<>();
   private SeededNetwork network;
   private long nowNanos;
-  private boolean calm;
+  boolean calm;
   private int restarts;
 
   // The supervisor.
@@ -74,7 +74,7 @@ final class Simulation {
   private long numberAtStart;
   private long committedNumber;
   final Set<Long> committedNumbers = new HashSet<>();
-  private boolean pending;
+  boolean pending;
   private boolean stopping;
   private boolean halted;
   private long deadlineNanos;
@@ -147,7 +147,7 @@ final class Simulation {
     }
   }
 
-  private boolean isFinished() {
+  boolean isFinished() {
     for (SimulatedRank node : nodes) {
       if (!node.player.isFinished()) {
         return false;
@@ -160,7 +160,7 @@ final class Simulation {
     return network.isQuiet() && nodes.stream().allMatch(SimulatedRank::isIdle);
   }
 
-  private void step() {
+  void step() {
     // Now and then the whole job is suspended for a while.
     nowNanos += fails(1000) ? 2500 * STEP_NANOS : STEP_NANOS;
     nodes.get(random.nextInt(nodes.size())).step();
@@ -182,7 +182,7 @@ final class Simulation {
   }
 
   /** Perhaps does something to the job, and says whether it did. */
-  private boolean disturb() {
+  boolean disturb() {
     int roll = random.nextInt(40);
     if (roll == 39) {
       nodes.get(random.nextInt(nodes.size())).askForCheckpoint();
@@ -215,7 +215,7 @@ final class Simulation {
     }
   }
 
-  private void end(boolean wasCommitted) {
+  void end(boolean wasCommitted) {
     pending = false;
     nodes.getFirst().agent.end(number, wasCommitted);
   }
@@ -230,7 +230,7 @@ final class Simulation {
   }
 
   /** Starts every rank anew, on another network, from nothing but the committed bytes. */
-  private void start() {
+  void start() {
     network = new SeededNetwork(script.ranks, random.nextLong());
     nodes.clear();
     numberAtStart = number;

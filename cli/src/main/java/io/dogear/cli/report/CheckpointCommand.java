@@ -7,7 +7,6 @@ import io.dogear.recovery.control.OperatorClient;
 import io.dogear.recovery.control.RequestProgress;
 import io.dogear.store.CheckpointNames;
 import io.dogear.store.JobStore;
-import java.io.Console;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,19 +15,30 @@ import picocli.CommandLine.Option;
 @Command(
     name = "checkpoint",
     header = "Checkpoint a running job.",
-    description = "Waits, and exits with 0 only once the checkpoint is durable.",
+    description = {
+      "The command waits for the checkpoint, and shows which ranks the checkpoint is waiting for."
+          + " It exits with 0 once the checkpoint has been written and fsynced.",
+      "If the job can't be saved just now, the checkpoint is declined. The command then prints the"
+          + " reason and exits with 1, and the job runs on, even with --stop.%n"
+    },
     footer = {
       "%nExamples:",
       "  dogear checkpoint heat.job --name before-upgrade",
       "  dogear checkpoint heat.job --stop"
     })
 public final class CheckpointCommand extends ReportCommand {
-  private static final String CLEAR_LINE = "\r\033[K";
-
-  @Option(names = "--stop", description = "Stop the job there, if the checkpoint commits.")
+  @Option(
+      names = "--stop",
+      description =
+          "Stop the job once the checkpoint is complete. The same 'dogear run' resumes it.")
   boolean stop;
 
-  @Option(names = "--name", paramLabel = "NAME", description = "Name it. It is then never pruned.")
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description =
+          "Give the checkpoint a name that no other checkpoint of the job has. Dogear never deletes a"
+              + " named checkpoint by itself.")
   @Nullable String name;
 
   @Override
@@ -40,12 +50,17 @@ public final class CheckpointCommand extends ReportCommand {
     }
     OperatorClient operator =
         new OperatorClient(new JobFiles(JobStore.open(directory).directory()));
+    ProgressLine progress =
+        new ProgressLine(spec.commandLine().getErr(), isOnTerminal(), System::nanoTime);
     RequestProgress answer =
         operator.checkpoint(
             name,
             stop,
-            pending -> showProgress("checkpoint " + pending.number() + ": " + pending.text()));
-    showProgress("");
+            pending ->
+                progress.show(
+                    (pending.number() == 0 ? "" : "checkpoint " + pending.number() + ": ")
+                        + pending.text()));
+    progress.clear();
     boolean committed = answer.result() == RequestProgress.Result.COMMITTED;
     if (json) {
       out().println(JsonWriter.string(answer.toJson()));
@@ -55,13 +70,5 @@ public final class CheckpointCommand extends ReportCommand {
       say(answer.text());
     }
     return committed ? 0 : 1;
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // In JDK 25 it is null again without a terminal.
-  private void showProgress(String text) {
-    Console console = System.console();
-    if (console != null && console.isTerminal()) {
-      spec.commandLine().getErr().append(CLEAR_LINE).append(text).flush();
-    }
   }
 }

@@ -43,6 +43,33 @@ record CheckpointFinding(
     return findings;
   }
 
+  /**
+   * The checkpoint that {@code dogear run} would try, or null if it has none. Like that command,
+   * this passes over damaged and bad checkpoints, and stops at any other.
+   */
+  static @Nullable CheckpointFinding resumePoint(JobStore store, FileObstacles files) {
+    for (CheckpointEntry entry : store.resumable()) {
+      CheckpointFinding finding = of(entry, _ -> {}).withFiles(files);
+      if (!finding.isPassedOver()) {
+        return finding;
+      }
+    }
+    return null;
+  }
+
+  /** The same checkpoint as {@link #resumePoint}, among the findings of {@link #ofAll}. */
+  static @Nullable CheckpointFinding resumePoint(JobStore store, List<CheckpointFinding> all) {
+    return store.resumable().stream()
+        .flatMap(entry -> all.stream().filter(finding -> finding.number == entry.number()))
+        .filter(finding -> !finding.isPassedOver())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private boolean isPassedOver() {
+    return status.equals("damaged") || status.equals("bad");
+  }
+
   private static SortedMap<Long, CheckpointEntry> expected(JobStore store) {
     SortedMap<Long, CheckpointEntry> entries = new TreeMap<>();
     store.resumable().forEach(entry -> entries.put(entry.number(), entry));

@@ -10,13 +10,18 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "copy",
     header = "Copy one checkpoint out of its job.",
-    description = "The copy is verified, and 'dogear run --from TARGET' starts from it.",
+    description =
+        "The copy needs nothing in the job directory, so it suits an archive. The command verifies"
+            + " the copy, and 'dogear run --from TARGET' starts a job from the copy.%n",
     footer = {"%nExample:", "  dogear copy heat.job spun-up /archive/spun-up"})
 public final class CopyCommand extends ReportCommand {
-  @Parameters(index = "1", paramLabel = "ID|NAME", description = "The checkpoint.")
+  @Parameters(index = "1", paramLabel = "ID|NAME", description = "The checkpoint's number or name.")
   private String which = "";
 
-  @Parameters(index = "2", paramLabel = "TARGET", description = "A directory to create.")
+  @Parameters(
+      index = "2",
+      paramLabel = "TARGET",
+      description = "The directory of the copy, which must not exist yet.")
   private Path target = Path.of("");
 
   @Override

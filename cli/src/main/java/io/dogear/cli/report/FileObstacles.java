@@ -23,16 +23,11 @@ final class FileObstacles {
     this.atRest = !running;
   }
 
-  /** For a job that may be running. This does not wait for a sign of life from another host. */
+  /** For a job that may be running. A job on another host is given its lease to show that. */
   static FileObstacles of(JobStore store) {
     JobFiles job = new JobFiles(store.directory());
     JobStatus status = JobStatus.read(job);
-
-    return new FileObstacles(
-        job,
-        status != null
-            && !status.state().isOver()
-            && (!status.owner().process().isHere() || status.owner().process().isAlive()));
+    return new FileObstacles(job, status != null && status.isLive(job));
   }
 
   /** Why the restart would be refused, or null. */

@@ -1,15 +1,11 @@
 package io.dogear.cli.report;
 
-import com.grack.nanojson.JsonArray;
-import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.JobStatus;
-import io.dogear.recovery.control.ProcessId;
-import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.JobStore;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,17 +16,17 @@ import org.jspecify.annotations.Nullable;
  * A job as {@code dogear status} sees it.
  *
  * @param state what the supervisor said, unless it has died since
- * @param checkpoint the one that the job would resume from
+ * @param resumePoint the checkpoint that the job would resume from, as {@code dogear list} has it
  * @param age of that checkpoint
- * @param obstacle why the job's files would refuse a restart from that checkpoint
+ * @param stored how many checkpoints the job directory holds, of this run and of earlier runs
  */
 record JobOverview(
     Path directory,
     JobStatus status,
     JobStatus.State state,
-    @Nullable Checkpoint checkpoint,
+    @Nullable CheckpointFinding resumePoint,
     Duration age,
-    @Nullable String obstacle) {
+    int stored) {
   static JobOverview of(JobStore store) {
     JobFiles job = new JobFiles(store.directory());
     JobStatus status = JobStatus.read(job);
@@ -39,8 +35,14 @@ record JobOverview(
           job.directory() + " has no readable status; 'dogear list' shows its checkpoints");
     }
     boolean live = status.isLive(job);
+    if (!live && !status.state().isOver()) {
+      // The supervisor may have ended in good order just after the first read.
+      JobStatus last = JobStatus.read(job);
+      status = last != null && last.state().isOver() ? last : status;
+    }
     JobStatus.State state = live || status.state().isOver() ? status.state() : JobStatus.State.DEAD;
-    Checkpoint checkpoint = store.newestResumable();
+    CheckpointFinding point = CheckpointFinding.resumePoint(store, new FileObstacles(job, live));
+    Checkpoint checkpoint = point == null ? null : point.checkpoint();
     // The supervisor's clock dated the checkpoint, and this host's may disagree with it.
     Instant now = live && !status.owner().process().isHere() ? status.time() : Instant.now();
     Duration age =
@@ -49,95 +51,35 @@ record JobOverview(
         job.directory(),
         status,
         state,
-        checkpoint,
+        point,
         age.isNegative() ? Duration.ZERO : age,
-        checkpoint == null ? null : new FileObstacles(job, live).obstacle(checkpoint));
+        store.list().size());
+  }
+
+  @Nullable Checkpoint checkpoint() {
+    return resumePoint == null ? null : resumePoint.checkpoint();
   }
 
   List<JobStatus.RankStatus> ranks() {
     return state.isOver() ? List.of() : status.ranks();
   }
 
-  private String detail() {
+  String detail() {
     return state == JobStatus.State.DEAD
         ? "its supervisor is gone; run the command again to resume"
         : status.detail();
   }
 
-  void print(PrintWriter out) {
-    ProcessId supervisor = status.owner().process();
-    line(out, "Job", status.owner().command());
-    line(
-        out,
-        "State",
-        state.word() + (detail().isEmpty() ? "" : ": " + detail().lines().findFirst().orElse("")));
-    line(out, "Supervisor", "process " + supervisor.pid() + " on " + supervisor.host());
-    line(out, "Restarts", Long.toString(status.counts().restarts()));
-    line(out, "Checkpoint", checkpoint == null ? "none to resume from" : describe(checkpoint));
-    if (!status.decline().isEmpty()) {
-      line(out, "Declined", status.decline());
-    }
-    if (!ranks().isEmpty()) {
-      Table table = new Table("RANK", "HOST", "PID", "CALLS", "WAITING IN");
-      for (JobStatus.RankStatus rank : ranks()) {
-        table.row(
-            rank.rank(),
-            rank.process().host(),
-            rank.process().pid(),
-            rank.calls(),
-            rank.waitingIn());
-      }
-      out.println();
-      table.print(out);
-    }
+  /** The job's times. Once the job is over, nothing is planned or under way. */
+  @Nullable JobProgress progress() {
+    JobProgress said = status.progress();
+    return said == null || !state.isOver()
+        ? said
+        : new JobProgress(said.elapsed(), null, null, null, null);
   }
 
-  private String describe(Checkpoint last) {
-    return last.number()
-        + (last.name() == null ? "" : " (" + last.name() + ")")
-        + ", "
-        + Units.duration(age)
-        + " old"
-        + (obstacle == null ? "" : ", unrestorable: " + obstacle);
-  }
-
-  private static void line(PrintWriter out, String label, String text) {
-    out.printf("%-12s%s%n", label + ":", Table.plain(text));
-  }
-
-  JsonObject toJson() {
-    JsonArray ranks = new JsonArray();
-    for (JobStatus.RankStatus rank : ranks()) {
-      JsonObject json = toJson(rank.process());
-      json.put("rank", rank.rank());
-      json.put("calls", rank.calls());
-      json.put("waitingIn", rank.waitingIn());
-      ranks.add(json);
-    }
-    JsonObject last =
-        checkpoint == null
-            ? null
-            : JsonObject.builder()
-                .value("id", checkpoint.number())
-                .value("name", checkpoint.name())
-                .value("committed", checkpoint.committedAt().toString())
-                .value("ageSeconds", age.toMillis() / 1e3)
-                .value("unrestorable", obstacle)
-                .done();
-    return JsonObject.builder()
-        .value("directory", directory.toString())
-        .value("command", status.owner().command())
-        .value("state", state.word())
-        .value("detail", detail())
-        .object("supervisor", toJson(status.owner().process()))
-        .value("restarts", status.counts().restarts())
-        .value("lastCheckpoint", last)
-        .value("declined", status.decline().isEmpty() ? null : status.decline())
-        .array("ranks", ranks)
-        .done();
-  }
-
-  private static JsonObject toJson(ProcessId process) {
-    return JsonObject.builder().value("host", process.host()).value("pid", process.pid()).done();
+  /** Whether a restart would be possible, and the latest checkpoint was not declined. */
+  boolean isProtected() {
+    return resumePoint != null && resumePoint.isOk() && status.decline().isEmpty();
   }
 }

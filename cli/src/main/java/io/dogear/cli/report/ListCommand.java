@@ -1,5 +1,6 @@
 package io.dogear.cli.report;
 
+import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.JobStore;
@@ -12,20 +13,44 @@ import picocli.CommandLine.Command;
 @Command(
     name = "list",
     header = "List a job's checkpoints.",
-    description = "Checks their manifests and the job's files; 'dogear verify' checks the rest.",
+    description = {
+      "SIZE is all that a checkpoint holds, and WRITTEN is the part that had changed since the"
+          + " checkpoint before. IN FLIGHT counts the messages that had been sent but not received."
+          + " PAUSE is the longest that a rank stood still.",
+      "For STATUS, the command checks each checkpoint's manifest, and whether the program's files"
+          + " allow a restart. 'dogear verify' also reads every byte.%n"
+    },
     footer = {"%nExample:", "  dogear list heat.job"})
 public final class ListCommand extends ReportCommand {
   @Override
   public Integer call() {
-    List<CheckpointFinding> findings = CheckpointFinding.ofAll(JobStore.open(directory), _ -> {});
+    JobStore store = JobStore.open(directory);
+    List<CheckpointFinding> findings = CheckpointFinding.ofAll(store, _ -> {});
+    CheckpointFinding point = CheckpointFinding.resumePoint(store, findings);
     if (json) {
-      print(CheckpointFinding.toJson(findings));
+      JsonObject answer = CheckpointFinding.toJson(findings);
+      answer.put("resumesFrom", point == null ? null : point.number());
+      print(answer);
     } else if (findings.isEmpty()) {
       out().println("No checkpoints.");
     } else {
       tabulate(findings).print(out());
+      explain(findings, point);
     }
     return 0;
+  }
+
+  /** Says so if a restart would not use the newest good checkpoint, as a reader would expect. */
+  private void explain(List<CheckpointFinding> findings, @Nullable CheckpointFinding point) {
+    long resumed = point == null ? 0 : point.number();
+    if (findings.stream().anyMatch(finding -> finding.isOk() && finding.number() > resumed)) {
+      out()
+          .printf(
+              "%n%s belong to a run that has finished or was left behind.%nOnly --from starts from them.%n",
+              point == null
+                  ? "The job has no checkpoint to resume from. The good checkpoints above"
+                  : "The job resumes from checkpoint " + resumed + ". The later good checkpoints");
+    }
   }
 
   private static Table tabulate(List<CheckpointFinding> findings) {

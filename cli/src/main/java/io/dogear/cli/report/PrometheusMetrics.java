@@ -1,5 +1,6 @@
 package io.dogear.cli.report;
 
+import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.store.Checkpoint;
 import java.io.PrintWriter;
@@ -28,6 +29,19 @@ final class PrometheusMetrics {
     single("restarts_total", "counter", "Restarts by this supervisor.", counts.restarts());
     single("checkpoints_committed_total", "counter", "Checkpoints committed.", counts.committed());
     single("checkpoints_declined_total", "counter", "Checkpoints given up.", counts.declined());
+    single(
+        "protected",
+        "gauge",
+        "1 if the job has a checkpoint to resume from, and its latest was not declined.",
+        overview.isProtected() ? 1 : 0);
+    JobProgress progress = overview.progress();
+    if (progress != null && progress.atRisk() != null) {
+      single(
+          "work_at_risk_seconds",
+          "gauge",
+          "Running time that a failure would undo.",
+          progress.atRisk().toMillis() / 1e3);
+    }
     Checkpoint last = overview.checkpoint();
     if (last != null) {
       single(

@@ -12,10 +12,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "rm",
     header = "Delete a checkpoint.",
-    description = "No other checkpoint depends on it, and the job may be running.",
+    description =
+        "Checkpoints do not depend on each other, so any of them can be deleted, even while the job"
+            + " is running.%n",
     footer = {"%nExample:", "  dogear rm heat.job before-upgrade"})
 public final class RemoveCommand extends ReportCommand {
-  @Parameters(index = "1", paramLabel = "ID|NAME", description = "The checkpoint.")
+  @Parameters(index = "1", paramLabel = "ID|NAME", description = "The checkpoint's number or name.")
   private String which = "";
 
   @Override

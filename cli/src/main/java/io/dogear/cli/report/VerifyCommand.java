@@ -12,10 +12,17 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "verify",
     header = "Check every byte of a job's checkpoints.",
-    description = "Exits with 1 unless all are ok. DIR may also be a copied checkpoint.",
+    description =
+        "The command compares each checkpoint with its checksums, and checks whether the program's"
+            + " files allow a restart. It exits with 0 if all checkpoints are ok, and otherwise with 1."
+            + " DIR may also be a checkpoint that 'dogear copy' has made.%n",
     footer = {"%nExamples:", "  dogear verify heat.job", "  dogear verify heat.job before-upgrade"})
 public final class VerifyCommand extends ReportCommand {
-  @Parameters(index = "1", arity = "0..1", paramLabel = "ID|NAME", description = "Only this one.")
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "ID|NAME",
+      description = "Check only the checkpoint with this number or name.")
   private @Nullable String which;
 
   @Override

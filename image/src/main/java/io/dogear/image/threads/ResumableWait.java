@@ -123,6 +123,10 @@ abstract class ResumableWait implements Stateful {
       this.target = target;
     }
 
+    Thread target() {
+      return requireNonNull(target);
+    }
+
     @Override
     @Nullable Object monitor() {
       return requireNonNull(target).isVirtual() ? null : target;

@@ -1,8 +1,10 @@
 package io.dogear.messaging.call;
 
 import io.dogear.base.record.Stateful;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,19 @@ public interface Call extends Stateful {
   /** Whether to wait. A call that does not gets one pass of the engine, and is then finished. */
   default boolean blocks() {
     return true;
+  }
+
+  /** Whether only a message or another thread can end the wait, and no time-out or checkpoint. */
+  default boolean needsMessage() {
+    return false;
+  }
+
+  /**
+   * The ranks that the call waits for, as far as they are known. Any thread may ask, for a report.
+   * If the call changes meanwhile, the answer may be wrong or this may throw.
+   */
+  default List<AwaitedPeer> awaitedPeers() {
+    return List.of();
   }
 
   /** What could still end the wait. This is asked only of a call that has been idle for a while. */

@@ -59,6 +59,11 @@ final class EngineLock {
     return shared;
   }
 
+  /** Whether some thread holds the real lock, as the helper does while it moves frames. */
+  boolean isLocked() {
+    return lock.isLocked();
+  }
+
   boolean isHeld() {
     return (isOwner() && biasedDepth.getPlain() > 0) || lock.isHeldByCurrentThread();
   }

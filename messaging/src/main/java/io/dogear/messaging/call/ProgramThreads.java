@@ -7,7 +7,9 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinWorkerThread;
 
 /**
@@ -20,6 +22,9 @@ final class ProgramThreads {
 
   /** The threads that are in an MPI call which no other rank can end. */
   private final Set<Thread> stranded = new HashSet<>();
+
+  /** By thread id, the calls that have waited for a while. Any thread may read this. */
+  final Map<Long, BlockedCall> blocked = new ConcurrentHashMap<>();
 
   ProgramThreads(EngineLock lock, ThreadGroup group) {
     this.lock = lock;

@@ -5,6 +5,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.transport.Transport;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ public final class Rank implements Stateful {
   private final LiveHandles liveHandles = new LiveHandles();
   private final IdleStrategy idler;
   private final ThreadGroup group = Thread.currentThread().getThreadGroup();
-  private @Nullable ProgramThreads threads;
+  private volatile @Nullable ProgramThreads threads;
   private @Nullable SafepointHandler safepointHandler;
   private @Nullable Stateful attachment;
   private volatile boolean armed;
@@ -152,9 +153,9 @@ public final class Rank implements Stateful {
         long unexpected = engine.unexpectedSoFar();
         // Another thread may finalize while this one sleeps.
         if (closed || engine.progress() == 0) {
-          if (idleRounds >= LONG_WAIT_ROUNDS && !closed) {
+          if (idleRounds >= LONG_WAIT_ROUNDS) {
             watch = watch != null ? watch : watch(call);
-            watch.look();
+            watch.look(closed);
           }
           int holds = lock.letGo();
           idler.idle(idleRounds, call instanceof SleepCall s ? s.remainingNanos() : Long.MAX_VALUE);
@@ -187,10 +188,12 @@ public final class Rank implements Stateful {
   }
 
   private StalledCallCheck watch(Call call) {
-    if (threads == null) {
-      threads = new ProgramThreads(lock, group);
+    ProgramThreads known = threads;
+    if (known == null) {
+      known = new ProgramThreads(lock, group);
+      threads = known;
     }
-    return new StalledCallCheck(call, engine, threads);
+    return new StalledCallCheck(call, engine, known);
   }
 
   private void runSafepointHandler(Call call) {
@@ -294,7 +297,33 @@ public final class Rank implements Stateful {
   /** The name of the call that this rank is blocked in, if any. Any thread may ask. */
   public @Nullable String waitingIn() {
     Call call = waiting;
-    return call == null ? null : call.name();
+    if (call != null) {
+      return call.name();
+    }
+    // Another thread's call may have ended since a longer wait began.
+    List<BlockedCall> blocked = blockedCalls();
+    return blocked.isEmpty() ? null : blocked.getFirst().call().name();
+  }
+
+  /** The call that began to wait last, if it still waits. Any thread may ask, for a report. */
+  public @Nullable Call waitingCall() {
+    return waiting;
+  }
+
+  /** The calls that have waited for a tenth of a second or more. Any thread may ask. */
+  public List<BlockedCall> blockedCalls() {
+    ProgramThreads known = threads;
+    return known == null ? List.of() : List.copyOf(known.blocked.values());
+  }
+
+  /** Whether a thread other than the main thread may be using the engine. Any thread may ask. */
+  public boolean isEngineTaken() {
+    return lock.isLocked();
+  }
+
+  /** Whether the rank has passed {@code Finalize}. */
+  public boolean isClosed() {
+    return closed;
   }
 
   /** How many calls have been made, counted from the start of the job. */

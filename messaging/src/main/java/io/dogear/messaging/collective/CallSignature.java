@@ -25,6 +25,11 @@ final class CallSignature {
     return (signature & KIND_MASK) == kind.code;
   }
 
+  static boolean hasRoot(int signature) {
+    return Arrays.stream(CollectiveKind.values())
+        .anyMatch(kind -> kind.hasRoot() && isOf(kind, signature));
+  }
+
   static String name(int signature) {
     return Arrays.stream(CollectiveKind.values())
         .filter(kind -> kind.code == (signature & KIND_MASK))

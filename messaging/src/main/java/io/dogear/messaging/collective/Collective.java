@@ -15,6 +15,7 @@ import io.dogear.messaging.collective.schedule.ScheduleStep;
 import io.dogear.messaging.collective.schedule.ScheduleStep.Action;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.ContextHash;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Send;
@@ -28,8 +29,10 @@ import io.dogear.messaging.reduce.ReduceOperator;
 import io.dogear.messaging.reduce.Reducer;
 import io.dogear.messaging.reduce.UserOperator;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -172,6 +175,11 @@ public final class Collective extends CompositeOperation {
     this.op = op;
     next = 0;
     engine.start(this);
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers(IntUnaryOperator worldRanks) {
+    return round.awaitedPeers();
   }
 
   static int nextTag(Communicator comm) {

@@ -4,15 +4,19 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.FinalizingRanks;
+import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.reduce.ReduceBuffers;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The sends and receives that a collective has under way. They are used again, round by round. */
@@ -136,6 +140,15 @@ final class CollectiveRound {
       }
     }
     return -1;
+  }
+
+  /** The peers that the round still needs. A collective addresses its peers by world rank. */
+  List<AwaitedPeer> awaitedPeers() {
+    return Stream.<Operation>concat(
+            Arrays.stream(receives).limit(receiving).map(RoundReceive::receive),
+            Arrays.stream(sends).limit(sending))
+        .flatMap(operation -> operation.awaitedPeers(IntUnaryOperator.identity()).stream())
+        .toList();
   }
 
   /** Withdraws whatever can be withdrawn. */

@@ -39,14 +39,20 @@ public final class MismatchDetector {
         return null;
       }
     }
-    return left.isEmpty()
-        ? null
-        : new MpiErrorException(
-            ErrorClass.NOT_SAME,
-            "world rank %d called %s with another root than this rank, or this rank never called it"
-                    .formatted(
-                        left.getFirst().sender(),
-                        CallSignature.name(left.getFirst().callSignature()))
-                + "; the results of that call were wrong");
+    return left.isEmpty() ? null : unmatched(left.getFirst());
+  }
+
+  private static MpiErrorException unmatched(Envelope message) {
+    String how =
+        CallSignature.hasRoot(message.callSignature())
+            ? " with another root than this rank, or this rank never called it; the results of that call were wrong"
+            : ", but this rank never called it; all ranks must make the same collective calls in the same order";
+    return new MpiErrorException(
+        ErrorClass.NOT_SAME,
+        "world rank "
+            + message.sender()
+            + " called "
+            + CallSignature.name(message.callSignature())
+            + how);
   }
 }

@@ -119,6 +119,12 @@ final class Channels {
     return false;
   }
 
+  /** How many frames have been sent to a peer. It makes no channel, so any thread may ask. */
+  long framesSent(int peer) {
+    SendChannel channel = sendChannels[peer];
+    return channel == null ? 0 : channel.framesSent();
+  }
+
   boolean hasBacklog() {
     return !backlog.isEmpty();
   }

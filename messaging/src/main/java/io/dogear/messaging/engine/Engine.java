@@ -206,6 +206,34 @@ public final class Engine {
         : source + " to do its part of a collective";
   }
 
+  /** The first few point-to-point messages that have arrived and match no receive, in words. */
+  public List<String> describeUnexpected() {
+    return matcher.unexpectedMessages().stream()
+        .filter(message -> !message.context().isCollective())
+        .map(message -> new AwaitedPeer(message.context(), message.peer, message.tag, false))
+        .map(AwaitedPeer::describe)
+        .distinct()
+        .limit(3)
+        .toList();
+  }
+
+  /**
+   * Counts the frames of all channels. Any thread may call. The counts only grow, so two equal
+   * results show that no frame has moved between them.
+   */
+  public ChannelCounts channelCounts() {
+    long frames = 0;
+    long balance = 0;
+    for (int peer = 0; peer < size(); peer++) {
+      long sent = channels.framesSent(peer);
+      long read = reader.framesRead(peer);
+      frames += sent + read;
+      balance +=
+          sent * ChannelCounts.weight(rank(), peer) - read * ChannelCounts.weight(peer, rank());
+    }
+    return new ChannelCounts(frames, balance, hasBacklog(), isHolding());
+  }
+
   public void onMarkers(Marker.Handler handler) {
     reader.markerHandler = handler;
   }

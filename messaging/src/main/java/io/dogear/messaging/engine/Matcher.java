@@ -272,6 +272,10 @@ final class Matcher {
     }
   }
 
+  List<UnexpectedMessage> unexpectedMessages() {
+    return unexpected.toList();
+  }
+
   List<Receive> postedReceives() {
     return posted.toList();
   }

@@ -5,7 +5,9 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,16 @@ public abstract class Operation implements Stateful {
 
   public final @Nullable MpiErrorException failure() {
     return failure;
+  }
+
+  /**
+   * What the operation still needs from other ranks. Any thread may ask, but unless that thread
+   * holds the engine the answer is only good for a report.
+   *
+   * @param worldRanks gives the world rank of a rank in the operation's communicator
+   */
+  public List<AwaitedPeer> awaitedPeers(IntUnaryOperator worldRanks) {
+    return List.of();
   }
 
   final void begin() {

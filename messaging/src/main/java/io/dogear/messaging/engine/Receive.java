@@ -9,7 +9,9 @@ import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.RegionRecords;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +72,13 @@ public final class Receive extends MessageTransfer {
     return count;
   }
 
+  @Override
+  public List<AwaitedPeer> awaitedPeers(IntUnaryOperator worldRanks) {
+    int sender = source;
+    int world = sender == Engine.ANY_SOURCE ? sender : worldRanks.applyAsInt(sender);
+    return isComplete() ? List.of() : List.of(new AwaitedPeer(context(), world, tag, false));
+  }
+
   void prepare() {
     begin();
     source = wantedSource;
@@ -98,7 +107,7 @@ public final class Receive extends MessageTransfer {
     } catch (OutOfMemoryError e) {
       refuse(
           ErrorClass.OTHER,
-          "does not fit the heap: its objects take %d bytes before they are decoded; raise -Xmx"
+          "does not fit the heap: its objects take %d bytes before they are decoded; give the rank more with -J-Xmx"
               .formatted(totalBytes));
     }
   }

@@ -9,7 +9,9 @@ import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.RegionRecords;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The sending end of a message. Its region is bound anew for each start. */
@@ -52,6 +54,11 @@ public final class Send extends MessageTransfer {
 
   public void callSignature(int callSignature) {
     this.callSignature = callSignature;
+  }
+
+  @Override
+  public List<AwaitedPeer> awaitedPeers(IntUnaryOperator worldRanks) {
+    return isComplete() ? List.of() : List.of(new AwaitedPeer(context(), peer, tag, true));
   }
 
   void prepare() {

@@ -14,20 +14,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The job's events, one JSON object a line. The oldest go when there are too many. */
 public final class EventJournal {
+  /** The names of all events. */
+  public static final List<String> EVENTS =
+      List.of(
+          """
+          launched running restarting resuming restoring settings continuing from-zero rolled-back
+          reverted fencing hosts-lost begun committed declined unprotected protected pruned
+          unrestorable warning deadlock stopping stopped finished failed"""
+              .split("\\s"));
+
   private static final long MAX_BYTES = 4 << 20;
 
   private final Path file;
   private final Consumer<String> console;
   private final boolean verbose;
+  private volatile @Nullable Consumer<JsonObject> observer;
 
   /** A journal that also tells the console of unusual events, or, if verbose, of all. */
   public EventJournal(JobFiles job, Consumer<String> console, boolean verbose) {
     this.file = job.journal();
     this.console = console;
     this.verbose = verbose;
+  }
+
+  /** Also hands each event's line to this observer, which must not wait. */
+  public void observe(Consumer<JsonObject> newObserver) {
+    observer = newObserver;
   }
 
   /** Records an event that the user should see. */
@@ -39,6 +55,11 @@ public final class EventJournal {
   /** Records an event that the user should see, and that has no details. */
   public void announce(String event, String message) {
     announce(event, message, Map.of());
+  }
+
+  /** Records an event whose message the user is shown in another way. */
+  public void record(String event, String message) {
+    append(event, message, Map.of());
   }
 
   /** Records a routine event. */
@@ -60,7 +81,7 @@ public final class EventJournal {
     return file.resolveSibling(file.getFileName() + ".1");
   }
 
-  private void append(String event, String message, Map<String, ?> details) {
+  private synchronized void append(String event, String message, Map<String, ?> details) {
     JsonObject line = new JsonObject();
     line.put("time", Instant.ofEpochMilli(System.currentTimeMillis()).toString());
     line.put("event", event);
@@ -80,6 +101,10 @@ public final class EventJournal {
       }
     } catch (IOException e) {
       // A full disk must not end the job. The console and the status still say what matters.
+    }
+    Consumer<JsonObject> told = observer;
+    if (told != null) {
+      told.accept(line);
     }
   }
 }

@@ -23,6 +23,7 @@ public record JobFiles(Path directory) {
         unfinished().file(),
         command().file(),
         journal(),
+        hookLog(),
         requests(),
         attempts(),
         programCopies(),
@@ -46,6 +47,11 @@ public record JobFiles(Path directory) {
   /** One JSON object a line, for each event. */
   public Path journal() {
     return directory.resolve("journal.jsonl");
+  }
+
+  /** What the command of {@code --on-event} has printed. */
+  public Path hookLog() {
+    return directory.resolve("on-event.log");
   }
 
   /** Holds a control file for each {@link OperatorRequest}. */

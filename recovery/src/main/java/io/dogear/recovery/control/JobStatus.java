@@ -2,6 +2,7 @@ package io.dogear.recovery.control;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.activity.ThreadActivity;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param time by the supervisor's clock
  * @param detail why the job is in this state, or ""
  * @param decline why the latest checkpoint was given up, or "" if it was not
+ * @param progress null in a status of the first release
+ * @param refusal why a later command was refused, which left the job as this status says, or ""
  */
 public record JobStatus(
     Owner owner,
@@ -25,7 +28,29 @@ public record JobStatus(
     String detail,
     List<RankStatus> ranks,
     Counts counts,
-    String decline) {
+    String decline,
+    @Nullable JobProgress progress,
+    String refusal) {
+
+  /** A status with no times. */
+  public JobStatus(
+      Owner owner,
+      long epoch,
+      Instant time,
+      State state,
+      String detail,
+      List<RankStatus> ranks,
+      Counts counts,
+      String decline) {
+    this(owner, epoch, time, state, detail, ranks, counts, decline, null, "");
+  }
+
+  /** This status again, as a command that has claimed an epoch and has been refused leaves it. */
+  public JobStatus afterRefusal(long claimedEpoch, String reason) {
+    State left = state.isOver() ? state : State.DEAD;
+    return new JobStatus(
+        owner, claimedEpoch, time, left, detail, List.of(), counts, decline, progress, reason);
+  }
 
   public enum State {
     STARTING,
@@ -36,7 +61,7 @@ public record JobStatus(
     STOPPED,
     FINISHED,
     FAILED,
-    /** The supervisor went away without a word. Only a reader can conclude this. */
+    /** The supervisor went away without a word. Only a reader or a successor can conclude this. */
     DEAD;
 
     /** Whether no supervisor is at work. */
@@ -61,7 +86,12 @@ public record JobStatus(
       String token, ProcessId process, Path job, Path scratch, Lease lease, String command) {}
 
   /** One rank that has started. */
-  public record RankStatus(int rank, ProcessId process, long calls, @Nullable String waitingIn) {}
+  public record RankStatus(
+      int rank,
+      ProcessId process,
+      long calls,
+      @Nullable String waitingIn,
+      List<ThreadActivity> threads) {}
 
   /** What has happened under this supervisor. */
   public record Counts(long restarts, long committed, long declined) {}
@@ -74,6 +104,7 @@ public record JobStatus(
       json.put("rank", rank.rank);
       json.put("calls", rank.calls);
       json.put("waitingIn", rank.waitingIn);
+      json.put("threads", ActivityJson.write(rank.threads));
       rankArray.add(json);
     }
     return JsonObject.builder()
@@ -93,6 +124,8 @@ public record JobStatus(
         .value("committed", counts.committed)
         .value("declined", counts.declined)
         .value("decline", decline)
+        .value("progress", progress == null ? null : progress.toJson())
+        .value("refusal", refusal)
         .done();
   }
 
@@ -110,7 +143,8 @@ public record JobStatus(
               rank.getInt("rank"),
               ProcessId.fromJson(rank),
               rank.getLong("calls"),
-              rank.getString("waitingIn")));
+              rank.getString("waitingIn"),
+              ActivityJson.readThreads(rank)));
     }
     return new JobStatus(
         new Owner(
@@ -126,7 +160,9 @@ public record JobStatus(
         json.getString("detail"),
         ranks,
         new Counts(json.getLong("restarts"), json.getLong("committed"), json.getLong("declined")),
-        json.getString("decline"));
+        json.getString("decline"),
+        json.get("progress") instanceof JsonObject progress ? JobProgress.fromJson(progress) : null,
+        json.getString("refusal", ""));
   }
 
   /**

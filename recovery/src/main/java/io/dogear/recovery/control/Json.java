@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -57,6 +58,14 @@ final class Json {
       }
     }
     return constants[0];
+  }
+
+  static @Nullable Duration duration(JsonObject json, String key) {
+    return json.isNumber(key) ? Duration.ofMillis(json.getLong(key)) : null;
+  }
+
+  static @Nullable Long millis(@Nullable Duration duration) {
+    return duration == null ? null : duration.toMillis();
   }
 
   static @Nullable Path path(JsonObject json, String key) {

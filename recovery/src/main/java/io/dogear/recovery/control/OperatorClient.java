@@ -13,6 +13,12 @@ public final class OperatorClient {
   private static final long POLL_NANOS = 10_000_000;
   private static final int POLLS_PER_CHECK = 50;
 
+  private static final RequestProgress QUEUED =
+      new RequestProgress(
+          RequestProgress.Result.PENDING,
+          0,
+          "waiting for the ranks to start, or for an earlier checkpoint to end");
+
   private final JobFiles job;
   private final JobStatus.Owner supervisor;
 
@@ -34,6 +40,8 @@ public final class OperatorClient {
 
   /**
    * Returns once the checkpoint is durable or has failed; with {@code stop}, once the job is gone.
+   *
+   * @param progress is given the latest state at each poll
    */
   public RequestProgress checkpoint(
       @Nullable String name, boolean stop, Consumer<RequestProgress> progress) {
@@ -50,7 +58,7 @@ public final class OperatorClient {
   }
 
   private RequestProgress await(ControlFile control, Consumer<RequestProgress> progress) {
-    String shown = "";
+    RequestProgress latest = QUEUED;
     for (int polls = 1; ; polls++) {
       boolean gone = polls % POLLS_PER_CHECK == 0 && isGone();
       if (gone) {
@@ -63,10 +71,9 @@ public final class OperatorClient {
       } else if (gone) {
         return new RequestProgress(
             RequestProgress.Result.FAILED, 0, "the job ended before it confirmed the checkpoint");
-      } else if (answer != null && !answer.text().equals(shown)) {
-        shown = answer.text();
-        progress.accept(answer);
       }
+      latest = answer == null ? latest : answer;
+      progress.accept(latest);
       LockSupport.parkNanos(POLL_NANOS);
     }
   }

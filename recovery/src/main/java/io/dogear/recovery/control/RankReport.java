@@ -1,8 +1,10 @@
 package io.dogear.recovery.control;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.activity.RankActivity;
 import io.dogear.ckpt.cut.CutReport;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
+import io.dogear.recovery.text.Units;
 import io.dogear.store.RankReceipt;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +101,39 @@ public final class RankReport {
   /** The call that the rank is blocked in, if any. */
   public @Nullable String waitingIn() {
     return json.getString("waitingIn");
+  }
+
+  /** What the rank's threads were last seen to do. */
+  public RankActivity activity() {
+    return json.has("activity")
+        ? ActivityJson.read(json.getObject("activity"))
+        : RankActivity.UNKNOWN;
+  }
+
+  public void activity(RankActivity activity) {
+    json.put("activity", ActivityJson.write(activity));
+  }
+
+  /** How much of its checkpoint the rank has read. */
+  public long bytesRead() {
+    return json.getLong("bytesRead");
+  }
+
+  public void bytesRead(long bytes) {
+    json.put("bytesRead", bytes);
+  }
+
+  /** Notes that the rank's heap, of this size, has been full at some time. */
+  public void heapWasFull(long bytes) {
+    json.put("fullHeapBytes", bytes);
+  }
+
+  /** A sentence that names the option for more memory, if the rank's heap has been full. */
+  public @Nullable String heapAdvice() {
+    return json.has("fullHeapBytes")
+        ? "Its heap of %s has been full; if that is the cause, give it more with -J-Xmx"
+            .formatted(Units.bytes(json.getLong("fullHeapBytes")))
+        : null;
   }
 
   public boolean usesMpi() {

@@ -3,13 +3,18 @@ package io.dogear.recovery.rank;
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.thread.Agent;
 import io.dogear.base.thread.AgentThread;
+import io.dogear.ckpt.activity.ActivitySampler;
+import io.dogear.ckpt.activity.RankActivity;
+import io.dogear.ckpt.runtime.RankRuntime;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
+import io.dogear.store.ReadProgress;
 import io.dogear.store.disk.IoRetry;
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -28,7 +33,14 @@ final class Reporter implements Agent {
   private final RankReport report = new RankReport();
 
   private volatile @Nullable AgentThread heartbeat;
+  private volatile boolean hasNews;
   private volatile boolean connected;
+  private volatile boolean running;
+  private @Nullable ActivitySampler sampler;
+  private long sampledNanos = System.nanoTime();
+
+  /** The JVM clears this before it throws {@link OutOfMemoryError}, on whichever thread. */
+  private final SoftReference<Object> heapCanary = new SoftReference<>(new Object());
 
   Reporter(ControlFile file, LeaseWatchdog watchdog, long beatNanos) {
     this.file = file;
@@ -44,8 +56,32 @@ final class Reporter implements Agent {
 
   @Override
   public long doWork() {
+    // The heartbeat is also woken for each step of a checkpoint, whose news must not wait.
+    long dueNanos = hasNews ? 2 * beatNanos : beatNanos / 2;
+    hasNews = false;
+    if (running && System.nanoTime() - sampledNanos > dueNanos) {
+      sampleActivity();
+      sampledNanos = System.nanoTime();
+    }
     send();
     return beatNanos;
+  }
+
+  /** Has the beats say from now on what the program's threads are doing. */
+  void programRuns() {
+    running = true;
+  }
+
+  private void sampleActivity() {
+    try {
+      if (sampler == null) {
+        sampler = Objects.requireNonNull(RankRuntime.current()).newActivitySampler();
+      }
+      RankActivity activity = sampler.sample();
+      apply(each -> each.activity(activity));
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      // A full heap, for one. The report keeps the last sample, and the next beat tries again.
+    }
   }
 
   /** The first beat says that the ranks have met, so that a later crash is not the MPI's. */
@@ -61,6 +97,7 @@ final class Reporter implements Agent {
   /** Changes the report, and leaves the writing to the heartbeat's thread. */
   void sendSoon(Consumer<RankReport> change) {
     apply(change);
+    hasNews = true;
     Objects.requireNonNull(heartbeat).wake();
   }
 
@@ -104,6 +141,10 @@ final class Reporter implements Agent {
         report.progress(rank.calls(), rank.waitingIn(), rank.attachment() != null);
       } else if (connected) {
         report.progress(0, null, false);
+      }
+      report.bytesRead(ReadProgress.bytes());
+      if (heapCanary.get() == null) {
+        report.heapWasFull(Runtime.getRuntime().maxMemory());
       }
       json = new JsonObject(report.toJson());
     }

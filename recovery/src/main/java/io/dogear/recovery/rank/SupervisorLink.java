@@ -108,6 +108,9 @@ final class SupervisorLink implements RankSupervision {
   @Override
   public void enter(Phase phase) {
     reporter.sendSurely(report -> report.phase(phase));
+    if (phase == Phase.RUNNING) {
+      reporter.programRuns();
+    }
   }
 
   @Override

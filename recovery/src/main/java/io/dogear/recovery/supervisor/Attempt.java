@@ -94,6 +94,10 @@ final class Attempt implements AutoCloseable {
     return ranks.get(rank).hasLeft();
   }
 
+  boolean hasExited(int rank) {
+    return ranks.get(rank).hasExited();
+  }
+
   /** Whether a rank has found a reason not to run the program from where the attempt began. */
   boolean isRefused() {
     return reports()
@@ -104,6 +108,11 @@ final class Attempt implements AutoCloseable {
   /** Whether any rank {@link #hasLeft}. */
   boolean isEnding() {
     return ranks.stream().anyMatch(RankMonitor::hasLeft);
+  }
+
+  /** The lines that say how a rank has failed, if one has while the attempt goes on, or "". */
+  String failureText() {
+    return failure instanceof AttemptOutcome.Failed failed ? failed.reason() + "\n" : "";
   }
 
   /** Kills a rank. The ranks get no more orders, so those that wait for one never run on. */
@@ -144,7 +153,11 @@ final class Attempt implements AutoCloseable {
       if (process != null) {
         known.add(
             new JobStatus.RankStatus(
-                rank, process, report(rank).calls(), report(rank).waitingIn()));
+                rank,
+                process,
+                report(rank).calls(),
+                report(rank).waitingIn(),
+                report(rank).activity().threads()));
       }
     }
     return known;

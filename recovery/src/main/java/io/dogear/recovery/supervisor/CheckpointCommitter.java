@@ -63,6 +63,20 @@ final class CheckpointCommitter {
     return number;
   }
 
+  /** The number of the newest checkpoint with this name, or 0 if there is none. */
+  long numberNamed(String name) {
+    try {
+      return catalog.store().list().stream()
+          .filter(entry -> name.equals(entry.name()))
+          .mapToLong(CheckpointEntry::number)
+          .max()
+          .orElse(0);
+    } catch (UncheckedIOException e) {
+      // The checkpoint meets the same fault, and is declined with its reason.
+      return 0;
+    }
+  }
+
   Checkpoint commit(PendingCheckpoint saved, Map<String, Long> figures) throws Failure {
     Map<String, String> properties = fit.properties();
     figures.forEach((key, figure) -> properties.put(key, figure.toString()));

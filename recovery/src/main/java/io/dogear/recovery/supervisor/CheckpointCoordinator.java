@@ -9,6 +9,7 @@ import io.dogear.store.Checkpoint;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ final class CheckpointCoordinator {
 
   /** Time for the ranks to get ready before a checkpoint that the timer will ask for. */
   private static final long WARNING_NANOS = 3_000_000_000L;
+
+  /** Checkpoints that were declined one after another, with none committed since. */
+  record Declines(int count, long firstBegunAt, long lastEndedAt) {}
 
   private final CheckpointCommitter committer;
   private final CheckpointSchedule schedule;
@@ -39,6 +43,8 @@ final class CheckpointCoordinator {
   private long committed;
   private long declined;
   private String decline = "";
+  private @Nullable Declines declinesInARow;
+  private long committedCutAt;
 
   CheckpointCoordinator(
       CheckpointCommitter committer,
@@ -73,17 +79,39 @@ final class CheckpointCoordinator {
     return decline;
   }
 
-  /** Does what is due while all ranks run. Returns an outcome if the job is to stop. */
-  @Nullable AttemptOutcome advance(Attempt attempt, long now) {
+  /** Null unless the latest checkpoint was declined. */
+  @Nullable Declines declinesInARow() {
+    return declinesInARow;
+  }
+
+  /** When the ranks were asked to cut for the newest checkpoint that has committed. */
+  long committedCutAt() {
+    return committedCutAt;
+  }
+
+  /** Gives up the checkpoint that is under way, if there is one. */
+  void decline(Attempt attempt, String reason, long now) {
+    if (pending != null) {
+      giveUp(pending, attempt, reason, now);
+    }
+  }
+
+  /**
+   * Does what is due while all ranks run. Returns an outcome if the job is to stop.
+   *
+   * @param timerDelayNanos how long to put off a checkpoint that only the timer asks for
+   */
+  @Nullable AttemptOutcome advance(Attempt attempt, long now, long timerDelayNanos) {
     collectAsks(attempt);
     if (pending != null) {
       return follow(pending, attempt, now);
     }
+    waiting.removeIf(this::refuseIfNameIsTaken);
     if (attempt.isEnding()) {
       refuseWaiting(ENDING);
     } else if (!waiting.isEmpty()) {
       begin(attempt, now);
-    } else if (now >= schedule.due()) {
+    } else if (now - timerDelayNanos >= schedule.due()) {
       waiting.add(CheckpointRequest.ofAttempt(null));
       begin(attempt, now);
     } else if (schedule.due() - now <= WARNING_NANOS && warnedOf != schedule.due()) {
@@ -91,6 +119,29 @@ final class CheckpointCoordinator {
       attempt.order(attempt.orders().warn());
     }
     return null;
+  }
+
+  /** A name finds one checkpoint, so a second checkpoint of that name would hide the first. */
+  private boolean refuseIfNameIsTaken(CheckpointRequest request) {
+    String name = request.name();
+    long holder = name == null || !request.survivesRestart() ? 0 : committer.numberNamed(name);
+    if (holder != 0) {
+      String text =
+          ("no checkpoint was taken, because checkpoint %d already has the name '%s'. Choose"
+                  + " another name, or delete that checkpoint with 'dogear rm'")
+              .formatted(holder, name);
+      request.observer().accept(new RequestProgress(RequestProgress.Result.FAILED, 0, text));
+    }
+    return holder != 0;
+  }
+
+  /** The program can't choose another name, so its checkpoint is taken all the same. */
+  private void warnOfNamesake(String name, long earlier, long number) {
+    journal.announce(
+        "warning",
+        ("warning: the program has named checkpoint %d '%s', like checkpoint %d. The name now"
+                + " means %d. Checkpoint %d stays, and can be reached by its number")
+            .formatted(number, name, earlier, number, earlier));
   }
 
   private void collectAsks(Attempt attempt) {
@@ -144,6 +195,8 @@ final class CheckpointCoordinator {
 
   private @Nullable AttemptOutcome commit(PendingCheckpoint current, Attempt attempt, long now) {
     Map<String, Long> figures = current.figures(now);
+    String name = current.name();
+    long namesake = name == null ? 0 : committer.numberNamed(name);
     Checkpoint checkpoint;
     try {
       checkpoint = committer.commit(current, figures);
@@ -154,6 +207,11 @@ final class CheckpointCoordinator {
     pending = null;
     committed++;
     decline = "";
+    declinesInARow = null;
+    committedCutAt = current.begunAt;
+    if (name != null && namesake != 0) {
+      warnOfNamesake(name, namesake, current.number);
+    }
     String text =
         "checkpoint %d%s is committed: %s, %s in flight"
             .formatted(
@@ -198,7 +256,12 @@ final class CheckpointCoordinator {
       journal.announce("declined", text, details);
     }
     declined++;
-    decline = reason.equals(ENDING) ? decline : reason;
+    if (!reason.equals(ENDING)) {
+      decline = reason;
+      Declines before =
+          Objects.requireNonNullElse(declinesInARow, new Declines(0, current.begunAt, now));
+      declinesInARow = new Declines(before.count + 1, before.firstBegunAt, now);
+    }
     current.tell(RequestProgress.Result.FAILED, text);
   }
 

@@ -20,6 +20,7 @@ final class CheckpointSchedule {
   private static final long MAX_RETRY_NANOS = 600 * SECOND;
 
   private final JobSettings.Cadence cadence;
+  private boolean required;
   private long due = NEVER;
   private long costNanos;
   private long longestNanos;
@@ -27,6 +28,11 @@ final class CheckpointSchedule {
 
   CheckpointSchedule(JobSettings.Cadence cadence) {
     this.cadence = cadence;
+  }
+
+  /** Has a first checkpoint tried even with no timer, and each declined checkpoint tried again. */
+  void requireCheckpoint() {
+    required = true;
   }
 
   long due() {
@@ -61,7 +67,7 @@ final class CheckpointSchedule {
   private void plan(long now, long atMost) {
     due =
         switch (cadence.every()) {
-          case JobSettings.Every.Never() -> NEVER;
+          case JobSettings.Every.Never() -> required && atMost != NEVER ? now + atMost : NEVER;
           case JobSettings.Every.Fixed(Duration interval) ->
               now + Math.min(atMost, interval.toNanos());
           case JobSettings.Every.Auto() when costNanos == 0 -> now + atMost;

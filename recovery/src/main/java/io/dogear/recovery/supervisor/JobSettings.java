@@ -19,6 +19,7 @@ public record JobSettings(
     Start start,
     Cadence cadence,
     Limits limits,
+    Safeguards safeguards,
     @Nullable Path output,
     List<ScriptedCheckpoint> script) {
 
@@ -72,6 +73,14 @@ public record JobSettings(
     /** From the end of one checkpoint to the start of the next. */
     record Fixed(Duration interval) implements Every {}
   }
+
+  /**
+   * What ends a job that is getting nowhere.
+   *
+   * @param deadlockAfter how long a deadlock must last, or null if none is looked for
+   * @param requireCheckpoint whether a job ends if its checkpoints keep being declined
+   */
+  public record Safeguards(@Nullable Duration deadlockAfter, boolean requireCheckpoint) {}
 
   /**
    * When the supervisor gives up on a rank, a checkpoint or the job.

@@ -1,15 +1,16 @@
 package io.dogear.recovery.supervisor;
 
+import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.RankReceipt;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One checkpoint that has begun and is not over. */
@@ -26,6 +27,7 @@ final class PendingCheckpoint {
   private final List<Integer> unsaved = new ArrayList<>();
   private long allCutAt = -1;
   private long allDrainedAt = -1;
+  private int ranks;
   private String told = "";
 
   PendingCheckpoint(long number, long begunAt) {
@@ -96,14 +98,42 @@ final class PendingCheckpoint {
     if (uncut.isEmpty() && undrained.isEmpty() && allDrainedAt < 0) {
       allDrainedAt = now;
     }
-    int ranks = attempt.size();
-    String progress =
-        "%d/%d ranks cut, %d/%d saved".formatted(ranks - uncut.size(), ranks, shares.size(), ranks);
+    ranks = attempt.size();
+    String progress = progress(now).text();
     if (!progress.equals(told)) {
       told = progress;
       tell(RequestProgress.Result.PENDING, progress);
     }
     return obstacle == null ? lateness(now, deadlines) : obstacle;
+  }
+
+  /** Whether some rank has yet to copy its state aside. */
+  boolean awaitsCuts() {
+    return !uncut.isEmpty();
+  }
+
+  /** Which ranks the checkpoint was waiting for at the last {@link #follow}. */
+  JobProgress.Pending progress(long now) {
+    if (ranks == 0 || !uncut.isEmpty()) {
+      return progress(now, "cut", uncut, "to pause and copy its state");
+    } else if (!undrained.isEmpty()) {
+      return progress(now, "drain", undrained, "to log the messages in flight");
+    }
+    return progress(now, unsaved.isEmpty() ? "commit" : "write", unsaved, "to write to disk");
+  }
+
+  private JobProgress.Pending progress(long now, String phase, List<Integer> late, String task) {
+    String text =
+        ranks == 0
+            ? "starting"
+            : "%d/%d ranks cut, %d/%d saved"
+                .formatted(ranks - uncut.size(), ranks, shares.size(), ranks);
+    if (!late.isEmpty()) {
+      String theirs = late.size() == 1 ? task : task.replace(" its ", " their ");
+      text += "; waiting for " + Units.ranks(late) + " " + theirs;
+    }
+    return new JobProgress.Pending(
+        number, Duration.ofNanos(now - begunAt), phase, List.copyOf(late), text);
   }
 
   /** A phase's time begins when all ranks have ended the phase before it. */
@@ -116,7 +146,8 @@ final class PendingCheckpoint {
       return ("%s reached no MPI call within %s (--checkpoint-timeout), or with declared state not"
               + " the agreed point, or did not finish the cut phase there")
           .formatted(
-              named(uncut.getFirst() == 0 ? List.of(0) : uncut), Units.duration(deadlines.cut()));
+              Units.ranks(uncut.getFirst() == 0 ? List.of(0) : uncut),
+              Units.duration(deadlines.cut()));
     }
     boolean draining = !undrained.isEmpty();
     List<Integer> late = draining ? undrained : unsaved;
@@ -126,15 +157,10 @@ final class PendingCheckpoint {
     }
     return "%s did not finish the %s phase within %s (--checkpoint-timeout); check %s"
         .formatted(
-            named(late),
+            Units.ranks(late),
             draining ? "drain" : "write",
             Units.duration(deadlines.missed()),
             draining ? "that all ranks run and reach each other" : "the job directory's disk");
-  }
-
-  private static String named(List<Integer> ranks) {
-    String names = ranks.stream().limit(8).map(String::valueOf).collect(Collectors.joining(", "));
-    return (ranks.size() == 1 ? "rank " : "ranks ") + names + (ranks.size() > 8 ? ", ..." : "");
   }
 
   List<RankReceipt> receipts() {

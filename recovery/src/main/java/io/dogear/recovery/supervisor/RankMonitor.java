@@ -80,6 +80,25 @@ final class RankMonitor {
 
   /** What is wrong with this rank, as the outcome of its attempt, or null. */
   @Nullable AttemptOutcome trouble(boolean jobUsesMpi) {
+    return switch (plainTrouble(jobUsesMpi)) {
+      case AttemptOutcome.Failed(int code, String reason) ->
+          new AttemptOutcome.Failed(code, withHeapAdvice(reason));
+      case AttemptOutcome.Lost(int code, String reason) ->
+          new AttemptOutcome.Lost(code, withHeapAdvice(reason));
+      case AttemptOutcome other -> other;
+      case null -> null;
+    };
+  }
+
+  /** The error may have struck another thread, or the program may have caught it and given up. */
+  private String withHeapAdvice(String reason) {
+    String advice = report.heapAdvice();
+    return advice == null || reason.contains("-J-Xmx")
+        ? reason
+        : reason + (reason.contains("\n") ? "\n" : ". ") + advice;
+  }
+
+  private @Nullable AttemptOutcome plainTrouble(boolean jobUsesMpi) {
     RankReport.Failure reported = report.failure();
     if (reported != null) {
       String reason = "rank " + rank + " " + reported.text();

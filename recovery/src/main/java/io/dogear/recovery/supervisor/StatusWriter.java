@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the job's {@link JobStatus} up to date, and beats in it. */
 final class StatusWriter implements AutoCloseable {
   private static final int BASE_BYTES = 32 << 10;
-  private static final int BYTES_PER_RANK = 256;
+  private static final int BYTES_PER_RANK = 1024;
 
   private final ControlFile file;
   private final int bytes;
@@ -44,6 +44,7 @@ final class StatusWriter implements AutoCloseable {
     return List.of(
         status.state(),
         status.epoch(),
+        status.detail().isEmpty(),
         status.ranks().size(),
         counts.committed() + counts.declined());
   }

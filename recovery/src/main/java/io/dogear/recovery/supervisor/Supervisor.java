@@ -2,9 +2,11 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.activity.DeadlockDetector.Verdict;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.files.output.JobOutput;
 import io.dogear.recovery.control.EventJournal;
+import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
@@ -57,6 +59,8 @@ public final class Supervisor implements AutoCloseable {
   private final CheckpointSchedule schedule;
   private final CheckpointCoordinator coordinator;
   private final JournalGapMonitor gaps;
+  private final DeadlockMonitor deadlocks;
+  private final ProtectionMonitor protection;
   private final StopSequence stopping;
   private final RestartPolicy policy;
   private final OperatorMailbox mailbox;
@@ -71,6 +75,15 @@ public final class Supervisor implements AutoCloseable {
   private boolean begun;
 
   private boolean running;
+
+  /** Whether the ranks of an attempt that has ended ran the program. */
+  private boolean ranBefore;
+
+  /** Why this command was refused, if that has left the job as the supervisor before left it. */
+  private @Nullable String refusal;
+
+  private @Nullable RestoreProgress restore;
+  private String restoreText = "";
   private long attempts;
   private long restartAt;
   private long lastActivity;
@@ -123,6 +136,12 @@ public final class Supervisor implements AutoCloseable {
     this.stopping =
         new StopSequence(coordinator, clock, () -> attempt != null && attempt.isEnding(), journal);
     this.gaps = new JournalGapMonitor(catalog.files(), coordinator, journal);
+    this.deadlocks = new DeadlockMonitor(settings.safeguards().deadlockAfter());
+    boolean required = settings.safeguards().requireCheckpoint();
+    this.protection = new ProtectionMonitor(coordinator, schedule, journal, required);
+    if (required) {
+      schedule.requireCheckpoint();
+    }
     this.policy = new RestartPolicy(settings.limits().maxRestarts());
     this.statusWriter = new StatusWriter(catalog.job(), settings.spec().ranks);
   }
@@ -211,6 +230,10 @@ public final class Supervisor implements AutoCloseable {
   private @Nullable AttemptOutcome launch() {
     boolean first = !begun;
     attempts++;
+    RestoreProgress progress = new RestoreProgress(journal, clock.getAsLong());
+    restore = progress;
+    boolean mayRestore =
+        !first || takeover.predecessor() != null || settings.start().from() != null;
     try {
       if (first) {
         showStatus();
@@ -218,6 +241,11 @@ public final class Supervisor implements AutoCloseable {
       } else {
         catalog.nextEpoch();
         showStatus();
+      }
+      if (mayRestore) {
+        restoreText = RestoreProgress.PREPARING;
+        showStatus();
+        progress.preparing(clock);
       }
       resumed = first ? selector.first() : selector.next();
       begun = true;
@@ -230,6 +258,9 @@ public final class Supervisor implements AutoCloseable {
       return first && !IoRetry.isDiskFault(e)
           ? new AttemptOutcome.Failed(RestartPolicy.FAILED, reason)
           : new AttemptOutcome.Lost(RestartPolicy.FAILED, reason);
+    } finally {
+      progress.prepared();
+      restoreText = "";
     }
   }
 
@@ -266,9 +297,13 @@ public final class Supervisor implements AutoCloseable {
           ? new AttemptOutcome.Unsaved(stop.code(), "the time was up before the ranks had started")
           : new AttemptOutcome.Saved(resumed.number());
     }
+    if (resumed != null && restore != null) {
+      restoreText = restore.follow(current, resumed, now);
+    }
     if (!running && started == settings.spec().ranks) {
       running = true;
       schedule.restart(now);
+      protection.running(now, resumed != null);
       showStatus();
       List<Long> pids = ranks.stream().map(rank -> rank.process().pid()).toList();
       journal.note("running", "all ranks are running", Map.of("pids", pids));
@@ -276,15 +311,34 @@ public final class Supervisor implements AutoCloseable {
     if (running && stop == null) {
       gaps.advance(now);
     }
-    AttemptOutcome stopped = running ? coordinator.advance(current, now) : null;
+    Verdict verdict = running ? deadlocks.judge(current) : Verdict.RUNNING;
+    AttemptOutcome stopped =
+        running ? coordinator.advance(current, now, deadlocks.timerDelayNanos(verdict)) : null;
     if (coordinator.committed() > committedSeen) {
       committedSeen = coordinator.committed();
       lastActivity = now;
       policy.progressed();
+      protection.committed();
       rollback.confirm();
     }
     AttemptOutcome outcome = stopped != null ? stopped : current.outcome(now);
+    if (outcome == null && running) {
+      outcome = safeguard(current, verdict, now);
+    }
     return outcome instanceof AttemptOutcome.Finished ? fsyncResults() : outcome;
+  }
+
+  /** Returns an outcome if the job is deadlocked, or must be checkpointed and can't be. */
+  private @Nullable AttemptOutcome safeguard(Attempt current, Verdict verdict, long now) {
+    if (verdict == Verdict.DEADLOCKED) {
+      // Past Finalize, one rank's failure does not end the other ranks.
+      String report = current.failureText() + DeadlockMonitor.describe(current);
+      journal.record("deadlock", report);
+      return new AttemptOutcome.Failed(RestartPolicy.FAILED, report);
+    } else if (verdict == Verdict.HELD_UP) {
+      coordinator.decline(current, "every rank was waiting, so no rank could reach its cut", now);
+    }
+    return stopping.cause() == null && !current.isEnding() ? protection.advance(now) : null;
   }
 
   /**
@@ -305,6 +359,10 @@ public final class Supervisor implements AutoCloseable {
     boolean refused =
         outcome instanceof AttemptOutcome.Failed
             && (attempt == null || !running || attempt.isRefused());
+    if (refused && outcome instanceof AttemptOutcome.Failed failed && hasChangedNothing()) {
+      refusal = failed.reason();
+    }
+    ranBefore |= running;
     endAttempt();
     boolean reverted = refused && rollback.revert();
     boolean finished = outcome instanceof AttemptOutcome.Finished;
@@ -326,6 +384,13 @@ public final class Supervisor implements AutoCloseable {
         selector.markBad(bad.number(), bad.directory(), reason);
       }
     }
+  }
+
+  /** Whether the job would still resume from where the supervisor before this one left it. */
+  private boolean hasChangedNothing() {
+    JobSettings.Start start = settings.start();
+    boolean resumesPlainly = resumed != null && !start.fresh() && start.from() == null;
+    return !ranBefore && coordinator.committed() == 0 && (!begun || resumesPlainly);
   }
 
   private void finish(RestartPolicy.End ending) {
@@ -367,18 +432,51 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void showStatus() {
+    Epoch epoch = catalog.epoch();
+    JobStatus predecessor = takeover.predecessor();
+    if (end != null && refusal != null && predecessor != null) {
+      statusWriter.show(predecessor.afterRefusal(epoch.number(), refusal), epoch);
+      return;
+    }
     JobStatus.Counts counts =
         new JobStatus.Counts(
             Math.max(0, attempts - 1), coordinator.committed(), coordinator.declined());
     JobStatus.State state = state();
     RestartPolicy.Stop stop = stopping.cause();
     String why = end == null && stop != null ? stop.reason() : running ? "" : detail;
-    Epoch epoch = catalog.epoch();
+    if (end == null && !restoreText.isEmpty()) {
+      why = why.isEmpty() ? restoreText : restoreText + ". Before that, " + why;
+    }
     List<JobStatus.RankStatus> alive = attempt == null ? List.of() : ranks;
     statusWriter.show(
         new JobStatus(
-            owner, epoch.number(), Instant.now(), state, why, alive, counts, coordinator.decline()),
+            owner,
+            epoch.number(),
+            Instant.now(),
+            state,
+            why,
+            alive,
+            counts,
+            coordinator.decline(),
+            progress(clock.getAsLong()),
+            ""),
         epoch);
+  }
+
+  private JobProgress progress(long now) {
+    PendingCheckpoint pending = coordinator.pending();
+    Duration limit = settings.limits().timeLimit();
+    long next =
+        Math.min(
+            schedule.due(),
+            limit == null ? CheckpointSchedule.NEVER : schedule.stopTime(limit.toNanos()));
+    boolean planned = running && pending == null && next != CheckpointSchedule.NEVER;
+    return new JobProgress(
+        Duration.ofNanos(now),
+        running ? protection.atRisk(now) : null,
+        planned ? Duration.ofNanos(Math.max(0, next - now)) : null,
+        limit == null || end != null ? null : limit.minusNanos(now),
+        pending == null ? null : pending.progress(now));
   }
 
   private JobStatus.State state() {

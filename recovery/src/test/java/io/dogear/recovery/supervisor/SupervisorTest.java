@@ -12,6 +12,7 @@ import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.OperatorRequest;
@@ -45,6 +46,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -71,6 +73,7 @@ class SupervisorTest {
   private Phase launchedAs = Phase.RUNNING;
   private List<ScriptedCheckpoint> script = List.of();
   private Duration timeLimit;
+  private boolean requireCheckpoint;
   private long now;
   private IOException launchFault;
   private Supervisor supervisor;
@@ -170,6 +173,7 @@ class SupervisorTest {
                 Duration.ofSeconds(20),
                 new Lease(Duration.ofSeconds(20)),
                 timeLimit),
+            new JobSettings.Safeguards(Duration.ofSeconds(15), requireCheckpoint),
             null,
             script);
     Launcher launcher =
@@ -549,6 +553,7 @@ class SupervisorTest {
     supervisor.checkpoint();
     pass(0);
     pass(3000 * SECOND);
+    assertThat(console.removeLast()).contains("Checkpoint 1 is late");
     ranks.say(0, report -> report.cut(1));
     ranks.say(1, report -> report.cut(1));
     ranks.say(0, report -> report.drained(1));
@@ -569,7 +574,7 @@ class SupervisorTest {
     pass(7199 * SECOND);
     assertThat(console).hasSize(1);
     pass(SECOND);
-    assertThat(console.getLast()).contains("ranks 0, 1 did not finish the write phase within 2");
+    assertThat(console.getLast()).contains("ranks 0-1 did not finish the write phase within 2");
   }
 
   @Test
@@ -669,5 +674,131 @@ class SupervisorTest {
                 .toJson(9));
     assertThat(JobTakeover.claim(directory, console::add).epoch().number()).isEqualTo(2);
     assertThat(epoch.isCurrent()).isFalse();
+  }
+
+  private JobStatus status() {
+    return JobStatus.read(new JobFiles(directory));
+  }
+
+  /** Lets this many seconds pass, and declines every checkpoint. */
+  private OptionalInt declineFor(FakeRanks ranks, int seconds) throws IOException {
+    OptionalInt code = OptionalInt.empty();
+    for (int i = 0; i < seconds && code.isEmpty(); i++) {
+      long number = ranks.orders().requested();
+      ranks.say(1, report -> report.declined(number, "a socket is open"));
+      code = pass(SECOND);
+    }
+    return code;
+  }
+
+  @Test
+  void anUnprotectedJobSaysSoAgainAndAgainUntilACheckpointCommits() throws IOException {
+    every = new JobSettings.Every.Auto();
+    FakeRanks ranks = start();
+    assertThat(declineFor(ranks, 130)).isEmpty();
+    assertThat(console)
+        .filteredOn(line -> line.contains("not protected"))
+        .hasSize(3)
+        .last()
+        .asString()
+        .contains("lose 2m01s of work", "has no checkpoint", "a socket is open");
+
+    supervisor.checkpoint();
+    pass(0);
+    ranks.save();
+    pass(0);
+    assertThat(console.getLast()).contains("protected again");
+    assertThat(status().progress().atRisk()).isZero();
+  }
+
+  @Test
+  void aRequiredCheckpointIsTriedEvenWithNoTimerAndEndsAJobThatCannotBeSaved() throws IOException {
+    requireCheckpoint = true;
+    FakeRanks ranks = start();
+    assertThat(declineFor(ranks, 20)).isEmpty();
+    assertThat(declineFor(ranks, 10)).hasValue(1);
+    assertThat(console.getLast()).contains("--require-checkpoint", "a socket is open");
+  }
+
+  @Test
+  void aRequiredCheckpointBearsWithAPassingObstacleInAJobThatHasBeenSaved() throws IOException {
+    requireCheckpoint = true;
+    every = new JobSettings.Every.Fixed(Duration.ofSeconds(100));
+    FakeRanks ranks = start();
+    pass(15 * SECOND);
+    ranks.save();
+    pass(0);
+    assertThat(declineFor(ranks, 190)).isEmpty();
+    assertThat(declineFor(ranks, 60)).hasValue(1);
+  }
+
+  @Test
+  void theStatusSaysWhomACheckpointWaitsForAndALateOneIsWarnedOf() throws IOException {
+    timeLimit = Duration.ofHours(1);
+    FakeRanks ranks = start();
+    supervisor.checkpoint();
+    pass(0);
+    ranks.say(0, report -> report.cut(1));
+    pass(61 * SECOND);
+    assertThat(console.getLast()).contains("not protected", "waiting for rank 1 to pause");
+    while (status() == null || status().progress().elapsed().isZero()) {
+      LockSupport.parkNanos(Lease.BEAT.toNanos() / 10);
+    }
+    JobProgress progress = status().progress();
+    assertThat(progress.pending().waitingFor()).containsExactly(1);
+    assertThat(progress.atRisk()).hasSeconds(61);
+    assertThat(progress.timeLeft()).hasSeconds(3600 - 61);
+  }
+
+  @Test
+  void aNameThatIsTakenIsRefused() throws IOException {
+    FakeRanks ranks = start();
+    JobFiles job = new JobFiles(directory);
+    ControlFile request = null;
+    for (String file : List.of("first", "second")) {
+      request = new ControlFile(job.requests().resolve(file));
+      request.create(new OperatorRequest(status().owner().token(), "best", true).toJson());
+      pass(0);
+      if (file.equals("first")) {
+        ranks.save(SupervisorTest::declareNothing);
+        assertThat(pass(0)).hasValue(75);
+        supervisor.close();
+        ranks = start();
+      }
+    }
+    assertThat(RequestProgress.read(request).text()).contains("checkpoint 1 already has the name");
+    assertThat(ranks.orders().requested()).isZero();
+  }
+
+  @Test
+  void aRefusedCommandLeavesAStoppedJobStopped() throws IOException {
+    leaveCheckpoints(1);
+    JobStatus stopped = status();
+    start()
+        .say(
+            0, report -> report.failure(new RankReport.Failure(RankReport.Cause.REFUSAL, 1, "no")));
+    pass(0);
+    assertThat(pass(SECOND)).hasValue(1);
+    supervisor.close();
+
+    assertThat(status().state()).isEqualTo(JobStatus.State.STOPPED);
+    assertThat(status().detail()).isEqualTo(stopped.detail());
+    assertThat(status().refusal()).isEqualTo("rank 0 no");
+    assertThat(start().resumed()).isEqualTo("1");
+    assertThat(status().refusal()).isEmpty();
+  }
+
+  @Test
+  void aLongRestoreShowsHowFarItHasCome() throws IOException {
+    leaveCheckpoints(1);
+    FakeRanks ranks = start();
+    ranks.say(0, report -> report.bytesRead(40));
+    ranks.say(1, report -> report.phase(Phase.RUNNING));
+    pass(4 * SECOND);
+    assertThat(console.getLast()).startsWith("resuming");
+    pass(SECOND);
+    assertThat(console.getLast())
+        .startsWith("restoring checkpoint 1: 40 B of ")
+        .endsWith("1 of 2 ranks running, after 5.0 s");
   }
 }

@@ -95,7 +95,7 @@ final class DeclarationExchange {
 
   /** Waits for an announcement to arrive, with no request pending meanwhile. */
   void awaitAnnouncement(String name) {
-    rank.await(new ConditionWait(name, () -> announcement() != null));
+    rank.await(new ConditionWait(name, () -> announcement() != null, true));
   }
 
   /** Takes the announcement that has arrived. */
@@ -131,7 +131,7 @@ final class DeclarationExchange {
   }
 
   private void await(String name, Operation operation) {
-    rank.await(new ConditionWait(name, operation::isComplete));
+    rank.await(new ConditionWait(name, operation::isComplete, true));
     MpiErrorException failure = operation.failure();
     if (failure != null) {
       throw new IllegalStateException(

@@ -111,8 +111,11 @@ final class ThreadAdapter extends Adapter {
   public void saveContents(Object object, RecordWriter out) {
     Thread thread = (Thread) object;
     int state = stateOf(thread);
-    // A running thread's frames hold its task for as long as they need it.
-    out.writeReference(state == UNSTARTED ? ThreadFields.task(thread) : null, "task");
+    // A running thread's frames hold its task for as long as they need it. A pool's worker keeps
+    // its
+    // task all the same, because that is how the search for deadlocks recognises an idle worker.
+    boolean keepsTask = state == UNSTARTED || JdkServiceThreads.poolWorkerOf(thread) != null;
+    out.writeReference(keepsTask ? ThreadFields.task(thread) : null, "task");
     Object handler = JdkInternals.get(thread, "uncaughtExceptionHandler");
     out.writeReference(
         handler == null || JdkInternals.isDogears(handler.getClass()) ? null : handler,

@@ -42,7 +42,7 @@ public final class ThreadRoster {
   }
 
   /** The platform threads that are alive, without the cost of their stacks. */
-  static List<Thread> platformThreads() {
+  public static List<Thread> platformThreads() {
     return List.of(SharedSecrets.getJavaLangAccess().getAllThreads());
   }
 
@@ -83,9 +83,10 @@ public final class ThreadRoster {
         || JdkInternals.isPrograms(task);
   }
 
-  /** A set would give these threads identity hashes, which a restore may have to set. */
+  /** Whether a thread was there before the program. */
   @SuppressWarnings("ReferenceEquality")
-  private boolean isEarlier(Thread thread) {
+  public boolean isEarlier(Thread thread) {
+    // A set would give these threads identity hashes, which a restore may have to set.
     return earlier.stream().anyMatch(each -> each == thread);
   }
 

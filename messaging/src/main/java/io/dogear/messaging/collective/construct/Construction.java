@@ -8,8 +8,11 @@ import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.BlockArguments;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The making of a communicator: one or more collectives, each followed by local work. */
@@ -41,6 +44,12 @@ public abstract class Construction extends CompositeOperation {
   final Construction started(Engine engine) {
     engine.start(this);
     return this;
+  }
+
+  @Override
+  public final List<AwaitedPeer> awaitedPeers(IntUnaryOperator worldRanks) {
+    Collective current = exchange;
+    return current == null ? List.of() : current.awaitedPeers(worldRanks);
   }
 
   static void setInts(BlockArguments blocks, int[] values, int count) {
