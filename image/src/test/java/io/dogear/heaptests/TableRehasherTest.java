@@ -101,7 +101,7 @@ class TableRehasherTest {
     Object[] heap = {map, frame(map.entrySet().iterator().next(), null, 0)};
     assertThatThrownBy(() -> TableRehasher.rehash(heap, changedHashes))
         .isInstanceOf(RestartRefusedException.class)
-        .hasMessageContaining("saved inside HashMap.method");
+        .hasMessageContaining("saved inside HashMap.compute");
   }
 
   @Test
@@ -114,7 +114,7 @@ class TableRehasherTest {
   }
 
   private static TableCall.Source frame(Object held, Object key, long hash) {
-    return () -> Stream.of(new TableCall("HashMap.method", List.of(held), List.of(hash), key));
+    return () -> Stream.of(new TableCall("HashMap.compute", List.of(held), List.of(hash), key));
   }
 
   @Test

@@ -58,6 +58,7 @@ public final class CallRewriter {
             || text.contains("\0\4join")
             || text.contains("\0\11timed")
             || text.contains("/LockSupport")
+            || text.contains("/ReferenceQueue")
             || text.contains("\0\10nanoTime")
             || text.contains("\0\15getStackTrace")
             || text.contains(UnsafeStandIns.OWNER)
@@ -142,8 +143,7 @@ public final class CallRewriter {
       public void visitMethodInsn(
           int opcode, String owner, String name, String descriptor, boolean isInterface) {
         RedirectedMethod redirect = RedirectedMethod.of(owner, name, descriptor, loader);
-        if (redirect == null
-            || (opcode == INVOKESPECIAL && redirect.group != RedirectedMethod.Group.WAIT)) {
+        if (redirect == null || (opcode == INVOKESPECIAL && redirect.isOverridable())) {
           super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         } else {
           super.visitMethodInsn(

@@ -1,6 +1,7 @@
 package io.dogear.image.loader;
 
 import io.dogear.files.jdk.UnsafeStandIns;
+import java.lang.ref.ReferenceQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,8 @@ enum RedirectedMethod {
   PARK_UNTIL(LockSupport.class, "parkUntil", "(J)V", true, Group.WAIT),
   PARK_UNTIL_FOR(LockSupport.class, "parkUntil", "(Ljava/lang/Object;J)V", true, Group.WAIT),
   UNPARK(LockSupport.class, "unpark", "(Ljava/lang/Thread;)V", true, Group.WAIT),
+  REMOVE(ReferenceQueue.class, "remove", "()Ljava/lang/ref/Reference;", false, Group.WAIT),
+  REMOVE_MILLIS(ReferenceQueue.class, "remove", "(J)Ljava/lang/ref/Reference;", false, Group.WAIT),
   UPTIME("java/lang/management/RuntimeMXBean", "getUptime", "()J"),
   START_TIME("java/lang/management/RuntimeMXBean", "getStartTime", "()J"),
   CURRENT_THREAD_CPU("java/lang/management/ThreadMXBean", "getCurrentThreadCpuTime", "()J"),
@@ -112,6 +115,11 @@ enum RedirectedMethod {
       }
     }
     return null;
+  }
+
+  /** Whether a subclass may override the method, so that its call of {@code super} must stay. */
+  boolean isOverridable() {
+    return group != Group.WAIT || this == REMOVE || this == REMOVE_MILLIS;
   }
 
   /** The internal name of the class that has the stand-in. */

@@ -1,5 +1,7 @@
 package io.dogear.image.threads;
 
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -134,6 +136,19 @@ public final class ThreadStandIns {
       ThreadControl.of(thread).givePermit();
       LockSupport.unpark(thread);
     }
+  }
+
+  /** Stands for {@link ReferenceQueue#remove()}. */
+  public static @Nullable Reference<?> remove(ReferenceQueue<?> queue) throws InterruptedException {
+    return queue.getClass() == ReferenceQueue.class ? remove(queue, 0) : queue.remove();
+  }
+
+  /** Stands for {@link ReferenceQueue#remove(long)}. A subclass may have its own way to wait. */
+  public static @Nullable Reference<?> remove(ReferenceQueue<?> queue, long millis)
+      throws InterruptedException {
+    return queue.getClass() == ReferenceQueue.class && millis >= 0
+        ? (Reference<?>) new QueueWait(queue, timeout(millis, 0)).finish()
+        : queue.remove(millis);
   }
 
   private static boolean isTime(long millis, int nanos) {

@@ -6,6 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,6 +59,7 @@ public final class BusyThreads {
     start("proxy", BusyThreads::proxy);
     start("read lock a", () -> readLock(2));
     start("read lock b", () -> readLock(3));
+    start("reference queue", BusyThreads::referenceQueue);
     start("task scope", () -> ScopedValue.where(UNIT, "kelvin").call(BusyThreads::taskScope));
     start("timer", BusyThreads::timer);
     for (int tag = 1; tag <= 2; tag++) {
@@ -214,6 +218,15 @@ public final class BusyThreads {
     Intermission.hold();
     timer.cancel();
     return task.scheduledExecutionTime() > due ? "put off" : "due as before";
+  }
+
+  private static Object referenceQueue() throws Exception {
+    ReferenceQueue<Object> queue = new ReferenceQueue<>();
+    Reference<Object> reference = new WeakReference<>(SHARED, queue);
+    FutureTask<Object> removal = new FutureTask<>(queue::remove);
+    Thread.ofPlatform().daemon().start(removal);
+    Intermission.hold();
+    return reference.enqueue() && reference.equals(removal.get());
   }
 
   private static Object confinedArena() {

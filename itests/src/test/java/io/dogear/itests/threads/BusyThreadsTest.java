@@ -49,6 +49,7 @@ class BusyThreadsTest {
           receive 2: 20
           reduce 1: 3
           reduce 2: 6
+          reference queue: true
           task scope: kelvin kelvin
           timer: put off
           """;

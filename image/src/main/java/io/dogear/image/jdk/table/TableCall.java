@@ -49,7 +49,10 @@ public record TableCall(
   boolean isStale(Set<Object> rehashedParts, ChangedHashes changedHashes) {
     if (objects.stream().anyMatch(rehashedParts::contains)) {
       return true;
-    } else if (key == null || !changedHashes.mayAffect(key) || !changedHashes.isHeldBy(key)) {
+    } else if (key == null
+        || !isAboutToInsert()
+        || !changedHashes.mayAffect(key)
+        || !changedHashes.isHeldBy(key)) {
       return false;
     }
     int hash = key.hashCode();
@@ -58,5 +61,10 @@ public record TableCall(
         .map(Long::intValue)
         .noneMatch(
             saved -> saved == hash || saved == spread || saved == (spread & Integer.MAX_VALUE));
+  }
+
+  /** These methods hash their key, call the program's function, and then insert the key. */
+  private boolean isAboutToInsert() {
+    return method.matches(".*\\.(compute|computeIfAbsent|merge)") && !numbers.isEmpty();
   }
 }
