@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * children that can be expected to end, and is declined for the others.
  */
 public final class ChildProcesses {
+  /** How long any child is given. The thread that started it may not be waiting for it yet. */
+  private static final long YOUNG_NANOS = 1_000_000_000;
+
   /** How long a child is given if the thread that started it is waiting for it. */
   private static final long AWAITED_NANOS = 8_000_000_000L;
 
@@ -62,11 +65,17 @@ public final class ChildProcesses {
     long now = System.nanoTime();
     for (Child child : running) {
       long age = now - child.startNanos;
-      if (age > SLOWEST_FACTOR * slowestNanos.get() && (age > AWAITED_NANOS || !isAwaited(child))) {
+      if (age > Math.max(YOUNG_NANOS, SLOWEST_FACTOR * slowestNanos.get())
+          && (age > AWAITED_NANOS || !isAwaited(child))) {
         return null;
       }
     }
     return running.isEmpty() ? null : describe(running.getFirst());
+  }
+
+  /** The most time that {@link #worthWaitingFor} gives to any one child. */
+  public long longestWaitNanos() {
+    return Math.max(AWAITED_NANOS, SLOWEST_FACTOR * slowestNanos.get());
   }
 
   private static boolean isAwaited(Child child) {

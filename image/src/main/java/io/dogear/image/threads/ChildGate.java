@@ -22,22 +22,34 @@ public final class ChildGate {
 
   private static volatile long closedUntilNanos = System.nanoTime();
 
+  /** The last checkpoint that has waited for a child, and since when. Only a cut uses these. */
+  private static long waitingCheckpoint = -1;
+
+  private static long waitingSinceNanos;
+
   private ChildGate() {}
 
   /**
-   * Puts a checkpoint off if the program has children that will end soon.
+   * Puts a checkpoint off if the program has children that will end soon. A checkpoint that has
+   * waited keeps the gate closed through its further tries.
    *
    * @param closes whether to hold back further children meanwhile
    */
-  public static void awaitChildren(ChildProcesses children, boolean closes) {
+  public static void awaitChildren(ChildProcesses children, long checkpoint, boolean closes) {
     String child = children.worthWaitingFor();
-    if (child == null) {
-      return;
-    } else if (closes) {
-      PollHooks.armChildPolls(() -> pass(children));
-      closedUntilNanos = System.nanoTime() + CLOSED_NANOS;
+    long now = System.nanoTime();
+    if (child != null && checkpoint != waitingCheckpoint) {
+      waitingCheckpoint = checkpoint;
+      waitingSinceNanos = now;
     }
-    throw new RetryAfterWaitException(child);
+    if (closes && checkpoint == waitingCheckpoint) {
+      PollHooks.armChildPolls(() -> pass(children));
+      closedUntilNanos = now + CLOSED_NANOS;
+    }
+    // Children that the gate does not hold may follow each other for ever.
+    if (child != null && now - waitingSinceNanos < children.longestWaitNanos()) {
+      throw new RetryAfterWaitException(child);
+    }
   }
 
   /** Lets the held threads go on. */
