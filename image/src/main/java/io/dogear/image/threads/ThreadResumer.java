@@ -150,7 +150,7 @@ public final class ThreadResumer {
       try {
         Object _ = run();
       } catch (Throwable thrown) {
-        throw JdkInternals.rethrow(thrown);
+        throw JdkThreads.rethrow(thrown);
       }
     }
 

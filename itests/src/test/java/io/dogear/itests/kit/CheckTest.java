@@ -33,7 +33,7 @@ class CheckTest {
     assertThat(result.expect(0).out())
         .containsPattern("restores?, \\d with messages in flight. .* at \\d of 6 call sites")
         .contains("Protected: ")
-        .containsPattern("\\d  recv at io.dogear.itests.kit.Relay.main\\(Relay.java:\\d+\\)");
+        .containsPattern("\\d  recv at io.dogear.itests.kit.Question.main\\(Question.java:\\d+\\)");
     assertThat(log).hasContent("earlier\n");
     assertThat(home.resolve("tmp")).isEmptyDirectory();
   }
@@ -43,15 +43,15 @@ class CheckTest {
     Result result = check("--at 0:3 --at 0:4 --timeout 1M", "remembers-pid", "two words");
 
     assertThat(result.expect(1).out())
-        .containsPattern("saved in\n  rank 0, call 3: recv at .*\\(Relay.java:\\d+\\)\nThe output")
+        .containsPattern("saved in\n  rank 0, call 3: recv at .*\\(Question.java:\\d+\\)\nThe output")
         .contains("The output of rank 0 differs:\n@@ line 1 @@\n-answer 42\n+answer -1\n")
         .contains("dogear check -n 2 --at 0:3:kill=0 --timeout=1M -cp ")
-        .endsWith("Relay remembers-pid 'two words'\n");
+        .endsWith("Question remembers-pid 'two words'\n");
   }
 
   @JobTest
   void aProgramThatVariesAnywayIsNotBlamedOnTheRestart(Jobs jobs) {
-    Verdict verdict = jobs.of(2, Relay.class, "timed").check().at("0:99").run();
+    Verdict verdict = jobs.of(2, Question.class, "timed").check().at("0:99").run();
 
     assertThat(verdict.kind()).isEqualTo(Verdict.Kind.VARIES);
     assertThat(verdict.report()).contains(" answer 42\n-took ");
@@ -65,14 +65,14 @@ class CheckTest {
   @Test
   void aWrongTypeIsReportedEvenIfTheProgramSwallowsTheError() {
     assertThat(check("--kills 1", "wrong-type").expect(1).out())
-        .contains("fails even unbroken", "rank 1, at io.dogear.itests.kit.Relay.")
+        .contains("fails even unbroken", "rank 1, at io.dogear.itests.kit.Question.")
         .contains("from rank 0 with tag 7", "type signature");
   }
 
   @JobTest
   @Tag("full")
   void everyCallCoversEverySite(Jobs jobs) {
-    assertThat(jobs.of(2, Relay.class).check().everyCall().verify().report())
+    assertThat(jobs.of(2, Question.class).check().everyCall().verify().report())
         .contains("at 6 of 6 call sites");
   }
 
@@ -127,7 +127,7 @@ class CheckTest {
   private static List<String> words(String options, String... arguments) {
     List<String> words = new ArrayList<>(List.of("check", "-n", "2"));
     words.addAll(List.of(options.split(" ", -1)));
-    words.addAll(List.of("-cp", Job.classPathOf(Relay.class), Relay.class.getName()));
+    words.addAll(List.of("-cp", Job.classPathOf(Question.class), Question.class.getName()));
     words.addAll(List.of(arguments));
     return words;
   }

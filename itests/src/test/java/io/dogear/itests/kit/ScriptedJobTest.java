@@ -18,22 +18,22 @@ import org.junit.jupiter.api.Test;
 class ScriptedJobTest {
   @JobTest
   void aHeldMessageIsInTheCheckpointAndArrivesAfterAKill(Jobs jobs) {
-    Job job = jobs.of(2, Relay.class);
+    Job job = jobs.of(2, Question.class);
 
-    job.script().hold(0, 1, Relay.TAG).checkpointAt(0, 3).kill(1);
+    job.script().hold(0, 1, Question.TAG).checkpointAt(0, 3).kill(1);
 
     assertThat(job.messages())
         .containsExactly(
-            new InFlightMessage(0, 1, Relay.TAG, false, 1, "INT", 4, 4, "IIII", List.of(41)));
+            new InFlightMessage(0, 1, Question.TAG, false, 1, "INT", 4, 4, "IIII", List.of(41)));
     assertThat(job.resume().output(0)).isEqualTo("answer 42\n");
   }
 
   @JobTest
   void aScriptFailsIfItsCallNeverComesThoughTheHeldMessageWasReleased(Jobs jobs) {
-    Job job = jobs.of(2, Relay.class);
+    Job job = jobs.of(2, Question.class);
 
     assertThatThrownBy(
-            () -> job.script().hold(0, 1, Relay.TAG).checkpointAt(0, 2).checkpointAt(1, 9).kill(0))
+            () -> job.script().hold(0, 1, Question.TAG).checkpointAt(0, 2).checkpointAt(1, 9).kill(0))
         .hasMessage("rank 1 never came to call 9: it made 4");
     assertThat(job.output(0)).isEqualTo("answer 42\n");
   }
@@ -43,7 +43,7 @@ class ScriptedJobTest {
     Job job;
     List<ProcessHandle> processes;
     try (Jobs jobs = new Jobs()) {
-      job = jobs.of(2, Relay.class, "deadlock");
+      job = jobs.of(2, Question.class, "deadlock");
       Run run = job.start();
       run.awaitCall(0, "recv");
       run.awaitCall(1, "barrier");
@@ -56,7 +56,7 @@ class ScriptedJobTest {
         report = catchThrowableOfType(Hang.class, run::awaitExit).getMessage();
       }
       assertThat(report)
-          .containsPattern("rank 0 waits in call 3, recv at .*\\(Relay.java:\\d+\\) " + wanted)
+          .containsPattern("rank 0 waits in call 3, recv at .*\\(Question.java:\\d+\\) " + wanted)
           .contains("rank 1 waits in call 4, barrier");
     }
     assertThat(job.home()).doesNotExist();

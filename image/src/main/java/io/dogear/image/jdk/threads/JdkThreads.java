@@ -79,6 +79,11 @@ public final class JdkThreads {
     return (Thread.State) requireNonNull(JdkInternals.call(THREAD_STATE, thread));
   }
 
+  /** Lets a checked exception leave a thread's {@code run}, as it may have in the saved JVM. */
+  public static RuntimeException rethrow(Throwable thrown) {
+    return JdkInternals.rethrow(thrown);
+  }
+
   /** Has the calling thread end without a word if an exception leaves its {@code run}. */
   public static void ignoreUncaughtException() {
     Thread.UncaughtExceptionHandler silent = (_, _) -> {};

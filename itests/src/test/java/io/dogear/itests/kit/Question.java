@@ -9,10 +9,10 @@ import mpi.MPI;
 import mpi.MPIException;
 
 /** Rank 0 sends 41, and rank 1 answers with one more. The arguments plant faults. */
-public final class Relay {
+public final class Question {
   static final int TAG = 7;
 
-  private Relay() {}
+  private Question() {}
 
   public static void main(String[] args) throws Exception {
     MPI.Init(args);
