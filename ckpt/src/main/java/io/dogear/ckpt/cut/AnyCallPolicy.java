@@ -25,12 +25,13 @@ final class AnyCallPolicy implements CutPolicy {
   private final Engine engine;
   private String lastReason = "";
   private boolean sameCallMayDo;
-  private boolean failed;
+  private int failures;
   private boolean triedInCall;
   private boolean patient;
   private boolean patientNextTime;
   private long triedCall = NONE;
   private long triedNanos;
+  private long startNanos;
   private long firstTriedNanos;
   private long pauseNanos;
   private long nextTryNanos;
@@ -42,7 +43,7 @@ final class AnyCallPolicy implements CutPolicy {
   @Override
   public long begin() {
     triedCall = NONE;
-    failed = false;
+    failures = 0;
     triedInCall = false;
     patient = patientNextTime;
     patientNextTime = false;
@@ -69,8 +70,10 @@ final class AnyCallPolicy implements CutPolicy {
   @Override
   public boolean retriesAfter(CheckpointDeclinedException failure, boolean inCall, long nowNanos) {
     lastReason = String.valueOf(failure.getMessage());
-    failed = true;
-    if (failure instanceof RetryAfterWaitException) {
+    startNanos = failures == 0 ? triedNanos : startNanos;
+    failures++;
+    if (failure instanceof RetryAfterWaitException wait
+        && nowNanos - startNanos < wait.limitNanos()) {
       firstTriedNanos = nowNanos;
     }
     sameCallMayDo = !inCall || failure instanceof RetryLaterException;
@@ -88,7 +91,10 @@ final class AnyCallPolicy implements CutPolicy {
 
   @Override
   public @Nullable String obstacle(long nowNanos) {
-    if (!failed || (patient && !triedInCall)) {
+    // On a busy host one slow try can use up the time, and what it met may well have passed.
+    boolean awaitsSecondTry =
+        failures == 1 && sameCallMayDo && nowNanos - nextTryNanos < CutProtocol.DEADLINE_NANOS;
+    if (failures == 0 || awaitsSecondTry || (patient && !triedInCall)) {
       return null;
     } else if (!sameCallMayDo
         && engine.isHolding()

@@ -5,6 +5,7 @@ import io.dogear.files.tracking.ChildProcesses;
 import io.dogear.image.jdk.hotspot.PollHooks;
 import io.dogear.image.jdk.threads.JdkThreads;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the threads that are about to start a child process, while a checkpoint waits for the
@@ -22,33 +23,25 @@ public final class ChildGate {
 
   private static volatile long closedUntilNanos = System.nanoTime();
 
-  /** The last checkpoint that has waited for a child, and since when. Only a cut uses these. */
-  private static long waitingCheckpoint = -1;
-
-  private static long waitingSinceNanos;
+  private static volatile @Nullable ChildProcesses guarded;
 
   private ChildGate() {}
 
   /**
-   * Puts a checkpoint off if the program has children that will end soon. A checkpoint that has
-   * waited keeps the gate closed through its further tries.
+   * Puts a checkpoint off if the program has children that will end soon.
    *
    * @param closes whether to hold back further children meanwhile
    */
-  public static void awaitChildren(ChildProcesses children, long checkpoint, boolean closes) {
-    String child = children.worthWaitingFor();
-    long now = System.nanoTime();
-    if (child != null && checkpoint != waitingCheckpoint) {
-      waitingCheckpoint = checkpoint;
-      waitingSinceNanos = now;
-    }
-    if (closes && checkpoint == waitingCheckpoint) {
+  public static void awaitChildren(ChildProcesses children, boolean closes) {
+    if (closes && !children.equals(guarded)) {
+      // Even an open gate keeps a thread from starting a child while the others are stopping.
+      guarded = children;
       PollHooks.armChildPolls(() -> pass(children));
-      closedUntilNanos = now + CLOSED_NANOS;
     }
-    // Children that the gate does not hold may follow each other for ever.
-    if (child != null && now - waitingSinceNanos < children.longestWaitNanos()) {
-      throw new RetryAfterWaitException(child);
+    String child = children.worthWaitingFor();
+    if (child != null) {
+      closedUntilNanos = System.nanoTime() + (closes ? CLOSED_NANOS : 0);
+      throw new RetryAfterWaitException(child, children.longestWaitNanos());
     }
   }
 

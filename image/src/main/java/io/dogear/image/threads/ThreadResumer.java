@@ -1,6 +1,5 @@
 package io.dogear.image.threads;
 
-import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.jdk.frames.JdkPatches;
 import io.dogear.image.jdk.hotspot.PollHooks;
 import io.dogear.image.jdk.threads.JdkThreads;

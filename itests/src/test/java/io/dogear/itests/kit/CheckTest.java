@@ -43,7 +43,8 @@ class CheckTest {
     Result result = check("--at 0:3 --at 0:4 --timeout 1M", "remembers-pid", "two words");
 
     assertThat(result.expect(1).out())
-        .containsPattern("saved in\n  rank 0, call 3: recv at .*\\(Question.java:\\d+\\)\nThe output")
+        .containsPattern(
+            "saved in\n  rank 0, call 3: recv at .*\\(Question.java:\\d+\\)\nThe output")
         .contains("The output of rank 0 differs:\n@@ line 1 @@\n-answer 42\n+answer -1\n")
         .contains("dogear check -n 2 --at 0:3:kill=0 --timeout=1M -cp ")
         .endsWith("Question remembers-pid 'two words'\n");

@@ -33,7 +33,8 @@ class ScriptedJobTest {
     Job job = jobs.of(2, Question.class);
 
     assertThatThrownBy(
-            () -> job.script().hold(0, 1, Question.TAG).checkpointAt(0, 2).checkpointAt(1, 9).kill(0))
+            () ->
+                job.script().hold(0, 1, Question.TAG).checkpointAt(0, 2).checkpointAt(1, 9).kill(0))
         .hasMessage("rank 1 never came to call 9: it made 4");
     assertThat(job.output(0)).isEqualTo("answer 42\n");
   }

@@ -80,7 +80,7 @@ public final class JdkThreads {
   }
 
   /** Lets a checked exception leave a thread's {@code run}, as it may have in the saved JVM. */
-  public static RuntimeException rethrow(Throwable thrown) {
+  public static AssertionError rethrow(Throwable thrown) {
     return JdkInternals.rethrow(thrown);
   }
 
