@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -100,15 +99,19 @@ class ConcurrentDifferentialTest {
     assertThat(runJobs(QUICK_JVM, 0, 1)).contains("restored 1");
   }
 
-  @Tag("full")
+  static Stream<PlantedBug> plantedBugs() {
+    return Stream.of(PlantedBug.values())
+        .limit(Boolean.getBoolean("dogear.full") ? Long.MAX_VALUE : 1);
+  }
+
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("plantedBugs")
   void aPlantedBugIsCaught(PlantedBug bug) {
     List<ConcurrentProgram> programs = programs(SEED, ALL_SCENARIOS, bug.scenario);
 
     assertThatThrownBy(
             () -> saveAndRestore(programs, QUICK_JVM + " -Dhang=5 -Dplanted=" + bug, 3, 3))
-        .hasMessageContaining(bug.symptom);
+        .hasMessageMatching("(?s).*" + bug.symptom + ".*");
   }
 
   /** Programs of only one scenario, or of any if that is null. */

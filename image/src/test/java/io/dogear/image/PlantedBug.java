@@ -21,17 +21,28 @@ import org.objectweb.asm.tree.MethodNode;
 enum PlantedBug {
   NEEDLESS_WAKE_UP(
       "threads.WaitSet", "wakeAll", "notified", "Monitors.tickets", "without a notify"),
-  LOST_NOTIFICATION("threads.WaitSet", "loadRecord", "add", "Monitors.handOver", "it hangs"),
-  LOST_PERMIT("threads.SavedThreads", "of", "hasPermit", "Waits.permits", "it hangs"),
-  LOST_INTERRUPT("threads.SavedThreads", "of", "hasInterrupt", "Waits.interrupts", "it hangs"),
+  LOST_NOTIFICATION(
+      "threads.WaitSet",
+      "loadRecord",
+      "add",
+      "Monitors.handOver",
+      "after [1-9] restores.*it hangs"),
+  LOST_PERMIT(
+      "threads.SavedThreads", "of", "hasPermit", "Waits.permits", "after [1-9] restores.*it hangs"),
+  LOST_INTERRUPT(
+      "threads.SavedThreads",
+      "of",
+      "hasInterrupt",
+      "Waits.interrupts",
+      "after [1-9] restores.*it hangs"),
   CLOCK_NOT_SET(
       "jdk.frames.JdkPatches",
       "patchForRestore",
       "setJdkNanoTime",
       "Waits.timeOuts",
-      "ended after");
+      "after [1-9] restores.*ended after");
 
-  /** The scenario that shows the bug, and how. */
+  /** The scenario that shows the bug, and a regular expression for how. */
   final String scenario;
 
   final String symptom;

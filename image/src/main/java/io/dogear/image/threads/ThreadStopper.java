@@ -212,14 +212,14 @@ public final class ThreadStopper {
     if (stalledNanos < ARM_AFTER_NANOS) {
       return;
     }
-    boolean canLend = running.stream().allMatch(this::stopsRightAfterEntry);
     // Lending can't help if the lender itself is kept from a monitor, so it does not get every
     // turn.
-    boolean lends = canLend && stalledNanos / RUN_ON_NANOS % TURNS != 1;
-    if (!canLend && stalledNanos > LEND_NANOS && isOnlyObstacle(stopped, running, isWanted)) {
+    long turn = stalledNanos / RUN_ON_NANOS;
+    if (turn > 1 && ownsWhatOthersNeed(running, isWanted)) {
       throw new RetryLaterException(
           describe(self.thread(), "it owns a monitor that other threads need in order to stop"));
     }
+    boolean lends = turn % TURNS != 1 && running.stream().allMatch(this::stopsRightAfterEntry);
     for (StoppedThread owner : stopped) {
       ThreadControl control = ThreadControl.of(owner.thread());
       List<Object> wanted = owner.owned().stream().filter(isWanted).toList();
@@ -237,16 +237,12 @@ public final class ThreadStopper {
     }
   }
 
-  /** Whether the others wait only for the thread that takes the cut, which can't run on. */
-  private boolean isOnlyObstacle(
-      List<StoppedThread> stopped, List<ThreadControl> running, Predicate<Object> isWanted) {
+  /** The thread that takes the cut can't run on, so waiting any longer would be in vain. */
+  private boolean ownsWhatOthersNeed(List<ThreadControl> running, Predicate<Object> isWanted) {
     return own != null
+        && own.owned().stream().anyMatch(isWanted)
         && running.stream()
-            .allMatch(
-                each ->
-                    !each.inHandler && JdkThreads.stateOf(each.thread()) == Thread.State.BLOCKED)
-        && stopped.stream()
-            .allMatch(each -> each.owned().stream().anyMatch(isWanted) == each.equals(own));
+            .allMatch(each -> JdkThreads.stateOf(each.thread()) == Thread.State.BLOCKED);
   }
 
   /** Tests whether one of these threads may need a monitor in order to reach a poll. */
