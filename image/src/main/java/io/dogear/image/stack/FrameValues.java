@@ -82,7 +82,9 @@ final class FrameValues {
     for (Slot slot : layout.slots()) {
       if (slot.kind() == Kind.REFERENCE && frame.referenceAt(slot.position()) == null) {
         compiledNull = true;
-        if (Thread.currentThread().isVirtual() && !JdkFrames.alwaysEscapes(slot.type())) {
+        if (Thread.currentThread().isVirtual()
+            && !JdkFrames.alwaysEscapes(slot.type())
+            && !JdkFrames.publishesItsObjects(layout.site())) {
           // HotSpot materialises nothing in the frames of virtual threads.
           objection =
               slot.role()

@@ -59,6 +59,12 @@ public final class JdkFrames {
 
   private static final Set<String> THREAD_METHODS = Set.of("run", "runWith", "interrupted");
 
+  private static final Set<String> TRANSFERS =
+      Set.of(
+          "java.util.concurrent.LinkedTransferQueue.xfer",
+          "java.util.concurrent.LinkedTransferQueue$DualNode.await",
+          "java.util.concurrent.SynchronousQueue$Transferer.xferLifo");
+
   private static final Map<CallLocation, Long> FINGERPRINTS = new ConcurrentHashMap<>();
 
   private JdkFrames() {}
@@ -122,5 +128,13 @@ public final class JdkFrames {
     return internalName.equals("java/lang/Thread")
         || internalName.equals("java/lang/Throwable")
         || internalName.matches("java/util/concurrent/.*\\$(\\w*Node|Signaller|Aux)");
+  }
+
+  /**
+   * Whether all objects in a method's frame escape. A transfer queue stores its item in a node that
+   * other threads see, and the item is null in a thread that waits to take one.
+   */
+  public static boolean publishesItsObjects(CallLocation site) {
+    return TRANSFERS.contains(site.where());
   }
 }
