@@ -106,6 +106,12 @@ final class RunCommand extends BaseCommand {
   boolean fresh;
 
   @Option(
+      names = "--accept-changes",
+      description =
+          "Resume on changed code, resources or settings, where the saved state fits them beyond doubt.")
+  boolean acceptChanges;
+
+  @Option(
       names = "--time-limit",
       paramLabel = "TIME",
       converter = Durations.class,
@@ -217,7 +223,7 @@ final class RunCommand extends BaseCommand {
     }
     return new JobSettings(
         new JobSpec(invocation, program.ranks, program.jvmOptions, program.convention),
-        new JobSettings.Start(fresh, from, System.getenv()),
+        new JobSettings.Start(fresh, from, System.getenv()).acceptingChanges(acceptChanges),
         new JobSettings.Cadence(every, mtbf, keep),
         new JobSettings.Limits(
             maxRestarts, checkpointTimeout, frozenAfter, new Lease(lease), timeLimit),
