@@ -9,8 +9,6 @@ import java.util.concurrent.locks.*;
 
 /** Scenarios on permits, interrupts and time-outs. */
 class Waits {
-  private static final long MILLIS = 25;
-
   /** Each park is ended by exactly one unpark, which often comes first. */
   static long permits(Team team, int n) throws Exception {
     Thread[] pair = new Thread[2];
@@ -76,6 +74,8 @@ class Waits {
     Lock taken = new ReentrantLock();
     taken.lock();
     Thread parent = Thread.currentThread();
+    // A slow restore uses up a short time-out, and would so hide that it has ended early.
+    long timeout = n % 3 == 0 ? 250 : 25;
     return team.sum(6, member -> {
       long sum = 0;
       for (int i = member; i < n; i += 6) {
@@ -83,37 +83,37 @@ class Waits {
         if (i >= 18) continue;
         long start = System.nanoTime();
         try {
-          check(!waitInVain(i, taken, parent), "timed wait " + i + " succeeded");
+          check(!waitInVain(i, timeout, taken, parent), "timed wait " + i + " succeeded");
         } catch (TimeoutException expected) {
           // That is how some of them say no.
         }
         long millis = (System.nanoTime() - start) / 1_000_000;
-        check(millis >= MILLIS, "timed wait " + i + " ended after " + millis + " ms");
+        check(millis >= timeout, "timed wait " + i + " ended after " + millis + " ms");
       }
       return sum;
     });
   }
 
-  private static boolean waitInVain(int kind, Lock taken, Thread parent) throws Exception {
+  private static boolean waitInVain(int kind, long timeout, Lock taken, Thread parent) throws Exception {
     switch (kind) {
-      case 0: Thread.sleep(MILLIS); return false;
-      case 1: Object monitor = new Object(); synchronized (monitor) { monitor.wait(MILLIS); } return false;
-      case 2: return parent.join(java.time.Duration.ofMillis(MILLIS));
-      case 3: return taken.tryLock(MILLIS, MILLISECONDS);
-      case 4: return new CountDownLatch(1).await(MILLIS, MILLISECONDS);
-      case 5: return new Semaphore(0).tryAcquire(MILLIS, MILLISECONDS);
-      case 6: return new ArrayBlockingQueue<>(1).poll(MILLIS, MILLISECONDS) != null;
-      case 7: return new SynchronousQueue<>().offer(1, MILLIS, MILLISECONDS);
-      case 8: return new LinkedTransferQueue<>().tryTransfer(1, MILLIS, MILLISECONDS);
-      case 9: return new FutureTask<>(() -> true).get(MILLIS, MILLISECONDS);
-      case 10: return new CompletableFuture<Boolean>().get(MILLIS, MILLISECONDS);
-      case 11: return new Exchanger<Boolean>().exchange(true, MILLIS, MILLISECONDS);
-      case 12: return new Phaser(1).awaitAdvanceInterruptibly(0, MILLIS, MILLISECONDS) > 0;
-      case 13: return new CyclicBarrier(2).await(MILLIS, MILLISECONDS) >= 0;
-      case 14: StampedLock lock = new StampedLock(); lock.writeLock(); return lock.tryReadLock(MILLIS, MILLISECONDS) != 0;
-      case 15: return ForkJoinTask.adapt(() -> true).get(MILLIS, MILLISECONDS);
-      case 16: return Executors.newCachedThreadPool().awaitTermination(MILLIS, MILLISECONDS);
-      default: Lock own = new ReentrantLock(); own.lock(); return own.newCondition().await(MILLIS, MILLISECONDS);
+      case 0: Thread.sleep(timeout); return false;
+      case 1: Object monitor = new Object(); synchronized (monitor) { monitor.wait(timeout); } return false;
+      case 2: return parent.join(java.time.Duration.ofMillis(timeout));
+      case 3: return taken.tryLock(timeout, MILLISECONDS);
+      case 4: return new CountDownLatch(1).await(timeout, MILLISECONDS);
+      case 5: return new Semaphore(0).tryAcquire(timeout, MILLISECONDS);
+      case 6: return new ArrayBlockingQueue<>(1).poll(timeout, MILLISECONDS) != null;
+      case 7: return new SynchronousQueue<>().offer(1, timeout, MILLISECONDS);
+      case 8: return new LinkedTransferQueue<>().tryTransfer(1, timeout, MILLISECONDS);
+      case 9: return new FutureTask<>(() -> true).get(timeout, MILLISECONDS);
+      case 10: return new CompletableFuture<Boolean>().get(timeout, MILLISECONDS);
+      case 11: return new Exchanger<Boolean>().exchange(true, timeout, MILLISECONDS);
+      case 12: return new Phaser(1).awaitAdvanceInterruptibly(0, timeout, MILLISECONDS) > 0;
+      case 13: return new CyclicBarrier(2).await(timeout, MILLISECONDS) >= 0;
+      case 14: StampedLock lock = new StampedLock(); lock.writeLock(); return lock.tryReadLock(timeout, MILLISECONDS) != 0;
+      case 15: return ForkJoinTask.adapt(() -> true).get(timeout, MILLISECONDS);
+      case 16: return Executors.newCachedThreadPool().awaitTermination(timeout, MILLISECONDS);
+      default: Lock own = new ReentrantLock(); own.lock(); return own.newCondition().await(timeout, MILLISECONDS);
     }
   }
 }
