@@ -54,7 +54,7 @@ public final class ClassHashes {
    * Gives this JVM the hashes in a {@link #JDK_PART}. It links no lambda, and so hashes nothing.
    */
   public static void adopt(byte[] part) {
-    adopt(part, ClassLoader.getPlatformClassLoader());
+    adopt(part, ClassHashes.class.getClassLoader());
   }
 
   private static List<Class<?>> adopt(byte[] part, ClassLoader source) {
@@ -81,7 +81,7 @@ public final class ClassHashes {
   /** Takes over a checkpoint's classes, before its heap is read. */
   synchronized void restore(PartSource parts) {
     if (parts.has(JDK_PART)) {
-      remember(adopt(SmallParts.read(parts, JDK_PART), ClassLoader.getPlatformClassLoader()));
+      remember(adopt(SmallParts.read(parts, JDK_PART), ClassHashes.class.getClassLoader()));
       adopt(SmallParts.read(parts, PROGRAM_PART), loader);
     }
   }
@@ -115,7 +115,7 @@ public final class ClassHashes {
     // Classes come first: initialising an enum may hash some.
     jdkClasses.values().forEach(type -> put(type, "", type, jdk));
     for (Class<?> type : jdkClasses.values()) {
-      if (type.isEnum() && JvmClasses.isInitialised(type)) {
+      if (type.isEnum() && ClassOrigin.isJdk(type) && JvmClasses.isInitialised(type)) {
         for (Field field : type.getDeclaredFields()) {
           if (field.isEnumConstant() && RawFields.staticReference(field) instanceof Enum<?> value) {
             put(type, field.getName(), value, jdk);
@@ -131,7 +131,11 @@ public final class ClassHashes {
 
   private void remember(Collection<Class<?>> types) {
     for (Class<?> type : types) {
-      if (ClassOrigin.isJdk(type) && !type.isHidden() && !type.isPrimitive()) {
+      // A dynamic language files the MPI classes, and all that it finds in them, under their
+      // hashes.
+      if ((ClassOrigin.isJdk(type) || ClassOrigin.isDogear(type))
+          && !type.isHidden()
+          && !type.isPrimitive()) {
         jdkClasses.put(type.getName(), type);
       }
     }

@@ -105,7 +105,8 @@ class PluginFilesTest {
         %s
         stop();
         try { log(early); } catch (NoClassDefFoundError e) { log("no " + e.getMessage()); }
-        """;
-    return Programs.compileMain(directory, body.formatted(plugin, beforeStop), Map.of()).toString();
+        """
+            .formatted(plugin, beforeStop);
+    return Programs.compileMain(directory, body, Map.of()).toString();
   }
 }

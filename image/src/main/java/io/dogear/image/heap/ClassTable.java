@@ -3,6 +3,7 @@ package io.dogear.image.heap;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.image.jdk.hotspot.ProxyClasses;
 import io.dogear.image.jdk.invoke.SpeciesAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaDescriptor;
@@ -170,13 +171,20 @@ final class ClassTable {
       hash = in.readInt();
     }
 
-    @SuppressWarnings("deprecation") // There is no other way to get the class without an instance.
     Class<?> make() {
       return switch (kind) {
         case ClassTableWriter.ARRAY -> get(number).arrayType();
         case ClassTableWriter.PROXY ->
-            Proxy.getProxyClass(loader(number), list(lists.getFirst()).toArray(new Class<?>[0]));
-        case ClassTableWriter.LAMBDA -> lambda();
+            ProxyClasses.find(
+                number == ClassTableWriter.OWN_LOADER ? null : loader(number),
+                list(lists.getFirst()),
+                hash & Integer.MAX_VALUE);
+        case ClassTableWriter.LAMBDA -> {
+          Class<?> type = lambda();
+          // Only the call site that made the class has hashed it, and that site is not used again.
+          IdentityHashes.replace(type, hash & Integer.MAX_VALUE);
+          yield type;
+        }
         default -> throw in.malformed("there is no kind of class " + kind);
       };
     }

@@ -26,7 +26,10 @@ final class ClassTableWriter {
   static final int PROXY = 6;
   static final int LAMBDA = 7;
 
-  /** Added to the number of one of the program's own loaders, in the entry of a proxy class. */
+  /**
+   * Added to the number of one of the program's own loaders, in the entry of a proxy class. By
+   * itself it stands for the boot loader.
+   */
   static final int OWN_LOADER = 100;
 
   private final ClassLoader program;
@@ -191,6 +194,9 @@ final class ClassTableWriter {
 
   private int proxyLoader(Class<?> proxy) {
     ClassLoader loader = proxy.getClassLoader();
+    if (loader == null) {
+      return OWN_LOADER;
+    }
     return program instanceof ProgramLoader known
             && known.generated().requests().isProgramsOwn(loader)
         ? OWN_LOADER + known.generated().requests().numberOf(loader)

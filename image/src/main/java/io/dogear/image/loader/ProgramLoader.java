@@ -2,6 +2,7 @@ package io.dogear.image.loader;
 
 import io.dogear.image.jdk.hotspot.DefinitionHooks;
 import io.dogear.image.jdk.hotspot.JvmClasses;
+import io.dogear.image.jdk.hotspot.ReflectionFilter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.io.InputStream;
 import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.util.ArrayList;
@@ -48,6 +50,7 @@ public final class ProgramLoader extends URLClassLoader {
   private final @Nullable ScratchDefinitions scratchDefinitions;
   private volatile @Nullable Consumer<byte[]> observer;
   volatile BuildMapping mapping = BuildMapping.NONE;
+  private volatile @Nullable String addedMembersTake;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
   ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader original) {
@@ -132,6 +135,16 @@ public final class ProgramLoader extends URLClassLoader {
       throw new IllegalStateException(className + " was loaded before it could be patched");
     }
     patches.put(className, change);
+  }
+
+  /** Hides from the program's reflection the members that patches add, which take this class. */
+  public void hideMembersTaking(Class<?> type) {
+    addedMembersTake = type.getName();
+  }
+
+  private static boolean reflectsOnPrivateMembers(byte[] classFile) {
+    String text = new String(classFile, StandardCharsets.ISO_8859_1);
+    return text.contains("getDeclaredMethods") || text.contains("getDeclaredConstructors");
   }
 
   /** Shows each class file to an observer before the class is defined. */
@@ -257,6 +270,9 @@ public final class ProgramLoader extends URLClassLoader {
     Consumer<byte[]> currentObserver = observer;
     if (currentObserver != null) {
       currentObserver.accept(file.bytes());
+    }
+    if (addedMembersTake != null && reflectsOnPrivateMembers(file.bytes())) {
+      ReflectionFilter.hideMembersTaking(addedMembersTake);
     }
     return generated.hooked(
         CallRewriter.rewrite(withPolls, key == null ? null : patches.get(key), this));

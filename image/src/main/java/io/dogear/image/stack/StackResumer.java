@@ -26,6 +26,7 @@ public final class StackResumer {
   public StackResumer(
       Program program, Collection<CallLocation> sites, Collection<String> initialised) {
     this.program = program;
+    program.loader().hideMembersTaking(ReentryCursor.class);
     this.copies =
         new ResumeHandles(
             program.loader(), new ResumeTransformer(program.loader(), initialised, sites));

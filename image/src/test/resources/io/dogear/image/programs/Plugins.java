@@ -72,6 +72,12 @@ public class Plugins {
     Object proxy = Proxy.newProxyInstance(first, new Class<?>[] {shape}, (_, method, _) -> method.getName());
     Map<Class<?>, Integer> places = new HashMap<>();
     plugins.forEach(plugin -> places.put(plugin.getClass(), places.size()));
+    int[] hashes = {proxy.getClass().hashCode(), hidden.hashCode(), first.hashCode(), 0};
+    IntSupplier lambda = () -> hashes.length;
+    hashes[3] = lambda.getClass().hashCode();
+    Object ofBootLoader = Proxy.newProxyInstance(null, new Class<?>[] {LongSupplier.class}, (_, _, _) -> 1L);
+    int bootHash = ofBootLoader.getClass().hashCode();
+    List<Object> reflected = List.of(io.dogear.image.Probe.class.getDeclaredMethods());
     Package described = first.getDefinedPackage("p");
     Module module = first.getUnnamedModule();
     try {
@@ -90,6 +96,10 @@ public class Plugins {
     log(make(new ChildFirst("third").loadClass("p.Counter")).apply(value -> stopInt(value)));
     log(shape.isInstance(proxy) + " " + proxy + " " + isolated.getName() + " " + isolated.getParent());
     log((described == plugins.get(1).getClass().getPackage()) + " " + described.getImplementationVersion());
+    log(Arrays.equals(hashes, new int[] {proxy.getClass().hashCode(), hidden.hashCode(), first.hashCode(), lambda.getClass().hashCode()}));
+    log(Proxy.isProxyClass(proxy.getClass()) + " " + (ofBootLoader.getClass().hashCode() == bootHash));
+    log(Plugins.class.getDeclaredMethods().length + " " + plugins.get(1).getClass().getDeclaredMethods().length);
+    log(reflected.contains(io.dogear.image.Probe.class.getDeclaredMethod("stop")) + " " + reflected.size());
     log((module == shape.getModule()) + " " + hidden.isHidden() + " " + hidden.getNestHost());
     log(classes.equals(plugins.get(0).getClass().getProtectionDomain().getCodeSource().getLocation()));
     log(first.loadClass("p.Part").desiredAssertionStatus() + " " + (isolated.getResource("p/Part.class") != null));

@@ -130,7 +130,7 @@ public final class DefinitionHooks {
     return patch(classFile, Set.of(LOAD));
   }
 
-  private static byte[] classFileOf(Class<?> type) {
+  static byte[] classFileOf(Class<?> type) {
     try (InputStream in =
         type.getModule().getResourceAsStream(Type.getInternalName(type) + ".class")) {
       return in.readAllBytes();

@@ -11,7 +11,7 @@ import java.util.Set;
 
 /**
  * Reads and sets identity hashes in HotSpot's object headers. A hash is only ever given to an
- * object that has none, so no table in this JVM is disturbed.
+ * object that has none or that is in no table, so no table in this JVM is disturbed.
  *
  * <p>Each hash has a <em>serial</em>, by a one-to-one mapping that scatters consecutive serials.
  * Objects that get their hashes in the order of a traversal can so be indexed without cache misses,
@@ -63,6 +63,18 @@ public final class IdentityHashes {
       }
     }
     return System.identityHashCode(object);
+  }
+
+  /**
+   * Gives a class that was made just now this hash, in place of one that it got while it was made.
+   * The caller must take it out of every table in which it is still to be found.
+   */
+  public static void replace(Class<?> fresh, int hash) {
+    long header = UNSAFE.getLong(fresh, 0L);
+    if ((header & LOCK_BITS) == UNLOCKED && hash != 0) {
+      UNSAFE.compareAndSetLong(
+          fresh, 0L, header, (header & ~((long) BITS << SHIFT)) | (long) hash << SHIFT);
+    }
   }
 
   /**
