@@ -9,10 +9,14 @@ import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.JvmLoaders;
 import io.dogear.image.loader.GeneratedClasses;
+import io.dogear.image.loader.LinkedSites;
 import io.dogear.image.loader.LoadedClass;
 import java.lang.reflect.Proxy;
 
-/** Saves one of the {@link GeneratedClasses} with its loader, its statics and its class data. */
+/**
+ * Saves one of the {@link GeneratedClasses} with its loader, its statics, its class data and its
+ * {@link LinkedSites}.
+ */
 final class GeneratedClassAdapter extends Adapter {
   private final SavedLoaders loaders;
 
@@ -53,6 +57,7 @@ final class GeneratedClassAdapter extends Adapter {
     out.writeReference(type.getClassLoader(), "its class loader");
     out.writeReference(host, "its host");
     out.writeReference(JvmLoaders.classData(type), "its class data");
+    LinkedSites.save(type, out);
     out.writeBoolean(JvmClasses.isInitialised(type));
     if (JvmClasses.isInitialised(type)) {
       new StaticFields(generated).save(out);
@@ -65,6 +70,7 @@ final class GeneratedClassAdapter extends Adapter {
     Object _ = in.readReference();
     Object _ = in.readReference();
     JvmLoaders.setClassData(type, in.readReference());
+    LinkedSites.load(type, in);
     if (in.readBoolean()) {
       new StaticFields(requireNonNull(GeneratedClasses.find(type))).load(in);
     }

@@ -238,6 +238,7 @@ public final class JvmImage {
         stackReader().warmUp();
         synchronized (writing) {
           WarmUp.run(program, environment);
+          loaders().warmUp();
         }
       }
       usedClasses.warmUp();

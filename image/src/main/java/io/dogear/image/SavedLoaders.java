@@ -17,6 +17,7 @@ import io.dogear.image.jdk.hotspot.JvmLoaders;
 import io.dogear.image.jdk.type.FieldCopyPolicy;
 import io.dogear.image.loader.ClassFile;
 import io.dogear.image.loader.GeneratedClasses;
+import io.dogear.image.loader.LinkedSites;
 import io.dogear.image.loader.LoadedClass;
 import io.dogear.image.loader.LoaderRequests;
 import io.dogear.image.loader.PluginFiles;
@@ -111,6 +112,13 @@ final class SavedLoaders implements OptionalRoot {
       roots.addAll(generatedBy(program));
     }
     requests.beginWrite();
+  }
+
+  /** Links what every checkpoint runs, even if the program defines no class. */
+  void warmUp() {
+    List<Adapter> _ = adapters();
+    requests.beginWrite();
+    end();
   }
 
   /** The generated classes that a loader can be asked for by name. */
@@ -353,12 +361,20 @@ final class SavedLoaders implements OptionalRoot {
     for (Class<?> type : roots) {
       out.writeReference(type, "class " + type.getName());
     }
+    out.writeInt(program.withLinkedSites().size());
+    for (Class<?> type : program.withLinkedSites()) {
+      out.writeReference(type, "class " + type.getName());
+      LinkedSites.save(type, out);
+    }
   }
 
   /** This is the last root, so the loaders have their fields and the program has its statics. */
   @Override
   public void loadRecord(RecordReader in) {
     List<?> _ = Records.readAll(in, Class.class);
+    for (int left = in.readCount(); left > 0; left--) {
+      LinkedSites.load(in.read(Class.class), in);
+    }
     end();
   }
 }

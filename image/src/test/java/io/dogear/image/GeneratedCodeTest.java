@@ -18,7 +18,7 @@ class GeneratedCodeTest {
 
   @Test
   void everyImageResumesAsTheUnbrokenRunGoesOn() throws Exception {
-    saveAndRestore(List.of("-XX:TieredStopAtLevel=1"), "Plugins", "Handles");
+    saveAndRestore(List.of("-XX:TieredStopAtLevel=1"), "Plugins", "Handles", "Bootstraps");
   }
 
   @Test

@@ -48,8 +48,10 @@ public final class CallRewriter {
    */
   static byte[] rewrite(
       byte[] original, @Nullable UnaryOperator<byte[]> patch, ProgramLoader loader) {
-    byte[] classFile = patch == null ? original : patch.apply(original);
     String text = new String(original, StandardCharsets.ISO_8859_1);
+    // Sites are named first, so that a site has the same name in the copy of its method.
+    byte[] named = text.contains("BootstrapMethods") ? LinkedSites.install(original) : original;
+    byte[] classFile = patch == null ? named : patch.apply(named);
     boolean mayChange =
         text.contains("\0\5sleep")
             || text.contains("\0\4wait")
@@ -57,6 +59,7 @@ public final class CallRewriter {
             || text.contains("\0\11notifyAll")
             || text.contains("\0\4join")
             || text.contains("\0\11timed")
+            || text.contains("\0\11unreflect")
             || text.contains("/LockSupport")
             || text.contains("/ReferenceQueue")
             || text.contains("\0\10nanoTime")

@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -46,6 +47,7 @@ public final class ProgramLoader extends URLClassLoader {
   private final ClassPath classPath;
   private final ClassPathResources resources;
   private final @Nullable ProgramLoader original;
+  private final Set<Class<?>> withLinkedSites = ConcurrentHashMap.newKeySet();
   private final GeneratedClasses generated = new GeneratedClasses(this);
   private final @Nullable ScratchDefinitions scratchDefinitions;
   private volatile @Nullable Consumer<byte[]> observer;
@@ -99,6 +101,11 @@ public final class ProgramLoader extends URLClassLoader {
       named.add(known);
     }
     return !named.isEmpty() && named.stream().allMatch(LoadedClass::hasPolls);
+  }
+
+  /** The classes from the class path that have {@link LinkedSites}, as a live view. */
+  public Set<Class<?>> withLinkedSites() {
+    return withLinkedSites;
   }
 
   /** The classes that the program defines as it runs. */

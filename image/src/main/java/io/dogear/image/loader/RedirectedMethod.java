@@ -2,6 +2,7 @@ package io.dogear.image.loader;
 
 import io.dogear.files.jdk.UnsafeStandIns;
 import java.lang.ref.ReferenceQueue;
+import java.lang.invoke.MethodHandles;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,12 @@ enum RedirectedMethod {
   ALLOCATE(UnsafeStandIns.OWNER, "allocateMemory", "(J)J", false, Group.MEMORY),
   REALLOCATE(UnsafeStandIns.OWNER, "reallocateMemory", "(JJ)J", false, Group.MEMORY),
   FREE(UnsafeStandIns.OWNER, "freeMemory", "(J)V", false, Group.MEMORY),
+  UNREFLECT(
+      MethodHandles.Lookup.class,
+      "unreflect",
+      "(Ljava/lang/reflect/Method;)Ljava/lang/invoke/MethodHandle;",
+      false,
+      Group.HANDLE),
   THREAD_TRACE(
       Thread.class, "getStackTrace", "()[Ljava/lang/StackTraceElement;", false, Group.STACK_TRACE),
   THROWN_TRACE(
@@ -72,6 +79,7 @@ enum RedirectedMethod {
     WAIT,
     USAGE,
     MEMORY,
+    HANDLE,
     STACK_TRACE
   }
 
@@ -127,6 +135,8 @@ enum RedirectedMethod {
     if (group == Group.WAIT) {
       // That package depends on this one.
       return "io/dogear/image/threads/ThreadStandIns";
+    } else if (group == Group.HANDLE) {
+      return Type.getInternalName(HandleStandIns.class);
     } else if (group == Group.MEMORY) {
       return Type.getInternalName(UnsafeStandIns.class);
     }
