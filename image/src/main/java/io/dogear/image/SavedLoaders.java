@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>As a root, this reaches the generated classes that no object need lead to: those with a saved
  * frame, and those in the program's loader. {@link GeneratedClassAdapter} and {@link LoaderAdapter}
- * reach the rest.
+ * reach the rest. The root also holds the {@link LinkedSites} of the classes from the class path.
  */
 final class SavedLoaders implements OptionalRoot {
   private static final String PART = "loaders";
@@ -284,7 +284,8 @@ final class SavedLoaders implements OptionalRoot {
                     stored.file,
                     domains.computeIfAbsent(
                         stored.loader + " " + stored.source, _ -> domain(stored.source, loader)));
-        IdentityHashes.offer(type, stored.hash & Integer.MAX_VALUE);
+        // The JVM links a hidden class at once, which hashes it.
+        IdentityHashes.replace(type, stored.hash & Integer.MAX_VALUE);
         // Nothing else keeps a hidden class alive until the heap has been read.
         roots.add(type);
       }

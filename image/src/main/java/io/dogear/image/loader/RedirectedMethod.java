@@ -1,8 +1,8 @@
 package io.dogear.image.loader;
 
 import io.dogear.files.jdk.UnsafeStandIns;
-import java.lang.ref.ReferenceQueue;
 import java.lang.invoke.MethodHandles;
+import java.lang.ref.ReferenceQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;

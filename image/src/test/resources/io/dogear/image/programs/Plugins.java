@@ -96,7 +96,10 @@ public class Plugins {
     log(make(new ChildFirst("third").loadClass("p.Counter")).apply(value -> stopInt(value)));
     log(shape.isInstance(proxy) + " " + proxy + " " + isolated.getName() + " " + isolated.getParent());
     log((described == plugins.get(1).getClass().getPackage()) + " " + described.getImplementationVersion());
-    log(Arrays.equals(hashes, new int[] {proxy.getClass().hashCode(), hidden.hashCode(), first.hashCode(), lambda.getClass().hashCode()}));
+    Object[] hashed = {proxy.getClass(), hidden, first, lambda.getClass()};
+    for (int i = 0; i < hashed.length; i++) {
+      log("hash " + i + " " + (hashed[i].hashCode() == hashes[i]));
+    }
     log(Proxy.isProxyClass(proxy.getClass()) + " " + (ofBootLoader.getClass().hashCode() == bootHash));
     log(Plugins.class.getDeclaredMethods().length + " " + plugins.get(1).getClass().getDeclaredMethods().length);
     log(reflected.contains(io.dogear.image.Probe.class.getDeclaredMethod("stop")) + " " + reflected.size());
