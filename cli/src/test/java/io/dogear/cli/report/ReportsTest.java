@@ -16,20 +16,28 @@ import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.JobStatus;
+import io.dogear.recovery.control.Lease;
+import io.dogear.recovery.control.ProcessId;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.Epoch;
 import io.dogear.store.JobStore;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankStore;
 import io.dogear.store.part.PartWriter;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -162,6 +170,68 @@ class ReportsTest {
     directory = copy;
     assertThat(run(new VerifyCommand())).contains("1   kept  ok");
     assertThat(run(new InspectCommand())).startsWith("Checkpoint 1 (kept): 1 rank, 100 B");
+  }
+
+  @Test
+  void statusAndListAgreeOnWhereTheJobResumes() throws Exception {
+    take("good");
+    Files.delete(take(null).directory().resolve("manifest"));
+    say(JobStatus.State.STOPPED);
+    assertThat(json(new StatusCommand()).getObject("lastCheckpoint")).containsEntry("id", 1);
+    assertThat(json(new ListCommand())).containsEntry("resumesFrom", 1);
+
+    epoch.finish();
+    say(JobStatus.State.FINISHED);
+    assertThat(run(new StatusCommand()))
+        .contains("none to resume from, because the job has finished; 'dogear list' shows 2");
+    assertThat(run(new ListCommand())).contains("The job has no checkpoint to resume from");
+  }
+
+  @Test
+  void watchingGoesOnUntilTheJobIsOver() throws Exception {
+    say(JobStatus.State.RUNNING);
+    StringWriter out =
+        new StringWriter() {
+          @Override
+          public void flush() {
+            say(JobStatus.State.FINISHED);
+          }
+        };
+    new CommandLine(new StatusCommand())
+        .setOut(new PrintWriter(out))
+        .execute(directory.toString(), "--watch", "--json");
+
+    List<String> lines = out.toString().lines().toList();
+    assertThat(lines).hasSize(2);
+    assertThat(JsonParser.object().from(lines.getFirst()))
+        .containsEntry("state", "running")
+        .containsEntry("command", AWKWARD);
+    assertThat(JsonParser.object().from(lines.getLast())).containsEntry("state", "finished");
+  }
+
+  @Test
+  void progressReachesALogOnlyForASlowStepAndEverMoreRarely() {
+    StringWriter log = new StringWriter();
+    AtomicLong now = new AtomicLong();
+    ProgressLine progress = new ProgressLine(new PrintWriter(log), false, now::get);
+    for (int second = 0; second < 10; second++, now.addAndGet(1_000_000_000)) {
+      progress.show("waiting");
+    }
+    assertThat(log.toString().lines())
+        .containsExactly(
+            "dogear: [2.0 s] waiting", "dogear: [4.0 s] waiting", "dogear: [8.0 s] waiting");
+  }
+
+  private void say(JobStatus.State state) {
+    JobStatus.Owner owner =
+        new JobStatus.Owner("token", ProcessId.current(), directory, temp, Lease.SHORTEST, AWKWARD);
+    JobStatus.Counts none = new JobStatus.Counts(0, 0, 0);
+    JobStatus status = new JobStatus(owner, 1, Instant.EPOCH, state, "", List.of(), none, "");
+    try {
+      new JobFiles(directory).status().create(status.toJson(1));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Envelope envelope(long context, TypeMap type, long count) {

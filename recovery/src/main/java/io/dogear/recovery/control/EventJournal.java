@@ -22,9 +22,9 @@ public final class EventJournal {
   public static final List<String> EVENTS =
       List.of(
           """
-          launched running restarting resuming restoring settings continuing from-zero rolled-back
-          reverted fencing hosts-lost begun committed declined unprotected protected pruned
-          unrestorable warning deadlock stopping stopped finished failed"""
+          launched running restarting resuming restoring settings changes-accepted continuing
+          from-zero rolled-back reverted fencing hosts-lost begun committed declined unprotected
+          protected pruned unrestorable warning deadlock stopping stopped finished failed"""
               .split("\\s"));
 
   private static final long MAX_BYTES = 4 << 20;

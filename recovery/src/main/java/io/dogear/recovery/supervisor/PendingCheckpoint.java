@@ -143,8 +143,8 @@ final class PendingCheckpoint {
         return null;
       }
       // The others hear of a checkpoint from rank 0, so they are not to blame while it is late.
-      return ("%s reached no MPI call within %s (--checkpoint-timeout), or with declared state not"
-              + " the agreed point, or did not finish the cut phase there")
+      return ("%s reached no MPI call within %s (--checkpoint-timeout), and no other place where"
+              + " the cut phase could finish. In a declared job, that place is the agreed point")
           .formatted(
               Units.ranks(uncut.getFirst() == 0 ? List.of(0) : uncut),
               Units.duration(deadlines.cut()));
