@@ -11,9 +11,9 @@ public final class ThreadPosition {
   /** The JDK's classes in which only another thread of this JVM can end an untimed wait. */
   private static final List<String> SYNCHRONISERS =
       List.of(
-          "java.util.concurrent.",
-          "java.util.Timer",
-          "java.util.stream.",
+          "java.util.",
+          "java.lang.Iterable",
+          "java.lang.ScopedValue",
           "java.lang.Object",
           "java.lang.Thread",
           "java.lang.VirtualThread",

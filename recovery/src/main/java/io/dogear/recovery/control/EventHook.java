@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
+import io.dogear.base.thread.DogearThread;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -66,16 +67,19 @@ public final class EventHook implements AutoCloseable {
     this.job = job;
     this.console = console;
     this.timeouts = timeouts;
-    this.thread = Thread.ofPlatform().name("dogear-hook").daemon().start(this::serve);
+    this.thread = DogearThread.start("hook", this::serve);
   }
 
   /** Takes a line of the journal, and returns at once. */
   public void offer(JsonObject event) {
     String name = event.getString("event");
-    if (events.contains(name) && ENDINGS.contains(name)) {
+    if (!events.contains(name) || event.getBoolean("routine")) {
+      return;
+    }
+    if (ENDINGS.contains(name)) {
       // The command may start the job again, so the job directory must be free by then.
       ending = event;
-    } else if (events.contains(name) && !waiting.offer(event)) {
+    } else if (!waiting.offer(event)) {
       complain("is too slow for the job's events, and misses some");
     }
   }
@@ -139,7 +143,7 @@ public final class EventHook implements AutoCloseable {
         .put("DOGEAR_MESSAGE", message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS)));
     Process process = builder.start();
     byte[] line = (JsonWriter.string(event) + "\n").getBytes(UTF_8);
-    Thread.ofPlatform().name("dogear-hook-input").daemon().start(() -> feed(process, line));
+    DogearThread.start("hook-input", () -> feed(process, line));
     return process;
   }
 

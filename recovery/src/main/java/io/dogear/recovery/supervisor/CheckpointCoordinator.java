@@ -249,8 +249,10 @@ final class CheckpointCoordinator {
     committer.abandon(current.number);
     schedule.declined(now);
     String text = "checkpoint " + current.number + " was declined: " + reason;
-    Map<String, ?> details = Map.of("checkpoint", current.number, "reason", reason);
-    if (reason.equals(ENDING) || reason.equals(decline)) {
+    boolean routine = reason.equals(ENDING) || reason.equals(decline);
+    Map<String, ?> details =
+        Map.of("checkpoint", current.number, "reason", reason, "routine", routine);
+    if (routine) {
       journal.note("declined", text, details);
     } else {
       journal.announce("declined", text, details);

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -42,6 +43,7 @@ class EventHookTest {
         Duration.ofSeconds(20),
         journal -> {
           journal.announce("committed", "not chosen");
+          journal.note("declined", "as before", Map.of("routine", true));
           journal.announce("declined", message);
         });
 
@@ -67,8 +69,8 @@ class EventHookTest {
         .satisfiesExactly(
             first -> assertThat(first).contains("was killed"),
             second -> assertThat(second).contains("exited with code 7"));
-    ProcessId child =
-        ProcessId.of(Long.parseLong(Files.readString(directory.resolve("child")).strip()));
-    assertThat(child == null || !child.isAlive()).isTrue();
+    long child = Long.parseLong(Files.readString(directory.resolve("child")).strip());
+    // A process that has been killed has no command, even before its parent has waited for it.
+    assertThat(ProcessHandle.of(child).flatMap(process -> process.info().command())).isEmpty();
   }
 }
