@@ -7,7 +7,7 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 
 /**
- * Writes a descriptor, in the format that docs/datatypes.md gives. Each distinct constructor call
+ * Writes a descriptor, in the format that docs/formats/datatype.md gives. Each distinct constructor call
  * is written once, after those it is made from, so equal types have equal descriptors however their
  * parts are shared.
  */
