@@ -7,9 +7,9 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 
 /**
- * Writes a descriptor, in the format that docs/formats/datatype.md gives. Each distinct constructor call
- * is written once, after those it is made from, so equal types have equal descriptors however their
- * parts are shared.
+ * Writes a descriptor, in the format that docs/formats/datatype.md gives. Each distinct constructor
+ * call is written once, after those it is made from, so equal types have equal descriptors however
+ * their parts are shared.
  */
 final class DescriptorWriter {
   static final int VERSION = 1;
