@@ -13,6 +13,7 @@ import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.LocalLauncher;
 import io.dogear.recovery.launch.RankJvm;
+import io.dogear.recovery.launch.ToolOptions;
 import io.dogear.recovery.launch.cluster.ClusterLauncher;
 import io.dogear.recovery.supervisor.JobSettings;
 import io.dogear.recovery.supervisor.JobSpec;
@@ -171,7 +172,7 @@ final class RunCommand extends BaseCommand {
     Consumer<String> console = this::say;
     ClusterLauncher.Site site = cluster.site(program);
     timeLimit = cluster.timeLimit(timeLimit, console);
-    JobSettings settings = settings();
+    JobSettings settings = settings(site != null);
     settings.spec().missingCalls().forEach(call -> console.accept("warning: " + call));
     JobTakeover takeover = JobTakeover.claim(directory(settings.spec().mainClass()), console);
     EventJournal journal =
@@ -206,7 +207,7 @@ final class RunCommand extends BaseCommand {
     }
   }
 
-  private JobSettings settings() throws IOException {
+  private JobSettings settings(boolean isCluster) throws IOException {
     ProgramInvocation invocation = program.invocation();
     require(keep >= 1, "--keep must be at least 1");
     require(maxRestarts >= 0, "--max-restarts can't be negative");
@@ -216,6 +217,19 @@ final class RunCommand extends BaseCommand {
         output == null || !tagOutput,
         "--output already gives each rank its own files, so leave out --tag-output");
     require(lease.compareTo(Lease.SHORTEST.length()) >= 0, "--lease must be at least 2s");
+    ToolOptions tools = new ToolOptions(program.jvmOptions);
+    String port = tools.sharedDebuggerPort();
+    require(
+        port == null || program.ranks == 1 || isCluster,
+        "all ranks would wait for a debugger on port "
+            + port
+            + "; give each its own, as in address=127.0.0.1:500{rank}");
+    if (tools.hasDebugger()
+        && !isCluster
+        && !spec.commandLine().getParseResult().hasMatchedOption("--lease")) {
+      // A rank at a breakpoint is silent, and must not count as dead.
+      lease = Duration.ofDays(1);
+    }
     for (ScriptedCheckpoint step : script) {
       require(
           Math.max(step.rank(), step.victim()) < program.ranks,

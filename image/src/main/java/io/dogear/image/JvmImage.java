@@ -11,6 +11,8 @@ import io.dogear.image.change.Migration;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.heap.HeapReader;
 import io.dogear.image.heap.HeapWriter;
+import io.dogear.image.jdk.agent.RewrittenClasses;
+import io.dogear.image.jdk.agent.SavedCoverage;
 import io.dogear.image.jdk.frames.JdkFrames;
 import io.dogear.image.loader.GeneratedClasses;
 import io.dogear.image.loader.LambdaSite;
@@ -36,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -144,6 +147,7 @@ public final class JvmImage {
         migration.isEmpty() ? null : new MigratedImage(saved, migration, program.loader());
     ImageHeader header = migrated == null ? saved : migrated.header();
     header.requireSame(program);
+    SavedCoverage.restore(program.loader(), classesOf(header.sites()), parts);
     StackSize.require(header.mainStackBytes());
 
     JvmImage image = new JvmImage(program, environment, describesBuild, header.fingerprints());
@@ -241,6 +245,7 @@ public final class JvmImage {
           loaders().warmUp();
         }
       }
+      RewrittenClasses.check(program.loader());
       usedClasses.warmUp();
       hashes.search();
       build.prepare();
@@ -265,6 +270,7 @@ public final class JvmImage {
   public void beginCapture(
       long checkpoint, @Nullable Object call, Consumer<Runnable> whileStopping) {
     releaseThreads();
+    RewrittenClasses.check(program.loader());
     GeneratedClasses generated = program.loader().generated();
     capturing =
         new ImageCapture(
@@ -327,6 +333,10 @@ public final class JvmImage {
             HeapDependencies.of(named, sent))
         .write(parts);
     StackListing.writeAll(threads, parts);
+    // A class may have loaded since the capture began.
+    RewrittenClasses.check(program.loader());
+    SavedCoverage.write(
+        program.loader(), classesOf(calls.stream().map(PendingCall::site).toList()), parts);
     FailedClasses.write(joined(program.loader().classes(), loaders().classes()), calls, parts);
     loaders().write(parts);
     build.write(parts);
@@ -373,6 +383,14 @@ public final class JvmImage {
       stackReader = new StackReader(program.loader());
     }
     return stackReader;
+  }
+
+  private static Set<String> classesOf(Collection<CallLocation> sites) {
+    Set<String> names = new TreeSet<>();
+    for (CallLocation site : sites) {
+      names.add(site.className());
+    }
+    return names;
   }
 
   private synchronized SavedLoaders loaders() {

@@ -14,6 +14,8 @@ import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.JvmImage;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.jdk.threads.ThreadRoster;
+import io.dogear.image.jdk.agent.JavaAgents;
+import io.dogear.image.jdk.agent.ToolFiles;
 import io.dogear.image.loader.Program;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
@@ -68,6 +70,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     interceptor = supervision.interceptor(rank);
 
     Program program = spec.program().get();
+    JavaAgents.install(program.loader());
     Consumer<RuntimeException> giveUp = failure -> supervision.couldNotStart(failure, true);
     program.loader().resources().written().shareThrough(spec.writtenResources().toFile());
     ProgramFiles files =
@@ -94,6 +97,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     participants.add(supervision.connectStreams(environment.standardInput(), restart, threads));
     participants.add(new ProgramParticipant());
     participants.add(new FilesParticipant(files));
+    participants.add(new ToolsParticipant(new ToolFiles(spec.rank())));
     clocks = new RankClocks(rank, spec.clock(), restart == null ? null : restart.share());
     participants.add(clocks);
     RankStore store = new RankStore(spec.drafts(), spec.rank(), transport.localRanks(), threads);
@@ -277,6 +281,28 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     @Override
     public void ended(long checkpoint) {
       files.ended(checkpoint);
+    }
+  }
+
+  /** Writes the files of the JVM's tools before a checkpoint at which the job stops. */
+  private static final class ToolsParticipant implements CutParticipant {
+    private final ToolFiles tools;
+    private volatile boolean stops;
+
+    ToolsParticipant(ToolFiles tools) {
+      this.tools = tools;
+    }
+
+    @Override
+    public void release(boolean standsStill) {
+      stops = standsStill;
+    }
+
+    @Override
+    public void fsync(long checkpoint) {
+      if (stops) {
+        tools.flush(checkpoint);
+      }
     }
   }
 

@@ -70,6 +70,7 @@ final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable Stri
       if (JdkInternals.isJdks(type)) {
         String name = type.getName();
         if (name.startsWith("jdk.internal.loader.")
+            || name.startsWith("jdk.jfr.internal.")
             || name.startsWith("sun.net.www.protocol.jar.")) {
           return null;
         } else if (name.equals("java.io.DeleteOnExitHook")) {

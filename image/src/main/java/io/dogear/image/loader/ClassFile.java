@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** One of the program's class files, as it is on the class path. */
 public final class ClassFile {
   private final byte[] bytes;
+
+  /** The contents as a Java agent has changed them, once the loader has asked the agents. */
+  volatile byte @Nullable [] instrumented;
+
   final URL location;
   final @Nullable Manifest manifest;
 

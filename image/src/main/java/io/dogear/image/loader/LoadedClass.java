@@ -1,5 +1,6 @@
 package io.dogear.image.loader;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A class of the program that is in this JVM. Its files may have changed since it loaded. */
@@ -51,7 +52,7 @@ public final class LoadedClass {
 
   /** The original with its polls, from which copies of its methods are made. */
   public byte[] withPolls() {
-    return PollInserter.insert(original.bytes());
+    return PollInserter.insert(Objects.requireNonNullElse(original.instrumented, original.bytes()));
   }
 
   /** False for a class that is too large to take polls. */

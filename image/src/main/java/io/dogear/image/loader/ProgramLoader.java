@@ -53,6 +53,7 @@ public final class ProgramLoader extends URLClassLoader {
   private volatile @Nullable Consumer<byte[]> observer;
   volatile BuildMapping mapping = BuildMapping.NONE;
   private volatile @Nullable String addedMembersTake;
+  private volatile AgentSupport agents = AgentSupport.NONE;
 
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
   ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader original) {
@@ -154,6 +155,25 @@ public final class ProgramLoader extends URLClassLoader {
     return text.contains("getDeclaredMethods") || text.contains("getDeclaredConstructors");
   }
 
+  /** Has the classes that load from now on changed by the JVM's agents. */
+  public void useAgents(AgentSupport newAgents) {
+    agents = newAgents;
+  }
+
+  private AgentSupport agents() {
+    return original == null ? agents : original.agents();
+  }
+
+  /** A class's file as the JVM's agents change it. */
+  public byte[] instrumented(String className, ClassFile file) {
+    byte[] code = file.instrumented;
+    if (code == null) {
+      code = agents().instrument(this, className, file.location, file.bytes());
+      file.instrumented = code;
+    }
+    return code;
+  }
+
   /** Shows each class file to an observer before the class is defined. */
   public void observe(Consumer<byte[]> newObserver) {
     observer = newObserver;
@@ -241,20 +261,23 @@ public final class ProgramLoader extends URLClassLoader {
     }
     ClassFile file = host.reserves(name) ? null : classFile(name);
     if (file == null) {
-      if (!host.reserves(name)) {
+      Class<?> ofAgent = agents().agentClass(name);
+      if (ofAgent != null) {
+        return ofAgent;
+      } else if (!host.reserves(name)) {
         // The program may act on the absence of a class, so a restart compares that too.
         var _ = resources.lookUp(pathOf(name), false);
       }
       throw new ClassNotFoundException(name);
     }
 
-    byte[] withPolls = PollInserter.insert(file.bytes());
+    byte[] withPolls = PollInserter.insert(instrumented(name, file));
     byte[] bytes = rewrite(file, withPolls, name);
     describePackage(name, file);
     CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
     Class<?> type = defineUnseen(name, bytes, source);
     loaded.put(
-        name, new LoadedClass(type, file, bytes, withPolls.length != file.bytes().length, null));
+        name, new LoadedClass(type, file, bytes, withPolls.length != instrumented(name, file).length, null));
     return type;
   }
 

@@ -1,6 +1,7 @@
 package io.dogear.recovery.launch;
 
 import io.dogear.ckpt.runtime.JvmFlags;
+import io.dogear.image.jdk.agent.ToolFiles;
 import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.rank.RankMain;
@@ -64,6 +65,9 @@ public final class RankJvm {
     }
     if (tagsOutput) {
       command.add("-D" + TaggedOutput.PROPERTY + "=true");
+    }
+    if (new ToolOptions(userOptions).sharesRecording()) {
+      command.add("-D" + ToolFiles.SHARED_RECORDING_PROPERTY + "=true");
     }
     command.addAll(userOptions);
     command.add(RankMain.class.getName());
