@@ -1,5 +1,6 @@
 package io.dogear.files.jdk;
 
+import java.lang.invoke.MethodHandles;
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
@@ -249,12 +250,19 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         observer.loadedNativeLibrary();
       }
     } else if (place != null && site == PatchSite.DOWNCALL) {
-      links.linked(
-          (MethodHandle) result,
-          call[1] instanceof MemorySegment function ? function : null,
-          (FunctionDescriptor) call[call.length - 3],
-          (Linker.Option[]) call[call.length - 2],
-          place);
+      // Adapting a handle copies its insides, in which a checkpoint could not find the function.
+      // The insides of this wrapper are the handle itself.
+      MethodHandle handle = (MethodHandle) result;
+      MethodHandle wrapper = MethodHandles.exactInvoker(handle.type()).bindTo(handle);
+      call[call.length - 1] = wrapper;
+      for (MethodHandle each : List.of(handle, wrapper)) {
+        links.linked(
+            each,
+            call[1] instanceof MemorySegment function ? function : null,
+            (FunctionDescriptor) call[call.length - 3],
+            (Linker.Option[]) call[call.length - 2],
+            place);
+      }
     } else if (place != null && site == PatchSite.LIBRARY_OPEN) {
       links.opened(nameOf(call[0]), call[0]);
     } else if (place != null) {

@@ -195,7 +195,18 @@ final class JdkPatcher extends ClassVisitor {
         }
         valueOf(getReturnType());
         gather();
-        callHook(Moment.RETURN);
+        if (site == PatchSite.DOWNCALL) {
+          // The hook may put another handle in the result's place.
+          swap();
+          pop();
+          dup();
+          callHook(Moment.RETURN);
+          push(getArgumentTypes().length + 1);
+          arrayLoad(OBJECT);
+          checkCast(getReturnType());
+        } else {
+          callHook(Moment.RETURN);
+        }
       }
       super.visitInsn(opcode);
     }

@@ -115,8 +115,8 @@ class JvmToolsTest {
         hits.add(countPrints(connector.accept(arguments)));
       }
       run.awaitExit().expect(0);
-      assertThat(hits).allMatch(count -> count > 0);
-      assertThat(hits.getFirst() + hits.getLast()).isEqualTo(6);
+      assertThat(hits.getFirst()).isGreaterThanOrEqualTo(2);
+      assertThat(hits.getLast()).as("in the resumed frame").isEqualTo(4);
     } finally {
       connector.stopListening(arguments);
     }

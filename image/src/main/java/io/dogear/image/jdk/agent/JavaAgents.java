@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JavaAgents implements AgentSupport {
   private static final String OPTION = "-javaagent:";
+
+  /** The JVM adds agents to Dogear's class path. The system class loader is the program's by now. */
+  private static final ClassLoader AGENTS_LOADER = JavaAgents.class.getClassLoader();
+
   private static volatile @Nullable JavaAgents installed;
 
   private final List<String> jars;
@@ -110,13 +114,12 @@ public final class JavaAgents implements AgentSupport {
 
   @Override
   public @Nullable Class<?> agentClass(String name) {
-    ClassLoader system = ClassLoader.getSystemClassLoader();
     try {
-      URL url = system.getResource(name.replace('.', '/') + ".class");
+      URL url = AGENTS_LOADER.getResource(name.replace('.', '/') + ".class");
       if (url != null && url.openConnection() instanceof JarURLConnection entry) {
         for (String jar : jars) {
           if (Files.isSameFile(Path.of(jar), Path.of(entry.getJarFileURL().toURI()))) {
-            return system.loadClass(name);
+            return AGENTS_LOADER.loadClass(name);
           }
         }
       }
@@ -152,7 +155,7 @@ public final class JavaAgents implements AgentSupport {
       }
       if (loader == null
           || loader == ClassLoader.getPlatformClassLoader()
-          || loader == ClassLoader.getSystemClassLoader()) {
+          || loader == AGENTS_LOADER) {
         return agent.transform(module, loader, name, redefined, domain, classFile);
       } else if (isJacoco) {
         // The program's loader has asked JaCoCo already.

@@ -54,9 +54,11 @@ public final class ToolFiles {
         jacoco.dump();
       }
       for (Recording recording : recordings()) {
-        flush(recording, checkpoint);
+        synchronized (JdkInternals.get(FlightRecorder.getFlightRecorder(), "internal", Object.class)) {
+          flush(recording, checkpoint);
+        }
       }
-    } catch (IOException | UncheckedIOException e) {
+    } catch (IOException | RuntimeException e) {
       // The job's last checkpoint is worth more than a tool's file.
     }
   }

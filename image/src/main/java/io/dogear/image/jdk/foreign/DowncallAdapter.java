@@ -1,5 +1,6 @@
 package io.dogear.image.jdk.foreign;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
@@ -85,6 +86,9 @@ final class DowncallAdapter extends Adapter {
       target = target.bindTo(function);
     }
     requireNonNull(sites.remove(handle)).setTarget(target);
-    files.links().linked((MethodHandle) handle, function, downcall.descriptor(), options, PLACE);
+    // A handle that the program adapts from now on holds the call site, and so its target.
+    for (MethodHandle each : List.of((MethodHandle) handle, target)) {
+      files.links().linked(each, function, downcall.descriptor(), options, PLACE);
+    }
   }
 }
