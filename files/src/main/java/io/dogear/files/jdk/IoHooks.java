@@ -1,6 +1,5 @@
 package io.dogear.files.jdk;
 
-import java.lang.invoke.MethodHandles;
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
@@ -18,6 +17,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.InvalidPathException;

@@ -277,7 +277,9 @@ public final class ProgramLoader extends URLClassLoader {
     CodeSource source = new CodeSource(file.location, (CodeSigner[]) null);
     Class<?> type = defineUnseen(name, bytes, source);
     loaded.put(
-        name, new LoadedClass(type, file, bytes, withPolls.length != instrumented(name, file).length, null));
+        name,
+        new LoadedClass(
+            type, file, bytes, withPolls.length != instrumented(name, file).length, null));
     return type;
   }
 

@@ -20,6 +20,7 @@ import io.dogear.recovery.check.Run;
 import io.dogear.testkit.Jobs;
 import io.dogear.testkit.JobsExtension;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,22 +102,22 @@ class JvmToolsTest {
     arguments.get("port").setValue("0");
     arguments.get("timeout").setValue("60000");
     String port = connector.startListening(arguments).replaceFirst(".*:", "");
+    String agent = "-J-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:" + port;
     Job job = jobs.of(1, Stepper.class);
     try {
-      Run run =
-          job.start(
-              "-J-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:" + port,
-              "--every",
-              "never",
-              "--at",
-              "0:4:kill");
+      Run run = job.start(agent, "--every", "never", "--at", "0:4:kill");
       List<Integer> hits = new ArrayList<>();
       for (int attempt = 0; attempt < 2; attempt++) {
-        hits.add(countPrints(connector.accept(arguments)));
+        hits.add(countPrints(connector.accept(arguments), false));
       }
       run.awaitExit().expect(0);
       assertThat(hits.getFirst()).isGreaterThanOrEqualTo(2);
       assertThat(hits.getLast()).as("in the resumed frame").isEqualTo(4);
+
+      Run swapped = jobs.of(1, Stepper.class).start(agent, "--every", "never", "--at", "0:4");
+      countPrints(connector.accept(arguments), true);
+      assertThat(swapped.awaitExit().expect(0).err())
+          .containsPattern("declined.*-agentlib:jdwp has rewritten class .*Stepper");
     } finally {
       connector.stopListening(arguments);
     }
@@ -129,7 +130,7 @@ class JvmToolsTest {
   }
 
   /** Counts how often the JVM comes to a breakpoint on the line that prints, until the JVM ends. */
-  private static int countPrints(VirtualMachine jvm) throws Exception {
+  private static int countPrints(VirtualMachine jvm, boolean swapsCode) throws Exception {
     EventRequestManager requests = jvm.eventRequestManager();
     ClassPrepareRequest loading = requests.createClassPrepareRequest();
     loading.addClassFilter(Stepper.class.getName());
@@ -139,7 +140,11 @@ class JvmToolsTest {
       while (true) {
         EventSet events = jvm.eventQueue().remove();
         for (Object event : events) {
-          if (event instanceof ClassPrepareEvent prepared) {
+          if (event instanceof ClassPrepareEvent prepared && swapsCode) {
+            try (InputStream in = Stepper.class.getResourceAsStream("JvmToolsTest$Stepper.class")) {
+              jvm.redefineClasses(Map.of(prepared.referenceType(), in.readAllBytes()));
+            }
+          } else if (event instanceof ClassPrepareEvent prepared) {
             List<Location> lines = prepared.referenceType().allLineLocations();
             int print = lines.stream().mapToInt(Location::lineNumber).max().orElseThrow() - 4;
             for (Location line : prepared.referenceType().locationsOfLine(print)) {

@@ -33,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class JavaAgents implements AgentSupport {
   private static final String OPTION = "-javaagent:";
 
-  /** The JVM adds agents to Dogear's class path. The system class loader is the program's by now. */
+  /**
+   * The JVM adds agents to Dogear's class path. The system class loader is the program's by now.
+   */
   private static final ClassLoader AGENTS_LOADER = JavaAgents.class.getClassLoader();
 
   private static volatile @Nullable JavaAgents installed;

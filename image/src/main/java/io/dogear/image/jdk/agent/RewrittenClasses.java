@@ -37,8 +37,7 @@ public final class RewrittenClasses {
     boolean watched = !TOOLS.isEmpty() || JdkInternals.isInitialised(INSTRUMENTATION);
     for (LoadedClass loaded : loader.classes()) {
       if (found.isEmpty()
-          && (UNSAFE.getIntVolatile(loaded.type(), REDEFINITIONS) != 0
-              || (watched && hasOtherConstants(loaded)))
+          && (isRedefined(loaded.type()) || (watched && hasOtherConstants(loaded)))
           && !isEvent(loaded.type())) {
         found.add(
             (TOOLS.isEmpty()
@@ -54,6 +53,13 @@ public final class RewrittenClasses {
               + ", whose frames Dogear then can't save; run without that tool, keep it away from"
               + " the program's classes, or declare the program's state");
     }
+  }
+
+  /** A redefinition counts for the subclasses too, and Dogear redefines classes such as Thread. */
+  private static boolean isRedefined(Class<?> type) {
+    Class<?> parent = type.getSuperclass();
+    return UNSAFE.getIntVolatile(type, REDEFINITIONS)
+        > (parent == null ? 0 : UNSAFE.getIntVolatile(parent, REDEFINITIONS));
   }
 
   /**

@@ -54,7 +54,8 @@ public final class ToolFiles {
         jacoco.dump();
       }
       for (Recording recording : recordings()) {
-        synchronized (JdkInternals.get(FlightRecorder.getFlightRecorder(), "internal", Object.class)) {
+        synchronized (
+            JdkInternals.get(FlightRecorder.getFlightRecorder(), "internal", Object.class)) {
           flush(recording, checkpoint);
         }
       }

@@ -1,6 +1,5 @@
 package io.dogear.image.jdk.foreign;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
@@ -17,6 +16,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.util.IdentityHashMap;
+import java.util.List;
 
 /**
  * Saves a downcall handle as what it was made from. Those objects are not there yet when the handle
