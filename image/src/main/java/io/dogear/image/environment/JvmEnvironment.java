@@ -7,8 +7,6 @@ import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.Singleton;
 import io.dogear.image.adapter.SingletonAdapter;
-import io.dogear.image.jdk.agent.RecorderEventAdapter;
-import io.dogear.image.jdk.agent.SavedCoverage;
 import io.dogear.image.jdk.foreign.NativeState;
 import io.dogear.image.jdk.io.IoAdapters;
 import io.dogear.image.jdk.logging.JdkLogging;
@@ -228,8 +226,6 @@ public final class JvmEnvironment {
     List<Adapter> adapters = new ArrayList<>();
     adapters.add(new SingletonAdapter("jvm-singleton/1", singletons));
     adapters.addAll(savers().natives.adapters());
-    adapters.addAll(SavedCoverage.adapters());
-    adapters.add(new RecorderEventAdapter());
     adapters.addAll(IoAdapters.of(files));
     adapters.addAll(savers().threads.adapters());
     adapters.addAll(savers().jdk.adapters());

@@ -24,6 +24,7 @@ import java.util.Objects;
  */
 final class Jacoco {
   /** The probes of the class with this checksum and name. */
+  @SuppressWarnings("ArrayRecordComponent") // The array's identity is what matters.
   record Probes(long id, String name, boolean[] hits) {}
 
   private final ClassFileTransformer transformer;

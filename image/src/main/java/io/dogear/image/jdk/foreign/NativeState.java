@@ -9,6 +9,8 @@ import io.dogear.image.adapter.Adapter;
 import io.dogear.image.adapter.MemoryReader;
 import io.dogear.image.adapter.MemoryWriter;
 import io.dogear.image.adapter.OptionalRoot;
+import io.dogear.image.jdk.agent.RecorderEventAdapter;
+import io.dogear.image.jdk.agent.SavedCoverage;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,13 +24,15 @@ public final class NativeState implements OptionalRoot {
     this.reloader = new LibraryReloader(files);
   }
 
-  /** The adapters for the objects that point into this state. */
+  /** The adapters for the objects that point into this state, or into that of the JVM's tools. */
   public List<Adapter> adapters() {
-    return List.of(
-        new FixedViewAdapter(),
-        new SymbolAdapter(files, reloader),
-        new DowncallAdapter(files, reloader),
-        new LinkerPartsAdapter(reloader));
+    List<Adapter> adapters = new ArrayList<>(SavedCoverage.adapters());
+    adapters.add(new RecorderEventAdapter());
+    adapters.add(new FixedViewAdapter());
+    adapters.add(new SymbolAdapter(files, reloader));
+    adapters.add(new DowncallAdapter(files, reloader));
+    adapters.add(new LinkerPartsAdapter(reloader));
+    return adapters;
   }
 
   @Override
