@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
-import io.dogear.base.thread.DogearThread;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.recovery.text.Units;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -50,6 +50,8 @@ public final class EventHook implements AutoCloseable {
   private final Consumer<String> console;
   private final Timeouts timeouts;
   private final BlockingQueue<JsonObject> waiting = new LinkedBlockingQueue<>(MAX_WAITING_EVENTS);
+  private final ServiceThreads threads =
+      new ServiceThreads((_, failure) -> complain("could not be run: " + failure));
   private final Thread thread;
   private volatile @Nullable Long closedNanos;
   private volatile @Nullable JsonObject ending;
@@ -67,7 +69,8 @@ public final class EventHook implements AutoCloseable {
     this.job = job;
     this.console = console;
     this.timeouts = timeouts;
-    this.thread = DogearThread.start("hook", this::serve);
+    this.thread = threads.newThread("hook", this::serve);
+    thread.start();
   }
 
   /** Takes a line of the journal, and returns at once. */
@@ -143,7 +146,7 @@ public final class EventHook implements AutoCloseable {
         .put("DOGEAR_MESSAGE", message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS)));
     Process process = builder.start();
     byte[] line = (JsonWriter.string(event) + "\n").getBytes(UTF_8);
-    DogearThread.start("hook-input", () -> feed(process, line));
+    threads.newThread("hook-input", () -> feed(process, line)).start();
     return process;
   }
 
