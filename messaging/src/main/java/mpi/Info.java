@@ -28,7 +28,11 @@ public final class Info implements Freeable, Cloneable {
           OpenMpi.set,
           null,
           ErrorClass.INFO_KEY,
-          "a key has 1 to " + (MPI.MAX_INFO_KEY - 1) + " characters, unlike \"" + key + "\"");
+          "a key must have 1 to "
+              + (MPI.MAX_INFO_KEY - 1)
+              + " characters, but this key is \""
+              + key
+              + "\"");
     }
     if (value == null || value.length() > MPI.MAX_INFO_VAL) {
       throw Errors.raise(
@@ -48,7 +52,7 @@ public final class Info implements Freeable, Cloneable {
   /** Removes a key, which must be there. */
   public void delete(String key) {
     if (own(OpenMpi.delete).remove(key) == null) {
-      throw Errors.raise(OpenMpi.delete, null, ErrorClass.INFO_NOKEY, "there is no key " + key);
+      throw Errors.raise(OpenMpi.delete, null, ErrorClass.INFO_NOKEY, "the Info has no key " + key);
     }
   }
 
@@ -62,7 +66,10 @@ public final class Info implements Freeable, Cloneable {
     List<String> keys = List.copyOf(read(OpenMpi.getKey).keySet());
     if (index < 0 || index >= keys.size()) {
       throw Errors.raise(
-          OpenMpi.getKey, null, ErrorClass.ARG, "there is no key " + index + " of " + keys.size());
+          OpenMpi.getKey,
+          null,
+          ErrorClass.ARG,
+          "there is no key number " + index + ", because the Info has " + keys.size() + " keys");
     }
     return keys.get(index);
   }

@@ -77,7 +77,11 @@ public final class Message {
   private Request start(
       Rank rank, MpiMethod method, @Nullable Object buf, int count, Datatype type) {
     if (comm == null) {
-      throw Errors.raise(method, null, ErrorClass.REQUEST, "the message is null: probe first");
+      throw Errors.raise(
+          method,
+          null,
+          ErrorClass.REQUEST,
+          "the message is null: get a message from a matched probe (mProbe or imProbe) first");
     }
     Receive receive = null;
     if (claimed != null) {

@@ -23,7 +23,8 @@ final class Packing {
           TypeMap map = Datatype.mapOf(type);
           if (count < 0 || (count > 0 && map.size() > Integer.MAX_VALUE / count)) {
             throw new MpiErrorException(
-                ErrorClass.COUNT, "no array holds " + count + " items of " + map.size() + " bytes");
+                ErrorClass.COUNT,
+                count + " items of " + map.size() + " bytes each do not fit in a Java array");
           }
           return map.holdsObjects() ? Integer.BYTES : (int) (count * map.size());
         });

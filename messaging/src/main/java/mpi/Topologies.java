@@ -115,7 +115,10 @@ final class Topologies {
     Topology topology = on.topology();
     if (topology == null || !kind.isInstance(topology)) {
       throw Errors.raise(
-          method, comm, ErrorClass.TOPOLOGY, "the communicator has another kind of topology");
+          method,
+          comm,
+          ErrorClass.TOPOLOGY,
+          "the communicator does not have the kind of topology that this call needs");
     }
     return Errors.guard(method, comm, () -> question.apply(kind.cast(topology), on.rank()));
   }

@@ -38,7 +38,7 @@ import picocli.CommandLine.ParameterException;
       "  dogear run -n 4 --dir heat.job Heat.java",
       "  dogear checkpoint heat.job --stop",
       "  dogear resume heat.job",
-      "%n'dogear COMMAND --help' says more."
+      "%n'dogear COMMAND --help' describes a command and its options."
     })
 public final class Dogear extends BaseCommand {
   private static final int USAGE = 2;

@@ -32,7 +32,8 @@ final class ProgramOptions {
   @Option(
       names = {"-n", "-np"},
       paramLabel = "N",
-      description = "The number of ranks. Default for run: a Slurm allocation's tasks.")
+      description =
+          "The number of ranks. In a Slurm allocation, 'dogear run' defaults to the number of tasks.")
   int ranks = UNSET;
 
   int maxRanks = SharedMemory.MAX_RANKS;
@@ -47,7 +48,8 @@ final class ProgramOptions {
       names = "-jar",
       paramLabel = "JAR",
       parameterConsumer = Jar.class,
-      description = "The program's jar, in place of -cp and MAIN. What follows it is ARGS.")
+      description =
+          "The program's executable jar, in place of -cp and MAIN. All words after the jar are the program's arguments.")
   @Nullable List<String> jarAndArguments;
 
   @Option(
@@ -63,7 +65,8 @@ final class ProgramOptions {
       names = "-x",
       paramLabel = "NAME[=VALUE]",
       converter = Variable.class,
-      description = "Give all ranks this environment variable, with this value or its present one.")
+      description =
+          "Set this environment variable for all ranks. Without =VALUE, pass on the value that the variable has now. May be repeated.")
   List<String> variables = new ArrayList<>();
 
   @Option(
@@ -71,15 +74,15 @@ final class ProgramOptions {
       paramLabel = "plain|mpj",
       converter = Convention.class,
       description =
-          "Whether main gets only ARGS, or MPJ Express's three arguments first."
-              + " Default: what the class files show.")
+          "With 'plain', main gets only your arguments. With 'mpj', three arguments come before yours, as under MPJ Express. By default, Dogear works out from the class files which form main expects.")
   @Nullable ArgumentConvention convention;
 
   @Option(
       names = "--reload-native",
       paramLabel = "NAME",
       split = ",",
-      description = "Vouch that this native library keeps no state between calls.")
+      description =
+          "Allow checkpoints although the program uses this native library, and load the library again after a restart. Give this only if the library keeps no state between calls, which Dogear can't check. May be repeated.")
   void reloadNative(List<String> names) {
     for (String name : names) {
       if (name.isBlank()) {

@@ -42,7 +42,8 @@ final class ResumeCommand extends BaseCommand {
   @Parameters(
       index = "1..*",
       paramLabel = "OPTIONS",
-      description = "Options of 'dogear run', which replace those of the job's command.")
+      description =
+          "Options of 'dogear run'. Each replaces the option of the same name in the job's recorded command.")
   List<String> overrides = new ArrayList<>();
 
   @Override
@@ -65,7 +66,8 @@ final class ResumeCommand extends BaseCommand {
     RecordedCommand recorded = RecordedCommand.read(job);
     if (recorded == null) {
       throw new RestartRefusedException(
-          directory + " has no command on record. Give the job's 'dogear run' command once more");
+          directory
+              + " has no recorded command. Type the job's 'dogear run' command again to resume the job");
     }
     Path work = recorded.workingDirectory();
     if (!Files.isDirectory(work)) {

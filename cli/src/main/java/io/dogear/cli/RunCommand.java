@@ -42,8 +42,8 @@ import picocli.CommandLine.TypeConversionException;
     customSynopsis =
         "dogear run -n N [OPTIONS] (FILE.java | -cp CLASSPATH MAIN | -jar JAR) [ARGS...]",
     description = {
-      "SIGUSR1 takes a checkpoint. SIGTERM and Ctrl-C take one and stop; a second Ctrl-C stops at once.",
-      "Exits with 0 if the job finished, 75 if it stopped at a checkpoint, 2 for bad usage, and otherwise with the program's own code.%n"
+      "Starts the program on N ranks, takes checkpoints on a timer, and restarts the ranks from the last checkpoint if one of them is killed. If the job directory holds an unfinished job, the command resumes that job.%n%nSIGUSR1 takes a checkpoint. SIGTERM and Ctrl-C take a checkpoint and stop the job. A second Ctrl-C stops the job at once.",
+      "%nThe exit code is 0 if the job has finished, 75 if it has stopped at a checkpoint, 124 if the time limit came with no new checkpoint, 2 if the command line is wrong, and 1 if a restart was refused or the program failed. Any other code is the program's own, or 128 plus a signal's number.%n"
     },
     sortOptions = false,
     footer = {
@@ -59,33 +59,38 @@ final class RunCommand extends BaseCommand {
   @Option(
       names = "--dir",
       paramLabel = "DIR",
-      description = "The job directory. Default: the main class's simple name, plus .job.")
+      description =
+          "The job directory, which holds the job's checkpoints. Default: the main class's simple name plus .job, such as Heat.job.")
   @Nullable Path directory;
 
   @Option(
       names = "--every",
       paramLabel = "WHEN",
       converter = Durations.Interval.class,
-      description = "Time between checkpoints: 30s, 10m, 1h30m, never, or auto (the default).")
+      description =
+          "The time between checkpoints, such as 30s, 10m or 1h30m, or 'never'. The default, 'auto', chooses the time from the cost of a checkpoint and --mtbf.")
   JobSettings.Every every = new JobSettings.Every.Auto();
 
   @Option(
       names = "--mtbf",
       paramLabel = "TIME",
       converter = Durations.class,
-      description = "The job's mean time between failures, for auto. Default: 24h.")
+      description =
+          "The mean time between failures that you expect for the whole job. A shorter time makes '--every auto' take checkpoints more often. Default: 24h.")
   Duration mtbf = Duration.ofHours(24);
 
   @Option(
       names = "--keep",
       paramLabel = "K",
-      description = "Unnamed checkpoints to keep. Default: 3.")
+      description =
+          "How many of the newest checkpoints to keep. Checkpoints with a name are kept in addition. Default: 3.")
   int keep = 3;
 
   @Option(
       names = "--output",
       paramLabel = "DIR",
-      description = "Write rank-N.out and rank-N.err there, each byte exactly once.")
+      description =
+          "Write each rank's standard output and error to DIR/rank-N.out and DIR/rank-N.err. Unlike a terminal, these files show no line twice after a restart.")
   @Nullable Path output;
 
   @Option(
@@ -97,32 +102,34 @@ final class RunCommand extends BaseCommand {
       names = "--from",
       paramLabel = "ID|NAME",
       description =
-          "Start from this checkpoint, unless this command has come further. Also JOBDIR, JOBDIR:ID|NAME, or a checkpoint's directory.")
+          "Start from the checkpoint with this number or name. For another job's checkpoint, give JOBDIR:ID, JOBDIR:NAME, or JOBDIR for its newest. You may also give a directory that 'dogear copy' has made. Once the job has taken a checkpoint of its own, the same command resumes from the job's newest checkpoint.")
   @Nullable String from;
 
   @Option(
       names = "--fresh",
       description =
-          "Start from zero, and delete unnamed checkpoints. With --from, go back there again.")
+          "Start the program from the beginning, and delete the job's checkpoints that have no name. Together with --from, go back to that checkpoint even if the job has got further since.")
   boolean fresh;
 
   @Option(
       names = "--accept-changes",
       description =
-          "Resume on changed code, resources or settings, where the saved state fits them beyond doubt.")
+          "Resume even though the program's code, class-path resources or settings have changed. Dogear still refuses if the saved state might not fit the new code.")
   boolean acceptChanges;
 
   @Option(
       names = "--time-limit",
       paramLabel = "TIME",
       converter = Durations.class,
-      description = "Checkpoint and stop before this much time has passed.")
+      description =
+          "Take a checkpoint and stop, with exit code 75, shortly before this much time has passed. In a Slurm allocation, Dogear reads the limit by itself.")
   @Nullable Duration timeLimit;
 
   @Option(
       names = "--max-restarts",
       paramLabel = "K",
-      description = "Restarts in a row with no new checkpoint. Default: 5.")
+      description =
+          "Give the job up after this many restarts in a row with no new checkpoint between them. Default: 5.")
   int maxRestarts = 5;
 
   @Option(
@@ -130,15 +137,15 @@ final class RunCommand extends BaseCommand {
       paramLabel = "TIME",
       converter = Durations.class,
       description =
-          "Give a checkpoint up if a rank comes to no place where it can be saved in this time,"
-              + " or if a later phase (drain, write, commit) takes as long. Default: 1h.")
+          "Decline a checkpoint if some rank does not reach a place where it can be saved within this time, or if a later phase, such as writing the files, takes as long. The job runs on. Default: 1h.")
   Duration checkpointTimeout = Duration.ofHours(1);
 
   @Option(
       names = "--frozen-after",
       paramLabel = "TIME",
       converter = Durations.class,
-      description = "Restart if a rank stays stopped this long. Default: 20s.")
+      description =
+          "Restart the job if a signal such as SIGSTOP holds a rank for this long. A long computation does not count. Default: 20s.")
   Duration frozenAfter = Duration.ofSeconds(20);
 
   @Option(
@@ -146,7 +153,7 @@ final class RunCommand extends BaseCommand {
       paramLabel = "TIME",
       converter = Durations.class,
       description =
-          "A process that can't write to the job directory for this long counts as dead. Default: 20s.")
+          "How long a rank or a host may give no sign of life before it counts as dead. On a cluster, make this longer than the longest garbage collection pause. Default: 20s.")
   Duration lease = Duration.ofSeconds(20);
 
   @Option(
@@ -154,12 +161,12 @@ final class RunCommand extends BaseCommand {
       paramLabel = "STEP",
       converter = Steps.class,
       description =
-          "For tests: checkpoint in exact MPI calls, as RANK:CALL[-[LAST]][:stop|kill[=RANK]].")
+          "For tests: take a checkpoint at an exact place. STEP is RANK:CALL, and each rank counts its MPI calls from 1. So 0:17 is rank 0's 17th call, 0:17-20 is each of four calls, and 0:17- is every call from the 17th on. With +DELAY, as in 0:17+2s, the checkpoint comes that long after the call began. Add :stop to stop the job then, :kill to kill that rank, or :kill=RANK to kill another rank. May be repeated.")
   List<ScriptedCheckpoint> script = new ArrayList<>();
 
   @Option(
       names = {"-v", "--verbose"},
-      description = "Report every event.")
+      description = "Also print routine events, such as each checkpoint.")
   boolean verbose;
 
   @Mixin WatchOptions watch;

@@ -99,10 +99,12 @@ final class AnyCallPolicy implements CutPolicy {
     } else if (!sameCallMayDo
         && engine.isHolding()
         && nowNanos - triedNanos > CutProtocol.BLOCKED_NANOS) {
-      return lastReason + "; it can't reach a later call without messages sent after the cut";
+      return lastReason
+          + "; the rank can't move on to a later call, because it waits for a message that another rank sent after that rank was saved";
     } else if (nowNanos - firstTriedNanos > CutProtocol.DEADLINE_NANOS) {
       patientNextTime = !triedInCall;
-      return lastReason + "; it came to no better place in time";
+      return lastReason
+          + "; the rank did not reach a place where it can be saved in the time allowed";
     }
     return null;
   }

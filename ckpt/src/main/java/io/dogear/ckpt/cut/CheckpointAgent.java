@@ -246,7 +246,8 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     try {
       if (call instanceof CheckpointWait && points != null && !points.isStanding()) {
         protocol.decline(
-            protocol.number(), "it asked for one away from a point; use DeclaredState.checkpoint");
+            protocol.number(),
+            "the program asked for a checkpoint outside a checkpoint point; in a job with declared state, call DeclaredState.checkpoint");
       }
       protocol.attempt(rank.calls(), call != null, clock);
       if (protocol.phase() == CutProtocol.Phase.DRAINING) {
@@ -397,7 +398,7 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
       }
       if (share == null) {
         throw new CheckpointDeclinedException(
-            "it communicated while it was being saved; a Resource must not");
+            "the program made an MPI call while the rank was being saved; an org.crac Resource must not communicate");
       }
       return captured;
     }

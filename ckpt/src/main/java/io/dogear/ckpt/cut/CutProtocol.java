@@ -250,7 +250,13 @@ final class CutProtocol implements Marker.Handler {
       return;
     }
     if (missingFrames != 0) {
-      decline(number, "the bookmark from rank " + peer + " is off by " + missingFrames + " frames");
+      decline(
+          number,
+          "the count of messages from rank "
+              + peer
+              + " is off by "
+              + missingFrames
+              + " frames, which is a fault in Dogear");
       return;
     }
     if (phase == Phase.WANTED && !policy.agreesWith(peer)) {

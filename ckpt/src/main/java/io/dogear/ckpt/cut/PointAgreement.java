@@ -120,8 +120,7 @@ final class PointAgreement implements CutPolicy {
         || waited(nowNanos) < (demand == HeldTrafficNeed.CERTAIN ? SEARCH_NANOS : DOUBT_NANOS)) {
       return null;
     }
-    return "it can't reach its checkpoint point without a message or a receive that another rank"
-        + " starts only after its own; all ranks must pass the same number of points";
+    return "it can't reach its checkpoint point without a message or a receive that another rank starts only after that rank's own point; all ranks must pass the same number of points";
   }
 
   private long waited(long nowNanos) {

@@ -48,7 +48,9 @@ final class LogSpooler {
       long waited = Math.min(awaitChange(), TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS));
       stalledNanos = waiting.bytes() < before ? 0 : stalledNanos + waited;
       if (stalledNanos > STALL_NANOS) {
-        fail(new IOException("that disk has stalled in the drain phase"));
+        fail(
+            new IOException(
+                "the disk stopped responding while the messages in flight were being written"));
       }
     }
     checkLive();

@@ -327,7 +327,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
     job.note(reason.contains("-J-Xmx"), Seen.DECLINED_FOR_MEMORY);
     job.note(reason.contains("Input/output error"), Seen.DECLINED_FOR_THE_DISK);
     job.note(reason.contains("write phase"), Seen.DECLINED_BEHIND_A_STUCK_DISK);
-    job.note(reason.contains("no better place in time"), Seen.DECLINED_AT_THE_DEADLINE);
+    job.note(reason.contains("can be saved in the time allowed"), Seen.DECLINED_AT_THE_DEADLINE);
     job.declined(number);
   }
 

@@ -82,7 +82,7 @@ class InFlightTest {
     Consumer<Member> send = m -> m.send(m.world, 0, 9, 1);
     Consumer<Member> post = m -> m.post(0, 9, new int[1]);
     assertThat(job.attempt(1, send.andThen(point)).getFirst())
-        .hasMessageContainingAll("with tag 9", "only if the job is not resumed");
+        .hasMessageContainingAll("with tag 9", "only if DeclaredState.isResumed() is false");
     assertThat(job.attempt(1, post.andThen(point)).getFirst())
         .hasMessageContaining("request pending");
   }
@@ -204,6 +204,6 @@ class InFlightTest {
         1,
         m ->
             assertThatThrownBy(() -> m.agent.checkpointHere(null))
-                .hasMessageContaining("use DeclaredState.checkpoint"));
+                .hasMessageContaining("call DeclaredState.checkpoint"));
   }
 }

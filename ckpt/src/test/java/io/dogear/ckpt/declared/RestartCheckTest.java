@@ -91,7 +91,8 @@ class RestartCheckTest {
                     }));
     assertThat(thrown)
         .isInstanceOf(Refused.class)
-        .hasMessageContainingAll("rank 0 changed [cells]", "Solver.saveOnce:", "top of the loop");
+        .hasMessageContainingAll(
+            "rank 0 changed [cells]", "Solver.saveOnce:", "one point, at its top");
   }
 
   @Test

@@ -26,7 +26,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "export",
     header = "Write a checkpoint's global array as an HDF5 dataset.",
-    description = "Loads none of the program's classes. DIR may also be a copied checkpoint.",
+    description =
+        "The job must have declared the array with DeclaredState.array. The command runs none of the program's code. DIR may also be a checkpoint that 'dogear copy' has made.%n",
     footer = {
       "%nExamples:",
       "  dogear export heat.job plate plate.h5",
@@ -37,7 +38,10 @@ public final class ExportCommand extends BaseCommand {
   @Parameters(index = "0", paramLabel = "DIR", description = "The job directory.")
   Path directory;
 
-  @Parameters(index = "1", paramLabel = "ARRAY", description = "The name that it was declared by.")
+  @Parameters(
+      index = "1",
+      paramLabel = "ARRAY",
+      description = "The name that the program gave to GlobalArray.of.")
   String array;
 
   @Parameters(index = "2", paramLabel = "FILE.h5", description = "The file to create.")
@@ -46,7 +50,7 @@ public final class ExportCommand extends BaseCommand {
   @Option(
       names = "--from",
       paramLabel = "ID|NAME",
-      description = "The checkpoint (default: the newest good one).")
+      description = "The checkpoint's number or name. Default: the newest that is not damaged.")
   @Nullable String which;
 
   @Option(names = "--force", description = "Replace the file if it exists.")

@@ -244,7 +244,7 @@ public final class BufferRegion {
 
   private void requireTarget(long bytes) {
     if (!target && bytes > 0) {
-      throw BufferKinds.refusal(buffer, "is bound as a source, so it cannot receive");
+      throw BufferKinds.refusal(buffer, "is in use as a send buffer, so it cannot receive");
     }
   }
 

@@ -28,7 +28,8 @@ final class ObjectRegionCopier extends PlanVisitor {
     }
     if (target && InPlaceCopier.isImmutable(buffer)) {
       throw BufferKinds.refusal(
-          buffer, "is immutable, so it cannot be filled in place; receive into an array of one");
+          buffer,
+          "is immutable, so it cannot be filled in place; receive into an array of length one");
     }
     return 1;
   }

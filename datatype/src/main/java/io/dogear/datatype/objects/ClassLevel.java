@@ -100,7 +100,7 @@ final class ClassLevel {
     }
     if (!lost.isEmpty() && !added.isEmpty()) {
       throw new KryoException(
-          "%s has lost the fields %s and gained %s, which may be the same under new names; keep the old ones until the next checkpoint"
+          "%s has lost the fields %s and gained %s, which may be the same under new names; keep the old fields in the class until the job has taken another checkpoint"
               .formatted(type.getName(), lost, added.keySet()));
     }
     lost.forEach(name -> allLost.put(name, type));

@@ -98,7 +98,8 @@ final class HookInput extends ObjectInputStream {
   private Input expect(byte tag) throws IOException {
     if (peek() != tag) {
       throw new StreamCorruptedException(
-          call().object.getClass().getName() + " does not read what it writes");
+          call().object.getClass().getName()
+              + " does not read the same data in readObject or readExternal as it writes");
     }
     call().in.skip(1);
     return call().in;

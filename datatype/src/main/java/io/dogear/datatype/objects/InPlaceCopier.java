@@ -160,7 +160,7 @@ public final class InPlaceCopier {
 
   private static ObjectCodecException refusal(Object target, String received) {
     return new ObjectCodecException(
-        "a %s cannot be filled in place with %s; receive into an array of one"
+        "a %s cannot be filled in place with %s; receive into an array of length one"
             .formatted(describe(target), received),
         null);
   }

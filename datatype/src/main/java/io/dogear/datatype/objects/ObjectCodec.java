@@ -101,7 +101,7 @@ public final class ObjectCodec {
           "cannot "
               + verb
               + " the objects: their chain of references is too long for the thread's stack; put"
-              + " them in an array or a collection, or give the JVMs a larger stack with -Xss",
+              + " them in an array or a collection, or give the ranks a larger stack with -J-Xss",
           null);
     }
     Object reason = cause instanceof KryoException ? cause.getMessage() : cause;

@@ -84,7 +84,7 @@ final class StoredGraph extends GraphKryo {
       Field unsentField = form.unsentField();
       if (unsentField != null) {
         throw new KryoException(
-            "%s.%s would be lost, as a subclass is Serializable and its class is not; make both so, or neither, or the field transient"
+            "%s.%s would be lost, as a subclass is Serializable and its class is not; make both classes Serializable, or neither, or make the field transient"
                 .formatted(unsentField.getDeclaringClass().getName(), unsentField.getName()));
       }
       out.writeString(form.outline());
@@ -117,7 +117,7 @@ final class StoredGraph extends GraphKryo {
     Class<?> to = added.get(field);
     if (to != null) {
       throw new KryoException(
-          "the field %s has moved from %s to %s; keep the old one until the next checkpoint"
+          "the field %s has moved from %s to %s; keep the old field in its class until the job has taken another checkpoint"
               .formatted(field, from.getName(), to.getName()));
     }
   }

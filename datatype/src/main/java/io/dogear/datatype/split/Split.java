@@ -117,7 +117,8 @@ public final class Split {
   static int narrow(long value) {
     if (value > Integer.MAX_VALUE) {
       throw new DatatypeException(
-          Problem.COUNT, value + " does not fit MPI's int; count in a larger datatype");
+          Problem.COUNT,
+          value + " does not fit MPI's int; use a larger datatype, so that the counts are smaller");
     }
     return (int) value;
   }

@@ -144,7 +144,7 @@ class BufferRegionTest {
     ByteBuffer bytes = ByteBuffer.wrap(new byte[] {7}).asReadOnlyBuffer();
     BufferRegion region = source(bytes, 0, 1, BYTE);
     assertThat(packed(region)).containsExactly(7);
-    assertRefused(Problem.BUFFER, "as a source", () -> BufferRegion.copy(region, region));
+    assertRefused(Problem.BUFFER, "as a send buffer", () -> BufferRegion.copy(region, region));
     assertRefused(Problem.BUFFER, "read-only", () -> target(bytes, 0, 1, BYTE));
     assertRefused(
         Problem.BUFFER, "read-only", () -> target(MemorySegment.ofBuffer(bytes), 0, 1, BYTE));

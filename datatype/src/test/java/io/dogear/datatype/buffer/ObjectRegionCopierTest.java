@@ -123,7 +123,7 @@ class ObjectRegionCopierTest {
             List.of(1))) {
       assertThatExceptionOfType(DatatypeException.class)
           .isThrownBy(() -> filled(lone, lone))
-          .withMessageContainingAll("immutable", "an array of one");
+          .withMessageContainingAll("immutable", "an array of length one");
     }
   }
 

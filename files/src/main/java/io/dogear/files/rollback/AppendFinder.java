@@ -24,7 +24,8 @@ final class AppendFinder {
       "was appended to by one rank's child process while another rank had yet to take the checkpoint";
 
   private static final String CHANGED = "no longer holds the bytes that the job appended to it";
-  private static final String AMBIGUOUS = "has bytes at its end that may or may not be this job's";
+  private static final String AMBIGUOUS =
+      "has bytes at its end, and Dogear can't tell whether this job or another process wrote them";
 
   private final FileLayer disk;
   private final PlannedFile file;

@@ -129,7 +129,8 @@ final class CheckpointFileCheck {
       findings.guards.put(path, new FileGuard(true, source.toString()));
     } else if (disputed) {
       findings.obstacles.add(
-          path + " was being written by several ranks, whose journal is not here");
+          path
+              + " was being written by several ranks, and the file journal that says which rank wrote what is not in this job directory");
     } else if (!matches) {
       findings.obstacles.add(describeChange(path, use));
     } else if (owner != null && taken) {

@@ -185,7 +185,7 @@ final class ForeignWriteCheck {
   @Nullable String checkTimes() throws IOException {
     return isQuiet()
         ? null
-        : "has a modification time at which the job did not write to it, so someone else may have"
+        : "was last modified at a time when the job was not writing to it, so someone else may have"
             + " changed it (if you copied the file, keep its time with cp -a)";
   }
 

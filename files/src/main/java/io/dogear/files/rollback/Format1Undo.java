@@ -160,7 +160,7 @@ final class Format1Undo {
     Format1Row origin = origin(path);
     if (all("U", rows(path)).stream()
         .anyMatch(each -> each.segment.cut() == cut && each.number(0) >= origin.number(0))) {
-      return "ranks wrote to it in more pieces than can be told apart";
+      return "several ranks wrote to the file in so many pieces that Dogear can't tell whose bytes are whose";
     } else if (type == null) {
       return null;
     }

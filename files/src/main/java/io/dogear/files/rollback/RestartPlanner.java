@@ -259,7 +259,7 @@ final class RestartPlanner implements Closeable {
       throw new RestartRefusedException(
           "the job's files are not as the checkpoint needs them, and none has been changed: "
               + obstacle
-              + ". Restore them, or list those to be taken as they are in "
+              + ". Restore the files, or accept them as they are by listing their paths in "
               + IgnoreList.file(location.journal())
               + ", or start again with --fresh");
     }

@@ -157,7 +157,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
           step.run(disk);
         } catch (IOException e) {
           throw new IOException(
-              "the rollback of %s failed (%s). Run the command again once that is cured, and the rollback goes on"
+              "the rollback of %s failed (%s). Remove the cause and run the command again, and the rollback will go on where it stopped"
                   .formatted(step.paths().getFirst(), e),
               e);
         }

@@ -405,7 +405,9 @@ final class FileTracker implements IoObserver {
     }
     unsavable.wroteLocally(name.real());
     if (buildsOnContents) {
-      journal.addGap(name.real().toString(), new IOException("only the rank's host sees its disk"));
+      journal.addGap(
+          name.real().toString(),
+          new IOException("the file is on a disk that only the rank's own host can see"));
     }
     return false;
   }

@@ -163,7 +163,7 @@ final class SetUpOutputs {
             new RestartRefusedException(
                 "a child process of set-up has removed or shortened "
                     + file
-                    + ", which the job had written before the checkpoint. Start that process only if the job is not resumed"));
+                    + ", which the job had written before the checkpoint. Start that process only if DeclaredState.isResumed() is false"));
       }
     }
     Map<Path, Long> restored = new HashMap<>();
@@ -264,7 +264,7 @@ final class SetUpOutputs {
               new RestartRefusedException(
                   "set-up is about to overwrite what the job had written to "
                       + file
-                      + " before the checkpoint. Initialise the file only if the job is not resumed"));
+                      + " before the checkpoint. Initialise the file only if DeclaredState.isResumed() is false"));
         }
         at += part.remaining();
       }

@@ -312,7 +312,7 @@ class FileRollbackTest {
     rank(0).write("out", OpenMode.UPDATE, 0, "a");
     user.rename("precious", "out");
 
-    assertRefused(START, "/project/out has a modification time at which the job did not write");
+    assertRefused(START, "/project/out was last modified at a time when the job was not");
   }
 
   @Test

@@ -398,7 +398,10 @@ final class JournalSimulation {
       } catch (RestartRefusedException e) {
         trace.add(e.getMessage());
         count("refusal");
-        assertThat(mayRefuse || (tornAppendPossible && e.getMessage().contains("may or may not")))
+        assertThat(
+                mayRefuse
+                    || (tornAppendPossible
+                        && e.getMessage().contains("can't tell whether this job")))
             .as("a cause for the refusal")
             .isTrue();
         assertThat(disk.describe(home()))

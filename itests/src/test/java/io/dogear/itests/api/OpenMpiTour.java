@@ -441,7 +441,7 @@ public final class OpenMpiTour {
         INT);
     ints(Arrays.copyOfRange(gathered, 1, 3), previous + 1, previous + 2);
     equal(ring.getTopology(), MPI.DIST_GRAPH);
-    error(MPI.ERR_TOPOLOGY, "another kind", ring::getDims);
+    error(MPI.ERR_TOPOLOGY, "kind of topology", ring::getDims);
   }
 
   private void errors() {

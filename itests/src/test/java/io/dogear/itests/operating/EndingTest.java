@@ -55,7 +55,7 @@ class EndingTest {
       do {
         reason = job.command("checkpoint", "--stop").expect(1).err();
       } while (reason.contains("rank 0 reached"));
-      assertThat(reason).contains("rank 1 reached no MPI call within 3.0 s");
+      assertThat(reason).contains("rank 1 could not be paused for the checkpoint within 3.0 s");
       assertThat(JobStore.open(job.directory()).list()).isEmpty();
 
       run.signal("INT");

@@ -84,7 +84,8 @@ class InputTest {
       shell(job, piped("1\\n2\\n"), STOP).expect(75);
 
       assertThat(shell(job, "\"$@\" </dev/null").expect(1).err())
-          .contains("does not bring the 4 bytes", "rank 0 can't go on: the program reads standard");
+          .contains(
+              "does not supply the 4 bytes", "rank 0 can't go on: the program reads standard");
       assertThat(job.output(0)).doesNotContain("caught");
     }
   }

@@ -58,7 +58,7 @@ class StoreRestartTest {
         refusal = job.command("checkpoint").expect(1);
       }
 
-      assertThat(refusal.err()).contains("rank 1 reached no MPI call");
+      assertThat(refusal.err()).contains("rank 1 could not be paused for the checkpoint");
       Tallies.openGate(job, run);
       assertThat(Checkpoints.stored(job)).isEmpty();
     }

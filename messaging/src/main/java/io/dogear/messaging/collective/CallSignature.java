@@ -43,7 +43,7 @@ final class CallSignature {
         ((ours ^ theirs) & KIND_MASK) != 0
             ? name(theirs)
             : (ours & KIND_MASK) == CONSTRUCTION
-                ? "another one, or gave other arguments"
+                ? "another collective, or gave other arguments"
                 : "it with another root, size, type or operator";
     return new MpiErrorException(
         ErrorClass.NOT_SAME,

@@ -175,7 +175,7 @@ public final class RankGroup implements Stateful {
       if (range.length != 3 || range[2] == 0 || ((long) range[1] - range[0]) * range[2] < 0) {
         throw new MpiErrorException(
             ErrorClass.ARG,
-            "a range is a first rank, a last rank and a stride that leads there, not "
+            "a range must be a first rank, a last rank, and a stride that leads from the first towards the last, not "
                 + Arrays.toString(range));
       }
       long steps = ((long) range[1] - range[0]) / range[2];

@@ -46,7 +46,9 @@ public final class Reducer {
     if (bytes > MAX_ARRAY_BYTES) {
       throw new MpiErrorException(
           ErrorClass.COUNT,
-          "a user operator takes under 2 GiB at a time, not " + bytes + " bytes; reduce in parts");
+          "a user-defined operator can reduce less than 2 GiB in one call, not "
+              + bytes
+              + " bytes; reduce in parts");
     }
     Object in = op.newBuffer(like, (int) bytes);
     Object inout = op.newBuffer(like, (int) bytes);

@@ -82,7 +82,7 @@ public final class JobInput {
     // Only System.in can stop a program that reads on in an input that is not there.
     if (absent && (declared || mark.offset() == 0 || read.ended())) {
       return List.of(
-          "standard input does not bring " + what + "; the job goes on with what it had read");
+          "standard input does not supply " + what + "; the job goes on with what it had read");
     }
     String fault = "standard input " + (read.ended() ? "is not " : "does not start with ") + what;
     if (declared && named) {

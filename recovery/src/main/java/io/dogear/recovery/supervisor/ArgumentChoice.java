@@ -81,7 +81,7 @@ final class ArgumentChoice {
   private static String doubt(ArgumentConvention guessed) {
     return "warning: the class files do not show whether main expects only your arguments, as under"
         + " mpiJava 1.2, or three of the launcher's before them, as under MPJ Express. Yours will"
-        + " start at args[%d]. Decide it with --arguments plain or --arguments mpj"
+        + " start at args[%d]. To choose yourself, give --arguments plain or --arguments mpj"
             .formatted(guessed.launcherArguments(0, 1).size());
   }
 }

@@ -85,7 +85,8 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
       for (Path path : layout) {
         if (isUsed(path) && !JobStore.isIn(job.directory()) && job.status().readSettled() == null) {
           throw new RestartRefusedException(
-              path + " is no job's, and a job would overwrite it. Use a --dir of its own");
+              path
+                  + " does not belong to a Dogear job, and a job in this directory would overwrite it. Give the job a directory of its own with --dir");
         }
       }
     }
@@ -149,7 +150,9 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
       Duration wait = spec.lease().takeoverWait();
       journal.announce(
           "fencing",
-          "waiting " + Units.duration(wait) + " for ranks on other hosts to lose their lease");
+          "waiting "
+              + Units.duration(wait)
+              + " until the old ranks on other hosts have certainly halted (--lease)");
       for (long start = System.nanoTime(); System.nanoTime() - start < wait.toNanos(); ) {
         LockSupport.parkNanos(Lease.BEAT.toNanos());
       }

@@ -143,8 +143,7 @@ final class PendingCheckpoint {
         return null;
       }
       // The others hear of a checkpoint from rank 0, so they are not to blame while it is late.
-      return ("%s reached no MPI call within %s (--checkpoint-timeout), and no other place where"
-              + " the cut phase could finish. In a declared job, that place is the agreed point")
+      return ("%s could not be paused for the checkpoint within %s (--checkpoint-timeout). In a job with declared state, all ranks must reach the same checkpoint point")
           .formatted(
               Units.ranks(uncut.getFirst() == 0 ? List.of(0) : uncut),
               Units.duration(deadlines.cut()));

@@ -59,7 +59,7 @@ final class RankMonitor {
     try {
       return file.read();
     } catch (UncheckedIOException e) {
-      String text = "ended, and how is not known: " + e.getMessage();
+      String text = "ended, and its exit code can't be read: " + e.getMessage();
       report.failure(new RankReport.Failure(RankReport.Cause.ACCIDENT, RestartPolicy.FAILED, text));
       return null;
     }

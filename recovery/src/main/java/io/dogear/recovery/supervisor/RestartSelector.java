@@ -68,7 +68,9 @@ final class RestartSelector {
           "continuing",
           start.fresh()
               ? "this batch job was requeued, so it goes on in spite of --fresh"
-              : "this command has come further than " + from + "; add --fresh to go back there");
+              : "the job has already come further than "
+                  + from
+                  + ", so it resumes from its own newest checkpoint; add --fresh to go back");
       return next();
     }
     return from == null ? startOver() : startFrom(from);
@@ -120,14 +122,14 @@ final class RestartSelector {
       throw new RestartRefusedException(
           "no checkpoint in "
               + catalog.store().directory()
-              + " can be restored, and nothing was deleted. Use --from to try one again, or"
+              + " can be restored, and nothing was deleted. Use --from to try a particular checkpoint again, or"
               + " --fresh to start from zero");
     }
     if (mark.from() != null) {
       throw new RestartRefusedException(
           "this job began with --from "
               + mark.from()
-              + " and has no checkpoint of its own. Give that again, or --fresh to start from zero");
+              + " and has no checkpoint of its own. Give the same --from again, or --fresh to start from zero");
     }
     journal.announce(
         "from-zero", "there is no checkpoint yet, so the job starts again from the beginning");

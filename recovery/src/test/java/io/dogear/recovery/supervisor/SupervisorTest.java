@@ -458,7 +458,7 @@ class SupervisorTest {
     Files.createDirectories(file.getParent());
     Files.writeString(file, "mine");
 
-    assertThatThrownBy(this::start).hasMessageContaining("a job would overwrite it");
+    assertThatThrownBy(this::start).hasMessageContaining("would overwrite it");
     assertThat(file).hasContent("mine");
     assertThat(directory.toFile().list()).hasSize(1);
   }

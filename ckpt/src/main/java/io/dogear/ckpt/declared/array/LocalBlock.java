@@ -82,7 +82,7 @@ public record LocalBlock(
       return null;
     }
     if (memory == null) {
-      return "has no buffer; name it with Block.in";
+      return "has no buffer; give the block a buffer with Block.in";
     }
     try {
       BufferRegion.requireOwnPrimitive(memory, TypeMap.of(element));

@@ -44,7 +44,7 @@ final class ChannelReplay {
     exchange.greetAll(NAME);
     if (!engine.isIdle() || rank.liveHandles().uncollected() > 0) {
       throw new RestartRefusedException(
-          "rank %d has a request pending at its first checkpoint point, but had none when it was saved. Start it only if the job is not resumed"
+          "rank %d has a request pending at its first checkpoint point, but had none when it was saved. Start that request only if DeclaredState.isResumed() is false"
               .formatted(engine.rank()));
     }
     lineUp(rank.liveHandles().communicators(), saved);
@@ -105,7 +105,7 @@ final class ChannelReplay {
         throw new RestartRefusedException(
             SavedRank.describe(envelope)
                 + " was sent before the first checkpoint point and not received by then, and the"
-                + " checkpoint has no such message in flight. Send it only if the job is not resumed");
+                + " checkpoint has no such message in flight. Send that message only if DeclaredState.isResumed() is false");
       }
       engine.drop(
           requireNonNull(engine.claim(envelope.context(), envelope.source(), envelope.tag())));

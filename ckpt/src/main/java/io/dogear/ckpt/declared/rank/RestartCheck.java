@@ -105,8 +105,7 @@ final class RestartCheck {
     if (!changed.isEmpty()) {
       throw new RestartRefusedException(
           ("rank %d changed %s between the restart and the checkpoint point in %s, so it has"
-                  + " overwritten the saved state or done a step twice. Put the one point at the top"
-                  + " of the loop, and set first values only if the job is not resumed. If the"
+                  + " overwritten the saved state or done a step twice. Give the loop one point, at its top, and set first values only if DeclaredState.isResumed() is false. If the"
                   + " change is meant, say so with DeclaredState.revise")
               .formatted(rank, changed, place));
     }

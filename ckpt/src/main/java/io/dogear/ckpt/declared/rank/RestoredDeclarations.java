@@ -91,7 +91,7 @@ public final class RestoredDeclarations {
     for (int other : compared) {
       if (!SavedVariables.agree(ranks.getFirst(), ranks.get(other), name)) {
         throw new RestartRefusedException(
-            "the variable '%s' was declared as shared, but ranks 0 and %d saved different values. Discard it, or resume with -n %d"
+            "the variable '%s' was declared as shared, but ranks 0 and %d saved different values. Give the variable up with DeclaredState.discard, or resume with -n %d"
                 .formatted(name, other, ranks.size()));
       }
     }
@@ -148,7 +148,9 @@ public final class RestoredDeclarations {
     String name = wanted.layout().name();
     Decomposition stored = first.array(name);
     if (stored == null) {
-      throw refusal(name, "the checkpoint has no such array. To start it afresh, discard it first");
+      throw refusal(
+          name,
+          "the checkpoint has no such array. To start the array afresh, call DeclaredState.discard with its name before you declare it");
     }
     if (stored.layout().element() != wanted.layout().element()
         || !Arrays.equals(stored.layout().shape(), wanted.layout().shape())) {
@@ -166,7 +168,7 @@ public final class RestoredDeclarations {
       requireCovered(
           stored,
           wanted,
-          "rank %d saved a block of %s, whose element %s is now in no rank's blocks. If it is meant to be lost, revise the array first");
+          "rank %d saved a block of %s, whose element %s is now in no rank's blocks. If the element is meant to be lost, call DeclaredState.revise before you declare the array");
     }
     try (ArrayReader reader = new ArrayReader(stored, ranks::get)) {
       blocks.forEach(reader::fill);

@@ -66,7 +66,7 @@ public record DeclaredCatalog(
     int version = in.getInt();
     if (version != VERSION) {
       throw new RestartRefusedException(
-          "the declared state has format " + version + "; use a later Dogear");
+          "the declared state has format " + version + "; use a newer release of Dogear");
     }
     DeclaredCatalog catalog =
         new DeclaredCatalog(

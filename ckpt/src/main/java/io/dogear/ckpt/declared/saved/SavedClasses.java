@@ -74,7 +74,7 @@ public final class SavedClasses {
         if (message.envelope().type().holdsObjects()) {
           throw new RestartRefusedException(
               ("the fields, constants or supertypes of %s have changed, so %s could be misread."
-                      + " Put them back, and change them at a checkpoint with no objects in flight")
+                      + " Undo that change, and make it again once the job has stopped at a checkpoint with no MPI.OBJECT message in flight")
                   .formatted(
                       ArrayDeclaration.few(List.copyOf(changed), ", "),
                       SavedRank.describe(message.envelope())));

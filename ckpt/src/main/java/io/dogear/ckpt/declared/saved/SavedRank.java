@@ -81,7 +81,7 @@ public record SavedRank(int rank, DeclaredCatalog catalog, List<Traffic.Head> me
     }
     if (!immovables.isEmpty()) {
       throw new RestartRefusedException(
-          "the checkpoint can't go from %d ranks to %d, as these can't be redistributed: %s. Resume it with -n %d"
+          "the checkpoint can't go from %d ranks to %d, as these can't be redistributed: %s. Resume the job with -n %d"
               .formatted(
                   saved.size(), ranks, ArrayDeclaration.few(immovables, "; "), saved.size()));
     }

@@ -40,7 +40,7 @@ public final class LaunchCommand {
             COUNTS,
             (name, _) -> {
               throw new IllegalArgumentException(
-                  "give the number of ranks to dogear, not as the launcher's -" + name);
+                  "give the number of ranks to dogear with -n, and not as the launcher's -" + name);
             });
   }
 

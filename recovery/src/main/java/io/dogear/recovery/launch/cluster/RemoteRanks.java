@@ -205,7 +205,9 @@ final class RemoteRanks implements RankProcesses {
       Duration wait = spec.lease().takeoverWait();
       journal.announce(
           "fencing",
-          "waiting up to " + Units.duration(wait) + " for ranks out of reach to lose their lease");
+          "waiting up to "
+              + Units.duration(wait)
+              + " until the ranks that can't be reached have certainly halted (--lease)");
       await(this::allGone, revokedAt, wait);
     }
   }
