@@ -143,7 +143,7 @@ final class PendingCheckpoint {
         return null;
       }
       // The others hear of a checkpoint from rank 0, so they are not to blame while it is late.
-      return ("%s could not be paused for the checkpoint within %s (--checkpoint-timeout). In a job with declared state, all ranks must reach the same checkpoint point")
+      return "%s could not be paused for the checkpoint within %s (--checkpoint-timeout). In a job with declared state, all ranks must reach the same checkpoint point"
           .formatted(
               Units.ranks(uncut.getFirst() == 0 ? List.of(0) : uncut),
               Units.duration(deadlines.cut()));
