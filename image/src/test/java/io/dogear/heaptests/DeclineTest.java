@@ -49,7 +49,7 @@ class DeclineTest {
           .isExactlyInstanceOf(CheckpointDeclinedException.class)
           .hasMessage(
               "can't save a socket (java.net.Socket) at Solver.run: local 'db' -> Pool.socket;"
-                  + " drop all references to it once it has been used, or close and reopen it in an org.crac.Resource");
+                  + " drop it before MPI calls, or close and reopen it in an org.crac.Resource");
     }
   }
 

@@ -189,7 +189,7 @@ final class ObjectShapes {
         throw new CheckpointDeclinedException(
             "a "
                 + type.getName()
-                + ", whose class's initialiser has failed; drop all references to the object");
+                + ", whose class's initialiser has failed; drop it before MPI calls");
       }
       int form = Enum.class.isAssignableFrom(type) ? HeapFormat.ENUM : HeapFormat.PLAIN;
       return add(form, classes.number(type), "", layout, null);

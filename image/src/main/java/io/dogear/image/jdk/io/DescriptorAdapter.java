@@ -57,7 +57,7 @@ final class DescriptorAdapter extends Adapter {
         throw new CheckpointDeclinedException(
             "an open "
                 + path
-                + ", which is not a regular file with a name; close it as soon as the program is done with it, or in an org.crac Resource");
+                + ", which is no regular file with a name; close it before the next MPI call, or in an org.crac Resource");
       }
       out.writeString(path.toString());
       out.writeInt(flags);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FieldCopyPolicy {
   private static final String RESOURCE =
-      "drop all references to it once it has been used, or close and reopen it in an org.crac.Resource";
+      "drop it before MPI calls, or close and reopen it in an org.crac.Resource";
 
   private static final ClassValue<String> OBJECTIONS =
       new ClassValue<>() {
