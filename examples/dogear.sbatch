@@ -3,19 +3,37 @@
 #
 #   sbatch --nodes=4 --ntasks=64 --time=12:00:00 dogear.sbatch --dir heat.job -jar heat.jar
 #
+# In a job array, each {task} in the arguments becomes the task's index:
+#
+#   sbatch --array=0-9 --ntasks=4 dogear.sbatch --dir heat-{task}.job -jar heat.jar {task}
+#
 #SBATCH --requeue
 #SBATCH --no-kill
 #SBATCH --open-mode=append
 
-# Slurm sends this script SIGTERM when it cancels or requeues the job itself.
-ended_by_slurm=false
-trap 'ended_by_slurm=true' TERM
+# The plain id of an array's last task also stands for the whole array.
+job=$SLURM_JOB_ID
+if [ -n "${SLURM_ARRAY_JOB_ID:-}" ]; then
+  job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+  set -- "${@//\{task\}/$SLURM_ARRAY_TASK_ID}"
+fi
 
-dogear run "$@"
-code=$?
+# A shell handles signals only while it waits for a background command, and each one ends the wait.
+dogear run "$@" <&0 &
+supervisor=$!
+terminated=false
+trap 'signalled=true; kill -USR1 "$supervisor" 2>/dev/null' USR1
+trap 'signalled=true; terminated=true; kill -TERM "$supervisor" 2>/dev/null' TERM
+signalled=true
+while "$signalled"; do
+  signalled=false
+  wait "$supervisor"
+  code=$?
+done
 
-# 75: stopped at a checkpoint.
-if [ "$code" -eq 75 ] && ! "$ended_by_slurm"; then
-  scontrol requeue "$SLURM_JOB_ID"
+# 75 means that the job has stopped at a checkpoint. After a SIGTERM, the job is left alone if Slurm
+# is cancelling or requeuing it, and requeued if the signal was only a warning (sbatch --signal).
+if [ "$code" -eq 75 ] && { ! "$terminated" || scontrol show job "$job" | grep -q ' JobState=RUNNING '; }; then
+  scontrol requeue "$job"
 fi
 exit "$code"

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -15,6 +16,8 @@ import picocli.CommandLine.Option;
 /** Where a job's ranks run, from the options and from any Slurm allocation around the command. */
 final class ClusterOptions {
   private static final String LOCAL = "local";
+  private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
+  private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
 
   @Option(
       names = "--launcher",
@@ -33,6 +36,7 @@ final class ClusterOptions {
   String library = System.getenv().getOrDefault(LauncherEnvironment.LIBRARY_VARIABLE, "");
 
   private final @Nullable SlurmAllocation allocation = SlurmAllocation.of(System.getenv());
+  private boolean isTimeLimitUnknown;
 
   /** The launcher and its settings, or null for this host alone. Fills in Slurm's rank count. */
   ClusterLauncher.@Nullable Site site(ProgramOptions program) {
@@ -61,12 +65,41 @@ final class ClusterOptions {
 
   /** The user's time limit or the allocation's, whichever comes first. */
   @Nullable Duration timeLimit(@Nullable Duration chosen, Consumer<String> console) {
+    if (allocation != null && allocation.isHeterogeneous() && launcher == null) {
+      console.accept("warning: the job uses only the first component of this heterogeneous job");
+    }
     try {
       Duration left = allocation == null ? null : allocation.timeLeft();
       return left == null || (chosen != null && chosen.compareTo(left) < 0) ? chosen : left;
     } catch (IOException e) {
-      console.accept("warning: Slurm's time limit is unknown: " + e.getMessage());
+      console.accept(
+          "warning: Slurm's time limit is unknown, and Dogear will ask again: " + e.getMessage());
+      isTimeLimitUnknown = true;
       return chosen;
+    }
+  }
+
+  /** If Slurm has not told the time that is left, asks in the background until it does. */
+  void askForTimeLeft(Consumer<Duration> answer) {
+    if (allocation != null && isTimeLimitUnknown) {
+      Thread.ofPlatform().name("dogear-slurm").daemon().start(() -> ask(allocation, answer));
+    }
+  }
+
+  private static void ask(SlurmAllocation allocation, Consumer<Duration> answer) {
+    for (long pause = FIRST_RETRY.toNanos();
+        ;
+        pause = Math.min(2 * pause, LONGEST_RETRY.toNanos())) {
+      LockSupport.parkNanos(pause);
+      try {
+        Duration left = allocation.timeLeft();
+        if (left != null) {
+          answer.accept(left);
+        }
+        return;
+      } catch (IOException e) {
+        // The controller may be busy for a long time.
+      }
     }
   }
 }

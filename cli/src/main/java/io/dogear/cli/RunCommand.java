@@ -196,6 +196,7 @@ final class RunCommand extends BaseCommand {
             new Supervisor(
                 settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
       obeySignals(supervisor);
+      cluster.askForTimeLeft(supervisor::limitTime);
       return supervisor.run(() -> record(new JobFiles(takeover.store().directory())));
     } finally {
       PrivateFiles.remove(scratch);

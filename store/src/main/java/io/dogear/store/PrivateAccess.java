@@ -13,6 +13,7 @@ import java.nio.file.Path;
 final class PrivateAccess {
   private static final int WRITABLE_BY_OTHERS = 0022;
   private static final int STICKY = 01000;
+  private static final int SETGID = 02000;
 
   private PrivateAccess() {}
 
@@ -28,7 +29,9 @@ final class PrivateAccess {
         && (present.mode() & STICKY) == 0
         && Files.isWritable(directory)
         && disk.list(directory).isEmpty()) {
-      disk.setAttributes(directory, FileLayer.PRIVATE_DIRECTORY, present.modified());
+      // Sites charge a project's quota by the group that the setgid bit hands down.
+      int mode = FileLayer.PRIVATE_DIRECTORY | (present.mode() & SETGID);
+      disk.setAttributes(directory, mode, present.modified());
     }
   }
 

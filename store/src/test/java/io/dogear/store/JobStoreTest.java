@@ -181,6 +181,16 @@ class JobStoreTest {
     assertThat(permissions(made)).isEqualTo("rwx------");
   }
 
+  @Test
+  void aDirectoryThatIsMadePrivateStillHandsDownItsGroup() throws IOException {
+    Path made = Files.createDirectory(temp.resolve("made"));
+    Files.setAttribute(made, "unix:mode", 02770);
+    JobStore.create(made);
+    for (Path directory : List.of(made, made.resolve("checkpoints"))) {
+      assertThat((int) Files.getAttribute(directory, "unix:mode") & 07777).isEqualTo(02700);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"", "checkpoints", "checkpoints/1", "checkpoints/1/rank-1.1"})
   void whatOthersCouldHaveWrittenIsRefusedButCanBeInspected(String path) throws IOException {

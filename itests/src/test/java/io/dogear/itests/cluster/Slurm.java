@@ -41,7 +41,8 @@ final class Slurm {
         TmpFS=/dev/shm
         SlurmdParameters=config_overrides
         SchedulerParameters=sched_interval=1,batch_sched_delay=0
-        SelectType=select/linear
+        SelectType=select/cons_tres
+        SelectTypeParameters=CR_CPU
         PreemptType=preempt/partition_prio
         PreemptMode=REQUEUE
         NodeName=%2$s CPUs=4
@@ -71,7 +72,10 @@ final class Slurm {
     words.addAll(sbatchOptions);
     words.add(System.getProperty("dogear.root") + "/examples/dogear.sbatch");
     words.addAll(List.of(dogearOptions));
-    words.addAll(List.of("--dir", "job", "--output", "output", "--every", "never"));
+    if (!words.contains("--dir")) {
+      words.addAll(List.of("--dir", "job", "--output", "output"));
+    }
+    words.addAll(List.of("--every", "never"));
     words.addAll(List.of("-J-XX:TieredStopAtLevel=1", "-cp", Job.classPathOf(ClusterRelay.class)));
     words.addAll(List.of(ClusterRelay.class.getName(), work.toString()));
     return hosts.run(LOGIN, words).expect(0).out().strip();

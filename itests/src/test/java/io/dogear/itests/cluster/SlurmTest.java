@@ -2,6 +2,7 @@ package io.dogear.itests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,6 +45,49 @@ class SlurmTest {
       assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=3");
       assertThat(job.events("resuming")).hasSize(3);
       assertThat(job.outputs()).isEqualTo(RelayJob.unbroken(home));
+    }
+  }
+
+  @Test
+  void signalsToTheStepsAndToTheBatchShellCheckpointAndRequeue() throws IOException {
+    RelayJob.hold(home, 1);
+    try (Job job = RelayJob.in(home);
+        Hosts hosts = new Hosts(home)) {
+      Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
+      String id = slurm.submit(List.of("--ntasks=4", "--time=30", "--export=ALL,SQUEUE_USERS=bin"));
+      slurm.until("round 1", () -> RelayJob.allHaveSent(job, 1));
+      assertThat(Harness.status(job).progress().timeLeft()).isNotNull();
+
+      slurm.run("scancel --signal=USR1 " + id);
+      slurm.until("a checkpoint", () -> job.events("committed").size() == 1);
+      slurm.run("scancel --batch --signal=USR1 " + id);
+      slurm.until("another checkpoint", () -> job.events("committed").size() == 2);
+      slurm.run("scancel --batch --signal=TERM " + id);
+      slurm.hurry(id, "");
+      assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
+
+      slurm.until("the restart", () -> job.events("running").size() == 2);
+      slurm.run("scancel " + id);
+      slurm.awaitState(id, "CANCELLED");
+      assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=1");
+    }
+  }
+
+  @Test
+  void onlyTheTaskOfAnArrayThatHasStoppedIsRequeued() throws IOException {
+    RelayJob.hold(home, 1);
+    try (Job job = RelayJob.in(home).in(home.resolve("job-1"));
+        Hosts hosts = new Hosts(home)) {
+      Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
+      String id = slurm.submit(List.of("--array=0-1", "--ntasks=2"), "--dir", "job-{task}");
+      slurm.awaitState(id + "_0", "RUNNING");
+      slurm.until("the last task", () -> !job.events("running").isEmpty());
+
+      slurm.run("scancel --batch --signal=TERM " + id + "_1");
+      slurm.awaitState(id + "_1", "PENDING");
+
+      assertThat(slurm.run("scontrol show job " + id + "_0"))
+          .contains("JobState=RUNNING", "Restarts=0");
     }
   }
 

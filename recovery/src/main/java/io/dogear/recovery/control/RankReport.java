@@ -222,6 +222,15 @@ public final class RankReport {
     json.put("stopSignal", number);
   }
 
+  /** How often the batch system has sent the rank SIGUSR1, which asks for a checkpoint. */
+  public int checkpointSignals() {
+    return json.getInt("checkpointSignals");
+  }
+
+  public void countCheckpointSignal() {
+    json.put("checkpointSignals", checkpointSignals() + 1);
+  }
+
   /** Whether the program itself is ending the JVM, whatever its exit code looks like. */
   public boolean isExiting() {
     return json.getBoolean("exiting");

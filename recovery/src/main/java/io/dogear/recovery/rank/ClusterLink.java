@@ -34,7 +34,8 @@ public final class ClusterLink {
    * cluster make that memory themselves.
    *
    * @param sharedMemory whether ranks on one host use rings
-   * @param termStops whether SIGTERM at a rank asks for the job to stop
+   * @param termStops whether SIGTERM at a rank asks for the job to stop, and SIGUSR1 for a
+   *     checkpoint
    */
   public record Route(boolean sharedMemory, boolean termStops) {
     private static final String MARK = "mpi";

@@ -47,9 +47,9 @@ final class RankExit {
    * that the rank lives to be checkpointed, and only the program ever runs the shutdown hooks.
    */
   void takeOverSignals(boolean termStops) {
-    for (String name : List.of("INT", "USR1")) {
-      SignalHandlers.handle(name, _ -> {});
-    }
+    SignalHandlers.handle("INT", _ -> {});
+    SignalHandlers.handle(
+        "USR1", termStops ? _ -> reporter.send(RankReport::countCheckpointSignal) : _ -> {});
     for (String name : List.of("TERM", "HUP")) {
       SignalHandlers.handle(
           name, termStops ? signal -> reporter.send(report -> report.stopSignal(signal)) : _ -> {});

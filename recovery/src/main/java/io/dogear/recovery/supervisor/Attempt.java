@@ -32,6 +32,7 @@ final class Attempt implements AutoCloseable {
   private long freezeCheckedAt;
   private @Nullable AttemptOutcome failure;
   private long failedAt;
+  private int checkpointSignals;
 
   Attempt(AttemptFiles files, RankProcesses processes, int size, Duration frozenAfter) {
     this.files = files;
@@ -66,6 +67,13 @@ final class Attempt implements AutoCloseable {
 
   Stream<RankReport> reports() {
     return ranks.stream().map(RankMonitor::report);
+  }
+
+  /** Whether a signal has asked for a checkpoint since the last call. All ranks get each signal. */
+  boolean hasNewCheckpointSignal() {
+    int before = checkpointSignals;
+    reports().forEach(r -> checkpointSignals = Math.max(checkpointSignals, r.checkpointSignals()));
+    return checkpointSignals > before;
   }
 
   SupervisorOrders orders() {

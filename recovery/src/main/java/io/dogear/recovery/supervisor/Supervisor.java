@@ -74,6 +74,7 @@ public final class Supervisor implements AutoCloseable {
   /** Whether the first start has been chosen, which is the one that obeys --from and --fresh. */
   private boolean begun;
 
+  private @Nullable Duration timeLimit;
   private boolean running;
 
   /** Whether the ranks of an attempt that has ended ran the program. */
@@ -107,6 +108,7 @@ public final class Supervisor implements AutoCloseable {
       Path scratch)
       throws IOException {
     this.settings = settings;
+    this.timeLimit = settings.limits().timeLimit();
     this.takeover = takeover;
     this.clock = clock;
     this.journal = journal;
@@ -176,6 +178,13 @@ public final class Supervisor implements AutoCloseable {
     submit(() -> stopping.forSignal(signal));
   }
 
+  /** From any thread: has the job stop within this time from now, if not sooner. */
+  public void limitTime(Duration left) {
+    Duration limit = left.plusNanos(clock.getAsLong());
+    submit(
+        () -> timeLimit = timeLimit != null && timeLimit.compareTo(limit) < 0 ? timeLimit : limit);
+  }
+
   /** From any thread: stops at once, because of this signal. */
   public void interrupt(int signal) {
     submit(
@@ -209,7 +218,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private @Nullable AttemptOutcome advance(long now) {
-    Duration limit = settings.limits().timeLimit();
+    Duration limit = timeLimit;
     if (limit != null && now >= schedule.stopTime(limit.toNanos())) {
       stopping.forTimeLimit(limit.toNanos());
     }
@@ -289,6 +298,9 @@ public final class Supervisor implements AutoCloseable {
         .mapToInt(RankReport::stopSignal)
         .filter(signal -> signal != 0)
         .forEach(stopping::forSignal);
+    if (current.hasNewCheckpointSignal()) {
+      checkpoint();
+    }
     RestartPolicy.Stop stop = stopping.cause();
     int started = current.count(Phase.RUNNING);
     if (stop != null && resumed != null && started == 0) {
@@ -465,7 +477,7 @@ public final class Supervisor implements AutoCloseable {
 
   private JobProgress progress(long now) {
     PendingCheckpoint pending = coordinator.pending();
-    Duration limit = settings.limits().timeLimit();
+    Duration limit = timeLimit;
     long next =
         Math.min(
             schedule.due(),

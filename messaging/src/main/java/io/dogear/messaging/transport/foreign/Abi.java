@@ -10,6 +10,7 @@ import java.lang.foreign.SymbolLookup;
 record Abi(long world, long byteType, long errorsReturn, int anySource, int statusSourceAt) {
   static final int STATUS_BYTES = 32;
   static final int THREAD_SERIALIZED = 2;
+  static final int THREAD_MULTIPLE = 3;
   private static final long MPICH_WORLD = 0x44000000;
 
   static Abi of(SymbolLookup library) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The few calls of a native MPI that carrying frames takes, all on its world communicator. One
@@ -59,6 +60,7 @@ final class MpiLibrary {
   private static final Duration SETTLE = Duration.ofMillis(200);
   private static final Duration FINISH = Duration.ofSeconds(10);
   private static final int MAX_ERROR_BYTES = 4096;
+  private static final int MAX_VERSION_BYTES = 8192;
 
   final Abi abi;
   private final String name;
@@ -95,9 +97,14 @@ final class MpiLibrary {
     this.test = function("MPI_Test");
     this.getCount = function("MPI_Get_count");
     this.abi = Abi.of(symbols);
-    call(function("MPI_Init_thread"), 0, 0, Abi.THREAD_SERIALIZED, result);
+    boolean distrusted = ignoresSerializedOnUcx(version(), System.getenv("OMPI_MCA_pml"));
+    int level = distrusted ? Abi.THREAD_MULTIPLE : Abi.THREAD_SERIALIZED;
+    call(function("MPI_Init_thread"), 0, 0, level, result);
     if (Memory.getInt(result) < Abi.THREAD_SERIALIZED) {
-      throw new MpiLibraryException(name + " was built without support for threads");
+      throw new MpiLibraryException(
+          name
+              + " gives no support for threads. With MVAPICH, set MV2_ENABLE_AFFINITY=0; otherwise"
+              + " use a build that has such support");
     }
     // By default the library would have the launcher end the job, with nobody told why.
     call(function("MPI_Comm_set_errhandler"), abi.world(), abi.errorsReturn());
@@ -105,6 +112,26 @@ final class MpiLibrary {
     this.rank = Memory.getInt(result);
     call(function("MPI_Comm_size"), abi.world(), result);
     this.size = Memory.getInt(result);
+  }
+
+  private String version() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment text = arena.allocate(MAX_VERSION_BYTES);
+      call(function("MPI_Get_library_version"), text.address(), result);
+      return text.getString(0);
+    }
+  }
+
+  /**
+   * Whether this may be an Open MPI that runs UCX in its single-threaded mode unless it is asked
+   * for THREAD_MULTIPLE. Releases before 4.1.7, and 5.0.0 to 5.0.3, do.
+   *
+   * @param pml the user's choice of messaging layers, if any; a leading ^ excludes them
+   */
+  static boolean ignoresSerializedOnUcx(String version, @Nullable String pml) {
+    boolean mayUseUcx = pml == null || pml.isBlank() || pml.startsWith("^") != pml.contains("ucx");
+    return mayUseUcx
+        && version.matches("(?s)Open MPI v([1-3]\\.|4\\.0\\.|4\\.1\\.[0-6]\\D|5\\.0\\.[0-3]\\D).*");
   }
 
   private static boolean loads(String library) {

@@ -27,7 +27,10 @@ final class SiteCommand {
   }
 
   static ProcessBuilder quiet(List<String> command) {
-    return new ProcessBuilder(command)
+    ProcessBuilder builder = new ProcessBuilder(command);
+    // These are the user's filters, which squeue applies even to a job that is named.
+    builder.environment().keySet().removeIf(name -> name.startsWith("SQUEUE_"));
+    return builder
         .redirectInput(new File("/dev/null"))
         .redirectError(ProcessBuilder.Redirect.DISCARD);
   }

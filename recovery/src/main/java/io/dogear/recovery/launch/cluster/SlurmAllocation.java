@@ -2,6 +2,7 @@ package io.dogear.recovery.launch.cluster;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -41,7 +42,34 @@ public record SlurmAllocation(Map<String, String> environment) {
    */
   public @Nullable Duration timeLeft() throws IOException {
     String job = "--jobs=" + environment.get("SLURM_JOB_ID");
-    String left = SiteCommand.output(List.of("squeue", "--noheader", "--format=%A %L", job));
+    return timeLeft(
+        () -> SiteCommand.output(List.of("squeue", "--noheader", "--format=%A %L", job)));
+  }
+
+  /** Lists job ids with the time that each has left, or gives null if it fails. */
+  interface Squeue {
+    @Nullable String list() throws IOException;
+  }
+
+  @Nullable Duration timeLeft(Squeue squeue) throws IOException {
+    try {
+      return findTimeLeft(squeue.list());
+    } catch (IOException e) {
+      // Slurm sets this since release 23.02, and does not update it if the limit is changed.
+      String end = environment.getOrDefault("SLURM_JOB_END_TIME", "");
+      if (!end.matches("\\d{1,12}")) {
+        throw e;
+      }
+      return Duration.between(Instant.now(), Instant.ofEpochSecond(Long.parseLong(end)));
+    }
+  }
+
+  /** Whether the allocation has further components, which a plain {@code srun} leaves idle. */
+  public boolean isHeterogeneous() {
+    return !environment.getOrDefault("SLURM_HET_SIZE", "1").equals("1");
+  }
+
+  private @Nullable Duration findTimeLeft(@Nullable String left) throws IOException {
     // One job of an array has the id that also stands for them all.
     for (String line : left == null ? List.<String>of() : left.lines().toList()) {
       List<String> words = ShellWords.split(line);

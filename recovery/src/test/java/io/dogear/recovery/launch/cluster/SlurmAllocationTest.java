@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -17,6 +18,17 @@ class SlurmAllocationTest {
             new SlurmAllocation(Map.of("SLURM_TASKS_PER_NODE", "8", "SLURM_NTASKS", "3")).tasks())
         .isEqualTo(3);
     assertThat(SlurmAllocation.of(Map.of("SLURM_CONF", "slurm.conf"))).isNull();
+  }
+
+  @Test
+  void theEndTimeInTheEnvironmentStandsInForAFailedSqueue() throws IOException {
+    String end = "" + Instant.now().plusSeconds(3600).getEpochSecond();
+    SlurmAllocation allocation = new SlurmAllocation(Map.of("SLURM_JOB_END_TIME", end));
+
+    assertThat(allocation.timeLeft(() -> null))
+        .isBetween(Duration.ofMinutes(50), Duration.ofHours(1));
+    assertThatThrownBy(() -> new SlurmAllocation(Map.of()).timeLeft(() -> null))
+        .hasMessageContaining("did not list");
   }
 
   @Test
