@@ -4,6 +4,7 @@ import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.ReflectionFrames;
 import io.dogear.image.jdk.invoke.LambdaFormCode;
+import io.dogear.image.jdk.invoke.WrapperInstanceAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.loader.CallRewriter;
 import io.dogear.image.loader.GeneratedClasses;
@@ -69,7 +70,9 @@ final class PassThroughFrames {
       } else {
         inReflection = false;
         if (Proxy.isProxyClass(type)) {
-          relays.add(proxyRelay(frame));
+          relays.add(proxyRelay(frame, type.getDeclaredMethods()));
+        } else if (WrapperInstanceAdapter.isWrapperClass(type)) {
+          relays.add(proxyRelay(frame, type.getInterfaces()[0].getMethods()));
         } else if (ClassOrigin.isLambda(type)
             || isBridge(frame)
             || JdkMethodCopy.isForwarder(frame)) {
@@ -93,10 +96,10 @@ final class PassThroughFrames {
     return List.copyOf(relays);
   }
 
-  private static Relay proxyRelay(StackFrame frame) {
+  private static Relay proxyRelay(StackFrame frame, Method[] methods) {
     MethodType called = frame.getMethodType();
     Method method =
-        Stream.of(frame.getDeclaringClass().getDeclaredMethods())
+        Stream.of(methods)
             .filter(
                 each ->
                     each.getName().equals(frame.getMethodName())

@@ -59,7 +59,9 @@ public final class ThreadPosition {
   /** The innermost frame of the program, such as {@code Heat.step(Heat.java:12)}, if any. */
   public @Nullable String location() {
     for (StackTraceElement frame : frames) {
-      if (!isJdks(frame) && !ClassOrigin.isInProductPackage(frame.getClassName())) {
+      if (!isJdks(frame)
+          && !ClassOrigin.isInProductPackage(frame.getClassName())
+          && !ClassOrigin.isDynamicDispatch(frame.getClassName())) {
         String line = frame.getLineNumber() < 0 ? "" : ":" + frame.getLineNumber();
         String file = frame.getFileName() == null ? "unknown source" : frame.getFileName();
         return frame.getClassName() + "." + frame.getMethodName() + "(" + file + line + ")";

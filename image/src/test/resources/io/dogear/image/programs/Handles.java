@@ -134,6 +134,14 @@ public class Handles {
     log(handles.get(7).invoke(4) + " " + handles.get(9).invoke(4) + " " + ++site.relinks);
     log(filterReturnValue(handles.get(0), own("describe").asFixedArity().asCollector(Object[].class, 0)
             .asSpreader(0, long[].class, 1).bindTo(new long[] {6})).invokeWithArguments(5));
+    var doubled = MethodHandleProxies.asInterfaceInstance(java.util.function.IntToLongFunction.class, twice);
+    var failing = MethodHandleProxies.asInterfaceInstance(java.util.function.IntConsumer.class, own("fail"));
+    log(doubled.applyAsLong(6) + " " + doubled.applyAsLong(7));
+    try {
+      failing.accept(8);
+    } catch (RuntimeException e) {
+      log(e + " " + e.getCause() + " " + MethodHandleProxies.wrapperInstanceTarget(doubled).equals(twice));
+    }
     log(second.get(new int[] {7, 8}) + " " + LOOKUP.lookupModes());
     InvocationHandler handler = (proxy, method, arguments) -> InvocationHandler.invokeDefault(proxy, method, arguments);
     log(((Greeter) Proxy.newProxyInstance(Handles.class.getClassLoader(), new Class<?>[] {Greeter.class}, handler)).greet(2));

@@ -2,6 +2,7 @@ package io.dogear.recovery.rank;
 
 import io.dogear.ckpt.cut.CheckpointAgent;
 import io.dogear.image.jdk.type.ClassOrigin;
+import io.dogear.image.loader.GeneratedClasses;
 import io.dogear.image.loader.ProgramLoader;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
@@ -254,7 +255,11 @@ final class CallTracer {
         STACK.walk(
             frames ->
                 frames
-                    .filter(each -> ProgramLoader.defined(each.getDeclaringClass()))
+                    .filter(
+                        each ->
+                            ProgramLoader.defined(each.getDeclaringClass())
+                                || GeneratedClasses.find(each.getDeclaringClass()) != null)
+                    .filter(each -> !ClassOrigin.isDynamicDispatch(each.getClassName()))
                     .findFirst()
                     .map(StackWalker.StackFrame::toStackTraceElement)));
   }
@@ -273,6 +278,7 @@ final class CallTracer {
             .flatMap(Stream::of)
             .filter(frame -> frame.getModuleName() == null && frame.getClassLoaderName() == null)
             .filter(frame -> !ClassOrigin.isInProductPackage(frame.getClassName()))
+            .filter(frame -> !ClassOrigin.isDynamicDispatch(frame.getClassName()))
             .findFirst());
   }
 

@@ -1,5 +1,7 @@
 package io.dogear.ckpt.declared.rank;
 
+import io.dogear.image.jdk.type.ClassOrigin;
+
 /** Finds where the program has called a checkpoint point. */
 final class PointLocation {
   private static final String API = "io.dogear.ckpt.declared.DeclaredState";
@@ -14,6 +16,7 @@ final class PointLocation {
                 frames
                     .dropWhile(frame -> !frame.getClassName().equals(API))
                     .dropWhile(frame -> frame.getClassName().equals(API))
+                    .dropWhile(frame -> ClassOrigin.isDynamicDispatch(frame.getClassName()))
                     .findFirst())
         .map(call -> call.getClassName() + "." + call.getMethodName() + ":" + call.getLineNumber())
         .orElse("");

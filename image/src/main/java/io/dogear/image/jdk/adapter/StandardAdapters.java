@@ -5,6 +5,7 @@ import io.dogear.image.adapter.TypeMapAdapter;
 import io.dogear.image.jdk.invoke.ComposedHandleAdapter;
 import io.dogear.image.jdk.invoke.MemberNameAdapter;
 import io.dogear.image.jdk.invoke.SpeciesAdapter;
+import io.dogear.image.jdk.invoke.WrapperInstanceAdapter;
 import io.dogear.image.jdk.zip.ZlibAdapter;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class StandardAdapters {
     all.add(new SpeciesAdapter());
     all.add(new ComposedHandleAdapter());
     all.add(new MemberNameAdapter());
+    all.add(new WrapperInstanceAdapter());
 
     all.add(new FieldUpdaterAdapter());
     all.add(new NamedAdapter(program));

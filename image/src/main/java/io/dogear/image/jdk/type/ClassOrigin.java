@@ -50,6 +50,17 @@ public final class ClassOrigin {
     return type.getName().startsWith(ROOT) && isDogear(type);
   }
 
+  /**
+   * Whether a class of this name only passes a dynamic language's calls on, and so is no place to
+   * show a user.
+   */
+  public static boolean isDynamicDispatch(String className) {
+    return className.startsWith("org.codehaus.groovy.")
+        || className.startsWith("groovy.lang.")
+        || className.startsWith("org.apache.groovy.")
+        || className.startsWith("clojure.lang.");
+  }
+
   /** A class's name as its source has it, for messages. */
   public static String shortName(Class<?> type) {
     if (JdkInternals.isLambda(type)) {
