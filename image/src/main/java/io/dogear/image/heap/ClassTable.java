@@ -4,6 +4,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.ProxyClasses;
+import io.dogear.image.jdk.invoke.InjectedInvokers;
 import io.dogear.image.jdk.invoke.SpeciesAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaDescriptor;
@@ -174,6 +175,7 @@ final class ClassTable {
     Class<?> make() {
       return switch (kind) {
         case ClassTableWriter.ARRAY -> get(number).arrayType();
+        case ClassTableWriter.INVOKER -> InjectedInvokers.of(get(number));
         case ClassTableWriter.PROXY ->
             ProxyClasses.find(
                 number == ClassTableWriter.OWN_LOADER ? null : loader(number),

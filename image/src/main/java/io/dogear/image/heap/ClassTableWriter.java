@@ -1,7 +1,10 @@
 package io.dogear.image.heap;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.image.jdk.invoke.InjectedInvokers;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaAnalysis;
 import io.dogear.image.jdk.type.LambdaDescriptor;
@@ -25,6 +28,7 @@ final class ClassTableWriter {
   static final int ARRAY = 5;
   static final int PROXY = 6;
   static final int LAMBDA = 7;
+  static final int INVOKER = 8;
 
   /**
    * Added to the number of one of the program's own loaders, in the entry of a proxy class. By
@@ -93,7 +97,7 @@ final class ClassTableWriter {
       int kind = kind(type);
       out.writeInt(kind);
       switch (kind) {
-        case ARRAY -> out.writeInt(number(type.getComponentType()));
+        case ARRAY, INVOKER -> out.writeInt(number(parts(type).getFirst()));
         case PROXY -> {
           out.writeInt(proxyLoader(type));
           write(List.of(type.getInterfaces()), out);
@@ -134,6 +138,7 @@ final class ClassTableWriter {
   private List<Class<?>> parts(Class<?> type) {
     return switch (kind(type)) {
       case ARRAY -> List.of(type.getComponentType());
+      case INVOKER -> List.of(requireNonNull(InjectedInvokers.callerOf(type)));
       case PROXY -> List.of(type.getInterfaces());
       case LAMBDA -> {
         LambdaDescriptor lambda = LambdaAnalysis.of(type);
@@ -173,6 +178,8 @@ final class ClassTableWriter {
       return PROXY;
     } else if (ClassOrigin.isLambda(type)) {
       return LAMBDA;
+    } else if (InjectedInvokers.callerOf(type) != null) {
+      return INVOKER;
     } else if (GeneratedClasses.find(type) != null) {
       return PROGRAM;
     }

@@ -3,6 +3,7 @@ package io.dogear.image.stack;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.image.jdk.frames.JdkMethodCopy;
 import io.dogear.image.jdk.hotspot.ReflectionFrames;
+import io.dogear.image.jdk.invoke.InjectedInvokers;
 import io.dogear.image.jdk.invoke.LambdaFormCode;
 import io.dogear.image.jdk.invoke.WrapperInstanceAdapter;
 import io.dogear.image.jdk.type.ClassOrigin;
@@ -85,7 +86,8 @@ final class PassThroughFrames {
                 nameOf(frame), caller, "which converts a result for another indirect call");
           }
           inLambda = true;
-        } else if (!ReflectionFrames.spreadsArguments(frame)) {
+        } else if (!ReflectionFrames.spreadsArguments(frame)
+            && InjectedInvokers.callerOf(type) == null) {
           throw obstacle(
               nameOf(frame),
               caller,

@@ -118,6 +118,10 @@ public class Handles {
             arrayElementGetter(char[].class).bindTo("abcd".toCharArray()),
             arrayElementVarHandle(long[].class).toMethodHandle(VarHandle.AccessMode.GET_VOLATILE).bindTo(new long[] {1, 2, 3, 4}),
             dropArguments(LOOKUP.findStatic(Late.class, "get", methodType(int.class)), 0, int.class));
+    MethodHandle canAccess =
+        LOOKUP
+            .findVirtual(java.lang.reflect.Field.class, "canAccess", methodType(boolean.class, Object.class))
+            .bindTo(Handles.class.getDeclaredField("counter"));
     VarHandle second = insertCoordinates(arrayElementVarHandle(int[].class), 1, 1);
     SwitchPoint.invalidateAll(new SwitchPoint[] {BROKEN});
     arm();
@@ -142,6 +146,7 @@ public class Handles {
     } catch (RuntimeException e) {
       log(e + " " + e.getCause() + " " + MethodHandleProxies.wrapperInstanceTarget(doubled).equals(twice));
     }
+    log(canAccess.invoke((Object) null));
     log(second.get(new int[] {7, 8}) + " " + LOOKUP.lookupModes());
     InvocationHandler handler = (proxy, method, arguments) -> InvocationHandler.invokeDefault(proxy, method, arguments);
     log(((Greeter) Proxy.newProxyInstance(Handles.class.getClassLoader(), new Class<?>[] {Greeter.class}, handler)).greet(2));
