@@ -40,6 +40,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.clojure</groupId>
+      <artifactId>clojure</artifactId>
+      <version>1.12.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.codehaus.janino</groupId>
       <artifactId>janino</artifactId>
       <version>3.1.12</version>
@@ -78,6 +84,12 @@
     <dependency>
       <groupId>org.scala-lang</groupId>
       <artifactId>scala3-compiler_3</artifactId>
+      <version>3.7.3</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala3-library_3</artifactId>
       <version>3.7.3</version>
       <scope>test</scope>
     </dependency>

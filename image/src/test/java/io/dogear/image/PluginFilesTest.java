@@ -71,6 +71,28 @@ class PluginFilesTest {
         .isEqualTo(run.log);
   }
 
+  @Test
+  void aClassInAModuleLayerDeclinesByName() throws Exception {
+    Path classes =
+        Programs.compileMain(
+            directory,
+            """
+        arm();
+        var finder = java.lang.module.ModuleFinder.of(java.nio.file.Path.of("%s"));
+        var boot = ModuleLayer.boot();
+        var modules = boot.configuration().resolve(finder, java.lang.module.ModuleFinder.of(), java.util.Set.of("plugin"));
+        Class<?> early = boot.defineModulesWithOneLoader(modules, null).findLoader("plugin").loadClass("q.Early");
+        stop();
+        log(early);
+        """
+                .formatted(jar(plugin("old"))),
+            Map.of());
+
+    assertThatThrownBy(() -> ImageRun.fresh("" + classes, "p.Main", _ -> true))
+        .isInstanceOf(CheckpointDeclinedException.class)
+        .hasMessageContainingAll("q.Early", "local 'early'", "URLClassLoader");
+  }
+
   private Path plugin(String text) throws IOException {
     return Programs.compile(
         directory,

@@ -9,7 +9,7 @@ import java.util.List;
 @Library(
     name = "Groovy, dynamic",
     use =
-        "A script with a trait, `methodMissing`, a changed metaclass and closures that stand for interfaces",
+        "A script with a trait, `methodMissing`, a changed metaclass, closures that stand for interfaces, and waiting threads",
     jars = {"groovy"},
     at = {"0:2", "0:4", "0:5", "0:9"})
 public final class GroovyDynamicCase implements CaseProgram {

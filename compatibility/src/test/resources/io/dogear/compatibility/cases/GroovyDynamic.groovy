@@ -28,6 +28,10 @@ def fibonacci
 fibonacci = { n -> n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2) }.memoize()
 def halve = { reducer.total(it / 2) } as DoubleUnaryOperator
 def task = [run: { history.runs++ }] as TimerTask
+def lock = new Object()
+def finished = false
+def waiter = Thread.start { synchronized (lock) { while (!finished) lock.wait() } }
+Thread.startDaemon { Thread.sleep(3_600_000) }
 (0..<6).each { round ->
   history[round % 2] += reducer.total(random.nextDouble())
   task.run()
@@ -38,5 +42,10 @@ def task = [run: { history.runs++ }] as TimerTask
   }
   println "${round.squared()} ${fibonacci(round + 20)} ${halve.applyAsDouble(3)} $history ${reducer.label()}"
 }
+synchronized (lock) {
+  finished = true
+  lock.notifyAll()
+}
+waiter.join()
 println reducer.calls
 MPI.Finalize()

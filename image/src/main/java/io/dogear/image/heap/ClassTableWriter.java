@@ -184,7 +184,11 @@ final class ClassTableWriter {
       return PROGRAM;
     }
     int loader = loader(type);
-    if (type.isHidden() || (loader == PROGRAM && !isLoadable(type))) {
+    if (loader == PROGRAM && type.getModule().isNamed()) {
+      throw new CheckpointDeclinedException(
+          type.getName()
+              + ", a class in a module layer of the program's own; load it with a URLClassLoader");
+    } else if (type.isHidden() || (loader == PROGRAM && !isLoadable(type))) {
       throw new CheckpointDeclinedException(
           type.getName()
               + ", a class that native code, the JDK or another class loader defined unseen;"
