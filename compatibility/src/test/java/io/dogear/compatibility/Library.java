@@ -16,6 +16,9 @@ public @interface Library {
   /** The name by which its users know the library. */
   String name();
 
+  /** Whether the case is a shape of program, which has a table of its own, and not a library. */
+  boolean shape() default false;
+
   /** What the case keeps in use across its checkpoints. */
   String use();
 

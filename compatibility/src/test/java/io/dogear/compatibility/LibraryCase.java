@@ -51,9 +51,9 @@ public record LibraryCase(Class<?> type, Library library) {
     return jars;
   }
 
-  /** The version of the case's first jar. */
+  /** The version of the case's first jar, or the JDK's for a part of the JDK. */
   String version() {
-    return library.jars().length == 0
+    return library.jars().length == 0 || library.name().startsWith("JDK")
         ? "JDK " + Runtime.version().feature()
         : jars(library.jars()[0]).getFirst().getParent().getFileName().toString();
   }
