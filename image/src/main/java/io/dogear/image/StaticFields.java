@@ -65,7 +65,7 @@ final class StaticFields {
       if (field.width() == FieldLayout.REFERENCE) {
         out.writeReference(RawFields.reference(owner, field.offset()), field.role());
       } else {
-        out.writeLong(RawFields.bits(owner, field.offset(), field.width()));
+        out.writeVariable(RawFields.bits(owner, field.offset(), field.width()), field.role());
       }
     }
   }

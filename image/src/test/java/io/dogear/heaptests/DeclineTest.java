@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.concurrent.*;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings({"UnusedVariable", "UnusedMethod"})
@@ -49,7 +51,43 @@ class DeclineTest {
           .isExactlyInstanceOf(CheckpointDeclinedException.class)
           .hasMessage(
               "can't save a socket (java.net.Socket) at Solver.run: local 'db' -> Pool.socket;"
-                  + " drop it before MPI calls, or close and reopen it in an org.crac.Resource");
+                  + " close it and set that variable to null when you have finished with it, or close and reopen it in an org.crac.Resource");
+    }
+  }
+
+  @Test
+  void allObstaclesAreListedAndThoseOfOneVariableAreCounted() throws Exception {
+    try (Socket first = new Socket();
+        Socket second = new Socket();
+        Socket third = new Socket()) {
+      Object[] held = {new Pool(List.of(first, second)), new double[9999], new Jni(), third};
+      assertThatThrownBy(() -> Heaps.save(held))
+          .isExactlyInstanceOf(CheckpointDeclinedException.class)
+          .extracting(failure -> failure.getMessage().replaceAll(";.*", ""))
+          .isEqualTo(
+              """
+            3 things can't be saved:
+              - can't save native state (%s) at Solver.run: local 'db'[2]
+              - can't save a socket (java.net.Socket) at Solver.run: local 'db'[3]
+              - can't save a socket (java.net.Socket) at Solver.run: local 'db'[0] -> Pool.socket \
+            -> List12.e0, and 1 more there"""
+                  .formatted(Jni.class.getName()));
+    }
+  }
+
+  @Test
+  void aLastingObstacleOutweighsAPassingOne() {
+    Iterator<DayOfWeek> days = new HashSet<>(List.of(DayOfWeek.values())).iterator();
+    declines(List.of(days, new Jni()), "EnumMap", "native state");
+  }
+
+  @Test
+  void anObjectThatTheJdkHasPutInAListDeclines() {
+    MBeanServer registry = MBeanServerFactory.createMBeanServer();
+    try {
+      declines(registry, "registered in javax.management.MBeanServerFactory.mBeanServerList");
+    } finally {
+      MBeanServerFactory.releaseMBeanServer(registry);
     }
   }
 
@@ -93,9 +131,7 @@ class DeclineTest {
               java.lang.ref.Cleaner.create(),
               StackWalker.getInstance().walk(frames -> frames.findFirst()).orElseThrow())) {
         declines(
-            new ArrayList<>(List.of(unknown)),
-            "not known to be restorable",
-            "ArrayList.elementData[0]");
+            new ArrayList<>(List.of(unknown)), "belongs to this JVM", "ArrayList.elementData[0]");
       }
     }
     declines(new MemoryParts(), "Dogear's own");

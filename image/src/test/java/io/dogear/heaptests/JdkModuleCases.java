@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.awt.AlphaComposite;
 import java.awt.BasicStroke;
 import java.awt.Color;
+import java.awt.Cursor;
 import java.awt.GradientPaint;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
@@ -23,7 +24,10 @@ import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.io.StringReader;
 import java.io.StringWriter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.ref.SoftReference;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.AnnotatedType;
 import java.net.URI;
 import java.net.URL;
@@ -49,6 +53,8 @@ import javax.crypto.Mac;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import javax.naming.ldap.LdapName;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.security.auth.x500.X500Principal;
 import javax.swing.table.DefaultTableModel;
 import javax.xml.XMLConstants;
@@ -97,6 +103,20 @@ final class JdkModuleCases {
     }
   }
 
+  @SuppressWarnings("deprecation")
+  static final class Property extends AccessibleObject {
+    @Override
+    public String toString() {
+      return "accessible: " + isAccessible();
+    }
+  }
+
+  static class Counter {
+    long count = 3;
+  }
+
+  static final class PaddedCounter extends Counter {}
+
   static final class Numbering extends ClassValue<List<Integer>> {
     int computed;
 
@@ -109,6 +129,7 @@ final class JdkModuleCases {
   static List<HeapCase> all() {
     return List.of(
         new HeapCase("class values", JdkModuleCases::classValues),
+        new HeapCase("a handle of an inherited field", JdkModuleCases::inheritedField),
         new HeapCase("object streams", JdkModuleCases::objectStreams),
         new HeapCase("DOM", JdkModuleCases::documents),
         new HeapCase("XML streams and schemas", JdkModuleCases::xmlStreams),
@@ -129,6 +150,12 @@ final class JdkModuleCases {
       check(cached.get() == numbering.get(Sample.class));
       return types.stream().map(numbering::get).toList() + " " + numbering.get(Long.class);
     };
+  }
+
+  private static HeapCase.Rest inheritedField() throws Exception {
+    VarHandle count =
+        MethodHandles.lookup().findVarHandle(PaddedCounter.class, "count", long.class);
+    return () -> count.coordinateTypes() + " " + (long) count.getVolatile(new PaddedCounter());
   }
 
   private static HeapCase.Rest objectStreams() throws Exception {
@@ -279,8 +306,12 @@ final class JdkModuleCases {
     Mac mac = Mac.getInstance("HmacSHA256");
     mac.init(new SecretKeySpec(key, "HmacSHA256"));
     mac.update(cipher.update("first".getBytes(UTF_8)));
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, new TrustManager[0], null);
     return () ->
-        HexFormat.of().formatHex(mac.doFinal(cipher.doFinal(key))) + " " + seeded.nextLong();
+        HexFormat.of().formatHex(mac.doFinal(cipher.doFinal(key)))
+            + seeded.nextLong()
+            + List.of(tls.createSSLEngine().getEnabledProtocols());
   }
 
   private static HeapCase.Rest names() throws Exception {
@@ -290,11 +321,15 @@ final class JdkModuleCases {
     AnnotatedType type = Particle.class.getMethod("getMass").getAnnotatedReturnType();
     StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     List<Package> packages = List.of(String.class.getPackage(), Particle.class.getPackage());
+    Property property = new Property();
+    property.setAccessible(true);
     List<Object> values =
         List.of(
+            property,
             new X500Principal("CN=Solver"),
             new LdapName("CN=Solver,O=Lab"),
             new DataFlavor("text/csv"),
+            Cursor.getPredefinedCursor(Cursor.HAND_CURSOR),
             Object.class.getModule().getDescriptor().requires());
     return () -> {
       check(packages.getFirst() == String.class.getPackage());

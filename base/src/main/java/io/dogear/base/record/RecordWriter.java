@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 public interface RecordWriter {
   void writeLong(long value);
 
+  /** Writes the bits of one of the program's variables, whose name a decline may then give. */
+  default void writeVariable(long bits, String role) {
+    writeLong(bits);
+  }
+
   /** Writes a copy of these bytes. */
   void writeBytes(byte[] value);
 

@@ -189,16 +189,14 @@ public final class UnobservedWrites {
           end(loan);
         }
       }
-      children
-          .entrySet()
-          .removeIf(
-              child -> {
-                boolean ended = child.getValue().getAsBoolean();
-                if (ended) {
+      // A step of this loop may reach a file through the patched JDK, which comes here again.
+      Map.copyOf(children)
+          .forEach(
+              (start, ended) -> {
+                if (ended.getAsBoolean() && children.remove(start) != null) {
                   lastChildEnd = journal.disk.now();
-                  add(new JournalEntry.ChildEnded(lastChildEnd, child.getKey()));
+                  add(new JournalEntry.ChildEnded(lastChildEnd, start));
                 }
-                return ended;
               });
     }
   }

@@ -1,5 +1,6 @@
 package io.dogear.files.tracking;
 
+import io.dogear.base.failure.Obstacles;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.failure.RetryLaterException;
 import io.dogear.files.jdk.JdkResources;
@@ -86,9 +87,10 @@ public final class ChildProcesses {
   /** Postpones the checkpoint if a child, or a process that a child has left behind, is running. */
   synchronized void check() {
     forgetEnded();
-    if (!running.isEmpty()) {
-      throw new RetryLaterException(describe(running.getFirst()));
-    } else if (JdkResources.awaitsProcessExit()) {
+    Obstacles obstacles = new Obstacles();
+    running.forEach(child -> obstacles.add(new RetryLaterException(describe(child))));
+    obstacles.throwIfAny();
+    if (JdkResources.awaitsProcessExit()) {
       throw new RetryLaterException("the program awaits the end of another process, with onExit");
     }
     String daemon = mayHaveDaemons ? OrphanedProcesses.describeAny() : null;

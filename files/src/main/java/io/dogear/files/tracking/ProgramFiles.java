@@ -1,6 +1,7 @@
 package io.dogear.files.tracking;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.Obstacles;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.base.record.RecordReader;
@@ -180,13 +181,14 @@ public final class ProgramFiles implements Stateful {
       throw new CheckpointDeclinedException(patchFailure);
     }
     LinkedLibraries links = linksSoFar();
-    List<String> obstacles = links == null ? List.of() : links.obstacles();
-    if (!obstacles.isEmpty()) {
-      throw new CheckpointDeclinedException(String.join(". Also, ", obstacles));
+    Obstacles obstacles = new Obstacles();
+    if (links != null) {
+      links.obstacles().forEach(reason -> obstacles.add(new CheckpointDeclinedException(reason)));
     }
     if (unsavable != null) {
-      unsavable.check();
+      obstacles.check(unsavable::check);
     }
+    obstacles.throwIfAny();
   }
 
   /** The program's native libraries, which are tracked from now on. */
@@ -202,17 +204,21 @@ public final class ProgramFiles implements Stateful {
   }
 
   /**
-   * Declines if a socket is open. The heap is saved first, since it can name the path to a socket.
+   * Adds the open sockets and the mappings that the heap lacks. The heap is saved first, since it
+   * can name the path to a socket.
    */
-  public synchronized void afterHeap() {
+  public synchronized void afterHeap(Obstacles obstacles) {
     if (unsavable != null) {
-      unsavable.checkSockets();
+      unsavable.checkSockets(obstacles);
     }
     FileTracker active = tracker;
     if (active != null) {
-      active.mappings.unmapDropped();
-      active.mappings.locate();
-      active.mappings.requireRoom(directory);
+      obstacles.check(
+          () -> {
+            active.mappings.unmapDropped();
+            active.mappings.locate();
+            active.mappings.requireRoom(directory);
+          });
     }
   }
 

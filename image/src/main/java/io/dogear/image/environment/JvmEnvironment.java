@@ -1,6 +1,7 @@
 package io.dogear.image.environment;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.Obstacles;
 import io.dogear.base.record.Stateful;
 import io.dogear.files.tracking.ChildProcesses;
 import io.dogear.files.tracking.ProgramFiles;
@@ -43,6 +44,10 @@ public final class JvmEnvironment {
 
   private static final long LATER_PATIENCE_NANOS = 250_000_000;
 
+  /** The way out of any obstacle, since a declared job saves only what it names. */
+  private static final String DECLARE_STATE =
+      "If you can't change that code, as when it is a library's, declare the program's state (see docs/declared-state.md)";
+
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
   private final StandardInput in = new StandardInput(new FileInputStream(FileDescriptor.in));
@@ -57,6 +62,7 @@ public final class JvmEnvironment {
   private ThreadRoster roster = new ThreadRoster();
   private @Nullable Savers savers;
   private long lastTriedCheckpoint = -1;
+  private boolean foundLastingObstacle;
 
   /** Writes or reads the heap, with the environment's roots and adapters. */
   public interface HeapTransfer {
@@ -133,6 +139,7 @@ public final class JvmEnvironment {
   public final class Capture {
     private final long checkpoint;
     private final boolean isFirstTry;
+    private final Obstacles obstacles = new Obstacles();
 
     private Capture(long checkpoint, boolean isFirstTry) {
       this.checkpoint = checkpoint;
@@ -147,13 +154,25 @@ public final class JvmEnvironment {
     /** Checks what the heap does not show, once these threads stand still. */
     public void threadsStopped(List<Thread> threads) {
       savers().threads.begin(threads, isFirstTry ? FIRST_PATIENCE_NANOS : 0);
-      files.beforeCut();
+      obstacles.check(files::beforeCut);
+      // A later try looks for more obstacles only if an earlier one has found a lasting obstacle.
+      if (!isFirstTry && !foundLastingObstacle && !obstacles.isLasting()) {
+        obstacles.throwIfAny();
+      }
     }
 
     /** Has the heap written, and then writes the parts that lie outside it. */
     public void write(HeapTransfer heap, PartSink parts) {
-      heap.run(roots(), adapters());
-      files.afterHeap();
+      List<Stateful> roots = new ArrayList<>(roots());
+      if (!obstacles.isEmpty()) {
+        roots.add(new KnownObstacles(obstacles));
+      }
+      obstacles.check(() -> heap.run(roots, adapters()));
+      files.afterHeap(obstacles);
+      foundLastingObstacle = obstacles.isLasting();
+      boolean saysDeclare =
+          obstacles.reasons().stream().allMatch(text -> text.contains("declare the"));
+      obstacles.throwIfAny(foundLastingObstacle && !saysDeclare ? DECLARE_STATE : "");
       properties.save(parts);
       settings.save(parts);
       savers().jdk.save(parts);

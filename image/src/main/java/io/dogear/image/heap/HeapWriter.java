@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class HeapWriter {
   private final ObjectTable table = new ObjectTable();
   private final ReferencePath paths = new ReferencePath(table);
+  private final HeapObstacles obstacles = new HeapObstacles(paths);
   private final InternedStrings interned = new InternedStrings();
   private final NativeAddresses addresses = new NativeAddresses();
   private final ClassTableWriter classes;
@@ -64,8 +65,8 @@ public final class HeapWriter {
    * @param roots distinct objects, which the reader will supply again
    * @param program the loader of the program's classes
    * @return the classes that the heap names
-   * @throws CheckpointDeclinedException if an object can't be restored exactly. The parts are then
-   *     of no use.
+   * @throws CheckpointDeclinedException if objects can't be restored exactly, naming them all. The
+   *     parts are then of no use.
    */
   public static List<Class<?>> write(
       List<? extends Stateful> roots, List<Adapter> adapters, ClassLoader program, PartSink parts) {
@@ -84,7 +85,12 @@ public final class HeapWriter {
       } finally {
         writer.table.finish();
       }
-      writer.addresses.check(writer.table, writer.paths, program);
+      try {
+        writer.addresses.check(writer.table, writer.paths, program);
+      } catch (CheckpointDeclinedException declined) {
+        writer.obstacles.addInFull(declined);
+      }
+      writer.obstacles.throwIfAny();
       writer.writeHeader(roots.size(), header);
       return writer.classes.all();
     }
@@ -105,10 +111,12 @@ public final class HeapWriter {
       try {
         writeObject(object);
       } catch (CheckpointDeclinedException declined) {
-        // Dogear's own records give their reasons in full.
-        throw object instanceof Stateful && current < roots.size()
-            ? declined
-            : paths.locate(declined, current);
+        // The walk goes on, to find the other obstacles.
+        if (current < roots.size()) {
+          obstacles.addInFull(declined);
+        } else {
+          obstacles.add(declined, current);
+        }
       }
       if (current + 1 == rangeEnd) {
         rangeEnd =
@@ -162,7 +170,9 @@ public final class HeapWriter {
         long length = Array.getLength(object);
         objects.unsigned(length);
         long bytes = length * Memory.elementBytes(type);
-        blocks.write(objects, object, Memory.arrayStart(type), bytes, hash);
+        if (obstacles.isEmpty()) {
+          blocks.write(objects, object, Memory.arrayStart(type), bytes, hash);
+        }
       }
       case HeapFormat.STRING ->
           StringCodec.write(

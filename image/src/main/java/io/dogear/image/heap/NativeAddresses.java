@@ -3,13 +3,14 @@ package io.dogear.image.heap;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.failure.Obstacles;
 import io.dogear.base.jdk.Memory;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.jdk.type.UncheckedAccess;
 import io.dogear.image.loader.ProgramLoader;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -55,7 +56,9 @@ final class NativeAddresses {
   private final Map<Long, Long> copied = new HashMap<>();
   private final Map<Long, Long> fixed = new HashMap<>();
 
-  private final List<Long> inVariables = new ArrayList<>();
+  /** Numbers that may be addresses, each with a variable that holds it. */
+  private final Map<Long, String> inVariables = new LinkedHashMap<>();
+
   private long lowest = Long.MAX_VALUE;
   private long highest;
 
@@ -79,9 +82,9 @@ final class NativeAddresses {
   }
 
   /** Notes a number in a record, such as the record of the frames or of the static fields. */
-  void variable(long value) {
+  void variable(long value, String role) {
     if (value >= LOWEST_ADDRESS && value < LOWEST_ADDRESS << 16) {
-      inVariables.add(value);
+      inVariables.putIfAbsent(value, role);
     }
   }
 
@@ -101,10 +104,15 @@ final class NativeAddresses {
             new CheckpointDeclinedException(THING + " in a " + holder + ADVICE), number);
       }
     }
-    if (inVariables.stream().anyMatch(this::isAddress)) {
-      throw new CheckpointDeclinedException(
-          "can't save " + THING + " in a local variable or a static field" + ADVICE);
-    }
+    Obstacles variables = new Obstacles();
+    inVariables.forEach(
+        (value, role) -> {
+          if (isAddress(value)) {
+            variables.add(
+                new CheckpointDeclinedException("can't save " + THING + " at " + role + ADVICE));
+          }
+        });
+    variables.throwIfAny();
     if (followsPointers && copied.entrySet().stream().anyMatch(this::holdsPointer)) {
       throw new CheckpointDeclinedException(
           "can't save " + THING + " in a memory segment" + ADVICE);

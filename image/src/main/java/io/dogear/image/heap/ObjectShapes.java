@@ -189,7 +189,7 @@ final class ObjectShapes {
         throw new CheckpointDeclinedException(
             "a "
                 + type.getName()
-                + ", whose class's initialiser has failed; drop it before MPI calls");
+                + ", whose class's initialiser has failed; set that variable to null");
       }
       int form = Enum.class.isAssignableFrom(type) ? HeapFormat.ENUM : HeapFormat.PLAIN;
       return add(form, classes.number(type), "", layout, null);

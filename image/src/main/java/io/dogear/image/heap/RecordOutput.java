@@ -29,8 +29,13 @@ final class RecordOutput implements MemoryWriter {
 
   @Override
   public void writeLong(long value) {
-    addresses.variable(value);
-    collected.signed(value);
+    writeVariable(value, "a local variable or a static field");
+  }
+
+  @Override
+  public void writeVariable(long bits, String role) {
+    addresses.variable(bits, role);
+    collected.signed(bits);
   }
 
   @Override

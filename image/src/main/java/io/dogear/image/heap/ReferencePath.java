@@ -34,6 +34,13 @@ final class ReferencePath {
 
   /** Turns the reason "an object; advice" into "can't save an object at its path; advice". */
   CheckpointDeclinedException locate(CheckpointDeclinedException declined, int number) {
+    return locate(declined, number, 0);
+  }
+
+  /**
+   * As {@link #locate(CheckpointDeclinedException, int)}, for the first of several such objects.
+   */
+  CheckpointDeclinedException locate(CheckpointDeclinedException declined, int number, int others) {
     String reason = String.valueOf(declined.getMessage());
     int split = reason.contains("; ") ? reason.indexOf("; ") : reason.length();
     String message =
@@ -41,10 +48,31 @@ final class ReferencePath {
             + reason.substring(0, split)
             + " at "
             + path(number)
+            + (others == 0 ? "" : ", and " + others + " more there")
             + reason.substring(split);
     return declined instanceof RetryAtNextCallException
         ? new RetryAtNextCallException(message)
         : new CheckpointDeclinedException(message);
+  }
+
+  /**
+   * The variable or the field of the program's that holds an object, directly or in arrays and the
+   * JDK's collections. Empty if that is far away, as for an object deep in a linked list.
+   */
+  String holderOf(int number) {
+    int child = number;
+    for (int steps = 0; steps < 2 * STEPS_AT_EACH_END; steps++) {
+      int parent = table.parent(child);
+      if (parent == ObjectTable.NO_PARENT) {
+        break;
+      }
+      Class<?> type = table.get(parent).getClass();
+      if (!type.isArray() && !ClassOrigin.isJdk(type)) {
+        return step(parent, child);
+      }
+      child = parent;
+    }
+    return "";
   }
 
   String path(int target) {

@@ -72,7 +72,7 @@ final class SavedFrame {
       if (isReference) {
         out.writeReference(references[i], slots.get(i).role());
       } else {
-        out.writeLong(bits[i]);
+        out.writeVariable(bits[i], slots.get(i).role());
       }
     }
     for (HandleFrame handle : handleFrames) {

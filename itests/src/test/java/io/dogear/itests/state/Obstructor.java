@@ -201,7 +201,7 @@ public final class Obstructor {
       Core.checkpointRestore();
       System.out.println(name + ": saved");
     } catch (CheckpointException e) {
-      System.out.println(name + ": " + e.getSuppressed()[0].getMessage());
+      System.out.println(name + ": " + e.getSuppressed()[0].getMessage().replace('\n', ' '));
     }
   }
 }

@@ -16,7 +16,9 @@ import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Field;
 import java.lang.reflect.Member;
+import java.lang.reflect.Modifier;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -140,17 +142,35 @@ final class HandleAdapter extends Adapter {
       out.writeInt(coordinates.getFirst().isArray() ? BYTE_ARRAY_VIEW : BYTE_BUFFER_VIEW);
       out.writeReference(handle.varType().arrayType(), "type");
       out.writeString(big ? "big" : "little");
+    } else if (coordinates.size() == 1) {
+      out.writeInt(FIELD);
+      out.writeReference(coordinates.getFirst(), "class");
+      out.writeString(instanceField(handle).getName());
     } else {
       VarHandle.VarHandleDesc description =
           handle.describeConstable().orElseThrow(() -> declined("a VarHandle of a hidden class"));
-      out.writeInt(
-          coordinates.isEmpty() ? STATIC_FIELD : coordinates.size() == 1 ? FIELD : ELEMENT);
+      out.writeInt(coordinates.isEmpty() ? STATIC_FIELD : ELEMENT);
       out.writeReference(
           coordinates.isEmpty() ? staticOwner(handle) : coordinates.getFirst(), "class");
       out.writeString(description.constantName());
     }
     out.writeReference(handle.varType(), "type");
     out.writeBoolean(handle.hasInvokeExactBehavior());
+  }
+
+  /** The JDK's own description of a handle fails if the receiver inherits the field. */
+  private static Field instanceField(VarHandle handle) {
+    long offset =
+        JdkInternals.UNSAFE.getLong(handle, FieldOffsets.offset(handle.getClass(), "fieldOffset"));
+    for (Class<?> c = handle.coordinateTypes().getFirst(); c != null; c = c.getSuperclass()) {
+      for (Field field : c.getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers())
+            && JdkInternals.UNSAFE.objectFieldOffset(field) == offset) {
+          return field;
+        }
+      }
+    }
+    throw declined("a VarHandle of a field that reflection hides");
   }
 
   private static @Nullable Object staticOwner(VarHandle handle) {

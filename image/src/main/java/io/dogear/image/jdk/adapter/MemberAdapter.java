@@ -20,8 +20,7 @@ import java.util.List;
 
 /** Saves reflected fields, methods, constructors and record components by their names. */
 final class MemberAdapter extends Adapter {
-  private static final long ACCESSIBLE =
-      UNSAFE.objectFieldOffset(AccessibleObject.class, "override");
+  static final long ACCESSIBLE = UNSAFE.objectFieldOffset(AccessibleObject.class, "override");
 
   MemberAdapter() {
     super("member/1", Field.class, Method.class, Constructor.class, RecordComponent.class);

@@ -44,7 +44,9 @@ public final class StandardAdapters {
     all.add(new NamedAdapter(program));
     all.add(new SecureRandomAdapter());
     all.add(new ClassValueAdapter());
+    all.add(new AccessibleObjectAdapter());
     all.add(new PackageAdapter());
+    all.add(new PreferencesAdapter());
     all.addAll(ObjectStreamAdapters.all());
     all.addAll(GraphicsAdapters.all());
     all.add(new ZipFileAdapter());

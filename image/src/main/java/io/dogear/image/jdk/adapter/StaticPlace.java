@@ -17,6 +17,8 @@ record StaticPlace(Field field, Step step, @Nullable Object key, boolean isFixed
     INDEX,
     KEY,
     FIELD,
+    /** The object is itself a key in a map, and {@code key} is the value that it maps to. */
+    AS_KEY,
     /** The object is somewhere else in a collection, where a restore could not put it back. */
     UNKNOWN
   }

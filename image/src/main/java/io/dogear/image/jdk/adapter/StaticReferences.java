@@ -234,6 +234,12 @@ final class StaticReferences {
       }
       if (!isFinal) {
         add(object, Step.NONE, null, false);
+      } else if (!isFixed
+          && root instanceof Map
+          && in instanceof Map.Entry<?, ?> entry
+          && entry.getKey() == object
+          && entry.getValue() != null) {
+        add(object, Step.AS_KEY, entry.getValue(), false);
       } else if (key != null && (!isFixed || key instanceof String)) {
         add(object, Step.KEY, key, isFixed);
       } else if (in == root && root instanceof Object[]) {

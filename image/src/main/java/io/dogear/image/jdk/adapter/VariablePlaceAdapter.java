@@ -73,6 +73,8 @@ final class VariablePlaceAdapter extends Adapter {
                 .formatted(place.fieldName(), object.getClass().getName()));
       } else if (place.step() == Step.NONE) {
         addVariables(owner, saved);
+      } else if (place.step() == Step.AS_KEY) {
+        saved.add(new SavedPlace(owner, place.field().getName(), Step.KEY, object, place.key()));
       } else {
         saved.add(
             new SavedPlace(owner, place.field().getName(), place.step(), place.key(), object));

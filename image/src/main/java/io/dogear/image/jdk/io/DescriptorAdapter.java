@@ -57,7 +57,7 @@ final class DescriptorAdapter extends Adapter {
         throw new CheckpointDeclinedException(
             "an open "
                 + path
-                + ", which is no regular file with a name; close it before the next MPI call, or in an org.crac Resource");
+                + ", which is no regular file with a name; close it when you have finished with it, or close and reopen it in an org.crac Resource");
       }
       out.writeString(path.toString());
       out.writeInt(flags);

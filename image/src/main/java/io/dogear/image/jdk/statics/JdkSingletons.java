@@ -1,6 +1,7 @@
 package io.dogear.image.jdk.statics;
 
 import io.dogear.image.adapter.Singleton;
+import io.dogear.image.jdk.hotspot.JdkMethods;
 import io.dogear.image.jdk.logging.JdkLogging;
 import io.dogear.image.jdk.threads.JdkThreads;
 import java.io.FileDescriptor;
@@ -8,6 +9,7 @@ import java.io.PrintStream;
 import java.net.URI;
 import java.nio.file.FileSystems;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -32,6 +34,12 @@ public final class JdkSingletons {
             "random", "java.util.concurrent.ThreadLocalRandom", ThreadLocalRandom::current),
         // Later formats save the common pool with its work.
         Singleton.ofFormat1("common-pool", ForkJoinPool::commonPool),
+        new Singleton(
+            "toolkit",
+            "sun.awt.HeadlessToolkit",
+            () ->
+                Objects.requireNonNull(
+                    JdkMethods.callStatic("java.awt.Toolkit", "getDefaultToolkit"))),
         new Singleton("boot-layer", ModuleLayer.class.getName(), ModuleLayer::boot),
         new Singleton(
             "jrt",

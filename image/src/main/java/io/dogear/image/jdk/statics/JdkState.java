@@ -1,5 +1,6 @@
 package io.dogear.image.jdk.statics;
 
+import io.dogear.base.failure.Obstacles;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
@@ -55,19 +56,23 @@ public final class JdkState implements OptionalRoot {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    MBeanServers.declineListeners();
+    Obstacles obstacles = new Obstacles();
+    obstacles.check(MBeanServers::declineListeners);
     out.writeLong(ThreadIds.next());
     Records.writeAll(out, cleanups.cleanables(), "Cleaner.register");
     Records.writeAll(out, cleanups.finalizables(), "an object that awaits finalize()");
-    for (JdkSetting setting : settings) {
-      List<? extends @Nullable Object> values = setting.read();
-      if (!values.isEmpty()) {
-        out.writeString(setting.name());
-        out.writeInt(values.size());
-        values.forEach(value -> out.writeReference(value, setting.name()));
-      }
-    }
+    settings.forEach(setting -> obstacles.check(() -> save(setting, out)));
     out.writeString("");
+    obstacles.throwIfAny();
+  }
+
+  private static void save(JdkSetting setting, RecordWriter out) {
+    List<? extends @Nullable Object> values = setting.read();
+    if (!values.isEmpty()) {
+      out.writeString(setting.name());
+      out.writeInt(values.size());
+      values.forEach(value -> out.writeReference(value, setting.name()));
+    }
   }
 
   @Override

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FieldCopyPolicy {
   private static final String RESOURCE =
-      "drop it before MPI calls, or close and reopen it in an org.crac.Resource";
+      "close it and set that variable to null when you have finished with it, or close and reopen it in an org.crac.Resource";
+
+  private static final String FETCH =
+      "set that variable to null when you have finished with it, and fetch the object anew each time that you need it";
 
   private static final ClassValue<String> OBJECTIONS =
       new ClassValue<>() {
@@ -101,19 +104,26 @@ public final class FieldCopyPolicy {
       }
       switch (name) {
         case "java.lang.Thread" -> {
-          return "a thread" + named + "let it end and " + RESOURCE;
+          return "a thread" + named + "let it end, and set that variable to null";
         }
         case "java.lang.Process" -> {
-          return "a child process" + named + "wait for it and " + RESOURCE;
+          return "a child process" + named + "wait for it, and set that variable to null";
         }
         case "java.lang.ClassLoader" -> {
           return "a class loader"
               + named
               + "use a URLClassLoader or a subclass of ClassLoader in its place";
         }
+        case "sun.nio.fs.UnixDirectoryStream", "sun.nio.fs.UnixSecureDirectoryStream" -> {
+          return "an open directory"
+              + named
+              + "read its names into a list first, as with Files.list(directory).toList()";
+        }
         default -> {}
       }
     }
-    return "a JDK object that is not known to be restorable" + named + RESOURCE;
+    return "an object that belongs to this JVM"
+        + named
+        + (AutoCloseable.class.isAssignableFrom(type) ? RESOURCE : FETCH);
   }
 }

@@ -22,6 +22,8 @@ public final class FieldLayout {
   /** Fields that belong to one JVM, and that their owners do without or fill in again. */
   private static final Set<String> DROPPED =
       Set.of(
+          "java.awt.Cursor.disposer",
+          "java.awt.Cursor.pData",
           "java.awt.Font.flmref",
           "java.awt.Font.font2DHandle",
           "java.awt.Font.pData",

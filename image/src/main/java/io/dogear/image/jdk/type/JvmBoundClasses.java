@@ -2,7 +2,9 @@ package io.dogear.image.jdk.type;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The JDK's classes whose objects are bound to one JVM: they hold a native handle, an id or an
@@ -24,8 +26,9 @@ public final class JvmBoundClasses {
           java.lang.Thread java.lang.ThreadGroup java.lang.ThreadLocal java.lang.ClassLoader
           java.lang.ClassValue java.lang.Module java.lang.ModuleLayer java.lang.NamedPackage
           java.lang.Process java.lang.ProcessHandleImpl java.lang.StackStreamFactory
+          !java.lang.ProcessHandleImpl$Info !jdk.internal.loader.BuiltinClassLoader$1
           java.lang.ClassFrameInfo java.lang.ref.Cleaner java.lang.ref.FinalReference
-          java.lang.reflect.Executable java.lang.reflect.Field
+          java.lang.reflect.AccessibleObject
           java.lang.invoke !java.lang.invoke.SerializedLambda
           java.io.Console java.io.FileCleanable java.io.ObjectStreamClass$FieldReflector
           java.net.Socket java.net.ServerSocket java.net.DatagramSocket java.net.SocketImpl
@@ -51,12 +54,14 @@ public final class JvmBoundClasses {
 
           sun.nio.ch !sun.nio.ch.ChannelInputStream !sun.nio.ch.ChannelOutputStream
           sun.nio.fs !sun.nio.fs.UnixPath !sun.nio.fs.UnixUserPrincipals
-          !sun.nio.fs.UnixFileAttributes !sun.nio.fs.UnixFileKey !sun.nio.fs.UnixFileSystem$1
+          !sun.nio.fs.UnixFileAttributes !sun.nio.fs.UnixFileKey
+          !sun.nio.fs.UnixFileAttributeViews !sun.nio.fs.AbstractBasicFileAttributeView
+          !sun.nio.fs.UnixFileSystem$1
           sun.rmi sun.security.pkcs11 sun.security.smartcardio sun.security.jgss.wrapper
           com.sun.media.sound sun.print
 
           java.awt.Component java.awt.MenuComponent java.awt.Toolkit java.awt.EventQueue
-          java.awt.GraphicsDevice java.awt.GraphicsEnvironment java.awt.Cursor java.awt.AWTEvent
+          java.awt.GraphicsEnvironment java.awt.Cursor$CursorDisposer java.awt.AWTEvent
           sun.awt !sun.awt.SunHints !sun.awt.geom !sun.awt.image !sun.awt.util
           sun.awt.image.BufImgSurfaceData javax.swing.TimerQueue javax.swing.plaf.synth.ColorType
           com.sun.imageio.plugins.jpeg.JPEGImageReader com.sun.imageio.plugins.jpeg.JPEGImageWriter
@@ -75,6 +80,7 @@ public final class JvmBoundClasses {
           java.lang.ref.Reference java.lang.ref.PhantomReference
           java.util.TimeZone java.util.concurrent.atomic.AtomicLong java.util.zip.CRC32
           java.util.zip.Adler32 java.net.InetAddress java.net.Inet4Address java.net.Inet6Address
+          java.lang.ProcessHandleImpl$Info java.awt.Cursor
           java.awt.image.ConvolveOp java.awt.image.AffineTransformOp
           """);
 
@@ -103,8 +109,10 @@ public final class JvmBoundClasses {
   }
 
   /** The list's names, without their marks. */
-  static Set<String> names() {
-    return words(String.join(" ", NAMES).replace("!", "") + " " + String.join(" ", PURE_NATIVES));
+  static List<String> names() {
+    return Stream.concat(NAMES.stream(), PURE_NATIVES.stream())
+        .map(name -> name.replace("!", ""))
+        .toList();
   }
 
   private static String enclosing(String name) {
@@ -120,7 +128,7 @@ public final class JvmBoundClasses {
     return false;
   }
 
-  static Set<String> words(String text) {
+  private static Set<String> words(String text) {
     return Set.of(text.strip().replace("\n\n", " ").replace('\n', ' ').split(" "));
   }
 }
