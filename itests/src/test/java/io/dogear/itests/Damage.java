@@ -19,11 +19,15 @@ public enum Damage {
     applyAt(file, Files.size(file) / 2);
   }
 
-  /** Flips a bit amid each of the ranks' files, and leaves the manifest whole. */
+  /**
+   * Flips bits all over the ranks' files, since a restart does not read the parts that are only for
+   * reports. Leaves the manifest whole.
+   */
   public static void flipEveryFile(Path checkpoint) throws IOException {
     for (Path file : files(checkpoint)) {
-      if (!file.endsWith("manifest") && Files.size(file) > 0) {
-        FLIP_A_BIT.applyTo(file);
+      long size = file.endsWith("manifest") ? 0 : Files.size(file);
+      for (long position = 0; position < size; position += 1 + size / 64) {
+        FLIP_A_BIT.applyAt(file, position);
       }
     }
   }

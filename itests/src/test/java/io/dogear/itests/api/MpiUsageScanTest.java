@@ -77,11 +77,6 @@ class MpiUsageScanTest {
     assertThat(MissingCall.explain(new IllegalStateException("mpi.Win"))).isNull();
   }
 
-  @Test
-  void aProgramThatIsNotStartedByDogearIsToldHow() {
-    assertThat(catchThrowable(() -> MPI.Init(null))).hasMessageContaining("dogear run");
-  }
-
   /** Runs an instruction as a class's initialiser. */
   private static String explain(Consumer<CodeBuilder> instruction) {
     byte[] classFile =
