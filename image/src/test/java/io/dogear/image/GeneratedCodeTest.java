@@ -22,7 +22,7 @@ class GeneratedCodeTest {
   }
 
   @Test
-  @Tag("slow")
+  @Tag("full")
   void compiledFramesOfMethodHandlesResume() throws Exception {
     saveAndRestore(
         List.of(
