@@ -23,16 +23,20 @@ final class ClusterOptions {
       names = "--launcher",
       paramLabel = "CMD",
       description =
-          "An mpirun or srun with its options, as one argument, or local. Default: srun in a Slurm allocation, else local.")
+          "The command that starts the ranks on several hosts: an mpirun or srun with its options, as one argument, such as 'mpirun --hostfile hosts'. With 'local', all ranks run on this host. Default: srun in a Slurm allocation, and otherwise local.")
   @Nullable String launcher;
 
-  @Option(names = "--no-shm", description = "Use the native MPI between ranks on one host too.")
+  @Option(
+      names = "--no-shm",
+      description =
+          "Under a launcher, send messages through the site's MPI even between ranks on the same host, in place of shared memory.")
   boolean noSharedMemory;
 
   @Option(
       names = "--mpi-library",
       paramLabel = "FILE",
-      description = "The native MPI's library. Default: $DOGEAR_MPI_LIBRARY, or the launcher's.")
+      description =
+          "The site's MPI library, such as libmpi.so.40. Default: $DOGEAR_MPI_LIBRARY, or the library that belongs to the launcher.")
   String library = System.getenv().getOrDefault(LauncherEnvironment.LIBRARY_VARIABLE, "");
 
   private final @Nullable SlurmAllocation allocation = SlurmAllocation.of(System.getenv());

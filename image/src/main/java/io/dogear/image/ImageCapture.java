@@ -39,7 +39,7 @@ final class ImageCapture {
     hasHooks = jvm.hasHooks();
     if (hasHooks && !jvm.roster().isMain(Thread.currentThread()) && jvm.roster().main().isAlive()) {
       throw new RetryAtNextCallException(
-          "the program has org.crac resources, so only a call of its main thread can be saved");
+          "the program has org.crac resources, so the rank can be saved only while its main thread is in an MPI call or in Thread.sleep");
     }
     ChildProcesses children = jvm.children();
     if (children != null) {

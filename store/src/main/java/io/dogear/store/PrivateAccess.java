@@ -49,7 +49,7 @@ final class PrivateAccess {
           path
               + " is writable by other users"
               + risk
-              + "Use a private directory, or, if you trust this one, run 'chmod -R go-w' on it.");
+              + "Use a private directory, or, if you trust this directory, run 'chmod -R go-w' on it.");
     }
   }
 }

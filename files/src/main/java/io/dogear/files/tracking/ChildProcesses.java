@@ -24,7 +24,7 @@ public final class ChildProcesses {
   /** Any child is given this many times as long as the slowest of those that have ended. */
   private static final int SLOWEST_FACTOR = 2;
 
-  private static final String WAY_OUT = "before the next MPI call, or in an org.crac Resource";
+  private static final String WAY_OUT = "in the program, or in an org.crac Resource";
 
   private record Child(
       Process process, String place, WeakReference<Thread> starter, long startNanos) {}
@@ -91,7 +91,8 @@ public final class ChildProcesses {
     running.forEach(child -> obstacles.add(new RetryLaterException(describe(child))));
     obstacles.throwIfAny();
     if (JdkResources.awaitsProcessExit()) {
-      throw new RetryLaterException("the program awaits the end of another process, with onExit");
+      throw new RetryLaterException(
+          "the program is waiting for another process to end, through onExit()");
     }
     String daemon = mayHaveDaemons ? OrphanedProcesses.describeAny() : null;
     if (daemon != null) {

@@ -87,7 +87,9 @@ final class RankExit {
     if (shortage != null) {
       text = "ran out of memory. " + OutOfMemory.advice(shortage) + ". It " + text;
     } else if (thrown instanceof StackOverflowError) {
-      text = "ran out of stack. If its recursion is meant to be so deep, use -J-Xss. It " + text;
+      text =
+          "ran out of stack. If its recursion is meant to be so deep, give it a larger stack, as with -J-Xss64m. It "
+              + text;
     }
     reporter.fail(RankReport.Cause.PROGRAM, 1, text);
     System.exit(1);

@@ -348,7 +348,10 @@ public final class Supervisor implements AutoCloseable {
       journal.record("deadlock", report);
       return new AttemptOutcome.Failed(RestartPolicy.FAILED, report);
     } else if (verdict == Verdict.HELD_UP) {
-      coordinator.decline(current, "every rank was waiting, so no rank could reach its cut", now);
+      coordinator.decline(
+          current,
+          "every rank was waiting, so no rank could reach a place where it can be saved",
+          now);
     }
     return stopping.cause() == null && !current.isEnding() ? protection.advance(now) : null;
   }
@@ -424,7 +427,8 @@ public final class Supervisor implements AutoCloseable {
       } catch (UncheckedIOException e) {
         journal.announce(
             "warning",
-            "the job's end is not recorded, so only --fresh starts it anew: " + e.getMessage());
+            "Dogear could not record that the job has finished, so add --fresh when you want to run the job again: "
+                + e.getMessage());
       }
       journal.note(ending.state().word(), detail, details);
     } else {
