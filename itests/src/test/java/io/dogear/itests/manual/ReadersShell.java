@@ -37,20 +37,6 @@ final class ReadersShell implements AutoCloseable {
   /** A stand-in goes on for as long as its working directory has a file of this name. */
   private static final String HOLD = "hold";
 
-  private static final String STAND_IN =
-      """
-      public class %s {
-        public static void main(String[] args) throws Exception {
-          mpi.MPI.Init(args);
-          while (new java.io.File("%s").exists()) {
-            Thread.sleep(50);
-          }
-          mpi.MPI.COMM_WORLD.barrier();
-          mpi.MPI.Finalize();
-        }
-      }
-      """;
-
   private final Path home;
   private final Job job;
   private Path directory;
@@ -73,6 +59,22 @@ final class ReadersShell implements AutoCloseable {
     install("mail", "cat >/dev/null");
   }
 
+  private static String standIn(String name) {
+    return """
+      public class %s {
+        public static void main(String[] args) throws Exception {
+          mpi.MPI.Init(args);
+          while (new java.io.File("%s").exists()) {
+            Thread.sleep(50);
+          }
+          mpi.MPI.COMM_WORLD.barrier();
+          mpi.MPI.Finalize();
+        }
+      }
+      """
+        .formatted(name, HOLD);
+  }
+
   private static String quoted(String word) {
     return "'" + word.replace("'", "'\\''") + "'";
   }
@@ -87,7 +89,7 @@ final class ReadersShell implements AutoCloseable {
   void addStandIns() throws IOException {
     List<Path> sources = new ArrayList<>();
     for (String name : List.of("Solver", "Heat", "Model")) {
-      sources.add(Files.writeString(home.resolve(name + ".java"), STAND_IN.formatted(name, HOLD)));
+      sources.add(Files.writeString(home.resolve(name + ".java"), standIn(name)));
     }
     String tally = ManualPage.read(ROOT.resolve("docs/tutorial.md")).code("java").getFirst();
     sources.add(Files.writeString(home.resolve("Tally.java"), tally));
