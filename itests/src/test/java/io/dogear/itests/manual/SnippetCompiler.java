@@ -19,8 +19,34 @@ import javax.tools.ToolProvider;
 final class SnippetCompiler {
   private static final Pattern PROGRAM = Pattern.compile("(?m)^public class (\\w+)");
   private static final Pattern IMPORT = Pattern.compile("(?m)^import .*");
-  private static final String SURROUNDINGS =
-      """
+
+  private SnippetCompiler() {}
+
+  /** Compiles a whole program, members of a class or statements, and runs any assertions. */
+  static void check(String snippet, Path directory)
+      throws IOException, ReflectiveOperationException {
+    Matcher program = PROGRAM.matcher(snippet);
+    if (program.find()) {
+      compile(directory, Files.writeString(directory.resolve(program.group(1) + ".java"), snippet));
+      return;
+    }
+    List<String> imports = IMPORT.matcher(snippet).results().map(line -> line.group()).toList();
+    String body = IMPORT.matcher(snippet).replaceAll("").strip();
+    boolean isMember = body.matches("(?s)(@|(final )?class ).*");
+    String member =
+        isMember ? body : "public static void run() throws Exception {\n" + body + "\n}";
+    String source = surround(String.join("\n", imports), member);
+    compile(directory, Files.writeString(directory.resolve("Snippet.java"), source));
+    if (body.contains("\nassert ")) {
+      try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
+        loader.setDefaultAssertionStatus(true);
+        loader.loadClass("Snippet").getMethod("run").invoke(null);
+      }
+    }
+  }
+
+  private static String surround(String imports, String member) {
+    return """
       import static org.junit.jupiter.api.Assertions.*;
       import io.dogear.ckpt.declared.*;
       import io.dogear.datatype.*;
@@ -47,31 +73,8 @@ final class SnippetCompiler {
         static Socket connect() { return null; }
         %s
       }
-      """;
-
-  private SnippetCompiler() {}
-
-  /** Compiles a whole program, members of a class or statements, and runs any assertions. */
-  static void check(String snippet, Path directory)
-      throws IOException, ReflectiveOperationException {
-    Matcher program = PROGRAM.matcher(snippet);
-    if (program.find()) {
-      compile(directory, Files.writeString(directory.resolve(program.group(1) + ".java"), snippet));
-      return;
-    }
-    List<String> imports = IMPORT.matcher(snippet).results().map(line -> line.group()).toList();
-    String body = IMPORT.matcher(snippet).replaceAll("").strip();
-    boolean isMember = body.matches("(?s)(@|(final )?class ).*");
-    String member =
-        isMember ? body : "public static void run() throws Exception {\n" + body + "\n}";
-    String source = SURROUNDINGS.formatted(String.join("\n", imports), member);
-    compile(directory, Files.writeString(directory.resolve("Snippet.java"), source));
-    if (body.contains("\nassert ")) {
-      try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
-        loader.setDefaultAssertionStatus(true);
-        loader.loadClass("Snippet").getMethod("run").invoke(null);
-      }
-    }
+      """
+        .formatted(imports, member);
   }
 
   static void compile(Path classes, Path... sources) {
