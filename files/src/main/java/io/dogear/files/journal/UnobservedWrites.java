@@ -48,6 +48,7 @@ public final class UnobservedWrites {
   private final Map<Loan, Supplier<@Nullable Path>> mappings = new LinkedHashMap<>();
   private final Map<Long, BooleanSupplier> children = new HashMap<>();
   private boolean nativeLibrary;
+  private boolean collecting;
   private long lastChildStart;
   private long lastChildEnd;
 
@@ -183,22 +184,40 @@ public final class UnobservedWrites {
   /** Journals the end of the loans and the children that are over. */
   public void collect() {
     synchronized (journal) {
-      for (Loan loan : List.copyOf(loans.keySet())) {
-        if (requireNonNull(loans.get(loan)).getAsBoolean()) {
-          loans.remove(loan);
-          end(loan);
+      // Asking whether a child is alive goes through the patched JDK, which calls this method.
+      if (!collecting) {
+        collecting = true;
+        try {
+          collectLoans();
+          collectChildren();
+        } finally {
+          collecting = false;
         }
       }
-      // A step of this loop may reach a file through the patched JDK, which comes here again.
-      Map.copyOf(children)
-          .forEach(
-              (start, ended) -> {
-                if (ended.getAsBoolean() && children.remove(start) != null) {
-                  lastChildEnd = journal.disk.now();
-                  add(new JournalEntry.ChildEnded(lastChildEnd, start));
-                }
-              });
     }
+  }
+
+  private void collectLoans() {
+    for (Loan loan : List.copyOf(loans.keySet())) {
+      if (requireNonNull(loans.get(loan)).getAsBoolean()) {
+        loans.remove(loan);
+        end(loan);
+      }
+    }
+  }
+
+  private void collectChildren() {
+    children
+        .entrySet()
+        .removeIf(
+            child -> {
+              boolean ended = child.getValue().getAsBoolean();
+              if (ended) {
+                lastChildEnd = journal.disk.now();
+                add(new JournalEntry.ChildEnded(lastChildEnd, child.getKey()));
+              }
+              return ended;
+            });
   }
 
   private void end(Loan loan) {
