@@ -49,7 +49,8 @@ public final class Log4jCase implements SteppedUse {
     for (int i = 0; i < 200; i++) {
       log.info("step {}, cell {}", step, i);
     }
-    return log.getClass().getSimpleName();
+    // Log4j files its contexts under the identity hash of the program's class loader.
+    return log.getClass().getSimpleName() + " " + log.equals(LogManager.getLogger("solver"));
   }
 
   @Override

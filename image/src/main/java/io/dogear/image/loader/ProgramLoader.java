@@ -1,6 +1,7 @@
 package io.dogear.image.loader;
 
 import io.dogear.image.jdk.hotspot.DefinitionHooks;
+import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.ReflectionFilter;
 import io.dogear.image.jdk.type.ClassOrigin;
@@ -58,6 +59,9 @@ public final class ProgramLoader extends URLClassLoader {
   /** Nothing is delegated to the parent, but services such as the compiler are found through it. */
   ProgramLoader(ClassPath classPath, ProgramHost host, @Nullable ProgramLoader original) {
     super(new URL[0], DOGEAR);
+    if (original == null) {
+      IdentityHashes.pinLoader(this);
+    }
     this.classPath = classPath;
     this.resources = new ClassPathResources(classPath);
     this.host = host;

@@ -66,10 +66,10 @@ public final class IdentityHashes {
   }
 
   /**
-   * Gives a class that was made just now this hash, in place of one that it got while it was made.
-   * The caller must take it out of every table in which it is still to be found.
+   * Gives an object that was made just now this hash, in place of one that it got while it was
+   * made. The caller must take it out of every table in which it is still to be found.
    */
-  public static void replace(Class<?> fresh, int hash) {
+  public static void replace(Object fresh, int hash) {
     long header = UNSAFE.getLong(fresh, 0L);
     if ((header & LOCK_BITS) == UNLOCKED && hash != 0) {
       UNSAFE.compareAndSetLong(
@@ -122,6 +122,16 @@ public final class IdentityHashes {
         pin(type);
         pin(type.arrayType());
       }
+    }
+  }
+
+  /**
+   * Gives a class loader that was made just now the same hash in every JVM. The JDK hashes a loader
+   * in its constructor, so a restore would come too late. Log4j finds its context by that hash.
+   */
+  public static void pinLoader(ClassLoader fresh) {
+    if (WORKS) {
+      replace(fresh, hashOf(ClassLoader.class.getName().hashCode()));
     }
   }
 
