@@ -15,6 +15,7 @@ import io.dogear.image.JvmImage;
 import io.dogear.image.environment.JvmEnvironment;
 import io.dogear.image.jdk.agent.JavaAgents;
 import io.dogear.image.jdk.agent.ToolFiles;
+import io.dogear.image.jdk.threads.LauncherThread;
 import io.dogear.image.jdk.threads.ThreadRoster;
 import io.dogear.image.loader.Program;
 import io.dogear.messaging.call.Call;
@@ -121,7 +122,8 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
   }
 
   /**
-   * Starts or resumes the program. An image is resumed on a new thread, and this returns at once.
+   * Starts or resumes the program. An image is resumed on a new thread. This returns as the
+   * program's main thread ends.
    */
   public static void launch(RankSpec spec, RankSupervision supervision) {
     ServiceThreads threads = new ServiceThreads(supervision::broken);
@@ -136,8 +138,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
       if (restart != null && restart.isImage()) {
         // Frames that are entered again are interpreted, and so larger than they were.
         long stackBytes = JvmImage.stackBytes(restart.share());
-        new Thread(null, () -> run(spec, supervision, threads, restart), "main", stackBytes)
-            .start();
+        LauncherThread.runMain(() -> run(spec, supervision, threads, restart), stackBytes);
         return;
       }
     } catch (RuntimeException e) {

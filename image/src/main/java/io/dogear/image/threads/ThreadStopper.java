@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +43,7 @@ public final class ThreadStopper {
   private final Set<Object> beingWoken =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
   private volatile @Nullable Safepoint safepoint;
+  private volatile @Nullable SaverWatchdog watchdog;
   private boolean armed;
 
   /** Keeps the threads of the last survey reachable. */
@@ -83,7 +83,10 @@ public final class ThreadStopper {
     safepoint = begun;
     self.inHandler = true;
     try {
-      return SavedThreads.of(gather(begun, patienceNanos), roster::isMain);
+      List<StoppedThread> stopped = gather(begun, patienceNanos);
+      SavedThreads saved = SavedThreads.of(stopped, roster::isMain);
+      watchdog = new SaverWatchdog(stopped, this::letGoBriefly);
+      return saved;
     } finally {
       self.restoreInterrupt();
       self.inHandler = false;
@@ -94,6 +97,11 @@ public final class ThreadStopper {
   public void release() {
     Safepoint ending = safepoint;
     safepoint = null;
+    SaverWatchdog watching = watchdog;
+    watchdog = null;
+    if (watching != null) {
+      watching.close();
+    }
     if (ending != null) {
       ending.end();
     }
@@ -334,19 +342,16 @@ public final class ThreadStopper {
                     .thenComparing(
                         each -> JdkThreads.stateOf(each.thread()) != Thread.State.RUNNABLE))
             .orElseThrow();
+    List<StackTraceElement> trace = belowSafepoint(List.of(straggler.thread().getStackTrace()));
     List<String> frames =
-        Stream.of(straggler.thread().getStackTrace())
+        trace.stream()
             .filter(
                 frame ->
                     !ClassOrigin.isInProductPackage(frame.getClassName())
                         || frame.getClassName().startsWith("mpi."))
             .map(frame -> frame.toString().replaceFirst("^[^(]*/", ""))
             .toList();
-    int own =
-        (int)
-            Stream.of(straggler.thread().getStackTrace())
-                .takeWhile(frame -> frame.getModuleName() != null)
-                .count();
+    int own = (int) trace.stream().takeWhile(frame -> frame.getModuleName() != null).count();
     String stack =
         String.join(
             " < ", frames.subList(0, Math.min(frames.size(), Math.max(MAX_SHOWN_FRAMES, own + 2))));
@@ -358,6 +363,16 @@ public final class ThreadStopper {
                 : "it stays in native code, in a blocking call or on a lock")
         + ". Its stack is "
         + stack;
+  }
+
+  /** Leaves out the frames in which a thread is trying once more to stop. */
+  private static List<StackTraceElement> belowSafepoint(List<StackTraceElement> trace) {
+    Set<String> stopping = Set.of(Safepoint.class.getName(), PollHooks.type().getName());
+    int first = trace.size();
+    while (first > 0 && !stopping.contains(trace.get(first - 1).getClassName())) {
+      first--;
+    }
+    return trace.subList(first, trace.size());
   }
 
   private static String describe(Thread thread, @Nullable String obstacle) {

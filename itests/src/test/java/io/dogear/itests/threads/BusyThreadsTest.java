@@ -7,11 +7,53 @@ import io.dogear.recovery.check.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class BusyThreadsTest {
   @TempDir Path home;
+
+  @Test
+  @Tag("slow")
+  void aDeclineShowsTheProgramsFramesOfAThreadThatKeepsTryingToStop() throws IOException {
+    try (Job job = new Job(home, 1, SlowInitialiser.class)) {
+      Run run = job.start();
+      run.until("the initialiser", () -> job.errors(0).contains(Intermission.BEGUN));
+      run.signal("TERM");
+      run.await("declined");
+      Files.createFile(home.resolve(Intermission.FILE));
+      run.awaitExit();
+
+      assertThat(job.events("declined").getFirst().toString())
+          .contains("is being initialised", "SlowInitialiser.tabulate")
+          .doesNotContain("StackStreamFactory");
+    }
+  }
+
+  @Test
+  void savingBorrowsStoppedThreadsMonitorsAndResumingAddsNoThread() throws IOException {
+    try (Job job = new Job(home, 1, ThreadIdioms.class)) {
+      Run run = job.start();
+      run.until("all threads", () -> job.errors(0).contains(Intermission.BEGUN));
+      job.checkpoint();
+      run.signal("TERM");
+      run.awaitExit().expect(75);
+
+      Files.createFile(home.resolve(Intermission.FILE));
+      job.start().awaitExit().expect(0);
+
+      assertThat(job.outputs())
+          .containsExactly(
+              """
+              worker: done, rival met it: false
+              active: 1
+              not a daemon: main
+              """);
+      assertThat(job.events("resuming")).hasSize(1);
+      assertThat(job.events("declined")).isEmpty();
+    }
+  }
 
   @Test
   void threadsGoOnFromTheMiddleOfTheirWorkAfterAStopAndAKill() throws IOException {

@@ -19,6 +19,11 @@ final class Intermission {
     ARRIVED.release();
   }
 
+  /** Waits until one thread is in place, which {@link #run} then does not count. */
+  static void awaitArrival() throws InterruptedException {
+    ARRIVED.acquire();
+  }
+
   static boolean isOver() {
     return over;
   }

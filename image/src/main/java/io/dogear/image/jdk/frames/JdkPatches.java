@@ -83,13 +83,14 @@ public final class JdkPatches {
    * @param nanoTime what the clock of the JDK's waits is to show now
    */
   public static synchronized void patchForRestore(long nanoTime) {
+    // This comes first, or the clock could jump under a wait of one of Dogear's own threads.
+    PollHooks.setJdkNanoTime(nanoTime);
     if (!INSTALLED.containsKey(ForkJoinWorkerThread.class)) {
       Set<String> names = new HashSet<>(clockReaders());
       names.addAll(WAITS.keySet());
       names.addAll(THREADS);
       install(names, true);
     }
-    PollHooks.setJdkNanoTime(nanoTime);
   }
 
   static List<String> clockReaders() {
