@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
 import java.util.logging.FileHandler;
 import java.util.logging.LogManager;
@@ -18,6 +19,9 @@ public final class ThreadIdioms {
 
   public static void main(String[] args) throws Exception {
     MPI.Init(args);
+    // This leaves a worker of the common pool, which is not in the main thread's group.
+    ForkJoinPool.commonPool().execute(Intermission::arrive);
+    Intermission.awaitArrival();
     List<Object> monitors = monitors();
     FutureTask<Object> worker = start(() -> own(monitors));
     Intermission.awaitArrival();

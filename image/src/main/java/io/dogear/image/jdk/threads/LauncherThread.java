@@ -53,6 +53,7 @@ public final class LauncherThread {
   }
 
   /** Has {@code DestroyJavaVM} take the place of {@code main} as promptly as in any other JVM. */
+  @SuppressWarnings("ThreadJoinLoop")
   private static void awaitEnd(Thread launcher) {
     try {
       launcher.join();

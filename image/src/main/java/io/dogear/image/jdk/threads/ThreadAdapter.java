@@ -121,9 +121,9 @@ final class ThreadAdapter extends Adapter {
         handler == null || JdkInternals.isDogears(handler.getClass()) ? null : handler,
         "uncaughtExceptionHandler");
     out.writeReference(JdkInternals.get(thread, "contextClassLoader"), "contextClassLoader");
-    ThreadGroup group = thread.getThreadGroup();
+    ThreadGroup group = thread.isVirtual() ? null : thread.getThreadGroup();
     out.writeReference(
-        group != null && JdkThreads.mainGroup().parentOf(group) ? group : null, "group");
+        group != null && ThreadRoster.isProgramsGroup(group) ? group : null, "group");
     Object container = state == RUNNING ? JdkInternals.get(thread, "container") : null;
     out.writeReference(
         container == null || container.equals(JdkMethods.callStatic(JdkThreads.CONTAINERS, "root"))

@@ -77,10 +77,14 @@ public final class ThreadRoster {
     } else if (task != null && task.getClass().getName().equals("jdk.internal.ref.CleanerImpl")) {
       return false;
     }
-    return (JdkThreads.mainGroup().parentOf(group) && !thread.getName().equals("DestroyJavaVM"))
-        || INHERITED_GROUPS.contains(group.getName())
+    return (isProgramsGroup(group) && !thread.getName().equals("DestroyJavaVM"))
         || JdkInternals.isPrograms(thread)
         || JdkInternals.isPrograms(task);
+  }
+
+  /** Whether the program's threads get into this group, which a checkpoint can then name. */
+  static boolean isProgramsGroup(ThreadGroup group) {
+    return JdkThreads.mainGroup().parentOf(group) || INHERITED_GROUPS.contains(group.getName());
   }
 
   /** Whether a thread was there before the program. */
