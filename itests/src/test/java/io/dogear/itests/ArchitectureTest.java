@@ -237,7 +237,8 @@ class ArchitectureTest {
 
   /**
    * Two exceptions link a native function once, and the rank works without that function. The third
-   * wakes waiters for a checkpoint, which is declined if that fails.
+   * wakes waiters for a checkpoint, which is declined if that fails. The fourth serves a single cut
+   * too, and the last never starts the thread that it makes.
    */
   @Test
   void dogearThreadsComeFromServiceThreads() {
@@ -249,7 +250,9 @@ class ArchitectureTest {
                     "ServiceThreads",
                     "LibraryCopy",
                     "CoreAffinity",
-                    "ThreadStopper")))
+                    "ThreadStopper",
+                    "SaverWatchdog",
+                    "LauncherThread")))
         .should()
         .accessTargetWhere(
             describe(
