@@ -20,9 +20,10 @@ public final class StatelessLibraries {
           "netlib(blas|lapack)jni|jblas(_arch_flavor)?|gfortran|quadmath|gcc_s"
               + "|openblas\\w*|c?blas|lapacke?|m");
 
+  /** A name that another library may well have is left out, since "step" looks like a routine. */
   private static final Pattern LINEAR_ALGEBRA =
       Pattern.compile(
-          "((scipy_)?openblas|flexiblas|blis|mkl_|armpl|nvpl_(blas|lapack)|flame|[st]?atlas).*"
+          "((scipy_)?openblas|flexiblas|mkl_|armpl|nvpl_(blas|lapack)).*|blis(64)?(-mt)?|[st]atlas"
               + "|(c|f77|gslc)?blas(64_?)?|lapacke?(64_?)?");
 
   /** The routines of BLAS and LAPACK. Only LAPACK's old {@code xLACON} saves its variables. */

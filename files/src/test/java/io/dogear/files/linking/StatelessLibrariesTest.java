@@ -36,6 +36,11 @@ class StatelessLibrariesTest {
     "libmkl_rt.so.2, vslNewStream, false",
     "libmkl_rt.so.2, DftiCreateDescriptor, false",
     "libmkl_rt.so.2, pardiso, false",
+    "libblis.so.4, dgemm_, true",
+    "libsatlas.so.3, dgemm_, true",
+    "libflamelet.so, step_, false",
+    "libatlas_ocean.so, init, false",
+    "libblister.so, seed, false",
     "libarpack.so.2, dsaupd_, false"
   })
   void onlyFunctionsWithoutStateAreKnown(String library, String function, boolean known) {
