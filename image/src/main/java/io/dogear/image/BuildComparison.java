@@ -112,6 +112,7 @@ public final class BuildComparison {
             oldClasses.putIfAbsent(name, then.intValue());
           }
         });
+    ranks.forEach(parts -> SavedLoaders.classFiles(parts).forEach(use::addGenerated));
     Map<String, byte[]> stored = SavedBuild.classes(ranks.getFirst());
     CodeComparison code =
         new CodeComparison(

@@ -155,6 +155,9 @@ public final class JvmImage {
     image.build.restore(parts, migration.lookups());
     if (saved.heap() != null) {
       image.sentEarlier.addAll(saved.heap().sent());
+      if (saved.heap().traits().contains(HeapDependencies.Trait.SENT_LAMBDA)) {
+        image.sentEarlier.add(HeapDependencies.ANY_LAMBDA);
+      }
     }
     List<String> initialised = new ArrayList<>(image.loaders().read(parts));
     initialised.addAll(header.initialised());

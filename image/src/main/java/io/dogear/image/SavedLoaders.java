@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,7 @@ final class SavedLoaders implements OptionalRoot {
   private record StoredLoader(
       ClassName type, int parent, byte[] description, List<ClassName> delegated) {}
 
-  private record StoredClass(
+  private record StoredClass<F>(
       int loader,
       int number,
       String name,
@@ -74,7 +75,8 @@ final class SavedLoaders implements OptionalRoot {
       int flags,
       int hash,
       String source,
-      ClassFile file) {}
+      F file,
+      boolean isInitialised) {}
 
   private final ProgramLoader program;
   private final LoaderRequests requests;
@@ -84,7 +86,7 @@ final class SavedLoaders implements OptionalRoot {
   private final Map<Integer, LoadedClass> classesReached = new TreeMap<>();
   private final Map<String, Long> filesReached = new TreeMap<>();
   private final Map<Integer, StoredLoader> storedLoaders = new TreeMap<>();
-  private final List<StoredClass> storedClasses = new ArrayList<>();
+  private final List<StoredClass<ClassFile>> storedClasses = new ArrayList<>();
   private final List<String> initialised = new ArrayList<>();
 
   SavedLoaders(ProgramLoader program) {
@@ -217,28 +219,11 @@ final class SavedLoaders implements OptionalRoot {
     }
     Decoder in = new Decoder(SmallParts.read(parts, PART), "the program's class loaders");
     program.generated().continueAfter(in.getInt());
-    for (int left = in.getCount(Integer.BYTES); left > 0; left--) {
-      storedLoaders.put(
-          in.getInt(),
-          new StoredLoader(
-              className(in), in.getInt(), in.getBytes(), in.getList(() -> className(in))));
-    }
-    for (int left = in.getCount(Integer.BYTES); left > 0; left--) {
-      int loader = in.getInt();
-      int number = in.getInt();
-      String name = in.getString();
-      storedClasses.add(
-          new StoredClass(
-              loader,
-              number,
-              name,
-              in.getList(() -> className(in)),
-              in.getInt(),
-              in.getInt(),
-              in.getString(),
-              program.generated().announce(name, in.getBytes())));
-      if (in.getByte() != 0) {
-        initialised.add(new GeneratedClasses.Origin(number, name, null, 0).key());
+    storedLoaders.putAll(readLoaders(in));
+    for (StoredClass<ClassFile> stored : readClasses(in, program.generated()::announce)) {
+      storedClasses.add(stored);
+      if (stored.isInitialised) {
+        initialised.add(new GeneratedClasses.Origin(stored.number, stored.name, null, 0).key());
       }
     }
     for (int left = in.getCount(Long.BYTES); left > 0; left--) {
@@ -246,6 +231,50 @@ final class SavedLoaders implements OptionalRoot {
     }
     in.end();
     return List.copyOf(initialised);
+  }
+
+  /** The files of an image's generated classes. */
+  static List<byte[]> classFiles(PartSource parts) {
+    if (!parts.has(PART)) {
+      return List.of();
+    }
+    Decoder in = new Decoder(SmallParts.read(parts, PART), "the program's class loaders");
+    int _ = in.getInt();
+    var _ = readLoaders(in);
+    return readClasses(in, (_, file) -> file).stream().map(StoredClass::file).toList();
+  }
+
+  private static Map<Integer, StoredLoader> readLoaders(Decoder in) {
+    Map<Integer, StoredLoader> loaders = new HashMap<>();
+    for (int left = in.getCount(Integer.BYTES); left > 0; left--) {
+      loaders.put(
+          in.getInt(),
+          new StoredLoader(
+              className(in), in.getInt(), in.getBytes(), in.getList(() -> className(in))));
+    }
+    return loaders;
+  }
+
+  private static <F> List<StoredClass<F>> readClasses(
+      Decoder in, BiFunction<String, byte[], F> fileOf) {
+    List<StoredClass<F>> classes = new ArrayList<>();
+    for (int left = in.getCount(Integer.BYTES); left > 0; left--) {
+      int loader = in.getInt();
+      int number = in.getInt();
+      String name = in.getString();
+      classes.add(
+          new StoredClass<>(
+              loader,
+              number,
+              name,
+              in.getList(() -> className(in)),
+              in.getInt(),
+              in.getInt(),
+              in.getString(),
+              fileOf.apply(name, in.getBytes()),
+              in.getByte() != 0));
+    }
+    return classes;
   }
 
   private static ClassName className(Decoder in) {
@@ -272,7 +301,7 @@ final class SavedLoaders implements OptionalRoot {
         });
     Map<String, ProtectionDomain> domains = new HashMap<>();
     try {
-      for (StoredClass stored : storedClasses) {
+      for (StoredClass<ClassFile> stored : storedClasses) {
         ClassLoader loader = requireNonNull(loader(stored.loader));
         Class<?> host = stored.host.isEmpty() ? null : find(stored.host.getFirst());
         Class<?> type =

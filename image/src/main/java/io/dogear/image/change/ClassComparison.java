@@ -50,6 +50,14 @@ final class ClassComparison {
     Set<MethodNode> unmatched = new LinkedHashSet<>(is.methods);
     for (MethodNode method : was.methods) {
       MethodNode other = builds.counterpartOf(was, method, is);
+      if (mayBeInMessages(method)
+          && (other == null
+              || !other.name.equals(method.name)
+              || builds.renumbering.capturesOthers(was.name, method.name))) {
+        findings.refuse(
+            "%s is gone, is renumbered or captures other values, and messages in flight may name it",
+            describe(was, method));
+      }
       if (other == null) {
         removed(method);
       } else {
@@ -63,6 +71,15 @@ final class ClassComparison {
             .equals(declarations(builds.now, is, builds.newNames))) {
       findings.accept("%s has other modifiers, annotations or generic types", binaryName(was.name));
     }
+  }
+
+  /** A class deserialises a lambda by the name of its body. Javac puts a hash into such a name. */
+  private boolean mayBeInMessages(MethodNode method) {
+    return use.traits.contains(Trait.SENT_LAMBDA)
+        && use.loaded.contains(was.name)
+        && BuildClasses.isLambdaBody(method.name)
+        && !method.name.matches("lambda\\$[^$]+\\$\\d+")
+        && was.methods.stream().anyMatch(each -> each.name.equals("$deserializeLambda$"));
   }
 
   private void compareSupertypes(boolean hasStatics) {

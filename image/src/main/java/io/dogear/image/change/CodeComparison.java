@@ -3,6 +3,7 @@ package io.dogear.image.change;
 import static io.dogear.image.change.BuildClasses.*;
 import static io.dogear.image.loader.BuildMapping.GONE;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 import static org.objectweb.asm.Opcodes.*;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
@@ -75,6 +76,10 @@ public final class CodeComparison {
           .forEach(builds.renumbering::matchWithin);
     }
     edited.forEach(members -> members.stream().filter(this::matters).forEach(this::compare));
+    use.generated.check(
+        builds,
+        edited.stream().flatMap(Set::stream).filter(name -> !isSame(name)).collect(toSet()),
+        (name, why) -> findingsOf(name).refuse("%s", why));
     KeyMethods.check(
         builds.old,
         use,

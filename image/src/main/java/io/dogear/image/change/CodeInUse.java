@@ -20,6 +20,8 @@ public final class CodeInUse {
   final Set<CallLocation> sites = new LinkedHashSet<>();
   final Set<Trait> traits = EnumSet.noneOf(Trait.class);
 
+  final GeneratedCode generated = new GeneratedCode();
+
   /** False if some image does not say what its heap holds, so that any lambda may be saved. */
   boolean knowsLambdas = true;
 
@@ -37,6 +39,11 @@ public final class CodeInUse {
     lambdas.addAll(heap == null ? Set.of() : heap.lambdas());
     traits.addAll(heap == null ? EnumSet.allOf(Trait.class) : heap.traits());
     knowsLambdas &= heap != null;
+  }
+
+  /** Adds the file of a class that a rank has generated, or has loaded with a loader of its own. */
+  public void addGenerated(byte[] classFile) {
+    generated.add(classFile);
   }
 
   /** Whether some rank has loaded the class of this binary name. */

@@ -41,16 +41,18 @@ final class FieldComparison {
     this.hasObjects = use.held.contains(was.name);
     this.isSent = use.sent.contains(was.name);
     this.hasStatics = hasStatics;
-    this.hasOffsets =
-        use.loaded.contains(was.name)
-            && use.traits.contains(Trait.UNSAFE)
-            && (use.traits.contains(Trait.FIELDS) || callsUnsafe(was));
+    // Any class may have asked for the offsets, and a subclass's fields move with these.
+    this.hasOffsets = use.loaded.contains(was.name) && use.traits.contains(Trait.UNSAFE);
   }
 
-  private static boolean callsUnsafe(ClassNode node) {
+  /** Scala's lazy values, for example, get their offsets from a helper. */
+  private static boolean asksForOffsets(ClassNode node) {
     return node.methods.stream()
         .flatMap(method -> Arrays.stream(method.instructions.toArray()))
-        .anyMatch(each -> each instanceof MethodInsnNode call && call.owner.endsWith("/Unsafe"));
+        .anyMatch(
+            each ->
+                each instanceof MethodInsnNode call
+                    && (call.owner.endsWith("/Unsafe") || call.name.matches("(?i).*offset.*")));
   }
 
   void compare() {
@@ -80,9 +82,10 @@ final class FieldComparison {
     }
   }
 
-  private static List<String> layoutOf(ClassNode node) {
+  private List<String> layoutOf(ClassNode node) {
+    boolean withStatics = asksForOffsets(was);
     return node.fields.stream()
-        .filter(field -> !has(field, ACC_STATIC))
+        .filter(field -> withStatics || !has(field, ACC_STATIC))
         .map(field -> field.name + field.desc.charAt(0))
         .toList();
   }

@@ -23,6 +23,9 @@ import java.util.function.Predicate;
  */
 public record HeapDependencies(
     Set<String> classes, Set<String> sent, Set<Lambda> lambdas, Set<Trait> traits) {
+  /** Among the names of the sent classes, this one stands for any lambda. */
+  public static final String ANY_LAMBDA = "java.lang.invoke.SerializedLambda";
+
   /** A kind of object in a heap. The order of these constants is part of the stored format. */
   public enum Trait {
     /** One of the JDK's sorted collections. */
@@ -36,10 +39,10 @@ public record HeapDependencies(
         "java.lang.reflect.Method",
         "java.lang.reflect.Constructor",
         "java.lang.invoke.DirectMethodHandle"),
-    /** A reflected field. */
-    FIELDS("java.lang.reflect.Field"),
     /** The means to reach a field by its offset. */
-    UNSAFE();
+    UNSAFE(),
+    /** A lambda has been encoded as a message, which names the lambda by its number. */
+    SENT_LAMBDA();
 
     @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
     private final Set<String> classNames;
@@ -84,6 +87,11 @@ public record HeapDependencies(
             traits.add(trait);
           }
         }
+      }
+    }
+    for (String name : sent) {
+      if (name.equals(ANY_LAMBDA) || name.contains("$$Lambda")) {
+        traits.add(Trait.SENT_LAMBDA);
       }
     }
     return new HeapDependencies(classes, sent, lambdas, traits);

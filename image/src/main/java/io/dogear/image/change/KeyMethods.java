@@ -6,6 +6,7 @@ import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import io.dogear.image.change.HeapDependencies.Trait;
 import java.util.*;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.tree.*;
 
@@ -17,6 +18,9 @@ final class KeyMethods {
   /** The interfaces of a comparator, and of what {@code Comparator.comparing} takes. */
   private static final String ORDERING = "java/util/(Comparator|function/(To\\w+)?Function)";
 
+  /** Through these libraries' interfaces, a hash code would seem to reach every saved function. */
+  private static final String LANGUAGES = "(scala|kotlin|groovy|org/codehaus/groovy|clojure)/.*";
+
   /** A method that is new, gone or different, in the old version of its class. */
   record Changed(ClassNode owner, MethodNode method) {}
 
@@ -27,9 +31,15 @@ final class KeyMethods {
   private final List<Changed> changed;
   private final BiConsumer<Changed, String> refusal;
   private final Set<Call> followed = new HashSet<>();
+  private final CodeInUse use;
 
-  private KeyMethods(BuildClasses old, List<Changed> changed, BiConsumer<Changed, String> refusal) {
+  /** The classes of the saved objects, by each of their supertypes. */
+  private final Map<String, List<String>> savedSubtypes = new HashMap<>();
+
+  private KeyMethods(
+      BuildClasses old, CodeInUse use, List<Changed> changed, BiConsumer<Changed, String> refusal) {
     this.old = old;
+    this.use = use;
     this.changed = changed;
     this.refusal = refusal;
   }
@@ -40,10 +50,17 @@ final class KeyMethods {
     if (changed.isEmpty()) {
       return;
     }
-    KeyMethods search = new KeyMethods(old, changed, refusal);
+    KeyMethods search = new KeyMethods(old, use, changed, refusal);
+    Set<String> saved = new TreeSet<>(use.held);
+    saved.addAll(use.generated.names());
+    for (String name : saved) {
+      for (String type : search.withSupertypes(name)) {
+        search.savedSubtypes.computeIfAbsent(type, _ -> new ArrayList<>()).add(name);
+      }
+    }
     String hashing = "saved hash tables may depend on it";
     String sorting = "saved sorted collections may depend on it";
-    for (String name : use.held) {
+    for (String name : saved) {
       search.follow(new Call(name, "hashCode", "()I", true), hashing);
       if (use.traits.contains(Trait.SORTED)) {
         search.follow(new Call(name, "compareTo", "(Ljava/lang/Object;)I", true), sorting);
@@ -61,10 +78,16 @@ final class KeyMethods {
   private void follow(Call root, String why) {
     for (Deque<Call> pending = new ArrayDeque<>(List.of(root)); !pending.isEmpty(); ) {
       Call call = pending.pop();
-      if (old.node(call.owner()) == null || !followed.add(call)) {
+      if (!followed.add(call)) {
         continue;
       }
-      Set<String> declarers = old.withSupertypes(call.owner());
+      if (!call.isExact() && !call.owner().matches(LANGUAGES)) {
+        addImplementations(call, pending);
+      }
+      if (classesNamed(call.owner()).isEmpty()) {
+        continue;
+      }
+      Set<String> declarers = withSupertypes(call.owner());
       for (Changed each : changed) {
         if (each.method().name.equals(call.name())
             && each.method().desc.equals(call.descriptor())
@@ -76,14 +99,51 @@ final class KeyMethods {
         }
       }
       for (String declarer : declarers) {
-        ClassNode node = old.node(declarer);
-        MethodNode method =
-            node == null ? null : BuildClasses.method(node, call.name(), call.descriptor());
-        if (method != null) {
-          method.instructions.forEach(instruction -> addCallsOf(instruction, pending));
+        for (ClassNode node : classesNamed(declarer)) {
+          MethodNode method = BuildClasses.method(node, call.name(), call.descriptor());
+          if (method != null) {
+            method.instructions.forEach(instruction -> addCallsOf(instruction, pending));
+          }
         }
       }
     }
+  }
+
+  /** Adds the methods of the saved objects and lambdas that may take a call over. */
+  private void addImplementations(Call call, Deque<Call> calls) {
+    if (call.owner().equals("java/lang/Object") || call.name().equals("<init>")) {
+      return;
+    }
+    if (!classesNamed(call.owner()).isEmpty() || call.owner().startsWith("java/util/function/")) {
+      for (String type : savedSubtypes.getOrDefault(call.owner(), List.of())) {
+        calls.add(new Call(type, call.name(), call.descriptor(), true));
+      }
+    }
+    for (HeapDependencies.Lambda lambda : use.lambdas) {
+      if (withSupertypes(lambda.type()).contains(call.owner())) {
+        calls.add(new Call(lambda.owner(), lambda.name(), lambda.descriptor(), false));
+      }
+    }
+  }
+
+  /** The old build's class and the generated classes of one name. */
+  private List<ClassNode> classesNamed(String name) {
+    return Stream.concat(Stream.ofNullable(old.node(name)), use.generated.named(name).stream())
+        .toList();
+  }
+
+  private Set<String> withSupertypes(String name) {
+    Set<String> all = new LinkedHashSet<>();
+    for (Deque<String> pending = new ArrayDeque<>(List.of(name)); !pending.isEmpty(); ) {
+      String next = pending.pop();
+      if (all.add(next)) {
+        for (ClassNode node : classesNamed(next)) {
+          Stream.ofNullable(node.superName).forEach(pending::add);
+          pending.addAll(node.interfaces);
+        }
+      }
+    }
+    return all;
   }
 
   private static void addCallsOf(AbstractInsnNode instruction, Deque<Call> calls) {
