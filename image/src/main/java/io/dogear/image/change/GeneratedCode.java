@@ -1,6 +1,7 @@
 package io.dogear.image.change;
 
 import static io.dogear.image.change.BuildClasses.binaryName;
+import static org.objectweb.asm.Opcodes.ASM9;
 
 import java.nio.ByteBuffer;
 import java.util.*;
@@ -66,6 +67,7 @@ final class GeneratedCode {
     private final Map<String, String> reasons;
 
     References(BuildPair builds, Set<String> edited, String user, Map<String, String> reasons) {
+      super(ASM9);
       this.builds = builds;
       this.edited = edited;
       this.user = user;

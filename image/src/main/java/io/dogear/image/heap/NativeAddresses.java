@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds addresses of saved off-heap memory that the program keeps as numbers. The memory comes back
@@ -123,7 +124,7 @@ final class NativeAddresses {
   }
 
   private static boolean mentions(ProgramLoader loader, List<String> names) {
-    return loader.classes().stream()
+    return Stream.concat(loader.classes().stream(), loader.generated().all().stream())
         .map(loaded -> new String(loaded.original().bytes(), ISO_8859_1))
         .anyMatch(text -> names.stream().anyMatch(text::contains));
   }

@@ -60,6 +60,13 @@ public record BuildMapping(
     return methods.getOrDefault(member(owner, saved), saved);
   }
 
+  /**
+   * The name that a saved member of a class has now. Only the bodies of lambdas get other names.
+   */
+  public static String memberName(Class<?> owner, String saved) {
+    return of(owner.getClassLoader()).methodName(owner.getName(), saved);
+  }
+
   /** Whether saved objects have a value for this field. */
   public boolean wasSaved(Field field) {
     return !newFields.contains(member(field.getDeclaringClass().getName(), field.getName()));

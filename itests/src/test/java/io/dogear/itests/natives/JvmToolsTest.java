@@ -64,6 +64,27 @@ class JvmToolsTest {
     }
   }
 
+  /** Runs {@link Stepper} as a plug-in. */
+  public static final class StepperLoader extends ClassLoader {
+    StepperLoader() {
+      super(StepperLoader.class.getClassLoader());
+    }
+
+    public static void main(String[] args) throws Exception {
+      StepperLoader loader = new StepperLoader();
+      String name = StepperLoader.class.getName().replace("Loader", "");
+      loader.define(name + "$StepEvent");
+      loader.define(name).getMethod("main", String[].class).invoke(null, (Object) args);
+    }
+
+    private Class<?> define(String name) throws IOException {
+      try (InputStream in = getResourceAsStream(name.replace('.', '/') + ".class")) {
+        byte[] file = in.readAllBytes();
+        return defineClass(name, file, 0, file.length);
+      }
+    }
+  }
+
   @Test
   void recordingsHoldEveryEventAcrossAStop(Jobs jobs) throws Exception {
     Job job = jobs.of(2, Stepper.class).with("-J-XX:StartFlightRecording=filename=run.jfr");
@@ -114,10 +135,12 @@ class JvmToolsTest {
       assertThat(hits.getFirst()).isGreaterThanOrEqualTo(2);
       assertThat(hits.getLast()).as("in the resumed frame").isEqualTo(4);
 
-      Run swapped = jobs.of(1, Stepper.class).start(agent, "--every", "never", "--at", "0:4");
-      countPrints(connector.accept(arguments), true);
-      assertThat(swapped.awaitExit().expect(0).err())
-          .containsPattern("declined.*-agentlib:jdwp has rewritten class .*Stepper");
+      for (Class<?> main : List.of(Stepper.class, StepperLoader.class)) {
+        Run swapped = jobs.of(1, main).start(agent, "--every", "never", "--at", "0:4");
+        countPrints(connector.accept(arguments), true);
+        assertThat(swapped.awaitExit().expect(0).err())
+            .containsPattern("declined.*-agentlib:jdwp has rewritten class .*Stepper");
+      }
     } finally {
       connector.stopListening(arguments);
     }

@@ -10,6 +10,7 @@ import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.FieldOffsets;
 import io.dogear.image.jdk.hotspot.JdkMethods;
+import io.dogear.image.loader.BuildMapping;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
@@ -88,7 +89,7 @@ final class HandleAdapter extends Adapter {
       return readType(in);
     }
     Class<?> owner = in.read(Class.class);
-    String name = in.readString();
+    String name = BuildMapping.memberName(owner, in.readString());
     try {
       if (tag == METHOD) {
         MethodHandle handle = findMethod(owner, name, in.readInt(), readType(in));

@@ -8,6 +8,7 @@ import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.Placeholders;
+import io.dogear.image.loader.BuildMapping;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -43,7 +44,7 @@ final class MemberAdapter extends Adapter {
   @Override
   public Object create(Class<?> type, RecordReader in) {
     Class<?> owner = in.read(Class.class);
-    String name = in.readString();
+    String name = BuildMapping.memberName(owner, in.readString());
     boolean accessible = in.readBoolean();
     try {
       Object found = find(type, owner, name, in);

@@ -35,8 +35,14 @@ public final class RewrittenClasses {
   public static void check(ProgramLoader loader) {
     List<String> found = new ArrayList<>(JavaAgents.rewritings());
     boolean watched = !TOOLS.isEmpty() || JdkInternals.isInitialised(INSTRUMENTATION);
-    for (LoadedClass loaded : loader.classes()) {
+    List<LoadedClass> classes = new ArrayList<>(loader.classes());
+    if (watched) {
+      classes.addAll(loader.generated().all());
+    }
+    for (LoadedClass loaded : classes) {
+      // No tool sees a hidden class, and HotSpot gives such a class one more constant.
       if (found.isEmpty()
+          && !loaded.type().isHidden()
           && (isRedefined(loaded.type()) || (watched && hasOtherConstants(loaded)))
           && !isEvent(loaded.type())) {
         found.add(

@@ -11,6 +11,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.JdkMethods;
+import io.dogear.image.loader.BuildMapping;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Member;
@@ -51,7 +52,7 @@ public final class MemberNameAdapter extends Adapter {
     if (in.readBoolean()) {
       UNSAFE.ensureClassInitialized(owner);
     }
-    String name = in.readString();
+    String name = BuildMapping.memberName(owner, in.readString());
     byte kind = (byte) in.readInt();
     int flags = in.readInt();
     boolean resolved = in.readBoolean();
