@@ -68,11 +68,31 @@ final class KeyMethods {
             new Call(name, "compare", "(Ljava/lang/Object;Ljava/lang/Object;)I", true), sorting);
       }
     }
+    if (use.traits.contains(Trait.SORTED)) {
+      search.generatedOrderings().forEach(call -> search.follow(call, sorting));
+    }
     for (HeapDependencies.Lambda lambda : use.lambdas) {
       if (use.traits.contains(Trait.SORTED) && lambda.type().matches(ORDERING)) {
         search.follow(new Call(lambda.owner(), lambda.name(), lambda.descriptor(), false), sorting);
       }
     }
+  }
+
+  /**
+   * An image does not list the saved lambdas of generated classes, so any of those may be saved.
+   */
+  private Deque<Call> generatedOrderings() {
+    Deque<Call> calls = new ArrayDeque<>();
+    use.generated.names().stream()
+        .flatMap(name -> use.generated.named(name).stream())
+        .flatMap(node -> node.methods.stream())
+        .flatMap(method -> Arrays.stream(method.instructions.toArray()))
+        .filter(
+            each ->
+                each instanceof InvokeDynamicInsnNode site
+                    && site.desc.matches(".*\\)L" + ORDERING + ";"))
+        .forEach(site -> addCallsOf(site, calls));
+    return calls;
   }
 
   private void follow(Call root, String why) {
