@@ -8,6 +8,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.JvmLoaders;
+import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.loader.GeneratedClasses;
 import io.dogear.image.loader.LinkedSites;
 import io.dogear.image.loader.LoadedClass;
@@ -46,9 +47,7 @@ final class GeneratedClassAdapter extends Adapter {
     LoadedClass generated = requireNonNull(GeneratedClasses.find(type));
     Class<?> host = requireNonNull(generated.origin()).host();
     if (type.getModule().isNamed()) {
-      throw new CheckpointDeclinedException(
-          type.getName()
-              + ", a class in a module layer of the program's own; load it with a URLClassLoader");
+      throw ClassOrigin.inModuleLayer(type);
     } else if (host != null && Proxy.isProxyClass(host)) {
       throw new CheckpointDeclinedException(
           type.getName() + ", a hidden class beside a proxy class; use declared state");

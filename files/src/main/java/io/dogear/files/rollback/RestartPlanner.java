@@ -261,7 +261,7 @@ final class RestartPlanner implements Closeable {
               + obstacle
               + ". Restore the files, or accept them as they are by listing their paths in "
               + IgnoreList.file(location.journal())
-              + ", or start again with --fresh");
+              + " (make its directory if need be), or start again with --fresh");
     }
   }
 

@@ -185,9 +185,7 @@ final class ClassTableWriter {
     }
     int loader = loader(type);
     if (loader == PROGRAM && type.getModule().isNamed()) {
-      throw new CheckpointDeclinedException(
-          type.getName()
-              + ", a class in a module layer of the program's own; load it with a URLClassLoader");
+      throw ClassOrigin.inModuleLayer(type);
     } else if (type.isHidden() || (loader == PROGRAM && !isLoadable(type))) {
       throw new CheckpointDeclinedException(
           type.getName()

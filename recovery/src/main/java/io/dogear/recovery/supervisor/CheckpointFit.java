@@ -185,8 +185,8 @@ final class CheckpointFit {
       Checkpoint checkpoint, String what, @Nullable String then, String now) {
     if (!now.equals(then)) {
       throw new RestartRefusedException(
-          ("checkpoint %d was taken with %s %s, not %s. Run the earlier command to resume it;"
-                  + " for a new job use another --dir, or --fresh to discard it")
+          ("checkpoint %d was taken with %s %s, not %s. To go on from it, give what it was taken with."
+                  + " To start from zero, leave out any --from, and use another --dir or --fresh")
               .formatted(checkpoint.number(), what, then, now));
     }
   }

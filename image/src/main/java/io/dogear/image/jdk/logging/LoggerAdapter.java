@@ -33,7 +33,7 @@ final class LoggerAdapter extends Adapter {
     if (logger.getResourceBundleName() != null
         && !JdkInternals.get(logger, "isSystemLogger", Boolean.class)) {
       throw new CheckpointDeclinedException(
-          "logger '" + logger.getName() + "' has a resource bundle; log without one");
+          "the logger '" + logger.getName() + "', which has a resource bundle; log without one");
     }
     out.writeBoolean(logger.getName() == null);
     out.writeString(Objects.requireNonNullElse(logger.getName(), ""));

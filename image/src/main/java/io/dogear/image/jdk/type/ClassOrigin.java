@@ -1,5 +1,6 @@
 package io.dogear.image.jdk.type;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -84,5 +85,14 @@ public final class ClassOrigin {
 
   public static boolean isLambda(Class<?> type) {
     return JdkInternals.isLambda(type);
+  }
+
+  /** The decline for a class in a module that was made while the program ran. */
+  public static CheckpointDeclinedException inModuleLayer(Class<?> type) {
+    return new CheckpointDeclinedException(
+        "jdk.translet".equals(type.getModule().getName())
+            ? "a compiled XSLT stylesheet; keep its source, and compile it for each use"
+            : type.getName()
+                + ", a class in a module layer of the program's own; load it with a URLClassLoader");
   }
 }
