@@ -9,18 +9,29 @@ final class LoopKernels {
   /** Fits the first-level cache, so that the speed of memory hides nothing. */
   private static final int VECTOR = 1024;
 
+  private static final int PLACES = 64;
+
   private LoopKernels() {}
 
   /** A loop over doubles that C2 vectorises. */
   static DoubleSupplier axpy() {
-    double[] x = new SplittableRandom(1).doubles(VECTOR).toArray();
-    double[] y = new double[VECTOR];
+    // Where an array lies in a cache line changes the speed by a fifth, so many places are mixed.
+    double[][] xs = new double[PLACES][];
+    double[][] ys = new double[PLACES][];
+    for (int place = 0; place < PLACES; place++) {
+      xs[place] = new SplittableRandom(1).doubles(VECTOR + place).toArray();
+      ys[place] = new double[VECTOR + place];
+    }
     return () -> {
-      Arrays.fill(y, 0);
-      for (int repeat = 0; repeat < 10_000; repeat++) {
-        axpy(0.5, x, y);
+      double sum = 0;
+      for (int place = 0; place < PLACES; place++) {
+        Arrays.fill(ys[place], 0);
+        for (int repeat = 0; repeat < 10_000 / PLACES; repeat++) {
+          axpy(0.5, xs[place], ys[place]);
+        }
+        sum += ys[place][VECTOR / 2];
       }
-      return y[VECTOR / 2];
+      return sum;
     };
   }
 

@@ -7,9 +7,8 @@ import java.util.function.DoubleSupplier;
 import mpi.MPI;
 
 /**
- * An MPI program that runs a step of each single-threaded kernel in turn, for ever, so that a
- * checkpoint finds much compiled code. After each such lap it prints the time in milliseconds, and
- * a checksum.
+ * An MPI program that runs a step of each {@link Kernel} that its arguments name in turn, for ever.
+ * After each such lap it prints the time in milliseconds, and a checksum.
  */
 public final class Laps {
   private Laps() {}
@@ -18,10 +17,7 @@ public final class Laps {
   public static void main(String[] args) {
     MPI.Init(args);
     List<DoubleSupplier> steps =
-        Arrays.stream(Kernel.values())
-            .filter(kernel -> kernel != Kernel.WAIT_NOTIFY)
-            .map(Kernel::prepare)
-            .toList();
+        Arrays.stream(args).map(Kernel::valueOf).map(Kernel::prepare).toList();
     while (true) {
       double checksum = 0;
       for (DoubleSupplier step : steps) {

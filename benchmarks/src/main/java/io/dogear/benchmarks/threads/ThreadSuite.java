@@ -2,12 +2,14 @@ package io.dogear.benchmarks.threads;
 
 import io.dogear.benchmarks.compare.Ratios;
 import io.dogear.benchmarks.compare.Sides;
+import io.dogear.benchmarks.computing.Kernel;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.JobStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** How fast busy threads stop, and what a checkpoint and a resume cost them afterwards. */
 public final class ThreadSuite {
@@ -37,7 +39,10 @@ public final class ThreadSuite {
         }
       }
       if (Ratios.chosen("checkpoint", pattern)) {
-        suite.checkpoint();
+        suite.checkpoint("stencil", Stream.of(Kernel.STENCIL));
+        suite.checkpoint("ejml", Stream.of(Kernel.EJML));
+        suite.checkpoint(
+            "13 kernels", Stream.of(Kernel.values()).filter(k -> k != Kernel.WAIT_NOTIFY));
       }
       if (Ratios.chosen("resumed", pattern)) {
         suite.resume();
@@ -58,9 +63,9 @@ public final class ThreadSuite {
   }
 
   /** The loss is how much longer the laps after the request took than as many did before it. */
-  private void checkpoint() throws IOException {
+  private void checkpoint(String name, Stream<Kernel> kernels) throws IOException {
     sides.clearJob();
-    try (EndlessJob job = start(1, Laps.class)) {
+    try (EndlessJob job = start(1, Laps.class, kernels.map(Kernel::name).toArray(String[]::new))) {
       String _ = job.line();
       String warm = job.linesFor(4 * millis).getLast();
       List<String> before = job.linesFor(2 * millis);
@@ -73,7 +78,11 @@ public final class ThreadSuite {
       String pauseNanos = Objects.requireNonNull(first.properties().get(Checkpoint.PAUSE_NANOS));
       // Noise can make a small loss negative, which the geometric mean could not take.
       double beyond = Math.max(0.001, loss - Long.parseLong(pauseNanos) / 1e9);
-      ratios.add("checkpoint: loss beyond the pause / budget", 1, LOSS_BUDGET_SECONDS, beyond);
+      ratios.add(
+          "checkpoint, " + name + ": loss beyond the pause / budget",
+          1,
+          LOSS_BUDGET_SECONDS,
+          beyond);
     }
   }
 

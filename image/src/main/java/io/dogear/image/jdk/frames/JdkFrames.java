@@ -1,5 +1,6 @@
 package io.dogear.image.jdk.frames;
 
+import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.V17;
 
 import io.dogear.image.stack.code.CallLocation;
@@ -7,10 +8,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.tree.MethodNode;
 
 /**
  * Decides which of the JDK's frames can be saved. Such a frame must keep all that it is doing in
@@ -103,20 +105,31 @@ public final class JdkFrames {
     } catch (ClassNotFoundException _) {
       return 0;
     }
-    ClassNode node = new ClassNode();
+    ClassNode node =
+        new ClassNode(ASM9) {
+          @Override
+          public @Nullable MethodVisitor visitMethod(
+              int access,
+              String name,
+              String descriptor,
+              @Nullable String signature,
+              String @Nullable [] exceptions) {
+            return name.equals(site.method()) && descriptor.equals(site.descriptor())
+                ? super.visitMethod(access, name, descriptor, signature, exceptions)
+                : null;
+          }
+        };
     new ClassReader(JdkPatches.original(type)).accept(node, ClassReader.SKIP_DEBUG);
-    for (MethodNode method : node.methods) {
-      if (method.name.equals(site.method()) && method.desc.equals(site.descriptor())) {
-        // A class of its own gives the method a constant pool that no other method affects.
-        ClassWriter alone = new ClassWriter(0);
-        alone.visit(V17, 0, node.name, null, node.superName, null);
-        method.accept(alone);
-        CRC32C checksum = new CRC32C();
-        checksum.update(alone.toByteArray());
-        return checksum.getValue() | 1L << Integer.SIZE;
-      }
+    if (node.methods.isEmpty()) {
+      return 0;
     }
-    return 0;
+    // A class of its own gives the method a constant pool that no other method affects.
+    ClassWriter alone = new ClassWriter(0);
+    alone.visit(V17, 0, node.name, null, node.superName, null);
+    node.methods.getFirst().accept(alone);
+    CRC32C checksum = new CRC32C();
+    checksum.update(alone.toByteArray());
+    return checksum.getValue() | 1L << Integer.SIZE;
   }
 
   /**

@@ -27,8 +27,10 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassWriter;
@@ -72,6 +74,10 @@ public final class JdkMethodCopy {
   private final ClassWriter out = new ClassWriter(ClassWriter.COMPUTE_MAXS);
   private final List<MethodHandle> forwarded = new ArrayList<>();
   private final Map<Integer, Integer> callAtOffset = new HashMap<>();
+
+  /** The names of the protected members that the host inherits from other packages. */
+  private final Set<String> inheritedProtected = new HashSet<>();
+
   private final boolean isSynchronized;
   private final MethodHandle handle;
   private final Class<?> copyClass;
@@ -83,6 +89,7 @@ public final class JdkMethodCopy {
     host = JdkInternals.type(site.className());
     name = Type.getInternalName(host) + "$Resumed";
     hostLookup = JdkInternals.trustedLookup().in(host);
+    noteInheritedProtected();
     DetachedCopy copy = DetachedCopy.of(classFile, site, loader);
     isSynchronized = copy.isSynchronized();
     out.visit(V25, ACC_FINAL | ACC_SYNTHETIC, name, null, OBJECT, null);
@@ -174,6 +181,19 @@ public final class JdkMethodCopy {
     return callAtOffset.getOrDefault(offset, CallNumbers.NONE);
   }
 
+  private void noteInheritedProtected() {
+    for (Class<?> type = host.getSuperclass(); type != null; type = type.getSuperclass()) {
+      for (Member[] members :
+          new Member[][] {type.getDeclaredMethods(), type.getDeclaredFields()}) {
+        for (Member member : members) {
+          if (isForeignProtected(member)) {
+            inheritedProtected.add(member.getName());
+          }
+        }
+      }
+    }
+  }
+
   private void relink(MethodInsnNode call) throws ReflectiveOperationException {
     boolean isStatic = call.getOpcode() == INVOKESTATIC;
     if (call.owner.equals(CURSOR)) {
@@ -199,6 +219,9 @@ public final class JdkMethodCopy {
   }
 
   private boolean isForeignProtected(MethodInsnNode call) {
+    if (!inheritedProtected.contains(call.name)) {
+      return false;
+    }
     for (Class<?> type = typeOf(call.owner); type != null; type = type.getSuperclass()) {
       for (Method method : type.getDeclaredMethods()) {
         if (method.getName().equals(call.name)
@@ -216,6 +239,9 @@ public final class JdkMethodCopy {
   }
 
   private void requireAccess(FieldInsnNode access) throws IllegalAccessException {
+    if (!inheritedProtected.contains(access.name)) {
+      return;
+    }
     for (Class<?> type = typeOf(access.owner); type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         if (field.getName().equals(access.name) && isForeignProtected(field)) {

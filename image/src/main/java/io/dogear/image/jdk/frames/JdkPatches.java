@@ -68,6 +68,9 @@ public final class JdkPatches {
 
   private static final Map<Class<?>, byte[]> INSTALLED = new ConcurrentHashMap<>();
 
+  /** A stack has many frames of one class, and patching a large class takes milliseconds. */
+  private static final Map<Class<?>, byte[]> RESTORED = new ConcurrentHashMap<>();
+
   private JdkPatches() {}
 
   /** Gives the JDK's waits their polls, unless they have them. */
@@ -102,7 +105,7 @@ public final class JdkPatches {
     Map<Class<?>, byte[]> patched = new HashMap<>();
     for (String name : names) {
       Class<?> type = JdkInternals.type(name);
-      patched.put(type, patch(type, restored));
+      patched.put(type, restored ? restored(type) : patch(type, false));
     }
     INSTALLED.putAll(patched);
     Jvmti.redefine(patched);
@@ -116,7 +119,7 @@ public final class JdkPatches {
 
   /** The class file as a restored JVM has it. Its calls are numbered as in {@link #running}. */
   public static byte[] restored(Class<?> type) {
-    return patch(type, true);
+    return RESTORED.computeIfAbsent(type, each -> patch(each, true));
   }
 
   static byte[] original(Class<?> type) {
