@@ -182,22 +182,21 @@ final class RunCommand extends BaseCommand {
     JobSettings settings = settings(site != null);
     settings.spec().missingCalls().forEach(call -> console.accept("warning: " + call));
     JobTakeover takeover = JobTakeover.claim(directory(settings.spec().mainClass()), console);
-    EventJournal journal =
-        new EventJournal(new JobFiles(takeover.store().directory()), console, verbose);
+    JobFiles job = new JobFiles(takeover.store().directory());
+    EventJournal journal = new EventJournal(job, console, verbose);
     Path scratch = PrivateFiles.scratchName();
     RankJvm jvm = new RankJvm(program.jvmOptions, tagOutput);
     Launcher launcher =
         site == null
             ? new LocalLauncher(jvm, scratch)
             : new ClusterLauncher(site, jvm, scratch, journal);
-    try (EventHook _ =
-            watch.startHook(journal, new JobFiles(takeover.store().directory()), console);
+    try (EventHook _ = watch.startHook(journal, job, console);
         Supervisor supervisor =
             new Supervisor(
                 settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
       obeySignals(supervisor);
       cluster.askForTimeLeft(supervisor::limitTime);
-      return supervisor.run(() -> record(new JobFiles(takeover.store().directory())));
+      return supervisor.run(() -> record(job));
     } finally {
       PrivateFiles.remove(scratch);
     }

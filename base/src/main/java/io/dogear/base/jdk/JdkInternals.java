@@ -1,5 +1,8 @@
 package io.dogear.base.jdk;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
@@ -45,6 +48,16 @@ public final class JdkInternals {
 
   public static boolean isInitialised(Class<?> type) {
     return !UNSAFE.shouldBeInitialized(type);
+  }
+
+  /** The class file of one of the JDK's classes, as the JDK ships it. */
+  public static byte[] classFileOf(Class<?> type) {
+    String name = type.getName().replace('.', '/') + ".class";
+    try (InputStream in = type.getModule().getResourceAsStream(name)) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Makes an object without running a constructor. */

@@ -63,11 +63,6 @@ public final class Rank implements Stateful {
     return liveHandles;
   }
 
-  /** Makes the calling thread the main one. Call it before the program starts. */
-  public void adoptThread() {
-    lock.own();
-  }
-
   /** Says that the program is about to communicate. */
   public void expectTraffic() {
     if (engine.size() > 1) {

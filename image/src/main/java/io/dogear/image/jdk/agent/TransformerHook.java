@@ -4,9 +4,6 @@ import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.jdk.Jvmti;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -43,11 +40,7 @@ final class TransformerHook {
 
   private static byte[] patch(Class<?> manager) {
     ClassNode node = new ClassNode();
-    try (InputStream in = manager.getModule().getResourceAsStream(MANAGER + ".class")) {
-      new ClassReader(in).accept(node, 0);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    new ClassReader(JdkInternals.classFileOf(manager)).accept(node, 0);
     for (MethodNode method : node.methods) {
       for (AbstractInsnNode instruction : method.instructions.toArray()) {
         if (method.name.equals("transform")

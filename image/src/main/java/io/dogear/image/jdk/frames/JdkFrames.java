@@ -3,6 +3,7 @@ package io.dogear.image.jdk.frames;
 import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.V17;
 
+import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.stack.code.CallLocation;
 import java.util.Map;
 import java.util.Set;
@@ -119,7 +120,7 @@ public final class JdkFrames {
                 : null;
           }
         };
-    new ClassReader(JdkPatches.original(type)).accept(node, ClassReader.SKIP_DEBUG);
+    new ClassReader(JdkInternals.classFileOf(type)).accept(node, ClassReader.SKIP_DEBUG);
     if (node.methods.isEmpty()) {
       return 0;
     }

@@ -6,9 +6,6 @@ import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.jdk.Jvmti;
 import io.dogear.image.jdk.hotspot.PollHooks;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +19,6 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
-import org.objectweb.asm.Type;
 
 /**
  * Patches the JDK's waits, so that a waiting thread can be stopped and its deadline survives a
@@ -114,7 +110,7 @@ public final class JdkPatches {
   /** The class file whose offsets a running frame of this class has. */
   public static byte[] running(Class<?> type) {
     byte[] installed = INSTALLED.get(type);
-    return installed != null ? installed : original(type);
+    return installed != null ? installed : JdkInternals.classFileOf(type);
   }
 
   /** The class file as a restored JVM has it. Its calls are numbered as in {@link #running}. */
@@ -122,20 +118,11 @@ public final class JdkPatches {
     return RESTORED.computeIfAbsent(type, each -> patch(each, true));
   }
 
-  static byte[] original(Class<?> type) {
-    try (InputStream in =
-        type.getModule().getResourceAsStream(Type.getInternalName(type) + ".class")) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private static byte[] patch(Class<?> type, boolean restored) {
     Set<String> waits = WAITS.getOrDefault(type.getName(), Set.of());
     boolean catchesThreads = restored && THREADS.contains(type.getName());
     boolean shiftsClock = restored && type.getName().startsWith(CONCURRENT);
-    ClassReader reader = new ClassReader(original(type));
+    ClassReader reader = new ClassReader(JdkInternals.classFileOf(type));
     ClassWriter writer = new ClassWriter(reader, 0);
     reader.accept(
         new ClassVisitor(ASM9, writer) {

@@ -12,9 +12,6 @@ import static org.objectweb.asm.Opcodes.V17;
 
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.jdk.Jvmti;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -110,8 +107,10 @@ public final class DefinitionHooks {
     JdkInternals.set(UNSAFE.defineClass(null, bytes, 0, bytes.length, null, null), "hook", hook);
     Jvmti.redefine(
         Map.of(
-            ClassLoader.class, patch(classFileOf(ClassLoader.class), Set.of(LOAD, ARRAY, BUFFER)),
-            Lookup.class, patch(classFileOf(Lookup.class), Set.of(BESIDE, HIDDEN, WITH_DATA))));
+            ClassLoader.class,
+                patch(JdkInternals.classFileOf(ClassLoader.class), Set.of(LOAD, ARRAY, BUFFER)),
+            Lookup.class,
+                patch(JdkInternals.classFileOf(Lookup.class), Set.of(BESIDE, HIDDEN, WITH_DATA))));
   }
 
   /** Whether a class file overrides {@link #LOAD}, and so needs {@link #patchOverride}. */
@@ -128,15 +127,6 @@ public final class DefinitionHooks {
   /** Has a program's own {@link #LOAD} call the handler too. A handler must be installed. */
   public static byte[] patchOverride(byte[] classFile) {
     return patch(classFile, Set.of(LOAD));
-  }
-
-  static byte[] classFileOf(Class<?> type) {
-    try (InputStream in =
-        type.getModule().getResourceAsStream(Type.getInternalName(type) + ".class")) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static byte[] patch(byte[] classFile, Set<String> methods) {

@@ -52,7 +52,7 @@ public final class ReflectionFilter {
     Object _ = filter.apply(Filter.class.getDeclaredMethods());
     JdkInternals.set(
         UNSAFE.defineClass(null, bytes, 0, bytes.length, null, null), "filter", filter);
-    ClassReader reader = new ClassReader(DefinitionHooks.classFileOf(Class.class));
+    ClassReader reader = new ClassReader(JdkInternals.classFileOf(Class.class));
     ClassWriter writer = new ClassWriter(reader, 0);
     reader.accept(
         new ClassVisitor(ASM9, writer) {
