@@ -130,6 +130,48 @@ public class MPI {
   /** An {@link Info} value has at most this many characters. */
   public static final int MAX_INFO_VAL = 256;
 
+  /** Opens a {@code File}, and creates the file if it does not exist. */
+  public static final int MODE_CREATE = 1;
+
+  /** Opens a {@code File} for reading only. */
+  public static final int MODE_RDONLY = 2;
+
+  /** Opens a {@code File} for writing only. */
+  public static final int MODE_WRONLY = 4;
+
+  /** Opens a {@code File} for reading and writing. */
+  public static final int MODE_RDWR = 8;
+
+  /** Deletes a {@code File} when it is closed. */
+  public static final int MODE_DELETE_ON_CLOSE = 16;
+
+  /** Promises that nothing else opens a {@code File} meanwhile. It has no effect. */
+  public static final int MODE_UNIQUE_OPEN = 32;
+
+  /** With {@link #MODE_CREATE}, makes it an error if the file exists. */
+  public static final int MODE_EXCL = 64;
+
+  /** Starts the pointers of a {@code File} at the end of the file. */
+  public static final int MODE_APPEND = 128;
+
+  /** Opens a {@code File} for access through the shared pointer only. */
+  public static final int MODE_SEQUENTIAL = 256;
+
+  /** Begins a sequential file's new view at the shared pointer. */
+  public static final int DISPLACEMENT_CURRENT = -54278278;
+
+  /** Seeks from the start of the view. */
+  public static final int SEEK_SET = 600;
+
+  /** Seeks from the pointer's position. */
+  public static final int SEEK_CUR = 602;
+
+  /** Seeks from the end of the file. */
+  public static final int SEEK_END = 604;
+
+  /** A data representation's name has fewer characters than this. */
+  public static final int MAX_DATAREP_STRING = 128;
+
   /** An array whose last index varies fastest. */
   public static final int ORDER_C = 0;
 

@@ -21,13 +21,25 @@ public enum ErrorClass {
   INTERN(17),
   IN_STATUS(18),
   PENDING(19),
+  ACCESS(20),
+  AMODE(21),
+  BAD_FILE(23),
+  FILE_EXISTS(28),
+  FILE(30),
   INFO_KEY(31),
   INFO_NOKEY(32),
   INFO_VALUE(33),
   INFO(34),
+  IO(35),
   KEYVAL(36),
   NOT_SAME(40),
-  PORT(43);
+  NO_SPACE(41),
+  NO_SUCH_FILE(42),
+  PORT(43),
+  QUOTA(44),
+  READ_ONLY(45),
+  UNSUPPORTED_DATAREP(51),
+  UNSUPPORTED_OPERATION(52);
 
   private final int code;
 
