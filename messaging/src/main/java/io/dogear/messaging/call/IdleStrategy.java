@@ -25,7 +25,7 @@ final class IdleStrategy {
   private long crowdedUntilNanos = System.nanoTime();
 
   IdleStrategy(Transport transport) {
-    this.oversubscribed = transport.localRanks() > Runtime.getRuntime().availableProcessors();
+    this.oversubscribed = transport.isOversubscribed();
     this.affinity = new CoreAffinity(transport);
   }
 

@@ -29,6 +29,11 @@ public interface Transport extends AutoCloseable {
     return size();
   }
 
+  /** Whether this rank must take turns on its cores with other ranks. */
+  default boolean isOversubscribed() {
+    return localRanks() > Runtime.getRuntime().availableProcessors();
+  }
+
   /** Tells the other ranks on this host which core this one runs on. */
   default void announceCore(int core) {}
 

@@ -1,5 +1,6 @@
 package io.dogear.messaging.transport.foreign;
 
+import io.dogear.base.host.CpuLimits;
 import io.dogear.base.host.Host;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.transport.Transport;
@@ -23,6 +24,7 @@ public final class ClusterTransport implements Transport {
   private final Heartbeats heartbeats;
   private final List<Integer> watched;
   private final int localRanks;
+  private final boolean oversubscribed;
 
   /** The world ranks that share this one's memory, in the order of their numbers there. */
   private final int[] neighbours;
@@ -50,12 +52,19 @@ public final class ClusterTransport implements Transport {
         neighbours[0] == rank ? SharedMemory.create(neighbours.length) : null) {
       String locator = mpi.exchange(made == null ? "" : made.locator()).get(neighbours[0]);
       this.shared = new ShmTransport(locator, localNumbers[rank], neighbours.length);
-      // The memory can be reached only while its maker holds it open.
-      List<String> _ = mpi.exchange("attached");
+      // This exchange is also a barrier: the memory can be reached only while its maker holds it.
+      this.oversubscribed = takesTurns(mpi.exchange(CoreSets.own()), rank, local);
     }
     this.watched = watchedBy(rank, hosts);
     this.heartbeats = new Heartbeats(mpi, watched);
     this.remote = new NativeTransport(mpi, heartbeats, threads);
+  }
+
+  /** A launcher may have bound each rank to cores of its own. A quota is for all ranks together. */
+  private static boolean takesTurns(List<String> cores, int rank, int[] local) {
+    return local.length > Runtime.getRuntime().availableProcessors()
+        && (CoreSets.areShared(cores.get(rank), IntStream.of(local).mapToObj(cores::get).toList())
+            || local.length > Math.ceil(CpuLimits.quota()));
   }
 
   /** The first ranks of the hosts form a ring, in which each watches both its neighbours. */
@@ -104,6 +113,11 @@ public final class ClusterTransport implements Transport {
   @Override
   public int localRanks() {
     return localRanks;
+  }
+
+  @Override
+  public boolean isOversubscribed() {
+    return oversubscribed;
   }
 
   @Override
