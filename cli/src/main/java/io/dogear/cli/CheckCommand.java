@@ -122,8 +122,8 @@ final class CheckCommand extends BaseCommand {
       names = "--scratch",
       paramLabel = "DIR",
       description =
-          "The directory for the check's temporary checkpoints and copies of files. Default: /tmp.")
-  Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
+          "The directory for the check's temporary checkpoints and copies of files. Default: $TMPDIR, or else /tmp.")
+  Path scratch = PrivateFiles.temporaryDirectory();
 
   @Override
   public Integer call() throws IOException {

@@ -7,8 +7,6 @@ import io.dogear.store.part.PartWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -26,19 +24,19 @@ final class ScratchQueue implements Closeable {
   /** Chronicle grows its file ahead of the data by less than this. */
   private static final long MAX_PADDING_BYTES = 16 << 20;
 
-  private final Path directory;
+  private final QueueDirectory directory;
 
   ScratchQueue(Path scratch) throws IOException {
-    directory = Files.createTempDirectory(Files.createDirectories(scratch), "dogear-log-");
+    directory = new QueueDirectory(scratch);
   }
 
   Path directory() {
-    return directory;
+    return directory.path();
   }
 
   /** Stores the closed queue, without the zeros that end its file. */
   void save(long batches, PartWriter part) throws IOException {
-    try (RandomAccessFile file = new RandomAccessFile(directory.resolve(FILE).toFile(), "r")) {
+    try (RandomAccessFile file = new RandomAccessFile(directory().resolve(FILE).toFile(), "r")) {
       Encoder header = new Encoder().putInt(FORMAT).putLong(batches).putLong(file.length());
       part.write(header.toBytes(), 0, HEADER_BYTES);
       byte[] buffer = new byte[BUFFER_BYTES];
@@ -75,7 +73,7 @@ final class ScratchQueue implements Closeable {
     long length = header.getSize();
     long left = part.length() - HEADER_BYTES;
     header.require(left <= length && length - left <= MAX_PADDING_BYTES, "its length is wrong");
-    try (RandomAccessFile file = new RandomAccessFile(directory.resolve(FILE).toFile(), "rw")) {
+    try (RandomAccessFile file = new RandomAccessFile(directory().resolve(FILE).toFile(), "rw")) {
       byte[] buffer = new byte[BUFFER_BYTES];
       for (; left > 0; left -= BUFFER_BYTES) {
         int bytes = (int) Math.min(left, BUFFER_BYTES);
@@ -88,12 +86,7 @@ final class ScratchQueue implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
-      for (Path file : files) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(directory);
+  public void close() {
+    directory.close();
   }
 }

@@ -4,6 +4,7 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointLocator;
+import io.dogear.store.disk.PrivateFiles;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ public final class InspectCommand extends ReportCommand {
       throw misuse("--values cannot be negative");
     }
     Checkpoint checkpoint = CheckpointLocator.choose(directory, which);
-    Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
+    Path scratch = PrivateFiles.temporaryDirectory();
     List<Map<String, Long>> partSizes = new ArrayList<>();
     List<LoggedMessage> messages = new ArrayList<>();
     ImageContents contents = new ImageContents();

@@ -16,6 +16,7 @@ import io.dogear.messaging.dialect.ArgumentConvention;
 import io.dogear.recovery.launch.cluster.ShellWords;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -101,7 +102,7 @@ final class CheckpointFit {
     ResumedSettings settings = settingsOf(checkpoint);
     settings.requireNameEncoding();
     if (declared) {
-      Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
+      Path scratch = PrivateFiles.temporaryDirectory();
       SavedRank.requireFit(checkpoint.partsByRank(), spec.ranks, scratch);
       new SavedClasses(program.loader()).requireFit(checkpoint.partsByRank(), scratch);
       return;

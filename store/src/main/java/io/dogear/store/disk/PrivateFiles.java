@@ -1,5 +1,6 @@
 package io.dogear.store.disk;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -24,10 +25,22 @@ public final class PrivateFiles {
     RetryingFiles.INSTANCE.makeDirectories(directory, FileLayer.PRIVATE_DIRECTORY);
   }
 
-  /** A path on this host's own disk that nothing has yet. */
+  /**
+   * Where Dogear keeps its scratch files. The JVM ignores {@code TMPDIR}, so that variable stands
+   * in for the JVM's default, if it names a directory that can be written.
+   */
+  public static Path temporaryDirectory() {
+    String property = System.getProperty("java.io.tmpdir");
+    File variable = new File(Objects.requireNonNullElse(System.getenv("TMPDIR"), ""));
+    boolean usable = !variable.getPath().isEmpty() && variable.isDirectory() && variable.canWrite();
+    return (usable && property.equals("/tmp") ? variable.toPath() : Path.of(property))
+        .toAbsolutePath();
+  }
+
+  /** A path in the {@link #temporaryDirectory} that nothing has yet. */
   public static Path scratchName() {
     // Files.createTempDirectory would spend part of a job's start on seeding a SecureRandom.
-    return Path.of(System.getProperty("java.io.tmpdir"), "dogear-" + randomName()).toAbsolutePath();
+    return temporaryDirectory().resolve("dogear-" + randomName());
   }
 
   /** Makes a directory, and fails if the name is taken, since another user may own that one. */

@@ -64,7 +64,10 @@ fi
 
 [ "$rank" = 0 ] || exec </dev/null
 [ -z "$streams_dir" ] || exec 2>>"$streams_dir/rank-$rank.err"
-ours=${TMPDIR:-/tmp}/dogear-$job_key
+# A launcher may pass on a TMPDIR that only the supervisor's host has.
+temporary=${TMPDIR:-}
+{ [ -d "$temporary" ] && [ -w "$temporary" ]; } || temporary=/tmp
+ours=$temporary/dogear-$job_key
 attempt=$ours-${attempt_dir##*/}
 # A launcher that killed an earlier attempt's scripts has left their directories.
 for old in "$ours"-*; do
