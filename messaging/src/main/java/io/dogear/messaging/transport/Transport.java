@@ -42,6 +42,11 @@ public interface Transport extends AutoCloseable {
     return false;
   }
 
+  /** The mailboxes of the ranks that share this rank's memory, or null if no other rank does. */
+  default @Nullable Mailboxes mailboxes() {
+    return null;
+  }
+
   int maxFrameBytes(int peer);
 
   /**

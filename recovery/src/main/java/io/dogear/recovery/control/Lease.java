@@ -36,6 +36,14 @@ public record Lease(Duration length) {
     return Math.min(Math.max(BEAT.toNanos(), ranks * BEAT_NANOS_PER_RANK), length.toNanos() / 4);
   }
 
+  /**
+   * How long the rank that reports for a whole host may be silent before the host's other ranks use
+   * their own files again. That leaves them at least half a lease for doing so.
+   */
+  public long relayPatienceNanos(int ranks) {
+    return Math.max(2 * rankBeatNanos(ranks), length.toNanos() / 4);
+  }
+
   /** How long after the removal of its report a rank is certain to have halted. */
   public Duration takeoverWait() {
     return length.plusMillis(length.toMillis() / 4);

@@ -256,6 +256,29 @@ public final class RankReport {
     json.putIfAbsent("failure", shorten(failure.text()));
   }
 
+  /** The rank whose report {@linkplain #carry carries} this rank's, or -1. */
+  public int relay() {
+    return json.getInt("relay", -1);
+  }
+
+  public void relay(int rank) {
+    json.put("relay", rank);
+  }
+
+  /** The report of another rank of the same host, if this report carries it. */
+  public @Nullable RankReport carried(int rank) {
+    JsonObject report = json.getObject(carriedKey(rank));
+    return report == null ? null : new RankReport(report);
+  }
+
+  public void carry(int rank, RankReport report) {
+    json.put(carriedKey(rank), report.json);
+  }
+
+  private static String carriedKey(int rank) {
+    return "rank-".concat(Integer.toString(rank));
+  }
+
   /** Keeps both ends, since a stack trace closes with its root cause. */
   private static String shorten(String text) {
     int half = MAX_TEXT_CHARS / 2;

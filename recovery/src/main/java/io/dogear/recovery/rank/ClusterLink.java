@@ -54,13 +54,20 @@ public final class ClusterLink {
 
   private final RankArguments arguments;
   private final AttemptSpec attempt;
+  private final Reporter reporter;
   private final RankExit exit;
   private final ServiceThreads threads;
 
-  ClusterLink(RankArguments arguments, AttemptSpec attempt, RankExit exit, ServiceThreads threads) {
+  ClusterLink(
+      RankArguments arguments,
+      AttemptSpec attempt,
+      Reporter reporter,
+      RankExit exit,
+      ServiceThreads threads) {
     this.threads = threads;
     this.arguments = arguments;
     this.attempt = attempt;
+    this.reporter = reporter;
     this.exit = exit;
   }
 
@@ -97,7 +104,7 @@ public final class ClusterLink {
   }
 
   private long pulse() {
-    JsonObject pulse = arguments.files().pulse().poll();
+    JsonObject pulse = reporter.route().poll(ControlRoute.Bulletin.PULSE);
     return Objects.requireNonNullElseGet(pulse, JsonObject::new).getLong("beat");
   }
 

@@ -18,19 +18,20 @@ final class LeaseWatchdog implements Agent {
   private static final long TICK_NANOS = 100_000_000;
 
   private final RankArguments arguments;
-  private final Lease.Tracker tracker;
-  private final AtomicLong renewals = new AtomicLong();
+  private final long leaseNanos;
+  private final AtomicLong renewedNanos = new AtomicLong();
 
   /** The sum of the pauses, since a long garbage collection stops this thread too. */
-  private long nowNanos = -TICK_NANOS;
+  private volatile long nowNanos = -TICK_NANOS;
 
   LeaseWatchdog(RankArguments arguments, Lease lease) {
     this.arguments = arguments;
-    this.tracker = lease.track(0);
+    this.leaseNanos = lease.length().toNanos();
   }
 
-  void renewed() {
-    renewals.incrementAndGet();
+  /** Notes that the rank still had its lease this long ago. One thread calls at a time. */
+  void renewed(long agoNanos) {
+    renewedNanos.set(Math.max(renewedNanos.get(), nowNanos - agoNanos));
   }
 
   static void halt() {
@@ -39,9 +40,9 @@ final class LeaseWatchdog implements Agent {
 
   @Override
   public long doWork() {
-    nowNanos += TICK_NANOS;
-    tracker.observe(renewals.get(), nowNanos);
-    if (tracker.hasExpired(nowNanos)) {
+    long now = nowNanos + TICK_NANOS;
+    nowNanos = now;
+    if (now - renewedNanos.get() >= leaseNanos) {
       halt();
     } else if (ProcessId.isOrphanOf(arguments.parent())) {
       try {

@@ -4,12 +4,11 @@ import com.grack.nanojson.JsonObject;
 import io.dogear.base.thread.Agent;
 import io.dogear.base.thread.AgentThread;
 import io.dogear.ckpt.cut.CheckpointAgent;
-import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.SupervisorOrders;
 
 /**
  * Reads the {@link SupervisorOrders} and passes them on to the rank's agent. Rank 0 polls often,
- * and tells the other ranks by markers. Those ranks poll less often the more of them there are. A
+ * and tells the other ranks by markers. Those ranks poll less often the more hosts there are. A
  * rank that sees a request for itself need not wait for rank 0's cut.
  */
 final class OrderReader implements Agent {
@@ -17,9 +16,9 @@ final class OrderReader implements Agent {
   private static final long MAX_POLL_NANOS = 50_000_000;
 
   /** Limits all ranks together to 200 reads a second on a shared file system. */
-  private static final long POLL_NANOS_PER_RANK = 5_000_000;
+  private static final long POLL_NANOS_PER_READER = 5_000_000;
 
-  private final ControlFile file;
+  private final ControlRoute route;
   private final boolean leads;
   private final long followerNanos;
   private final CheckpointAgent agent;
@@ -27,10 +26,16 @@ final class OrderReader implements Agent {
   private volatile long lastActivityNanos = System.nanoTime();
   private SupervisorOrders obeyed = SupervisorOrders.NONE;
 
-  OrderReader(RankArguments arguments, int ranks, CheckpointAgent agent, AgentThread thread) {
-    this.file = arguments.files().orders();
-    this.leads = arguments.rank() == 0;
-    this.followerNanos = Math.max(MAX_POLL_NANOS, ranks * POLL_NANOS_PER_RANK);
+  /**
+   * A reader that has seen no orders.
+   *
+   * @param readers about how many ranks read the file itself as often as this one polls
+   */
+  OrderReader(
+      ControlRoute route, int rank, int readers, CheckpointAgent agent, AgentThread thread) {
+    this.route = route;
+    this.leads = rank == 0;
+    this.followerNanos = Math.max(MAX_POLL_NANOS, readers * POLL_NANOS_PER_READER);
     this.agent = agent;
     this.thread = thread;
   }
@@ -43,7 +48,7 @@ final class OrderReader implements Agent {
 
   @Override
   public long doWork() {
-    JsonObject json = file.poll();
+    JsonObject json = route.poll(ControlRoute.Bulletin.ORDERS);
     if (json != null) {
       obey(SupervisorOrders.fromJson(json));
     }

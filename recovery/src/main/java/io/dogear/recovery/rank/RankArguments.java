@@ -41,10 +41,10 @@ public record RankArguments(
     return route == null || route.termStops();
   }
 
-  Transport connect(AttemptSpec attempt, RankExit exit, ServiceThreads threads) {
+  Transport connect(AttemptSpec attempt, Reporter reporter, RankExit exit, ServiceThreads threads) {
     ClusterLink.Route route = ClusterLink.Route.fromArgument(memory);
     return route == null
         ? new ShmTransport(memory, rank, attempt.ranks())
-        : new ClusterLink(this, attempt, exit, threads).connect(route);
+        : new ClusterLink(this, attempt, reporter, exit, threads).connect(route);
   }
 }

@@ -8,9 +8,9 @@ import io.dogear.ckpt.activity.RankActivity;
 import io.dogear.ckpt.runtime.RankRuntime;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
-import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
+import io.dogear.recovery.rank.ControlRoute.Urgency;
 import io.dogear.store.ReadProgress;
 import io.dogear.store.disk.IoRetry;
 import java.io.IOException;
@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  * renews the lease.
  */
 final class Reporter implements Agent {
-  private final ControlFile file;
   private final LeaseWatchdog watchdog;
   private final long beatNanos;
 
   /** Guarded by its own monitor, which unlike the reporter's monitor is never held during I/O. */
   private final RankReport report = new RankReport();
 
+  private volatile ControlRoute route;
   private volatile @Nullable AgentThread heartbeat;
   private volatile boolean hasNews;
   private volatile boolean connected;
@@ -42,8 +42,8 @@ final class Reporter implements Agent {
   /** The JVM clears this before it throws {@link OutOfMemoryError}, on whichever thread. */
   private final SoftReference<Object> heapCanary = new SoftReference<>(new Object());
 
-  Reporter(ControlFile file, LeaseWatchdog watchdog, long beatNanos) {
-    this.file = file;
+  Reporter(ControlRoute route, LeaseWatchdog watchdog, long beatNanos) {
+    this.route = route;
     this.watchdog = watchdog;
     this.beatNanos = beatNanos;
     report.process(ProcessId.current());
@@ -57,13 +57,14 @@ final class Reporter implements Agent {
   @Override
   public long doWork() {
     // The heartbeat is also woken for each step of a checkpoint, whose news must not wait.
-    long dueNanos = hasNews ? 2 * beatNanos : beatNanos / 2;
+    boolean news = hasNews;
+    long dueNanos = news ? 2 * beatNanos : beatNanos / 2;
     hasNews = false;
     if (running && System.nanoTime() - sampledNanos > dueNanos) {
       sampleActivity();
       sampledNanos = System.nanoTime();
     }
-    send();
+    send(news ? Urgency.NEWS : Urgency.BEAT);
     return beatNanos;
   }
 
@@ -85,9 +86,14 @@ final class Reporter implements Agent {
   }
 
   /** The first beat says that the ranks have met, so that a later crash is not the MPI's. */
-  void connected() {
+  void connected(ControlRoute fromNowOn) {
+    route = fromNowOn;
     connected = true;
-    send();
+    send(Urgency.VITAL);
+  }
+
+  ControlRoute route() {
+    return route;
   }
 
   void fail(RankReport.Cause cause, int code, String text) {
@@ -97,6 +103,10 @@ final class Reporter implements Agent {
   /** Changes the report, and leaves the writing to the heartbeat's thread. */
   void sendSoon(Consumer<RankReport> change) {
     apply(change);
+    sendSoon();
+  }
+
+  void sendSoon() {
     hasNews = true;
     Objects.requireNonNull(heartbeat).wake();
   }
@@ -106,14 +116,14 @@ final class Reporter implements Agent {
    */
   void send(Consumer<RankReport> change) {
     apply(change);
-    send();
+    send(Urgency.NEWS);
   }
 
   /** As {@link #send(Consumer)}, for news that the rank may not live to repeat. */
   void sendSurely(Consumer<RankReport> change) {
     apply(change);
     try {
-      IoRetry.run(this::write);
+      IoRetry.run(() -> write(Urgency.VITAL));
     } catch (IOException e) {
       // The supervisor goes by the exit code.
     }
@@ -125,15 +135,15 @@ final class Reporter implements Agent {
     }
   }
 
-  private void send() {
+  private void send(Urgency urgency) {
     try {
-      write();
+      write(urgency);
     } catch (IOException | OutOfMemoryError e) {
       // The lease runs out if this lasts.
     }
   }
 
-  private synchronized void write() throws IOException {
+  private synchronized void write(Urgency urgency) throws IOException {
     Rank rank = CurrentRank.installed();
     JsonObject json;
     synchronized (report) {
@@ -151,8 +161,7 @@ final class Reporter implements Agent {
     // A channel refuses a thread whose interrupt is pending, as the program's may be.
     boolean interrupted = Thread.interrupted();
     try {
-      file.write(json);
-      watchdog.renewed();
+      watchdog.renewed(route.send(new RankReport(json), urgency));
     } catch (NoSuchFileException revoked) {
       LeaseWatchdog.halt();
     } finally {

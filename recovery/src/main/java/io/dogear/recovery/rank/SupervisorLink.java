@@ -8,11 +8,13 @@ import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.cut.CutReport;
 import io.dogear.ckpt.runtime.CallInterceptor;
 import io.dogear.ckpt.runtime.RankSupervision;
+import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.ckpt.runtime.RestartSource;
 import io.dogear.files.output.RankOutput;
 import io.dogear.image.environment.StandardInput;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.transport.Mailboxes;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.RankReport;
@@ -28,11 +30,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A rank's end of the control files: the supervisor, as the rank's runtime sees it. */
 final class SupervisorLink implements RankSupervision {
+  /**
+   * Up to this many ranks on one host need no relay, whose waits would be a large part of their
+   * checkpoints.
+   */
+  private static final int SMALL_JOB_RANKS = 8;
+
   private final RankArguments arguments;
   private final AttemptSpec attempt;
+  private final DirectRoute direct;
   private final LeaseWatchdog watchdog;
   private final Reporter reporter;
   private final RankExit exit;
+  private volatile int ranksPerReader = 1;
   private volatile @Nullable OrderReader orders;
   private volatile @Nullable TestInterceptor interceptor;
 
@@ -40,7 +50,8 @@ final class SupervisorLink implements RankSupervision {
     this.arguments = arguments;
     this.attempt = attempt;
     this.watchdog = new LeaseWatchdog(arguments, attempt.lease());
-    this.reporter = new Reporter(arguments.files().report(arguments.rank()), watchdog, beatNanos());
+    this.direct = new DirectRoute(arguments.files(), arguments.rank());
+    this.reporter = new Reporter(direct, watchdog, beatNanos());
     this.exit = new RankExit(reporter, attempt.output() != null);
   }
 
@@ -57,9 +68,26 @@ final class SupervisorLink implements RankSupervision {
 
   @Override
   public Transport connect(ServiceThreads threads) {
-    Transport transport = arguments.connect(attempt, exit, threads);
-    reporter.connected();
+    Transport transport = arguments.connect(attempt, reporter, exit, threads);
+    reporter.connected(routeBeside(transport, threads));
     return transport;
+  }
+
+  private ControlRoute routeBeside(Transport transport, ServiceThreads threads) {
+    boolean small = transport.localRanks() == attempt.ranks() && attempt.ranks() <= SMALL_JOB_RANKS;
+    Mailboxes mailboxes = small ? null : transport.mailboxes();
+    if (mailboxes == null) {
+      return direct;
+    }
+    ranksPerReader = mailboxes.ranks();
+    HostMail mail = new HostMail(mailboxes);
+    if (mailboxes.ownerOf(HostMail.RELAY) != arguments.rank()) {
+      long patienceNanos = attempt.lease().relayPatienceNanos(attempt.ranks());
+      return new RelayedRoute(direct, mail, patienceNanos, System::nanoTime);
+    }
+    HostRelay relay = new HostRelay(direct, mail, reporter::sendSoon);
+    threads.agentThread("relay").start(relay);
+    return relay;
   }
 
   @Override
@@ -96,7 +124,9 @@ final class SupervisorLink implements RankSupervision {
   @Override
   public void serve(CheckpointAgent agent, ServiceThreads threads) {
     AgentThread thread = threads.agentThread("orders");
-    OrderReader reader = new OrderReader(arguments, attempt.ranks(), agent, thread);
+    int readers = attempt.ranks() / ranksPerReader;
+    OrderReader reader =
+        new OrderReader(reporter.route(), arguments.rank(), readers, agent, thread);
     orders = reader;
     TestInterceptor test = interceptor;
     if (test != null) {

@@ -1,7 +1,9 @@
 package io.dogear.recovery.supervisor;
 
+import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
@@ -33,19 +35,28 @@ final class Attempt implements AutoCloseable {
   private @Nullable AttemptOutcome failure;
   private long failedAt;
   private int checkpointSignals;
+  private long ordersWritten;
+  private int reportsRead;
 
-  Attempt(AttemptFiles files, RankProcesses processes, int size, Duration frozenAfter) {
+  Attempt(AttemptFiles files, RankProcesses processes, AttemptSpec spec, Duration frozenAfter) {
     this.files = files;
     this.processes = processes;
-    for (int rank = 0; rank < size; rank++) {
-      ranks.add(new RankMonitor(rank, files, processes, frozenAfter));
+    long patienceNanos = spec.lease().relayPatienceNanos(spec.ranks());
+    for (int rank = 0; rank < spec.ranks(); rank++) {
+      ranks.add(new RankMonitor(rank, files, processes, frozenAfter, patienceNanos));
     }
   }
 
   /** Reads all reports and exit codes, and sends any orders that could not be written before. */
   void refresh(long now) {
     processes.refresh();
-    ranks.forEach(RankMonitor::refresh);
+    reportsRead = 0;
+    for (int rank = 0; rank < size(); rank++) {
+      // A relay is the lowest rank of its host, so its report has just been read.
+      int relay = report(rank).relay();
+      RankReport relayed = relay < 0 || hasExited(relay) ? null : report(relay).carried(rank);
+      reportsRead += ranks.get(rank).refresh(relayed, now) ? 1 : 0;
+    }
     if (now - freezeCheckedAt >= FREEZE_CHECK_NANOS) {
       // Time in which the supervisor was suspended along with its ranks does not count.
       long elapsed = Math.min(now - freezeCheckedAt, 2 * FREEZE_CHECK_NANOS);
@@ -55,6 +66,11 @@ final class Attempt implements AutoCloseable {
     if (!ordersSent) {
       order(orders);
     }
+  }
+
+  /** How many files the last {@link #refresh} read. */
+  int reportsRead() {
+    return reportsRead;
   }
 
   int size() {
@@ -84,7 +100,10 @@ final class Attempt implements AutoCloseable {
     orders = newOrders;
     try {
       if (!killed) {
-        files.orders().write(orders.toJson());
+        JsonObject json = orders.toJson();
+        // A rank may read both the file and its relay's copy, and must know which is newer.
+        json.put("beat", ++ordersWritten);
+        files.orders().write(json);
       }
       ordersSent = true;
     } catch (IOException e) {

@@ -96,7 +96,7 @@ final class AttemptStarter {
       }
       RankProcesses processes = launcher.launch(spec, files, wake);
       journal.note("launched", "launched " + settings.spec().command(), Map.of("epoch", epoch));
-      return new Attempt(files, processes, spec.ranks(), settings.limits().frozenAfter());
+      return new Attempt(files, processes, spec, settings.limits().frozenAfter());
     } catch (IOException | RuntimeException e) {
       PrivateFiles.remove(files.directory());
       throw e;

@@ -24,25 +24,57 @@ final class RankMonitor {
   private final AttemptFiles files;
   private final RankProcesses processes;
   private final long frozenAfterNanos;
+  private final long relayPatienceNanos;
   private RankReport report = new RankReport();
   private OptionalInt exit = OptionalInt.empty();
   private long frozenNanos;
+  private long relayedAt;
+  private boolean lastReportRead;
 
-  RankMonitor(int rank, AttemptFiles files, RankProcesses processes, Duration frozenAfter) {
+  RankMonitor(
+      int rank,
+      AttemptFiles files,
+      RankProcesses processes,
+      Duration frozenAfter,
+      long relayPatienceNanos) {
     this.rank = rank;
     this.files = files;
     this.processes = processes;
     this.frozenAfterNanos = frozenAfter.toNanos();
+    this.relayPatienceNanos = relayPatienceNanos;
   }
 
-  void refresh() {
+  /**
+   * Takes in the rank's latest report, and says whether that took a read of the rank's own file.
+   *
+   * @param relayed the report that the first rank of this rank's host has carried, if that one
+   *     lives
+   */
+  boolean refresh(@Nullable RankReport relayed, long now) {
     // The exit comes first, so that the report read after it is the rank's last.
     exit = processes.exitCode(rank);
+    if (relayed != null && relayed.beat() > report.beat()) {
+      relayedAt = now;
+      take(relayed);
+    }
+    boolean relayWorks = relayed != null && now - relayedAt < relayPatienceNanos;
+    if (exit.isPresent() ? lastReportRead : relayWorks) {
+      return false;
+    }
     JsonObject json = readReport();
     if (json != null) {
-      report = new RankReport(json);
-      processes.noteReport(rank, report);
+      lastReportRead = exit.isPresent();
+      RankReport own = new RankReport(json);
+      if (own.beat() >= report.beat()) {
+        take(own);
+      }
     }
+    return true;
+  }
+
+  private void take(RankReport newer) {
+    report = newer;
+    processes.noteReport(rank, newer);
   }
 
   void checkFrozen(long nanosSinceLastCheck) {

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class Supervisor implements AutoCloseable {
   private static final long MIN_POLL_NANOS = 1_000_000;
   private static final long IDLE_POLL_NANOS = 100_000_000;
-  private static final long POLL_NANOS_PER_RANK = 500_000;
+  private static final long POLL_NANOS_PER_REPORT = 500_000;
 
   private final JobSettings settings;
   private final JobTakeover takeover;
@@ -516,7 +516,7 @@ public final class Supervisor implements AutoCloseable {
     }
     PendingCheckpoint pending = coordinator.pending();
     long quiet = now - Math.max(lastActivity, pending == null ? 0 : pending.begunAt);
-    long floor = Math.max(MIN_POLL_NANOS, settings.spec().ranks * POLL_NANOS_PER_RANK);
+    long floor = Math.max(MIN_POLL_NANOS, attempt.reportsRead() * POLL_NANOS_PER_REPORT);
     return Math.max(floor, Math.min(quiet / 16, IDLE_POLL_NANOS));
   }
 

@@ -3,6 +3,7 @@ package io.dogear.messaging.transport.foreign;
 import io.dogear.base.host.CpuLimits;
 import io.dogear.base.host.Host;
 import io.dogear.base.thread.ServiceThreads;
+import io.dogear.messaging.transport.Mailboxes;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
@@ -88,6 +89,12 @@ public final class ClusterTransport implements Transport {
   /** The ranks on other hosts that send this rank a heartbeat several times a second. */
   public List<Integer> watched() {
     return watched;
+  }
+
+  @Override
+  public @Nullable Mailboxes mailboxes() {
+    Mailboxes local = shared.mailboxes();
+    return local == null ? null : local.ofWorldRanks(neighbours);
   }
 
   /** Whether beats are still due: until all ranks are closing. Any thread may ask. */

@@ -1,5 +1,6 @@
 package io.dogear.messaging.transport.shm;
 
+import io.dogear.messaging.transport.Mailboxes;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,7 +15,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
 /**
- * The memory for the rings of one host's ranks.
+ * The memory for the rings of one host's ranks, and behind those for their {@link Mailboxes}.
  *
  * <p>It is a file that is unlinked as it is made, so no kill can leave it behind. Ranks open it
  * through its creator's entry in {@code /proc}, which only the same user can.
@@ -43,7 +44,8 @@ public final class SharedMemory implements AutoCloseable {
     }
     long wanted = Math.max(MIN_BUDGET_BYTES, ranks * BUDGET_BYTES_PER_RANK);
     long free = new File(DIRECTORY).getUsableSpace();
-    long bytes = RingLayout.within(ranks, Math.min(wanted, free / 2)).totalBytes();
+    int mail = Mailboxes.bytesFor(ranks);
+    long bytes = RingLayout.within(ranks, Math.min(wanted, free / 2 - mail)).totalBytes() + mail;
     Path process = Path.of("/proc/self");
     String name = "dogear-" + ProcessHandle.current().pid() + "-" + System.nanoTime();
     try {

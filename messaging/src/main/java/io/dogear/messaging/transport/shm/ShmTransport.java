@@ -5,17 +5,18 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.jdk.BufferAddresses;
+import io.dogear.messaging.transport.Mailboxes;
 import io.dogear.messaging.transport.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's ends of the rings in a {@link SharedMemory}. */
 public final class ShmTransport implements Transport {
   /** Keeps the memory mapped. */
-  @SuppressWarnings({"unused", "FieldCanBeLocal"})
   private final MappedByteBuffer mapping;
 
   private final int rank;
@@ -30,8 +31,8 @@ public final class ShmTransport implements Transport {
   public ShmTransport(String locator, int rank, int size) {
     this.rank = rank;
     this.mapping = map(locator);
-    RingLayout layout = RingLayout.within(size, mapping.capacity());
-    if (layout.totalBytes() != mapping.capacity()) {
+    RingLayout layout = RingLayout.within(size, ringBytes(size));
+    if (layout.totalBytes() != ringBytes(size)) {
       throw new IllegalArgumentException(locator + " is not the memory of " + size + " ranks");
     }
     long address = BufferAddresses.address(mapping);
@@ -47,12 +48,27 @@ public final class ShmTransport implements Transport {
     }
   }
 
+  private int ringBytes(int ranks) {
+    return mapping.capacity() - Mailboxes.bytesFor(ranks);
+  }
+
   private static MappedByteBuffer map(String locator) {
     try (FileChannel file = FileChannel.open(Path.of(locator), READ, WRITE)) {
       return file.map(FileChannel.MapMode.READ_WRITE, 0, file.size());
     } catch (IOException e) {
       throw new UncheckedIOException("can't attach to the job's shared memory at " + locator, e);
     }
+  }
+
+  @Override
+  public @Nullable Mailboxes mailboxes() {
+    int[] ranks = new int[size()];
+    for (int each = 0; each < ranks.length; each++) {
+      ranks[each] = each;
+    }
+    return size() == 1
+        ? null
+        : new Mailboxes(mapping.slice(ringBytes(size()), Mailboxes.bytesFor(size())), ranks);
   }
 
   @Override

@@ -160,6 +160,11 @@ final class RemoteRanks implements RankProcesses {
       process.kill();
     }
     PrivateFiles.remove(files.report(rank).file());
+    int relay = reports[rank].relay();
+    if (relay >= 0 && !closed && (process == null || !process.isHere())) {
+      // The rank finds its file gone only once its relay has stopped writing for it.
+      PrivateFiles.remove(files.report(relay).file());
+    }
   }
 
   /**
