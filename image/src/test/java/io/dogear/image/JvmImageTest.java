@@ -8,6 +8,7 @@ import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.base.jdk.JdkInternals;
 import io.dogear.image.ImageRun.Saved;
 import io.dogear.image.change.Change;
 import io.dogear.image.change.ChangeReport;
@@ -53,6 +54,58 @@ class JvmImageTest {
             why -> assertThat(why).contains("String.transform", "called from p.Main.main"),
             why -> assertThat(why).contains("p.Main$1Early is being initialised"),
             why -> assertThat(why).contains("it is loading a class"));
+  }
+
+  @Test
+  void tablesFindAVirtualThreadWhetherOrNotItGetsItsOldId() throws Exception {
+    Path classes =
+        compile(
+            """
+            var pool = java.util.concurrent.Executors.newVirtualThreadPerTaskExecutor();
+            var go = new java.util.concurrent.Semaphore(0);
+            var started = new java.util.concurrent.CompletableFuture<Thread>();
+            pool.execute(() -> { started.complete(Thread.currentThread()); go.acquireUninterruptibly(); });
+            Thread task = started.get();
+            var set = new java.util.HashSet<>(java.util.List.of(task));
+            stop();
+            go.release();
+            pool.shutdown();
+            log(task.threadId());
+            log(set.contains(task) && pool.awaitTermination(30, java.util.concurrent.TimeUnit.SECONDS));
+            """);
+    ImageRun run = run(classes);
+    String id = run.log.getFirst();
+
+    assertThat(resume(classes, run).log).containsExactly(id, "true");
+
+    Thread self = Thread.currentThread();
+    long ownId = self.threadId();
+    JdkInternals.set(self, "tid", Long.parseLong(id));
+    try {
+      assertThat(resume(classes, run).log).doesNotContain(id).endsWith("true");
+    } finally {
+      JdkInternals.set(self, "tid", ownId);
+    }
+  }
+
+  @Test
+  void aThreadThatOnlyItsMonitorKeepsFromEndingIsSavedAsEnded() throws Exception {
+    Path classes =
+        compile(
+            """
+            var go = new java.util.concurrent.Semaphore(0);
+            Thread other = new Thread(go::acquireUninterruptibly);
+            other.start();
+            synchronized (other) {
+              go.release();
+              while (Thread.getAllStackTraces().containsKey(other)) Thread.sleep(1);
+              stop();
+              while (other.isAlive()) other.wait();
+            }
+            log(other.getState());
+            """);
+
+    assertThat(resume(classes, run(classes)).log).containsExactly("TERMINATED");
   }
 
   @Test
@@ -163,6 +216,10 @@ class JvmImageTest {
 
   private static ImageRun run(Path classes) throws Exception {
     return ImageRun.fresh(classes.toString(), "p.Main", _ -> true);
+  }
+
+  private static ImageRun resume(Path classes, ImageRun saved) throws Exception {
+    return ImageRun.resumed(classes.toString(), "p.Main", saved.images.getFirst(), _ -> false);
   }
 
   private Path compile(String body) throws IOException {

@@ -79,6 +79,11 @@ public abstract class Adapter {
     return JvmClasses.allocate(type);
   }
 
+  /** Whether a created object's {@code hashCode} has changed, though its identity hash has not. */
+  public boolean hasNewHashCode(Object object) {
+    return false;
+  }
+
   /** Whether this instance field is copied into the created object like an ordinary one. */
   public boolean copies(Field field) {
     return false;

@@ -107,7 +107,8 @@ public final class HeapReader {
       ObjectFactory factory = factories[shapes[number]];
       Object object = number < roots.size() ? factory.root(roots.get(number)) : make(factory);
       int hash = IdentityHashes.hashOf(serial);
-      if (IdentityHashes.offer(object, hash) != hash) {
+      if (IdentityHashes.offer(object, hash) != hash
+          || (factory.form == HeapFormat.ADAPTED && factory.adapter().hasNewHashCode(object))) {
         changedHashes.add(object);
       }
       objects[number] = object;

@@ -7,6 +7,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.hotspot.JdkMethods;
 import java.lang.reflect.Field;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -32,6 +33,9 @@ final class ThreadAdapter extends Adapter {
 
   private final ThreadSavers savers;
 
+  /** The virtual threads whose old ids this JVM's own threads have. */
+  private final Set<Object> renumbered = new HashSet<>();
+
   ThreadAdapter(ThreadSavers savers) {
     super("thread/2", Thread.class);
     this.savers = savers;
@@ -51,16 +55,13 @@ final class ThreadAdapter extends Adapter {
   private int stateOf(Thread thread) {
     if (savers.isStopped(thread)) {
       return savers.isMain(thread) ? MAIN : RUNNING;
+    } else if (JdkThreads.stateOf(thread) == Thread.State.NEW) {
+      return UNSTARTED;
+    } else if (ThreadRoster.hasEnded(thread)) {
+      return FINISHED;
     }
-    return switch (JdkThreads.stateOf(thread)) {
-      case NEW -> UNSTARTED;
-      case TERMINATED -> FINISHED;
-      default ->
-          throw new CheckpointDeclinedException(
-              "thread '"
-                  + thread.getName()
-                  + "', which is not the program's; keep no reference to it");
-    };
+    throw new CheckpointDeclinedException(
+        "thread '" + thread.getName() + "', which is not the program's; keep no reference to it");
   }
 
   @Override
@@ -91,12 +92,21 @@ final class ThreadAdapter extends Adapter {
     } else {
       ThreadIds.restoreUnstarted(thread, id);
     }
+    if (virtual && thread.threadId() != id) {
+      renumbered.add(thread);
+    }
     if (state == FINISHED && virtual) {
       JdkInternals.set(thread, "state", VIRTUAL_TERMINATED);
     } else if (state == FINISHED) {
       JdkInternals.set(ThreadFields.holder(thread), "threadStatus", PLATFORM_TERMINATED);
     }
     return thread;
+  }
+
+  /** A virtual thread's hash code is its id. */
+  @Override
+  public boolean hasNewHashCode(Object thread) {
+    return ((Thread) thread).isVirtual() && renumbered.contains(thread);
   }
 
   @Override
@@ -112,8 +122,7 @@ final class ThreadAdapter extends Adapter {
     Thread thread = (Thread) object;
     int state = stateOf(thread);
     // A running thread's frames hold its task for as long as they need it. A pool's worker keeps
-    // its
-    // task all the same, because that is how the search for deadlocks recognises an idle worker.
+    // its task all the same, because the search for deadlocks recognises an idle worker by it.
     boolean keepsTask = state == UNSTARTED || JdkServiceThreads.poolWorkerOf(thread) != null;
     out.writeReference(keepsTask ? ThreadFields.task(thread) : null, "task");
     Object handler = JdkInternals.get(thread, "uncaughtExceptionHandler");

@@ -52,9 +52,13 @@ public final class ThreadIds {
 
   /** Gives its old id to a thread that has yet to start, unless another would share monitors. */
   static void restoreUnstarted(Thread thread, long id) {
-    if (id >= firstUnused && id < RESERVED_FROM) {
+    if (id < RESERVED_FROM && (id >= firstUnused || !isInUse(id))) {
       restore(thread, id);
     }
+  }
+
+  private static boolean isInUse(long id) {
+    return ThreadRoster.platformThreads().stream().anyMatch(each -> each.threadId() == id);
   }
 
   /** Reads the field with no method handle, since linking one hashes classes. */

@@ -62,6 +62,16 @@ public final class ThreadRoster {
     return threads;
   }
 
+  /**
+   * Whether a started thread has ended. A platform thread leaves the {@link #list} a moment before
+   * its state shows that, or much earlier if another thread owns its monitor.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  static boolean hasEnded(Thread thread) {
+    return JdkThreads.stateOf(thread) == Thread.State.TERMINATED
+        || (!thread.isVirtual() && platformThreads().stream().noneMatch(each -> each == thread));
+  }
+
   /** Whether a live thread is one of the {@link #list}. */
   public boolean contains(Thread thread) {
     ThreadGroup group = thread.getThreadGroup();
