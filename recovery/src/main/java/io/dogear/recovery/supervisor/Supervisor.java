@@ -6,7 +6,6 @@ import io.dogear.ckpt.activity.DeadlockDetector.Verdict;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.files.output.JobOutput;
 import io.dogear.recovery.control.EventJournal;
-import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.control.RankReport;
@@ -22,7 +21,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,7 +46,6 @@ public final class Supervisor implements AutoCloseable {
   private final JobTakeover takeover;
   private final LongSupplier clock;
   private final EventJournal journal;
-  private final JobStatus.Owner owner;
   private final CheckpointCatalog catalog;
   private final JobOutput output;
   private final ProgramCopies copies;
@@ -64,6 +61,7 @@ public final class Supervisor implements AutoCloseable {
   private final StopSequence stopping;
   private final RestartPolicy policy;
   private final OperatorMailbox mailbox;
+  private final StatusComposer status;
   private final StatusWriter statusWriter;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final Thread thread = Thread.currentThread();
@@ -80,16 +78,11 @@ public final class Supervisor implements AutoCloseable {
   /** Whether the ranks of an attempt that has ended ran the program. */
   private boolean ranBefore;
 
-  /** Why this command was refused, if that has left the job as the supervisor before left it. */
-  private @Nullable String refusal;
-
   private @Nullable RestoreProgress restore;
-  private String restoreText = "";
   private long attempts;
   private long restartAt;
   private long lastActivity;
   private long committedSeen;
-  private String detail = "";
   private List<JobStatus.RankStatus> ranks = List.of();
   private RestartPolicy.@Nullable End end;
 
@@ -113,7 +106,7 @@ public final class Supervisor implements AutoCloseable {
     this.clock = clock;
     this.journal = journal;
     this.catalog = new CheckpointCatalog(takeover.store(), takeover.epoch(), journal);
-    this.owner =
+    JobStatus.Owner owner =
         new JobStatus.Owner(
             PrivateFiles.randomName(),
             ProcessId.current(),
@@ -145,6 +138,9 @@ public final class Supervisor implements AutoCloseable {
       schedule.requireCheckpoint();
     }
     this.policy = new RestartPolicy(settings.limits().maxRestarts());
+    this.status =
+        new StatusComposer(
+            owner, takeover.predecessor(), coordinator, schedule, protection, stopping);
     this.statusWriter = new StatusWriter(catalog.job(), settings.spec().ranks);
   }
 
@@ -252,7 +248,7 @@ public final class Supervisor implements AutoCloseable {
         showStatus();
       }
       if (mayRestore) {
-        restoreText = RestoreProgress.PREPARING;
+        status.restoring(RestoreProgress.PREPARING);
         showStatus();
         progress.preparing(clock);
       }
@@ -269,7 +265,7 @@ public final class Supervisor implements AutoCloseable {
           : new AttemptOutcome.Lost(RestartPolicy.FAILED, reason);
     } finally {
       progress.prepared();
-      restoreText = "";
+      status.restoring("");
     }
   }
 
@@ -310,7 +306,7 @@ public final class Supervisor implements AutoCloseable {
           : new AttemptOutcome.Saved(resumed.number());
     }
     if (resumed != null && restore != null) {
-      restoreText = restore.follow(current, resumed, now);
+      status.restoring(restore.follow(current, resumed, now));
     }
     if (!running && started == settings.spec().ranks) {
       running = true;
@@ -375,7 +371,7 @@ public final class Supervisor implements AutoCloseable {
         outcome instanceof AttemptOutcome.Failed
             && (attempt == null || !running || attempt.isRefused());
     if (refused && outcome instanceof AttemptOutcome.Failed failed && hasChangedNothing()) {
-      refusal = failed.reason();
+      status.refused(failed.reason());
     }
     ranBefore |= running;
     endAttempt();
@@ -389,13 +385,13 @@ public final class Supervisor implements AutoCloseable {
       case RestartPolicy.End ending -> finish(ending);
       case RestartPolicy.Restart(Duration delay, String reason) -> {
         restartAt = clock.getAsLong() + delay.toNanos();
-        detail = reason;
+        status.ended(reason);
         String when = delay.isZero() ? "" : " in " + Units.duration(delay);
         journal.announce("restarting", reason + "; restarting" + when, Map.of("reason", reason));
       }
       case RestartPolicy.FallBack(String reason) -> {
         Checkpoint bad = Objects.requireNonNull(resumed);
-        detail = reason;
+        status.ended(reason);
         selector.markBad(bad.number(), bad.directory(), reason);
       }
     }
@@ -412,7 +408,9 @@ public final class Supervisor implements AutoCloseable {
     end = ending;
     boolean resumable =
         ending.state() == JobStatus.State.STOPPED && ending.code() == RestartPolicy.STOPPED;
-    detail = ending.reason() + (resumable && settings.start().fresh() ? ", without --fresh" : "");
+    String detail =
+        ending.reason() + (resumable && settings.start().fresh() ? ", without --fresh" : "");
+    status.ended(detail);
     coordinator.refuseWaiting(detail);
     Map<String, ?> details =
         Map.of(
@@ -449,63 +447,16 @@ public final class Supervisor implements AutoCloseable {
 
   private void showStatus() {
     Epoch epoch = catalog.epoch();
-    JobStatus predecessor = takeover.predecessor();
-    if (end != null && refusal != null && predecessor != null) {
-      statusWriter.show(predecessor.afterRefusal(epoch.number(), refusal), epoch);
-      return;
-    }
-    JobStatus.Counts counts =
-        new JobStatus.Counts(
-            Math.max(0, attempts - 1), coordinator.committed(), coordinator.declined());
-    JobStatus.State state = state();
-    RestartPolicy.Stop stop = stopping.cause();
-    String why = end == null && stop != null ? stop.reason() : running ? "" : detail;
-    if (end == null && !restoreText.isEmpty()) {
-      why = why.isEmpty() ? restoreText : restoreText + ". Before that, " + why;
-    }
-    List<JobStatus.RankStatus> alive = attempt == null ? List.of() : ranks;
-    statusWriter.show(
-        new JobStatus(
-            owner,
+    StatusComposer.Moment moment =
+        new StatusComposer.Moment(
+            clock.getAsLong(),
             epoch.number(),
-            Instant.now(),
-            state,
-            why,
-            alive,
-            counts,
-            coordinator.decline(),
-            progress(clock.getAsLong()),
-            ""),
-        epoch);
-  }
-
-  private JobProgress progress(long now) {
-    PendingCheckpoint pending = coordinator.pending();
-    Duration limit = timeLimit;
-    long next =
-        Math.min(
-            schedule.due(),
-            limit == null ? CheckpointSchedule.NEVER : schedule.stopTime(limit.toNanos()));
-    boolean planned = running && pending == null && next != CheckpointSchedule.NEVER;
-    return new JobProgress(
-        Duration.ofNanos(now),
-        running ? protection.atRisk(now) : null,
-        planned ? Duration.ofNanos(Math.max(0, next - now)) : null,
-        limit == null || end != null ? null : limit.minusNanos(now),
-        pending == null ? null : pending.progress(now));
-  }
-
-  private JobStatus.State state() {
-    if (end != null) {
-      return end.state();
-    } else if (stopping.cause() != null) {
-      return JobStatus.State.STOPPING;
-    } else if (running) {
-      return coordinator.pending() == null
-          ? JobStatus.State.RUNNING
-          : JobStatus.State.CHECKPOINTING;
-    }
-    return detail.isEmpty() ? JobStatus.State.STARTING : JobStatus.State.RESTARTING;
+            Math.max(0, attempts - 1),
+            running,
+            attempt == null ? List.of() : ranks,
+            timeLimit,
+            end);
+    statusWriter.show(status.compose(moment), epoch);
   }
 
   /** Polls often just after something has happened, and ever more rarely while nothing does. */
