@@ -10,6 +10,7 @@ import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.cut.ShareWriter;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
 import io.dogear.ckpt.log.MessageLog;
+import io.dogear.files.tracking.JournalledFileAccess;
 import io.dogear.files.tracking.ProgramFiles;
 import io.dogear.image.JvmImage;
 import io.dogear.image.environment.JvmEnvironment;
@@ -81,6 +82,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
             transport.size(),
             program.loader().resources(),
             giveUp::accept);
+    new JournalledFileAccess(files).install();
     JvmEnvironment environment = new JvmEnvironment(files, crac, MpiProgramHost.INSTANCE);
     PartSource savedImage = restart != null && restart.isImage() ? restart.share() : null;
     image = new ImageParticipant(rank, program, environment, savedImage);

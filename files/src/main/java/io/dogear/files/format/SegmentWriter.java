@@ -4,6 +4,7 @@ import io.dogear.store.disk.FileHandle;
 import io.dogear.store.disk.FileLayer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,6 +18,8 @@ import java.util.List;
  */
 public final class SegmentWriter implements Closeable {
   static final char CELL = '=';
+
+  private static final int ENTRIES_PER_WRITE = 4096;
 
   private final FileHandle file;
   private final LogCell lengths;
@@ -65,6 +68,18 @@ public final class SegmentWriter implements Closeable {
   /** Adds an entry. It outlives a kill at once, and the loss of the host after {@link #fsync}. */
   public void add(JournalEntry entry) throws IOException {
     append(entry.toRow().encode());
+  }
+
+  /** As {@link #add}, with one write for many entries. */
+  public void addAll(List<JournalEntry> entries) throws IOException {
+    for (int from = 0; from < entries.size(); from += ENTRIES_PER_WRITE) {
+      List<FileRecord> rows = new ArrayList<>();
+      for (JournalEntry entry :
+          entries.subList(from, Math.min(entries.size(), from + ENTRIES_PER_WRITE))) {
+        rows.add(entry.toRow());
+      }
+      append(FileRecord.encode(rows));
+    }
   }
 
   /** Adds an entry that will be rewritten. */

@@ -94,13 +94,56 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     JdkPatcher.apply(hooks);
   }
 
-  @Override
-  public void accept(Object[] call, int code) {
+  private static HookState state() {
     HookState state = STATE.get();
     if (state == null) {
       state = new HookState();
       STATE.set(state);
     }
+    return state;
+  }
+
+  /** Tells an observer of a change that is about to be made. */
+  public interface Announcement {
+    CallResult make() throws IOException;
+  }
+
+  /** Calls of the JDK that change a file. */
+  public interface Change {
+    void make() throws IOException;
+  }
+
+  /** Makes a change of many calls, of which the observer hears only through one announcement. */
+  public static void asOneCall(IoObserver observer, Announcement announcement, Change change)
+      throws IOException {
+    HookState state = state();
+    state.busy = true;
+    boolean interrupted = Thread.interrupted();
+    try {
+      CallResult result = CallResult.IGNORED;
+      try {
+        result = announcement.make();
+      } catch (IOException e) {
+        observer.missed("a write", e);
+      }
+      long outcome = CallResult.FAILED;
+      try {
+        change.make();
+        outcome = 0;
+      } finally {
+        result.accept(outcome);
+      }
+    } finally {
+      state.busy = false;
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  @Override
+  public void accept(Object[] call, int code) {
+    HookState state = state();
     if (state.busy) {
       return;
     }

@@ -1,5 +1,6 @@
 package io.dogear.files.jdk;
 
+import io.dogear.base.file.ProgramFileAccess;
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.StackWalker.StackFrame;
 import java.util.Iterator;
@@ -10,7 +11,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the program's calls into the JDK from Dogear's and the JVM's own. */
-final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable String> {
+public final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable String> {
+  /** Marks a class of Dogear's whose calls count as the program's. */
+  public interface Deputy {}
+
   /** The JDK's classes that only pass a call on, or that are the API's own. */
   private static final List<String> GO_BETWEENS =
       List.of(
@@ -31,6 +35,8 @@ final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable Stri
   private final StackWalker walker =
       StackWalker.getInstance(
           Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
+
+  ProgramCaller() {}
 
   /**
    * The place in the program that the present call is made for, or null if it is not the program's.
@@ -77,8 +83,12 @@ final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable Stri
           // The files are the program's, even if Dogear has called System.exit.
           return "deleteOnExit";
         }
-      } else if (type != IoHooks.class && type != ProgramCaller.class) {
-        return JdkInternals.isDogears(type) ? null : frame.toString();
+      } else if (type != IoHooks.class
+          && type != ProgramCaller.class
+          && type != ProgramFileAccess.class) {
+        return JdkInternals.isDogears(type) && !Deputy.class.isAssignableFrom(type)
+            ? null
+            : frame.toString();
       }
     }
     // One of the JDK's own threads, such as a shutdown hook, does what the program told it to.

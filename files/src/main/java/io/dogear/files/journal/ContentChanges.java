@@ -2,6 +2,7 @@ package io.dogear.files.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
@@ -13,6 +14,7 @@ import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -207,11 +209,28 @@ public final class ContentChanges {
       FileWrite.Offsets offsets,
       long length,
       ByteBuffer @Nullable [] payload) {
-    JournalledFile file;
-    synchronized (journal) {
-      file = bound(output);
+    return new FileWrite(journal, output, boundNow(output), offsets, length, payload, null);
+  }
+
+  /** As {@link #writing}, for ranges that are not empty. They may come in any order. */
+  public FileJournal.Completion writingPieces(ProgramOutput output, List<ByteRange> pieces) {
+    long lowest = Long.MAX_VALUE;
+    long highest = 0;
+    for (ByteRange piece : pieces) {
+      lowest = Math.min(lowest, piece.from());
+      highest = Math.max(highest, piece.to());
     }
-    return new FileWrite(journal, output, file, offsets, length, payload);
+    long from = lowest;
+    long span = highest - lowest;
+    FileWrite write =
+        new FileWrite(journal, output, boundNow(output), () -> from, span, null, pieces);
+    return succeeded -> write.complete(succeeded ? span : -1);
+  }
+
+  private @Nullable JournalledFile boundNow(ProgramOutput output) {
+    synchronized (journal) {
+      return bound(output);
+    }
   }
 
   /** An open file is about to get this length. */

@@ -1,8 +1,10 @@
 package io.dogear.files.journal;
 
 import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.ByteRanges.ByteRange;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One write to a file, from just before the system call until just after it. */
@@ -18,6 +20,10 @@ public final class FileWrite {
   private final @Nullable JournalledFile file;
   private final Offsets offsets;
   private final ByteBuffer @Nullable [] payload;
+
+  /** If not null, only these parts of the range are written. */
+  private final @Nullable List<ByteRange> pieces;
+
   private @Nullable WriteRun run;
   private long from;
 
@@ -27,7 +33,9 @@ public final class FileWrite {
       @Nullable JournalledFile file,
       Offsets offsets,
       long length,
-      ByteBuffer @Nullable [] payload) {
+      ByteBuffer @Nullable [] payload,
+      @Nullable List<ByteRange> pieces) {
+    this.pieces = pieces;
     this.journal = journal;
     this.output = output;
     this.file = file;
@@ -63,8 +71,9 @@ public final class FileWrite {
     WriteRun writes = target.run(output.appends);
     target.lookForOthers(output.via, writes);
     long bytes = Math.min(length, Long.MAX_VALUE - 1 - from);
-    if (!output.appends) {
-      target.preserve(output.via, from, from + bytes);
+    if (!output.appends && !target.isPreserved(from, from + bytes)) {
+      target.preserve(
+          output.via, pieces != null ? pieces : List.of(new ByteRange(from, from + bytes)));
     }
     writes.begin(from, bytes, payload);
     run = writes;
@@ -88,7 +97,7 @@ public final class FileWrite {
     used.lastAppend = AppendedBytes.NONE;
     if (written > 0) {
       used.wrote(journal.disk.now(), start + written);
-      used.wroteThrough(output, start, start + written);
+      used.wroteThrough(output, start, pieces == null ? start + written : -1);
     }
     WriteRun writes = run;
     if (file != null && writes != null) {

@@ -1,6 +1,7 @@
 package io.dogear.files.journal;
 
 import io.dogear.files.format.ByteRanges;
+import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.SegmentWriter;
@@ -10,6 +11,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class JournalledFile {
   private static final long PAGE_BYTES = 1 << 16;
+
+  /** About what the entry for one copied range takes. */
+  private static final long ENTRY_BYTES = 64;
+
+  /** Many pieces are copied by whole pages unless that takes more than this many times the room. */
+  private static final long MAX_PAGE_EXCESS = 8;
 
   /** After a pause this long, a write first looks whether something else has changed the file. */
   private static final long PAUSE_NANOS = 1_000_000;
@@ -144,39 +153,75 @@ final class JournalledFile {
     }
   }
 
+  /** Whether a write to this range is known to destroy nothing that a restart needs. */
+  boolean isPreserved(long from, long to) {
+    return isNew || ((lengthSettled || segment.isEarly()) && safe.covers(from, to));
+  }
+
   /** Copies what a write to this range would destroy. */
   void preserve(Path via, long from, long to) throws IOException {
-    boolean early = segment.isEarly();
-    if ((early || lengthSettled) && safe.covers(from, to)) {
-      return;
+    if (!isPreserved(from, to)) {
+      preserve(via, List.of(new ByteRange(from, to)));
     }
-    FileStatus status = segment.disk.targetStatus(via);
-    long size = status == null ? 0 : status.size();
+  }
+
+  /** Copies what writes to these ranges would destroy. */
+  void preserve(Path via, List<ByteRange> ranges) throws IOException {
+    boolean early = segment.isEarly();
+    long size = sizeOf(via);
     if (!early && !lengthSettled) {
       lengthSettled = true;
       safe.add(size, Long.MAX_VALUE);
     }
-    if (from < size && isNew(size)) {
-      return;
-    }
-    long end = Math.min(to, size);
-    boolean paged = !early && from < end && to != Long.MAX_VALUE;
-    long pageEnd = Math.min(size, Math.ceilDiv(end, PAGE_BYTES) * PAGE_BYTES);
-    for (ByteRanges.ByteRange old :
-        paged ? safe.gaps(from - from % PAGE_BYTES, pageEnd) : safe.gaps(from, end)) {
+    List<ByteRange> old = unsafeParts(ranges, size, early);
+    while (!old.isEmpty() && !isNew(size)) {
       try {
-        segment.copy(number, via, old.from(), old.to());
+        segment.copy(number, via, old);
+        old.forEach(range -> safe.add(range.from(), range.to()));
+        break;
       } catch (EOFException | NoSuchFileException e) {
-        // Another rank has just shortened or removed the file, and so has kept these bytes.
-      }
-      safe.add(old.from(), old.to());
-    }
-    if (early && to != Long.MAX_VALUE) {
-      for (ByteRanges.ByteRange hole : safe.gaps(Math.max(from, size), to)) {
-        segment.addHole(number, hole.from(), hole.to(), hole.from() == size);
-        safe.add(hole.from(), hole.to());
+        // Another rank has just shortened or removed the file, and so has kept the missing bytes.
+        size = Math.min(sizeOf(via), old.getLast().to() - 1);
+        old = unsafeParts(ranges, size, early);
       }
     }
+    for (ByteRange range : early ? ranges : List.<ByteRange>of()) {
+      if (range.to() != Long.MAX_VALUE) {
+        for (ByteRange hole : safe.gaps(Math.max(range.from(), size), range.to())) {
+          segment.addHole(number, hole.from(), hole.to(), hole.from() == size);
+          safe.add(hole.from(), hole.to());
+        }
+      }
+    }
+  }
+
+  private long sizeOf(Path via) throws IOException {
+    FileStatus status = segment.disk.targetStatus(via);
+    return status == null ? 0 : status.size();
+  }
+
+  /** What must be copied before these ranges of a file of this size are written, in order. */
+  private List<ByteRange> unsafeParts(List<ByteRange> ranges, long size, boolean early) {
+    ByteRanges exact = new ByteRanges();
+    ByteRanges pages = new ByteRanges();
+    long exactCost = 0;
+    for (ByteRange range : ranges) {
+      long end = Math.min(range.to(), size);
+      if (!safe.covers(range.from(), end)) {
+        exact.add(range.from(), end);
+        exactCost += end - range.from() + ENTRY_BYTES;
+        pages.add(
+            range.from() - (range.to() == Long.MAX_VALUE ? 0 : range.from() % PAGE_BYTES),
+            Math.min(size, Math.ceilDiv(end, PAGE_BYTES) * PAGE_BYTES));
+      }
+    }
+    // If many ranks write thin slices of a file, each must not copy all of the file.
+    boolean paged = !early && (ranges.size() == 1 || pages.size() / MAX_PAGE_EXCESS <= exactCost);
+    List<ByteRange> parts = new ArrayList<>();
+    for (ByteRange range : (paged ? pages : exact).list()) {
+      parts.addAll(safe.gaps(range.from(), range.to()));
+    }
+    return parts;
   }
 
   /** Copies what truncating the file to this length would destroy, and journals the truncation. */

@@ -1,5 +1,6 @@
 package io.dogear.files.journal;
 
+import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalEntry;
@@ -19,7 +20,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The segment that a rank is writing: its entries, its copies of old bytes, and its gaps. */
@@ -54,9 +54,9 @@ final class OpenSegment {
   /** Ends the early phase, and makes what it has journalled durable. */
   void settle() throws IOException {
     early = false;
-    while (!holes.isEmpty()) {
-      log().add(holes.getLast());
-      holes.removeLast();
+    if (!holes.isEmpty()) {
+      log().addAll(holes);
+      holes.clear();
     }
     if (writer != null) {
       writer.fsync();
@@ -108,21 +108,15 @@ final class OpenSegment {
     }
   }
 
-  /** Copies a range of one of the program's files, and journals that durably. */
-  void copy(long file, Path via, long from, long to) throws IOException {
-    requireRoom(to - from, 2);
+  /** Copies ranges of one of the program's files, which are in order, and journals that durably. */
+  void copy(long file, Path via, List<ByteRange> ranges) throws IOException {
+    requireRoom(ranges.stream().mapToLong(ByteRange::length).sum(), 2);
     SegmentWriter entries = log();
-    CRC32C crc = new CRC32C();
+    long[] checksums;
     try (ReadableFile in = disk.openToRead(via);
         FileHandle out = disk.openToWrite(id.data())) {
       try {
-        in.forEachBlock(
-            from,
-            to,
-            (at, block, length) -> {
-              crc.update(block, 0, length);
-              out.write(dataBytes + at - from, block, length);
-            });
+        checksums = RangeCopier.copy(in, ranges, out, dataBytes);
         out.fsync();
       } catch (IOException e) {
         // Half a copy is of no use, and may be what has filled the disk.
@@ -133,9 +127,14 @@ final class OpenSegment {
     if (dataBytes == 0) {
       disk.fsyncIfPresent(FileLayer.parent(id.data()));
     }
-    long at = dataBytes;
-    dataBytes += to - from;
-    entries.add(new Copied(disk.now(), file, from, to, at, crc.getValue()));
+    long time = disk.now();
+    List<JournalEntry> copies = new ArrayList<>();
+    for (ByteRange range : ranges) {
+      copies.add(
+          new Copied(time, file, range.from(), range.to(), dataBytes, checksums[copies.size()]));
+      dataBytes += range.length();
+    }
+    entries.addAll(copies);
     entries.fsync();
   }
 

@@ -70,7 +70,7 @@ final class UsedFile {
     marks.add(new FileStamp.HighWaterMark(time, highest));
   }
 
-  /** Notes through which output, and where, a write has gone. */
+  /** Notes through which output, and where, a write has gone. No stream goes on from end -1. */
   void wroteThrough(ProgramOutput output, long from, long to) {
     onlyWriter = onlyWriter == null ? new WeakReference<>(output) : onlyWriter;
     streamEnd = !output.appends && onlyWriter.refersTo(output) && from == streamEnd ? to : -1;

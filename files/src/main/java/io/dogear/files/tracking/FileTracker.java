@@ -2,7 +2,9 @@ package io.dogear.files.tracking;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import io.dogear.base.file.ProgramFileAccess;
 import io.dogear.base.jdk.PosixDescriptors;
+import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileName;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoObserver;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -308,6 +311,30 @@ final class FileTracker implements IoObserver {
             : output.appends() ? () -> Files.size(ProgramDescriptors.via(file)) : () -> position;
     setUp.writing(output, offsets, data);
     return journal.contents().writing(output, offsets, bytes, data)::complete;
+  }
+
+  /** Pieces will be written, as {@link ProgramFileAccess#write} takes them. */
+  CallResult writingPieces(FileDescriptor file, ByteBuffer data, long[] pieces, int count)
+      throws IOException {
+    ProgramOutput output = descriptors.output(file);
+    if (output == null) {
+      return CallResult.IGNORED;
+    }
+    List<ByteRange> ranges = new ArrayList<>(count);
+    for (int i = 0, index = data.position(); i < count; i++) {
+      long at = pieces[2 * i];
+      int length = Math.toIntExact(pieces[2 * i + 1]);
+      if (length > 0) {
+        ranges.add(new ByteRange(at, at + length));
+        if (setUp.watchesWrites()) {
+          setUp.writing(output, () -> at, new ByteBuffer[] {data.slice(index, length)});
+        }
+      }
+      index += length;
+    }
+    return ranges.isEmpty()
+        ? CallResult.IGNORED
+        : completing(journal.contents().writingPieces(output, ranges));
   }
 
   @Override

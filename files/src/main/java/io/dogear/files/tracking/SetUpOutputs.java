@@ -278,13 +278,18 @@ final class SetUpOutputs {
     childStarted = active;
   }
 
+  /** Whether {@link #writing} has anything to check. */
+  boolean watchesWrites() {
+    return active || !idleStreams.isEmpty() || !headings.isEmpty();
+  }
+
   /** Refuses a first write after set-up that would damage a restored log. */
   void writing(ProgramOutput output, FileWrite.Offsets offsets, ByteBuffer @Nullable [] payload)
       throws IOException {
     if (active && !output.appends() && payload != null) {
       requireSameBytes(output.name().real(), offsets, payload);
     }
-    if (active || (idleStreams.isEmpty() && headings.isEmpty())) {
+    if (active || !watchesWrites()) {
       return;
     }
     Path file = output.name().real();

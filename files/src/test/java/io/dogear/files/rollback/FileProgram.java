@@ -2,6 +2,7 @@ package io.dogear.files.rollback;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileName;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Changes files as a rank's program does, and tells a journal as the patched JDK would. */
 final class FileProgram {
@@ -105,6 +107,22 @@ final class FileProgram {
   void write(String name, OpenMode mode, long position, String text) throws IOException {
     Handle handle = open(name, mode);
     write(handle, position, text);
+    close(handle);
+  }
+
+  /** Writes the same text at each of some offsets, as one step of the journal. */
+  void writePieces(String name, List<Long> offsets, String text) throws IOException {
+    byte[] bytes = text.getBytes(ISO_8859_1);
+    Handle handle = open(name, OpenMode.UPDATE);
+    List<ByteRange> pieces =
+        offsets.stream().map(at -> new ByteRange(at, at + bytes.length)).toList();
+    around(
+        journal == null ? null : journal.contents().writingPieces(handle.output, pieces),
+        () -> {
+          for (long at : offsets) {
+            disk.openToWrite(handle.via).write(at, bytes, bytes.length);
+          }
+        });
     close(handle);
   }
 

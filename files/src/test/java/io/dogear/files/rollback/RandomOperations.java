@@ -80,7 +80,7 @@ final class RandomOperations {
     int cell = random.nextInt(8) + (random.nextInt(6) == 0 ? FAR_CELL : 0);
     String label = " " + name + " <" + count + "> +" + text.length();
     List<String> one = List.of(name);
-    return switch (random.nextInt(18)) {
+    return switch (random.nextInt(20)) {
       case 0, 1 ->
           claim(
               files,
@@ -179,6 +179,22 @@ final class RandomOperations {
                 p.close(handle);
               });
       case 14, 15 -> new Drawn("append result <" + count + ">", p -> p.append(RESULTS, text));
+      case 16, 17 -> {
+        List<Integer> cells =
+            List.of(cell, random.nextInt(12), random.nextInt(12), random.nextInt(2) * FAR_CELL + 9);
+        yield claim(
+            files,
+            home,
+            late,
+            true,
+            cells.stream().map(each -> "cell " + each + ".").toList(),
+            "cells " + cells + " <" + count + ">",
+            p ->
+                p.writePieces(
+                    "grid",
+                    cells.stream().map(each -> (long) each * CELL_BYTES).toList(),
+                    (text + "........").substring(0, CELL_BYTES)));
+      }
       default ->
           claim(
               files,
