@@ -81,6 +81,11 @@ class ConcurrentDifferentialTest {
   @MethodSource("matrix")
   void everyModeAndCollectorResumesWithTheKnownResult(Cell cell) throws Exception {
     String options = cell.mode().options + " -XX:+Use" + cell.collector() + "GC";
+    if (cell.collector().equals("Shenandoah")) {
+      // JDK 25.0.3's optimising compiler can overflow its own stack on this method, in
+      // create_phis_on_call_return, as it places this collector's barriers.
+      options += " -XX:CompileCommand=exclude,p.Waits::lambda$interrupts$*";
+    }
 
     saveAndRestore(
         programs(cell.firstSeed(), cell.mode().programs, System.getProperty("dogear.scenario")),
