@@ -155,7 +155,7 @@ public final class JvmImage {
     image.build.restore(parts, migration.lookups());
     if (saved.heap() != null) {
       image.sentEarlier.addAll(saved.heap().sent());
-      if (saved.heap().traits().contains(HeapDependencies.Trait.SENT_LAMBDA)) {
+      if (saved.heap().traits().contains(HeapDependencies.Trait.SERIALISED_LAMBDA)) {
         image.sentEarlier.add(HeapDependencies.ANY_LAMBDA);
       }
     }

@@ -31,7 +31,7 @@ final class Rebuilds {
       throws IOException {
     Path classes = Files.createTempDirectory(directory, "build");
     Path folder = Files.createTempDirectory(directory, "sources");
-    String probe = location(Probe.class) + File.pathSeparator + location(ObjectCodec.class);
+    String probe = String.join(File.pathSeparator, location(Probe.class), location(ObjectCodec.class), location(mpi.MPI.class));
     List<String> arguments =
         new ArrayList<>(List.of(debug, "-proc:none", "-cp", probe, "-d", classes.toString()));
     for (var source : sources.entrySet()) {
@@ -56,10 +56,11 @@ final class Rebuilds {
         .getPath();
   }
 
+  /** Compares a build with a job of two ranks, both of which have this image. */
   static BuildComparison.Outcome compare(String classPath, String main, Saved image)
       throws IOException {
     try (Program program = Program.onClassPath(classPath, main, List.of(), TestHost.INSTANCE)) {
-      return new BuildComparison(program, List.of(image.source())).evaluate(null);
+      return new BuildComparison(program, List.of(image.source(), image.source())).evaluate(null);
     }
   }
 }

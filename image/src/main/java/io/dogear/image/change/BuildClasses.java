@@ -1,5 +1,7 @@
 package io.dogear.image.change;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.objectweb.asm.Opcodes.*;
 
 import io.dogear.image.change.method.MethodBody;
@@ -65,6 +67,14 @@ final class BuildClasses {
         ? null
         : read.computeIfAbsent(name, _ -> Optional.ofNullable(files.apply(binaryName(name))))
             .orElse(null);
+  }
+
+  /** Whether a class's file has a text anywhere, which is far quicker to tell than its meaning. */
+  boolean mentions(String name, String text) {
+    byte[] file = file(name);
+    // A class file spells other characters in its own variant of UTF-8.
+    return file != null
+        && (!US_ASCII.newEncoder().canEncode(text) || new String(file, ISO_8859_1).contains(text));
   }
 
   byte[] withPolls(String name) {

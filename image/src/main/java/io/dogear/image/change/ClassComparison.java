@@ -21,9 +21,6 @@ final class ClassComparison {
   private static final Set<String> SERIAL_METHODS =
       Set.of("writeObject", "readObject", "writeExternal", "readExternal");
 
-  /** The methods of MPI's classes that only ask for something, and involve no other rank. */
-  private static final String LOCAL_CALLS = "get.*|[wW]time|Rank|Size|<init>|new.*Buffer|slice";
-
   private final BuildPair builds;
   private final ClassNode was;
   private final ClassNode is;
@@ -50,12 +47,12 @@ final class ClassComparison {
     Set<MethodNode> unmatched = new LinkedHashSet<>(is.methods);
     for (MethodNode method : was.methods) {
       MethodNode other = builds.counterpartOf(was, method, is);
-      if (mayBeInMessages(method)
+      if (mayBeSerialised(method)
           && (other == null
               || !other.name.equals(method.name)
               || builds.renumbering.capturesOthers(was.name, method.name))) {
         findings.refuse(
-            "%s is gone, is renumbered or captures other values, and messages in flight may name it",
+            "%s is gone, is renumbered or captures other values, and messages in flight or serialised data may name it",
             describe(was, method));
       }
       if (other == null) {
@@ -74,8 +71,8 @@ final class ClassComparison {
   }
 
   /** A class deserialises a lambda by the name of its body. Javac puts a hash into such a name. */
-  private boolean mayBeInMessages(MethodNode method) {
-    return use.traits.contains(Trait.SENT_LAMBDA)
+  private boolean mayBeSerialised(MethodNode method) {
+    return use.traits.contains(Trait.SERIALISED_LAMBDA)
         && use.loaded.contains(was.name)
         && BuildClasses.isLambdaBody(method.name)
         && !method.name.matches("lambda\\$[^$]+\\$\\d+")
@@ -170,10 +167,6 @@ final class ClassComparison {
     changedMethods.add(method);
     if (method.name.equals("<clinit>") && hasStatics) {
       findings.accept("%s has changed; it has run, and does not run again", name);
-    } else if (!mpiCalls(method).equals(mpiCalls(other))) {
-      findings.accept(
-          "%s has changed, and makes other MPI calls; they must match whatever step each rank is at",
-          name);
     } else {
       reportBody(method, name + " has changed");
     }
@@ -185,19 +178,6 @@ final class ClassComparison {
     } else {
       findings.accept("%s", change);
     }
-  }
-
-  private static List<String> mpiCalls(MethodNode method) {
-    List<String> calls = new ArrayList<>();
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof MethodInsnNode call
-          && call.owner.startsWith("mpi/")
-          && ClassOrigin.isInProductPackage(binaryName(call.owner))
-          && !call.name.matches(LOCAL_CALLS)) {
-        calls.add(call.name);
-      }
-    }
-    return calls;
   }
 
   /** All that reflection shows of a class, with its members in no particular order. */

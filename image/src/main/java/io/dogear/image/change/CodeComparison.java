@@ -13,6 +13,7 @@ import io.dogear.image.stack.StackResumer;
 import io.dogear.image.stack.code.CallLocation;
 import io.dogear.image.stack.code.FrameTypes;
 import java.util.*;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.*;
@@ -27,7 +28,7 @@ public final class CodeComparison {
   private final BuildPair builds;
   private final CodeInUse use;
   private final Map<String, Findings> findings = new TreeMap<>();
-  private final List<KeyMethods.Changed> changedMethods = new ArrayList<>();
+  private final List<ChangedMethod> changedMethods = new ArrayList<>();
 
   /** The classes that a restore initialises, since they or their subclasses have saved state. */
   private final Set<String> restored = new HashSet<>();
@@ -80,17 +81,33 @@ public final class CodeComparison {
         builds,
         edited.stream().flatMap(Set::stream).filter(name -> !isSame(name)).collect(toSet()),
         (name, why) -> findingsOf(name).refuse("%s", why));
-    KeyMethods.check(
-        builds.old,
-        use,
-        changedMethods,
-        (changed, why) -> findingsOf(changed.owner().name).refuse("%s", why));
     families.values().forEach(members -> members.forEach(this::move));
     for (CallLocation site : use.sites) {
       if (migration.classes().containsKey(site.className())) {
         move(site);
       }
     }
+    if (!changedMethods.isEmpty()) {
+      checkEffectsOfChangedMethods();
+    }
+  }
+
+  /** Refuses the changes that don't fit what the old code has left in the saved state. */
+  private void checkEffectsOfChangedMethods() {
+    Set<String> classes = new TreeSet<>(use.loaded);
+    program.reachableCode().namedClasses().forEach(name -> classes.add(internalName(name)));
+    Set<String> loadedNow = use.loaded.stream().map(builds.renumbering::className).collect(toSet());
+    CallGraph old = new CallGraph(builds.old, classes, use.loaded::contains, use, site -> site);
+    classes.addAll(loadedNow);
+    CallGraph now = new CallGraph(builds.now, classes, loadedNow::contains, use, this::movedSite);
+    BiConsumer<String, String> refusal = (name, why) -> findingsOf(name).refuse("%s", why);
+    KeyMethods.check(old, use, changedMethods, refusal);
+    MpiCallChanges.check(builds, old, now, use.ranks, changedMethods, refusal);
+  }
+
+  private CallLocation movedSite(CallLocation site) {
+    FrameMove move = migration.frames().get(site);
+    return move == null ? site : move.site();
   }
 
   /** What has changed, other than debug information and numbers that the compiler gave out. */
@@ -154,6 +171,9 @@ public final class CodeComparison {
     } else {
       if (!newName.equals(name) && use.sent.contains(name)) {
         found.refuse("%s is renumbered, and messages in flight may name it", binaryName(name));
+      } else if (!newName.equals(name) && mayBeSerialised(was)) {
+        found.refuse(
+            "%s is renumbered, and what the program has serialised may name it", binaryName(name));
       }
       ClassComparison comparison = new ClassComparison(builds, was, is, use, found);
       comparison.compare(
@@ -163,10 +183,24 @@ public final class CodeComparison {
       }
       comparison.changedMethods.forEach(
           method -> {
-            changedMethods.add(new KeyMethods.Changed(was, method));
+            changedMethods.add(new ChangedMethod(was, method));
             requireNoCoroutine(was, method, found);
           });
     }
+  }
+
+  /** A stream names the class of each object, except for the body of an enum's constant. */
+  private boolean mayBeSerialised(ClassNode was) {
+    return use.loaded.contains(was.name)
+        && (was.access & ACC_ENUM) == 0
+        && builds.old.withSupertypes(was.name).stream().anyMatch(CodeComparison::isSerialisable)
+        && use.loaded.stream()
+            .filter(name -> !Languages.isRuntime(name))
+            .anyMatch(name -> builds.old.mentions(name, "java/io/ObjectOutputStream"));
+  }
+
+  private static boolean isSerialisable(String type) {
+    return FrameMove.isJdkSubtype(type, "java/io/Serializable");
   }
 
   /** A restore links each class of the heap, and loads the types of its fields. */
@@ -285,7 +319,7 @@ public final class CodeComparison {
     try {
       FrameMove move = FrameMove.of(site, was, is, builds, program.loader());
       migration.frames().put(site, move);
-      if (changedMethods.contains(new KeyMethods.Changed(was, method))) {
+      if (changedMethods.contains(new ChangedMethod(was, method))) {
         StackResumer.verify(program.loader(), List.of(move.site()));
         findingsOf(was.name)
             .accept("%s is running, and its saved place and variables fit its new code", name);

@@ -25,6 +25,11 @@ public final class CodeInUse {
   /** False if some image does not say what its heap holds, so that any lambda may be saved. */
   boolean knowsLambdas = true;
 
+  int ranks;
+
+  /** False if some rank's main method has returned, and only its other threads run on. */
+  boolean allRanksAreInMain = true;
+
   /** Adds one rank's image, with binary names. An image of format 1 has no dependencies. */
   public void add(
       Collection<String> loadedClasses,
@@ -34,6 +39,8 @@ public final class CodeInUse {
     addAll(loaded, loadedClasses);
     addAll(initialised, initialisedClasses);
     sites.addAll(frames);
+    ranks++;
+    allRanksAreInMain &= frames.stream().anyMatch(site -> site.method().equals("main"));
     addAll(held, heap == null ? loadedClasses : heap.classes());
     addAll(sent, heap == null ? loadedClasses : heap.sent());
     lambdas.addAll(heap == null ? Set.of() : heap.lambdas());
@@ -58,6 +65,13 @@ public final class CodeInUse {
   /** Adds the supertypes of the held classes, whose fields and methods their objects have too. */
   void addSupertypes(BuildClasses build) {
     List.copyOf(held).forEach(name -> held.addAll(build.withSupertypes(name)));
+  }
+
+  /** The classes of which objects may be saved, with the generated ones. */
+  Set<String> savedClasses() {
+    Set<String> all = new TreeSet<>(held);
+    all.addAll(generated.names());
+    return all;
   }
 
   boolean isRunning(String className) {

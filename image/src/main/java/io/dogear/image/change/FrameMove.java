@@ -99,7 +99,7 @@ public record FrameMove(CallLocation site, Map<Integer, Integer> positions) {
             .anyMatch(type -> type.equals(wanted) || isJdkSubtype(type, wanted));
   }
 
-  private static boolean isJdkSubtype(String type, String supertype) {
+  static boolean isJdkSubtype(String type, String supertype) {
     try {
       ClassLoader outside = FrameMove.class.getClassLoader();
       return Class.forName(binaryName(supertype), false, outside)

@@ -6,6 +6,7 @@ import static org.objectweb.asm.Opcodes.ASM9;
 import java.nio.ByteBuffer;
 import java.util.*;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.commons.ClassRemapper;
 import org.objectweb.asm.commons.Remapper;
@@ -29,6 +30,10 @@ final class GeneratedCode {
 
   Set<String> names() {
     return byName.keySet();
+  }
+
+  Stream<ClassNode> all() {
+    return byName.values().stream().flatMap(List::stream);
   }
 
   /** Several loaders may each have a class of one name. */

@@ -4,6 +4,8 @@ import static io.dogear.image.change.BuildClasses.internalName;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
+import io.dogear.image.jdk.hotspot.JvmClasses;
+import java.lang.invoke.SerializedLambda;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaAnalysis;
 import io.dogear.image.jdk.type.LambdaDescriptor;
@@ -41,8 +43,8 @@ public record HeapDependencies(
         "java.lang.invoke.DirectMethodHandle"),
     /** The means to reach a field by its offset. */
     UNSAFE(),
-    /** A lambda has been encoded as a message, which names the lambda by its number. */
-    SENT_LAMBDA();
+    /** The job has serialised a lambda, whose bytes name the lambda by its number. */
+    SERIALISED_LAMBDA();
 
     @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
     private final Set<String> classNames;
@@ -89,10 +91,9 @@ public record HeapDependencies(
         }
       }
     }
-    for (String name : sent) {
-      if (name.equals(ANY_LAMBDA) || name.contains("$$Lambda")) {
-        traits.add(Trait.SENT_LAMBDA);
-      }
+    // Every serialiser of lambdas goes through this class, whether Dogear's or the program's.
+    if (sent.contains(ANY_LAMBDA) || JvmClasses.isInitialised(SerializedLambda.class)) {
+      traits.add(Trait.SERIALISED_LAMBDA);
     }
     return new HeapDependencies(classes, sent, lambdas, traits);
   }

@@ -1,180 +1,242 @@
 package io.dogear.image.change;
 
 import static io.dogear.image.change.BuildPair.describe;
-import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 
+import io.dogear.image.change.CallGraph.Call;
+import io.dogear.image.change.CallGraph.Time;
 import io.dogear.image.change.HeapDependencies.Trait;
 import java.util.*;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.objectweb.asm.Handle;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.*;
 
 /**
- * Finds changes to the code by which saved collections are arranged. A hash table or a sorted tree
- * that the old code has filled would silently miss its keys under the new code.
+ * Finds changes to the code by which saved data is arranged. A hash table, a sorted tree or a sorted
+ * array that the old code has filled would silently miss its keys under the new code.
  */
 final class KeyMethods {
-  /** The interfaces of a comparator, and of what {@code Comparator.comparing} takes. */
-  private static final String ORDERING = "java/util/(Comparator|function/(To\\w+)?Function)";
+  private static final String COMPARATOR = "java/util/Comparator";
+  private static final String COMPARE = "(Ljava/lang/Object;Ljava/lang/Object;)I";
+  private static final String COMPARE_TO = "(Ljava/lang/Object;)I";
 
-  /** Through these libraries' interfaces, a hash code would seem to reach every saved function. */
-  private static final String LANGUAGES = "(scala|kotlin|groovy|org/codehaus/groovy|clojure)/.*";
+  /** Tables other than the JDK's have their own names for a hash function. */
+  private static final Pattern HASH = Pattern.compile("(?i).*hash(code|eq|of)?");
 
-  /** A method that is new, gone or different, in the old version of its class. */
-  record Changed(ClassNode owner, MethodNode method) {}
+  /** The interfaces of what {@code Comparator.comparing} takes. */
+  private static final String KEY_FUNCTION = "java/util/function/(To\\w+)?Function";
 
-  /** A call is exact if no subclass can take it over. */
-  private record Call(String owner, String name, String descriptor, boolean isExact) {}
+  private static final String SORTED_IN_RUNTIME = ".*/[^/]*(Tree|Sorted|Priority)[^/]*";
+  private static final String GROOVY_COMPARATOR = ".*/(ConvertedClosure|OrderBy|ClosureComparator)";
 
-  private final BuildClasses old;
-  private final List<Changed> changed;
-  private final BiConsumer<Changed, String> refusal;
-  private final Set<Call> followed = new HashSet<>();
+  /** A class that sorts or searches has one of these in its file. */
+  private static final String[] ORDER_WORDS = {"ompar", "earch", "sort", "Sort", "math/Order"};
+
+  private final CallGraph graph;
   private final CodeInUse use;
-
-  /** The classes of the saved objects, by each of their supertypes. */
-  private final Map<String, List<String>> savedSubtypes = new HashMap<>();
+  private final List<ChangedMethod> changed;
+  private final BiConsumer<String, String> refusal;
+  private final Set<ChangedMethod> refused = new HashSet<>();
 
   private KeyMethods(
-      BuildClasses old, CodeInUse use, List<Changed> changed, BiConsumer<Changed, String> refusal) {
-    this.old = old;
+      CallGraph graph,
+      CodeInUse use,
+      List<ChangedMethod> changed,
+      BiConsumer<String, String> refusal) {
+    this.graph = graph;
     this.use = use;
     this.changed = changed;
     this.refusal = refusal;
   }
 
-  /** Reports each changed method that a saved key's hash code or order may depend on. */
+  /** Reports the class of each changed method that a saved key's hash or order may depend on. */
   static void check(
-      BuildClasses old, CodeInUse use, List<Changed> changed, BiConsumer<Changed, String> refusal) {
-    if (changed.isEmpty()) {
-      return;
+      CallGraph old,
+      CodeInUse use,
+      List<ChangedMethod> changed,
+      BiConsumer<String, String> refusal) {
+    KeyMethods keys = new KeyMethods(old, use, changed, refusal);
+    keys.refuse(keys.hashes(), "saved hash tables may depend on it");
+    if (use.traits.contains(Trait.SORTED)
+        || use.held.stream()
+            .anyMatch(name -> Languages.isRuntime(name) && name.matches(SORTED_IN_RUNTIME))) {
+      SavedCodeSearch orders = keys.naturalOrders();
+      keys.addSavedComparators(orders, true);
+      keys.refuse(orders.run(), "saved sorted collections may depend on it");
     }
-    KeyMethods search = new KeyMethods(old, use, changed, refusal);
-    Set<String> saved = new TreeSet<>(use.held);
-    saved.addAll(use.generated.names());
-    for (String name : saved) {
-      for (String type : search.withSupertypes(name)) {
-        search.savedSubtypes.computeIfAbsent(type, _ -> new ArrayList<>()).add(name);
+    keys.checkSearches();
+  }
+
+  private void refuse(Set<ChangedMethod> methods, String why) {
+    for (ChangedMethod each : methods) {
+      if (refused.add(each)) {
+        refusal.accept(
+            each.owner().name,
+            describe(each.owner(), each.method()) + " is not the same, and " + why);
       }
     }
-    String hashing = "saved hash tables may depend on it";
-    String sorting = "saved sorted collections may depend on it";
-    for (String name : saved) {
-      search.follow(new Call(name, "hashCode", "()I", true), hashing);
-      if (use.traits.contains(Trait.SORTED)) {
-        search.follow(new Call(name, "compareTo", "(Ljava/lang/Object;)I", true), sorting);
-        search.follow(
-            new Call(name, "compare", "(Ljava/lang/Object;Ljava/lang/Object;)I", true), sorting);
-      }
+  }
+
+  private Set<ChangedMethod> hashes() {
+    SavedCodeSearch search = new SavedCodeSearch(graph, use, changed);
+    for (String name : use.savedClasses()) {
+      search.add(name, "hashCode", "()I");
+      search
+          .methodsOf(name)
+          .filter(method -> method.desc.endsWith(")I") && HASH.matcher(method.name).matches())
+          .forEach(method -> search.add(name, method.name, method.desc));
     }
-    if (use.traits.contains(Trait.SORTED)) {
-      search.generatedOrderings().forEach(call -> search.follow(call, sorting));
+    use.lambdas.stream().filter(lambda -> lambda.type().contains("Hash")).forEach(search::add);
+    return search.run();
+  }
+
+  private SavedCodeSearch naturalOrders() {
+    SavedCodeSearch search = new SavedCodeSearch(graph, use, changed);
+    use.savedClasses().forEach(name -> search.add(name, "compareTo", COMPARE_TO));
+    return search;
+  }
+
+  private void addSavedComparators(SavedCodeSearch search, boolean withKeyFunctions) {
+    // Every Clojure function is a Comparator, though few are used as one.
+    boolean clojureCompares =
+        Stream.concat(graph.loadedClassesMentioning("clojure/lang/"), use.generated.all())
+            .anyMatch(KeyMethods::usesFunctionAsComparator);
+    for (String name : use.savedClasses()) {
+      Set<String> types = search.withSupertypes(name);
+      if (types.contains(Languages.CLOJURE_FUNCTION) && !clojureCompares) {
+        continue;
+      } else if (Languages.isRuntime(name) && name.matches(GROOVY_COMPARATOR)) {
+        search
+            .savedSubtypesOf(Languages.GROOVY_CLOSURE)
+            .forEach(closure -> search.add(closure, "doCall", ""));
+      }
+      search.add(name, "compare", types.contains(COMPARATOR) ? COMPARE : "");
     }
     for (HeapDependencies.Lambda lambda : use.lambdas) {
-      if (use.traits.contains(Trait.SORTED) && lambda.type().matches(ORDERING)) {
-        search.follow(new Call(lambda.owner(), lambda.name(), lambda.descriptor(), false), sorting);
+      if (search.withSupertypes(lambda.type()).contains(COMPARATOR)
+          || (withKeyFunctions && lambda.type().matches(KEY_FUNCTION))) {
+        search.add(lambda);
       }
     }
+    // An image does not list the saved lambdas of generated classes, so any of those may be saved.
+    use.generated.all().forEach(node -> addComparatorsMadeIn(node, search));
+  }
+
+  private static boolean usesFunctionAsComparator(ClassNode node) {
+    return node.methods.stream()
+        .flatMap(method -> Arrays.stream(method.instructions.toArray()))
+        .anyMatch(
+            each ->
+                (each instanceof TypeInsnNode cast && cast.desc.equals(COMPARATOR))
+                    || (each instanceof LdcInsnNode constant
+                        && constant.cst instanceof String name
+                        && name.matches("(sorted-(map|set)|priority-map.*)-by")));
+  }
+
+  /** Adds the lambdas that are comparators, or are handed to a call that orders by them. */
+  private void addComparatorsMadeIn(ClassNode owner, SavedCodeSearch search) {
+    for (MethodNode method : owner.methods) {
+      List<CallTarget> lambdas = new ArrayList<>();
+      for (AbstractInsnNode instruction : method.instructions) {
+        if (instruction instanceof InvokeDynamicInsnNode site) {
+          lambdas.addAll(CallTarget.of(owner, site));
+          if (!givesComparator(site.desc, search)) {
+            continue;
+          }
+        } else if (!(instruction instanceof MethodInsnNode call)) {
+          continue;
+        } else if (!givesComparator(call.desc, search) && !isSort(call.name)) {
+          lambdas.clear();
+        }
+        lambdas.stream().filter(each -> !each.owner().isEmpty()).forEach(search::add);
+        lambdas.clear();
+      }
+    }
+  }
+
+  private static boolean givesComparator(String descriptor, SavedCodeSearch search) {
+    Type result = Type.getReturnType(descriptor);
+    return result.getSort() == Type.OBJECT
+        && search.withSupertypes(result.getInternalName()).contains(COMPARATOR);
   }
 
   /**
-   * An image does not list the saved lambdas of generated classes, so any of those may be saved.
+   * An array or a library's collection does not show that it is sorted. But its order only matters
+   * to code that searches it, or compares its elements in some other way than by sorting them anew.
    */
-  private Deque<Call> generatedOrderings() {
-    Deque<Call> calls = new ArrayDeque<>();
-    use.generated.names().stream()
-        .flatMap(name -> use.generated.named(name).stream())
-        .flatMap(node -> node.methods.stream())
-        .flatMap(method -> Arrays.stream(method.instructions.toArray()))
-        .filter(
-            each ->
-                each instanceof InvokeDynamicInsnNode site
-                    && site.desc.matches(".*\\)L" + ORDERING + ";"))
-        .forEach(site -> addCallsOf(site, calls));
-    return calls;
-  }
-
-  private void follow(Call root, String why) {
-    for (Deque<Call> pending = new ArrayDeque<>(List.of(root)); !pending.isEmpty(); ) {
-      Call call = pending.pop();
-      if (!followed.add(call)) {
-        continue;
-      }
-      if (!call.isExact() && !call.owner().matches(LANGUAGES)) {
-        addImplementations(call, pending);
-      }
-      if (classesNamed(call.owner()).isEmpty()) {
-        continue;
-      }
-      Set<String> declarers = withSupertypes(call.owner());
-      for (Changed each : changed) {
-        if (each.method().name.equals(call.name())
-            && each.method().desc.equals(call.descriptor())
-            && (declarers.contains(each.owner().name)
-                || (!call.isExact()
-                    && old.withSupertypes(each.owner().name).contains(call.owner())))) {
-          refusal.accept(
-              each, describe(each.owner(), each.method()) + " is not the same, and " + why);
-        }
-      }
-      for (String declarer : declarers) {
-        for (ClassNode node : classesNamed(declarer)) {
-          MethodNode method = BuildClasses.method(node, call.name(), call.descriptor());
-          if (method != null) {
-            method.instructions.forEach(instruction -> addCallsOf(instruction, pending));
-          }
-        }
+  private void checkSearches() {
+    Set<ChangedMethod> natural = naturalOrders().run();
+    SavedCodeSearch search = naturalOrders();
+    addSavedComparators(search, false);
+    graph.loadedClassesMentioning(ORDER_WORDS).forEach(node -> addComparatorsMadeIn(node, search));
+    for (String name : use.loaded) {
+      if (!Languages.isRuntime(name)
+          && graph.build.withSupertypes(name).contains(COMPARATOR)
+          && !graph.build.withSupertypes(name).contains(Languages.CLOJURE_FUNCTION)) {
+        search.add(name, "compare", COMPARE);
       }
     }
-  }
-
-  /** Adds the methods of the saved objects and lambdas that may take a call over. */
-  private void addImplementations(Call call, Deque<Call> calls) {
-    if (call.owner().equals("java/lang/Object") || call.name().equals("<init>")) {
+    Set<ChangedMethod> all = search.run();
+    if (refused.containsAll(all) || !mayHaveArranged()) {
       return;
     }
-    if (!classesNamed(call.owner()).isEmpty() || call.owner().startsWith("java/util/function/")) {
-      for (String type : savedSubtypes.getOrDefault(call.owner(), List.of())) {
-        calls.add(new Call(type, call.name(), call.descriptor(), true));
-      }
-    }
-    for (HeapDependencies.Lambda lambda : use.lambdas) {
-      if (withSupertypes(lambda.type()).contains(call.owner())) {
-        calls.add(new Call(lambda.owner(), lambda.name(), lambda.descriptor(), false));
+    Iterator<Call> calls = graph.classesMentioning(ORDER_WORDS).flatMap(graph::callsIn).iterator();
+    while (calls.hasNext() && !refused.containsAll(all)) {
+      Call call = calls.next();
+      if (isSearch(call, search) && graph.mayRun(call.place(), Time.AFTER)) {
+        refuse(
+            usesNaturalOrder(call.target()) ? natural : all,
+            "%s may search saved data that is sorted by it"
+                .formatted(describe(call.place().owner(), call.place().method())));
       }
     }
   }
 
-  /** The old build's class and the generated classes of one name. */
-  private List<ClassNode> classesNamed(String name) {
-    return Stream.concat(Stream.ofNullable(old.node(name)), use.generated.named(name).stream())
-        .toList();
+  private boolean mayHaveArranged() {
+    SavedCodeSearch nothing = new SavedCodeSearch(graph, use, changed);
+    return graph
+        .loadedClassesMentioning(ORDER_WORDS)
+        .flatMap(graph::callsIn)
+        .filter(call -> isSort(call.target().name()) || isSearch(call, nothing))
+        .anyMatch(call -> graph.mayRun(call.place(), Time.BEFORE));
   }
 
-  private Set<String> withSupertypes(String name) {
-    Set<String> all = new LinkedHashSet<>();
-    for (Deque<String> pending = new ArrayDeque<>(List.of(name)); !pending.isEmpty(); ) {
-      String next = pending.pop();
-      if (all.add(next)) {
-        for (ClassNode node : classesNamed(next)) {
-          Stream.ofNullable(node.superName).forEach(pending::add);
-          pending.addAll(node.interfaces);
-        }
-      }
-    }
-    return all;
+  private static boolean isSort(String method) {
+    return method.matches("(?i).*sort.*");
   }
 
-  private static void addCallsOf(AbstractInsnNode instruction, Deque<Call> calls) {
-    if (instruction instanceof MethodInsnNode call) {
-      calls.add(new Call(call.owner, call.name, call.desc, call.getOpcode() == INVOKESTATIC));
-    } else if (instruction instanceof InvokeDynamicInsnNode call) {
-      for (Object argument : call.bsmArgs) {
-        if (argument instanceof Handle target) {
-          calls.add(new Call(target.getOwner(), target.getName(), target.getDesc(), false));
-        }
-      }
+  /**
+   * Whether a call looks for an object in an order, or compares two objects.
+   *
+   * @param orders has the code of the orders themselves, whose comparisons search nothing
+   */
+  private static boolean isSearch(Call call, SavedCodeSearch orders) {
+    MethodNode caller = call.place().method();
+    if (caller.name.matches("compare(To)?|equals")
+ || (BuildClasses.isLambdaBody(caller.name) && orders.hasEntered(caller))) {
+      return false;
     }
+    String owner = call.target().owner();
+    String name = call.target().name();
+    if (name.startsWith("binarySearch") || (owner.startsWith("scala/") && name.equals("search"))) {
+      return !call.target().descriptor().matches("\\(\\[[^L\\[].*");
+    } else if (owner.startsWith("scala/math/Order")) {
+      return name.matches("compare|[lg]t(eq)?|\\$(less|greater)(\\$eq)?");
+    }
+    return name.matches("compare(To)?")
+        && (owner.matches("java/(util/Comparator|lang/Comparable)")
+            || (!owner.startsWith("java/") && takesObject(call.target().descriptor())));
+  }
+
+  private static boolean takesObject(String descriptor) {
+    return descriptor.isEmpty() || descriptor.matches("\\([L\\[].*");
+  }
+
+  private static boolean usesNaturalOrder(CallTarget search) {
+    return search.name().equals("compareTo")
+        || (search.owner().startsWith("java/")
+            && !search.owner().equals(COMPARATOR)
+            && !search.descriptor().contains(COMPARATOR));
   }
 }

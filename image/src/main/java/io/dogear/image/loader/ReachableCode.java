@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -79,6 +80,11 @@ public final class ReachableCode {
   /** Whether the code names the class of this binary name. */
   public boolean namesClass(String className) {
     return classes.contains(className);
+  }
+
+  /** The binary names of the classes that the code names. */
+  public Set<String> namedClasses() {
+    return Collections.unmodifiableSet(classes);
   }
 
   /** Whether the program could load the class of this binary name. */

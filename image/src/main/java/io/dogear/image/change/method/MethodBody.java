@@ -166,12 +166,52 @@ public final class MethodBody {
   }
 
   /** How many loops an instruction is in. */
-  int loopsAround(int index) {
+  public int loopsAround(int index) {
     Set<Integer> heads = new HashSet<>();
     for (int jump = index; jump < code.size(); jump++) {
       targetsOf(jump).stream().filter(target -> target <= index).forEach(heads::add);
     }
     return heads.size();
+  }
+
+  /** Whether an {@code if} or a {@code switch} decides that an instruction runs. */
+  public boolean isConditional(int index) {
+    for (int jump = 0; jump < index; jump++) {
+      for (int target : targetsOf(jump)) {
+        if (target > index && !leavesLoop(jump, target)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean leavesLoop(int jump, int target) {
+    return targetsOf(target - 1).stream().anyMatch(head -> head <= jump);
+  }
+
+  /** Whether one instruction may run at some time after another, in one call of the method. */
+  public boolean leadsTo(int earlier, int later) {
+    BitSet reached = new BitSet();
+    for (Deque<Integer> pending = new ArrayDeque<>(List.of(earlier)); !pending.isEmpty(); ) {
+      int index = pending.pop();
+      List<Integer> next = new ArrayList<>(targetsOf(index));
+      if (fallsThrough(code.get(index)) && index + 1 < code.size()) {
+        next.add(index + 1);
+      }
+      for (TryCatchBlockNode block : method.tryCatchBlocks) {
+        if (indexOf(block.start) <= index && index < indexOf(block.end)) {
+          next.add(indexOf(block.handler));
+        }
+      }
+      for (int each : next) {
+        if (!reached.get(each)) {
+          reached.set(each);
+          pending.add(each);
+        }
+      }
+    }
+    return reached.get(later);
   }
 
   static boolean fallsThrough(AbstractInsnNode instruction) {
