@@ -171,6 +171,32 @@ class AcceptChangesTest {
     }
   }
 
+  @Tag("slow")
+  @Test
+  void aNewCollectiveIsRefusedInTheLoopAndAcceptedBehindIt() throws IOException {
+    // The job never serialises these lambdas, so they may be renumbered.
+    String source =
+        FIXED.replace(
+            "Total total =", "Runnable[] idle = {(Runnable & Serializable) () -> {}}; Total total =");
+    String barrier = "MPI.COMM_WORLD.barrier();";
+    build(source.replace("MPI.Finalize();", "idle[0].run(); MPI.Finalize();"), 1, "a");
+    try (Job job = job(2)) {
+      job.run("--at", "0:4:stop").expect(75);
+      build(source.replace("log.flush();", "log.flush();" + barrier), 1, "a");
+      assertThat(job.run(ACCEPT).expect(1).err())
+          .contains("! the method Solver.main(String[]) has gained a call of barrier");
+
+      build(
+          source
+              .replace("idle = {", "idle = {(Runnable & Serializable) () -> Weights.last(), ")
+              .replace("MPI.Finalize();", barrier + "idle[0].run(); MPI.Finalize();"),
+          1,
+          "a");
+      job.run(ACCEPT).expect(0);
+      assertThat(job.outputs()).containsOnly(RESULT + " 1\n");
+    }
+  }
+
   private Job job(int ranks) {
     return new Job(home, ranks, List.of("-cp", "classes:library.jar", "Solver"));
   }
