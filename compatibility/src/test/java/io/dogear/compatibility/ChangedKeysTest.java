@@ -86,7 +86,14 @@ class ChangedKeysTest {
     ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
     assertThat(
             javac.run(
-                System.out, System.err, "-proc:none", "--release", "17", "-d", classes, "" + source))
+                System.out,
+                System.err,
+                "-proc:none",
+                "--release",
+                "17",
+                "-d",
+                classes,
+                "" + source))
         .isZero();
     return classes;
   }

@@ -31,7 +31,12 @@ final class Rebuilds {
       throws IOException {
     Path classes = Files.createTempDirectory(directory, "build");
     Path folder = Files.createTempDirectory(directory, "sources");
-    String probe = String.join(File.pathSeparator, location(Probe.class), location(ObjectCodec.class), location(mpi.MPI.class));
+    String probe =
+        String.join(
+            File.pathSeparator,
+            location(Probe.class),
+            location(ObjectCodec.class),
+            location(mpi.MPI.class));
     List<String> arguments =
         new ArrayList<>(List.of(debug, "-proc:none", "-cp", probe, "-d", classes.toString()));
     for (var source : sources.entrySet()) {

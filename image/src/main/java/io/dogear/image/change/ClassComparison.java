@@ -5,7 +5,6 @@ import static io.dogear.image.change.BuildPair.describe;
 import static org.objectweb.asm.Opcodes.*;
 
 import io.dogear.image.change.HeapDependencies.Trait;
-import io.dogear.image.jdk.type.ClassOrigin;
 import java.lang.reflect.ClassFileFormatVersion;
 import java.util.*;
 import java.util.function.Consumer;

@@ -5,12 +5,12 @@ import static io.dogear.image.change.BuildClasses.internalName;
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.image.jdk.hotspot.JvmClasses;
-import java.lang.invoke.SerializedLambda;
 import io.dogear.image.jdk.type.ClassOrigin;
 import io.dogear.image.jdk.type.LambdaAnalysis;
 import io.dogear.image.jdk.type.LambdaDescriptor;
 import io.dogear.image.jdk.type.UncheckedAccess;
 import io.dogear.image.loader.ProgramLoader;
+import java.lang.invoke.SerializedLambda;
 import java.util.*;
 import java.util.function.Predicate;
 

@@ -8,17 +8,18 @@ import io.dogear.image.change.HeapDependencies.Trait;
 import java.util.*;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.*;
 
 /**
- * Finds changes to the code by which saved data is arranged. A hash table, a sorted tree or a sorted
- * array that the old code has filled would silently miss its keys under the new code.
+ * Finds changes to the code by which saved data is arranged. A hash table, a sorted tree or a
+ * sorted array that the old code has filled would silently miss its keys under the new code.
  */
 final class KeyMethods {
   private static final String COMPARATOR = "java/util/Comparator";
   private static final String COMPARE = "(Ljava/lang/Object;Ljava/lang/Object;)I";
+  private static final String OF_TWO_OBJECTS =
+      "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
   private static final String COMPARE_TO = "(Ljava/lang/Object;)I";
 
   /** Tables other than the JDK's have their own names for a hash function. */
@@ -98,13 +99,16 @@ final class KeyMethods {
   }
 
   private void addSavedComparators(SavedCodeSearch search, boolean withKeyFunctions) {
-    // Every Clojure function is a Comparator, though few are used as one.
+    // Every Clojure function is a Comparator, and the runtime always has an empty sorted map.
     boolean clojureCompares =
-        Stream.concat(graph.loadedClassesMentioning("clojure/lang/"), use.generated.all())
-            .anyMatch(KeyMethods::usesFunctionAsComparator);
+        use.traits.contains(Trait.SORTED)
+            || use.held.contains("clojure/lang/PersistentTreeMap$Node");
     for (String name : use.savedClasses()) {
       Set<String> types = search.withSupertypes(name);
-      if (types.contains(Languages.CLOJURE_FUNCTION) && !clojureCompares) {
+      if (types.contains(Languages.CLOJURE_FUNCTION)) {
+        if (clojureCompares && !Languages.isRuntime(name)) {
+          search.add(new CallTarget(name, "invoke", OF_TWO_OBJECTS, true));
+        }
         continue;
       } else if (Languages.isRuntime(name) && name.matches(GROOVY_COMPARATOR)) {
         search
@@ -121,17 +125,6 @@ final class KeyMethods {
     }
     // An image does not list the saved lambdas of generated classes, so any of those may be saved.
     use.generated.all().forEach(node -> addComparatorsMadeIn(node, search));
-  }
-
-  private static boolean usesFunctionAsComparator(ClassNode node) {
-    return node.methods.stream()
-        .flatMap(method -> Arrays.stream(method.instructions.toArray()))
-        .anyMatch(
-            each ->
-                (each instanceof TypeInsnNode cast && cast.desc.equals(COMPARATOR))
-                    || (each instanceof LdcInsnNode constant
-                        && constant.cst instanceof String name
-                        && name.matches("(sorted-(map|set)|priority-map.*)-by")));
   }
 
   /** Adds the lambdas that are comparators, or are handed to a call that orders by them. */
@@ -214,7 +207,7 @@ final class KeyMethods {
   private static boolean isSearch(Call call, SavedCodeSearch orders) {
     MethodNode caller = call.place().method();
     if (caller.name.matches("compare(To)?|equals")
- || (BuildClasses.isLambdaBody(caller.name) && orders.hasEntered(caller))) {
+        || (BuildClasses.isLambdaBody(caller.name) && orders.hasEntered(caller))) {
       return false;
     }
     String owner = call.target().owner();

@@ -23,8 +23,26 @@ final class Languages {
   /** How Clojure spells the characters of a function's name in the name of its class. */
   private static final Map<String, String> CLOJURE_SPELLINGS =
       Map.of(
-          "-", "_", "?", "_QMARK_", "!", "_BANG_", "*", "_STAR_", "+", "_PLUS_", "<", "_LT_", ">",
-          "_GT_", "=", "_EQ_", "'", "_SINGLEQUOTE_", "%", "_PERCENT_");
+          "-",
+          "_",
+          "?",
+          "_QMARK_",
+          "!",
+          "_BANG_",
+          "*",
+          "_STAR_",
+          "+",
+          "_PLUS_",
+          "<",
+          "_LT_",
+          ">",
+          "_GT_",
+          "=",
+          "_EQ_",
+          "'",
+          "_SINGLEQUOTE_",
+          "%",
+          "_PERCENT_");
 
   private Languages() {}
 

@@ -177,7 +177,8 @@ class AcceptChangesTest {
     // The job never serialises these lambdas, so they may be renumbered.
     String source =
         FIXED.replace(
-            "Total total =", "Runnable[] idle = {(Runnable & Serializable) () -> {}}; Total total =");
+            "Total total =",
+            "Runnable[] idle = {(Runnable & Serializable) () -> {}}; Total total =");
     String barrier = "MPI.COMM_WORLD.barrier();";
     build(source.replace("MPI.Finalize();", "idle[0].run(); MPI.Finalize();"), 1, "a");
     try (Job job = job(2)) {
