@@ -54,7 +54,7 @@ public final class CartComm extends Intracomm {
     return Topologies.mapGrid(OpenMpi.map, this, dims, periods);
   }
 
-  /** Replaces the zeros in dims to make a grid of this many ranks, as square as possible. */
+  /** Replaces the zeros in dims to make the grid of this many ranks that Open MPI would make. */
   public static void createDims(int nodes, int[] dims) {
     Topologies.fillDimensions(OpenMpi.createDims, nodes, dims);
   }

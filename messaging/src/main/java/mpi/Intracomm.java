@@ -2,6 +2,8 @@ package mpi;
 
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.call.CurrentRank;
+import io.dogear.messaging.call.Placement;
 import io.dogear.messaging.collective.CollectiveKind;
 import io.dogear.messaging.collective.construct.Constructions;
 import java.nio.Buffer;
@@ -48,15 +50,12 @@ public class Intracomm extends Comm {
   }
 
   /**
-   * Given {@link #TYPE_SHARED}, makes a communicator of this rank alone, since a restart may move
-   * any other rank to another host. Given {@link MPI#UNDEFINED}, returns a null handle.
+   * Given {@link #TYPE_SHARED}, makes a communicator for each host, with its ranks in the order of
+   * their keys. The communicator keeps its members if a restart moves them to other hosts. Given
+   * {@link MPI#UNDEFINED}, returns a null handle.
    */
   public final Intracomm splitType(int splitType, int key, Info info) {
-    return Creation.create(
-        OpenMpi.splitType,
-        this,
-        new Intracomm(),
-        (engine, parent) -> Constructions.splitShared(engine, parent, takesPart(splitType)));
+    return Creation.create(OpenMpi.splitType, this, new Intracomm(), byHost(splitType, key));
   }
 
   /** Makes a subgroup's communicator. All ranks call this, and non-members get a null handle. */
@@ -498,6 +497,17 @@ public class Intracomm extends Comm {
 
   private static Creation.Recipe subgroup(Group group) {
     return (engine, parent) -> Constructions.create(engine, parent, Group.membersOf(group));
+  }
+
+  private static Creation.Recipe byHost(int splitType, int key) {
+    return (engine, parent) -> {
+      Placement placement = CurrentRank.host().placement();
+      boolean member = takesPart(splitType);
+      return placement.beganOnFirstRelease()
+          ? Constructions.splitAlone(engine, parent, member)
+          : Constructions.splitByHost(
+              engine, parent, member ? placement.host() : MPI.UNDEFINED, key);
+    };
   }
 
   private static boolean takesPart(int splitType) {

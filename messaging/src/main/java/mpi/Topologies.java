@@ -2,6 +2,7 @@ package mpi;
 
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.collective.construct.Constructions;
 import io.dogear.messaging.comm.CartesianTopology;
 import io.dogear.messaging.comm.Communicator;
@@ -9,6 +10,7 @@ import io.dogear.messaging.comm.Dimensions;
 import io.dogear.messaging.comm.DistGraphTopology;
 import io.dogear.messaging.comm.GraphTopology;
 import io.dogear.messaging.comm.Topology;
+import io.dogear.messaging.dialect.Dialect;
 import java.util.function.BiFunction;
 
 /** The questions about grids and graphs that both dialects' classes ask. */
@@ -75,8 +77,14 @@ final class Topologies {
   }
 
   static void fillDimensions(MpiMethod method, int nodes, int[] dims) {
+    boolean firstRelease =
+        CurrentRank.installed() != null && CurrentRank.host().placement().beganOnFirstRelease();
     try {
-      Dimensions.fill(nodes, dims);
+      if (method.dialect() == Dialect.MPI_JAVA || firstRelease) {
+        Dimensions.fillEvenly(nodes, dims);
+      } else {
+        Dimensions.fillGreedily(nodes, dims);
+      }
     } catch (MpiErrorException failure) {
       throw Errors.raise(method, null, failure);
     }

@@ -49,6 +49,11 @@ public record Host(String name, String bootId, String pidNamespace) {
     return CURRENT.processSpace() + " " + namespace("user") + " " + CURRENT.name;
   }
 
+  /** Whether a {@link #descriptorSpace} is on this host, in any container that has its name. */
+  public boolean contains(String descriptorSpace) {
+    return descriptorSpace.startsWith(bootId) && descriptorSpace.endsWith(" " + name);
+  }
+
   private static String kernelSetting(String name) {
     try {
       return new String(Files.readAllBytes(Path.of("/proc/sys/kernel", name)), UTF_8).strip();

@@ -31,6 +31,7 @@ final class DeclaredParticipant implements CutParticipant {
   private final ProgramLoader loader;
   private final JvmEnvironment environment;
   private final ProgramFiles files;
+  private final PlacementParticipant placement;
 
   /** Both are made on first use, so that a job that never declares loads none of their classes. */
   private volatile @Nullable DeclaredRank declared;
@@ -38,11 +39,16 @@ final class DeclaredParticipant implements CutParticipant {
   private @Nullable SavedClasses classes;
 
   DeclaredParticipant(
-      Rank rank, ProgramLoader loader, JvmEnvironment environment, ProgramFiles files) {
+      Rank rank,
+      ProgramLoader loader,
+      JvmEnvironment environment,
+      ProgramFiles files,
+      PlacementParticipant placement) {
     this.rank = rank;
     this.loader = loader;
     this.environment = environment;
     this.files = files;
+    this.placement = placement;
   }
 
   /** Goes on from the shares of a checkpoint. Call this before the program starts. */
@@ -56,14 +62,19 @@ final class DeclaredParticipant implements CutParticipant {
             shares, rank.engine().rank(), rank.engine().size(), scratch, giveUp);
     restored.adoptHashes(loader);
     files.resumeDeclared(shares);
-    declared = new DeclaredRank(rank, agent, restored, files::endSetUp);
+    declared = new DeclaredRank(rank, agent, restored, this::endSetUp);
   }
 
   synchronized DeclaredRank open(CheckpointAgent agent) {
     if (declared == null) {
-      declared = new DeclaredRank(rank, agent, null, files::endSetUp);
+      declared = new DeclaredRank(rank, agent, null, this::endSetUp);
     }
     return declared;
+  }
+
+  private void endSetUp() {
+    placement.endSetUp();
+    files.endSetUp();
   }
 
   /** Fails a job that ends without having gone on from its checkpoint. */

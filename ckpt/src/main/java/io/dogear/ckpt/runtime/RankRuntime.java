@@ -21,6 +21,7 @@ import io.dogear.image.jdk.threads.ThreadRoster;
 import io.dogear.image.loader.Program;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
+import io.dogear.messaging.call.Placement;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.call.RankHost;
 import io.dogear.messaging.call.SafepointHandler;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RankRuntime implements RankHost, RankClocks.Owner {
   private final RankSpec spec;
+  private final PlacementParticipant placement;
   private final RankSupervision supervision;
   private final Transport transport;
   private final Rank rank;
@@ -67,6 +69,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     this.supervision = supervision;
     transport = supervision.connect(threads);
     rank = new Rank(transport);
+    placement = new PlacementParticipant(transport.host(), transport.size(), restart);
     // The MPI objects in an image look for their rank as they are loaded.
     CurrentRank.install(rank, this);
     interceptor = supervision.interceptor(rank);
@@ -90,7 +93,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     if (savedImage != null) {
       MessageLog.read(savedImage, spec.scratch(), rank.engine()::replay);
     }
-    declared = new DeclaredParticipant(rank, program.loader(), environment, files);
+    declared = new DeclaredParticipant(rank, program.loader(), environment, files, placement);
 
     List<CutParticipant> participants = new ArrayList<>();
     if (interceptor != null) {
@@ -103,6 +106,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     participants.add(new ToolsParticipant(new ToolFiles(spec.rank())));
     clocks = new RankClocks(rank, spec.clock(), restart == null ? null : restart.share());
     participants.add(clocks);
+    participants.add(placement);
     RankStore store = new RankStore(spec.drafts(), spec.rank(), transport.localRanks(), threads);
     participants.add(new StoreWarmUp(store));
 
@@ -205,6 +209,11 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
   @Override
   public RankClocks clocks() {
     return clocks;
+  }
+
+  @Override
+  public Placement placement() {
+    return placement;
   }
 
   @Override

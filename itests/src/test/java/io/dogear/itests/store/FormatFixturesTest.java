@@ -119,6 +119,23 @@ class FormatFixturesTest {
     }
   }
 
+  @Tag("slow")
+  @Test
+  void aJobThatBeganOnTheFirstReleaseKeepsItsGridsThroughLaterCheckpoints() throws IOException {
+    Tallies.copy(FIXTURES.resolve("format-1-declared"), home);
+    Tallies.execute(new ProcessBuilder("chmod", "-R", "go=", home.toString())).expect(0);
+    try (Job job = new Job(home, 2, GridSampler.class)) {
+      Result first = job.startOnConsole("--from", "1", "--at", "0:12:stop").awaitExit().expect(75);
+      Result second = job.startOnConsole().awaitExit().expect(0);
+      Result fresh = job.startOnConsole("--fresh").awaitExit().expect(0);
+
+      assertThat(first.out()).contains("grid [9, 8]");
+      assertThat(second.err()).contains("resuming from checkpoint 2");
+      assertThat(second.out()).contains("grid [9, 8]");
+      assertThat(fresh.out()).contains("grid [12, 6]");
+    }
+  }
+
   @Test
   void noFixtureHoldsAPathOfTheMachineThatWroteIt() throws IOException {
     for (Path file : files(FIXTURES)) {

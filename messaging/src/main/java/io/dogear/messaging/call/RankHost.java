@@ -10,6 +10,9 @@ public interface RankHost {
   /** The arguments that were put before the user's own. */
   List<String> launcherArguments();
 
+  /** Where this rank is. */
+  Placement placement();
+
   /** Is told that all ranks have reached {@code Finalize}, and that this one is leaving it. */
   void finalized();
 }

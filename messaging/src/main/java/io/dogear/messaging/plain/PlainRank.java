@@ -2,6 +2,7 @@ package io.dogear.messaging.plain;
 
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.call.CurrentRank;
+import io.dogear.messaging.call.Placement;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.call.RankHost;
 import io.dogear.messaging.transport.Transport;
@@ -81,6 +82,11 @@ public final class PlainRank implements RankHost {
   @Override
   public List<String> launcherArguments() {
     return List.of();
+  }
+
+  @Override
+  public Placement placement() {
+    return transport::host;
   }
 
   @Override

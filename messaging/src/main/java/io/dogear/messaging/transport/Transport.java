@@ -24,6 +24,11 @@ public interface Transport extends AutoCloseable {
 
   int size();
 
+  /** The lowest rank on this host, which so names the host. */
+  default int host() {
+    return 0;
+  }
+
   /** The number of ranks on this host. */
   default int localRanks() {
     return size();

@@ -108,11 +108,13 @@ class ConstructionTest {
   }
 
   @Test
-  void aRankSharesMemoryOnlyWithItself() {
+  void theRanksOfAHostAreOrderedByKey() {
+    int[] hosts = {RankGroup.UNDEFINED, 1, 2, 1};
     Communicator[] made =
-        new SimulatedJob(3, 1, Tuning.BY_SIZE)
-            .construct((e, c) -> Constructions.splitShared(e, c, e.rank() > 0));
+        new SimulatedJob(4, 1, Tuning.BY_SIZE)
+            .construct((e, c) -> Constructions.splitByHost(e, c, hosts[e.rank()], -e.rank()));
     assertThat(made[0]).isNull();
+    assertThat(members(made[1])).containsExactly(3, 1);
     assertThat(members(made[2])).containsExactly(2);
   }
 

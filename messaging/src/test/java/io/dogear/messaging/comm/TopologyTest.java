@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 class TopologyTest {
   private static int[] filled(int nodes, int... dims) {
-    Dimensions.fill(nodes, dims);
+    Dimensions.fillEvenly(nodes, dims);
     return dims;
   }
 
@@ -21,6 +21,17 @@ class TopologyTest {
     assertThat(filled(1024, 0, 0, 0)).containsExactly(16, 8, 8);
     assertThat(filled(1, 0, 0)).containsExactly(1, 1);
     assertThat(filled(Integer.MAX_VALUE, 0, 0)).containsExactly(Integer.MAX_VALUE, 1);
+  }
+
+  @Test
+  void greedyDimensionsGiveEachPrimeToTheShortestLength() {
+    int[] plane = {0, 0};
+    int[] slab = {0, 2, 0};
+    Dimensions.fillGreedily(72, plane);
+    Dimensions.fillGreedily(480, slab);
+
+    assertThat(plane).containsExactly(12, 6);
+    assertThat(slab).containsExactly(20, 2, 12);
   }
 
   @Test

@@ -44,11 +44,15 @@ public final class Constructions {
     return new SplitConstruction().start(engine, comm.reserve(), remote, SPLIT, colour, key);
   }
 
-  /**
-   * The ranks that are sure to share memory with this one. As a restart may move any rank to
-   * another host, that is this rank alone.
-   */
-  public static Construction splitShared(Engine engine, Communicator comm, boolean member) {
+  /** The ranks that give this host, by key and then by rank. */
+  public static Construction splitByHost(Engine engine, Communicator comm, int host, int key) {
+    requireIntra(comm);
+    return new SplitConstruction()
+        .start(engine, comm.reserve(), RankGroup.empty(), SHARED, host, key);
+  }
+
+  /** This rank alone, which is how Dogear's first release split by host. */
+  public static Construction splitAlone(Engine engine, Communicator comm, boolean member) {
     requireIntra(comm);
     return subset(
         engine, comm, SHARED, member ? RankGroup.of(engine.rank()) : RankGroup.empty(), null);

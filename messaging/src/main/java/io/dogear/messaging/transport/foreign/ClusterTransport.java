@@ -26,6 +26,7 @@ public final class ClusterTransport implements Transport {
   private final List<Integer> watched;
   private final int localRanks;
   private final boolean oversubscribed;
+  private final int host;
 
   /** The world ranks that share this one's memory, in the order of their numbers there. */
   private final int[] neighbours;
@@ -46,6 +47,11 @@ public final class ClusterTransport implements Transport {
     int[] local =
         IntStream.range(0, mpi.size()).filter(r -> hosts.get(r).equals(hosts.get(rank))).toArray();
     this.localRanks = local.length;
+    int first = 0;
+    while (!Host.current().contains(hosts.get(first))) {
+      first++;
+    }
+    this.host = first;
     this.neighbours = sharedMemory ? local : new int[] {rank};
     this.localNumbers = new int[mpi.size()];
     Arrays.setAll(localNumbers, peer -> Arrays.binarySearch(neighbours, peer));
@@ -115,6 +121,11 @@ public final class ClusterTransport implements Transport {
   @Override
   public int size() {
     return remote.size();
+  }
+
+  @Override
+  public int host() {
+    return host;
   }
 
   @Override
