@@ -41,14 +41,13 @@ final class AnyCallPolicy implements CutPolicy {
   }
 
   @Override
-  public long begin() {
+  public void begin() {
     triedCall = NONE;
     failures = 0;
     triedInCall = false;
     patient = patientNextTime;
     patientNextTime = false;
     pauseNanos = RETRY_NANOS / 2;
-    return NO_PROPOSAL;
   }
 
   @Override
@@ -107,10 +106,5 @@ final class AnyCallPolicy implements CutPolicy {
           + "; the rank did not reach a place where it can be saved in the time allowed";
     }
     return null;
-  }
-
-  @Override
-  public boolean agreesWith(int peer) {
-    return true;
   }
 }

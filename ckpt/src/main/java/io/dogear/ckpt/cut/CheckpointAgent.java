@@ -105,7 +105,7 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
   }
 
   /**
-   * From any thread: starts a checkpoint. The rank's bookmarks tell the other ranks.
+   * From any thread: starts a checkpoint. The rank's markers tell the other ranks.
    *
    * @param committed the newest checkpoint that has committed, which this rank may not have heard
    *     of
@@ -283,8 +283,8 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     }
   }
 
-  /** A checkpoint can't commit without a marker that is lost here, so losing one is safe. */
-  private void onMarker(int peer, Marker marker, long missingFrames) {
+  /** The protocol lets no checkpoint commit of which a marker is lost here. */
+  void onMarker(int peer, Marker marker, long missingFrames) {
     try {
       protocol.onMarker(peer, marker, missingFrames);
     } catch (OutOfMemoryError e) {
@@ -347,12 +347,12 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
         : moved > 0 && helping ? 0 : idle ? TICK_NANOS : POLL_NANOS;
   }
 
-  /** Takes part in no more checkpoints. Rank 0 tells the others, since it hands out the numbers. */
+  /** Takes part in no more checkpoints. */
   public void close() {
     rank.enter();
     try {
-      if (!closed && rank.engine().rank() == 0) {
-        protocol.end(CutProtocol.LAST, false);
+      if (!closed) {
+        protocol.leave();
       }
       closed = true;
     } finally {

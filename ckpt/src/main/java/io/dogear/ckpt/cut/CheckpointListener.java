@@ -18,7 +18,10 @@ public interface CheckpointListener {
   /** The rank has taken its cut. The program waits for this call, so it must do no I/O. */
   void cut(long number);
 
-  /** The rank has all bookmarks, and now writes its share. This call must do no I/O either. */
+  /**
+   * The rank has logged all messages in flight, and now writes its share. This call must do no I/O
+   * either.
+   */
   void drained(long number);
 
   /** The rank's share is whole and durable. From now on only the supervisor may delete it. */

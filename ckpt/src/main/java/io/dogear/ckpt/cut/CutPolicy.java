@@ -8,11 +8,8 @@ import org.jspecify.annotations.Nullable;
  * whether its job is declared.
  */
 sealed interface CutPolicy permits AnyCallPolicy, PointAgreement {
-  /** What {@link #begin} returns when the ranks need not agree on a place. */
-  long NO_PROPOSAL = 0;
-
-  /** Starts on a new checkpoint, and returns the point to propose to the other ranks. */
-  long begin();
+  /** Starts on a new checkpoint. */
+  void begin();
 
   /**
    * Whether to try the cut now.
@@ -27,7 +24,4 @@ sealed interface CutPolicy permits AnyCallPolicy, PointAgreement {
 
   /** Why the rank will never cut for this checkpoint, or null while it still may. */
   @Nullable String obstacle(long nowNanos);
-
-  /** Whether a peer that has cut did so under the same policy as this rank's. */
-  boolean agreesWith(int peer);
 }

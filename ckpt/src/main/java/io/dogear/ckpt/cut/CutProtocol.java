@@ -1,10 +1,13 @@
 package io.dogear.ckpt.cut;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.ckpt.cut.CutMarker.Type;
+import io.dogear.messaging.collective.algorithm.BinomialTree;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
-import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +20,13 @@ import org.jspecify.annotations.Nullable;
  * a channel is <em>held</em> from its bookmark until this rank cuts, and <em>tapped</em> from this
  * rank's cut until its bookmark. No channel is both, and in the phases IDLE and DRAINED none is
  * either.
+ *
+ * <p>A rank sends markers only on the channels that it has used, and to its neighbours in a
+ * binomial tree of all ranks. A channel that it first uses after its cut begins with a late
+ * bookmark, so the rule holds there too. But a receiver can't know who has sent to it, and so can't
+ * tell when it has all bookmarks. So each bookmark is answered with a receipt, the senders report
+ * up the tree when they have all receipts, and the root then ends the drain. {@link CutMarker}
+ * lists the markers.
  *
  * <p>Numbers only rise. News of a higher one ends the checkpoint in hand, and a marker with a lower
  * one is stale.
@@ -34,12 +44,7 @@ final class CutProtocol implements Marker.Handler {
   /** How long a rank looks for a call in which it can be saved. */
   static final long DEADLINE_NANOS = 2_000_000_000;
 
-  private static final int BOOKMARK = 1;
-  private static final int BOOKMARK_AND_STOP = 2;
-  private static final int END = 3;
-  private static final int PROPOSAL = 4;
-  private static final int PROPOSAL_AND_STOP = 5;
-
+  private static final int NOBODY = -1;
   private static final String MIXED = "the program was just beginning to declare its state";
 
   enum Phase {
@@ -70,7 +75,8 @@ final class CutProtocol implements Marker.Handler {
 
   private final Engine engine;
   private final Effects effects;
-  private final BitSet bookmarked = new BitSet();
+  private final int parent;
+  private final int[] children;
   private Phase phase = Phase.IDLE;
   private long number;
   private boolean stop;
@@ -78,13 +84,32 @@ final class CutProtocol implements Marker.Handler {
   private long cutNanos;
   private boolean releasing;
 
-  /** The newest checkpoint known to have committed. Bookmarks and ends pass it on. */
+  /** Whether the neighbours in the tree have been told of the checkpoint in hand. */
+  private boolean announced;
+
+  private boolean anyBookmark;
+
+  /** How many receipts and children's reports are missing. It can't reach 0 before the cut. */
+  private long undelivered;
+
+  /** The newest checkpoint known to have committed. Markers pass it on. */
   private long committed;
+
+  /** The newest checkpoint whose end has been passed on. */
+  private long endPassedOn;
+
+  /** The newest checkpoint of which a marker has had only part of its effect. */
+  private long spoilt;
+
+  private @Nullable OutOfMemoryError spoiltBy;
 
   CutProtocol(Engine engine, Effects effects) {
     this.engine = engine;
     this.effects = effects;
     this.policy = new AnyCallPolicy(engine);
+    BinomialTree tree = BinomialTree.ofWorld(engine.rank(), engine.size());
+    this.parent = tree.isRoot() ? NOBODY : tree.parentRank();
+    this.children = tree.childRanks();
   }
 
   Phase phase() {
@@ -114,9 +139,9 @@ final class CutProtocol implements Marker.Handler {
   PointAgreement cutAtPointsOnly() {
     PointAgreement agreement = points();
     if (agreement == null) {
-      agreement = new PointAgreement(engine);
+      agreement = new PointAgreement(engine, children);
       policy = agreement;
-      if (!bookmarked.isEmpty() && phase == Phase.WANTED) {
+      if (anyBookmark && phase == Phase.WANTED) {
         decline(number, MIXED);
       } else if (phase == Phase.WANTED) {
         beginPolicy();
@@ -136,14 +161,32 @@ final class CutProtocol implements Marker.Handler {
   }
 
   private void beginPolicy() {
-    long proposal = policy.begin();
-    if (proposal != CutPolicy.NO_PROPOSAL) {
-      if (committed > 0) {
-        // A proposal ends the checkpoint before it, and may overtake rank 0's news of that one.
-        broadcast(new Marker(END, committed, committed), false);
-      }
-      broadcast(new Marker(stop ? PROPOSAL_AND_STOP : PROPOSAL, number, proposal), false);
+    policy.begin();
+    if (policy instanceof PointAgreement agreement) {
+      announce(NOBODY);
+      propose(agreement);
     }
+  }
+
+  /** A request goes ahead of the checkpoint's other markers to a neighbour who may not know. */
+  private void announce(int informant) {
+    tellNeighbours(marker(Type.REQUEST, committed), informant);
+    announced = true;
+  }
+
+  private void propose(PointAgreement agreement) {
+    if (!agreement.hasAllProposals()) {
+      return;
+    } else if (parent == NOBODY) {
+      agree(agreement, agreement.highestProposal());
+    } else {
+      engine.mark(parent, marker(Type.PROPOSAL, agreement.highestProposal()));
+    }
+  }
+
+  private void agree(PointAgreement agreement, long target) {
+    tellNeighbours(marker(Type.TARGET, target), parent);
+    agreement.onTarget(target);
   }
 
   /** A request of the supervisor's, which may overtake the news of the checkpoint before it. */
@@ -158,6 +201,9 @@ final class CutProtocol implements Marker.Handler {
       number = wanted;
       stop = thenStop;
       phase = Phase.WANTED;
+      announced = false;
+      anyBookmark = false;
+      undelivered = children.length + 1L;
       effects.wanted();
       beginPolicy();
     }
@@ -168,8 +214,15 @@ final class CutProtocol implements Marker.Handler {
     if (wasCommitted) {
       committed = Math.max(committed, ended);
     }
-    onEnd(ended);
-    broadcast(new Marker(END, ended, committed), false);
+    onEnd(ended, NOBODY);
+  }
+
+  /**
+   * Takes part in no more checkpoints. The ranks below this one in the tree could hear of no end
+   * any more, so they are told that all checkpoints have ended.
+   */
+  void leave() {
+    onEnd(LAST, parent);
   }
 
   /** Gives a checkpoint up, unless it is over already. */
@@ -223,68 +276,125 @@ final class CutProtocol implements Marker.Handler {
       throw new CheckpointDeclinedException(PendingDecline.reasonOf(e));
     }
     phase = Phase.DRAINING;
-    // The bookmarks go first: releasing a channel may send an answer to a handshake.
-    broadcast(new Marker(stop ? BOOKMARK_AND_STOP : BOOKMARK, number, committed), true);
-    for (int peer = 0; peer < engine.size(); peer++) {
-      if (bookmarked.get(peer)) {
-        release(peer);
-      } else {
-        engine.tap(peer, log);
-      }
+    // With a channel to itself, the rank always has a receipt to wait for, and never drains in
+    // here.
+    engine.mark(engine.rank(), marker(Type.REQUEST, committed));
+    if (!announced) {
+      announce(NOBODY);
     }
+    // The bookmarks go first: releasing a channel may send an answer to a handshake.
+    int bookmarks =
+        engine.markAll(marker(Type.BOOKMARK, committed), marker(Type.LATE_BOOKMARK, committed));
+    undelivered += bookmarks - 1;
+    engine.tapAllButHeld(log);
+    releaseAll();
   }
 
   @Override
   public void onMarker(int peer, Marker marker, long missingFrames) {
-    if (marker.kind() == PROPOSAL || marker.kind() == PROPOSAL_AND_STOP) {
-      onProposal(peer, marker);
+    try {
+      handle(peer, CutMarker.of(marker), missingFrames);
+    } catch (OutOfMemoryError e) {
+      // Nobody waits for a late bookmark, so nothing else would show that one was lost.
+      if (marker.number() > spoilt) {
+        spoilt = marker.number();
+        spoiltBy = e;
+      }
+      throw e;
+    }
+  }
+
+  private void handle(int peer, CutMarker marker, long missingFrames) {
+    Type type = marker.type();
+    if (type != Type.PROPOSAL && type != Type.TARGET) {
+      committed = Math.max(committed, marker.detail());
+    }
+    if (type == Type.END) {
+      onEnd(marker.number(), peer);
       return;
     }
-    committed = Math.max(committed, marker.detail());
-    if (marker.kind() == END) {
-      onEnd(marker.number());
-      return;
+    if (type == Type.REQUEST && marker.atPoints()) {
+      // A rank that has not declared yet soon will, since the sender has.
+      PointAgreement _ = cutAtPointsOnly();
     }
-    request(marker.number(), marker.kind() == BOOKMARK_AND_STOP);
+    if (type == Type.REQUEST || type == Type.BOOKMARK || type == Type.LATE_BOOKMARK) {
+      request(marker.number(), marker.stop());
+    }
     if (marker.number() != number || phase == Phase.IDLE) {
       return;
     }
     if (missingFrames != 0) {
       decline(
           number,
-          "the count of messages from rank "
-              + peer
-              + " is off by "
-              + missingFrames
-              + " frames, which is a fault in Dogear");
+          "the count of messages from rank %d is off by %d frames, which is a fault in Dogear"
+              .formatted(peer, missingFrames));
       return;
     }
-    if (phase == Phase.WANTED && !policy.agreesWith(peer)) {
+    if (!announced) {
+      announce(peer);
+    }
+    switch (type) {
+      case PROPOSAL, TARGET -> onPoint(peer, marker);
+      case BOOKMARK, LATE_BOOKMARK -> onBookmark(peer, marker);
+      case RECEIPT, DELIVERED -> onDelivered();
+      case DRAINED -> onDrained();
+      case REQUEST, END -> {}
+    }
+  }
+
+  private void onPoint(int peer, CutMarker marker) {
+    if (phase != Phase.WANTED || !(policy instanceof PointAgreement agreement)) {
+      return;
+    } else if (marker.type() == Type.TARGET) {
+      agree(agreement, marker.detail());
+    } else {
+      agreement.onProposal(peer, marker.detail());
+      propose(agreement);
+    }
+  }
+
+  private void onBookmark(int peer, CutMarker marker) {
+    if (phase != Phase.WANTED) {
+      engine.tap(peer, null);
+    } else if (marker.atPoints() == (points() != null)) {
+      anyBookmark = true;
+      engine.hold(peer);
+    } else {
       decline(number, MIXED);
       return;
     }
-    bookmarked.set(peer);
-    if (phase == Phase.WANTED) {
-      engine.hold(peer);
+    if (marker.type() == Type.BOOKMARK) {
+      engine.mark(peer, marker(Type.RECEIPT, committed));
+    }
+  }
+
+  private void onDelivered() {
+    if (--undelivered != 0) {
+      return;
+    } else if (parent == NOBODY) {
+      onDrained();
+    } else {
+      engine.mark(parent, marker(Type.DELIVERED, committed));
+    }
+  }
+
+  private void onDrained() {
+    if (spoilt >= number) {
+      decline(number, PendingDecline.reasonOf(requireNonNull(spoiltBy)));
       return;
     }
-    engine.tap(peer, null);
-    if (bookmarked.cardinality() == engine.size()) {
-      phase = Phase.DRAINED;
-      effects.drained(number);
-    }
+    tellNeighbours(marker(Type.DRAINED, committed), parent);
+    engine.tapAllButHeld(null);
+    phase = Phase.DRAINED;
+    effects.drained(number);
   }
 
-  /** A rank that has not declared yet soon will, since one that proposes has. */
-  private void onProposal(int peer, Marker marker) {
-    PointAgreement agreement = cutAtPointsOnly();
-    request(marker.number(), marker.kind() == PROPOSAL_AND_STOP);
-    if (marker.number() == number) {
-      agreement.onProposal(peer, marker.detail());
+  /** The neighbours are told first, so that a failure here leaves no other rank waiting. */
+  private void onEnd(long ended, int informant) {
+    if (ended > endPassedOn) {
+      tellNeighbours(new CutMarker(Type.END, ended, committed, false, false).toMarker(), informant);
+      endPassedOn = ended;
     }
-  }
-
-  private void onEnd(long ended) {
     if (ended == number) {
       close();
     } else if (ended > number) {
@@ -297,18 +407,15 @@ final class CutProtocol implements Marker.Handler {
   private void close() {
     if (phase != Phase.IDLE) {
       phase = Phase.IDLE;
-      bookmarked.clear();
-      for (int peer = 0; peer < engine.size(); peer++) {
-        engine.tap(peer, null);
-        release(peer);
-      }
+      engine.tapAllButHeld(null);
+      releaseAll();
       effects.ended(number, committed == number);
     }
   }
 
-  private void release(int peer) {
+  private void releaseAll() {
     releasing = true;
-    engine.release(peer);
+    engine.releaseAll();
     releasing = false;
   }
 
@@ -317,10 +424,17 @@ final class CutProtocol implements Marker.Handler {
     return releasing;
   }
 
-  private void broadcast(Marker marker, boolean toSelfToo) {
-    for (int peer = 0; peer < engine.size(); peer++) {
-      if (toSelfToo || peer != engine.rank()) {
-        engine.mark(peer, marker);
+  private Marker marker(Type type, long detail) {
+    return new CutMarker(type, number, detail, stop, points() != null).toMarker();
+  }
+
+  private void tellNeighbours(Marker marker, int except) {
+    if (parent != NOBODY && parent != except) {
+      engine.mark(parent, marker);
+    }
+    for (int child : children) {
+      if (child != except) {
+        engine.mark(child, marker);
       }
     }
   }

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  * The policy of a declared job: which of its checkpoint points a rank cuts at. Ranks count their
  * points, and all cut at the same.
  *
- * <p>A rank that hears of a checkpoint proposes, to all, the first point that it has not left. The
- * target is the highest proposal. A rank leaves a point only if it knows of a higher proposal, so
- * none is ever past the target; and it proposes from inside any call, so waiting for its proposal
- * is never waiting for its progress.
+ * <p>A rank that hears of a checkpoint proposes the first point that it has not left. The highest
+ * proposal of each subtree goes up the tree of ranks, and the highest of all comes down as the
+ * target. A rank leaves a point only if it knows of a higher proposal, so none is ever past the
+ * target; and it proposes from inside any call, so waiting for its proposal is never waiting for
+ * its progress.
  */
 final class PointAgreement implements CutPolicy {
   /** How long a rank stands at a point for proposals, or for its sends to leave. */
@@ -28,6 +29,9 @@ final class PointAgreement implements CutPolicy {
   private static final long NEVER = Long.MIN_VALUE;
 
   private final Engine engine;
+  private final int[] children;
+
+  /** By index, the children that have passed on their subtrees' proposals. */
   private final BitSet proposed = new BitSet();
 
   /** The number of the point that the rank stands at, or else of the next. */
@@ -35,11 +39,13 @@ final class PointAgreement implements CutPolicy {
 
   private boolean standing;
   private long target;
+  private boolean agreed;
   private long waitingSince = NEVER;
   private long searchedAt = NEVER;
 
-  PointAgreement(Engine engine) {
+  PointAgreement(Engine engine, int[] children) {
     this.engine = engine;
+    this.children = children;
   }
 
   void arrive() {
@@ -58,27 +64,39 @@ final class PointAgreement implements CutPolicy {
   }
 
   @Override
-  public long begin() {
+  public void begin() {
     proposed.clear();
-    proposed.set(engine.rank());
+    agreed = false;
     waitingSince = NEVER;
     target = point;
-    return point;
   }
 
-  void onProposal(int peer, long proposal) {
-    proposed.set(peer);
+  void onProposal(int child, long proposal) {
+    for (int i = 0; i < children.length; i++) {
+      if (children[i] == child) {
+        proposed.set(i);
+      }
+    }
     target = Math.max(target, proposal);
+  }
+
+  /** Whether {@link #highestProposal} takes in all ranks of this rank's subtree. */
+  boolean hasAllProposals() {
+    return proposed.nextClearBit(0) == children.length;
+  }
+
+  long highestProposal() {
+    return target;
+  }
+
+  void onTarget(long agreedPoint) {
+    target = agreedPoint;
+    agreed = true;
   }
 
   @Override
   public boolean retriesAfter(CheckpointDeclinedException failure, boolean inCall, long nowNanos) {
     return false;
-  }
-
-  @Override
-  public boolean agreesWith(int peer) {
-    return proposed.get(peer);
   }
 
   /** Whether the rank stands at a point that is, or may turn out to be, the target. */
@@ -89,11 +107,13 @@ final class PointAgreement implements CutPolicy {
   /** Whether the rank stands at the target, and every message that it sent has left it whole. */
   @Override
   public boolean isDue(long call, boolean inCall, long nowNanos) {
-    return inCall && mayBeHere() && firstSilent() == engine.size() && engine.isIdle();
+    return inCall && mayBeHere() && agreed && engine.isIdle();
   }
 
-  private int firstSilent() {
-    return proposed.nextClearBit(0);
+  private String whoIsSilent() {
+    return hasAllProposals()
+        ? "another rank"
+        : "rank " + children[proposed.nextClearBit(0)] + ", or a rank that it speaks for,";
   }
 
   @Override
@@ -102,8 +122,8 @@ final class PointAgreement implements CutPolicy {
       return starvation(nowNanos);
     }
     boolean late = waited(nowNanos) > STANDING_NANOS;
-    if (firstSilent() < engine.size()) {
-      return late ? "rank " + firstSilent() + " did not say which point it can stop at" : null;
+    if (!agreed) {
+      return late ? whoIsSilent() + " did not say which point it can stop at" : null;
     }
     return late || !engine.hasBacklog()
         ? "a request is still pending at the checkpoint point; wait for it before the point"

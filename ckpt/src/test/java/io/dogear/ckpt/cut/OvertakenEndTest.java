@@ -37,18 +37,18 @@ class OvertakenEndTest {
   }
 
   @Test
-  void aProposalThatOvertakesTheNewsOfACommitDoesNotTurnItIntoADecline() {
-    try (SharedMemory memory = SharedMemory.create(3)) {
+  void aRequestThatOvertakesTheNewsOfACommitDoesNotTurnItIntoADecline() {
+    try (SharedMemory memory = SharedMemory.create(4)) {
       Outcomes outcomes = new Outcomes();
-      Engine[] engines = new Engine[3];
-      CutProtocol[] ranks = new CutProtocol[3];
-      for (int rank = 0; rank < 3; rank++) {
-        engines[rank] = new Engine(new ShmTransport(memory.locator(), rank, 3));
+      Engine[] engines = new Engine[4];
+      CutProtocol[] ranks = new CutProtocol[4];
+      for (int rank = 0; rank < 4; rank++) {
+        engines[rank] = new Engine(new ShmTransport(memory.locator(), rank, 4));
         ranks[rank] = new CutProtocol(engines[rank], rank == 2 ? outcomes : new Outcomes());
+        engines[rank].onMarkers(ranks[rank]);
         PointAgreement _ = ranks[rank].cutAtPointsOnly();
         ranks[rank].request(1, false);
       }
-      engines[1].onMarkers(ranks[1]);
       // Rank 2's channel from rank 0 is slow.
       engines[2].onMarkers(
           (int peer, Marker marker, long missing) -> {
@@ -58,7 +58,7 @@ class OvertakenEndTest {
           });
 
       ranks[0].end(1, true);
-      ranks[0].request(2, false);
+      ranks[3].request(2, false, 1);
       for (int round = 0; round < 20; round++) {
         for (Engine engine : engines) {
           engine.moveFrames();

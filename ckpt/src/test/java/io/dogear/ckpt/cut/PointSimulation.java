@@ -170,8 +170,8 @@ final class PointSimulation {
         computing--;
         return;
       }
-      for (int peer = 0; habit == Habit.LEAKS && peer < engine.size(); peer++) {
-        engine.release(peer);
+      if (habit == Habit.LEAKS) {
+        engine.releaseAll();
       }
       if (round < 0) {
         protocol.attempt(++calls, true, () -> now);

@@ -9,6 +9,7 @@ import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.store.RankDraft;
@@ -85,9 +86,19 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
       engine.onMarkers(
           (peer, marker, missing) -> {
             agent.protocol().onMarker(peer, marker, missing);
-            engine.release(peer);
+            engine.releaseAll();
           });
+    } else {
+      engine.onMarkers(this::onMarker);
     }
+  }
+
+  private void onMarker(int peer, Marker marker, long missing) {
+    boolean late = CutMarker.of(marker).type() == CutMarker.Type.LATE_BOOKMARK;
+    if (!late || job.bug != Bug.IGNORE_A_LATE_BOOKMARK) {
+      agent.onMarker(peer, marker, missing);
+    }
+    job.note(late && agent.protocol().wants(marker.number()), Seen.HELD_A_NEW_CHANNEL);
   }
 
   /** Lets one of the rank's threads do one step. */

@@ -15,7 +15,32 @@ package io.dogear.messaging.engine;
  * @param isHolding whether frames that have been read are kept back from the program
  */
 public record ChannelCounts(long frames, long balance, boolean hasBacklog, boolean isHolding) {
-  static long weight(int sender, int receiver) {
+  /** Adds up the counts of one rank's channels. */
+  static final class Tally {
+    private final int rank;
+    private long frames;
+    private long balance;
+
+    Tally(int rank) {
+      this.rank = rank;
+    }
+
+    void sent(int peer, long count) {
+      frames += count;
+      balance += count * weight(rank, peer);
+    }
+
+    void read(int peer, long count) {
+      frames += count;
+      balance -= count * weight(peer, rank);
+    }
+
+    ChannelCounts sum(boolean hasBacklog, boolean isHolding) {
+      return new ChannelCounts(frames, balance, hasBacklog, isHolding);
+    }
+  }
+
+  private static long weight(int sender, int receiver) {
     // The finaliser of SplitMix64.
     long bits = ((long) sender << 32 | receiver) + 0x9e3779b97f4a7c15L;
     bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;

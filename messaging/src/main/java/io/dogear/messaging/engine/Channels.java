@@ -5,7 +5,9 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,36 +17,76 @@ final class Channels {
 
   private final Transport transport;
   private final EagerLimits limits;
-  private final @Nullable SendChannel[] sendChannels;
-  private final @Nullable ReceiveChannel[] receiveChannels;
+  private final PeerTable<SendChannel> sendChannels = new PeerTable<>();
+  private final PeerTable<ReceiveChannel> receiveChannels = new PeerTable<>();
   private final FrameFiller filler = new FrameFiller();
   private final RendezvousSends rendezvous = new RendezvousSends();
   private final ArrayDeque<SendChannel> backlog = new ArrayDeque<>();
   private List<Send> loadedRendezvous = List.of();
 
+  /** The marker that goes first on each channel that is made from now on. */
+  private @Nullable Marker opening;
+
+  private int awaitedEchoes;
+
   Channels(Transport transport, EagerLimits limits) {
     this.transport = transport;
     this.limits = limits;
-    this.sendChannels = new SendChannel[transport.size()];
-    this.receiveChannels = new ReceiveChannel[transport.size()];
   }
 
   SendChannel sendChannel(int peer) {
-    SendChannel channel = sendChannels[peer];
+    SendChannel channel = sendChannels.get(peer);
+    return channel != null ? channel : openSendChannel(peer);
+  }
+
+  /** If the heap is full, there is no channel afterwards, and never one that lacks its marker. */
+  private SendChannel openSendChannel(int peer) {
+    Objects.checkIndex(peer, transport.size());
+    SendChannel channel = new SendChannel(transport, peer, filler, limits, rendezvous, backlog);
+    sendChannels.reserve();
+    if (opening != null) {
+      channel.mark(opening);
+    }
+    sendChannels.add(peer, channel);
+    return channel;
+  }
+
+  boolean hasSendChannel(int peer) {
+    return sendChannels.get(peer) != null;
+  }
+
+  ReceiveChannel receiveChannel(int peer) {
+    ReceiveChannel channel = receiveChannels.get(peer);
     if (channel == null) {
-      channel = new SendChannel(transport, peer, filler, limits, rendezvous, backlog);
-      sendChannels[peer] = channel;
+      Objects.checkIndex(peer, transport.size());
+      channel = new ReceiveChannel();
+      receiveChannels.add(peer, channel);
     }
     return channel;
   }
 
-  ReceiveChannel receiveChannel(int peer) {
-    ReceiveChannel channel = receiveChannels[peer];
-    if (channel == null) {
-      channel = new ReceiveChannel();
-      receiveChannels[peer] = channel;
+  /** Marks every channel that has been used, and returns how many there are. */
+  int markUsed(Marker marker) {
+    for (int i = 0; i < sendChannels.size(); i++) {
+      sendChannels.at(i).mark(marker);
     }
-    return channel;
+    return sendChannels.size();
+  }
+
+  void openWith(Marker marker) {
+    opening = marker;
+  }
+
+  void requestEchoes() {
+    awaitedEchoes += markUsed(new Marker(Marker.ECHO_REQUEST, 0, 0));
+  }
+
+  void onEcho() {
+    awaitedEchoes--;
+  }
+
+  boolean awaitsEchoes() {
+    return awaitedEchoes > 0;
   }
 
   /** Writes what there is room for, and returns the number of frames. */
@@ -111,18 +153,21 @@ final class Channels {
   }
 
   boolean hasReceives() {
-    for (ReceiveChannel channel : receiveChannels) {
-      if (channel != null && (channel.streaming instanceof Receive || !channel.cleared.isEmpty())) {
+    for (int i = 0; i < receiveChannels.size(); i++) {
+      ReceiveChannel channel = receiveChannels.at(i);
+      if (channel.streaming instanceof Receive || !channel.cleared.isEmpty()) {
         return true;
       }
     }
     return false;
   }
 
-  /** How many frames have been sent to a peer. It makes no channel, so any thread may ask. */
-  long framesSent(int peer) {
-    SendChannel channel = sendChannels[peer];
-    return channel == null ? 0 : channel.framesSent();
+  /** Shows the count of frames that each channel has sent. Any thread may ask. */
+  void countFrames(ChannelCounts.Tally tally) {
+    for (int i = 0; i < sendChannels.size(); i++) {
+      SendChannel channel = sendChannels.at(i);
+      tally.sent(channel.peer, channel.framesSent());
+    }
   }
 
   boolean hasBacklog() {
@@ -133,18 +178,22 @@ final class Channels {
     for (SendChannel channel : backlog) {
       channel.listUnannounced(list);
     }
-    for (ReceiveChannel channel : receiveChannels) {
-      if (channel != null) {
-        channel.listMatched(transport.rank(), list);
-      }
+    for (int peer : receiveChannels.peers()) {
+      receiveChannel(peer).listMatched(transport.rank(), list);
     }
   }
 
   void save(RecordWriter out) {
     Records.writeAll(out, rendezvous.toList(), "pending send");
-    for (int peer = 0; peer < sendChannels.length; peer++) {
-      SendChannel sending = sendChannels[peer];
-      ReceiveChannel receiving = receiveChannels[peer];
+    BitSet used = new BitSet();
+    for (int[] peers : List.of(sendChannels.peers(), receiveChannels.peers())) {
+      for (int peer : peers) {
+        used.set(peer);
+      }
+    }
+    for (int peer = used.nextSetBit(0); peer >= 0; peer = used.nextSetBit(peer + 1)) {
+      SendChannel sending = sendChannels.get(peer);
+      ReceiveChannel receiving = receiveChannels.get(peer);
       if ((sending != null && !sending.isPristine())
           || (receiving != null && !receiving.isPristine())) {
         out.writeInt(peer);
@@ -158,8 +207,8 @@ final class Channels {
   void load(RecordReader in) {
     loadedRendezvous = Records.readAll(in, Send.class);
     for (int peer = in.readInt(); peer != END; peer = in.readInt()) {
-      if (peer < 0 || peer >= sendChannels.length) {
-        throw in.malformed("a channel to rank " + peer + " in a job of " + sendChannels.length);
+      if (peer < 0 || peer >= transport.size()) {
+        throw in.malformed("a channel to rank " + peer + " in a job of " + transport.size());
       }
       sendChannel(peer).load(in);
       receiveChannel(peer).load(in);

@@ -39,7 +39,7 @@ public final class Engine {
     this.transport = transport;
     this.channels = new Channels(transport, limits);
     this.matcher = new Matcher(channels);
-    this.reader = new FrameReader(transport.rank(), transport.size(), channels, matcher);
+    this.reader = new FrameReader(transport.rank(), channels, matcher);
     this.shortcut = new Shortcut(transport, channels, matcher, reader);
   }
 
@@ -222,16 +222,10 @@ public final class Engine {
    * results show that no frame has moved between them.
    */
   public ChannelCounts channelCounts() {
-    long frames = 0;
-    long balance = 0;
-    for (int peer = 0; peer < size(); peer++) {
-      long sent = channels.framesSent(peer);
-      long read = reader.framesRead(peer);
-      frames += sent + read;
-      balance +=
-          sent * ChannelCounts.weight(rank(), peer) - read * ChannelCounts.weight(peer, rank());
-    }
-    return new ChannelCounts(frames, balance, hasBacklog(), isHolding());
+    ChannelCounts.Tally tally = new ChannelCounts.Tally(rank());
+    channels.countFrames(tally);
+    reader.countFrames(tally);
+    return tally.sum(hasBacklog(), isHolding());
   }
 
   public void onMarkers(Marker.Handler handler) {
@@ -243,21 +237,51 @@ public final class Engine {
     channels.sendChannel(peer).mark(marker);
   }
 
+  /**
+   * Puts a marker on every channel on which this rank has sent anything. Every other channel will
+   * begin with the second marker, whenever it is first used, unless a later call replaces that one.
+   *
+   * @return how many channels have the first marker
+   */
+  public int markAll(Marker onUsed, Marker onFirstUse) {
+    channels.openWith(onFirstUse);
+    return channels.markUsed(onUsed);
+  }
+
+  /** Asks every peer that this rank has sent anything to say when it has read that. */
+  public void requestEchoes() {
+    channels.requestEchoes();
+  }
+
+  /** Whether a frame that was sent before {@link #requestEchoes} may still be unread. */
+  public boolean awaitsEchoes() {
+    return channels.awaitsEchoes();
+  }
+
+  /**
+   * As {@link #tap}, for all peers whose traffic is not held. That includes the peers that have
+   * sent nothing yet.
+   */
+  public void tapAllButHeld(@Nullable Consumer<Traffic> tap) {
+    reader.tapAllButHeld(tap);
+  }
+
   /** Copies a peer's traffic to this consumer from now on or, given null, stops doing so. */
   public void tap(int peer, @Nullable Consumer<Traffic> tap) {
     reader.tap(peer, tap);
   }
 
   /**
-   * Buffers a peer's traffic, other than markers, so that it has no effect until {@link #release}.
+   * Buffers a peer's traffic, other than markers, so that it has no effect until {@link
+   * #releaseAll}.
    */
   public void hold(int peer) {
     reader.hold(peer);
   }
 
-  /** Delivers the traffic that has been held from a peer, and stops holding that peer's traffic. */
-  public void release(int peer) {
-    reader.release(peer);
+  /** Delivers the traffic that has been held, and holds no more. */
+  public void releaseAll() {
+    reader.releaseAll();
   }
 
   public boolean isHolding() {

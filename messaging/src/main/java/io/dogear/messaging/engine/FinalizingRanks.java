@@ -3,18 +3,24 @@ package io.dogear.messaging.engine;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.MpiErrorException;
-import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the operations that wait in vain, because the rank at the other end is in {@code Finalize}.
  *
- * <p>A rank that waits in {@code Finalize} puts a notice on each channel, behind the envelopes of
- * all its messages. So a receive that is still unmatched when the notice has come will never be
- * matched. The notice also says how many frames its sender has read. A send that was announced in
- * one of those frames, and has had no answer, will never find a receive.
+ * <p>A rank that waits in {@code Finalize} sends a notice to each peer that it has heard from,
+ * behind the envelopes of all its messages. So a receive that is still unmatched when the notice
+ * has come will never be matched. The notice also says how many frames its sender has read. A send
+ * that was announced in one of those frames, and has had no answer, will never find a receive.
+ *
+ * <p>A rank that waits for a peer, and has never sent to that peer, sends a marker in order to be
+ * heard from. So only ranks that deal with each other are connected.
  *
  * <p>Notices are markers, and so are in no checkpoint. A rank that resumes in {@code Finalize}
  * sends them again. A notice on a held channel counts only once the channel is released.
@@ -34,10 +40,10 @@ public final class FinalizingRanks {
   private final FrameReader reader;
 
   /** By peer, the last notice that this rank sent. */
-  private final @Nullable Notice[] sent;
+  private final Map<Integer, Notice> sent = new HashMap<>();
 
-  /** The peers whose last notice may be out of date. */
-  private final BitSet due = new BitSet();
+  /** The peers whose last notice still holds. */
+  private final Set<Integer> told = new HashSet<>();
 
   private long unexpectedSeen = -1;
   private boolean collectivesEnded;
@@ -47,7 +53,6 @@ public final class FinalizingRanks {
     this.channels = channels;
     this.matcher = matcher;
     this.reader = reader;
-    this.sent = new Notice[engine.size()];
   }
 
   /**
@@ -58,18 +63,23 @@ public final class FinalizingRanks {
     if (matcher.isWithholding()) {
       return;
     }
-    if (unexpectedSeen != matcher.unexpectedSoFar() || collectivesEnded != noCollectivesLeft) {
-      unexpectedSeen = matcher.unexpectedSoFar();
+    if (collectivesEnded != noCollectivesLeft) {
       collectivesEnded = noCollectivesLeft;
-      due.set(0, engine.size());
+      told.clear();
     }
-    for (int peer = due.nextSetBit(0); peer >= 0; peer = due.nextSetBit(peer + 1)) {
+    if (unexpectedSeen != matcher.unexpectedSoFar()) {
+      unexpectedSeen = matcher.unexpectedSoFar();
+      for (UnexpectedMessage message : matcher.unexpectedMessages()) {
+        if (message.ticket != 0) {
+          told.remove(message.peer);
+        }
+      }
+    }
+    for (int peer : reader.senders()) {
       SendChannel channel = channels.sendChannel(peer);
-      if (channel.isDrained() && !reader.isHeld(peer)) {
-        due.clear(peer);
+      if (channel.isDrained() && !reader.isHeld(peer) && told.add(peer)) {
         Notice notice = new Notice(reader.framesRead(peer), collectivesEnded);
-        if (!notice.equals(sent[peer])) {
-          sent[peer] = notice;
+        if (!notice.equals(sent.put(peer, notice))) {
           channel.mark(new Marker(Marker.FINALIZING, notice.framesRead, collectivesEnded ? 1 : 0));
         }
       }
@@ -85,12 +95,20 @@ public final class FinalizingRanks {
   public CompletionOutlook ofMessage(MessageContext context, int... senders) {
     int own = engine.rank();
     boolean fromSelf = false;
+    int finalizing = 0;
+    boolean contactRuns = false;
     for (int sender : senders) {
       if (sender == own) {
         fromSelf = true;
-      } else if (noticeFrom(sender, context) == null) {
-        return CompletionOutlook.OPEN;
+      } else if (noticeFrom(sender, context) != null) {
+        finalizing++;
+      } else if (isContact(sender)) {
+        contactRuns = true;
+        makeKnownTo(sender);
       }
+    }
+    if (contactRuns || askStrangers(senders, Math.max(1, finalizing))) {
+      return CompletionOutlook.OPEN;
     }
     if (!fromSelf) {
       return CompletionOutlook.NONE;
@@ -100,6 +118,35 @@ public final class FinalizingRanks {
     return senders.length > 1 && arrived && !reader.isHeld(own)
         ? CompletionOutlook.OWN_THREADS
         : CompletionOutlook.OPEN;
+  }
+
+  private boolean isContact(int peer) {
+    return channels.hasSendChannel(peer) || reader.framesRead(peer) > 0;
+  }
+
+  private void makeKnownTo(int peer) {
+    SendChannel channel = channels.sendChannel(peer);
+    if (channel.framesSent() == 0 && channel.isDrained()) {
+      channel.mark(new Marker(Marker.WAITING, 0, 0));
+    }
+  }
+
+  /**
+   * Makes contact with some of the senders that this rank has had none with, and says whether there
+   * were any. One running sender is enough to keep a wait open, so a receive from any rank asks
+   * further ranks only while all that it has asked are in {@code Finalize}. Each rank begins at
+   * another place, so that no rank is asked by all.
+   */
+  private boolean askStrangers(int[] senders, int most) {
+    int asked = 0;
+    for (int i = 0; i < senders.length && asked < most; i++) {
+      int sender = senders[(engine.rank() + i) % senders.length];
+      if (sender != engine.rank() && !isContact(sender)) {
+        makeKnownTo(sender);
+        asked++;
+      }
+    }
+    return asked > 0;
   }
 
   /** The outlook of a receive that a message from any of these world ranks could match. */

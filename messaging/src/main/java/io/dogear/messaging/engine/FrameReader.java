@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameReader implements Transport.FrameHandler {
   /** What is known of one peer's frames. None of it outlives the transport. */
   private static final class Source {
+    final int peer;
     long framesRead;
     @Nullable TypeMap @Nullable [] types;
     byte[] descriptor = {};
@@ -39,6 +40,10 @@ final class FrameReader implements Transport.FrameHandler {
 
     private boolean diverted;
 
+    Source(int peer) {
+      this.peer = peer;
+    }
+
     boolean isDiverted() {
       return diverted;
     }
@@ -53,7 +58,10 @@ final class FrameReader implements Transport.FrameHandler {
   private final int rank;
   private final Channels channels;
   private final Matcher matcher;
-  private final Source[] sources;
+  private final PeerTable<Source> sources = new PeerTable<>();
+
+  /** The tap for the peers that have sent nothing yet. */
+  private @Nullable Consumer<Traffic> tapOfStrangers;
 
   /** The probes that have found nothing while traffic was held. */
   private final Set<Probe> missed = new HashSet<>();
@@ -64,19 +72,28 @@ final class FrameReader implements Transport.FrameHandler {
   Marker.@Nullable Handler markerHandler;
   int heldCount;
 
-  FrameReader(int rank, int size, Channels channels, Matcher matcher) {
+  FrameReader(int rank, Channels channels, Matcher matcher) {
     this.channels = channels;
     this.rank = rank;
     this.matcher = matcher;
-    this.sources = new Source[size];
-    for (int peer = 0; peer < size; peer++) {
-      sources[peer] = new Source();
-    }
+  }
+
+  private Source sourceOf(int peer) {
+    Source source = sources.get(peer);
+    return source != null ? source : addSource(peer);
+  }
+
+  private Source addSource(int peer) {
+    Source source = new Source(peer);
+    source.tap = tapOfStrangers;
+    source.update();
+    sources.add(peer, source);
+    return source;
   }
 
   @Override
   public boolean onFrame(int peer, @Nullable Object base, long frame, int bytes) {
-    Source source = sources[peer];
+    Source source = sourceOf(peer);
     source.framesRead++;
     try {
       return decode(source, peer, base, frame, bytes);
@@ -115,7 +132,7 @@ final class FrameReader implements Transport.FrameHandler {
    * Counts a frame that the {@link Shortcut} takes, or returns false if its channel is diverted.
    */
   boolean tryCountAsRead(int peer) {
-    Source source = sources[peer];
+    Source source = sourceOf(peer);
     if (source.isDiverted()) {
       return false;
     }
@@ -124,7 +141,7 @@ final class FrameReader implements Transport.FrameHandler {
   }
 
   private boolean onOtherFrame(int peer, int kind, @Nullable Object base, long frame, int bytes) {
-    Source source = sources[peer];
+    Source source = sourceOf(peer);
     if (source.failure != null) {
       throw new IllegalStateException(
           "rank %d can receive no more from rank %d, since it failed in the middle of a message"
@@ -168,11 +185,8 @@ final class FrameReader implements Transport.FrameHandler {
           onType(source, FrameFormat.slot(base, frame), word, payload(base, frame, bytes));
       case FrameFormat.MARKER -> {
         long detail = Memory.getLong(base, frame + FrameFormat.DETAIL_AT);
-        if (word == Marker.WINDOW) {
-          channels.sendChannel(peer).window(value);
-          return true;
-        } else if (word == Marker.FINALIZING) {
-          source.notice = new FinalizingRanks.Notice(value, detail != 0);
+        if (word < 0) {
+          onOwnMarker(source, word, value, detail);
           return true;
         } else if (markerHandler != null) {
           Marker marker = new Marker(word, value, detail);
@@ -185,6 +199,18 @@ final class FrameReader implements Transport.FrameHandler {
       default -> throw new IllegalStateException("rank " + peer + " sent a frame of kind " + kind);
     }
     return true;
+  }
+
+  private void onOwnMarker(Source source, int kind, long number, long detail) {
+    switch (kind) {
+      case Marker.WINDOW -> channels.sendChannel(source.peer).window(number);
+      case Marker.FINALIZING -> source.notice = new FinalizingRanks.Notice(number, detail != 0);
+      case Marker.WAITING -> {}
+      case Marker.ECHO_REQUEST ->
+          channels.sendChannel(source.peer).mark(new Marker(Marker.ECHO, 0, 0));
+      case Marker.ECHO -> channels.onEcho();
+      default -> throw new IllegalStateException("rank " + source.peer + " sent marker " + kind);
+    }
   }
 
   private byte[] payload(@Nullable Object base, long frame, int bytes) {
@@ -267,28 +293,55 @@ final class FrameReader implements Transport.FrameHandler {
   }
 
   void tap(int peer, @Nullable Consumer<Traffic> tap) {
-    sources[peer].tap = tap;
-    sources[peer].update();
+    Source source = sourceOf(peer);
+    source.tap = tap;
+    source.update();
+  }
+
+  void tapAllButHeld(@Nullable Consumer<Traffic> tap) {
+    tapOfStrangers = tap;
+    for (int i = 0; i < sources.size(); i++) {
+      Source source = sources.at(i);
+      source.tap = source.held == null ? tap : null;
+      source.update();
+    }
   }
 
   void hold(int peer) {
-    if (sources[peer].held == null) {
-      sources[peer].held = new ArrayDeque<>(1);
-      sources[peer].update();
+    Source source = sourceOf(peer);
+    if (source.held == null) {
+      source.held = new ArrayDeque<>(1);
+      source.update();
     }
   }
 
   boolean isHeld(int peer) {
-    return sources[peer].held != null;
+    Source source = sources.get(peer);
+    return source != null && source.held != null;
   }
 
   long framesRead(int peer) {
-    return sources[peer].framesRead;
+    Source source = sources.get(peer);
+    return source == null ? 0 : source.framesRead;
+  }
+
+  /** Shows the count of frames that have been read from each peer. Any thread may ask. */
+  void countFrames(ChannelCounts.Tally tally) {
+    for (int i = 0; i < sources.size(); i++) {
+      Source source = sources.at(i);
+      tally.read(source.peer, source.framesRead);
+    }
+  }
+
+  /** The peers that have sent this rank anything. */
+  int[] senders() {
+    return sources.peers();
   }
 
   /** What a peer last said from inside {@code Finalize}, if anything. */
   FinalizingRanks.@Nullable Notice notice(int peer) {
-    return sources[peer].notice;
+    Source source = sources.get(peer);
+    return source == null ? null : source.notice;
   }
 
   void missed(long contextId, int source, int tag) {
@@ -299,7 +352,8 @@ final class FrameReader implements Transport.FrameHandler {
 
   HeldTrafficNeed heldTrafficNeed() {
     HeldTrafficNeed most = HeldTrafficNeed.NONE;
-    for (Source source : sources) {
+    for (int i = 0; i < sources.size(); i++) {
+      Source source = sources.at(i);
       for (Traffic traffic : source.held == null ? List.<Traffic>of() : source.held) {
         HeldTrafficNeed need = needFor(traffic);
         most = need.compareTo(most) > 0 ? need : most;
@@ -337,10 +391,16 @@ final class FrameReader implements Transport.FrameHandler {
     return false;
   }
 
-  void release(int peer) {
-    ArrayDeque<Traffic> held = sources[peer].held;
-    sources[peer].held = null;
-    sources[peer].update();
+  void releaseAll() {
+    for (int i = 0; i < sources.size(); i++) {
+      release(sources.at(i));
+    }
+  }
+
+  private void release(Source source) {
+    ArrayDeque<Traffic> held = source.held;
+    source.held = null;
+    source.update();
     if (held != null) {
       heldCount -= held.size();
       try {
@@ -351,7 +411,7 @@ final class FrameReader implements Transport.FrameHandler {
       } catch (RuntimeException | Error e) {
         // These frames have left the transport, and can't come again.
         matcher.retryableError = null;
-        noteFailure(sources[peer], e);
+        noteFailure(source, e);
         throw e;
       }
       missed.clear();

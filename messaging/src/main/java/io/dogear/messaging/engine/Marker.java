@@ -15,6 +15,15 @@ public record Marker(int kind, long number, long detail) {
   /** The sender is in {@code Finalize}: see {@link FinalizingRanks}. */
   static final int FINALIZING = -2;
 
+  /** The sender waits for the receiver, and has sent it nothing else yet. */
+  static final int WAITING = -3;
+
+  /** The receiver is to answer with an {@link #ECHO}. */
+  static final int ECHO_REQUEST = -4;
+
+  /** The sender has read all frames up to an {@link #ECHO_REQUEST}. */
+  static final int ECHO = -5;
+
   public interface Handler {
     /**
      * Takes a marker, between the frames that were sent before it and those sent after.

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
  */
 final class SendChannel {
   private final int rank;
-  private final int peer;
+  final int peer;
   private final long eagerBytes;
   private final FrameWriter frames;
   private final RendezvousSends rendezvous;

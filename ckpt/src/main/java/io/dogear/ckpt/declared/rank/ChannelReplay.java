@@ -41,7 +41,7 @@ final class ChannelReplay {
   static void run(
       Rank rank, DeclarationExchange exchange, RestoredDeclarations saved, Runnable setUpEnded) {
     Engine engine = rank.engine();
-    exchange.greetAll(NAME);
+    exchange.awaitDelivery(NAME);
     if (!engine.isIdle() || rank.liveHandles().uncollected() > 0) {
       throw new RestartRefusedException(
           "rank %d has a request pending at its first checkpoint point, but had none when it was saved. Start that request only if DeclaredState.isResumed() is false"

@@ -10,6 +10,7 @@ import io.dogear.messaging.ReservedContext;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
+import io.dogear.messaging.collective.algorithm.BinomialTree;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.RankGroup;
 import io.dogear.messaging.engine.Engine;
@@ -21,7 +22,6 @@ import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.engine.UnexpectedMessage;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * see. The caller holds the engine.
  */
 final class DeclarationExchange {
-  private static final int GREETING = 0;
   private static final int ANNOUNCEMENT = 1;
   private static final TypeMap BYTE = TypeMap.of(Primitive.BYTE);
   private static final TypeMap INT = TypeMap.of(Primitive.INT);
@@ -39,10 +38,12 @@ final class DeclarationExchange {
   private final Rank rank;
   private final Engine engine;
   private final Communicator everyone;
+  private final BinomialTree tree;
 
   DeclarationExchange(Rank rank) {
     this.rank = rank;
     this.engine = rank.engine();
+    this.tree = BinomialTree.ofWorld(engine.rank(), engine.size());
     this.everyone =
         Communicator.reserved(
             ReservedContext.DECLARED_STATE, RankGroup.range(engine.size()), engine.rank());
@@ -74,22 +75,21 @@ final class DeclarationExchange {
     return each;
   }
 
-  /** A barrier after which all that any rank sent before it has arrived, as channels keep order. */
-  void greetAll(String name) {
-    List<Operation> greetings = new ArrayList<>();
-    // Unlike the receives below, a collective fails if a rank has gone to Finalize instead.
+  /** A barrier after which all that any rank sent before it has arrived. */
+  void awaitDelivery(String name) {
+    // Unlike the waits below, a collective fails if a rank has gone to Finalize instead.
     barrier(name);
-    for (int peer = 0; peer < engine.size(); peer++) {
-      greetings.add(receive(peer, GREETING, new byte[0]));
-      greetings.add(send(peer, GREETING, new byte[0]));
-    }
-    greetings.forEach(greeting -> await(name, greeting));
+    // A request for an echo would overtake the frames that still wait for room.
+    rank.await(new ConditionWait(name, () -> !engine.hasBacklog(), true));
+    engine.requestEchoes();
+    rank.await(new ConditionWait(name, () -> !engine.awaitsEchoes(), true));
+    barrier(name);
   }
 
-  /** On rank 0: sends a text to all other ranks. */
+  /** On rank 0: sends a text to all other ranks, which pass it down a tree as they take it. */
   void announce(String name, String text) {
-    for (int peer = 1; peer < engine.size(); peer++) {
-      await(name, send(peer, ANNOUNCEMENT, text.getBytes(StandardCharsets.UTF_8)));
+    for (int child : tree.childRanks()) {
+      await(name, send(child, ANNOUNCEMENT, text.getBytes(StandardCharsets.UTF_8)));
     }
   }
 
@@ -101,12 +101,14 @@ final class DeclarationExchange {
   /** Takes the announcement that has arrived. */
   String takeAnnouncement(String name) {
     byte[] text = new byte[(int) requireNonNull(announcement()).bytes()];
-    await(name, receive(0, ANNOUNCEMENT, text));
-    return new String(text, StandardCharsets.UTF_8);
+    await(name, receive(tree.parentRank(), ANNOUNCEMENT, text));
+    String announcement = new String(text, StandardCharsets.UTF_8);
+    announce(name, announcement);
+    return announcement;
   }
 
   private @Nullable UnexpectedMessage announcement() {
-    return engine.probe(ReservedContext.DECLARED_STATE.context(), 0, ANNOUNCEMENT);
+    return engine.probe(ReservedContext.DECLARED_STATE.context(), tree.parentRank(), ANNOUNCEMENT);
   }
 
   private Send send(int peer, int tag, byte[] bytes) {

@@ -9,12 +9,17 @@ import java.util.List;
  * This rank's node in a binomial tree. Nodes are numbered from the root round the ring, so that a
  * subtree is its top node and the ones that follow it.
  */
-record BinomialTree(int node, int size, int root) {
+public record BinomialTree(int node, int size, int root) {
+  /** A world rank's node in the tree of all ranks, whose root is rank 0. */
+  public static BinomialTree ofWorld(int rank, int size) {
+    return new BinomialTree(rank, size, 0);
+  }
+
   static BinomialTree of(ScheduleBuilder plan, int root) {
     return new BinomialTree(plan.around(-root), plan.size(), root);
   }
 
-  boolean isRoot() {
+  public boolean isRoot() {
     return node == 0;
   }
 
@@ -26,7 +31,7 @@ record BinomialTree(int node, int size, int root) {
     return (other + root) % size;
   }
 
-  int parentRank() {
+  public int parentRank() {
     return rankOf(node - Integer.lowestOneBit(node));
   }
 
@@ -42,6 +47,16 @@ record BinomialTree(int node, int size, int root) {
       children.add(new BinomialTree(node + distance, size, root));
     }
     return children;
+  }
+
+  /** The children's ranks, farthest first. */
+  public int[] childRanks() {
+    List<BinomialTree> children = children();
+    int[] ranks = new int[children.size()];
+    for (int i = 0; i < ranks.length; i++) {
+      ranks[i] = children.get(i).rank();
+    }
+    return ranks;
   }
 
   /** Some nodes' share of a slice that holds an equal block for each node of this subtree. */

@@ -28,7 +28,7 @@ final class NativeTransport implements Transport {
   private final PendingReceives receives;
   private final ServiceThreads threads;
   private final Thread pump;
-  private int peersClosed;
+  private final ClosingHandshake closing = new ClosingHandshake(this);
   private boolean polledSincePump;
   private boolean pumping;
 
@@ -86,8 +86,8 @@ final class NativeTransport implements Transport {
         break;
       }
       unhandled = null;
-      if (next.bytes == 0) {
-        peersClosed++;
+      if (ClosingHandshake.owns(next.bytes)) {
+        closing.onFrame(next.peer, next.bytes);
         continue;
       }
       try {
@@ -135,24 +135,17 @@ final class NativeTransport implements Transport {
     return !closed;
   }
 
-  /**
-   * Sends every peer an empty frame as its last, drops what comes until it has had each peer's last
-   * frame, and leaves the job. So no message is left unreceived.
-   */
+  /** Drops what comes until the {@link ClosingHandshake} is over, and leaves the job. */
   @Override
   public void close() {
     if (closed) {
       return;
     }
-    dropArrivalsUntil(sends::isEmpty);
-    for (int peer = 0; peer < size(); peer++) {
-      if (peer != rank()) {
-        long _ = claim(peer, 0);
-        publish(peer, 0);
-      }
+    synchronized (this) {
+      closing.begin(sends.peers());
     }
     // Another rank may spend minutes on its last checkpoint, so the beats go on until here.
-    dropArrivalsUntil(() -> peersClosed == size() - 1 && sends.isEmpty());
+    dropArrivalsUntil(() -> closing.advance() && sends.isEmpty());
     closed = true;
     dropArrivalsUntil(heartbeats::finish);
     receives.close();

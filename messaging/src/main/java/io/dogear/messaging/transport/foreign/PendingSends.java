@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +51,9 @@ final class PendingSends {
     int sizeClass = sizeClass(bytes);
     int capacity = (1 << sizeClass) + HEADER_BYTES;
     PeerQueue queue = queues[peer];
-    if (queue != null && queue.bytes + capacity > PEER_BYTES) {
+    if (queue == null) {
+      queues[peer] = new PeerQueue();
+    } else if (queue.bytes + capacity > PEER_BYTES) {
       return 0;
     }
     FrameBuffer spare = spares.get(sizeClass).poll();
@@ -66,16 +69,17 @@ final class PendingSends {
       free(slot);
       return;
     }
-    PeerQueue queue = queues[peer];
-    if (queue == null) {
-      queue = new PeerQueue();
-      queues[peer] = queue;
-    }
+    PeerQueue queue = Objects.requireNonNull(queues[peer]);
     if (queue.slots.isEmpty()) {
       busy.add(queue);
     }
     queue.slots.add(slot);
     queue.bytes += charge(slot);
+  }
+
+  /** The peers that have been sent anything. */
+  int[] peers() {
+    return IntStream.range(0, queues.length).filter(peer -> queues[peer] != null).toArray();
   }
 
   boolean isEmpty() {
