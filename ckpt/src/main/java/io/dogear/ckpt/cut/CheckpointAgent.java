@@ -271,6 +271,7 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
    */
   private int serve() {
     try {
+      protocol.retryEnd();
       failure.decline(protocol);
       // A command stays queued until it has run, and running one twice does no harm.
       for (Runnable command; (command = commands.peek()) != null; commands.remove()) {
@@ -295,9 +296,17 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
   private void outOfMemory(OutOfMemoryError e) {
     if (protocol.hasLostFrames()) {
       listener.broken(Thread.currentThread(), e);
-    } else if (protocol.phase() != CutProtocol.Phase.IDLE) {
+    } else if (protocol.phase() != CutProtocol.Phase.IDLE && !isShareWithWriter()) {
       fail(e, protocol.number());
     }
+  }
+
+  /**
+   * From then on only the writer may fail the checkpoint. A share that it reports as saved may be
+   * committed, and the program must not be told otherwise.
+   */
+  private boolean isShareWithWriter() {
+    return protocol.phase() == CutProtocol.Phase.DRAINED && share == null;
   }
 
   /**
@@ -413,6 +422,9 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
 
     @Override
     public void drained(long number) {
+      if (failure.isPendingFor(number)) {
+        return;
+      }
       listener.drained(number);
       // The rank may have to stand still now.
       rank.arm();

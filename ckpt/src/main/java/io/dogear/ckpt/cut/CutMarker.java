@@ -12,13 +12,13 @@ import java.util.List;
  * @param stop whether the job is to stop after the checkpoint
  * @param atPoints whether the sender cuts only at its checkpoint points
  */
-record CutMarker(Type type, long number, long detail, boolean stop, boolean atPoints) {
+record CutMarker(Meaning meaning, long number, long detail, boolean stop, boolean atPoints) {
   private static final int STOP = 1 << 8;
   private static final int AT_POINTS = 1 << 9;
-  private static final List<Type> TYPES = List.of(Type.values());
+  private static final List<Meaning> MEANINGS = List.of(Meaning.values());
 
   /** What a marker says. The tree is that of all ranks, with rank 0 at its root. */
-  enum Type {
+  enum Meaning {
     /** Along the tree: the checkpoint has begun. */
     REQUEST,
     /** Up the tree: the highest point that any rank of the sender's subtree proposes. */
@@ -40,17 +40,17 @@ record CutMarker(Type type, long number, long detail, boolean stop, boolean atPo
   }
 
   static CutMarker of(Marker marker) {
-    int kind = marker.kind();
+    int bits = marker.kind();
     return new CutMarker(
-        TYPES.get(kind % STOP),
+        MEANINGS.get(bits % STOP),
         marker.number(),
         marker.detail(),
-        (kind & STOP) != 0,
-        (kind & AT_POINTS) != 0);
+        (bits & STOP) != 0,
+        (bits & AT_POINTS) != 0);
   }
 
   Marker toMarker() {
-    int kind = TYPES.indexOf(type) | (stop ? STOP : 0) | (atPoints ? AT_POINTS : 0);
-    return new Marker(kind, number, detail);
+    int bits = MEANINGS.indexOf(meaning) | (stop ? STOP : 0) | (atPoints ? AT_POINTS : 0);
+    return new Marker(bits, number, detail);
   }
 }

@@ -3,7 +3,7 @@ package io.dogear.ckpt.cut;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.ckpt.cut.CutMarker.Type;
+import io.dogear.ckpt.cut.CutMarker.Meaning;
 import io.dogear.messaging.collective.algorithm.BinomialTree;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Marker;
@@ -95,7 +95,8 @@ final class CutProtocol implements Marker.Handler {
   /** The newest checkpoint known to have committed. Markers pass it on. */
   private long committed;
 
-  /** The newest checkpoint whose end has been passed on. */
+  // The newest checkpoints whose end this rank has heard of, and has passed on.
+  private long endHeard;
   private long endPassedOn;
 
   /** The newest checkpoint of which a marker has had only part of its effect. */
@@ -170,7 +171,7 @@ final class CutProtocol implements Marker.Handler {
 
   /** A request goes ahead of the checkpoint's other markers to a neighbour who may not know. */
   private void announce(int informant) {
-    tellNeighbours(marker(Type.REQUEST, committed), informant);
+    tellNeighbours(marker(Meaning.REQUEST, committed), informant);
     announced = true;
   }
 
@@ -180,12 +181,12 @@ final class CutProtocol implements Marker.Handler {
     } else if (parent == NOBODY) {
       agree(agreement, agreement.highestProposal());
     } else {
-      engine.mark(parent, marker(Type.PROPOSAL, agreement.highestProposal()));
+      engine.mark(parent, marker(Meaning.PROPOSAL, agreement.highestProposal()));
     }
   }
 
   private void agree(PointAgreement agreement, long target) {
-    tellNeighbours(marker(Type.TARGET, target), parent);
+    tellNeighbours(marker(Meaning.TARGET, target), parent);
     agreement.onTarget(target);
   }
 
@@ -223,6 +224,13 @@ final class CutProtocol implements Marker.Handler {
    */
   void leave() {
     onEnd(LAST, parent);
+  }
+
+  /** Deals with an end that a full heap kept from being passed on. */
+  void retryEnd() {
+    if (endHeard > endPassedOn) {
+      onEnd(endHeard, NOBODY);
+    }
   }
 
   /** Gives a checkpoint up, unless it is over already. */
@@ -278,13 +286,14 @@ final class CutProtocol implements Marker.Handler {
     phase = Phase.DRAINING;
     // With a channel to itself, the rank always has a receipt to wait for, and never drains in
     // here.
-    engine.mark(engine.rank(), marker(Type.REQUEST, committed));
+    engine.mark(engine.rank(), marker(Meaning.REQUEST, committed));
     if (!announced) {
       announce(NOBODY);
     }
     // The bookmarks go first: releasing a channel may send an answer to a handshake.
     int bookmarks =
-        engine.markAll(marker(Type.BOOKMARK, committed), marker(Type.LATE_BOOKMARK, committed));
+        engine.markAll(
+            marker(Meaning.BOOKMARK, committed), marker(Meaning.LATE_BOOKMARK, committed));
     undelivered += bookmarks - 1;
     engine.tapAllButHeld(log);
     releaseAll();
@@ -305,19 +314,21 @@ final class CutProtocol implements Marker.Handler {
   }
 
   private void handle(int peer, CutMarker marker, long missingFrames) {
-    Type type = marker.type();
-    if (type != Type.PROPOSAL && type != Type.TARGET) {
+    Meaning meaning = marker.meaning();
+    if (meaning != Meaning.PROPOSAL && meaning != Meaning.TARGET) {
       committed = Math.max(committed, marker.detail());
     }
-    if (type == Type.END) {
+    if (meaning == Meaning.END) {
       onEnd(marker.number(), peer);
       return;
     }
-    if (type == Type.REQUEST && marker.atPoints()) {
+    if (meaning == Meaning.REQUEST && marker.atPoints()) {
       // A rank that has not declared yet soon will, since the sender has.
       PointAgreement _ = cutAtPointsOnly();
     }
-    if (type == Type.REQUEST || type == Type.BOOKMARK || type == Type.LATE_BOOKMARK) {
+    if (meaning == Meaning.REQUEST
+        || meaning == Meaning.BOOKMARK
+        || meaning == Meaning.LATE_BOOKMARK) {
       request(marker.number(), marker.stop());
     }
     if (marker.number() != number || phase == Phase.IDLE) {
@@ -333,7 +344,7 @@ final class CutProtocol implements Marker.Handler {
     if (!announced) {
       announce(peer);
     }
-    switch (type) {
+    switch (meaning) {
       case PROPOSAL, TARGET -> onPoint(peer, marker);
       case BOOKMARK, LATE_BOOKMARK -> onBookmark(peer, marker);
       case RECEIPT, DELIVERED -> onDelivered();
@@ -345,7 +356,7 @@ final class CutProtocol implements Marker.Handler {
   private void onPoint(int peer, CutMarker marker) {
     if (phase != Phase.WANTED || !(policy instanceof PointAgreement agreement)) {
       return;
-    } else if (marker.type() == Type.TARGET) {
+    } else if (marker.meaning() == Meaning.TARGET) {
       agree(agreement, marker.detail());
     } else {
       agreement.onProposal(peer, marker.detail());
@@ -363,8 +374,8 @@ final class CutProtocol implements Marker.Handler {
       decline(number, MIXED);
       return;
     }
-    if (marker.type() == Type.BOOKMARK) {
-      engine.mark(peer, marker(Type.RECEIPT, committed));
+    if (marker.meaning() == Meaning.BOOKMARK) {
+      engine.mark(peer, marker(Meaning.RECEIPT, committed));
     }
   }
 
@@ -374,7 +385,7 @@ final class CutProtocol implements Marker.Handler {
     } else if (parent == NOBODY) {
       onDrained();
     } else {
-      engine.mark(parent, marker(Type.DELIVERED, committed));
+      engine.mark(parent, marker(Meaning.DELIVERED, committed));
     }
   }
 
@@ -383,7 +394,7 @@ final class CutProtocol implements Marker.Handler {
       decline(number, PendingDecline.reasonOf(requireNonNull(spoiltBy)));
       return;
     }
-    tellNeighbours(marker(Type.DRAINED, committed), parent);
+    tellNeighbours(marker(Meaning.DRAINED, committed), parent);
     engine.tapAllButHeld(null);
     phase = Phase.DRAINED;
     effects.drained(number);
@@ -391,8 +402,10 @@ final class CutProtocol implements Marker.Handler {
 
   /** The neighbours are told first, so that a failure here leaves no other rank waiting. */
   private void onEnd(long ended, int informant) {
+    endHeard = Math.max(endHeard, ended);
     if (ended > endPassedOn) {
-      tellNeighbours(new CutMarker(Type.END, ended, committed, false, false).toMarker(), informant);
+      tellNeighbours(
+          new CutMarker(Meaning.END, ended, committed, false, false).toMarker(), informant);
       endPassedOn = ended;
     }
     if (ended == number) {
@@ -424,8 +437,8 @@ final class CutProtocol implements Marker.Handler {
     return releasing;
   }
 
-  private Marker marker(Type type, long detail) {
-    return new CutMarker(type, number, detail, stop, points() != null).toMarker();
+  private Marker marker(Meaning meaning, long detail) {
+    return new CutMarker(meaning, number, detail, stop, points() != null).toMarker();
   }
 
   private void tellNeighbours(Marker marker, int except) {

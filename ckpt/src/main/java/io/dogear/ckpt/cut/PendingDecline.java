@@ -27,6 +27,10 @@ final class PendingDecline {
     return cause != null;
   }
 
+  synchronized boolean isPendingFor(long checkpoint) {
+    return cause != null && number == checkpoint;
+  }
+
   /** Declines the checkpoint that failed, if any. If this throws, the failure stays pending. */
   void decline(CutProtocol protocol) {
     if (cause != null) {

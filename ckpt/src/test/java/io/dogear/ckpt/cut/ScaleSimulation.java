@@ -215,15 +215,15 @@ final class ScaleSimulation {
     }
 
     private void onMarker(int peer, Marker marker, long missing) {
-      CutMarker.Type type = CutMarker.of(marker).type();
+      CutMarker.Meaning meaning = CutMarker.of(marker).meaning();
       boolean lost =
           switch (bug) {
-            case LATE_BOOKMARKS_ARE_LOST -> type == CutMarker.Type.LATE_BOOKMARK;
-            case RECEIPTS_ARE_NOT_AWAITED -> type == CutMarker.Type.RECEIPT;
-            case THE_END_IS_NOT_PASSED_ON -> type == CutMarker.Type.END && peer != 0;
+            case LATE_BOOKMARKS_ARE_LOST -> meaning == CutMarker.Meaning.LATE_BOOKMARK;
+            case RECEIPTS_ARE_NOT_AWAITED -> meaning == CutMarker.Meaning.RECEIPT;
+            case THE_END_IS_NOT_PASSED_ON -> meaning == CutMarker.Meaning.END && peer != 0;
             default -> false;
           };
-      if (bug == Bug.A_SUBTREES_PROPOSAL_IS_FORGOTTEN && type == CutMarker.Type.PROPOSAL) {
+      if (bug == Bug.A_SUBTREES_PROPOSAL_IS_FORGOTTEN && meaning == CutMarker.Meaning.PROPOSAL) {
         protocol.onMarker(peer, new Marker(marker.kind(), marker.number(), 1), missing);
       } else if (!lost) {
         protocol.onMarker(peer, marker, missing);
@@ -266,12 +266,12 @@ final class ScaleSimulation {
 
     private void plantBugAtCut() {
       if (bug == Bug.RECEIPTS_ARE_NOT_AWAITED) {
-        Marker receipt = new CutMarker(CutMarker.Type.RECEIPT, 1, 0, false, false).toMarker();
+        Marker receipt = new CutMarker(CutMarker.Meaning.RECEIPT, 1, 0, false, false).toMarker();
         List.copyOf(link.sentTo).forEach(peer -> protocol.onMarker(peer, receipt, 0));
       } else if (bug == Bug.NEW_SENDERS_ARE_NOT_TAPPED) {
         engine.tap(Math.floorMod(engine.rank() - 77, nodes.size()), null);
       } else if (bug == Bug.A_RANK_MARKS_ALL_CHANNELS && engine.rank() == 5) {
-        Marker request = new CutMarker(CutMarker.Type.REQUEST, 1, 0, false, false).toMarker();
+        Marker request = new CutMarker(CutMarker.Meaning.REQUEST, 1, 0, false, false).toMarker();
         nodes.forEach(node -> engine.mark(node.engine.rank(), request));
       }
     }

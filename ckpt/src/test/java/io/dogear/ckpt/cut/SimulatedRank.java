@@ -94,7 +94,7 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   }
 
   private void onMarker(int peer, Marker marker, long missing) {
-    boolean late = CutMarker.of(marker).type() == CutMarker.Type.LATE_BOOKMARK;
+    boolean late = CutMarker.of(marker).meaning() == CutMarker.Meaning.LATE_BOOKMARK;
     if (!late || job.bug != Bug.IGNORE_A_LATE_BOOKMARK) {
       agent.onMarker(peer, marker, missing);
     }

@@ -26,6 +26,7 @@ final class TimedNetwork {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Frames are never compared.
   private record Frame(int sender, byte[] bytes) {}
 
   private final long seed;
