@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Starts and ends MPI, and holds its constants and predefined handles.
  *
  * <p>The {@code ERR_} constants are the standard's error classes, with Open MPI's numbers. A fatal
- * error's class is the job's exit code. The classes for files, windows and dynamic processes exist
- * so that programs compile.
+ * error's class is the job's exit code. The classes for dynamic processes exist so that programs
+ * compile.
  */
 public class MPI {
   static {
@@ -99,6 +99,36 @@ public class MPI {
 
   /** The key of the attribute that gives the number of ranks in the job. */
   public static final int UNIVERSE_SIZE = 6;
+
+  /** The key of a window's attribute that says where its memory starts, which is 0. */
+  public static final int WIN_BASE = 7;
+
+  /** The key of a window's attribute that gives its size on this rank, in bytes. */
+  public static final int WIN_SIZE = 8;
+
+  /** The key of a window's attribute that gives its displacement unit on this rank, in bytes. */
+  public static final int WIN_DISP_UNIT = 9;
+
+  /** A lock on a window that no other rank holds at the same time. */
+  public static final int LOCK_EXCLUSIVE = 1;
+
+  /** A lock on a window that any ranks hold together, while none has the exclusive lock. */
+  public static final int LOCK_SHARED = 2;
+
+  /** Asserts that no lock conflicts with this one, or that the matching post has been called. */
+  public static final int MODE_NOCHECK = 1;
+
+  /** Asserts that a fence completes no access. */
+  public static final int MODE_NOPRECEDE = 2;
+
+  /** Asserts that no rank writes to this rank's window until the next synchronisation. */
+  public static final int MODE_NOPUT = 4;
+
+  /** Asserts that this rank has not stored to its window since the last synchronisation. */
+  public static final int MODE_NOSTORE = 8;
+
+  /** Asserts that no access follows a fence. */
+  public static final int MODE_NOSUCCEED = 16;
 
   /** The major version of the standard that the API follows. */
   public static final int VERSION = 3;
@@ -351,6 +381,15 @@ public class MPI {
 
   /** Error class: a window is invalid. */
   public static final int ERR_WIN = 53;
+
+  /** Error class: an access lies outside the target's window. */
+  public static final int ERR_RMA_RANGE = 68;
+
+  /** Error class: a buffer can't be attached to a window. */
+  public static final int ERR_RMA_ATTACH = 69;
+
+  /** Error class: a window is of the wrong kind for the call. */
+  public static final int ERR_RMA_FLAVOR = 70;
 
   /** No error class is larger than this. */
   public static final int ERR_LASTCODE = 92;

@@ -253,7 +253,7 @@ public class Request implements Freeable {
         case Receive receive -> rank.engine().cancel(receive);
         default ->
             throw Errors.raise(
-                method, comm, ErrorClass.REQUEST, "a collective cannot be cancelled");
+                method, comm, ErrorClass.REQUEST, "only a send or a receive can be cancelled");
       }
       // Even a buffered send must now be waited for, to learn whether it was cancelled.
       buffered &= operation == null;

@@ -23,7 +23,10 @@ public enum ErrorClass {
   PENDING(19),
   ACCESS(20),
   AMODE(21),
+  ASSERT(22),
   BAD_FILE(23),
+  BASE(24),
+  DISP(26),
   FILE_EXISTS(28),
   FILE(30),
   INFO_KEY(31),
@@ -32,14 +35,22 @@ public enum ErrorClass {
   INFO(34),
   IO(35),
   KEYVAL(36),
+  LOCKTYPE(37),
+  NO_MEM(39),
   NOT_SAME(40),
   NO_SPACE(41),
   NO_SUCH_FILE(42),
   PORT(43),
   QUOTA(44),
   READ_ONLY(45),
+  RMA_SYNC(47),
+  SIZE(49),
   UNSUPPORTED_DATAREP(51),
-  UNSUPPORTED_OPERATION(52);
+  UNSUPPORTED_OPERATION(52),
+  WIN(53),
+  RMA_RANGE(68),
+  RMA_ATTACH(69),
+  RMA_FLAVOR(70);
 
   private final int code;
 

@@ -1,6 +1,9 @@
 package io.dogear.messaging;
 
+import io.dogear.base.record.RecordReader;
+import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.DatatypeException;
+import org.jspecify.annotations.Nullable;
 
 /** An error that the program caused. The {@code mpi} package reports it as its dialect would. */
 public final class MpiErrorException extends RuntimeException {
@@ -39,6 +42,20 @@ public final class MpiErrorException extends RuntimeException {
         new MpiErrorException(errorClass, String.valueOf(cause.getMessage()));
     failure.initCause(cause);
     return failure;
+  }
+
+  /** Writes a failure, or the lack of one, into its owner's record. */
+  public static void save(RecordWriter out, @Nullable MpiErrorException failure) {
+    out.writeInt(failure == null ? 0 : failure.errorClass.code());
+    if (failure != null) {
+      out.writeString(String.valueOf(failure.getMessage()));
+    }
+  }
+
+  /** Reads what {@link #save} wrote. */
+  public static @Nullable MpiErrorException load(RecordReader in) {
+    int code = in.readInt();
+    return code == 0 ? null : new MpiErrorException(ErrorClass.of(code), in.readString());
   }
 
   public ErrorClass errorClass() {

@@ -9,6 +9,7 @@ import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.rma.Windows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -138,12 +139,24 @@ public final class ActivitySampler {
         .filter(Objects::nonNull)
         .findFirst()
         .ifPresent(text -> remarks.add("Arrived, but matched by no receive: " + text + "."));
+    if (!blocked.isEmpty() && rank.engine().windowHandler() != null) {
+      windowEpochs().forEach(text -> remarks.add("This rank " + text + "."));
+    }
     if (!roster.main().isAlive()) {
       remarks.add(
           "The main method has returned, but the JVM exits only once its other threads have ended."
               + " An executor needs shutdown(), and a Timer needs cancel().");
     }
     return remarks;
+  }
+
+  private List<String> windowEpochs() {
+    try {
+      Windows windows = Objects.requireNonNull(Windows.of(rank.engine()));
+      return windows.describeEpochs().values().stream().limit(MAX_PEERS).toList();
+    } catch (RuntimeException changedMeanwhile) {
+      return List.of();
+    }
   }
 
   private ThreadActivity ofMain(Thread main, List<BlockedCall> blocked) {

@@ -3,6 +3,7 @@ package io.dogear.ckpt.cut;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.ckpt.log.TrafficLog;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.messaging.rma.Verb;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankReceipt;
 import java.util.function.Consumer;
@@ -28,7 +29,12 @@ final class PendingShare implements Consumer<Traffic> {
 
   @Override
   public void accept(Traffic traffic) {
-    if (traffic instanceof Traffic.Head || traffic instanceof Traffic.Moving) {
+    if (traffic instanceof Traffic.Head
+        || traffic instanceof Traffic.Moving
+        || traffic instanceof Traffic.MovingOneSided
+        || (traffic instanceof Traffic.OneSided logged
+            && Verb.isWrite(logged.frame())
+            && logged.frame().last())) {
       inFlight++;
     }
     if (logFailure == null) {

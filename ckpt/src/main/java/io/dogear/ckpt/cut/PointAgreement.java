@@ -37,6 +37,9 @@ final class PointAgreement implements CutPolicy {
   /** The number of the point that the rank stands at, or else of the next. */
   private long point = 1;
 
+  /** Null until the rank has had a window. */
+  private @Nullable WindowsAtPoints windows;
+
   private boolean standing;
   private long target;
   private boolean agreed;
@@ -49,6 +52,9 @@ final class PointAgreement implements CutPolicy {
   }
 
   void arrive() {
+    if (windows == null && engine.windowHandler() != null) {
+      windows = new WindowsAtPoints(engine, point == 1);
+    }
     standing = true;
     waitingSince = NEVER;
   }
@@ -107,7 +113,11 @@ final class PointAgreement implements CutPolicy {
   /** Whether the rank stands at the target, and every message that it sent has left it whole. */
   @Override
   public boolean isDue(long call, boolean inCall, long nowNanos) {
-    return inCall && mayBeHere() && agreed && engine.isIdle();
+    return inCall
+        && mayBeHere()
+        && agreed
+        && engine.isIdle()
+        && (windows == null || windows.areAtRest(point));
   }
 
   private String whoIsSilent() {
@@ -124,6 +134,9 @@ final class PointAgreement implements CutPolicy {
     boolean late = waited(nowNanos) > STANDING_NANOS;
     if (!agreed) {
       return late ? whoIsSilent() + " did not say which point it can stop at" : null;
+    }
+    if (windows != null && engine.isIdle()) {
+      return windows.obstacle(point, waited(nowNanos));
     }
     return late || !engine.hasBacklog()
         ? "a request is still pending at the checkpoint point; wait for it before the point"

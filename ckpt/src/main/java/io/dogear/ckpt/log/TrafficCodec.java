@@ -7,6 +7,8 @@ import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.engine.Envelope;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.messaging.engine.WindowFrame;
+import io.dogear.messaging.rma.Verb;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +22,8 @@ final class TrafficCodec {
   private static final int DATA = 3;
   private static final int SIGNAL = 4;
   private static final int MOVING = 5;
+  private static final int ONE_SIDED = 6;
+  private static final int MOVING_ONE_SIDED = 7;
 
   private final Map<TypeMap, Integer> idsWritten = new HashMap<>();
   private final List<TypeMap> typesRead = new ArrayList<>();
@@ -34,20 +38,37 @@ final class TrafficCodec {
       case Traffic.Signal(int sender, int kind, long value) ->
           out.putInt(SIGNAL).putInt(sender).putInt(kind).putLong(value);
       case Traffic.Moving(Envelope envelope) -> encode(envelope, out.putInt(MOVING));
+      case Traffic.OneSided access -> encode(access, out.putInt(ONE_SIDED));
+      case Traffic.MovingOneSided(Traffic.OneSided access) ->
+          encode(access, out.putInt(MOVING_ONE_SIDED));
     }
+  }
+
+  private void encode(Traffic.OneSided access, Encoder out) {
+    WindowFrame frame = access.frame();
+    out.putInt(access.sender()).putInt(access.receiver()).putLong(frame.window());
+    out.putInt(frame.verb()).putInt(frame.operator());
+    out.putLong(frame.displacement()).putInt(frame.count());
+    encode(frame.type(), out);
+    out.putLong(frame.offset()).putInt(frame.length()).putInt(frame.last() ? 1 : 0);
+    out.putBytes(access.bytes());
   }
 
   private Encoder encode(Envelope envelope, Encoder out) {
     out.putInt(envelope.sender()).putInt(envelope.receiver()).putLong(envelope.context().id());
     out.putInt(envelope.source()).putInt(envelope.tag()).putInt(envelope.callSignature());
-    Integer known = idsWritten.get(envelope.type());
+    encode(envelope.type(), out);
+    return out.putLong(envelope.count()).putLong(envelope.totalBytes());
+  }
+
+  private void encode(TypeMap type, Encoder out) {
+    Integer known = idsWritten.get(type);
     if (known != null) {
       out.putInt(known);
     } else {
-      out.putInt(idsWritten.size()).putBytes(envelope.type().toBytes());
-      idsWritten.put(envelope.type(), idsWritten.size());
+      out.putInt(idsWritten.size()).putBytes(type.toBytes());
+      idsWritten.put(type, idsWritten.size());
     }
-    return out.putLong(envelope.count()).putLong(envelope.totalBytes());
   }
 
   /** Decodes each record of a batch. */
@@ -62,6 +83,8 @@ final class TrafficCodec {
             case DATA -> new Traffic.Data(rank(in), in.getBytes());
             case SIGNAL -> new Traffic.Signal(rank(in), in.getInt(), in.getLong());
             case MOVING -> new Traffic.Moving(envelope(in));
+            case ONE_SIDED -> oneSided(in);
+            case MOVING_ONE_SIDED -> new Traffic.MovingOneSided(oneSided(in));
             default -> throw in.damaged("it has a record of unknown kind " + kind);
           });
     }
@@ -71,6 +94,24 @@ final class TrafficCodec {
     Traffic.Head head = new Traffic.Head(envelope(in), in.getLong(), in.getBytes());
     in.require(head.bytes().length <= head.envelope().totalBytes(), "a message exceeds its size");
     return head;
+  }
+
+  private Traffic.OneSided oneSided(Decoder in) {
+    int sender = rank(in);
+    int receiver = rank(in);
+    WindowFrame frame =
+        new WindowFrame(
+            in.getLong(),
+            in.getInt(),
+            in.getInt(),
+            in.getLong(),
+            in.getInt(),
+            type(in),
+            in.getSize(),
+            in.getInt(),
+            in.getInt() != 0);
+    in.require(Verb.isKnown(frame.verb()), "a window's frame has an unknown verb");
+    return new Traffic.OneSided(sender, receiver, frame, in.getBytes());
   }
 
   private Envelope envelope(Decoder in) {

@@ -125,6 +125,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     // A test must be able to hold a message back before the helper moves any.
     supervision.serve(agent, threads);
     helper.start(agent);
+    rank.allowThreads(threads);
   }
 
   /**

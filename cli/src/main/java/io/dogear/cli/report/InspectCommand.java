@@ -59,12 +59,15 @@ public final class InspectCommand extends ReportCommand {
     Path scratch = PrivateFiles.temporaryDirectory();
     List<Map<String, Long>> partSizes = new ArrayList<>();
     List<LoggedMessage> messages = new ArrayList<>();
+    List<LoggedAccess> accesses = new ArrayList<>();
     ImageContents contents = new ImageContents();
     for (int rank = 0; rank < checkpoint.ranks(); rank++) {
       PartSource parts = checkpoint.parts(rank);
       partSizes.add(sizes(parts, checkpoint.partNames(rank)));
       contents.add(parts);
-      messages.addAll(LoggedMessage.readAll(parts, scratch, maxValues));
+      messages.addAll(
+          LoggedMessage.readAll(
+              parts, scratch, maxValues, LoggedAccess.collector(accesses, maxValues)));
     }
     if (json) {
       JsonObject answer = CheckpointFinding.of(checkpoint, _ -> {}).toJson();
@@ -74,12 +77,17 @@ public final class InspectCommand extends ReportCommand {
       answer.put("parts", partSizes);
       contents.addTo(answer);
       answer.put("messages", messages.stream().map(LoggedMessage::toJson).toList());
+      answer.put("accesses", accesses.stream().map(LoggedAccess::toJson).toList());
       print(answer);
     } else {
       describe(checkpoint, partSizes);
       contents.print(out(), checkpoint.bytes());
       out().println(Units.count(messages.size(), "message") + " in flight");
       messages.forEach(message -> message.print(out()));
+      if (!accesses.isEmpty()) {
+        out().println(Units.count(accesses.size(), "one-sided operation") + " in flight");
+        accesses.forEach(access -> access.print(out()));
+      }
     }
     return 0;
   }

@@ -14,11 +14,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A message in flight, with as many of its first bytes as are to be shown. */
 final class LoggedMessage {
-  private static final int PICTURE_CHARS = 100;
+  static final int PICTURE_CHARS = 100;
 
   private final Envelope envelope;
   private final int maxValues;
@@ -29,8 +30,13 @@ final class LoggedMessage {
     this.maxValues = maxValues;
   }
 
-  /** The messages in one rank's log, put together from their pieces. */
-  static List<LoggedMessage> readAll(PartSource parts, Path scratch, int maxValues) {
+  /**
+   * The messages in one rank's log, put together from their pieces.
+   *
+   * @param oneSided takes the log's traffic of windows
+   */
+  static List<LoggedMessage> readAll(
+      PartSource parts, Path scratch, int maxValues, Consumer<Traffic> oneSided) {
     List<LoggedMessage> messages = new ArrayList<>();
     Map<Integer, LoggedMessage> lastBySender = new HashMap<>();
     MessageLog.read(
@@ -47,6 +53,7 @@ final class LoggedMessage {
             case Traffic.Body(int sender, long _) -> lastBySender.remove(sender);
             case Traffic.Moving(Envelope envelope) ->
                 messages.add(new LoggedMessage(envelope, maxValues));
+            case Traffic.OneSided _, Traffic.MovingOneSided _ -> oneSided.accept(traffic);
             case Traffic.Signal _ -> {}
           }
         });
@@ -85,8 +92,13 @@ final class LoggedMessage {
     if (values.isEmpty() && maxValues > 0) {
       return envelope.totalBytes() == 0 ? "(none)" : "(still in the program's own buffer)";
     }
+    return abridged(values, envelope.type().elementsIn(envelope.totalBytes()));
+  }
+
+  /** The first values of so many, as text. */
+  static String abridged(List<Object> values, long total) {
     String shown = values.stream().map(String::valueOf).collect(Collectors.joining(", "));
-    long more = envelope.type().elementsIn(envelope.totalBytes()) - values.size();
+    long more = total - values.size();
     return more > 0 ? shown + " ... (" + more + " more)" : shown;
   }
 
@@ -110,9 +122,12 @@ final class LoggedMessage {
   }
 
   private List<Object> values() {
-    return envelope.type().values(start.toByteArray(), maxValues).stream()
-        .map(LoggedMessage::printable)
-        .toList();
+    return values(envelope.type(), start.toByteArray(), maxValues);
+  }
+
+  /** The first values in packed bytes, in a form that text and JSON can show. */
+  static List<Object> values(TypeMap type, byte[] packed, int maxValues) {
+    return type.values(packed, maxValues).stream().map(LoggedMessage::printable).toList();
   }
 
   /** A char may be half a character or a control code, and JSON has no infinite numbers. */

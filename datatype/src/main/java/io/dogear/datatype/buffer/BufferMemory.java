@@ -38,6 +38,9 @@ final class BufferMemory {
   /** The lifetime of the memory, if the program can end it. */
   private MemorySegment.@Nullable Scope lifetime;
 
+  /** Whether a confined arena's owner has agreed that other threads bind its memory. */
+  boolean anyThread;
+
   private boolean nested;
   private boolean objects;
 
@@ -100,7 +103,7 @@ final class BufferMemory {
       return;
     } else if (!segment.scope().isAlive()) {
       throw BufferKinds.refusal(segment, CLOSED);
-    } else if (!segment.isAccessibleBy(Thread.currentThread())) {
+    } else if (!anyThread && !segment.isAccessibleBy(Thread.currentThread())) {
       throw BufferKinds.refusal(segment, "is confined to another thread");
     }
     lifetime = segment.scope();

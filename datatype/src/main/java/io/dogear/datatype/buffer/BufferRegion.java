@@ -41,6 +41,13 @@ public final class BufferRegion {
 
   private boolean usesMemory;
 
+  /** A region that any thread may bind to memory of a confined arena, on that thread's behalf. */
+  public static BufferRegion forAnyThread() {
+    BufferRegion region = new BufferRegion();
+    region.memory().anyThread = true;
+    return region;
+  }
+
   /**
    * Binds items that will only be read. An empty region needs no buffer.
    *

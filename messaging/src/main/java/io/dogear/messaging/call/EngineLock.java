@@ -14,7 +14,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * no fence or atomic instruction while no other thread wants the lock.
  *
  * <p>The owner stores its {@code biasedDepth}, and then reads whether it must take the real lock.
- * Another thread first makes that so, by setting {@code shared} or {@code helped}, and then reads
+ * Another thread first makes that so, by setting {@code shared} or {@code helpers}, and then reads
  * {@code biasedDepth}. Only that other thread pays for a fence, by an {@link AsymmetricFence},
  * whose comment states what this needs from HotSpot. {@code EngineLockStressTest} checks both races
  * with jcstress.
@@ -24,10 +24,16 @@ import java.util.concurrent.locks.ReentrantLock;
  * messages. And the owner cannot be asked to hand the lock over, since it may compute for an hour
  * before its next call.
  *
- * <p>A helper is the one thread of Dogear's that moves frames for a checkpoint while the program
- * computes.
+ * <p>A helper is a thread of Dogear's that moves frames while the program computes. There are two,
+ * and each is named by a bit.
  */
 final class EngineLock {
+  /** The helper that moves frames during a checkpoint. */
+  static final int CHECKPOINTS = 1;
+
+  /** The helper that serves one-sided windows. */
+  static final int WINDOWS = 2;
+
   private final ReentrantLock lock = new ReentrantLock();
   private Thread owner = Thread.currentThread();
 
@@ -39,8 +45,8 @@ final class EngineLock {
 
   private volatile boolean ownerKnowsItIsShared;
 
-  /** Whether a helper thread may come in. Set by a holder of the lock; cleared by the helper. */
-  private volatile boolean helped;
+  /** The helpers that may come in. Only a helper itself clears its bit. */
+  private volatile int helpers;
 
   /** The threads other than the owner that have entered, and the id of the last of them. */
   private final Map<Thread, Boolean> others = new WeakHashMap<>();
@@ -72,7 +78,7 @@ final class EngineLock {
     if (isOwner()) {
       int depth = biasedDepth.getPlain();
       biasedDepth.setOpaque(depth + 1);
-      if (depth > 0 || !(shared || helped || lock.isLocked())) {
+      if (depth > 0 || !(shared || helpers != 0 || lock.isLocked())) {
         return;
       }
       biasedDepth.setRelease(0);
@@ -125,26 +131,34 @@ final class EngineLock {
   }
 
   /** Lets a helper in, until it calls {@link #dismissHelper}. The caller holds the lock. */
-  void admitHelper() {
+  void admitHelper(int helper) {
     takeRealLock();
-    helped = true;
+    setAdmitted(helper, true);
   }
 
   /**
    * As {@link #admitHelper}, but called by the helper itself, before it tries to enter. The owner
    * may be in a call just now.
    */
-  void inviteHelper() {
-    helped = true;
+  void inviteHelper(int helper) {
+    setAdmitted(helper, true);
     AsymmetricFence.impose(owner);
   }
 
-  boolean tryEnterAsHelper() {
-    return helped && biasedDepth.get() == 0 && lock.tryLock();
+  boolean isAdmitted(int helper) {
+    return (helpers & helper) != 0;
   }
 
-  void dismissHelper() {
-    helped = false;
+  boolean tryEnterAsHelper(int helper) {
+    return isAdmitted(helper) && biasedDepth.get() == 0 && lock.tryLock();
+  }
+
+  void dismissHelper(int helper) {
+    setAdmitted(helper, false);
+  }
+
+  private synchronized void setAdmitted(int helper, boolean admitted) {
+    helpers = admitted ? helpers | helper : helpers & ~helper;
   }
 
   private void takeRealLock() {

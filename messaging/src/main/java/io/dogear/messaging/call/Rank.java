@@ -3,6 +3,8 @@ package io.dogear.messaging.call;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
+import io.dogear.base.thread.AgentThread;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.transport.Transport;
 import java.util.List;
@@ -32,6 +34,8 @@ public final class Rank implements Stateful {
   private volatile @Nullable ProgramThreads threads;
   private @Nullable SafepointHandler safepointHandler;
   private @Nullable Stateful attachment;
+  private @Nullable ServiceThreads serviceThreads;
+  private @Nullable AgentThread windowThread;
   private volatile boolean armed;
   private boolean closed;
   private long calls;
@@ -251,22 +255,48 @@ public final class Rank implements Stateful {
 
   /** Inside a call: lets a helper thread have the engine whenever the program does not. */
   public void admitHelper() {
-    lock.admitHelper();
+    lock.admitHelper(EngineLock.CHECKPOINTS);
   }
 
   /** For the helper: admits it without waiting for the program's next call. */
   public void inviteHelper() {
-    lock.inviteHelper();
+    lock.inviteHelper(EngineLock.CHECKPOINTS);
   }
 
   /** For the helper: takes the engine if it is admitted and the engine is free. */
   public boolean tryEnterAsHelper() {
-    return lock.tryEnterAsHelper();
+    return lock.tryEnterAsHelper(EngineLock.CHECKPOINTS);
   }
 
   /** For the helper, as the last thing before {@link #exit}: it will not come back. */
   public void dismissHelper() {
-    lock.dismissHelper();
+    lock.dismissHelper(EngineLock.CHECKPOINTS);
+  }
+
+  /**
+   * Lets the rank start a thread that serves its windows, now if it was restored with any. Call
+   * this once the rank may move frames.
+   */
+  public void allowThreads(ServiceThreads maker) {
+    enter();
+    try {
+      serviceThreads = maker;
+      serveWindows();
+    } finally {
+      exit();
+    }
+  }
+
+  /** For the engine's holder, once it has begun a window: has it served between calls too. */
+  public void serveWindows() {
+    if (engine.windowHandler() == null || serviceThreads == null) {
+      return;
+    }
+    lock.admitHelper(EngineLock.WINDOWS);
+    if (windowThread == null) {
+      windowThread = WindowProgress.start(serviceThreads, this, lock);
+    }
+    windowThread.wake();
   }
 
   /** Whether a sleep of the calling thread counts as a call, as the main thread's sleeps do. */

@@ -41,7 +41,6 @@ public final class MissingCall {
   /** The part of MPI that a class or its member belongs to, if that part is left out. */
   static @Nullable String feature(String owner, @Nullable String member) {
     return switch (owner) {
-      case "mpi/Win" -> "one-sided windows";
       case "mpi/File", "mpi/FileView" -> "MPI-IO";
       default -> member != null && PROCESS_CALLS.contains(member) ? "dynamic processes" : null;
     };

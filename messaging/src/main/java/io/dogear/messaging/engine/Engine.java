@@ -3,6 +3,7 @@ package io.dogear.messaging.engine;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.MessageContext;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayList;
@@ -64,6 +65,21 @@ public final class Engine {
       finalizing = new FinalizingRanks(this, channels, matcher, reader);
     }
     return finalizing;
+  }
+
+  /** The owner of this rank's one-sided windows, or null if the rank has never had a window. */
+  public @Nullable WindowHandler windowHandler() {
+    return reader.windowHandler;
+  }
+
+  /** Sets where the frames of windows go. */
+  public void onWindowFrames(WindowHandler handler) {
+    reader.windowHandler = handler;
+  }
+
+  /** A writer of the frames of windows to a world rank. */
+  public WindowChannel windowChannel(int peer) {
+    return new WindowChannel(channels.sendChannel(peer), matcher);
   }
 
   public int taskCount() {
@@ -297,6 +313,9 @@ public final class Engine {
   public void listInFlight(Consumer<Traffic> list) {
     matcher.listUnexpected(rank(), list);
     channels.listMoving(list);
+    if (reader.windowHandler != null) {
+      reader.windowHandler.listMoving(list);
+    }
   }
 
   /** Takes listed or tapped traffic as if it had just arrived. */
@@ -319,14 +338,27 @@ public final class Engine {
   public void save(RecordWriter out) {
     channels.save(out);
     matcher.save(out);
-    Records.writeAll(out, tasks, "pending collective");
+    // The windows are in the list of tasks, so a rank without windows stores nothing for them.
+    List<Stateful> owners = new ArrayList<>(tasks);
+    if (reader.windowHandler != null) {
+      owners.add(reader.windowHandler);
+    }
+    Records.writeAll(out, owners, "pending collective or window");
   }
 
   /** Reads what {@link #save} wrote, into an engine that has done nothing yet. */
   public void load(RecordReader in) {
     channels.load(in);
     matcher.load(in);
-    tasks.addAll(Records.readAll(in, CompositeOperation.class));
+    for (Stateful owner : Records.readAll(in, Stateful.class)) {
+      if (owner instanceof CompositeOperation task) {
+        tasks.add(task);
+      } else if (owner instanceof WindowHandler windows) {
+        reader.windowHandler = windows;
+      } else {
+        throw in.malformed("expected a task or the windows");
+      }
+    }
     shortcut.hasTasks = !tasks.isEmpty();
   }
 
@@ -334,5 +366,8 @@ public final class Engine {
   public void loaded() {
     channels.loaded();
     matcher.loaded();
+    if (reader.windowHandler != null) {
+      reader.windowHandler.resume(this);
+    }
   }
 }

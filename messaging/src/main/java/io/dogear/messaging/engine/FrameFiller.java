@@ -1,6 +1,7 @@
 package io.dogear.messaging.engine;
 
 import io.dogear.base.jdk.Memory;
+import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.datatype.jdk.ByteCopy;
 import io.dogear.datatype.jdk.LibraryCopy;
 import org.jspecify.annotations.Nullable;
@@ -21,22 +22,39 @@ final class FrameFiller {
 
   /** Packs a send's next bytes into native memory. */
   void fill(Send send, long address, int bytes) {
-    if (bytes < LibraryCopy.MIN_BYTES) {
+    byte[] stage = bytes < LibraryCopy.MIN_BYTES ? null : stageFor(send.isContiguous(), bytes);
+    if (stage == null) {
       send.pack(null, address, bytes);
-    } else if (!LibraryCopy.isLinked()) {
-      send.pack(null, address, bytes);
+    } else {
+      send.pack(stage, Memory.BYTES, bytes);
+      ByteCopy.bytes(stage, Memory.BYTES, null, address, bytes);
+    }
+  }
+
+  /** Packs a piece of a region into native memory. */
+  void fill(BufferRegion region, long packedOffset, long address, int bytes) {
+    byte[] stage = bytes < LibraryCopy.MIN_BYTES ? null : stageFor(region.isContiguous(), bytes);
+    if (stage == null) {
+      region.pack(packedOffset, null, address, bytes);
+    } else {
+      region.pack(packedOffset, stage, Memory.BYTES, bytes);
+      ByteCopy.bytes(stage, Memory.BYTES, null, address, bytes);
+    }
+  }
+
+  /** The array in which to gather a long payload, or null to pack it straight into its frame. */
+  private byte @Nullable [] stageFor(boolean contiguous, int bytes) {
+    if (!LibraryCopy.isLinked()) {
       longBytes += bytes;
       if (longBytes >= WORTH_LINKING_BYTES) {
         LibraryCopy.prepare();
       }
-    } else if (send.isContiguous() || bytes > MAX_GATHERED_BYTES) {
-      send.pack(null, address, bytes);
-    } else {
-      if (gathered == null) {
-        gathered = new byte[MAX_GATHERED_BYTES];
-      }
-      send.pack(gathered, Memory.BYTES, bytes);
-      ByteCopy.bytes(gathered, Memory.BYTES, null, address, bytes);
+      return null;
+    } else if (contiguous || bytes > MAX_GATHERED_BYTES) {
+      return null;
+    } else if (gathered == null) {
+      gathered = new byte[MAX_GATHERED_BYTES];
     }
+    return gathered;
   }
 }

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * BODY    kind                ticket
  * SIGNAL  kind        which   value
  * MARKER  kind        which   number   detail         frames
+ * WINDOW  kind  slot  verb    window   displacement   offset   count,  bytes...
+ *                                                              length
  * </pre>
  *
  * A slot names the sender's type: a predefined one, or one that TYPE frames have described. "Call"
@@ -29,6 +31,7 @@ final class FrameFormat {
   static final int BODY = 5;
   static final int SIGNAL = 6;
   static final int MARKER = 7;
+  static final int WINDOW = 8;
 
   static final int WORD_AT = 4;
   static final int VALUE_AT = 8;
@@ -48,6 +51,15 @@ final class FrameFormat {
 
   static final int SIGNAL_BYTES = 16;
   static final int MARKER_BYTES = 32;
+
+  /** With a ring's own header, this leaves 16 bytes of payload in a frame's first cache line. */
+  static final int WINDOW_BYTES = 40;
+
+  private static final int DISPLACEMENT_AT = 16;
+  private static final int OFFSET_AT = 24;
+  private static final int ITEMS_AT = 32;
+  private static final int LENGTH_AT = 36;
+  private static final int LAST_PIECE = 1 << 16;
 
   static final int PREDEFINED_SLOTS = 16;
   static final int DERIVED_SLOTS = 256;
@@ -103,6 +115,29 @@ final class FrameFormat {
     Memory.putLong(frame + COUNT_AT, send.count);
     Memory.putLong(frame + TOTAL_AT, send.totalBytes);
     Memory.putLong(frame + TICKET_AT, send.ticket);
+  }
+
+  static void putWindow(long frame, int slot, WindowFrame header) {
+    int word = header.verb() | (header.operator() << 8) | (header.last() ? LAST_PIECE : 0);
+    putStart(frame, WINDOW, slot, word, header.window());
+    Memory.putLong(frame + DISPLACEMENT_AT, header.displacement());
+    Memory.putLong(frame + OFFSET_AT, header.offset());
+    Memory.putInt(frame + ITEMS_AT, header.count());
+    Memory.putInt(frame + LENGTH_AT, header.length());
+  }
+
+  static WindowFrame getWindow(@Nullable Object base, long frame, TypeMap type) {
+    int word = Memory.getInt(base, frame + WORD_AT);
+    return new WindowFrame(
+        Memory.getLong(base, frame + VALUE_AT),
+        word & 0xff,
+        (word >> 8) & 0xff,
+        Memory.getLong(base, frame + DISPLACEMENT_AT),
+        Memory.getInt(base, frame + ITEMS_AT),
+        type,
+        Memory.getLong(base, frame + OFFSET_AT),
+        Memory.getInt(base, frame + LENGTH_AT),
+        (word & LAST_PIECE) != 0);
   }
 
   static void getWhole(

@@ -70,6 +70,7 @@ final class FrameReader implements Transport.FrameHandler {
   private final UnexpectedMessage head = new UnexpectedMessage();
 
   Marker.@Nullable Handler markerHandler;
+  @Nullable WindowHandler windowHandler;
   int heldCount;
 
   FrameReader(int rank, Channels channels, Matcher matcher) {
@@ -181,6 +182,16 @@ final class FrameReader implements Transport.FrameHandler {
           matcher.onSignal(peer, word, value);
         }
       }
+      case FrameFormat.WINDOW -> {
+        WindowFrame header = FrameFormat.getWindow(base, frame, typeOf(source, base, frame));
+        long payload = frame + FrameFormat.WINDOW_BYTES;
+        int length = bytes - FrameFormat.WINDOW_BYTES;
+        if (diverted) {
+          divert(source, new Traffic.OneSided(peer, rank, header, copy(base, payload, length)));
+        } else {
+          windows().onFrame(peer, header, base, payload, length);
+        }
+      }
       case FrameFormat.TYPE ->
           onType(source, FrameFormat.slot(base, frame), word, payload(base, frame, bytes));
       case FrameFormat.MARKER -> {
@@ -288,8 +299,14 @@ final class FrameReader implements Transport.FrameHandler {
       case Traffic.Body(int sender, long ticket) -> matcher.onBody(sender, ticket);
       case Traffic.Signal(int sender, int kind, long value) ->
           matcher.onSignal(sender, kind, value);
-      case Traffic.Moving _ -> {}
+      case Traffic.OneSided(int sender, int _, WindowFrame frame, byte[] bytes) ->
+          windows().onFrame(sender, frame, bytes, Memory.BYTES, bytes.length);
+      case Traffic.Moving _, Traffic.MovingOneSided _ -> {}
     }
+  }
+
+  private WindowHandler windows() {
+    return Objects.requireNonNull(windowHandler, "a frame for a window, which this rank lacks");
   }
 
   void tap(int peer, @Nullable Consumer<Traffic> tap) {

@@ -162,7 +162,20 @@ final class FrameWriter {
     return framesSent;
   }
 
-  private void publish(int bytes) {
+  int maxFrameBytes() {
+    return FrameFormat.PAYLOAD_AT + fragmentBytes;
+  }
+
+  FrameFiller filler() {
+    return filler;
+  }
+
+  /** The address of a frame of any kind, or 0 if there is no room. */
+  long claim(int bytes) {
+    return transport.claim(peer, bytes);
+  }
+
+  void publish(int bytes) {
     transport.publish(peer, bytes);
     framesSent++;
   }

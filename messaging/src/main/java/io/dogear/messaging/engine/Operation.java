@@ -3,10 +3,8 @@ package io.dogear.messaging.engine;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
-import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -68,17 +66,13 @@ public abstract class Operation implements Stateful {
   public void saveRecord(RecordWriter out) {
     out.writeBoolean(complete);
     out.writeBoolean(cancelled);
-    out.writeInt(failure == null ? 0 : failure.errorClass().code());
-    if (failure != null) {
-      out.writeString(Objects.toString(failure.getMessage()));
-    }
+    MpiErrorException.save(out, failure);
   }
 
   @Override
   public void loadRecord(RecordReader in) {
     complete = in.readBoolean();
     cancelled = in.readBoolean();
-    int code = in.readInt();
-    failure = code == 0 ? null : new MpiErrorException(ErrorClass.of(code), in.readString());
+    failure = MpiErrorException.load(in);
   }
 }

@@ -8,12 +8,13 @@ import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending side of one channel.
  *
- * <p>Markers go first, then signals, then sends in order. The bytes of only one message are under
- * way at a time, so a DATA frame needs no address.
+ * <p>Markers go first, then signals, then sends in order, then the frames of windows. The bytes of
+ * only one message are under way at a time, so a DATA frame needs no address.
  */
 final class SendChannel {
   private final int rank;
@@ -28,6 +29,7 @@ final class SendChannel {
   private final ArrayDeque<Marker> markers = new ArrayDeque<>(1);
   private final ArrayDeque<Traffic.Signal> signals = new ArrayDeque<>(1);
   private final ArrayDeque<Send> sends = new ArrayDeque<>(1);
+  private @Nullable ArrayDeque<WindowChannel.Source> windowSources;
   private boolean inBacklog;
 
   /** The credit that has been spent and not given back. */
@@ -71,6 +73,18 @@ final class SendChannel {
       markers.add(marker);
       joinBacklog();
     }
+  }
+
+  void awaitRoom(WindowChannel.Source source) {
+    if (windowSources == null) {
+      windowSources = new ArrayDeque<>(1);
+    }
+    windowSources.add(source);
+    joinBacklog();
+  }
+
+  FrameWriter frames() {
+    return frames;
   }
 
   void cancel(Send send) {
@@ -155,6 +169,11 @@ final class SendChannel {
     }
     for (Send send; (send = sends.peek()) != null; sends.remove()) {
       if (!write(send)) {
+        return false;
+      }
+    }
+    for (; windowSources != null && !windowSources.isEmpty(); windowSources.remove()) {
+      if (!windowSources.element().writeFrames()) {
         return false;
       }
     }

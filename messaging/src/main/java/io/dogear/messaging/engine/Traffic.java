@@ -39,4 +39,14 @@ public sealed interface Traffic {
 
   /** A message in flight that is part of an engine's own state: listed, and not replayed. */
   record Moving(Envelope envelope) implements Traffic {}
+
+  /** A frame of one-sided communication between two world ranks, with its payload. */
+  record OneSided(int sender, int receiver, WindowFrame frame, byte[] bytes) implements Traffic {}
+
+  /**
+   * A one-sided access that is part of its origin's own state: listed, and not replayed.
+   *
+   * @param access has the header of the access's first piece, and perhaps a sample of its bytes
+   */
+  record MovingOneSided(OneSided access) implements Traffic {}
 }

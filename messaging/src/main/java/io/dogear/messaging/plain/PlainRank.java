@@ -20,9 +20,10 @@ public final class PlainRank implements RankHost {
   private final Transport transport;
   private final Rank rank;
 
-  private PlainRank(Transport transport) {
+  private PlainRank(Transport transport, ServiceThreads threads) {
     this.transport = transport;
     this.rank = new Rank(transport);
+    rank.allowThreads(threads);
   }
 
   /**
@@ -43,7 +44,7 @@ public final class PlainRank implements RankHost {
 
   private static void standAlone() {
     try (SharedMemory memory = SharedMemory.create(1)) {
-      PlainRank host = new PlainRank(new ShmTransport(memory.locator(), 0, 1));
+      PlainRank host = new PlainRank(new ShmTransport(memory.locator(), 0, 1), threadsOf(0));
       CurrentRank.install(host.rank, host);
     }
     System.err.println(
@@ -55,9 +56,8 @@ public final class PlainRank implements RankHost {
     try {
       boolean sharedMemory = System.getenv(NO_SHM_VARIABLE) == null;
       Consumer<String> broken = why -> end(launch.rank(), 1, why);
-      ServiceThreads threads =
-          new ServiceThreads((thread, e) -> broken.accept(thread.getName() + " died of " + e));
-      PlainRank host = new PlainRank(launch.connect(sharedMemory, broken, threads));
+      ServiceThreads threads = threadsOf(launch.rank());
+      PlainRank host = new PlainRank(launch.connect(sharedMemory, broken, threads), threads);
       CurrentRank.install(host.rank, host);
     } catch (MpiLibraryException e) {
       end(launch.rank(), 1, String.valueOf(e.getMessage()));
@@ -65,6 +65,10 @@ public final class PlainRank implements RankHost {
     if (launch.rank() == 0) {
       System.err.println("dogear: this job takes no checkpoints; they need 'dogear run'");
     }
+  }
+
+  private static ServiceThreads threadsOf(int rank) {
+    return new ServiceThreads((thread, e) -> end(rank, 1, thread.getName() + " died of " + e));
   }
 
   private static void end(int rank, int code, String reason) {

@@ -36,11 +36,11 @@ public final class EngineLockRaces {
     @Actor
     public void helper(II_Result result) {
       race.startLate();
-      race.lock.inviteHelper();
-      if (race.lock.tryEnterAsHelper()) {
+      race.lock.inviteHelper(EngineLock.CHECKPOINTS);
+      if (race.lock.tryEnterAsHelper(EngineLock.CHECKPOINTS)) {
         result.r1 = 1;
         race.counter++;
-        race.lock.dismissHelper();
+        race.lock.dismissHelper(EngineLock.CHECKPOINTS);
         race.lock.exit();
       }
     }
