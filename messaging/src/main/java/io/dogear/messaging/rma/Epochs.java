@@ -268,7 +268,7 @@ public final class Epochs {
   void save(RecordWriter out) {
     out.writeBoolean(fenced);
     out.writeInt(locks);
-    out.writeInt(allLock.ordinal());
+    allLock.save(out);
     out.writeReference(accessGroup, "group");
     out.writeReference(exposureGroup, "group");
   }
@@ -276,7 +276,7 @@ public final class Epochs {
   void load(RecordReader in) {
     fenced = in.readBoolean();
     locks = in.readInt();
-    allLock = WindowLink.readLock(in);
+    allLock = Lock.load(in);
     accessGroup = in.readNullable(int[].class);
     exposureGroup = in.readNullable(int[].class);
   }

@@ -23,14 +23,32 @@ import org.jspecify.annotations.Nullable;
  * rank's own answers go ahead of all that it issues, and never wait for the peer's answers.
  */
 final class WindowLink implements WindowChannel.Source {
-  /** This rank's lock on the peer's window. The order is stored. */
+  /** This rank's lock on the peer's window. Checkpoints store the codes. */
   enum Lock {
-    NONE,
-    REQUESTED,
-    DENIED,
-    HELD,
+    NONE(0),
+    REQUESTED(1),
+    DENIED(2),
+    HELD(3),
     /** The program has vouched that no lock conflicts, so the peer was not asked. */
-    UNCHECKED
+    UNCHECKED(4);
+
+    private final int code;
+
+    Lock(int code) {
+      this.code = code;
+    }
+
+    void save(RecordWriter out) {
+      out.writeInt(code);
+    }
+
+    static Lock load(RecordReader in) {
+      int code = in.readInt();
+      return Arrays.stream(values())
+          .filter(lock -> lock.code == code)
+          .findAny()
+          .orElseThrow(() -> in.malformed("a window's lock is in the unknown state " + code));
+    }
   }
 
   /** How many pieces may be on their way back. That bounds the copies which the peer must keep. */
@@ -324,7 +342,7 @@ final class WindowLink implements WindowChannel.Source {
       out.writeLong(number);
     }
     out.writeBoolean(hasOpenFetch);
-    out.writeInt(lock.ordinal());
+    lock.save(out);
     out.writeBoolean(exclusive);
     out.writeBoolean(started);
     for (int count : notices) {
@@ -347,7 +365,7 @@ final class WindowLink implements WindowChannel.Source {
     lockRequest = in.readLong();
     owedBytes = in.readLong();
     hasOpenFetch = in.readBoolean();
-    lock = readLock(in);
+    lock = Lock.load(in);
     exclusive = in.readBoolean();
     started = in.readBoolean();
     Arrays.setAll(notices, _ -> in.readInt());
@@ -357,13 +375,5 @@ final class WindowLink implements WindowChannel.Source {
         queue.add(Access.load(in));
       }
     }
-  }
-
-  static Lock readLock(RecordReader in) {
-    int ordinal = in.readInt();
-    if (ordinal < 0 || ordinal >= Lock.values().length) {
-      throw in.malformed("a window's lock is in the unknown state " + ordinal);
-    }
-    return Lock.values()[ordinal];
   }
 }
