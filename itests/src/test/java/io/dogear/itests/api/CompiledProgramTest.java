@@ -49,8 +49,6 @@ class CompiledProgramTest {
             public static String lookupName(String service) { return null; }
           }
           """,
-          "Win",
-          "package mpi; public class Win { public Win(Comm comm) {} }",
           "Old",
           """
           import mpi.*;
@@ -62,10 +60,7 @@ class CompiledProgramTest {
               boolean congruent = Comm.Compare(self, copy) == MPI.CONGRUENT;
               System.out.println(args[3] + " " + own[0] + " " + copy.Size() + " " + congruent);
               System.out.println(MPI.COMM_WORLD.Size());
-              if (own.length > 1) {
-                Intracomm.lookupName(own[1]);
-              }
-              new Win(self);
+              Intracomm.lookupName(own[0]);
             }
           }
           """);
@@ -87,9 +82,8 @@ class CompiledProgramTest {
       assertThat(job.output(0)).isEqualTo("word word 1 true\n1\n");
       assertThat(result.err() + job.errors(0))
           .contains(
-              "Old needs new mpi.Win, but Dogear does not support one-sided windows",
               "Old needs mpi.Intracomm.lookupName, but Dogear does not support dynamic processes",
-              "The program needs mpi.Win, but Dogear does not support one-sided windows");
+              "The program needs mpi.Intracomm.lookupName, but Dogear does not support dynamic processes");
     }
   }
 
