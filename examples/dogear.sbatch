@@ -23,7 +23,8 @@ dogear run "$@" <&0 &
 supervisor=$!
 terminated=false
 trap 'signalled=true; kill -USR1 "$supervisor" 2>/dev/null' USR1
-trap 'signalled=true; terminated=true; kill -TERM "$supervisor" 2>/dev/null' TERM
+trap 'signalled=true; terminated=true; kill -TERM "$supervisor" 2>/dev/null' TERM HUP INT
+trap 'signalled=true' USR2
 signalled=true
 while "$signalled"; do
   signalled=false

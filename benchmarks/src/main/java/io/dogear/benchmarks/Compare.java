@@ -61,6 +61,12 @@ public final class Compare implements Callable<Integer> {
   @Option(names = "--tcp", description = "Send both sides over Open MPI's TCP, on loopback.")
   private boolean tcp;
 
+  @Option(
+      names = "--bound",
+      description =
+          "Start Dogear's ranks with mpirun, each bound to a core as the C program's are.")
+  private boolean bound;
+
   private Compare() {}
 
   /** Runs the command in the checkout that the property {@code dogear.root} names. */
@@ -72,7 +78,8 @@ public final class Compare implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Path root = Path.of(System.getProperty("dogear.root", "."));
     Sides sides =
-        new Sides(root, Files.createDirectories(root.resolve("benchmarks/target/work")), tcp);
+        new Sides(
+            root, Files.createDirectories(root.resolve("benchmarks/target/work")), tcp, bound);
     if (!WITHOUT_OPEN_MPI.containsAll(suites)) {
       sides.buildPeer();
     }

@@ -2,28 +2,27 @@ package io.dogear.cli;
 
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.recovery.launch.cluster.ClusterLauncher;
+import io.dogear.recovery.launch.cluster.HostSlots;
 import io.dogear.recovery.launch.cluster.LaunchCommand;
-import io.dogear.recovery.launch.cluster.SlurmAllocation;
+import io.dogear.recovery.scheduler.Allocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a job's ranks run, from the options and from any Slurm allocation around the command. */
+/** Where a job's ranks run, from the options and from any batch job around the command. */
 final class ClusterOptions {
   private static final String LOCAL = "local";
-  private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
-  private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
 
   @Option(
       names = "--launcher",
       paramLabel = "CMD",
       description =
-          "The command that starts the ranks on several hosts: an mpirun or srun with its options, as one argument, such as 'mpirun --hostfile hosts'. With 'local', all ranks run on this host. Default: srun in a Slurm allocation, and otherwise local.")
+          "The command that starts the ranks on several hosts: an mpirun or srun with its options, as one argument, such as 'mpirun --hostfile hosts'. With 'local', all ranks run on this host. Default: srun under Slurm, mpirun or 'flux run' in another scheduler's job on several hosts, and otherwise local.")
   @Nullable String launcher;
 
   @Option(
@@ -39,15 +38,18 @@ final class ClusterOptions {
           "The site's MPI library, such as libmpi.so.40. Default: $DOGEAR_MPI_LIBRARY, or the library that belongs to the launcher.")
   String library = System.getenv().getOrDefault(LauncherEnvironment.LIBRARY_VARIABLE, "");
 
-  private final @Nullable SlurmAllocation allocation = SlurmAllocation.of(System.getenv());
-  private boolean isTimeLimitUnknown;
+  final @Nullable Allocation allocation = Allocation.of(System.getenv());
 
-  /** The launcher and its settings, or null for this host alone. Fills in Slurm's rank count. */
-  ClusterLauncher.@Nullable Site site(ProgramOptions program) {
-    if (program.ranks == ProgramOptions.UNSET && allocation != null) {
-      program.ranks = allocation.tasks();
+  /**
+   * The launcher and its settings, or null for this host alone. Fills in the batch job's number of
+   * ranks.
+   */
+  ClusterLauncher.@Nullable Site site(ProgramOptions program, Consumer<String> console) {
+    List<HostSlots> hosts = allocatedHosts(console);
+    if (program.ranks == ProgramOptions.UNSET && allocation != null && !hosts.isEmpty()) {
+      program.ranks = allocation.tasks(hosts);
     }
-    String command = launcher != null ? launcher : allocation != null ? "srun" : LOCAL;
+    String command = launcher != null ? launcher : defaultLauncher(hosts, program.ranks);
     if (command.strip().equalsIgnoreCase(LOCAL)) {
       if (noSharedMemory) {
         throw program.misuse("--no-shm needs a native MPI: add --launcher mpirun");
@@ -59,51 +61,58 @@ final class ClusterOptions {
     if (Files.isDirectory(Path.of(file)) && !file.isEmpty()) {
       throw program.misuse("the MPI library must be a file such as libmpi.so, not " + file);
     }
-    try {
-      return new ClusterLauncher.Site(
-          LaunchCommand.parse(command).exporting(program.variableNames()), file, !noSharedMemory);
-    } catch (IllegalArgumentException e) {
-      throw program.misuse(String.valueOf(e.getMessage()));
-    }
+    LaunchCommand parsed = parse(command, hosts, program).exporting(program.variableNames());
+    return new ClusterLauncher.Site(
+        parsed, file, !noSharedMemory, reachable(hosts, parsed, console));
   }
 
-  /** The user's time limit or the allocation's, whichever comes first. */
-  @Nullable Duration timeLimit(@Nullable Duration chosen, Consumer<String> console) {
-    if (allocation != null && allocation.isHeterogeneous() && launcher == null) {
-      console.accept("warning: the job uses only the first component of this heterogeneous job");
+  private List<HostSlots> allocatedHosts(Consumer<String> console) {
+    if (allocation == null) {
+      return List.of();
     }
     try {
-      Duration left = allocation == null ? null : allocation.timeLeft();
-      return left == null || (chosen != null && chosen.compareTo(left) < 0) ? chosen : left;
+      return allocation.hosts();
     } catch (IOException e) {
+      boolean staysHere = launcher == null && allocation.launcher(0) == null;
       console.accept(
-          "warning: Slurm's time limit is unknown, and Dogear will ask again: " + e.getMessage());
-      isTimeLimitUnknown = true;
-      return chosen;
+          "warning: the hosts of this %s job are unknown%s: %s"
+              .formatted(
+                  allocation.scheduler(),
+                  staysHere ? ", so all ranks run on this host" : "",
+                  e.getMessage()));
+      return List.of();
     }
   }
 
-  /** If Slurm has not told the time that is left, asks in the background until it does. */
-  void askForTimeLeft(Consumer<Duration> answer) {
-    if (allocation != null && isTimeLimitUnknown) {
-      Thread.ofPlatform().name("dogear-slurm").daemon().start(() -> ask(allocation, answer));
-    }
+  private String defaultLauncher(List<HostSlots> hosts, int ranks) {
+    int used = Math.min(hosts.size(), ranks);
+    return Objects.requireNonNullElse(allocation == null ? null : allocation.launcher(used), LOCAL);
   }
 
-  private static void ask(SlurmAllocation allocation, Consumer<Duration> answer) {
-    for (long pause = FIRST_RETRY.toNanos();
-        ;
-        pause = Math.min(2 * pause, LONGEST_RETRY.toNanos())) {
-      LockSupport.parkNanos(pause);
-      try {
-        Duration left = allocation.timeLeft();
-        if (left != null) {
-          answer.accept(left);
-        }
-        return;
-      } catch (IOException e) {
-        // The controller may be busy for a long time.
+  private LaunchCommand parse(String command, List<HostSlots> hosts, ProgramOptions program) {
+    try {
+      return LaunchCommand.parse(command);
+    } catch (IllegalArgumentException e) {
+      if (launcher != null || allocation == null) {
+        throw program.misuse(String.valueOf(e.getMessage()));
       }
+      throw program.misuse(
+          "this %s job has %d hosts, but %s%nLoad your site's MPI, or name its launcher with --launcher. To run all ranks on this host, give --launcher local"
+              .formatted(allocation.scheduler(), hosts.size(), e.getMessage()));
     }
+  }
+
+  /** Only srun can start ranks beyond the first component of a heterogeneous job. */
+  private static List<HostSlots> reachable(
+      List<HostSlots> hosts, LaunchCommand command, Consumer<String> console) {
+    List<HostSlots> first = hosts.stream().filter(host -> host.component() == 0).toList();
+    if (command.startsSchedulerTasks() || first.size() == hosts.size()) {
+      return hosts;
+    }
+    console.accept(
+        "warning: "
+            + command
+            + " uses only the first component of this heterogeneous job. Without --launcher, Dogear uses all components");
+    return first;
   }
 }

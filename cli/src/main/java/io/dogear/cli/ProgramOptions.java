@@ -33,7 +33,7 @@ final class ProgramOptions {
       names = {"-n", "-np"},
       paramLabel = "N",
       description =
-          "The number of ranks. In a Slurm allocation, 'dogear run' defaults to the number of tasks.")
+          "The number of ranks. In a batch job, 'dogear run' defaults to the number that you asked the scheduler for.")
   int ranks = UNSET;
 
   int maxRanks = SharedMemory.MAX_RANKS;

@@ -15,6 +15,9 @@ import io.dogear.recovery.launch.LocalLauncher;
 import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.ToolOptions;
 import io.dogear.recovery.launch.cluster.ClusterLauncher;
+import io.dogear.recovery.scheduler.Allocation;
+import io.dogear.recovery.scheduler.SignalListener;
+import io.dogear.recovery.scheduler.TimeLimitQuery;
 import io.dogear.recovery.supervisor.JobSettings;
 import io.dogear.recovery.supervisor.JobSpec;
 import io.dogear.recovery.supervisor.JobTakeover;
@@ -122,7 +125,7 @@ final class RunCommand extends BaseCommand {
       paramLabel = "TIME",
       converter = Durations.class,
       description =
-          "Take a checkpoint and stop, with exit code 75, shortly before this much time has passed. In a Slurm allocation, Dogear reads the limit by itself.")
+          "Take a checkpoint and stop, with exit code 75, shortly before this much time has passed. In a batch job, Dogear reads the limit by itself.")
   @Nullable Duration timeLimit;
 
   @Option(
@@ -177,8 +180,7 @@ final class RunCommand extends BaseCommand {
   public Integer call() throws IOException {
     long begun = System.nanoTime() - ProcessId.currentAge().toNanos();
     Consumer<String> console = this::say;
-    ClusterLauncher.Site site = cluster.site(program);
-    timeLimit = cluster.timeLimit(timeLimit, console);
+    ClusterLauncher.Site site = cluster.site(program, console);
     JobSettings settings = settings(site != null);
     settings.spec().missingCalls().forEach(call -> console.accept("warning: " + call));
     JobTakeover takeover = JobTakeover.claim(directory(settings.spec().mainClass()), console);
@@ -193,12 +195,29 @@ final class RunCommand extends BaseCommand {
     try (EventHook _ = watch.startHook(journal, job, console);
         Supervisor supervisor =
             new Supervisor(
-                settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch)) {
+                settings, takeover, launcher, () -> System.nanoTime() - begun, journal, scratch);
+        SignalListener listener =
+            new SignalListener(supervisor::checkpoint, supervisor::stop, journal)) {
       obeySignals(supervisor);
-      cluster.askForTimeLeft(supervisor::limitTime);
+      followScheduler(site, supervisor, listener, journal);
       return supervisor.run(() -> record(job));
     } finally {
       PrivateFiles.remove(scratch);
+    }
+  }
+
+  private void followScheduler(
+      ClusterLauncher.@Nullable Site site,
+      Supervisor supervisor,
+      SignalListener listener,
+      EventJournal journal) {
+    Allocation allocation = cluster.allocation;
+    if (allocation != null) {
+      TimeLimitQuery.start(allocation, supervisor::limitTime, journal);
+      // Ranks that are the scheduler's own tasks report its signals themselves.
+      if (site == null || !site.command().startsSchedulerTasks()) {
+        listener.start(allocation);
+      }
     }
   }
 
@@ -244,7 +263,7 @@ final class RunCommand extends BaseCommand {
     }
     return new JobSettings(
         new JobSpec(invocation, program.ranks, program.jvmOptions, program.convention),
-        new JobSettings.Start(fresh, from, System.getenv()).acceptingChanges(acceptChanges),
+        new JobSettings.Start(fresh, from, cluster.allocation).acceptingChanges(acceptChanges),
         new JobSettings.Cadence(every, mtbf, keep),
         new JobSettings.Limits(
             maxRestarts, checkpointTimeout, frozenAfter, new Lease(lease), timeLimit),

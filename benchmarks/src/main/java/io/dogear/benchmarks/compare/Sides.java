@@ -19,8 +19,9 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * @param root the checkout
  * @param work a directory for what the benchmarks make, on the disk that is to be measured
  * @param tcp whether both sides go through Open MPI over loopback TCP instead of shared memory
+ * @param bound whether mpirun binds each of Dogear's ranks to a core, if there are enough cores
  */
-public record Sides(Path root, Path work, boolean tcp) {
+public record Sides(Path root, Path work, boolean tcp, boolean bound) {
   /** A class from each jar that the computing kernels use. */
   private static final List<Class<?>> LIBRARIES =
       List.of(DMatrixRMaj.class, CommonOps_DDRM.class, RealMatrix.class);
@@ -46,6 +47,8 @@ public record Sides(Path root, Path work, boolean tcp) {
     line += tcp ? " --mca btl self,tcp --mca btl_tcp_if_include lo" : " --mca btl self,vader";
     if (ranks > Runtime.getRuntime().availableProcessors()) {
       line += " --oversubscribe --bind-to none --mca mpi_yield_when_idle 1";
+    } else if (bound) {
+      line += " --bind-to core";
     }
     return new ArrayList<>(List.of(line.split(" ", -1)));
   }
@@ -54,7 +57,10 @@ public record Sides(Path root, Path work, boolean tcp) {
   public List<String> dogear(int ranks, List<String> options, Class<?> main, String... arguments) {
     List<String> command = dogear("run", "-n", "" + ranks, "--dir", job().toString());
     if (tcp) {
-      command.addAll(List.of("--no-shm", "--launcher", String.join(" ", mpirun(ranks))));
+      command.add("--no-shm");
+    }
+    if (tcp || bound) {
+      command.addAll(List.of("--launcher", String.join(" ", mpirun(ranks))));
     }
     command.addAll(options);
     command.addAll(program(main, arguments));

@@ -105,6 +105,30 @@ class LauncherTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"OPEN_MPI_4", "MPICH_4"})
+  void aSignalToEveryProcessOfTheJobStopsItAtACheckpoint(NativeMpi mpi) throws IOException {
+    RelayJob.hold(home, 1);
+    try (Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {
+      Run run = job.start("--launcher", mpi.on(Hosts.LOGIN + ":4"));
+      run.await("running");
+      // LSF ends a job with these two. The supervisor gets its signal only once a checkpoint has
+      // shown that the launcher has neither ended the ranks nor begun to.
+      long supervisor = Harness.status(job).owner().process().pid();
+      for (String signal : List.of("INT", "TERM")) {
+        ProcessHandle.of(supervisor)
+            .orElseThrow()
+            .descendants()
+            .forEach(p -> Run.signal(signal, p));
+        job.checkpoint();
+      }
+      run.signal("TERM");
+      run.awaitExit().expect(75);
+
+      assertThat(job.events("restarting")).isEmpty();
+    }
+  }
+
   @Test
   void aScriptedKillOnAnotherHostIsReportedAsAKill() {
     try (Job job = Harness.through(RelayJob.in(home), hosts.enter(Hosts.LOGIN))) {

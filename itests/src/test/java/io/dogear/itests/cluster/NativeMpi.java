@@ -7,7 +7,7 @@ enum NativeMpi {
   OPEN_MPI_5(conda("openmpi"), "--host"),
   MPICH_5(conda("mpich"), "-hosts");
 
-  private final String mpirun;
+  final String mpirun;
   private final String hostOption;
 
   NativeMpi(String mpirun, String hostOption) {

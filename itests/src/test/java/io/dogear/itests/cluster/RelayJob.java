@@ -1,5 +1,6 @@
 package io.dogear.itests.cluster;
 
+import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +38,11 @@ final class RelayJob {
 
   static void release(Path home, int round) throws IOException {
     Files.delete(home.resolve("hold-" + round));
+  }
+
+  /** By rank, the host that the rank runs on. */
+  static List<String> hostsOf(Job job) {
+    return Harness.status(job).ranks().stream().map(rank -> rank.process().host()).toList();
   }
 
   static boolean allHaveSent(Job job, int round) {

@@ -13,11 +13,23 @@ import java.util.function.BooleanSupplier;
 
 /** A real slurmctld on the login host and a slurmd on each node, which end with the hosts. */
 final class Slurm {
+  /** The nodes, which have so many cores each, and may bind each task to cores of its own. */
+  record Nodes(int cores, boolean bind, List<String> names) {
+    Nodes(int cores, boolean bind, String... names) {
+      this(cores, bind, List.of(names));
+    }
+  }
+
   private final Hosts hosts;
   private final Path home;
 
   /** The partition "urgent" preempts the default one. {@code dogear} is on the path of jobs. */
   Slurm(Hosts hosts, Path parent, Job job, String... nodes) throws IOException {
+    this(hosts, parent, job, new Nodes(4, false, nodes));
+  }
+
+  Slurm(Hosts hosts, Path parent, Job job, Nodes all) throws IOException {
+    List<String> nodes = all.names;
     this.hosts = hosts;
     this.home = Files.createDirectory(parent.resolve("slurm"));
     Files.writeString(
@@ -29,7 +41,7 @@ final class Slurm {
         AuthType=auth/none
         CredType=cred/none
         ProctrackType=proctrack/linuxproc
-        TaskPlugin=task/none
+        TaskPlugin=task/%4$s
         MailProg=/bin/true
         MessageTimeout=60
         StateSaveLocation=%1$s/state
@@ -40,16 +52,16 @@ final class Slurm {
         SlurmdLogFile=%1$s/%%n.log
         TmpFS=/dev/shm
         SlurmdParameters=config_overrides
-        SchedulerParameters=sched_interval=1,batch_sched_delay=0
+        SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=1
         SelectType=select/cons_tres
         SelectTypeParameters=CR_CPU
         PreemptType=preempt/partition_prio
         PreemptMode=REQUEUE
-        NodeName=%2$s CPUs=4
+        NodeName=%2$s CPUs=%3$d Sockets=1 CoresPerSocket=%3$d ThreadsPerCore=1
         PartitionName=normal Nodes=ALL Default=YES PriorityTier=1 GraceTime=300
         PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
         """
-            .formatted(home, String.join(",", nodes)));
+            .formatted(home, String.join(",", nodes), all.cores, all.bind ? "affinity" : "none"));
     // slurmd loads a plugin though nothing here uses cgroups, and this one touches none as it
     // loads.
     Files.writeString(hosts.slurmConf().resolveSibling("cgroup.conf"), "CgroupPlugin=cgroup/v1\n");
@@ -90,7 +102,7 @@ final class Slurm {
         "job " + id + " to be " + state,
         () ->
             ask("squeue", "--noheader", "--states=all", "--format=%T", "--jobs=" + id)
-                .equals(state));
+                .matches("(" + state + "\\s*)+"));
   }
 
   /**

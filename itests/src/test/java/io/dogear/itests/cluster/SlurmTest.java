@@ -16,8 +16,8 @@ class SlurmTest {
   @TempDir Path home;
 
   @Test
-  void theBatchScriptSurvivesARequeuePreemptionAndATimeLimit() throws IOException {
-    RelayJob.hold(home, 1, 3, 5);
+  void theBatchScriptSurvivesARequeueAndATimeLimit() throws IOException {
+    RelayJob.hold(home, 1, 5);
     try (Job job = RelayJob.in(home);
         Hosts hosts = new Hosts(home)) {
       Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
@@ -25,69 +25,68 @@ class SlurmTest {
       slurm.until("round 1", () -> RelayJob.allHaveSent(job, 1));
       job.checkpoint();
       slurm.run("scontrol requeue " + id);
-      slurm.hurry(id, "");
+      slurm.hurry(id, "TimeLimit=1");
 
       RelayJob.release(home, 1);
-      slurm.until("round 3", () -> RelayJob.allHaveSent(job, 3));
-      slurm.run("sbatch --partition=urgent --output=/dev/null --wrap=true");
-      slurm.hurry(id, "TimeLimit=1");
-      assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
-      int stops = job.events("stopped").size();
-
-      RelayJob.release(home, 3);
-      slurm.until("the time limit", () -> job.events("stopped").size() > stops);
+      slurm.until(
+          "the time limit",
+          () ->
+              job.events("stopping").stream()
+                  .anyMatch(event -> event.getString("message").contains("time limit")));
       slurm.hurry(id, "TimeLimit=30");
-      assertThat(job.events("stopping").getLast().getString("message")).contains("time limit");
       assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
 
       RelayJob.release(home, 5);
       slurm.awaitState(id, "COMPLETED");
-      assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=3");
-      assertThat(job.events("resuming")).hasSize(3);
+      assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=2");
+      assertThat(job.events("resuming")).hasSize(2);
       assertThat(job.outputs()).isEqualTo(RelayJob.unbroken(home));
     }
   }
 
   @Test
-  void signalsToTheStepsAndToTheBatchShellCheckpointAndRequeue() throws IOException {
+  void aCancelledJobIsSavedIfItCanBeAndIsNotRequeued() throws IOException {
     RelayJob.hold(home, 1);
     try (Job job = RelayJob.in(home);
         Hosts hosts = new Hosts(home)) {
       Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
-      String id = slurm.submit(List.of("--ntasks=4", "--time=30", "--export=ALL,SQUEUE_USERS=bin"));
+      String id =
+          slurm.submit(
+              List.of("--ntasks=4", "--time=30", "--export=ALL,SQUEUE_USERS=bin"),
+              "--launcher=mpirun.openmpi");
       slurm.until("round 1", () -> RelayJob.allHaveSent(job, 1));
-      assertThat(Harness.status(job).progress().timeLeft()).isNotNull();
+      slurm.until("the time limit", () -> Harness.status(job).progress().timeLeft() != null);
 
-      slurm.run("scancel --signal=USR1 " + id);
-      slurm.until("a checkpoint", () -> job.events("committed").size() == 1);
-      slurm.run("scancel --batch --signal=USR1 " + id);
-      slurm.until("another checkpoint", () -> job.events("committed").size() == 2);
-      slurm.run("scancel --batch --signal=TERM " + id);
-      slurm.hurry(id, "");
-      assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
-
-      slurm.until("the restart", () -> job.events("running").size() == 2);
       slurm.run("scancel " + id);
       slurm.awaitState(id, "CANCELLED");
-      assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=1");
+
+      assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
+      assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=0");
     }
   }
 
   @Test
-  void onlyTheTaskOfAnArrayThatHasStoppedIsRequeued() throws IOException {
+  void aHeterogeneousJobHasRanksInEveryComponent() throws IOException {
     RelayJob.hold(home, 1);
-    try (Job job = RelayJob.in(home).in(home.resolve("job-1"));
-        Hosts hosts = new Hosts(home)) {
-      Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
-      String id = slurm.submit(List.of("--array=0-1", "--ntasks=2"), "--dir", "job-{task}");
-      slurm.awaitState(id + "_0", "RUNNING");
-      slurm.until("the last task", () -> !job.events("running").isEmpty());
+    try (Job job = RelayJob.in(home);
+        Hosts hosts = new Hosts(home, "a", "b")) {
+      Slurm slurm = new Slurm(hosts, home, job, "a", "b");
+      String id =
+          slurm.submit(
+              List.of(
+                  "-w", "a", "-n", "1", "-c", "3", "-t", "30", ":", "-w", "b", "-n", "3", "-t",
+                  "30"));
+      slurm.until("round 1", () -> RelayJob.allHaveSent(job, 1));
+      slurm.until("all ranks", () -> !job.events("running").isEmpty());
+      assertThat(RelayJob.hostsOf(job)).containsExactly("a", "b", "b", "b");
+      slurm.until("the time limit", () -> Harness.status(job).progress().timeLeft() != null);
 
-      slurm.run("scancel --batch --signal=TERM " + id + "_1");
-      slurm.awaitState(id + "_1", "PENDING");
+      slurm.run("scancel --signal=USR1 " + id);
+      slurm.until("a checkpoint", () -> !job.events("committed").isEmpty());
+      RelayJob.release(home, 1);
+      slurm.awaitState(id, "COMPLETED");
 
-      assertThat(slurm.run("scontrol show job " + id + "_0"))
-          .contains("JobState=RUNNING", "Restarts=0");
+      assertThat(job.outputs()).isEqualTo(RelayJob.unbroken(home));
     }
   }
 

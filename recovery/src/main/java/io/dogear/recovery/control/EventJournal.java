@@ -23,7 +23,8 @@ public final class EventJournal {
       List.of(
           """
           launched running restarting resuming restoring settings changes-accepted continuing
-          from-zero rolled-back reverted fencing hosts-lost begun committed declined unprotected
+          from-zero rolled-back reverted fencing hosts-lost listening
+          begun committed declined unprotected
           protected pruned unrestorable warning deadlock stopping stopped finished failed"""
               .split("\\s"));
 

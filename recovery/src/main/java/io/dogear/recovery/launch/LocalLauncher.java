@@ -41,7 +41,7 @@ public final class LocalLauncher implements Launcher {
   @Override
   public RankProcesses launch(AttemptSpec spec, AttemptFiles files, Runnable wake)
       throws IOException {
-    List<String> java = jvm.command(spec.ranks(), files);
+    List<String> java = jvm.command(jvm.sizing(spec.ranks()), files);
     if (!scratchMade) {
       PrivateFiles.makeNewDirectory(scratch);
       scratchMade = true;

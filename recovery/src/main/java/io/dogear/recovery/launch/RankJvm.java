@@ -41,21 +41,26 @@ public final class RankJvm {
     return command;
   }
 
-  /** The command up to the arguments of {@link RankMain}, for this many ranks on a host. */
-  public List<String> command(int ranksOnHost, AttemptFiles files) throws IOException {
-    List<String> command = java(System.getProperty("java.class.path"));
-    String cache = System.getProperty(CACHE_PROPERTY);
-    if (cache != null && !String.join(" ", userOptions).matches(".*(-XX:AOT|-Xshare|Archive).*")) {
-      // The JVM would tell the program's standard output of a cache that does not suit its options.
-      command.addAll(List.of("-XX:SharedArchiveFile=" + cache, "-Xlog:aot*=off,cds*=off"));
-    }
+  /** The options that give a rank its share of a host with this many ranks. */
+  public List<String> sizing(int ranksOnHost) {
     String chosen =
         String.join(" ", userOptions)
             + " "
             + System.getenv("JAVA_TOOL_OPTIONS")
             + " "
             + System.getenv("JDK_JAVA_OPTIONS");
-    command.addAll(defaults(chosen, ranksOnHost, Runtime.getRuntime().availableProcessors()));
+    return defaults(chosen, ranksOnHost, Runtime.getRuntime().availableProcessors());
+  }
+
+  /** The command up to the arguments of {@link RankMain}, with these {@link #sizing} options. */
+  public List<String> command(List<String> sizing, AttemptFiles files) throws IOException {
+    List<String> command = java(System.getProperty("java.class.path"));
+    String cache = System.getProperty(CACHE_PROPERTY);
+    if (cache != null && !String.join(" ", userOptions).matches(".*(-XX:AOT|-Xshare|Archive).*")) {
+      // The JVM would tell the program's standard output of a cache that does not suit its options.
+      command.addAll(List.of("-XX:SharedArchiveFile=" + cache, "-Xlog:aot*=off,cds*=off"));
+    }
+    command.addAll(sizing);
     if (Files.exists(files.keptOptions())) {
       // In a file, since a value may be a secret that the user kept off the command line.
       command.add("@" + files.keptOptions());

@@ -2,10 +2,10 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.recovery.control.Lease;
 import io.dogear.recovery.control.ScriptedCheckpoint;
+import io.dogear.recovery.scheduler.Allocation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +39,13 @@ public record JobSettings(
       @Nullable String batchJob,
       boolean requeued,
       boolean acceptsChanges) {
-    /** Learns of the batch job from Slurm's variables. */
-    public Start(boolean fresh, @Nullable String from, Map<String, String> environment) {
+    /** Learns of the batch job from its allocation, if there is one. */
+    public Start(boolean fresh, @Nullable String from, @Nullable Allocation allocation) {
       this(
           fresh,
           from,
-          environment.get("SLURM_JOB_ID"),
-          !environment.getOrDefault("SLURM_RESTART_COUNT", "0").equals("0"),
+          allocation == null ? null : allocation.jobId(),
+          allocation != null && allocation.mayBeRequeued(),
           false);
     }
 

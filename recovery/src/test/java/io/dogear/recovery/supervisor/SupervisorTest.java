@@ -68,7 +68,7 @@ class SupervisorTest {
   private final List<String> console = new ArrayList<>();
   private final List<FakeRanks> launches = new ArrayList<>();
   private JobSettings.Every every = new JobSettings.Every.Never();
-  private JobSettings.Start start = new JobSettings.Start(false, null, Map.of());
+  private JobSettings.Start start = new JobSettings.Start(false, null, null);
   private int size = 2;
   private Phase launchedAs = Phase.RUNNING;
   private List<ScriptedCheckpoint> script = List.of();
@@ -344,10 +344,9 @@ class SupervisorTest {
 
   @Test
   void aRequeuedJobGoesOnInSpiteOfFreshWithAnotherNumberOfTasks() throws IOException {
-    start = new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
+    start = new JobSettings.Start(true, null, "7", false, false);
     leaveCheckpoints(1);
-    start =
-        new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7", "SLURM_RESTART_COUNT", "1"));
+    start = new JobSettings.Start(true, null, "7", true, false);
     size = 3;
 
     assertThat(start().resumed()).isEqualTo("1");
@@ -433,7 +432,7 @@ class SupervisorTest {
   @CsvSource({"7, 1, true", "7, 0, false", "8, 1, false"})
   void freshDiscardsCheckpointsUnlessTheBatchJobThatTookThemIsRequeued(
       String id, String restarts, boolean kept) throws IOException {
-    start = new JobSettings.Start(true, null, Map.of("SLURM_JOB_ID", "7"));
+    start = new JobSettings.Start(true, null, "7", false, false);
     FakeRanks ranks = start();
     supervisor.stop(15);
     pass(0);
@@ -442,9 +441,7 @@ class SupervisorTest {
     assertThat(console.getLast()).endsWith("again to resume, without --fresh");
     supervisor.close();
 
-    start =
-        new JobSettings.Start(
-            true, null, Map.of("SLURM_JOB_ID", id, "SLURM_RESTART_COUNT", restarts));
+    start = new JobSettings.Start(true, null, id, !restarts.equals("0"), false);
     start();
 
     assertThat(JobStore.open(directory).list()).hasSize(kept ? 1 : 0);

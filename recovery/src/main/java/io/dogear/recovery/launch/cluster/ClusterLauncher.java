@@ -34,8 +34,10 @@ public final class ClusterLauncher implements Launcher {
    *
    * @param library the MPI library, or "" for the launcher's own
    * @param sharedMemory whether ranks on one host use rings
+   * @param allocated the hosts of the batch job, if there is one
    */
-  public record Site(LaunchCommand command, String library, boolean sharedMemory) {}
+  public record Site(
+      LaunchCommand command, String library, boolean sharedMemory, List<HostSlots> allocated) {}
 
   private final Site site;
   private final MpiFamily family;
@@ -79,9 +81,13 @@ public final class ClusterLauncher implements Launcher {
     int ranks = spec.ranks();
     PrivateFiles.create(files.environmentDigests());
     Files.write(files.environmentDigests(), SupervisorEnvironment.digests(System.getenv()));
-    List<String> java = jvm.command(Math.ceilDiv(ranks, Math.max(1, hosts.size())), files);
+    RankScript.JvmCommand java =
+        new RankScript.JvmCommand(
+            jvm.command(List.of(RankScript.SIZING), files),
+            jvm::sizing,
+            Math.ceilDiv(ranks, Math.max(1, hosts.size())));
     // An mpirun sends SIGTERM as it cleans up after a failure, which is no request to stop.
-    ClusterLink.Route route = new ClusterLink.Route(site.sharedMemory, kind == LauncherKind.SRUN);
+    ClusterLink.Route route = new ClusterLink.Route(site.sharedMemory, kind.isSchedulers());
     ProcessMark mark = ProcessMark.create(files, ranks);
     List<String> task =
         new RankScript(files).write(kind, java, route, site.library, spec.output(), mark);
@@ -89,8 +95,14 @@ public final class ClusterLauncher implements Launcher {
     // In a session of its own, the launcher misses the Ctrl-C that would have it kill the ranks
     // unsaved.
     List<String> command = new ArrayList<>(List.of("setsid"));
-    command.addAll(site.command.running(task, ranks, hostsLost ? hosts : null, family));
-    Process process = input.start(configure(new ProcessBuilder(command).inheritIO()), files);
+    SignalShield shield =
+        kind == LauncherKind.SRUN ? SignalShield.NONE : SignalShield.create(files.directory());
+    command.addAll(shield.around(running(task, ranks, hostsLost ? hosts : null)));
+    ProcessBuilder launcher = configure(new ProcessBuilder(command).inheritIO());
+    if (!site.allocated.isEmpty()) {
+      shield.coverDaemons(launcher.environment());
+    }
+    Process process = input.start(launcher, files);
     var _ = process.onExit().thenRun(wake);
     last = new RemoteRanks(site.command, process, spec, files, mark, input, journal);
     return last;
@@ -98,8 +110,18 @@ public final class ClusterLauncher implements Launcher {
 
   private List<String> configuredHosts() throws IOException {
     List<String> named = site.command.namedHosts();
-    SlurmAllocation allocation = SlurmAllocation.of(System.getenv());
-    return named.isEmpty() && allocation != null ? allocation.nodes() : named;
+    return named.isEmpty()
+        ? site.allocated.stream().map(HostSlots::name).distinct().toList()
+        : named;
+  }
+
+  private List<String> running(List<String> task, int ranks, @Nullable List<String> some) {
+    if (HeterogeneousStep.isNeeded(site.command, site.allocated)) {
+      return new HeterogeneousStep(site.command, site.allocated).running(task, ranks, some, family);
+    }
+    LaunchCommand command =
+        some == null ? site.command.onHosts(site.allocated, ranks) : site.command;
+    return command.running(task, ranks, some, family);
   }
 
   private ProcessBuilder configure(ProcessBuilder builder) {
@@ -107,11 +129,16 @@ public final class ClusterLauncher implements Launcher {
     // This process may be a task of some launcher itself.
     environment.keySet().removeIf(name -> name.matches("OMPI_COMM_WORLD_.*|PMI_RANK|PMI_SIZE"));
     site.command.kind.addDefaults(environment);
+    if (!site.command.kind.isSchedulers()) {
+      // An mpirun starts its daemons with srun, which must not wait for the listener's core.
+      environment.computeIfAbsent(
+          "SLURM_OVERLAP", _ -> environment.containsKey("SLURM_JOB_ID") ? "1" : null);
+    }
     return builder;
   }
 
   private ProcessBuilder onEach(List<String> task, List<String> some) {
-    return configure(SiteCommand.quiet(site.command.running(task, some.size(), some, family)));
+    return configure(SiteCommand.quiet(running(task, some.size(), some)));
   }
 
   /** Drops the hosts that no longer answer, and refuses to repeat a launch that can't work. */
@@ -119,7 +146,7 @@ public final class ClusterLauncher implements Launcher {
       throws IOException {
     ranksHaveMet |= ended.haveMet();
     // Outside an allocation, each srun is given nodes of its own.
-    if (hosts.isEmpty() && site.command.kind != LauncherKind.SRUN) {
+    if (hosts.isEmpty() && !site.command.kind.isSchedulers()) {
       hosts = ended.hosts();
     }
     HostProbe probe = new HostProbe(this::onEach, files.directory(), timeout);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ public final class LaunchCommand {
   private static final Set<String> HOST_LISTS = Set.of("H", "host", "hosts");
   private static final Set<String> HOST_FILES = Set.of("f", "hostfile", "machinefile");
   private static final Set<String> MAPPINGS =
-      Set.of("N", "npernode", "ppn", "map-by", "bind-to", "rankfile", "rf");
+      Set.of("N", "npernode", "ppn", "perhost", "map-by", "rankfile", "rf");
 
   /** The settings of Open MPI and Hydra, whose two words may look like anything. */
   private static final Set<String> PAIRS =
@@ -68,6 +69,40 @@ public final class LaunchCommand {
   }
 
   /**
+   * The same command, told to spread the ranks over a batch job's hosts, unless it names hosts of
+   * its own. Left alone, an mpirun fills the first host first, and may not even know of the others.
+   */
+  LaunchCommand onHosts(List<HostSlots> hosts, int ranks) {
+    boolean mapped = hasOption(MAPPINGS);
+    if (hosts.size() < 2
+        || hasOption(HOST_LISTS)
+        || hasOption(HOST_FILES)
+        || (kind == LauncherKind.FLUX
+            && options.stream().anyMatch(o -> o.matches("(-N|--nodes).*")))) {
+      return this;
+    }
+    // The user's own mapping needs to know of all slots.
+    List<HostSlots> slots = mapped ? hosts : HostSlots.deal(ranks, hosts);
+    return with(kind.spreadOver(slots, ranks > HostSlots.total(hosts)));
+  }
+
+  /** Whether the scheduler itself starts the ranks, and so sends them its signals. */
+  public boolean startsSchedulerTasks() {
+    return kind.isSchedulers();
+  }
+
+  /** The same command with further options. */
+  LaunchCommand with(List<String> more) {
+    return new LaunchCommand(
+        kind, Stream.of(List.of(program), options, more).flatMap(List::stream).toList());
+  }
+
+  /** Whether the user has given an option with one of these names. */
+  boolean hasOption(Set<String> names) {
+    return without(names, (_, _) -> {}).size() < options.size();
+  }
+
+  /**
    * Which MPI the ranks use. For srun that follows from its {@code --mpi}, or else from the name of
    * the library, or else from the {@code mpirun} that the environment offers.
    */
@@ -91,7 +126,7 @@ public final class LaunchCommand {
   List<String> namedHosts() throws IOException {
     List<String> entries = new ArrayList<>();
     List<String> files = new ArrayList<>();
-    if (kind != LauncherKind.SRUN) {
+    if (!kind.isSchedulers()) {
       List<String> _ =
           without(HOST_LISTS, (_, list) -> entries.addAll(List.of(list.split(",", -1))));
       List<String> _ = without(HOST_FILES, (_, file) -> files.add(file));
@@ -114,13 +149,14 @@ public final class LaunchCommand {
   List<String> running(
       List<String> task, int ranks, @Nullable List<String> hosts, MpiFamily family) {
     List<String> command = new ArrayList<>(List.of(program));
-    // Of two options, srun takes the later, while an mpirun refuses both.
-    if (hosts == null || kind == LauncherKind.SRUN) {
+    // Of two options, srun and flux take the later, while an mpirun refuses both.
+    if (hosts == null || kind.isSchedulers()) {
       command.addAll(options);
     } else {
       Set<String> placing = new LinkedHashSet<>(HOST_LISTS);
       placing.addAll(HOST_FILES);
       placing.addAll(MAPPINGS);
+      placing.add("bind-to");
       command.addAll(without(placing, (_, _) -> {}));
       command.removeIf(word -> word.matches("--?(oversubscribe|nooversubscribe)"));
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /** What differs between the launchers. */
 enum LauncherKind {
@@ -15,7 +16,9 @@ enum LauncherKind {
   /** MPICH's mpirun. */
   HYDRA("PMI_RANK"),
   /** Slurm's srun. */
-  SRUN("SLURM_PROCID");
+  SRUN("SLURM_PROCID"),
+  /** Flux's {@code flux run}. */
+  FLUX("FLUX_TASK_RANK");
 
   /** The environment variable that gives a process its rank. */
   final String rankVariable;
@@ -27,6 +30,8 @@ enum LauncherKind {
   static LauncherKind of(String program) {
     if (Path.of(program).endsWith("srun")) {
       return SRUN;
+    } else if (Path.of(program).endsWith("flux")) {
+      return FLUX;
     }
     String version;
     try {
@@ -48,12 +53,37 @@ enum LauncherKind {
     return this == HYDRA ? MpiFamily.MPICH : MpiFamily.OPEN_MPI;
   }
 
+  /** Whether the launcher is a scheduler's own command, which knows the batch job's hosts. */
+  boolean isSchedulers() {
+    return this == SRUN || this == FLUX;
+  }
+
+  /**
+   * Options that have the launcher fill these slots of a batch job.
+   *
+   * @param overfull whether there are more ranks than the scheduler has given slots
+   */
+  List<String> spreadOver(List<HostSlots> hosts, boolean overfull) {
+    String slots =
+        hosts.stream()
+            .map(host -> host.name() + ":" + host.slots())
+            .collect(Collectors.joining(","));
+    return switch (this) {
+      case OPEN_MPI ->
+          overfull ? List.of("--host", slots, "--oversubscribe") : List.of("--host", slots);
+      case HYDRA -> List.of("-hosts", slots);
+      case FLUX -> List.of("--nodes=" + hosts.size());
+      case SRUN -> List.of();
+    };
+  }
+
   /** Options that leave it to the supervisor to end a job, and give rank 0 the input. */
   List<String> supervised() {
     return switch (this) {
       case OPEN_MPI -> List.of();
       case HYDRA -> List.of("-disable-auto-cleanup");
       case SRUN -> List.of("--kill-on-bad-exit=0", "--wait=0", "--input=0");
+      case FLUX -> List.of("--setopt=exit-timeout=none");
     };
   }
 
@@ -90,6 +120,9 @@ enum LauncherKind {
           options.addAll(
               List.of("--host", slots.toString(), "--oversubscribe", "--bind-to", "none"));
       case HYDRA -> options.addAll(List.of("-hosts", slots.toString()));
+      case FLUX ->
+          options.addAll(
+              List.of("--requires=host:" + String.join(",", used), "--nodes=" + used.size()));
       case SRUN ->
           options.addAll(
               List.of(

@@ -147,7 +147,7 @@ final class RemoteRanks implements RankProcesses {
   public boolean isFrozen(int rank) {
     ProcessId process = reports[rank].process();
     if (process == null || reports[rank].beat() == 0) {
-      boolean queued = command.kind == LauncherKind.SRUN && !anyReported;
+      boolean queued = command.kind.isSchedulers() && !anyReported;
       return !queued && beats[rank].silentNanos(now) > START.toNanos();
     }
     return process.isHere() ? ProcessId.isStopped(process.pid()) : beats[rank].isOverdue(now);

@@ -6,24 +6,33 @@ import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a short command of the site's, which may hang when a host or a daemon is down. */
-final class SiteCommand {
+public final class SiteCommand {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final Duration GRACE = Duration.ofSeconds(3);
 
   private SiteCommand() {}
 
-  /** The output of a command, which must fit a pipe, or null if it fails. */
-  static @Nullable String output(List<String> command) throws IOException {
+  /** The output of a command, or null if it fails. */
+  public static @Nullable String output(List<String> command) throws IOException {
     Process process = quiet(command).start();
-    if (!ends(process, TIMEOUT) || process.exitValue() != 0) {
+    FutureTask<byte[]> reading = new FutureTask<>(process.getInputStream()::readAllBytes);
+    Thread.ofPlatform().name("dogear-command").daemon().start(reading);
+    try {
+      return ends(process, TIMEOUT) && process.exitValue() == 0
+          ? new String(reading.get(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS), UTF_8).strip()
+          : null;
+    } catch (ExecutionException | TimeoutException | InterruptedException e) {
+      throw new IOException("the output of " + command.getFirst() + " can't be read: " + e, e);
+    } finally {
       end(process);
-      return null;
     }
-    return new String(process.getInputStream().readAllBytes(), UTF_8).strip();
   }
 
   static ProcessBuilder quiet(List<String> command) {
@@ -35,7 +44,8 @@ final class SiteCommand {
         .redirectError(ProcessBuilder.Redirect.DISCARD);
   }
 
-  static boolean ends(Process process, Duration timeout) {
+  /** Whether a process ends in time. */
+  public static boolean ends(Process process, Duration timeout) {
     try {
       return process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
@@ -45,14 +55,24 @@ final class SiteCommand {
   }
 
   /** Lets a launcher end what it has started elsewhere, then kills what is left of it here. */
-  static void end(Process process) {
+  public static void end(Process process) {
     if (process.isAlive()) {
       List<ProcessHandle> descendants = process.descendants().toList();
-      process.toHandle().destroy();
+      hangUp(process);
       if (!ends(process, GRACE)) {
         process.toHandle().destroyForcibly();
       }
       descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+  }
+
+  /** Sends SIGHUP, which Java has no call for, since a {@link SignalShield} blocks SIGTERM. */
+  private static void hangUp(Process process) {
+    try {
+      boolean _ =
+          ends(quiet(List.of("/bin/sh", "-c", "kill -s HUP " + process.pid())).start(), GRACE);
+    } catch (IOException e) {
+      process.toHandle().destroy();
     }
   }
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Runs one rank under a cluster launcher. RankScript copies this file into the attempt's directory,
 # and writes the settings beside it.
-trap : HUP INT TERM USR1
+trap : HUP INT TERM USR1 USR2
 attempt_dir=${0%/*}
 # shellcheck source=/dev/null
 . "$attempt_dir/rank.settings"
@@ -13,6 +13,7 @@ attempt_dir=${0%/*}
 : "${mpi_library?}"    # the native MPI's library, or nothing
 : "${mpi_route:?}"     # how the rank reaches the others, as RankArguments takes it
 : "${jvm_command:?}"   # the quoted words of the JVM's command, up to the RankArguments
+: "${sizing?}"         # the JVM's share of a host, and as sizing_N that on a host with N ranks
 rank=
 eval "rank=\${$rank_variable:?the launcher gave this process no rank}"
 rank_mark=$((first_mark + rank))
@@ -39,6 +40,22 @@ end_marked() {
 all_succeeded() { set -- "$attempt_dir"/exits/*.0 && [ -e "$1" ] && [ $# = "$rank_count" ]; }
 any_failed() { set -- "$attempt_dir"/exits/*.[1-9]* && [ -e "$1" ]; }
 
+# Takes the JVM's share of this host from the number of ranks that the launcher has put here.
+# shellcheck disable=SC2086
+choose_sizing() {
+  case $rank_variable in
+    OMPI_*) on_host=${OMPI_COMM_WORLD_LOCAL_SIZE:-} ;;
+    SLURM_*) on_host=$(IFS=, && set -- ${SLURM_GTIDS:-} && echo $#) ;;
+    PALS_*) on_host=${PALS_LOCAL_SIZE:-} ;;
+    PMI_*) on_host=${MPI_LOCALNRANKS:-} ;;
+    *) on_host= ;;
+  esac
+  case $on_host in
+    '' | *[!0-9]*) ;;
+    *) eval "sizing=\${sizing_$on_host-\$sizing}" ;;
+  esac
+}
+
 # As bin/dogear does, since a launcher need not pass the locale on and a host need not have it.
 leave_c_locale() {
   case $(locale charmap 2>&1) in
@@ -57,7 +74,7 @@ close_guard() { [ -z "$guard" ] || eval "exec $guard>&-"; }
 
 # The guard is a second run of this script. Its input ends without a line if the first is killed.
 if [ "${1:-}" = guard ]; then
-  trap '' HUP INT TERM USR1
+  trap '' HUP INT TERM USR1 USR2
   read -r _ || end_marked
   exit
 fi
@@ -97,6 +114,7 @@ fi
   # The script keeps its own output, since Open MPI ends the input of a process that has none.
   [ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out"
   leave_c_locale
+  choose_sizing
   export DOGEAR_MPI_LIBRARY="$mpi_library"
   eval "exec $jvm_command" '"$attempt_dir" "$rank" "$mpi_route" "$scratch" $$'
 )

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LaunchCommandTest {
   private static LaunchCommand command(LauncherKind kind, String text) {
@@ -53,6 +55,42 @@ class LaunchCommandTest {
     assertThat(plain.family("/opt/lib/libmpi.so.12.6.2", Map.of())).isEqualTo(MPICH);
     assertThat(plain.family("/opt/mpich/lib/libmpi.so", Map.of())).isEqualTo(MPICH);
     assertThat(plain.family("/opt/lib/libmpi.so.40", Map.of())).isEqualTo(OPEN_MPI);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "OPEN_MPI | mpirun | 6 | mpirun --host a:4,b:2",
+        "OPEN_MPI | mpirun --bind-to core | 2 | mpirun --bind-to core --host a:1,b:1",
+        "OPEN_MPI | mpirun | 12 | mpirun --host a:8,b:4 --oversubscribe",
+        "OPEN_MPI | mpirun --map-by node | 2 | mpirun --map-by node --host a:4,b:2",
+        "OPEN_MPI | mpirun --host b:2 | 2 | mpirun --host b:2",
+        "HYDRA | mpirun | 5 | mpirun -hosts a:3,b:2 -disable-auto-cleanup",
+        "FLUX | flux run | 2 | flux run --nodes=2 --setopt=exit-timeout=none",
+        "FLUX | flux run -N1 | 2 | flux run -N1 --setopt=exit-timeout=none"
+      })
+  void ranksAreSpreadOverABatchJobsHostsUnlessTheUserPlacesThem(
+      LauncherKind kind, String typed, int ranks, String expected) {
+    LaunchCommand command =
+        command(kind, typed).onHosts(List.of(new HostSlots("a", 4), new HostSlots("b", 2)), ranks);
+
+    assertThat(String.join(" ", command.running(List.of(), ranks, null, MPICH)))
+        .isEqualTo(expected + " -n " + ranks);
+  }
+
+  @Test
+  void aHeterogeneousStepHasASectionForEachComponentThatIsLeft() {
+    HeterogeneousStep step =
+        new HeterogeneousStep(
+            command(LauncherKind.SRUN, "srun --mpi=pmi2"),
+            List.of(new HostSlots("a", 1, 0), new HostSlots("b", 2, 1), new HostSlots("c", 2, 1)));
+
+    assertThat(String.join(" ", step.running(List.of("task"), 5, null, MPICH)))
+        .matches(
+            "srun --mpi=pmi2 --het-group=0 .* -n 1 task : --mpi=pmi2 --het-group=1 .* -n 4 task");
+    assertThat(String.join(" ", step.running(List.of("task"), 5, List.of("b", "c"), MPICH)))
+        .matches("srun --mpi=pmi2 --het-group=1 --nodelist=b,c [^:]* -n 5 task");
   }
 
   @Test

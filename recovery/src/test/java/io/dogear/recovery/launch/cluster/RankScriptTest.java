@@ -23,6 +23,7 @@ class RankScriptTest {
       "(setsid env -i sleep 300 & echo $! >pid); until grep -qs sleep /proc/$(cat pid)/comm; do :; done; ";
 
   @TempDir Path home;
+  private Map<String, String> environment = Map.of();
 
   /** Runs a shell command in place of rank 0's JVM, and gives the exit codes that were recorded. */
   private Map<Integer, Integer> run(String attempt, String command, Path temp) throws Exception {
@@ -33,13 +34,18 @@ class RankScriptTest {
   private Process start(String attempt, int ranks, String command, Path temp) throws IOException {
     AttemptFiles files = new AttemptFiles(Files.createDirectories(home.resolve(attempt)));
     files.report(0).reserve(1);
-    List<String> rank = List.of("/bin/sh", "-c", command);
+    RankScript.JvmCommand rank =
+        new RankScript.JvmCommand(
+            List.of("/bin/sh", "-c", command, RankScript.SIZING),
+            onHost -> List.of("share-of-" + onHost, "more"),
+            ranks);
     ClusterLink.Route route = new ClusterLink.Route(true, false);
     ProcessMark mark = ProcessMark.create(files, ranks);
     ProcessBuilder builder =
         new ProcessBuilder(
             new RankScript(files).write(LauncherKind.HYDRA, rank, route, "", null, mark));
     builder.environment().putAll(Map.of("PMI_RANK", "0", "TMPDIR", temp.toString()));
+    builder.environment().putAll(environment);
     return builder.directory(home.toFile()).start();
   }
 
@@ -58,6 +64,14 @@ class RankScriptTest {
   void aRanksDaemonOutlivesOnlyAJobThatFinishes(String ending, boolean outlives) throws Exception {
     run("attempt", DAEMON + ending, home);
     assertThat(daemonRuns()).isEqualTo(outlives);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "3, 3", "'', 4", "99, 4", "$(exit), 4"})
+  void aRankGetsItsShareOfTheHostThatTheLauncherPutItOn(String onHost, int share) throws Exception {
+    environment = Map.of("MPI_LOCALNRANKS", onHost);
+    start("attempt", 4, "echo $0 $1 >sizing", home).waitFor();
+    assertThat(home.resolve("sizing")).hasContent("share-of-" + share + " more");
   }
 
   @Test
