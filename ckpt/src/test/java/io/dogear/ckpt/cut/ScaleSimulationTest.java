@@ -21,11 +21,10 @@ class ScaleSimulationTest {
   }
 
   @Tag("slow")
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void thatHoldsInTheLargestJob(boolean declared) {
-    System.out.println(
-        "16,384 ranks, declared " + declared + ": " + runWholeJob(16_384, 1, declared));
+  @Test
+  void thatHoldsInTheLargestJob() {
+    System.out.println("16,384 ranks: " + runWholeJob(16_384, 1, false));
+    System.out.println("declared: " + new ScaleSimulation(16_384, 2, true, Bug.NONE).checkpoint());
   }
 
   private static String runWholeJob(int ranks, long seed, boolean declared) {
