@@ -9,11 +9,11 @@ import java.util.function.LongPredicate;
  * How long a process of a job may be silent before it counts as dead.
  *
  * <p>A process shows that it lives by <em>beating</em>: it raises a count where others can read it.
- * A rank beats in its report, and the supervisor in the status and pulse files. A rank halts when
- * it has been unable to beat for a lease. So whoever removes a rank's report and then waits for
- * {@link #takeoverWait} knows that the rank is gone, even on a host that is out of reach. Under a
- * native launcher, a rank also halts when it has seen no beat from the supervisor for a lease. No
- * rule compares the clocks of two hosts.
+ * A rank beats in its report, which the first rank of its host may write for it, and the supervisor
+ * in the status and pulse files. A rank halts when it has been unable to beat for a lease. So
+ * whoever removes a rank's report and then waits for {@link #takeoverWait} knows that the rank is
+ * gone, even on a host that is out of reach. Under a native launcher, a rank also halts when it has
+ * seen no beat from the supervisor for a lease. No rule compares the clocks of two hosts.
  */
 public record Lease(Duration length) {
   /** The time between the supervisor's beats. No rank beats more often. */
