@@ -1696,6 +1696,12 @@ public abstract class Comm implements Freeable, Cloneable {
     creation = request;
   }
 
+  /** Makes this handle, which the program never sees, the holder of a file's error handler. */
+  final void holdErrhandler(Errhandler handler) {
+    communicator = Communicator.self(Session.worldRank());
+    errhandler = handler;
+  }
+
   final void inheritErrhandler(Comm parent) {
     errhandler = parent.errhandler;
   }

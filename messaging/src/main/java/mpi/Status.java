@@ -6,6 +6,7 @@ import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.dialect.Dialect;
+import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 
@@ -75,6 +76,10 @@ public class Status implements Freeable {
         operation instanceof Receive receive && !receive.isCancelled()
             ? of(receive, method)
             : empty();
+    if (operation instanceof CompositeOperation task) {
+      status.bytes = task.statusBytes();
+      status.countInBytes = narrow(status.bytes);
+    }
     MpiErrorException failure = operation.failure();
     status.error = failure == null ? MPI.SUCCESS : failure.errorClass().code();
     status.cancelled = operation.isCancelled();

@@ -1,6 +1,7 @@
 package io.dogear.datatype;
 
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.plan.PrimitiveVisitor;
 import io.dogear.datatype.plan.TypePlans;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +29,11 @@ public final class TypeMap {
           @Override
           public TypePlans plansOf(Object typeMap) {
             return ((TypeMap) typeMap).plans;
+          }
+
+          @Override
+          public void walkPrimitives(Object typeMap, long from, long to, PrimitiveVisitor visitor) {
+            ((TypeMap) typeMap).signature.walk(from, to, visitor);
           }
         });
     for (Primitive p : Primitive.values()) {

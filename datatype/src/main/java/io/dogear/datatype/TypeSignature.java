@@ -1,6 +1,7 @@
 package io.dogear.datatype;
 
 import io.dogear.datatype.DatatypeException.Problem;
+import io.dogear.datatype.plan.PrimitiveVisitor;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,24 @@ final class TypeSignature {
     long inPart = parts[part].elementsIn(rest - bytesBefore[part]);
     long whole = bytes / periodBytes() * elementsBefore[parts.length];
     return inPart < 0 ? -1 : whole + elementsBefore[part] + inPart;
+  }
+
+  /** Visits the primitives between two packed offsets, neither of which is inside a primitive. */
+  void walk(long from, long to, PrimitiveVisitor visitor) {
+    if (uniform != null) {
+      visitor.primitives(uniform.bytes(), to - from);
+      return;
+    }
+    long at = from % periodBytes();
+    int part = partAt(at);
+    for (long left = to - from; left > 0; ) {
+      long inPart = at - bytesBefore[part];
+      long bytes = Math.min(left, bytesBefore[part + 1] - at);
+      parts[part].walk(inPart, inPart + bytes, visitor);
+      left -= bytes;
+      part = part + 1 == parts.length ? 0 : part + 1;
+      at = bytesBefore[part];
+    }
   }
 
   /** The primitive that a packed byte belongs to. The type must not be empty. */

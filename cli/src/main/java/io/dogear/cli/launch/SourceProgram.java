@@ -7,12 +7,17 @@ import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.util.JavacTask;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
+import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
@@ -22,6 +27,8 @@ import javax.tools.ToolProvider;
  * @param classes a scratch directory, which is removed when the command exits
  */
 public record SourceProgram(Path classes, String mainClass) {
+  private static final String MPI_FILE = "mpi.File";
+
   /**
    * Compiles a file, with the sources that it uses from the same tree of packages.
    *
@@ -51,11 +58,36 @@ public record SourceProgram(Path classes, String mainClass) {
       PrivateFiles.makeNewDirectory(classes);
       options.addAll(List.of("-d", classes.toString(), "-cp", classPath, "-Xprefer:source"));
       options.addAll(List.of("-sourcepath", sourceRoot(file, prefix)));
-      if (!javac.getTask(messages, files, null, options, null, source).call()) {
+      StringWriter said = new StringWriter();
+      if (javac.getTask(said, files, null, options, null, source).call()) {
+        messages.append(said.toString()).flush();
+      } else if (!said.toString().contains(MPI_FILE)
+          || !javac.getTask(null, withoutMpiFile(files), _ -> {}, options, null, source).call()) {
+        messages.append(said.toString()).flush();
         throw new IllegalArgumentException(file + " does not compile");
       }
       return new SourceProgram(classes, prefix + mainName(file, unit));
     }
+  }
+
+  /**
+   * The mpiJava dialect has no {@code mpi.File}. So its programs may import both {@code mpi.*} and
+   * {@code java.io.*}, and mean {@code java.io.File} by {@code File}.
+   */
+  private static JavaFileManager withoutMpiFile(StandardJavaFileManager files) {
+    return new ForwardingJavaFileManager<>(files) {
+      @Override
+      public Iterable<JavaFileObject> list(
+          Location location, String packageName, Set<JavaFileObject.Kind> kinds, boolean recurse)
+          throws IOException {
+        List<JavaFileObject> found = new ArrayList<>();
+        super.list(location, packageName, kinds, recurse).forEach(found::add);
+        if (packageName.equals("mpi")) {
+          found.removeIf(each -> inferBinaryName(location, each).equals(MPI_FILE));
+        }
+        return found;
+      }
+    };
   }
 
   /** For {@code src/heat/Solver.java} in the package {@code heat}, the root is {@code src}. */

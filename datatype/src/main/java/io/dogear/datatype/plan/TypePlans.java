@@ -18,6 +18,8 @@ public record TypePlans(long start, PackPlan one, PackPlan many, boolean dense) 
   /** Reads the plans out of a {@code TypeMap}, a class that this package lies below. */
   public interface Accessor {
     TypePlans plansOf(Object typeMap);
+
+    void walkPrimitives(Object typeMap, long from, long to, PrimitiveVisitor visitor);
   }
 
   /** Whoever has a {@code TypeMap} has seen its class initialised, and so sees this set. */
@@ -29,6 +31,11 @@ public record TypePlans(long start, PackPlan one, PackPlan many, boolean dense) 
 
   public static TypePlans of(Object typeMap) {
     return Objects.requireNonNull(accessor).plansOf(typeMap);
+  }
+
+  /** Shows a visitor the primitives in a range of packed bytes, which must split no primitive. */
+  public static void walkPrimitives(Object typeMap, long from, long to, PrimitiveVisitor visitor) {
+    Objects.requireNonNull(accessor).walkPrimitives(typeMap, from, to, visitor);
   }
 
   public PackPlan plan(long count) {

@@ -6,25 +6,25 @@ import java.util.stream.IntStream;
 import mpi.MPIException;
 
 /** Assertions for programs that are checkpointed, whose heaps should hold no test library. */
-final class Expect {
+public final class Expect {
   private Expect() {}
 
-  static void equal(Object actual, Object expected) {
+  public static void equal(Object actual, Object expected) {
     if (!Objects.deepEquals(actual, expected)) {
       throw new AssertionError(
           "actual, expected: " + Arrays.deepToString(new Object[] {actual, expected}));
     }
   }
 
-  static void ints(int[] actual, int... expected) {
+  public static void ints(int[] actual, int... expected) {
     equal(actual, expected);
   }
 
-  static void that(boolean condition) {
+  public static void that(boolean condition) {
     equal(condition, true);
   }
 
-  static MPIException error(int errorClass, String words, Runnable call) {
+  public static MPIException error(int errorClass, String words, Runnable call) {
     try {
       call.run();
     } catch (MPIException e) {
@@ -36,7 +36,7 @@ final class Expect {
     throw new AssertionError("expected an error about \"" + words + "\"");
   }
 
-  static int[] range(int from, int to) {
+  public static int[] range(int from, int to) {
     return IntStream.range(from, to).toArray();
   }
 }

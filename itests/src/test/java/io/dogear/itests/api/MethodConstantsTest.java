@@ -39,7 +39,7 @@ class MethodConstantsTest {
       }
     }
     assertThat(checked).isGreaterThan(200);
-    assertThat(others).containsOnly("setElementsX passes setElements");
+    assertThat(others).containsOnly("setElementsX passes setElements", "<init> passes File");
   }
 
   private static List<String> owners() throws IOException {

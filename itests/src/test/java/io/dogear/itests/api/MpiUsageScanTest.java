@@ -67,12 +67,12 @@ class MpiUsageScanTest {
     assertThat(explain(code -> code.invokestatic(intercomm, "getParent", ConstantDescs.MTD_void)))
         .startsWith(
             "The program needs mpi.Intercomm.getParent, but Dogear does not support dynamic");
-    assertThat(explain(code -> code.new_(ClassDesc.of("mpi.File"))))
-        .startsWith("The program needs mpi.File, but Dogear does not support MPI-IO");
+    assertThat(explain(code -> code.new_(ClassDesc.of("mpi.Vector"))))
+        .startsWith("The program needs mpi.Vector, which Dogear does not have");
     assertThat(
             explain(
-                code -> code.getstatic(ClassDesc.of("mpi.MPI"), "SEEK_SET", ConstantDescs.CD_int)))
-        .startsWith("The program needs mpi.MPI.SEEK_SET, which Dogear does not have");
+                code -> code.getstatic(ClassDesc.of("mpi.MPI"), "NO_SUCH", ConstantDescs.CD_int)))
+        .startsWith("The program needs mpi.MPI.NO_SUCH, which Dogear does not have");
     assertThat(explain(code -> code.new_(ClassDesc.of("mpi.examples.Gone")))).isNull();
     assertThat(MissingCall.explain(new IllegalStateException("mpi.Win"))).isNull();
   }

@@ -4,15 +4,19 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.file.OpenFiles;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The communicators and requests that the program holds, of which the engine does not know. */
+/**
+ * The communicators, files and requests that the program holds, of which the engine does not know.
+ */
 public final class LiveHandles {
   private final Set<Communicator> communicators = new LinkedHashSet<>();
   private int uncollected;
+  private @Nullable OpenFiles files;
 
   LiveHandles() {}
 
@@ -27,6 +31,14 @@ public final class LiveHandles {
   /** The communicators that have been made and not freed. */
   public synchronized List<Communicator> communicators() {
     return List.copyOf(communicators);
+  }
+
+  /** The open MPI files. The caller holds the engine. */
+  public OpenFiles files() {
+    if (files == null) {
+      files = new OpenFiles();
+    }
+    return files;
   }
 
   /** Changes the count of {@link #uncollected} results. The caller holds the engine. */

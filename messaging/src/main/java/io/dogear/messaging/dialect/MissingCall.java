@@ -31,19 +31,16 @@ public final class MissingCall {
         Matcher name = Pattern.compile(pattern).matcher(String.valueOf(cause.getMessage()));
         if (name.find()) {
           String owner = name.group(1).replace('.', '/');
-          return sentence("The program", owner, name.group(2), feature(owner, name.group(2)));
+          return sentence("The program", owner, name.group(2), feature(name.group(2)));
         }
       }
     }
     return null;
   }
 
-  /** The part of MPI that a class or its member belongs to, if that part is left out. */
-  static @Nullable String feature(String owner, @Nullable String member) {
-    return switch (owner) {
-      case "mpi/File", "mpi/FileView" -> "MPI-IO";
-      default -> member != null && PROCESS_CALLS.contains(member) ? "dynamic processes" : null;
-    };
+  /** The part of MPI that a method belongs to, if that part is left out. */
+  static @Nullable String feature(@Nullable String member) {
+    return member != null && PROCESS_CALLS.contains(member) ? "dynamic processes" : null;
   }
 
   static String sentence(

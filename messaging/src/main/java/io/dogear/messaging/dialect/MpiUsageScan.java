@@ -109,7 +109,7 @@ public final class MpiUsageScan {
       boolean capitalised = Character.isUpperCase(method.charAt(0));
       mpiJavaLead += capitalised && !method.equals("InitThread") ? 1 : -1;
     }
-    String feature = MissingCall.feature(owner, method);
+    String feature = MissingCall.feature(method);
     if (feature != null) {
       missing.add(MissingCall.sentence(caller.replace('/', '.'), owner, method, feature));
     }

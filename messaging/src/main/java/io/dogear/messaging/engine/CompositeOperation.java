@@ -14,6 +14,11 @@ public abstract class CompositeOperation extends Operation {
    */
   protected abstract boolean advance(Engine engine);
 
+  /** The bytes that the status of the complete task counts, as those of a read from a file. */
+  public long statusBytes() {
+    return 0;
+  }
+
   protected final void complete() {
     markComplete();
   }

@@ -1,5 +1,6 @@
 package io.dogear.messaging.collective;
 
+import io.dogear.base.record.Stateful;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.comm.Communicator;
@@ -23,23 +24,26 @@ import java.util.function.IntUnaryOperator;
  * Ranks on one thread. A seed decides when each starts its task, when frames arrive, and when all
  * ranks are thrown away and rebuilt from their records.
  */
-final class SimulatedJob {
+public final class SimulatedJob {
   /** Starts one rank's task. */
-  interface Starter {
+  public interface Starter {
     CompositeOperation start(int rank);
   }
 
   final int size;
-  final Random random;
-  final Engine[] engines;
+  public final Random random;
+  public final Engine[] engines;
 
   /** Each rank's communicator, or null for a rank that sits out. */
-  final Communicator[] comms;
+  public final Communicator[] comms;
 
   /** The communicator that a rank's collectives really get, for planting bugs. */
   IntFunction<Communicator> disguise;
 
-  int rebuiltInTheMiddle;
+  /** Whatever else a rank holds, which is rebuilt with the rank. */
+  public final Stateful[] held;
+
+  public int rebuiltInTheMiddle;
 
   private final int frameBytes;
   private SeededNetwork network;
@@ -47,7 +51,7 @@ final class SimulatedJob {
   private final CompositeOperation[] tasks;
   private final Tuning tuning;
 
-  SimulatedJob(int size, long seed, Tuning tuning) {
+  public SimulatedJob(int size, long seed, Tuning tuning) {
     this(size, seed, tuning, Transport.MIN_FRAME_BYTES << (seed & 3));
   }
 
@@ -59,6 +63,7 @@ final class SimulatedJob {
     random = new Random(seed);
     engines = new Engine[size];
     comms = new Communicator[size];
+    held = new Stateful[size];
     disguise = rank -> comms[rank];
     reused = new Collective[size];
     tasks = new CompositeOperation[size];
@@ -95,7 +100,7 @@ final class SimulatedJob {
     System.arraycopy(made, 0, comms, 0, size);
   }
 
-  static void assertSucceeded(CompositeOperation[] done) {
+  public static void assertSucceeded(CompositeOperation[] done) {
     for (CompositeOperation task : done) {
       if (task != null && task.failure() != null) {
         throw task.failure();
@@ -103,7 +108,7 @@ final class SimulatedJob {
     }
   }
 
-  CompositeOperation[] run(Starter starter) {
+  public CompositeOperation[] run(Starter starter) {
     Arrays.fill(tasks, null);
     int restarts = 2;
     for (int idle = 0; !isDone(); ) {
@@ -176,6 +181,7 @@ final class SimulatedJob {
     copier.transfer(engines[rank]::save, engine::load);
     comms[rank] = copier.copy(comms[rank], Communicator.class);
     tasks[rank] = copier.copy(tasks[rank], CompositeOperation.class);
+    held[rank] = copier.copy(held[rank], Stateful.class);
     copier.finish();
     engine.loaded();
     engines[rank] = engine;

@@ -51,6 +51,7 @@ final class ChannelReplay {
     dropRepeats(engine, saved.messages());
     saved.messages().forEach(engine::readmit);
     setUpEnded.run();
+    saved.restore(rank.liveHandles().files());
     exchange.barrier(NAME);
   }
 

@@ -12,7 +12,9 @@ import io.dogear.ckpt.declared.saved.SavedPoint;
 import io.dogear.ckpt.declared.saved.SavedVariables;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.Rank;
+import io.dogear.messaging.file.OpenFiles;
 import io.dogear.store.part.PartSink;
+import io.dogear.store.part.SmallParts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds and saves what a rank has declared. The caller holds the engine. */
 final class Declarations implements CutParticipant {
+  /** The part with the pointers of the open MPI files. */
+  static final String FILES_PART = "mpi-files";
+
   private record OwnArray(Decomposition all, List<LocalBlock> blocks) {}
 
   private final Rank rank;
@@ -93,5 +98,9 @@ final class Declarations implements CutParticipant {
                 ? arrays.values().stream().map(OwnArray::all).toList()
                 : List.of())
         .write(parts);
+    OpenFiles files = rank.liveHandles().files();
+    if (!files.isEmpty()) {
+      SmallParts.write(parts, FILES_PART, files.save(rank.engine().size()));
+    }
   }
 }

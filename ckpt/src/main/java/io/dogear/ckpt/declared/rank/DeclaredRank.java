@@ -235,6 +235,9 @@ public final class DeclaredRank {
     if (restart != null) {
       restart.atPoint(rank.engine().rank());
     }
+    if (!inLoop) {
+      rank.liveHandles().files().endSetUp();
+    }
     if (restored != null) {
       ChannelReplay.run(rank, exchange, restored, setUpEnded);
       restored = null;

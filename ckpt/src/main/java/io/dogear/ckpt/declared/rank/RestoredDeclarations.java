@@ -14,7 +14,9 @@ import io.dogear.ckpt.declared.saved.SavedPoint;
 import io.dogear.ckpt.declared.saved.SavedRank;
 import io.dogear.ckpt.declared.saved.SavedVariables;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.messaging.file.OpenFiles;
 import io.dogear.store.part.PartSource;
+import io.dogear.store.part.SmallParts;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -201,6 +203,18 @@ public final class RestoredDeclarations {
       throw new RestartRefusedException(
           "the checkpoint holds %s, which rank %d has not declared. Declare each before the first point, or give it up with DeclaredState.discard"
               .formatted(undeclared, rank));
+    }
+  }
+
+  /** Puts the pointers of the open MPI files back. No rank may be using a file meanwhile. */
+  void restore(OpenFiles files) {
+    PartSource share = ranks.get(own.rank());
+    String part = Declarations.FILES_PART;
+    try {
+      files.restore(share.has(part) ? SmallParts.read(share, part) : null, size, isResized());
+    } catch (DamagedDataException | UncheckedIOException e) {
+      onDamage.accept(e);
+      throw e;
     }
   }
 
