@@ -172,6 +172,8 @@ final class RunCommand extends BaseCommand {
       description = "Also print routine events, such as each checkpoint.")
   boolean verbose;
 
+  @Mixin LocalOptions local;
+
   @Mixin WatchOptions watch;
 
   @Mixin ClusterOptions cluster;
@@ -269,7 +271,8 @@ final class RunCommand extends BaseCommand {
             maxRestarts, checkpointTimeout, frozenAfter, new Lease(lease), timeLimit),
         watch.safeguards(),
         output == null ? null : output.toAbsolutePath(),
-        script);
+        script,
+        local.settings(program));
   }
 
   private void require(boolean condition, String message) {

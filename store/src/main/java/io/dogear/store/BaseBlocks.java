@@ -1,6 +1,7 @@
 package io.dogear.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
@@ -8,6 +9,7 @@ import io.dogear.base.jdk.NativeFiles;
 import io.dogear.store.PartMap.Extent;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
+import io.dogear.store.local.LocalLayout;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -81,7 +83,8 @@ final class BaseBlocks implements Closeable {
   }
 
   /** The base that the supervisor chose for a draft, if there is one and it can be read. */
-  static @Nullable BaseBlocks forDraft(FileLayer disk, Path work, long number, int rank) {
+  static @Nullable BaseBlocks forDraft(
+      FileLayer disk, Path work, long number, int rank, boolean local) {
     try {
       byte[] name =
           disk.readStart(Epoch.draftIn(work, number).resolve(Epoch.BASE_FILE), MAX_NAME_BYTES);
@@ -90,7 +93,15 @@ final class BaseBlocks implements Closeable {
       }
       Path directory = JobStore.checkpointsOf(work).resolve(new String(name, UTF_8));
       Checkpoint base = Checkpoint.open(disk, directory);
-      return rank < base.ranks() ? new BaseBlocks(disk, base.files(rank), base.index(rank)) : null;
+      LocalLayout layout = base.layout();
+      if (rank >= base.ranks() || (local && layout == null)) {
+        return null;
+      }
+      // A rank that has moved to another host finds nothing there, and writes in full.
+      Path place =
+          local ? requireNonNull(layout).directoryOf(layout.diskOf(rank)) : base.fileDirectory();
+      RankFiles files = new RankFiles(disk, place, rank);
+      return new BaseBlocks(disk, files, base.index(rank, files));
     } catch (IOException | DamagedDataException | RestartRefusedException e) {
       return null;
     }

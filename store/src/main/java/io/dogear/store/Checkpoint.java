@@ -1,28 +1,38 @@
 package io.dogear.store;
 
-import io.dogear.base.encoding.Framing;
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.host.Host;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import io.dogear.store.disk.RetryingFiles;
 import io.dogear.store.disk.SequentialFile;
+import io.dogear.store.local.DiskAccess;
+import io.dogear.store.local.LocalLayout;
+import io.dogear.store.local.LocalRoot;
+import io.dogear.store.local.PeerCalls;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A committed checkpoint whose manifest is whole. Its directory holds all that it needs, wherever
- * that directory is. Reading it loads none of the program's classes.
+ * that directory is, unless it is a local checkpoint that has not been copied yet. Reading it loads
+ * none of the program's classes.
  */
 public final class Checkpoint {
   /** The property for the longest time that a rank stood still. */
@@ -34,14 +44,48 @@ public final class Checkpoint {
   /** The property for the number of messages in flight. */
   public static final String IN_FLIGHT = "in.flight";
 
+  /** The property of a checkpoint that the ranks wrote to their hosts' own disks. */
+  static final String LOCAL = "local";
+
+  /** The directory in such a checkpoint's directory to which the ranks' files are copied. */
+  static final String COPY = "copy";
+
+  /** A draft's manifest before the commit, by which the disks' keepers read the draft. */
+  static final String PROPOSAL = "proposal";
+
+  private record Place(@Nullable LocalLayout layout, boolean inJobDirectory, Path files) {}
+
   private final FileLayer disk;
   private final Path directory;
   private final Manifest manifest;
+  private final Place place;
+  private final @Nullable LocalCopies copies;
 
   Checkpoint(FileLayer disk, Path directory, Manifest manifest) {
+    this(disk, directory, manifest, new Place(null, true, directory), null);
+  }
+
+  /** A checkpoint that was written to the hosts' disks, and is there, or copied, or both. */
+  Checkpoint(
+      FileLayer disk,
+      Path directory,
+      Manifest manifest,
+      @Nullable LocalLayout layout,
+      boolean copied) {
+    this(disk, directory, manifest, new Place(layout, copied, directory.resolve(COPY)), null);
+  }
+
+  private Checkpoint(
+      FileLayer disk,
+      Path directory,
+      Manifest manifest,
+      Place place,
+      @Nullable LocalCopies copies) {
     this.disk = disk;
     this.directory = directory;
     this.manifest = manifest;
+    this.place = place;
+    this.copies = copies;
   }
 
   /**
@@ -55,13 +99,51 @@ public final class Checkpoint {
   }
 
   static Checkpoint open(FileLayer disk, Path directory) {
-    Path file = directory.resolve(Manifest.FILE);
+    Manifest manifest = readManifest(disk, directory.resolve(Manifest.FILE));
+    if (!manifest.properties().containsKey(LOCAL)) {
+      return new Checkpoint(disk, directory, manifest);
+    }
+    try {
+      // A listing, since a network file system may remember that a lookup has failed.
+      boolean copied = disk.list(directory).contains(COPY);
+      LocalLayout layout = readLayout(disk, directory, copied);
+      // A checkpoint that was copied out of its job has the ranks' files beside its manifest.
+      return layout == null && !copied
+          ? new Checkpoint(disk, directory, manifest)
+          : new Checkpoint(disk, directory, manifest, layout, copied);
+    } catch (IOException e) {
+      throw DiskErrors.unreadable(directory, e);
+    }
+  }
+
+  private static @Nullable LocalLayout readLayout(FileLayer disk, Path directory, boolean copied)
+      throws IOException {
+    try {
+      return LocalLayout.read(disk, directory);
+    } catch (DamagedDataException e) {
+      if (copied) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Opens a local draft whose ranks have all sealed their files. */
+  static Checkpoint openProposal(FileLayer disk, Path draft) throws IOException {
+    LocalLayout layout = LocalLayout.read(disk, draft);
+    if (layout == null) {
+      throw new NoSuchFileException(draft.toString());
+    }
+    return new Checkpoint(disk, draft, readManifest(disk, draft.resolve(PROPOSAL)), layout, false);
+  }
+
+  private static Manifest readManifest(FileLayer disk, Path file) {
     try {
       byte[] bytes = disk.readStart(file, Manifest.MAX_BYTES);
       if (bytes == null) {
         throw new DamagedDataException(file + " is missing");
       }
-      return new Checkpoint(disk, directory, Manifest.fromBytes(bytes, file.toString()));
+      return Manifest.fromBytes(bytes, file.toString());
     } catch (IOException e) {
       throw DiskErrors.unreadable(file, e);
     }
@@ -85,6 +167,30 @@ public final class Checkpoint {
     Path all = directory().toAbsolutePath().normalize().getParent();
     Path job = all == null || !all.endsWith("checkpoints") ? null : all.getParent();
     return job != null && JobStore.isIn(job) ? job : null;
+  }
+
+  /** Where the checkpoint lies on the hosts' own disks, or null if it has no files there. */
+  public @Nullable LocalLayout layout() {
+    return place.layout;
+  }
+
+  /** Whether the ranks wrote the checkpoint to their hosts' own disks, wherever it is now. */
+  public boolean wasLocal() {
+    return !place.files.equals(directory);
+  }
+
+  /** Whether the job directory held all of the checkpoint when the checkpoint was opened. */
+  public boolean isInJobDirectory() {
+    return place.inJobDirectory;
+  }
+
+  /** The ranks whose data this process can read. The others' is only on other hosts' disks. */
+  public List<Integer> readableRanks() {
+    DiskAccess access = copies != null || place.inJobDirectory ? null : accessFromHere();
+    return IntStream.range(0, ranks())
+        .filter(rank -> access == null || !access.isLost(access.layout().diskOf(rank)))
+        .boxed()
+        .toList();
   }
 
   public int ranks() {
@@ -113,7 +219,9 @@ public final class Checkpoint {
 
   /** One rank's parts. Any thread may open them; each reader checks the blocks that it reads. */
   public PartSource parts(int rank) {
-    Map<String, PartMap> parts = index(rank).parts();
+    DiskSummary summary = summary(rank);
+    Map<String, PartMap> parts =
+        (summary == null ? index(rank) : summary.index(receipt(rank))).parts();
     return new PartSource() {
       @Override
       public boolean has(String name) {
@@ -127,7 +235,8 @@ public final class Checkpoint {
           throw new DamagedDataException(
               "rank " + rank + " has no part '" + name + "' in " + directory);
         }
-        return new StoredPart(name, part, files(rank));
+        StoredPart small = summary == null ? null : summary.open(receipt(rank), parts, name);
+        return small != null ? small : new StoredPart(name, part, files(rank));
       }
     };
   }
@@ -160,7 +269,10 @@ public final class Checkpoint {
    * @throws DamagedDataException if an index is damaged, or a file is missing or cut short
    */
   public void checkRestorable() {
-    List<Path> paths = allFiles();
+    List<Path> paths = place.inJobDirectory ? allFiles() : summaryFiles();
+    if (place.inJobDirectory && wasLocal()) {
+      paths.addFirst(place.files);
+    }
     paths.addFirst(directory);
     for (Path path : paths) {
       try {
@@ -172,13 +284,19 @@ public final class Checkpoint {
   }
 
   /**
-   * Checks every byte.
+   * Checks every byte that this process can read: see {@link #readableRanks}.
    *
    * @throws DamagedDataException naming the first fault
    */
   public void verify() {
     for (int rank = 0; rank < ranks(); rank++) {
-      for (Map.Entry<String, PartMap> part : index(rank).parts().entrySet()) {
+      DiskSummary summary = summary(rank);
+      if (summary != null) {
+        summary.verify(receipt(rank));
+      }
+    }
+    for (int rank : readableRanks()) {
+      for (Map.Entry<String, PartMap> part : index(rank, files(rank)).parts().entrySet()) {
         try (StoredPart reader = new StoredPart(part.getKey(), part.getValue(), files(rank))) {
           reader.verify();
         }
@@ -189,11 +307,18 @@ public final class Checkpoint {
   /** Makes a durable, verified copy that shares nothing with this one, in a new directory. */
   public void copyTo(Path newDirectory) {
     checkRestorable();
+    if (readableRanks().size() < ranks()) {
+      throw new LocalOnlyException(number());
+    }
     Path target = newDirectory.toAbsolutePath();
     try {
       disk.makeDirectory(target, FileLayer.PRIVATE_DIRECTORY);
       try {
-        for (Path file : allFiles()) {
+        for (int rank = 0; !place.inJobDirectory && rank < ranks(); rank++) {
+          new ShareCopier(disk, target, null, () -> true).copy(this, rank);
+        }
+        for (Path file :
+            place.inJobDirectory ? allFiles() : List.of(directory.resolve(Manifest.FILE))) {
           copy(file, target.resolve(file.getFileName()));
         }
         open(disk, target).verify();
@@ -221,12 +346,29 @@ public final class Checkpoint {
     }
   }
 
+  private List<Path> summaryFiles() {
+    List<Path> paths = new ArrayList<>();
+    for (int each = 0; each < requireNonNull(place.layout).disks().size(); each++) {
+      paths.add(DiskSummary.read(disk, directory, each).file());
+    }
+    paths.addAll(List.of(directory.resolve(LocalLayout.FILE), directory.resolve(Manifest.FILE)));
+    return paths;
+  }
+
   /** Lists the manifest last, so that an unfinished copy has no manifest. */
   private List<Path> allFiles() {
+    List<Path> paths = rankFilesIn(place.files);
+    paths.add(directory.resolve(Manifest.FILE));
+    return paths;
+  }
+
+  /** The ranks' files in a directory, once it is checked that none is missing or cut short. */
+  List<Path> rankFilesIn(Path files) {
     List<Path> paths = new ArrayList<>();
     for (int rank = 0; rank < ranks(); rank++) {
-      for (Map.Entry<Long, Long> entry : index(rank).files().entrySet()) {
-        Path path = files(rank).path(entry.getKey());
+      RankFiles own = new RankFiles(disk, files, rank);
+      for (Map.Entry<Long, Long> entry : index(rank, own).files().entrySet()) {
+        Path path = own.path(entry.getKey());
         try (ReadableFile file = disk.openToRead(path)) {
           if (file.length() < entry.getValue()) {
             throw new DamagedDataException(path + " is damaged: it is cut short");
@@ -237,7 +379,6 @@ public final class Checkpoint {
         paths.add(path);
       }
     }
-    paths.add(directory.resolve(Manifest.FILE));
     return paths;
   }
 
@@ -249,27 +390,60 @@ public final class Checkpoint {
     return manifest.lineage();
   }
 
+  RankReceipt receipt(int rank) {
+    return manifest.receipts().get(rank);
+  }
+
+  /** The same checkpoint, read from the hosts' disks before the job directory is tried. */
+  Checkpoint through(DiskAccess access) {
+    return new Checkpoint(
+        disk, directory, manifest, place, new LocalCopies(disk, directory, access));
+  }
+
+  /** The directory in the job directory that has the ranks' files, or will have them. */
+  Path fileDirectory() {
+    return place.files;
+  }
+
   RankFiles files(int rank) {
-    return new RankFiles(disk, directory, rank);
+    LocalCopies reached = copies;
+    if (reached == null && !place.inJobDirectory) {
+      DiskAccess access = accessFromHere();
+      if (access.isLost(access.layout().diskOf(rank))) {
+        throw new LocalOnlyException(number());
+      }
+      reached = new LocalCopies(disk, directory, access);
+    }
+    return new RankFiles(
+        disk, place.files, rank, reached == null ? List.of() : reached.sourcesOf(rank));
+  }
+
+  /** Reaches the portions that this host has, or that it should have. */
+  private DiskAccess accessFromHere() {
+    LocalLayout layout = requireNonNull(place.layout);
+    int[] holders = new int[layout.disks().size()];
+    boolean ranHere =
+        holders.length == 1 && layout.disks().getFirst().hosts().contains(Host.current().name());
+    Arrays.fill(holders, ranHere ? DiskAccess.HERE : DiskAccess.LOST);
+    new LocalRoot(disk, layout.root())
+        .portionsOf(layout)
+        .forEach(at -> holders[at] = DiskAccess.HERE);
+    return new DiskAccess(disk, layout, holders, PeerCalls.NONE);
+  }
+
+  /** The summary to read a rank's index and small parts from, if its files may be out of reach. */
+  private @Nullable DiskSummary summary(int rank) {
+    return copies != null || place.inJobDirectory
+        ? null
+        : DiskSummary.read(disk, directory, requireNonNull(place.layout).diskOf(rank));
   }
 
   RankIndex index(int rank) {
-    RankReceipt receipt = manifest.receipts().get(rank);
-    Path path = files(rank).path(number());
-    try (ReadableFile file = disk.openToRead(path)) {
-      if (file.length() != receipt.writtenBytes()) {
-        throw new DamagedDataException(
-            "%s is damaged: it has %d bytes, not %d"
-                .formatted(path, file.length(), receipt.writtenBytes()));
-      }
-      ByteBuffer bytes = ByteBuffer.allocate((int) receipt.indexBytes());
-      file.read(bytes, receipt.writtenBytes() - receipt.indexBytes());
-      if (Framing.checksum(bytes.clear()) != receipt.indexChecksum()) {
-        throw new DamagedDataException(path + " is damaged: wrong checksum in its index");
-      }
-      return RankIndex.fromBytes(bytes.array(), path.toString());
-    } catch (IOException e) {
-      throw DiskErrors.unreadable(path, e);
-    }
+    DiskSummary summary = summary(rank);
+    return summary == null ? index(rank, files(rank)) : summary.index(receipt(rank));
+  }
+
+  RankIndex index(int rank, RankFiles files) {
+    return RankIndex.fromBytes(files.readIndex(number(), receipt(rank)), files.describe(number()));
   }
 }

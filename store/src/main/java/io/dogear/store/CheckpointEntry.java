@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.store.disk.FileLayer;
+import io.dogear.store.local.LocalLayout;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,16 @@ public record CheckpointEntry(
           directory() + " holds the manifest of checkpoint " + checkpoint.number());
     }
     return checkpoint;
+  }
+
+  /** Whether the checkpoint was written to the hosts' own disks, and never copied from there. */
+  public boolean isLocalOnly() {
+    try {
+      List<String> names = disk.list(directory());
+      return names.contains(LocalLayout.FILE) && !names.contains(Checkpoint.COPY);
+    } catch (IOException e) {
+      throw DiskErrors.cannot("read " + directory(), e);
+    }
   }
 
   /** The checkpoint, unless it is known to be of no use. */

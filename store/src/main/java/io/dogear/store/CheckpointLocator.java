@@ -30,7 +30,7 @@ public final class CheckpointLocator {
     if (JobStore.match(store.list(), reference) == null && !reference.isEmpty()) {
       Path path = Path.of(reference);
       if (JobStore.isJobDirectory(path)) {
-        return JobStore.open(path).newest();
+        return JobStore.open(path).newestInJobDirectory();
       }
       if (JobStore.isCheckpointDirectory(path)) {
         return Checkpoint.open(path);

@@ -5,14 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.store.JobLedger.Kind;
 import io.dogear.store.disk.FileLayer;
+import io.dogear.store.local.LocalLayout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +38,12 @@ public final class Epoch {
   private final Path work;
   private final Map<Long, Long> draftLineages = new HashMap<>();
 
+  /** The drafts that were begun on the hosts' disks, with their layouts. */
+  private final Map<Long, LocalLayout> localDrafts = new HashMap<>();
+
+  /** Those of the local drafts whose files have all reached the job directory. */
+  private final Set<Long> copiedDrafts = new HashSet<>();
+
   /** The newest checkpoint that has been committed or withdrawn, whichever came first. */
   private final AtomicLong decided = new AtomicLong();
 
@@ -49,7 +59,8 @@ public final class Epoch {
     return work.resolve(TRASH + Long.toHexString(ThreadLocalRandom.current().nextLong()));
   }
 
-  static Path draftIn(Path work, long checkpoint) {
+  /** The directory of a checkpoint that is being taken. */
+  public static Path draftIn(Path work, long checkpoint) {
     return work.resolve(Long.toString(checkpoint));
   }
 
@@ -86,14 +97,28 @@ public final class Epoch {
   }
 
   /** Makes room for a checkpoint, and returns its number, which no other has had or will have. */
-  public synchronized long begin() {
+  public long begin() {
+    return begin(null);
+  }
+
+  /**
+   * As {@link #begin()}, for a checkpoint that goes to these disks, or if null to the job
+   * directory.
+   */
+  public synchronized long begin(@Nullable LocalLayout disks) {
     try {
       long checkpoint = lastNumber() + 1;
       store.ledger.put(work, Kind.ISSUED, checkpoint);
       store.ledger.fsync();
       Path draft = draftIn(work, checkpoint);
       disk.makeDirectory(draft, FileLayer.PRIVATE_DIRECTORY);
-      Checkpoint base = chooseBase();
+      if (disks != null) {
+        LocalLayout layout = disks.named(localName(work, checkpoint));
+        disk.create(draft.resolve(LocalLayout.FILE), layout.toBytes(), true);
+        disk.makeDirectory(draft.resolve(Checkpoint.COPY), FileLayer.PRIVATE_DIRECTORY);
+        localDrafts.put(checkpoint, layout);
+      }
+      Checkpoint base = chooseBase(disks != null);
       if (base != null) {
         byte[] name = base.directory().getFileName().toString().getBytes(UTF_8);
         disk.create(draft.resolve(BASE_FILE), name, false);
@@ -105,8 +130,16 @@ public final class Epoch {
     }
   }
 
-  /** The newest good checkpoint that shares nothing with the newest of all. */
-  private @Nullable Checkpoint chooseBase() {
+  /** The name of a checkpoint's directory on the hosts' disks. No other epoch uses that name. */
+  public static String localName(Path work, long checkpoint) {
+    return checkpoint + "-" + work.getFileName();
+  }
+
+  /**
+   * The newest good checkpoint that shares nothing with the newest of all, among those on the
+   * hosts' disks or among those in the job directory.
+   */
+  @Nullable Checkpoint chooseBase(boolean local) {
     Checkpoint newest = null;
     for (CheckpointEntry entry : store.resumable()) {
       Checkpoint checkpoint;
@@ -116,13 +149,51 @@ public final class Epoch {
         // The new checkpoint is written in full.
         return null;
       }
+      if (checkpoint == null
+          || (local ? checkpoint.layout() == null : !checkpoint.isInJobDirectory())) {
+        continue;
+      }
       if (newest == null) {
         newest = checkpoint;
-      } else if (checkpoint != null && checkpoint.lineage() != newest.lineage()) {
+      } else if (checkpoint.lineage() != newest.lineage()) {
         return checkpoint;
       }
     }
     return null;
+  }
+
+  /**
+   * Lets the disks' keepers read a local draft whose ranks have all sealed their files.
+   *
+   * @return why a rank has written to the job directory in place of its disk, or null if none has
+   */
+  public synchronized @Nullable String propose(long checkpoint, List<RankReceipt> receipts) {
+    Path draft = draftIn(work, checkpoint);
+    Manifest proposal =
+        new Manifest(checkpoint, checkpoint, "", 0, inRankOrder(receipts), Map.of());
+    try {
+      disk.create(draft.resolve(Checkpoint.PROPOSAL), proposal.toBytes(), false);
+      byte[] reason = disk.readAll(draft.resolve(SpillingFile.REASON_FILE));
+      return reason == null ? null : new String(reason, UTF_8);
+    } catch (IOException e) {
+      throw failure("write to " + draft, e);
+    }
+  }
+
+  /** Notes that the keepers have copied a local draft, so that it commits in the job directory. */
+  public synchronized void draftIsCopied(long checkpoint) {
+    Path draft = draftIn(work, checkpoint);
+    try {
+      disk.fsync(draft.resolve(Checkpoint.COPY));
+      for (String name : disk.list(draft)) {
+        if (!name.equals(Checkpoint.COPY)) {
+          disk.delete(draft.resolve(name));
+        }
+      }
+      copiedDrafts.add(checkpoint);
+    } catch (IOException e) {
+      throw failure("write to " + draft, e);
+    }
   }
 
   /**
@@ -140,6 +211,12 @@ public final class Epoch {
     if (lineage == null) {
       throw new IllegalStateException("checkpoint " + checkpoint + " is not being taken");
     }
+    LocalLayout layout = localDrafts.get(checkpoint);
+    boolean localOnly = layout != null && !copiedDrafts.contains(checkpoint);
+    Map<String, String> recorded = new LinkedHashMap<>(properties);
+    if (layout != null) {
+      recorded.put(Checkpoint.LOCAL, layout.root().toString());
+    }
     Manifest manifest =
         new Manifest(
             checkpoint,
@@ -147,7 +224,7 @@ public final class Epoch {
             name == null ? "" : CheckpointNames.check(name),
             System.currentTimeMillis(),
             inRankOrder(receipts),
-            properties);
+            recorded);
     byte[] bytes = manifest.toBytes();
     if (bytes.length > Manifest.MAX_BYTES) {
       throw new RestartRefusedException(
@@ -157,13 +234,20 @@ public final class Epoch {
     CheckpointEntry entry = store.entry(checkpoint, name);
     try {
       disk.delete(draft.resolve(BASE_FILE));
+      if (localOnly) {
+        disk.delete(draft.resolve(Checkpoint.PROPOSAL));
+        disk.delete(draft.resolve(Checkpoint.COPY));
+      }
       disk.create(draft.resolve(Manifest.FILE), bytes, true);
       disk.fsync(draft);
       requireUndecided(checkpoint);
       disk.rename(draft, entry.directory());
       disk.fsync(store.checkpoints);
       requireUndecided(checkpoint);
-      store.ledger.put(work, Kind.COMMITTED, checkpoint);
+      if (!localOnly) {
+        // The ledger speaks only of what the job directory can be expected to hold.
+        store.ledger.put(work, Kind.COMMITTED, checkpoint);
+      }
       if (!decide(checkpoint)) {
         throw new IOException(WITHDRAWN);
       }
@@ -176,8 +260,21 @@ public final class Epoch {
       }
       throw failure("commit checkpoint " + checkpoint, e);
     }
+    forgetDraft(checkpoint);
+    return layout == null
+        ? new Checkpoint(disk, entry.directory(), manifest)
+        : new Checkpoint(disk, entry.directory(), manifest, localOnly ? layout : null, !localOnly);
+  }
+
+  private void forgetDraft(long checkpoint) {
     draftLineages.remove(checkpoint);
-    return new Checkpoint(disk, entry.directory(), manifest);
+    localDrafts.remove(checkpoint);
+    copiedDrafts.remove(checkpoint);
+  }
+
+  /** The changes that concern checkpoints on the hosts' disks after their commit. */
+  public LocalCheckpoints local() {
+    return new LocalCheckpoints(this, store);
   }
 
   /**
@@ -212,7 +309,7 @@ public final class Epoch {
 
   /** Deletes what was written for a checkpoint that will not be committed. Never fails. */
   public synchronized void abandon(long checkpoint) {
-    draftLineages.remove(checkpoint);
+    forgetDraft(checkpoint);
     emptyTrash();
   }
 
@@ -233,7 +330,8 @@ public final class Epoch {
   }
 
   /**
-   * Deletes this run's unnamed checkpoints that are older than the newest {@code keep} good ones.
+   * Deletes this run's unnamed checkpoints that are older than the newest {@code keep} good ones in
+   * the job directory.
    *
    * @return their numbers
    */
@@ -251,8 +349,9 @@ public final class Epoch {
         }
         if (kept == keep) {
           old.addFirst(entry);
-        } else if (entry.openIfGood() != null) {
-          kept++;
+        } else {
+          Checkpoint good = entry.openIfGood();
+          kept += good != null && good.isInJobDirectory() ? 1 : 0;
         }
       }
       retire(old);
@@ -324,7 +423,7 @@ public final class Epoch {
         Math.max(last, store.run().after()), entries.isEmpty() ? 0 : entries.getLast().number());
   }
 
-  private void retire(List<CheckpointEntry> entries) throws IOException {
+  synchronized void retire(List<CheckpointEntry> entries) throws IOException {
     for (CheckpointEntry entry : entries) {
       disk.rename(entry.directory(), trashIn(work));
     }
@@ -363,7 +462,7 @@ public final class Epoch {
     }
   }
 
-  private RuntimeException failure(String action, IOException cause) {
+  RuntimeException failure(String action, IOException cause) {
     return isCurrent() ? DiskErrors.cannot(action, cause) : store.lostBy(number);
   }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -245,14 +246,27 @@ public final class JobStore {
   }
 
   /**
-   * The newest checkpoint that is not known to be bad or damaged.
+   * The newest checkpoint that is not known to be bad or damaged, and that this host can read.
    *
    * @throws RestartRefusedException if there is none
    */
   public Checkpoint newest() {
+    return newest(each -> each.isInJobDirectory() || each.readableRanks().size() == each.ranks());
+  }
+
+  /** As {@link #newest()}, among the checkpoints that do not depend on the hosts' own disks. */
+  Checkpoint newestInJobDirectory() {
+    return newest(Checkpoint::isInJobDirectory);
+  }
+
+  private Checkpoint newest(Predicate<Checkpoint> usable) {
     List<CheckpointEntry> entries = list();
-    Checkpoint checkpoint = firstGood(entries.reversed());
+    Checkpoint checkpoint = firstGood(entries.reversed(), usable);
     if (checkpoint == null) {
+      Checkpoint elsewhere = firstGood(entries.reversed(), _ -> true);
+      if (elsewhere != null) {
+        throw new LocalOnlyException(elsewhere.number());
+      }
       throw new RestartRefusedException(
           directory + (entries.isEmpty() ? " has no checkpoint" : " has only damaged checkpoints"));
     }
@@ -261,13 +275,19 @@ public final class JobStore {
 
   /** The first of {@link #resumable} that is not known to be bad or damaged, if any. */
   public @Nullable Checkpoint newestResumable() {
-    return firstGood(resumable());
+    return firstGood(resumable(), _ -> true);
   }
 
-  private static @Nullable Checkpoint firstGood(List<CheckpointEntry> entries) {
+  /** As {@link #newestResumable}, for the case that all the hosts' own disks are lost. */
+  public @Nullable Checkpoint newestResumableInJobDirectory() {
+    return firstGood(resumable(), Checkpoint::isInJobDirectory);
+  }
+
+  private static @Nullable Checkpoint firstGood(
+      List<CheckpointEntry> entries, Predicate<Checkpoint> usable) {
     for (CheckpointEntry entry : entries) {
       Checkpoint checkpoint = entry.openIfGood();
-      if (checkpoint != null) {
+      if (checkpoint != null && usable.test(checkpoint)) {
         return checkpoint;
       }
     }

@@ -51,6 +51,18 @@ final class PartMap {
     checksums[blocks++] = checksum;
   }
 
+  /** The same blocks, lying one after another from this offset of one file. */
+  PartMap movedTo(long file, long offset) {
+    PartMap moved = new PartMap();
+    for (Extent extent : extents) {
+      for (long done = 0; done < extent.bytes; done += StorageBlocks.BYTES) {
+        int bytes = StorageBlocks.first(extent.bytes - done);
+        moved.add(file, offset + moved.length, bytes, checksums[moved.blocks]);
+      }
+    }
+    return moved;
+  }
+
   long length() {
     return length;
   }

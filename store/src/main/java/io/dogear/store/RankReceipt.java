@@ -2,6 +2,11 @@ package io.dogear.store;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
+import io.dogear.base.encoding.Framing;
+import io.dogear.base.failure.DamagedDataException;
+import io.dogear.store.disk.ReadableFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * Proof that one rank's share of a checkpoint is durable, and the key to reading it.
@@ -25,6 +30,16 @@ public record RankReceipt(
     RankReceipt receipt = decode(in);
     in.end();
     return receipt;
+  }
+
+  /** Reads the bytes of the index from an offset in a file, and checks them. */
+  byte[] readIndex(ReadableFile file, long at, String what) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate((int) indexBytes);
+    file.read(bytes, at);
+    if (Framing.checksum(bytes.clear()) != indexChecksum) {
+      throw new DamagedDataException(what + " is damaged: wrong checksum in its index");
+    }
+    return bytes.array();
   }
 
   Encoder encode(Encoder out) {

@@ -5,6 +5,7 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.SequentialFile;
+import io.dogear.store.local.LocalLayout;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -22,16 +23,20 @@ final class RankWriter {
   private @Nullable BufferedAppender appender;
   private @Nullable BaseBlocks base;
 
+  /** The draft, or the directory on this host's disk once the draft has turned out to be local. */
+  private Path directory;
+
   RankWriter(FileLayer disk, Path work, int rank, long number, ServiceThreads threads) {
     this.disk = disk;
     this.work = work;
     this.rank = rank;
     this.number = number;
     this.threads = threads;
+    this.directory = Epoch.draftIn(work, number);
   }
 
   Path path() {
-    return Epoch.draftIn(work, number).resolve(RankIndex.fileName(rank, number));
+    return directory.resolve(RankIndex.fileName(rank, number));
   }
 
   PartMap addPart(String name) {
@@ -63,7 +68,7 @@ final class RankWriter {
     BufferedAppender out = appender();
     Map<Long, Long> files = new LinkedHashMap<>();
     if (base != null) {
-      files.putAll(base.linkInto(Epoch.draftIn(work, number)));
+      files.putAll(base.linkInto(directory));
       copyBlocksOutside(files, base.files());
     }
     files.put(number, out.length());
@@ -113,8 +118,15 @@ final class RankWriter {
 
   private BufferedAppender appender() throws IOException {
     if (appender == null) {
-      appender = new BufferedAppender(disk.open(path(), SequentialFile.Mode.CREATE), threads);
-      base = BaseBlocks.forDraft(disk, work, number, rank);
+      Path draft = Epoch.draftIn(work, number);
+      LocalLayout layout = LocalLayout.read(disk, draft);
+      directory = layout == null ? draft : layout.directoryOf(layout.diskOf(rank));
+      SequentialFile file =
+          layout == null
+              ? disk.open(path(), SequentialFile.Mode.CREATE)
+              : new SpillingFile(disk, layout, path(), draft);
+      appender = new BufferedAppender(file, threads);
+      base = BaseBlocks.forDraft(disk, work, number, rank, layout != null);
     }
     return appender;
   }

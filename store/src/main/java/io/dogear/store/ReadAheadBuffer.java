@@ -3,27 +3,25 @@ package io.dogear.store;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.jdk.NativeFiles;
-import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 
 /** Reads a file through native memory, further ahead the longer that reads go forwards. */
 final class ReadAheadBuffer implements Closeable {
   /** Small enough to still be in the processor's cache when it is checked and copied. */
   static final int BYTES = 256 << 10;
 
-  private final Path path;
+  private final String path;
   private final ReadableFile file;
   private final long memory;
   private long start;
   private int filled;
 
-  ReadAheadBuffer(FileLayer disk, Path path) throws IOException {
+  ReadAheadBuffer(ReadableFile file, String path) {
     this.path = path;
-    this.file = disk.openToRead(path);
+    this.file = file;
     this.memory = Memory.allocate(BYTES);
   }
 

@@ -57,10 +57,12 @@ final class StoredPart implements PartReader {
     long end = Math.min(extent.bytes, StorageBlocks.count(into + wanted) * StorageBlocks.BYTES);
     int bytes = (int) Math.min(end - skip, ReadAheadBuffer.BYTES);
     checkedEnd = 0;
-    try {
-      checkedAddress = files.buffer(extent.file).fetchChecked(part, extent, skip, bytes);
-    } catch (IOException e) {
-      throw DiskErrors.unreadable(files.path(extent.file), e);
+    for (checkedAddress = 0; checkedAddress == 0; ) {
+      try {
+        checkedAddress = files.buffer(extent.file).fetchChecked(part, extent, skip, bytes);
+      } catch (IOException | DamagedDataException e) {
+        files.fallBack(extent.file, e);
+      }
     }
     ReadProgress.add(bytes);
     checkedStart = extent.position + skip;

@@ -64,10 +64,11 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
       RankSpec spec,
       RankSupervision supervision,
       ServiceThreads threads,
-      @Nullable RestartSource restart) {
+      @Nullable RestartSource opened) {
     this.spec = spec;
     this.supervision = supervision;
     transport = supervision.connect(threads);
+    RestartSource restart = opened == null ? null : opened.through(supervision, spec.rank());
     rank = new Rank(transport);
     placement = new PlacementParticipant(transport.host(), transport.size(), restart);
     // The MPI objects in an image look for their rank as they are loaded.

@@ -7,6 +7,7 @@ import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.image.environment.StandardInput;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Transport;
+import io.dogear.store.Checkpoint;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link RankRuntime} needs from the supervisor's side. Any thread may call. */
@@ -24,6 +25,9 @@ public interface RankSupervision extends CheckpointListener {
 
   /** Meets the other ranks. */
   Transport connect(ServiceThreads threads);
+
+  /** The same checkpoint, with its files on the hosts' own disks in reach. Ask once connected. */
+  Checkpoint reach(Checkpoint resumed);
 
   /**
    * Connects the program's standard streams, once any image has been loaded.

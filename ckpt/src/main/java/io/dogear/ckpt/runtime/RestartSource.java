@@ -13,7 +13,16 @@ import java.nio.file.Path;
  */
 public record RestartSource(Checkpoint checkpoint, PartSource share, boolean isImage) {
   static RestartSource open(Path directory, int rank) {
-    Checkpoint checkpoint = Checkpoint.open(directory);
+    return of(Checkpoint.open(directory), rank);
+  }
+
+  /** This source, or else one for the same checkpoint as the supervision has reached it. */
+  RestartSource through(RankSupervision supervision, int rank) {
+    Checkpoint reached = supervision.reach(checkpoint);
+    return reached.equals(checkpoint) ? this : of(reached, rank);
+  }
+
+  private static RestartSource of(Checkpoint checkpoint, int rank) {
     PartSource share = checkpoint.parts(Math.min(rank, checkpoint.ranks() - 1));
     return new RestartSource(checkpoint, share, !DeclaredCatalog.isIn(share));
   }

@@ -1,5 +1,6 @@
 package io.dogear.cli.report;
 
+import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
@@ -36,8 +37,13 @@ record CheckpointFinding(
     for (CheckpointEntry entry : expected(store).values()) {
       CheckpointFinding finding = of(entry, check).withFiles(files);
       // A running job may have pruned it while it was being read.
-      if (finding.isOk() || expected(store).containsKey(entry.number())) {
+      if (finding.isOk()) {
         findings.add(finding);
+      } else if (expected(store).containsKey(entry.number())) {
+        // Or the job may have copied it, and deleted its local files.
+        Checkpoint seen = finding.checkpoint;
+        boolean hasMoved = seen != null && !seen.isInJobDirectory() && !entry.isLocalOnly();
+        findings.add(hasMoved ? of(entry, check).withFiles(files) : finding);
       }
     }
     return findings;
@@ -66,7 +72,7 @@ record CheckpointFinding(
         .orElse(null);
   }
 
-  private boolean isPassedOver() {
+  boolean isPassedOver() {
     return status.equals("damaged") || status.equals("bad");
   }
 
@@ -147,13 +153,18 @@ record CheckpointFinding(
       json.put("inFlight", figure(Checkpoint.IN_FLIGHT));
       json.put("pauseNanos", figure(Checkpoint.PAUSE_NANOS));
       json.put("durationNanos", figure(Checkpoint.DURATION_NANOS));
+      new Whereabouts(checkpoint).addTo(json);
+      if (isPassedOver()) {
+        json.put("survives", null);
+      }
     }
     return json;
   }
 
   static JsonObject toJson(List<CheckpointFinding> findings) {
     JsonObject json = new JsonObject();
-    json.put("checkpoints", findings.stream().map(CheckpointFinding::toJson).toList());
+    json.put(
+        "checkpoints", new JsonArray(findings.stream().map(CheckpointFinding::toJson).toList()));
     return json;
   }
 }

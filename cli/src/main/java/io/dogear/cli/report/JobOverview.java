@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state what the supervisor said, unless it has died since
  * @param resumePoint the checkpoint that the job would resume from, as {@code dogear list} has it
- * @param age of that checkpoint
+ * @param copied the newest checkpoint to resume from that is in the job directory
+ * @param age of the resume point
  * @param stored how many checkpoints the job directory holds, of this run and of earlier runs
  */
 record JobOverview(
@@ -25,6 +26,7 @@ record JobOverview(
     JobStatus status,
     JobStatus.State state,
     @Nullable CheckpointFinding resumePoint,
+    @Nullable Checkpoint copied,
     Duration age,
     int stored) {
   static JobOverview of(JobStore store) {
@@ -52,12 +54,23 @@ record JobOverview(
         status,
         state,
         point,
+        checkpoint == null || checkpoint.isInJobDirectory()
+            ? checkpoint
+            : store.newestResumableInJobDirectory(),
         age.isNegative() ? Duration.ZERO : age,
         store.list().size());
   }
 
   @Nullable Checkpoint checkpoint() {
     return resumePoint == null ? null : resumePoint.checkpoint();
+  }
+
+  /** How much older than the resume point the job directory's newest checkpoint is. */
+  Duration copyAge() {
+    Checkpoint newest = checkpoint();
+    return newest == null || copied == null
+        ? age
+        : age.plus(Duration.between(copied.committedAt(), newest.committedAt()));
   }
 
   List<JobStatus.RankStatus> ranks() {

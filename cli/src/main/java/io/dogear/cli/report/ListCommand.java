@@ -16,7 +16,8 @@ import picocli.CommandLine.Command;
     description = {
       "SIZE is all that a checkpoint holds, and WRITTEN is the part that had changed since the"
           + " checkpoint before. IN FLIGHT counts the messages that had been sent but not received."
-          + " PAUSE is the longest that a rank stood still.",
+          + " PAUSE is the longest that a rank stood still. For a job with --local-dir, WHERE says"
+          + " which disks hold a checkpoint, and SURVIVES what it can be restored after.",
       "For STATUS, the command checks each checkpoint's manifest, and whether the program's files"
           + " allow a restart. 'dogear verify' also reads every byte.%n"
     },
@@ -78,6 +79,7 @@ public final class ListCommand extends ReportCommand {
           time(finding.figure(Checkpoint.DURATION_NANOS)),
           finding.verdict());
     }
+    Whereabouts.addColumns(table, findings);
     return table;
   }
 

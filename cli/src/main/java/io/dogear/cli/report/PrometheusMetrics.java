@@ -51,6 +51,13 @@ final class PrometheusMetrics {
           overview.age().toMillis() / 1e3);
       single("checkpoint_bytes", "gauge", "Size of the last checkpoint.", last.bytes());
     }
+    if (overview.copied() != null) {
+      single(
+          "copy_age_seconds",
+          "gauge",
+          "Age of the last checkpoint that is in the job directory.",
+          overview.copyAge().toMillis() / 1e3);
+    }
     describe("rank_calls", "gauge", "MPI calls that a rank has made; a restart takes it back.");
     for (JobStatus.RankStatus rank : overview.ranks()) {
       sample(

@@ -30,6 +30,7 @@ final class StatusJson {
         .value("protected", job.isProtected())
         .value("atRiskSeconds", progress == null ? null : seconds(progress.atRisk()))
         .value("lastCheckpoint", lastCheckpoint(job))
+        .value("lastCopy", lastCopy(job))
         .value(
             "nextCheckpointSeconds", progress == null ? null : seconds(progress.nextCheckpoint()))
         .value("pendingCheckpoint", pending == null ? null : of(pending))
@@ -41,14 +42,33 @@ final class StatusJson {
   private static @Nullable JsonObject lastCheckpoint(JobOverview job) {
     CheckpointFinding point = job.resumePoint();
     Checkpoint checkpoint = job.checkpoint();
-    return point == null
-        ? null
-        : JsonObject.builder()
+    if (point == null) {
+      return null;
+    }
+    JsonObject json =
+        JsonObject.builder()
             .value("id", point.number())
             .value("name", point.name())
             .value("committed", checkpoint == null ? null : checkpoint.committedAt().toString())
             .value("ageSeconds", checkpoint == null ? null : seconds(job.age()))
             .value("unrestorable", point.reason())
+            .nul("inJobDirectory")
+            .nul("local")
+            .nul("survives")
+            .done();
+    if (checkpoint != null) {
+      new Whereabouts(checkpoint).addTo(json);
+    }
+    return json;
+  }
+
+  private static @Nullable JsonObject lastCopy(JobOverview job) {
+    Checkpoint copied = job.copied();
+    return copied == null
+        ? null
+        : JsonObject.builder()
+            .value("id", copied.number())
+            .value("ageSeconds", seconds(job.copyAge()))
             .done();
   }
 

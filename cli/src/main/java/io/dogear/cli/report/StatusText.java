@@ -5,6 +5,7 @@ import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.JobStatus;
 import io.dogear.recovery.control.ProcessId;
 import io.dogear.recovery.text.Units;
+import io.dogear.store.Checkpoint;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -46,6 +47,7 @@ final class StatusText {
     }
     line("Restarts", Long.toString(status.counts().restarts()));
     line("Checkpoint", describeResumePoint());
+    printWhereabouts();
     if (progress != null) {
       printProtection(progress);
     }
@@ -67,6 +69,25 @@ final class StatusText {
         + (point.name() == null ? "" : " (" + point.name() + ")")
         + (point.checkpoint() == null ? "" : ", " + Units.duration(job.age()) + " old")
         + (point.isOk() ? "" : ", " + point.verdict());
+  }
+
+  private void printWhereabouts() {
+    Checkpoint checkpoint = job.checkpoint();
+    if (checkpoint == null || !checkpoint.wasLocal()) {
+      return;
+    }
+    Whereabouts found = new Whereabouts(checkpoint);
+    line("Where", found.where());
+    line("Survives", found.survives());
+    if (!checkpoint.isInJobDirectory()) {
+      Checkpoint copied = job.copied();
+      line(
+          "Last copy",
+          copied == null
+              ? "none yet; if the local disks are lost, the job starts again"
+              : "checkpoint %d, %s old, is the newest in the job directory"
+                  .formatted(copied.number(), Units.duration(job.copyAge())));
+    }
   }
 
   private void printProtection(JobProgress progress) {

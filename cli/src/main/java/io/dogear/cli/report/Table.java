@@ -12,25 +12,30 @@ final class Table {
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}+");
 
   private final List<List<String>> rows = new ArrayList<>();
-  private final int[] widths;
 
   Table(String... headings) {
-    widths = new int[headings.length];
+
     row((Object[]) headings);
   }
 
   /** Adds a row with a cell for each heading. Null is shown as a dash. */
   Table row(@Nullable Object... cells) {
-    List<String> row =
-        Arrays.stream(cells).map(c -> c == null ? "-" : plain(c.toString())).toList();
-    for (int i = 0; i < widths.length; i++) {
-      widths[i] = Math.max(widths[i], row.get(i).length());
-    }
-    rows.add(row);
+    rows.add(
+        new ArrayList<>(
+            Arrays.stream(cells).map(c -> c == null ? "-" : plain(c.toString())).toList()));
     return this;
   }
 
+  /** Adds a column with a cell for each row so far. */
+  void insertBeforeLast(String heading, List<String> cells) {
+    for (int i = 0; i < rows.size(); i++) {
+      rows.get(i).add(rows.get(i).size() - 1, i == 0 ? heading : plain(cells.get(i - 1)));
+    }
+  }
+
   void print(PrintWriter out) {
+    int[] widths = new int[rows.getFirst().size()];
+    Arrays.setAll(widths, i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElse(0));
     for (List<String> row : rows) {
       StringBuilder line = new StringBuilder();
       for (int i = 0; i < widths.length; i++) {

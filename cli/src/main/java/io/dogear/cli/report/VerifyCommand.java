@@ -1,6 +1,7 @@
 package io.dogear.cli.report;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.JobStore;
 import java.util.List;
@@ -32,15 +33,38 @@ public final class VerifyCommand extends ReportCommand {
     if (json) {
       JsonObject answer = CheckpointFinding.toJson(findings);
       answer.put("ok", ok);
+      for (int i = 0; i < findings.size(); i++) {
+        answer
+            .getArray("checkpoints")
+            .getObject(i)
+            .put("uncheckedRanks", unchecked(findings.get(i)));
+      }
       print(answer);
     } else if (findings.isEmpty()) {
       out().println("No checkpoints.");
     } else {
       Table table = new Table("ID", "NAME", "STATUS");
       findings.forEach(finding -> table.row(finding.number(), finding.name(), finding.verdict()));
+      Whereabouts.addColumns(table, findings);
       table.print(out());
+      findings.forEach(this::explainUnchecked);
     }
     return ok ? 0 : 1;
+  }
+
+  private static List<Integer> unchecked(CheckpointFinding finding) {
+    Checkpoint checkpoint = finding.checkpoint();
+    return checkpoint == null ? List.of() : new Whereabouts(checkpoint).unreadableRanks();
+  }
+
+  private void explainUnchecked(CheckpointFinding finding) {
+    List<Integer> ranks = unchecked(finding);
+    if (finding.isOk() && !ranks.isEmpty()) {
+      out()
+          .printf(
+              "%nCheckpoint %d: the data of %s is only on other hosts' disks, and was not checked.%n",
+              finding.number(), Units.ranks(ranks));
+    }
   }
 
   private List<CheckpointFinding> verify() {

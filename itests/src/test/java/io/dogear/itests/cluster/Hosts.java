@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.recovery.check.Result;
 import io.dogear.recovery.check.Run;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -109,6 +110,8 @@ final class Hosts implements AutoCloseable {
         echo "$0" >/proc/sys/kernel/hostname
         mount -t tmpfs tmpfs /dev/shm
         mount -t sysfs sysfs /sys
+        mkdir -p "$1/disk" "$1/disks/$0"
+        mount --bind "$1/disks/$0" "$1/disk"
         for file in hosts nsswitch.conf resolv.conf; do mount --bind "$1/$file" "/etc/$file"; done
         ip link set lo up
         echo up
@@ -141,6 +144,29 @@ final class Hosts implements AutoCloseable {
   /** Where Slurm's commands look, so that they never ask a name server instead. */
   Path slurmConf() {
     return home.resolve("slurm.conf");
+  }
+
+  /** The path at which each host has a disk of its own. */
+  Path localDisk() {
+    return home.resolve("disk");
+  }
+
+  /** What a host sees as its {@link #localDisk}. */
+  Path diskOf(String host) {
+    return home.resolve("disks").resolve(host);
+  }
+
+  /** Ends all that runs on a host and empties its disk, as if a new host had taken its name. */
+  void replace(String host) {
+    Await.until(
+        "the processes on " + host + " to die",
+        () -> processesOn(host).stream().filter(ProcessHandle::destroyForcibly).count() == 0);
+    wipe(host);
+  }
+
+  /** Empties a host's disk. */
+  void wipe(String host) {
+    PrivateFiles.list(diskOf(host)).forEach(PrivateFiles::remove);
   }
 
   /** Adds to the environment of all later commands. */
@@ -232,7 +258,7 @@ final class Hosts implements AutoCloseable {
   }
 
   /** All but the first, which keeps the namespace, and so its number, from being reused. */
-  private List<ProcessHandle> processesOn(String host) {
+  List<ProcessHandle> processesOn(String host) {
     String network = networkOf(inits.get(host));
     return ProcessHandle.allProcesses()
         .filter(process -> process.pid() != inits.get(host))

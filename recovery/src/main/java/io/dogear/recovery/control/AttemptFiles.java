@@ -1,5 +1,6 @@
 package io.dogear.recovery.control;
 
+import com.grack.nanojson.JsonObject;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,6 +17,9 @@ public record AttemptFiles(Path directory) {
     PrivateFiles.makeDirectories(directory);
     spec().create(spec.toJson());
     orders().create(SupervisorOrders.NONE.toJson());
+    if (spec.local() != null) {
+      diskOrders().create(new JsonObject());
+    }
     for (int rank = 0; rank < spec.ranks(); rank++) {
       report(rank).reserve(REPORT_BYTES);
     }
@@ -28,6 +32,16 @@ public record AttemptFiles(Path directory) {
 
   public ControlFile orders() {
     return new ControlFile(directory.resolve("orders"));
+  }
+
+  /** The {@link DiskOrders}, in a job that uses its hosts' own disks. */
+  public ControlFile diskOrders() {
+    return new ControlFile(directory.resolve("disk-orders"));
+  }
+
+  /** The {@link DiskReport} of the disk that this rank keeps. */
+  public ControlFile diskReport(int keeper) {
+    return new ControlFile(directory.resolve("disk-" + keeper));
   }
 
   /** A count that grows while the supervisor lives, for ranks that are not its children. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param work the directory of the attempt's epoch, for drafts of checkpoints
  * @param checkpoint the directory of the checkpoint to resume, if any
  * @param output the directory that the launcher sends the ranks' output to, if any
+ * @param local what to do with the hosts' own disks, if anything
  */
 public record AttemptSpec(
     ProgramInvocation program,
@@ -26,7 +27,8 @@ public record AttemptSpec(
     @Nullable Path checkpoint,
     @Nullable Path output,
     List<ScriptedCheckpoint> script,
-    Lease lease) {
+    Lease lease,
+    @Nullable LocalSpec local) {
 
   JsonObject toJson() {
     List<String> steps = new ArrayList<>();
@@ -46,6 +48,7 @@ public record AttemptSpec(
         .value("output", Json.text(output))
         .array("script", steps)
         .value("leaseMillis", lease.length().toMillis())
+        .value("local", local == null ? null : local.toJson())
         .done();
   }
 
@@ -66,6 +69,7 @@ public record AttemptSpec(
         Json.path(json, "checkpoint"),
         Json.path(json, "output"),
         script,
-        new Lease(Duration.ofMillis(json.getLong("leaseMillis"))));
+        new Lease(Duration.ofMillis(json.getLong("leaseMillis"))),
+        LocalSpec.fromJson(json.getObject("local")));
   }
 }

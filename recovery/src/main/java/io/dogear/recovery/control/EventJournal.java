@@ -23,7 +23,7 @@ public final class EventJournal {
       List.of(
           """
           launched running restarting resuming restoring settings changes-accepted continuing
-          from-zero rolled-back reverted fencing hosts-lost listening
+          from-zero rolled-back reverted fencing hosts-lost listening copied rebuilding
           begun committed declined unprotected
           protected pruned unrestorable warning deadlock stopping stopped finished failed"""
               .split("\\s"));

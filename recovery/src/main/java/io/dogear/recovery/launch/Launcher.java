@@ -2,8 +2,13 @@ package io.dogear.recovery.launch;
 
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.ControlFile;
+import io.dogear.recovery.rank.DiskCollector;
 import io.dogear.store.Checkpoint;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** Starts the ranks of one attempt after another. */
@@ -15,6 +20,27 @@ public interface Launcher {
    * @param wake to be run, on any thread, when a process ends
    */
   RankProcesses launch(AttemptSpec spec, AttemptFiles files, Runnable wake) throws IOException;
+
+  /**
+   * Runs a {@link DiskCollector} on each host that is left, while no rank is running.
+   *
+   * @param order in a directory of its own that every host sees
+   */
+  default void collectLocalFiles(ControlFile order, Checkpoint checkpoint, Duration timeout)
+      throws IOException {
+    DiskCollector.collectHere(order);
+  }
+
+  /**
+   * Removes a directory from the own disk of each host that the job has used.
+   *
+   * @param directory an empty directory that every host sees
+   * @return the hosts that may still have it
+   */
+  default List<String> removeLocalFiles(Path root, Path directory) throws IOException {
+    PrivateFiles.remove(root);
+    return List.of();
+  }
 
   /** Checks the input that rank 0 is to get, as {@link io.dogear.recovery.input.JobInput#check}. */
   default List<String> checkInput(Checkpoint checkpoint, boolean named) throws IOException {

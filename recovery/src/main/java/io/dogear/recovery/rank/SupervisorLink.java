@@ -17,9 +17,11 @@ import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.transport.Mailboxes;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.LocalSpec;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.TraceEvent;
 import io.dogear.recovery.input.RankInput;
+import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointNames;
 import io.dogear.store.RankReceipt;
 import io.dogear.store.part.PartSink;
@@ -45,6 +47,7 @@ final class SupervisorLink implements RankSupervision {
   private volatile int ranksPerReader = 1;
   private volatile @Nullable OrderReader orders;
   private volatile @Nullable TestInterceptor interceptor;
+  private volatile @Nullable RankDisks disks;
 
   SupervisorLink(RankArguments arguments, AttemptSpec attempt) {
     this.arguments = arguments;
@@ -68,9 +71,21 @@ final class SupervisorLink implements RankSupervision {
 
   @Override
   public Transport connect(ServiceThreads threads) {
+    LocalSpec local = attempt.local();
+    RankDisks own = local == null ? null : new RankDisks(arguments, attempt, local);
     Transport transport = arguments.connect(attempt, reporter, exit, threads);
     reporter.connected(routeBeside(transport, threads));
+    if (own != null) {
+      own.meet(transport, threads);
+      disks = own;
+    }
     return transport;
+  }
+
+  @Override
+  public Checkpoint reach(Checkpoint resumed) {
+    RankDisks own = disks;
+    return own == null ? resumed : own.reach(resumed);
   }
 
   private ControlRoute routeBeside(Transport transport, ServiceThreads threads) {
@@ -175,6 +190,10 @@ final class SupervisorLink implements RankSupervision {
   @Override
   public void saved(long number, RankReceipt receipt, CutReport cut) {
     reporter.send(report -> report.saved(number, new RankReport.Share(receipt, cut)));
+    RankDisks own = disks;
+    if (own != null) {
+      own.saved();
+    }
   }
 
   @Override

@@ -36,6 +36,7 @@ final class AttemptStarter {
   private final ProgramCopies copies;
   private final CheckpointFit fit;
   private final Launcher launcher;
+  private final LocalStorage local;
   private final EventJournal journal;
   private boolean launchedBefore;
 
@@ -45,12 +46,14 @@ final class AttemptStarter {
       ProgramCopies copies,
       CheckpointFit fit,
       Launcher launcher,
+      LocalStorage local,
       EventJournal journal) {
     this.settings = settings;
     this.catalog = catalog;
     this.copies = copies;
     this.fit = fit;
     this.launcher = launcher;
+    this.local = local;
     this.journal = journal;
   }
 
@@ -80,7 +83,8 @@ final class AttemptStarter {
             resumed == null ? null : resumed.directory(),
             output,
             script,
-            settings.limits().lease());
+            settings.limits().lease(),
+            local.plan(resumed, files));
     try {
       files.create(spec);
       if (resumed != null) {

@@ -8,6 +8,7 @@ import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointEntry;
 import io.dogear.store.Epoch;
 import io.dogear.store.RankReceipt;
+import io.dogear.store.local.LocalLayout;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
@@ -34,31 +35,58 @@ final class CheckpointCommitter {
   private final JobSettings settings;
   private final CheckpointCatalog catalog;
   private final CheckpointFit fit;
+  private final LocalStorage local;
   private final EventJournal journal;
   private final StoreWorker worker = new StoreWorker();
 
   CheckpointCommitter(
-      JobSettings settings, CheckpointCatalog catalog, CheckpointFit fit, EventJournal journal) {
+      JobSettings settings,
+      CheckpointCatalog catalog,
+      CheckpointFit fit,
+      LocalStorage local,
+      EventJournal journal) {
     this.settings = settings;
     this.catalog = catalog;
     this.fit = fit;
+    this.local = local;
     this.journal = journal;
     this.deadlines = new Deadlines(settings.limits().checkpointTimeout());
   }
 
-  /** Begins a checkpoint with a number above this one, and returns that number. */
-  long begin(long above) throws Failure {
-    return orFail(
-        "numbering the checkpoint",
-        () -> worker.within(deadlines.later(), () -> numberAbove(above)));
+  /**
+   * Begins a checkpoint with a number above this one, and returns that number.
+   *
+   * @param direct whether the ranks write straight to the job directory, even if they have disks
+   */
+  long begin(long above, boolean direct) throws Failure {
+    LocalLevel level = local.level();
+    LocalLayout disks = level == null || direct ? null : level.disksForDraft();
+    long number =
+        orFail(
+            "numbering the checkpoint",
+            () -> worker.within(deadlines.later(), () -> numberAbove(above, disks)));
+    if (level != null && disks != null) {
+      level.begun(number);
+    }
+    return number;
   }
 
-  private long numberAbove(long above) {
+  /** Whether a checkpoint that all ranks have saved is as safe as it must be for its commit. */
+  boolean isSecured(PendingCheckpoint saved) throws Failure {
+    LocalLevel level = local.level();
+    try {
+      return level == null || level.secure(saved);
+    } catch (UncheckedIOException e) {
+      throw new Failure(e.getMessage());
+    }
+  }
+
+  private long numberAbove(long above, @Nullable LocalLayout disks) {
     Epoch epoch = catalog.epoch();
-    long number = epoch.begin();
+    long number = epoch.begin(disks);
     while (number <= above) {
       epoch.abandon(number);
-      number = epoch.begin();
+      number = epoch.begin(disks);
     }
     return number;
   }
@@ -121,8 +149,25 @@ final class CheckpointCommitter {
 
   void abandon(long number) {
     worker.eventually(deadlines.later(), () -> catalog.epoch().abandon(number));
+    LocalLevel level = local.level();
+    if (level != null) {
+      level.ended(number, null);
+    }
   }
 
+  /** Deletes what a new checkpoint has made needless, on both levels. */
+  void committed(Checkpoint checkpoint) {
+    LocalLevel level = local.level();
+    if (level != null) {
+      level.ended(checkpoint.number(), checkpoint);
+    }
+    prune();
+  }
+
+  /**
+   * Only checkpoints in the job directory count towards {@code --keep}. So the journal of files is
+   * whole until there is such a checkpoint, and from then on reaches back to the oldest.
+   */
   void prune() {
     try {
       List<Long> pruned = catalog.epoch().prune(settings.cadence().keep());

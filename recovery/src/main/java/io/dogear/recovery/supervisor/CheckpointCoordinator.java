@@ -162,7 +162,8 @@ final class CheckpointCoordinator {
   private void begin(Attempt attempt, long now) {
     String obstacle = null;
     try {
-      lastNumber = committer.begin(lastNumber);
+      boolean direct = waiting.stream().anyMatch(each -> each.stop() || each.name() != null);
+      lastNumber = committer.begin(lastNumber, direct);
     } catch (CheckpointCommitter.Failure e) {
       // A rank that waits for this checkpoint must still see a number end.
       lastNumber++;
@@ -199,6 +200,9 @@ final class CheckpointCoordinator {
     long namesake = name == null ? 0 : committer.numberNamed(name);
     Checkpoint checkpoint;
     try {
+      if (!committer.isSecured(current)) {
+        return null;
+      }
       checkpoint = committer.commit(current, figures);
     } catch (CheckpointCommitter.Failure e) {
       giveUp(current, attempt, String.valueOf(e.getMessage()), now);
@@ -213,10 +217,11 @@ final class CheckpointCoordinator {
       warnOfNamesake(name, namesake, current.number);
     }
     String text =
-        "checkpoint %d%s is committed: %s, %s in flight"
+        "checkpoint %d%s is committed%s: %s, %s in flight"
             .formatted(
                 current.number,
                 current.name() == null ? "" : " (" + current.name() + ")",
+                checkpoint.isInJobDirectory() ? "" : " on the hosts' own disks",
                 Units.bytes(checkpoint.bytes()),
                 Units.count(figures.getOrDefault(Checkpoint.IN_FLIGHT, 0L), "message"));
     // An observer may kill a rank, which must not run on first.
@@ -224,7 +229,7 @@ final class CheckpointCoordinator {
     if (!current.stops()) {
       attempt.order(attempt.orders().end(current.number, true));
     }
-    committer.prune();
+    committer.committed(checkpoint);
     schedule.measured(checkpoint);
     schedule.restart(now);
     journal.note("committed", text, details(current, checkpoint, figures));
@@ -237,6 +242,7 @@ final class CheckpointCoordinator {
     details.put("checkpoint", done.number);
     details.put("name", done.name());
     details.put("bytes", checkpoint.bytes());
+    details.put("inJobDirectory", checkpoint.isInJobDirectory());
     details.put("inFlight", figures.get(Checkpoint.IN_FLIGHT));
     details.put("pauseNanos", figures.get(Checkpoint.PAUSE_NANOS));
     details.put("durationNanos", figures.get(Checkpoint.DURATION_NANOS));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param output where each rank's output goes, or null for the supervisor's own streams
  * @param script checkpoints at exact calls, for tests
+ * @param local the hosts' own disks, or null to use only the job directory
  */
 public record JobSettings(
     JobSpec spec,
@@ -21,7 +22,16 @@ public record JobSettings(
     Limits limits,
     Safeguards safeguards,
     @Nullable Path output,
-    List<ScriptedCheckpoint> script) {
+    List<ScriptedCheckpoint> script,
+    @Nullable Local local) {
+
+  /**
+   * Where checkpoints go first.
+   *
+   * @param directory an absolute path on each host's own disk
+   * @param setSize the most hosts that protect each other with parity
+   */
+  public record Local(Path directory, int setSize) {}
 
   /**
    * Where the first attempt starts. By default the job resumes if it can.

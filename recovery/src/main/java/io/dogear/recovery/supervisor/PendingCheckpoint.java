@@ -29,6 +29,7 @@ final class PendingCheckpoint {
   private long allDrainedAt = -1;
   private int ranks;
   private String told = "";
+  private String securing = "";
 
   PendingCheckpoint(long number, long begunAt) {
     this.number = number;
@@ -64,6 +65,16 @@ final class PendingCheckpoint {
     requests.removeAll(displaced);
     requests.add(asked);
     return displaced;
+  }
+
+  /** Whether the checkpoint counts only once it is in the job directory. */
+  boolean needsJobDirectory() {
+    return stops() || name() != null;
+  }
+
+  /** Notes that all ranks have saved, and that the hosts now compute parity, or else copy. */
+  void secures(boolean byCopy) {
+    securing = byCopy ? "copy" : "parity";
   }
 
   boolean stops() {
@@ -119,7 +130,8 @@ final class PendingCheckpoint {
     } else if (!undrained.isEmpty()) {
       return progress(now, "drain", undrained, "to log the messages in flight");
     }
-    return progress(now, unsaved.isEmpty() ? "commit" : "write", unsaved, "to write to disk");
+    String last = securing.isEmpty() ? "commit" : securing;
+    return progress(now, unsaved.isEmpty() ? last : "write", unsaved, "to write to disk");
   }
 
   private JobProgress.Pending progress(long now, String phase, List<Integer> late, String task) {
@@ -131,6 +143,8 @@ final class PendingCheckpoint {
     if (!late.isEmpty()) {
       String theirs = late.size() == 1 ? task : task.replace(" its ", " their ");
       text += "; waiting for " + Units.ranks(late) + " " + theirs;
+    } else if (!securing.isEmpty()) {
+      text += securing.equals("copy") ? "; copying to the job directory" : "; computing parity";
     }
     return new JobProgress.Pending(
         number, Duration.ofNanos(now - begunAt), phase, List.copyOf(late), text);
@@ -149,6 +163,10 @@ final class PendingCheckpoint {
               Units.duration(deadlines.cut()));
     }
     boolean draining = !undrained.isEmpty();
+    if (!securing.isEmpty() && now - allDrainedAt >= deadlines.later().toNanos()) {
+      return "the hosts did not finish the %s phase within %s (--checkpoint-timeout); check their disks"
+          .formatted(securing, Units.duration(deadlines.missed()));
+    }
     List<Integer> late = draining ? undrained : unsaved;
     long since = draining ? allCutAt : allDrainedAt;
     if (late.isEmpty() || now - since < deadlines.later().toNanos()) {

@@ -7,6 +7,7 @@ import io.dogear.recovery.launch.Launcher;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointEntry;
 import io.dogear.store.CheckpointLocator;
+import io.dogear.store.LocalOnlyException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -19,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses where each attempt starts, and has {@link RestartRollback} take the job's files there.
  *
- * <p>A job starts from zero only if it has never had a checkpoint, and says so if it ran before.
- * {@code --from} and {@code --fresh} say where a job begins, so a command that is repeated to carry
- * the job on does not obey them again.
+ * <p>A job starts from zero only if its job directory has never held a whole checkpoint, and says
+ * so if it ran before. {@code --from} and {@code --fresh} say where a job begins, so a command that
+ * is repeated to carry the job on does not obey them again.
  */
 final class RestartSelector {
   private final JobSettings settings;
@@ -29,6 +30,7 @@ final class RestartSelector {
   private final CheckpointFit fit;
   private final Launcher launcher;
   private final RestartRollback rollback;
+  private final LocalStorage local;
   private final EventJournal journal;
   private final UnfinishedMark mark;
 
@@ -44,18 +46,21 @@ final class RestartSelector {
       CheckpointFit fit,
       Launcher launcher,
       RestartRollback rollback,
+      LocalStorage local,
       EventJournal journal) {
     this.settings = settings;
     this.catalog = catalog;
     this.fit = fit;
     this.launcher = launcher;
     this.rollback = rollback;
+    this.local = local;
     this.journal = journal;
     this.mark = new UnfinishedMark(catalog.job());
   }
 
   /** The checkpoint for a supervisor's first attempt, or null for the program's start. */
   @Nullable Checkpoint first() throws IOException {
+    local.findEarlierFiles();
     JobSettings.Start start = settings.start();
     String from = start.from();
     if (!start.fresh() && from == null) {
@@ -87,7 +92,7 @@ final class RestartSelector {
   }
 
   private Checkpoint startFrom(String reference) throws IOException {
-    Checkpoint named = CheckpointLocator.locate(catalog.store(), reference);
+    Checkpoint named = local.collect(CheckpointLocator.locate(catalog.store(), reference));
     // There is nothing to fall back to, so find any damage before the job's files are touched.
     named.verify();
     rollBackTo(named);
@@ -105,7 +110,7 @@ final class RestartSelector {
         skip(entry.number(), entry.directory(), entry.markedBad());
       } else if (!rejected.contains(entry.directory())) {
         try {
-          return rollBackTo(entry.open());
+          return resume(entry.open());
         } catch (DamagedDataException e) {
           markBad(entry.number(), entry.directory(), String.valueOf(e.getMessage()));
         }
@@ -118,7 +123,7 @@ final class RestartSelector {
     if (origin == null && from != null) {
       return startFrom(from);
     }
-    if (!entries.isEmpty() || origin != null) {
+    if (!entries.stream().allMatch(CheckpointEntry::isLocalOnly) || origin != null) {
       throw new RestartRefusedException(
           "no checkpoint in "
               + catalog.store().directory()
@@ -132,9 +137,22 @@ final class RestartSelector {
               + " and has no checkpoint of its own. Give the same --from again, or --fresh to start from zero");
     }
     journal.announce(
-        "from-zero", "there is no checkpoint yet, so the job starts again from the beginning");
+        "from-zero",
+        (entries.isEmpty()
+                ? "there is no checkpoint yet"
+                : "no checkpoint had reached the job directory")
+            + ", so the job starts again from the beginning");
     rollback.toStart();
     return null;
+  }
+
+  /** Some checks read the program's data, as when a declared job changes its number of ranks. */
+  private Checkpoint resume(Checkpoint checkpoint) throws IOException {
+    try {
+      return rollBackTo(checkpoint);
+    } catch (LocalOnlyException e) {
+      return rollBackTo(local.collect(checkpoint));
+    }
   }
 
   /** The checkpoint to fall back to from the chosen one, or null if there is none. */

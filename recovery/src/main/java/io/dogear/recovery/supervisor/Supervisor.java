@@ -50,10 +50,12 @@ public final class Supervisor implements AutoCloseable {
   private final JobOutput output;
   private final ProgramCopies copies;
   private final RestartRollback rollback;
+  private final LocalStorage local;
   private final RestartSelector selector;
   private final AttemptStarter starter;
   private final ScriptInterceptor script;
   private final CheckpointSchedule schedule;
+  private final CheckpointCommitter committer;
   private final CheckpointCoordinator coordinator;
   private final JournalGapMonitor gaps;
   private final DeadlockMonitor deadlocks;
@@ -74,6 +76,7 @@ public final class Supervisor implements AutoCloseable {
 
   private @Nullable Duration timeLimit;
   private boolean running;
+  private boolean isInHurry;
 
   /** Whether the ranks of an attempt that has ended ran the program. */
   private boolean ranBefore;
@@ -121,13 +124,13 @@ public final class Supervisor implements AutoCloseable {
         new ProgramCopies(settings.spec(), catalog.job(), catalog.epoch().number(), journal);
     CheckpointFit fit = new CheckpointFit(settings, copies);
     this.rollback = new RestartRollback(settings, catalog, output, journal);
-    this.selector = new RestartSelector(settings, catalog, fit, launcher, rollback, journal);
-    this.starter = new AttemptStarter(settings, catalog, copies, fit, launcher, journal);
-    this.script = new ScriptInterceptor(settings.script(), journal);
     this.schedule = new CheckpointSchedule(settings.cadence());
-    this.coordinator =
-        new CheckpointCoordinator(
-            new CheckpointCommitter(settings, catalog, fit, journal), schedule, script, journal);
+    this.local = new LocalStorage(settings, catalog, launcher, schedule, journal);
+    this.selector = new RestartSelector(settings, catalog, fit, launcher, rollback, local, journal);
+    this.starter = new AttemptStarter(settings, catalog, copies, fit, launcher, local, journal);
+    this.script = new ScriptInterceptor(settings.script(), journal);
+    this.committer = new CheckpointCommitter(settings, catalog, fit, local, journal);
+    this.coordinator = new CheckpointCoordinator(committer, schedule, script, journal);
     this.stopping =
         new StopSequence(coordinator, clock, () -> attempt != null && attempt.isEnding(), journal);
     this.gaps = new JournalGapMonitor(catalog.files(), coordinator, journal);
@@ -184,9 +187,11 @@ public final class Supervisor implements AutoCloseable {
   /** From any thread: stops at once, because of this signal. */
   public void interrupt(int signal) {
     submit(
-        () ->
-            conclude(
-                new AttemptOutcome.Unsaved(RankProcesses.SIGNALLED + signal, "interrupted again")));
+        () -> {
+          isInHurry = true;
+          conclude(
+              new AttemptOutcome.Unsaved(RankProcesses.SIGNALLED + signal, "interrupted again"));
+        });
   }
 
   private void submit(Runnable task) {
@@ -299,7 +304,7 @@ public final class Supervisor implements AutoCloseable {
     }
     RestartPolicy.Stop stop = stopping.cause();
     int started = current.count(Phase.RUNNING);
-    if (stop != null && resumed != null && started == 0) {
+    if (stop != null && resumed != null && resumed.isInJobDirectory() && started == 0) {
       // A batch script requeues a saved job, so one that used all its time to start would loop.
       return stop.code() == RestartPolicy.OUT_OF_TIME && coordinator.committed() == 0
           ? new AttemptOutcome.Unsaved(stop.code(), "the time was up before the ranks had started")
@@ -307,6 +312,9 @@ public final class Supervisor implements AutoCloseable {
     }
     if (resumed != null && restore != null) {
       status.restoring(restore.follow(current, resumed, now));
+    }
+    if (started == settings.spec().ranks && local.advance(now, stop != null)) {
+      committer.prune();
     }
     if (!running && started == settings.spec().ranks) {
       running = true;
@@ -432,6 +440,8 @@ public final class Supervisor implements AutoCloseable {
     } else {
       journal.announce(ending.state().word(), detail, details);
     }
+    // A refused command changes nothing, and a second Ctrl-C or a time limit leaves no time.
+    local.finish(!isInHurry && !hasChangedNothing() && ending.code() != RestartPolicy.OUT_OF_TIME);
   }
 
   private void endAttempt() {
@@ -442,6 +452,7 @@ public final class Supervisor implements AutoCloseable {
       attempt = null;
       running = false;
       coordinator.attemptEnded();
+      local.attemptEnded();
     }
   }
 

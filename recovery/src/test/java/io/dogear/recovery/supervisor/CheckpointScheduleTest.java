@@ -42,6 +42,28 @@ class CheckpointScheduleTest {
   }
 
   @Test
+  void autoWeighsTheCopyAsWellAsTheLocalCheckpoint() {
+    long day = 86_400 * SECOND;
+    long alone = CheckpointSchedule.optimum(2 * SECOND, day);
+    // A quick copy follows each checkpoint, so its cost lengthens the interval.
+    assertThat(CheckpointSchedule.optimum(2 * SECOND, 60 * SECOND, 0.1, day))
+        .isEqualTo(CheckpointSchedule.optimum(8 * SECOND, day));
+    // A slow copy runs all the time anyway, and local checkpoints go on at nearly their own pace.
+    assertThat(CheckpointSchedule.optimum(2 * SECOND, 36_000 * SECOND, 0.1, day))
+        .isBetween(alone, alone * 11 / 10);
+  }
+
+  @Test
+  void aStopLeavesTimeToWriteToTheJobDirectoryHoweverQuickLocalCheckpointsAre() {
+    CheckpointSchedule schedule =
+        new CheckpointSchedule(
+            new JobSettings.Cadence(new JobSettings.Every.Never(), Duration.ofDays(1), 3));
+    schedule.measuredLocally(SECOND, 10 * SECOND);
+    schedule.copying(90 * SECOND);
+    assertThat(schedule.stopTime(3600 * SECOND)).isEqualTo(3300 * SECOND);
+  }
+
+  @Test
   void slowCheckpointsBringTheLastOneForward() {
     CheckpointSchedule schedule =
         new CheckpointSchedule(

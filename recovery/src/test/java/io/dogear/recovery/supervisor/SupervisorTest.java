@@ -175,7 +175,8 @@ class SupervisorTest {
                 timeLimit),
             new JobSettings.Safeguards(Duration.ofSeconds(15), requireCheckpoint),
             null,
-            script);
+            script,
+            null);
     Launcher launcher =
         (_, files, _) -> {
           assertThat(launches).allMatch(earlier -> earlier.closed);

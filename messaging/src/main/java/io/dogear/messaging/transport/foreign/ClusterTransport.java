@@ -103,6 +103,11 @@ public final class ClusterTransport implements Transport {
     return local == null ? null : local.ofWorldRanks(neighbours);
   }
 
+  /** For Dogear's own traffic between hosts, which no checkpoint logs. */
+  public SideChannel sideChannel() {
+    return remote.side;
+  }
+
   /** Whether beats are still due: until all ranks are closing. Any thread may ask. */
   public boolean isOpen() {
     return remote.isOpen();

@@ -28,6 +28,7 @@ final class NativeTransport implements Transport {
   private final PendingReceives receives;
   private final ServiceThreads threads;
   private final Thread pump;
+  final SideChannel side;
   private final ClosingHandshake closing = new ClosingHandshake(this);
   private boolean polledSincePump;
   private boolean pumping;
@@ -42,6 +43,7 @@ final class NativeTransport implements Transport {
     this.mpi = mpi;
     this.sends = new PendingSends(mpi);
     this.receives = new PendingReceives(mpi);
+    this.side = new SideChannel(mpi, this);
     this.threads = threads;
     this.pump = threads.newThread("pump", this::pump);
     pump.start();
@@ -141,12 +143,14 @@ final class NativeTransport implements Transport {
     if (closed) {
       return;
     }
+    dropArrivalsUntil(side::stopCalling);
     synchronized (this) {
       closing.begin(sends.peers());
     }
     // Another rank may spend minutes on its last checkpoint, so the beats go on until here.
     dropArrivalsUntil(() -> closing.advance() && sends.isEmpty());
     closed = true;
+    dropArrivalsUntil(side::finish);
     dropArrivalsUntil(heartbeats::finish);
     receives.close();
     mpi.finish(threads);

@@ -1,11 +1,14 @@
 package io.dogear.recovery.launch.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.messaging.transport.foreign.MpiFamily;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
+import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
@@ -14,6 +17,7 @@ import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.launch.RankProcesses;
 import io.dogear.recovery.rank.ClusterLink;
 import io.dogear.store.Checkpoint;
+import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +53,12 @@ public final class ClusterLauncher implements Launcher {
   /** The hosts that may be used, as far as they are known. */
   private List<String> hosts = List.of();
 
-  private boolean hostsLost;
+  /** The hosts that have been given up. */
+  private final List<String> lostHosts = new ArrayList<>();
+
+  /** Where ranks go once a host is lost. Until then, the user's options place the ranks. */
+  private @Nullable List<String> placement;
+
   private boolean ranksHaveMet;
   private @Nullable RemoteRanks last;
 
@@ -75,7 +84,7 @@ public final class ClusterLauncher implements Launcher {
       PrivateFiles.makeNewDirectory(scratch);
       hosts = configuredHosts();
     } else {
-      dropLostHosts(last, files, spec.lease().length());
+      dropLostHosts(last, files, spec.lease().length(), spec.local() != null);
     }
     LauncherKind kind = site.command.kind;
     int ranks = spec.ranks();
@@ -97,7 +106,7 @@ public final class ClusterLauncher implements Launcher {
     List<String> command = new ArrayList<>(List.of("setsid"));
     SignalShield shield =
         kind == LauncherKind.SRUN ? SignalShield.NONE : SignalShield.create(files.directory());
-    command.addAll(shield.around(running(task, ranks, hostsLost ? hosts : null)));
+    command.addAll(shield.around(running(task, ranks, placement)));
     ProcessBuilder launcher = configure(new ProcessBuilder(command).inheritIO());
     if (!site.allocated.isEmpty()) {
       shield.coverDaemons(launcher.environment());
@@ -106,6 +115,41 @@ public final class ClusterLauncher implements Launcher {
     var _ = process.onExit().thenRun(wake);
     last = new RemoteRanks(site.command, process, spec, files, mark, input, journal);
     return last;
+  }
+
+  @Override
+  public void collectLocalFiles(ControlFile order, Checkpoint checkpoint, Duration timeout)
+      throws IOException {
+    Path directory = FileLayer.parent(order.file());
+    List<String> known = knownHosts();
+    if (known.isEmpty()) {
+      known =
+          requireNonNull(checkpoint.layout()).disks().stream()
+              .flatMap(disk -> disk.hosts().stream())
+              .distinct()
+              .toList();
+    }
+    List<String> answering =
+        new HostProbe(this::onEach, directory, HostTasks.PATIENCE).answering(known);
+    if (!answering.isEmpty()) {
+      new HostTasks(this::onEach, directory, site.library)
+          .collect(order.file(), answering, timeout);
+    }
+  }
+
+  @Override
+  public List<String> removeLocalFiles(Path root, Path directory) throws IOException {
+    List<String> known = knownHosts();
+    List<String> missed =
+        known.isEmpty()
+            ? List.of()
+            : new HostTasks(this::onEach, directory, site.library).remove(root, known, lostHosts);
+    // Ranks that have never met have written no checkpoint.
+    return ranksHaveMet || (last != null && last.haveMet()) ? missed : List.of();
+  }
+
+  private List<String> knownHosts() throws IOException {
+    return last == null ? configuredHosts() : hosts.isEmpty() ? last.hosts() : hosts;
   }
 
   private List<String> configuredHosts() throws IOException {
@@ -142,7 +186,8 @@ public final class ClusterLauncher implements Launcher {
   }
 
   /** Drops the hosts that no longer answer, and refuses to repeat a launch that can't work. */
-  private void dropLostHosts(RemoteRanks ended, AttemptFiles files, Duration timeout)
+  private void dropLostHosts(
+      RemoteRanks ended, AttemptFiles files, Duration timeout, boolean keepsPlaces)
       throws IOException {
     ranksHaveMet |= ended.haveMet();
     // Outside an allocation, each srun is given nodes of its own.
@@ -156,13 +201,16 @@ public final class ClusterLauncher implements Launcher {
         unexplained && hosts.size() > 2 ? probe.linked(hosts, site.library) : reached;
     List<String> lost = hosts.stream().filter(host -> !answering.contains(host)).toList();
     if (!lost.isEmpty() && !answering.isEmpty()) {
+      List<String> used =
+          placement != null ? placement : ended.haveMet() ? ended.hosts() : List.of();
+      placement = keepsPlaces ? HostPlacement.next(used, hosts, answering) : answering;
       hosts = answering;
-      hostsLost = true;
+      lostHosts.addAll(lost);
       journal.announce(
           "hosts-lost",
           "no answer from %s; going on with %s"
-              .formatted(String.join(", ", lost), String.join(", ", hosts)),
-          Map.of("lost", lost, "hosts", hosts));
+              .formatted(String.join(", ", lost), String.join(", ", placement)),
+          Map.of("lost", lost, "hosts", placement));
     } else if (!ranksHaveMet) {
       throw new RestartRefusedException(
           site.command

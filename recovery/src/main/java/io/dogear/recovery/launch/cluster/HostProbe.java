@@ -69,8 +69,7 @@ record HostProbe(
   }
 
   /** Whether each command ends well and in time. */
-  private static List<Boolean> succeed(List<ProcessBuilder> commands, Duration time)
-      throws IOException {
+  static List<Boolean> succeed(List<ProcessBuilder> commands, Duration time) throws IOException {
     List<Boolean> results = new ArrayList<>();
     for (List<ProcessBuilder> batch :
         commands.stream().gather(Gatherers.windowFixed(AT_ONCE)).toList()) {

@@ -1,0 +1,41 @@
+package io.dogear.cli;
+
+import io.dogear.recovery.supervisor.JobSettings;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options for checkpoints on each host's own disk. */
+final class LocalOptions {
+  private static final int DEFAULT_SET_SIZE = 4;
+
+  @Option(
+      names = "--local-dir",
+      paramLabel = "PATH",
+      description =
+          "Write checkpoints to this directory on each host's own disk first, protect them with parity on other hosts, and copy them to the job directory in the background. A stop and a named checkpoint always go to the job directory.")
+  @Nullable Path directory;
+
+  @Option(
+      names = "--parity-set",
+      paramLabel = "K",
+      description =
+          "With --local-dir, the most hosts that protect each other. A checkpoint survives the loss of one host in each set, and parity takes 1/(K-1) more space. Default: 4.")
+  @Nullable Integer setSize;
+
+  /** The settings, or null if the job uses only its job directory. */
+  JobSettings.@Nullable Local settings(ProgramOptions program) {
+    if (directory == null) {
+      if (setSize != null) {
+        throw program.misuse("--parity-set needs --local-dir");
+      }
+      return null;
+    } else if (directory.toString().isBlank()) {
+      throw program.misuse("--local-dir is empty; is a variable unset?");
+    } else if (setSize != null && setSize < 2) {
+      throw program.misuse("--parity-set must be at least 2");
+    }
+    return new JobSettings.Local(
+        directory.toAbsolutePath(), setSize == null ? DEFAULT_SET_SIZE : setSize);
+  }
+}

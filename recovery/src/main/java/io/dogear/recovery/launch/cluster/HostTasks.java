@@ -1,0 +1,66 @@
+package io.dogear.recovery.launch.cluster;
+
+import io.dogear.recovery.launch.RankJvm;
+import io.dogear.recovery.rank.DiskCollector;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Does the work on the hosts' own disks that comes when no rank is running.
+ *
+ * @param launcher gives the command that runs a task once on each of some hosts
+ * @param directory an empty directory that every host sees
+ * @param library the native MPI's library, or ""
+ */
+record HostTasks(
+    BiFunction<List<String>, List<String>, ProcessBuilder> launcher,
+    Path directory,
+    String library) {
+  /** How long a host has to answer, or to remove its files. */
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  /** For a host that has been given up before. */
+  private static final Duration LAST_TRY = Duration.ofSeconds(5);
+
+  /** Runs one {@link DiskCollector} on each host. The files that they leave show how that went. */
+  void collect(Path order, List<String> hosts, Duration timeout) throws IOException {
+    List<String> java = RankJvm.java(System.getProperty("java.class.path"));
+    java.addAll(List.of("-XX:+UseSerialGC", DiskCollector.class.getName(), order.toString()));
+    List<Boolean> _ = HostProbe.succeed(List.of(launcher.apply(script(java), hosts)), timeout);
+  }
+
+  /** Removes a directory from these hosts, and returns those on which that may have failed. */
+  List<String> remove(Path root, List<String> hosts, List<String> lostHosts) throws IOException {
+    List<String> task = script(List.of("rm", "-rf", "--", root.toString()));
+    List<String> missed = new ArrayList<>(oneByOne(task, lostHosts, LAST_TRY));
+    // One host that is down fails the command for all.
+    if (!HostProbe.succeed(List.of(launcher.apply(task, hosts)), PATIENCE).getFirst()) {
+      missed.addAll(oneByOne(task, hosts, PATIENCE));
+    }
+    return missed;
+  }
+
+  private List<String> oneByOne(List<String> task, List<String> hosts, Duration timeout)
+      throws IOException {
+    List<Boolean> done =
+        HostProbe.succeed(
+            hosts.stream().map(host -> launcher.apply(task, List.of(host))).toList(), timeout);
+    return IntStream.range(0, hosts.size())
+        .filter(at -> !done.get(at))
+        .mapToObj(hosts::get)
+        .toList();
+  }
+
+  private List<String> script(List<String> command) throws IOException {
+    return ShellScripts.install(
+        directory,
+        "task",
+        Map.of("mpi_library", library, "task_command", ShellWords.quoteAll(command)));
+  }
+}
