@@ -7,6 +7,7 @@ import io.dogear.benchmarks.computing.ComputingSuite;
 import io.dogear.benchmarks.declared.DeclaredSuite;
 import io.dogear.benchmarks.jobs.CheckpointSuite;
 import io.dogear.benchmarks.jobs.JobSuite;
+import io.dogear.benchmarks.jobs.LocalDiskSuite;
 import io.dogear.benchmarks.messaging.MessagingSuite;
 import io.dogear.benchmarks.threads.ThreadSuite;
 import java.io.IOException;
@@ -33,7 +34,7 @@ public final class Compare implements Callable<Integer> {
       Stream.concat(
               Stream.of(MessagingSuite.values())
                   .map(suite -> suite.name().toLowerCase(Locale.ROOT)),
-              Stream.of("checkpoints", "declared", "jobs", "computing", "threads"))
+              Stream.of("checkpoints", "local", "declared", "jobs", "computing", "threads"))
           .toList();
 
   private static final List<String> WITHOUT_OPEN_MPI =
@@ -92,6 +93,7 @@ public final class Compare implements Callable<Integer> {
       Ratios ratios =
           switch (suite) {
             case "checkpoints" -> CheckpointSuite.run(sides, rounds, only, mebibytes);
+            case "local" -> LocalDiskSuite.run(sides, rounds, only, mebibytes);
             case "declared" -> DeclaredSuite.run(sides, rounds, only, mebibytes);
             case "jobs" -> JobSuite.run(sides, rounds, only);
             case "computing" -> ComputingSuite.run(sides, rounds, only, millis);

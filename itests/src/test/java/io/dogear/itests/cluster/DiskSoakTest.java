@@ -13,13 +13,13 @@ import org.junit.jupiter.api.io.TempDir;
  * {@code dogear.soak.faults} (100) sets the length of the soak, and {@code dogear.soak.seed} its
  * faults.
  */
+@Tag("cluster")
 class DiskSoakTest {
   private final DiskSoak soak = new DiskSoak(Long.getLong("dogear.soak.seed", 1));
 
   @TempDir Path home;
 
   @Test
-  @Tag("cluster")
   void aSampleOfTheFaultsEndsWithTheUnbrokenResult() throws IOException {
     soak.runJob(
         home,

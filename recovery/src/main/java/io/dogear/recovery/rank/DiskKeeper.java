@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,8 @@ final class DiskKeeper implements Agent {
   private static final long MIN_POLL_NANOS_PER_KEEPER = 500_000;
 
   private static final long IDLE_POLL_NANOS_PER_KEEPER = 5_000_000;
+  private static final long FIRST_HOLD_NANOS = 1_000_000_000;
+  private static final long HOLD_STEP_NANOS = 10_000_000;
   private static final int MAX_FAILURE_CHARS = 1000;
 
   private interface Work {
@@ -53,6 +56,11 @@ final class DiskKeeper implements Agent {
   private final Executor copier;
   private volatile long activeAtNanos = System.nanoTime();
   private volatile @Nullable DiskOrders obeyed;
+  private volatile long newestCut;
+
+  /** For how long the present copy has given way. Only the copying thread uses this. */
+  private long heldNanos;
+
   private DiskReport report;
   private boolean isReported;
 
@@ -85,6 +93,11 @@ final class DiskKeeper implements Agent {
     }
     isReported = true;
     thread.start(this);
+  }
+
+  /** Notes that this rank has taken its cut for a checkpoint. */
+  void cut(long number) {
+    newestCut = number;
   }
 
   /** Polls often for a while, since this rank has sealed its file and parity is next. */
@@ -136,11 +149,34 @@ final class DiskKeeper implements Agent {
     } catch (IOException | DamagedDataException e) {
       // This disk may be full. The copy to the job directory protects the checkpoint all the same.
     }
+    long begunAtNanos = System.nanoTime();
+    heldNanos = 0;
     link.member.copy(
         Checkpoint.open(copy.checkpoint()),
         copy.target(),
         copy.base(),
-        () -> copy.equals(requireNonNull(obeyed).copy()));
+        () -> giveWay(copy, begunAtNanos));
+  }
+
+  /**
+   * Holds the copy while a checkpoint is being taken, whose small writes would otherwise queue
+   * behind the copy's. A copy still gets half of the time, however often checkpoints come.
+   *
+   * @return whether the copy is still wanted
+   */
+  private boolean giveWay(DiskOrders.Copy copy, long begunAtNanos) {
+    for (DiskOrders orders = requireNonNull(obeyed);
+        copy.equals(orders.copy());
+        orders = requireNonNull(obeyed)) {
+      long now = System.nanoTime();
+      if (newestCut <= orders.settled()
+          || heldNanos > FIRST_HOLD_NANOS + (now - begunAtNanos) / 2) {
+        return true;
+      }
+      LockSupport.parkNanos(HOLD_STEP_NANOS);
+      heldNanos += System.nanoTime() - now;
+    }
+    return false;
   }
 
   /** A task that fails, for whatever reason, must not harm the rank. */

@@ -65,6 +65,14 @@ final class RankDisks {
     return spec.restores() ? requireNonNull(link).member.reach(resumed) : resumed;
   }
 
+  /** Notes that this rank has taken its cut. */
+  void cut(long number) {
+    DiskKeeper own = keeper;
+    if (own != null) {
+      own.cut(number);
+    }
+  }
+
   /** Notes that this rank has sealed its file. */
   void saved() {
     DiskKeeper own = keeper;

@@ -180,6 +180,10 @@ final class SupervisorLink implements RankSupervision {
   @Override
   public void cut(long number) {
     reporter.sendSoon(report -> report.cut(number));
+    RankDisks own = disks;
+    if (own != null) {
+      own.cut(number);
+    }
   }
 
   @Override

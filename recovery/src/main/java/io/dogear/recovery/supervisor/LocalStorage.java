@@ -153,6 +153,20 @@ final class LocalStorage {
     }
   }
 
+  /**
+   * Copies the checkpoint that the job would resume from, if it can, before the job goes on from
+   * another. That checkpoint's local files are about to be deleted.
+   */
+  void collectResumePoint() throws IOException {
+    Checkpoint newest = catalog.store().newestResumable();
+    try {
+      Checkpoint _ = newest == null ? null : collect(newest);
+    } catch (DamagedDataException | RestartRefusedException e) {
+      journal.announce(
+          "warning", "warning: the job's newest checkpoint is given up: " + e.getMessage());
+    }
+  }
+
   /** A successor removes this directory too, as it does an attempt's. */
   private Path newTaskDirectory() throws IOException {
     Path directory = catalog.job().attempts().resolve("task-" + PrivateFiles.randomName());

@@ -95,6 +95,7 @@ final class RestartSelector {
     Checkpoint named = local.collect(CheckpointLocator.locate(catalog.store(), reference));
     // There is nothing to fall back to, so find any damage before the job's files are touched.
     named.verify();
+    local.collectResumePoint();
     rollBackTo(named);
     rollback.beginAt(named);
     origin = named;
