@@ -21,9 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Measures what a job of 32 ranks on 8 hosts asks of the network and of the job directory. */
 @Tag("cluster")
@@ -37,16 +36,10 @@ class ScaleTest {
 
   @TempDir Path home;
 
-  static Stream<NativeMpi> mpis() {
-    return Boolean.getBoolean("dogear.full")
-        ? Stream.of(NativeMpi.OPEN_MPI_4, NativeMpi.MPICH_4)
-        : Stream.of(NativeMpi.OPEN_MPI_4);
-  }
-
-  @ParameterizedTest
-  @MethodSource("mpis")
-  void aRankConnectsToFewOthersAndOneRankOfEachHostUsesTheControlFiles(NativeMpi mpi)
-      throws IOException {
+  /** MPICH on UCX is left out, since its own {@code MPI_Init} connects all pairs of ranks. */
+  @Test
+  void aRankConnectsToFewOthersAndOneRankOfEachHostUsesTheControlFiles() throws IOException {
+    NativeMpi mpi = NativeMpi.OPEN_MPI_4;
     RelayJob.hold(home, 1, 2);
     Job ring = new Job(home, RANKS, ClusterRing.class, home.toString());
     try (Hosts hosts = new Hosts(home, HOSTS.toArray(String[]::new));
