@@ -91,6 +91,8 @@ final class Hosts implements AutoCloseable {
     set("OMPI_MCA_plm_rsh_no_tree_spawn=1", "PRTE_MCA_plm_ssh_no_tree_spawn=1");
     set("OMPI_MCA_rtc=^hwloc", "PMIX_MCA_ptl_base_if_include=lo", "PMIX_MCA_gds=hash");
     set("HYDRA_LAUNCHER=rsh", "HYDRA_LAUNCHER_EXEC=" + agent, "HYDRA_IFACE=" + device);
+    set("I_MPI_HYDRA_BOOTSTRAP=rsh", "I_MPI_HYDRA_BOOTSTRAP_EXEC=" + agent);
+    set("I_MPI_HYDRA_IFACE=" + device);
     set(
         "UCX_TLS=tcp,self",
         "UCX_NET_DEVICES=" + device,
@@ -182,6 +184,22 @@ final class Hosts implements AutoCloseable {
     command.addAll(List.of("--target", "" + inits.get(host), "env", "-C", "" + home.getParent()));
     command.addAll(environment);
     return command;
+  }
+
+  /**
+   * Runs a command on the login host that sees a host's mounts. A daemon that it starts outlives
+   * that host.
+   */
+  Result runWithMountsOf(String host, List<String> words) {
+    List<String> command = new ArrayList<>(List.of("nsenter", "--mount", "--target"));
+    command.add(inits.get(host).toString());
+    command.addAll(words);
+    return run(LOGIN, command);
+  }
+
+  /** The path by which this JVM reaches a file through a host's mounts. */
+  Path seenFrom(String host, Path file) {
+    return Path.of("/proc/" + inits.get(host) + "/root" + file);
   }
 
   /** Runs a command on a host to its end. */

@@ -36,7 +36,9 @@ class LauncherTest {
   }
 
   static Stream<NativeMpi> provided() {
-    return Stream.of(NativeMpi.values()).filter(NativeMpi::isProvided);
+    return Stream.of(
+            NativeMpi.OPEN_MPI_4, NativeMpi.MPICH_4, NativeMpi.OPEN_MPI_5, NativeMpi.MPICH_5)
+        .filter(NativeMpi::isProvided);
   }
 
   @ParameterizedTest

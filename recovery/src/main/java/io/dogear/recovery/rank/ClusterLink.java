@@ -85,6 +85,7 @@ public final class ClusterLink {
 
   private ClusterTransport join(Route route) {
     LauncherEnvironment launch = LauncherEnvironment.of(System.getenv());
+    launch = launch == null ? null : launch.expecting(attempt.ranks());
     if (launch == null
         || !List.of(launch.rank(), launch.size())
             .equals(List.of(arguments.rank(), attempt.ranks()))) {

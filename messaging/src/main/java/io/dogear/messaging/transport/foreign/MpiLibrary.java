@@ -17,6 +17,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The few calls of a native MPI that carrying frames takes, all on its world communicator. One
  * thread calls at a time.
+ *
+ * <p>MPI wants the thread that initialised it to finalise it, and a program may call {@code
+ * Finalize} on any thread. So a thread of this class does both.
  */
 final class MpiLibrary {
   /**
@@ -37,13 +45,19 @@ final class MpiLibrary {
                   JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG,
                   JAVA_LONG));
 
-  /** Without these, UCX and PSM take over SIGSEGV, by which the JVM does its null checks. */
-  private static final Map<String, String> LEAVE_SIGNALS_ALONE =
+  /**
+   * Without the first four, UCX and PSM take over SIGSEGV, by which the JVM does its null checks.
+   * MVAPICH2 allows only one thread while it binds ranks to cores. Cray MPICH aborts if it is to
+   * support GPUs and the program was not linked for them, and frames are never in a GPU's memory.
+   */
+  private static final Map<String, String> REQUIRED_SETTINGS =
       Map.of(
           "UCX_ERROR_SIGNALS", "",
           "UCX_DEBUG_SIGNO", "0",
           "IPATH_NO_BACKTRACE", "1",
-          "HFI_NO_BACKTRACE", "1");
+          "HFI_NO_BACKTRACE", "1",
+          "MV2_ENABLE_AFFINITY", "0",
+          "MPICH_GPU_SUPPORT_ENABLED", "0");
 
   /**
    * The engine has its own flow control, so Open MPI's handshake before each large frame over TCP
@@ -72,6 +86,7 @@ final class MpiLibrary {
   private final MemorySegment test;
   private final MemorySegment getCount;
   private final long result = Arena.global().allocate(JAVA_LONG).address();
+  private final Executor mainThread;
   private final int rank;
   private final int size;
 
@@ -79,10 +94,11 @@ final class MpiLibrary {
    * Loads the first of these libraries that it can, each a path or a file name, and joins the job
    * that its launcher started.
    */
-  MpiLibrary(List<String> candidates, Consumer<String> broken) {
+  MpiLibrary(List<String> candidates, Consumer<String> broken, ServiceThreads threads) {
     this.broken = broken;
+    this.mainThread = threads.executor("mpi");
     MemorySegment setenv = Linker.nativeLinker().defaultLookup().findOrThrow("setenv");
-    LEAVE_SIGNALS_ALONE.forEach((key, value) -> call(setenv, text(key), text(value), 1));
+    REQUIRED_SETTINGS.forEach((key, value) -> call(setenv, text(key), text(value), 1));
     TCP_LIMITS.forEach(key -> call(setenv, text(key), text("" + TCP_LIMIT_BYTES), 0));
     this.name =
         candidates.stream()
@@ -96,15 +112,20 @@ final class MpiLibrary {
     this.iprobe = function("MPI_Iprobe");
     this.test = function("MPI_Test");
     this.getCount = function("MPI_Get_count");
-    this.abi = Abi.of(symbols);
-    boolean distrusted = ignoresSerializedOnUcx(version(), System.getenv("OMPI_MCA_pml"));
-    int level = distrusted ? Abi.THREAD_MULTIPLE : Abi.THREAD_SERIALIZED;
-    call(function("MPI_Init_thread"), 0, 0, level, result);
-    if (Memory.getInt(result) < Abi.THREAD_SERIALIZED) {
+    String version = version();
+    this.abi = Abi.of(name, symbols, standardVersion(), version);
+    if (version.startsWith("Intel") && System.getenv("MPI_LOCALNRANKS") == null) {
+      // Under any launcher but its own, Intel MPI must be told which library speaks to that one.
+      String client = System.getenv("PMIX_RANK") != null ? "libpmix.so.2" : "libpmi2.so.0";
+      call(setenv, text("I_MPI_PMI_LIBRARY"), text(client), 0);
+    }
+    boolean distrusted = ignoresSerializedOnUcx(version, System.getenv("OMPI_MCA_pml"));
+    int level = distrusted ? abi.threadMultiple() : abi.threadSerialized();
+    MemorySegment init = function("MPI_Init_thread");
+    onMainThread(() -> call(init, 0, 0, level, result)).join();
+    if (Memory.getInt(result) < abi.threadSerialized()) {
       throw new MpiLibraryException(
-          name
-              + " gives no support for threads. With MVAPICH, set MV2_ENABLE_AFFINITY=0; otherwise"
-              + " use a build that has such support");
+          name + " was built without support for threads (MPI_THREAD_SERIALIZED)");
     }
     // By default the library would have the launcher end the job, with nobody told why.
     call(function("MPI_Comm_set_errhandler"), abi.world(), abi.errorsReturn());
@@ -112,6 +133,26 @@ final class MpiLibrary {
     this.rank = Memory.getInt(result);
     call(function("MPI_Comm_size"), abi.world(), result);
     this.size = Memory.getInt(result);
+  }
+
+  /** A failure there goes to the policy for all of Dogear's threads, which ends the rank. */
+  private CompletableFuture<Boolean> onMainThread(Runnable task) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    mainThread.execute(
+        () -> {
+          task.run();
+          done.complete(true);
+        });
+    return done;
+  }
+
+  private int standardVersion() {
+    MemorySegment query = symbols.find("MPI_Abi_get_version").orElse(null);
+    if (query == null) {
+      return Abi.NOT_STANDARD;
+    }
+    call(query, result, result + Integer.BYTES);
+    return Memory.getInt(result);
   }
 
   private String version() {
@@ -211,24 +252,25 @@ final class MpiLibrary {
    * has its own. So it hangs if one rank starts while another is still in an earlier call. The
    * pause makes that rare, and the time limit makes it harmless.
    */
-  void finish(ServiceThreads threads) {
+  void finish() {
     MemorySegment finalize = function("MPI_Finalize");
-    if (!abi.isMpich()) {
-      call(finalize);
-      return;
-    }
-    Thread finishing =
-        threads.newThread(
-            "finalize",
+    boolean mayHang = abi.isMpich();
+    CompletableFuture<Boolean> done =
+        onMainThread(
             () -> {
-              LockSupport.parkNanos(SETTLE.toNanos());
+              LockSupport.parkNanos(mayHang ? SETTLE.toNanos() : 0);
               call(finalize);
             });
-    finishing.start();
+    if (!mayHang) {
+      done.join();
+      return;
+    }
     try {
-      boolean _ = finishing.join(FINISH);
+      boolean _ = done.get(FINISH.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException e) {
+      // All frames have arrived, so the job's result does not depend on the library's end.
     }
   }
 

@@ -26,7 +26,6 @@ final class NativeTransport implements Transport {
   private final PendingSends sends;
   private final Heartbeats heartbeats;
   private final PendingReceives receives;
-  private final ServiceThreads threads;
   private final Thread pump;
   final SideChannel side;
   private final ClosingHandshake closing = new ClosingHandshake(this);
@@ -44,7 +43,6 @@ final class NativeTransport implements Transport {
     this.sends = new PendingSends(mpi);
     this.receives = new PendingReceives(mpi);
     this.side = new SideChannel(mpi, this);
-    this.threads = threads;
     this.pump = threads.newThread("pump", this::pump);
     pump.start();
   }
@@ -153,7 +151,7 @@ final class NativeTransport implements Transport {
     dropArrivalsUntil(side::finish);
     dropArrivalsUntil(heartbeats::finish);
     receives.close();
-    mpi.finish(threads);
+    mpi.finish();
   }
 
   private void dropArrivalsUntil(BooleanSupplier done) {

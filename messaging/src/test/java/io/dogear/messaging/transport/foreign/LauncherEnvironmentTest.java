@@ -2,14 +2,10 @@ package io.dogear.messaging.transport.foreign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class LauncherEnvironmentTest {
   @Test
@@ -27,12 +23,9 @@ class LauncherEnvironmentTest {
   }
 
   @Test
-  void onlyItsOwnFamilysLibraryIsFoundBesideALauncher(@TempDir Path prefix) throws IOException {
-    Path library = Files.createDirectory(prefix.resolve("lib64")).resolve("libmpi.so.12");
-    Files.createFile(library);
-
-    assertThat(MpiFamily.MPICH.beside(prefix.resolve("bin/mpirun"))).containsExactly("" + library);
-    assertThat(MpiFamily.OPEN_MPI.beside(prefix.resolve("bin/mpirun"))).isEmpty();
+  void craysMpiexecGivesNoSize() {
+    assertThat(LauncherEnvironment.of(Map.of("PALS_RANKID", "3")).expecting(8))
+        .isEqualTo(new LauncherEnvironment(MpiFamily.MPICH, 3, 8, ""));
   }
 
   @Test

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.grack.nanojson.JsonObject;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.image.settings.SupervisorEnvironment;
-import io.dogear.messaging.transport.foreign.MpiFamily;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ControlFile;
@@ -44,7 +43,7 @@ public final class ClusterLauncher implements Launcher {
       LaunchCommand command, String library, boolean sharedMemory, List<HostSlots> allocated) {}
 
   private final Site site;
-  private final MpiFamily family;
+  private final LaunchCommand siteCommand;
   private final RankJvm jvm;
   private final Path scratch;
   private final JobInput input;
@@ -65,7 +64,7 @@ public final class ClusterLauncher implements Launcher {
   /** The supervisor's input is kept in this local directory, which the first launch makes. */
   public ClusterLauncher(Site site, RankJvm jvm, Path scratch, EventJournal journal) {
     this.site = site;
-    this.family = site.command.family(site.library, System.getenv());
+    this.siteCommand = site.command.forLibrary(site.library, System.getenv());
     this.jvm = jvm;
     this.scratch = scratch;
     this.input = new JobInput(scratch, false);
@@ -86,7 +85,7 @@ public final class ClusterLauncher implements Launcher {
     } else {
       dropLostHosts(last, files, spec.lease().length(), spec.local() != null);
     }
-    LauncherKind kind = site.command.kind;
+    LauncherKind kind = siteCommand.kind;
     int ranks = spec.ranks();
     PrivateFiles.create(files.environmentDigests());
     Files.write(files.environmentDigests(), SupervisorEnvironment.digests(System.getenv()));
@@ -113,7 +112,7 @@ public final class ClusterLauncher implements Launcher {
     }
     Process process = input.start(launcher, files);
     var _ = process.onExit().thenRun(wake);
-    last = new RemoteRanks(site.command, process, spec, files, mark, input, journal);
+    last = new RemoteRanks(siteCommand, process, spec, files, mark, input, journal);
     return last;
   }
 
@@ -153,27 +152,27 @@ public final class ClusterLauncher implements Launcher {
   }
 
   private List<String> configuredHosts() throws IOException {
-    List<String> named = site.command.namedHosts();
+    List<String> named = siteCommand.namedHosts();
     return named.isEmpty()
         ? site.allocated.stream().map(HostSlots::name).distinct().toList()
         : named;
   }
 
   private List<String> running(List<String> task, int ranks, @Nullable List<String> some) {
-    if (HeterogeneousStep.isNeeded(site.command, site.allocated)) {
-      return new HeterogeneousStep(site.command, site.allocated).running(task, ranks, some, family);
+    if (HeterogeneousStep.isNeeded(siteCommand, site.allocated)) {
+      return new HeterogeneousStep(siteCommand, site.allocated).running(task, ranks, some);
     }
     LaunchCommand command =
-        some == null ? site.command.onHosts(site.allocated, ranks) : site.command;
-    return command.running(task, ranks, some, family);
+        some == null ? siteCommand.onHosts(site.allocated, ranks) : siteCommand;
+    return command.running(task, ranks, some);
   }
 
   private ProcessBuilder configure(ProcessBuilder builder) {
     Map<String, String> environment = builder.environment();
     // This process may be a task of some launcher itself.
     environment.keySet().removeIf(name -> name.matches("OMPI_COMM_WORLD_.*|PMI_RANK|PMI_SIZE"));
-    site.command.kind.addDefaults(environment);
-    if (!site.command.kind.isSchedulers()) {
+    siteCommand.kind.addDefaults(environment);
+    if (!siteCommand.kind.isSchedulers()) {
       // An mpirun starts its daemons with srun, which must not wait for the listener's core.
       environment.computeIfAbsent(
           "SLURM_OVERLAP", _ -> environment.containsKey("SLURM_JOB_ID") ? "1" : null);
@@ -191,7 +190,7 @@ public final class ClusterLauncher implements Launcher {
       throws IOException {
     ranksHaveMet |= ended.haveMet();
     // Outside an allocation, each srun is given nodes of its own.
-    if (hosts.isEmpty() && !site.command.kind.isSchedulers()) {
+    if (hosts.isEmpty() && !siteCommand.kind.isSchedulers()) {
       hosts = ended.hosts();
     }
     HostProbe probe = new HostProbe(this::onEach, files.directory(), timeout);
@@ -213,7 +212,7 @@ public final class ClusterLauncher implements Launcher {
           Map.of("lost", lost, "hosts", placement));
     } else if (!ranksHaveMet) {
       throw new RestartRefusedException(
-          site.command
+          siteCommand
               + " can't start the ranks. Check its options, that the MPI library is its own"
               + " (--mpi-library), and that every host sees Java, Dogear and the job directory");
     }

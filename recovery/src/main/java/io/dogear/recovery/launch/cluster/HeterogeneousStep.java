@@ -1,6 +1,5 @@
 package io.dogear.recovery.launch.cluster;
 
-import io.dogear.messaging.transport.foreign.MpiFamily;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ record HeterogeneousStep(LaunchCommand srun, List<HostSlots> allocated) {
 
   /** As {@link LaunchCommand#running}. */
   List<String> running(
-      List<String> task, int ranks, @Nullable List<String> hosts, MpiFamily family) {
+      List<String> task, int ranks, @Nullable List<String> hosts) {
     List<HostSlots> usable =
         hosts == null
             ? allocated
@@ -43,7 +42,7 @@ record HeterogeneousStep(LaunchCommand srun, List<HostSlots> allocated) {
           List<String> names = hosts == null ? null : used.stream().map(HostSlots::name).toList();
           List<String> section =
               srun.with(List.of("--het-group=" + component))
-                  .running(task, HostSlots.total(used), names, family);
+                  .running(task, HostSlots.total(used), names);
           command.add(command.isEmpty() ? section.getFirst() : ":");
           command.addAll(section.subList(1, section.size()));
         });

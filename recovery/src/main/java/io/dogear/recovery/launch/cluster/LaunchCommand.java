@@ -1,6 +1,5 @@
 package io.dogear.recovery.launch.cluster;
 
-import io.dogear.messaging.transport.foreign.MpiFamily;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class LaunchCommand {
   private static final Set<String> COUNTS = Set.of("n", "np", "ntasks");
   private static final Set<String> HOST_LISTS = Set.of("H", "host", "hosts");
-  private static final Set<String> HOST_FILES = Set.of("f", "hostfile", "machinefile");
+  private static final Set<String> HOST_FILES = Set.of("f", "hostfile", "machinefile", "machine");
   private static final Set<String> MAPPINGS =
-      Set.of("N", "npernode", "ppn", "perhost", "map-by", "rankfile", "rf");
+      Set.of("N", "npernode", "ppn", "perhost", "grr", "map-by", "rankfile", "rf");
 
   /** The settings of Open MPI and Hydra, whose two words may look like anything. */
   private static final Set<String> PAIRS =
@@ -77,6 +76,7 @@ public final class LaunchCommand {
     if (hosts.size() < 2
         || hasOption(HOST_LISTS)
         || hasOption(HOST_FILES)
+        || (mapped && kind.takesBareHosts())
         || (kind == LauncherKind.FLUX
             && options.stream().anyMatch(o -> o.matches("(-N|--nodes).*")))) {
       return this;
@@ -103,23 +103,15 @@ public final class LaunchCommand {
   }
 
   /**
-   * Which MPI the ranks use. For srun that follows from its {@code --mpi}, or else from the name of
-   * the library, or else from the {@code mpirun} that the environment offers.
+   * The same command, able to start ranks on an MPI library. Only srun must be told of that.
+   *
+   * @param library the user's choice, or ""
    */
-  MpiFamily family(String library, Map<String, String> environment) {
-    if (kind != LauncherKind.SRUN) {
-      return kind.family();
-    }
-    String plugin = plugin(environment);
-    if (plugin != null) {
-      return plugin.startsWith("pmix") ? MpiFamily.OPEN_MPI : MpiFamily.MPICH;
-    } else if (!library.isEmpty()) {
-      return library.matches(".*(mpich.*|\\.so\\.12[^/]*)") ? MpiFamily.MPICH : MpiFamily.OPEN_MPI;
-    }
-    Path mpirun = MpiFamily.mpirun(environment);
-    return mpirun != null && mpirun.toString().endsWith("hydra")
-        ? MpiFamily.MPICH
-        : MpiFamily.OPEN_MPI;
+  LaunchCommand forLibrary(String library, Map<String, String> environment) {
+    boolean chosen = environment.containsKey("SLURM_MPI_TYPE") || hasOption(Set.of("mpi"));
+    String plugin =
+        kind == LauncherKind.SRUN && !chosen ? SrunPlugin.choose(library, environment) : null;
+    return plugin == null ? this : with(List.of("--mpi=" + plugin));
   }
 
   /** The hosts that an mpirun's options name. */
@@ -146,8 +138,7 @@ public final class LaunchCommand {
    *
    * @param hosts where, or null to leave that to the user's options
    */
-  List<String> running(
-      List<String> task, int ranks, @Nullable List<String> hosts, MpiFamily family) {
+  List<String> running(List<String> task, int ranks, @Nullable List<String> hosts) {
     List<String> command = new ArrayList<>(List.of(program));
     // Of two options, srun and flux take the later, while an mpirun refuses both.
     if (hosts == null || kind.isSchedulers()) {
@@ -156,26 +147,21 @@ public final class LaunchCommand {
       Set<String> placing = new LinkedHashSet<>(HOST_LISTS);
       placing.addAll(HOST_FILES);
       placing.addAll(MAPPINGS);
-      placing.add("bind-to");
+      placing.addAll(List.of("bind-to", "cpu-bind"));
       command.addAll(without(placing, (_, _) -> {}));
       command.removeIf(word -> word.matches("--?(oversubscribe|nooversubscribe)"));
     }
     if (hosts != null) {
       command.addAll(kind.placeOn(hosts, ranks));
     }
-    if (kind == LauncherKind.SRUN && plugin(System.getenv()) == null) {
-      command.add(family == MpiFamily.OPEN_MPI ? "--mpi=pmix" : "--mpi=pmi2");
+    if (kind == LauncherKind.INTEL && command.contains("-ppn")) {
+      // Or else, in a batch job, the scheduler's count for each host would replace -ppn.
+      command.addAll(0, List.of("env", "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=off"));
     }
     command.addAll(kind.supervised());
     command.addAll(List.of("-n", Integer.toString(ranks)));
     command.addAll(task);
     return command;
-  }
-
-  private @Nullable String plugin(Map<String, String> environment) {
-    List<String> named = new ArrayList<>();
-    List<String> _ = without(Set.of("mpi"), (_, value) -> named.add(value));
-    return named.isEmpty() ? environment.get("SLURM_MPI_TYPE") : named.getLast();
   }
 
   /** The options less those with these names and their values, which go to {@code taken}. */
@@ -186,7 +172,9 @@ public final class LaunchCommand {
       String word = options.get(at);
       String[] parts = word.replaceFirst("^--?", "").split("=", 2);
       String name = word.startsWith("-") ? parts[0] : "";
-      int values = PAIRS.contains(name) ? 2 : names.contains(name) ? 1 : 0;
+      // Cray's --env takes one word, NAME=VALUE.
+      boolean pair = PAIRS.contains(name) && kind != LauncherKind.PALS;
+      int values = pair ? 2 : names.contains(name) ? 1 : 0;
       int end = Math.min(options.size(), at + 1 + (parts.length == 2 ? 0 : values));
       if (names.contains(name)) {
         taken.accept(name, parts.length == 2 ? parts[1] : options.get(end - 1));

@@ -1,7 +1,5 @@
 package io.dogear.recovery.launch.cluster;
 
-import static io.dogear.messaging.transport.foreign.MpiFamily.MPICH;
-import static io.dogear.messaging.transport.foreign.MpiFamily.OPEN_MPI;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -40,21 +38,42 @@ class LaunchCommandTest {
     LaunchCommand command =
         command(LauncherKind.HYDRA, "mpirun -genv X -hosts -ppn 2 -hosts a,b,c -l");
 
-    assertThat(String.join(" ", command.running(List.of("task"), 5, null, MPICH)))
+    assertThat(String.join(" ", command.running(List.of("task"), 5, null)))
         .isEqualTo("mpirun -genv X -hosts -ppn 2 -hosts a,b,c -l -disable-auto-cleanup -n 5 task");
-    assertThat(String.join(" ", command.running(List.of("task"), 5, List.of("a", "c"), MPICH)))
+    assertThat(String.join(" ", command.running(List.of("task"), 5, List.of("a", "c"))))
         .isEqualTo("mpirun -genv X -hosts -l -hosts a:3,c:2 -disable-auto-cleanup -n 5 task");
   }
 
   @Test
-  void srunsMpiFollowsFromItsPluginOrTheLibrary() {
-    LaunchCommand plain = command(LauncherKind.SRUN, "srun");
+  void craysMpiexecTakesBareHostsAndRanksPerHost() {
+    LaunchCommand command =
+        command(LauncherKind.PALS, "mpiexec --env A=1 --hostfile nodes --ppn 2 --cpu-bind depth");
 
-    assertThat(command(LauncherKind.SRUN, "srun --mpi pmi2").family("", Map.of())).isEqualTo(MPICH);
-    assertThat(plain.family("", Map.of("SLURM_MPI_TYPE", "pmix_v4"))).isEqualTo(OPEN_MPI);
-    assertThat(plain.family("/opt/lib/libmpi.so.12.6.2", Map.of())).isEqualTo(MPICH);
-    assertThat(plain.family("/opt/mpich/lib/libmpi.so", Map.of())).isEqualTo(MPICH);
-    assertThat(plain.family("/opt/lib/libmpi.so.40", Map.of())).isEqualTo(OPEN_MPI);
+    assertThat(String.join(" ", command.running(List.of("task"), 5, List.of("a", "c"))))
+        .isEqualTo(
+            "mpiexec --env A=1 --hosts a,c --ppn 3 --cpu-bind none --no-abort-on-failure"
+                + " --no-transfer -n 5 task");
+  }
+
+  @Test
+  void intelsMpirunIsToldEachRanksHostUnlessAllHostsGetAsMany() {
+    LaunchCommand command = command(LauncherKind.INTEL, "mpirun -machinefile nodes");
+
+    assertThat(String.join(" ", command.running(List.of(), 3, List.of("a", "c"))))
+        .contains("PLACEMENT=off mpirun -hosts a,a,c -ppn 1 ");
+    assertThat(String.join(" ", command.running(List.of(), 4, List.of("a", "c"))))
+        .contains("mpirun -hosts a,c -ppn 2 ");
+  }
+
+  @Test
+  void aPluginThatTheUserHasChosenForSrunStays() {
+    LaunchCommand named = command(LauncherKind.SRUN, "srun --mpi pmi2").forLibrary("", Map.of());
+    LaunchCommand inherited =
+        command(LauncherKind.SRUN, "srun").forLibrary("", Map.of("SLURM_MPI_TYPE", "pmi2"));
+
+    assertThat(named.running(List.of(), 1, null)).containsOnlyOnce("--mpi");
+    assertThat(named.running(List.of(), 1, null)).noneMatch(word -> word.startsWith("--mpi="));
+    assertThat(inherited.running(List.of(), 1, null)).noneMatch(word -> word.startsWith("--mpi"));
   }
 
   @ParameterizedTest
@@ -75,7 +94,7 @@ class LaunchCommandTest {
     LaunchCommand command =
         command(kind, typed).onHosts(List.of(new HostSlots("a", 4), new HostSlots("b", 2)), ranks);
 
-    assertThat(String.join(" ", command.running(List.of(), ranks, null, MPICH)))
+    assertThat(String.join(" ", command.running(List.of(), ranks, null)))
         .isEqualTo(expected + " -n " + ranks);
   }
 
@@ -86,10 +105,10 @@ class LaunchCommandTest {
             command(LauncherKind.SRUN, "srun --mpi=pmi2"),
             List.of(new HostSlots("a", 1, 0), new HostSlots("b", 2, 1), new HostSlots("c", 2, 1)));
 
-    assertThat(String.join(" ", step.running(List.of("task"), 5, null, MPICH)))
+    assertThat(String.join(" ", step.running(List.of("task"), 5, null)))
         .matches(
             "srun --mpi=pmi2 --het-group=0 .* -n 1 task : --mpi=pmi2 --het-group=1 .* -n 4 task");
-    assertThat(String.join(" ", step.running(List.of("task"), 5, List.of("b", "c"), MPICH)))
+    assertThat(String.join(" ", step.running(List.of("task"), 5, List.of("b", "c"))))
         .matches("srun --mpi=pmi2 --het-group=1 --nodelist=b,c [^:]* -n 5 task");
   }
 
@@ -99,6 +118,7 @@ class LaunchCommandTest {
     assertThatThrownBy(() -> LaunchCommand.parse("/no/mpirun"))
         .hasMessageContaining("can't be run");
     assertThatThrownBy(() -> LaunchCommand.parse("true")).hasMessageContaining("neither srun nor");
+    assertThatThrownBy(() -> LaunchCommand.parse("mpirun_rsh")).hasMessageContaining("mpiexec");
     assertThatThrownBy(() -> LaunchCommand.parse("srun --ntasks=4"))
         .hasMessageContaining("number of ranks");
   }
