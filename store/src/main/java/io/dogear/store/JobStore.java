@@ -54,6 +54,7 @@ public final class JobStore {
     Path absolute = directory.toAbsolutePath();
     try {
       PrivateAccess.makeJobDirectory(RetryingFiles.INSTANCE, absolute);
+      PrivateAccess.closeAgain(RetryingFiles.INSTANCE, absolute, layoutOf(absolute));
       return create(RetryingFiles.INSTANCE, absolute);
     } catch (IOException e) {
       throw DiskErrors.cannot("use " + absolute + " as a job directory", e);

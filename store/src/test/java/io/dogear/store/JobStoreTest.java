@@ -204,6 +204,22 @@ class JobStoreTest {
   }
 
   @Test
+  void aDirectoryThatWasWhollyOpenedToTheUsersPrivateGroupIsClosedAgain() throws IOException {
+    assumeTrue(
+        Files.getAttribute(temp, "unix:gid").equals(0), "root's group is known to be private");
+    take((String) null);
+    try (Stream<Path> paths = Files.walk(directory)) {
+      for (Path path : paths.toList()) {
+        Files.setPosixFilePermissions(path, fromString("rwxrwx---"));
+      }
+    }
+
+    JobStore.create(directory).newest().checkRestorable();
+
+    assertThat(permissions(directory)).isEqualTo("rwx------");
+  }
+
+  @Test
   void anotherUsersDirectoryIsRefused() throws IOException {
     assumeTrue(Files.getAttribute(temp, "unix:uid").equals(0), "only root can give files away");
     Files.setAttribute(directory, "unix:uid", 4242);
