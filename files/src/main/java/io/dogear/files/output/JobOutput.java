@@ -42,7 +42,7 @@ public final class JobOutput implements AutoCloseable {
 
   /** For the job in this directory, whose user asked for this folder, if for any. */
   public JobOutput(@Nullable Path requested, Path job, int ranks) {
-    this(RetryingFiles.INSTANCE, requested, job, ranks);
+    this(RetryingFiles.UNCACHED, requested, job, ranks);
   }
 
   JobOutput(FileLayer disk, @Nullable Path requested, Path job, int ranks) {

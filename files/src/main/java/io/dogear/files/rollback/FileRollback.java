@@ -214,6 +214,16 @@ public final class FileRollback {
     return lines;
   }
 
+  /** The program's paths that the last rollback has changed, until that is confirmed. */
+  public List<Path> rolledBackPaths() {
+    return unconfirmed == null
+        ? List.of()
+        : unconfirmed.plan.steps().stream()
+            .flatMap(step -> step.paths().stream())
+            .filter(path -> !path.startsWith(directory))
+            .toList();
+  }
+
   /** Notes that all processes of the last attempt have ended, so that later writes are others'. */
   public void attemptEnded() {
     unchecked(

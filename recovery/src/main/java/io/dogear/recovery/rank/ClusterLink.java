@@ -10,7 +10,10 @@ import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.messaging.transport.foreign.MpiLibraryException;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.Lease;
+import io.dogear.recovery.control.RolledBackPaths;
 import io.dogear.recovery.text.Units;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
@@ -93,7 +96,13 @@ public final class ClusterLink {
           "the launcher did not start one job of %d ranks: %s".formatted(attempt.ranks(), launch));
     }
     try {
+      // No rank runs the program before all have connected, so one rank does this for its host.
+      if (LauncherEnvironment.mayBeFirstOnHost(System.getenv())) {
+        new RolledBackPaths(arguments.files()).refresh();
+      }
       return launch.connect(route.sharedMemory, this::broken, threads);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } catch (MpiLibraryException e) {
       throw new RestartRefusedException(e.getMessage() + ", or use --mpi-library");
     }

@@ -14,6 +14,7 @@ import io.dogear.image.settings.ResumedSettings;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.EventJournal;
+import io.dogear.recovery.control.RolledBackPaths;
 import io.dogear.recovery.control.ScriptedCheckpoint;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.launch.RankProcesses;
@@ -27,6 +28,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the files of an attempt, and has the launcher start its ranks. */
@@ -38,6 +41,10 @@ final class AttemptStarter {
   private final Launcher launcher;
   private final LocalStorage local;
   private final EventJournal journal;
+
+  /** Since this supervisor began, because an attempt may fail before it has reached a host. */
+  private final Set<Path> rolledBack = new TreeSet<>();
+
   private boolean launchedBefore;
 
   AttemptStarter(
@@ -87,6 +94,8 @@ final class AttemptStarter {
             local.plan(resumed, files));
     try {
       files.create(spec);
+      rolledBack.addAll(catalog.files().rolledBackPaths());
+      new RolledBackPaths(files).write(rolledBack);
       if (resumed != null) {
         handOutHashes(resumed, files);
         handOutOptions(resumed, files);

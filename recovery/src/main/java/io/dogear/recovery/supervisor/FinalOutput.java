@@ -46,7 +46,7 @@ final class FinalOutput {
 
   private static AttemptOutcome fsync(Path path, Fsync fsync) {
     try {
-      FileStatus status = RetryingFiles.INSTANCE.targetStatus(path);
+      FileStatus status = RetryingFiles.UNCACHED.targetStatus(path);
       // The user may have removed the file, or linked it to a device.
       if (status != null && status.type() != FileType.SPECIAL) {
         fsync.accept(path);

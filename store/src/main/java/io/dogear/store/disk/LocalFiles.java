@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /** The real file systems of this host. Each operation is tried once; see {@link RetryingFiles}. */
 public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   /** The instance whose clock orders everything that this process journals. */
-  public static final LocalFiles INSTANCE = new LocalFiles();
+  public static final LocalFiles INSTANCE = new LocalFiles(new ClientCaches());
 
   /**
    * These file systems overwrite in place, so a full disk can't fault a store into an allocated
@@ -59,7 +60,12 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   private final AtomicLong lastTime = new AtomicLong();
   private final Map<Long, String> typeByDevice = new ConcurrentHashMap<>();
 
-  LocalFiles() {}
+  /** Null if a {@code stat} may be answered from a network file system's cache. */
+  private final @Nullable ClientCaches caches;
+
+  LocalFiles(@Nullable ClientCaches caches) {
+    this.caches = caches;
+  }
 
   @Override
   public long now() {
@@ -79,12 +85,28 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
 
   @Override
   public @Nullable FileStatus status(Path path) throws IOException {
-    return stat(path, NOFOLLOW_LINKS);
+    return freshStat(path, NOFOLLOW_LINKS);
   }
 
   @Override
   public @Nullable FileStatus targetStatus(Path path) throws IOException {
-    return stat(path);
+    return freshStat(path);
+  }
+
+  private @Nullable FileStatus freshStat(Path path, LinkOption... options) throws IOException {
+    FileStatus cached = stat(path, options);
+    if (caches == null) {
+      return cached;
+    }
+    FileStatus nearest = cached;
+    if (nearest == null) {
+      Path parent = FileLayer.parent(path.toAbsolutePath());
+      FileStatus above = stat(parent);
+      nearest = above != null ? above : freshStat(parent);
+    }
+    return nearest != null && caches.refresh(path, cached, nearest.device())
+        ? stat(path, options)
+        : cached;
   }
 
   private @Nullable FileStatus stat(Path path, LinkOption... options) throws IOException {
@@ -168,6 +190,14 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
     return LockedFiles.open(file);
   }
 
+  /** Another host may have replaced the file, and not every client notices that as it opens. */
+  @Override
+  public byte @Nullable [] readStart(Path file, long limit) throws IOException {
+    return caches != null && targetStatus(file) == null
+        ? null
+        : FileLayer.super.readStart(file, limit);
+  }
+
   @Override
   public SequentialFile open(Path file, SequentialFile.Mode mode) throws IOException {
     Set<OpenOption> options =
@@ -247,6 +277,22 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   public void fsync(Path path) throws IOException {
     try (ChannelFile file = openToSync(path)) {
       file.fsync();
+    } catch (IOException e) {
+      // EINVAL means that this file system has no fsync for directories, so nothing more can be
+      // done.
+      if (!Files.isDirectory(path) || !isInvalidArgument(e)) {
+        throw e;
+      }
+    }
+  }
+
+  /** Java gives no errno, and its text follows the locale. An fsync of /proc is always EINVAL. */
+  private static boolean isInvalidArgument(IOException failure) {
+    try (ChannelFile proc = LockedFiles.open(Path.of("/proc"))) {
+      proc.fsync();
+      return false;
+    } catch (IOException invalid) {
+      return Objects.equals(invalid.getMessage(), failure.getMessage());
     }
   }
 

@@ -14,9 +14,15 @@ import org.jspecify.annotations.Nullable;
  * outside an English locale each error would stop the program for five seconds.
  */
 public final class RetryingFiles extends LocalFiles {
-  public static final RetryingFiles INSTANCE = new RetryingFiles();
+  /** For the job directory, whose files never change or are opened anew for each read. */
+  public static final RetryingFiles INSTANCE = new RetryingFiles(null);
 
-  private RetryingFiles() {}
+  /** For files that another host may have changed: each {@code stat} asks the file server. */
+  public static final RetryingFiles UNCACHED = new RetryingFiles(new ClientCaches());
+
+  private RetryingFiles(@Nullable ClientCaches caches) {
+    super(caches);
+  }
 
   @Override
   public @Nullable FileStatus status(Path path) throws IOException {
