@@ -88,10 +88,17 @@ class GroupVolumeTest {
         find volume -type d -exec chmod g+s {} +
         """
             .formatted(group, Harness.scratch(job)));
-    String become =
-        "env -u KUBERNETES_SERVICE_HOST setpriv --reuid=%1$d --regid=%1$d --groups=%2$s"
-            + " --inh-caps=+dac_read_search --ambient-caps=+dac_read_search";
-    return Harness.through(job, List.of(become.formatted(user, group).split(" ", -1)));
+    return Harness.through(
+        job,
+        List.of(
+            "env",
+            "--unset=KUBERNETES_SERVICE_HOST",
+            "setpriv",
+            "--reuid=" + user,
+            "--regid=" + user,
+            "--groups=" + group,
+            "--inh-caps=+dac_read_search",
+            "--ambient-caps=+dac_read_search"));
   }
 
   private String shell(String commands) throws IOException {

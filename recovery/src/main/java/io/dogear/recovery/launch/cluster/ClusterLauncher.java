@@ -162,8 +162,7 @@ public final class ClusterLauncher implements Launcher {
     if (HeterogeneousStep.isNeeded(siteCommand, site.allocated)) {
       return new HeterogeneousStep(siteCommand, site.allocated).running(task, ranks, some);
     }
-    LaunchCommand command =
-        some == null ? siteCommand.onHosts(site.allocated, ranks) : siteCommand;
+    LaunchCommand command = some == null ? siteCommand.onHosts(site.allocated, ranks) : siteCommand;
     return command.running(task, ranks, some);
   }
 

@@ -23,8 +23,7 @@ record HeterogeneousStep(LaunchCommand srun, List<HostSlots> allocated) {
   }
 
   /** As {@link LaunchCommand#running}. */
-  List<String> running(
-      List<String> task, int ranks, @Nullable List<String> hosts) {
+  List<String> running(List<String> task, int ranks, @Nullable List<String> hosts) {
     List<HostSlots> usable =
         hosts == null
             ? allocated
