@@ -7,6 +7,7 @@ import io.dogear.itests.cluster.FileKeeper;
 import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Result;
+import io.dogear.recovery.check.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,12 +39,16 @@ class GroupVolumeTest {
     }
     try (Job job = job("volume")) {
       run(pod(job, 47001, FS_GROUP), "--at", "0:2:stop").expect(75);
-      run(pod(job, 47001, FS_GROUP), "--at", "0:3", "--at", "0:4:kill=0", "--max-restarts=0")
-          .expect(137);
+      Files.createFile(home.resolve("hold-5"));
+      Run second = pod(job, 47001, FS_GROUP).startOnConsole("--output", "output", "--at", "0:4");
+      second.await("committed");
+      second.until("round 5", () -> Files.exists(home.resolve("volume/step-1-5")));
+      second.destroy();
+      Files.delete(home.resolve("hold-5"));
       assertThat(shell("stat -c %a volume/job")).isEqualTo("2700");
       assertThat(shell("find volume/job/checkpoints -perm /077")).isEmpty();
 
-      run(pod(job, 47002, FS_GROUP), "--at", "0:5", "--at", "0:6:kill=1").expect(0);
+      run(pod(job, 47002, FS_GROUP), "--at", "0:6:kill=1").expect(0);
 
       assertThat(numbers(job, "resuming")).hasSize(3).isEqualTo(numbers(job, "committed"));
       assertThat(shell("cd volume; " + RESULTS)).isEqualTo(shell("cd unbroken; " + RESULTS));
