@@ -44,10 +44,12 @@ final class ClusterOptions {
    * The launcher and its settings, or null for this host alone. Fills in the batch job's number of
    * ranks.
    */
-  ClusterLauncher.@Nullable Site site(ProgramOptions program, Consumer<String> console) {
+  ClusterLauncher.@Nullable Site site(ProgramOptions program, Consumer<String> console)
+      throws IOException {
     List<HostSlots> hosts = allocatedHosts(console);
-    if (program.ranks == ProgramOptions.UNSET && allocation != null && !hosts.isEmpty()) {
-      program.ranks = allocation.tasks(hosts);
+    if (program.ranks == ProgramOptions.UNSET && allocation != null) {
+      int tasks = allocation.tasks(hosts);
+      program.ranks = tasks > 0 ? tasks : ProgramOptions.UNSET;
     }
     String command = launcher != null ? launcher : defaultLauncher(hosts, program.ranks);
     if (command.strip().equalsIgnoreCase(LOCAL)) {

@@ -43,8 +43,8 @@ public interface Allocation {
    */
   List<HostSlots> hosts() throws IOException;
 
-  /** The number of ranks that the user has asked the scheduler for. */
-  default int tasks(List<HostSlots> hosts) {
+  /** The number of ranks that the user has asked the scheduler for, or 0 if that is unknown. */
+  default int tasks(List<HostSlots> hosts) throws IOException {
     return HostSlots.total(hosts);
   }
 

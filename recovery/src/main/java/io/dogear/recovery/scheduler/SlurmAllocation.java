@@ -34,16 +34,10 @@ record SlurmAllocation(Map<String, String> environment, SchedulerCommands comman
 
   @Override
   public List<HostSlots> hosts() throws IOException {
-    int components = SchedulerText.count(environment.getOrDefault("SLURM_HET_SIZE", "1"));
     List<HostSlots> hosts = new ArrayList<>();
-    for (int component = 0; component < components; component++) {
-      String suffix = components > 1 ? "_HET_GROUP_" + component : "";
-      List<String> names = SchedulerText.hostList(variable("SLURM_JOB_NODELIST" + suffix));
-      List<Integer> slots = tasksPerNode(variable("SLURM_TASKS_PER_NODE" + suffix));
-      if (names.isEmpty() || slots.isEmpty()) {
-        throw new IOException(
-            "SLURM_JOB_NODELIST%1$s or SLURM_TASKS_PER_NODE%1$s is not set".formatted(suffix));
-      }
+    for (int component = 0; component < components(); component++) {
+      List<String> names = SchedulerText.hostList(variable("SLURM_JOB_NODELIST", component));
+      List<Integer> slots = tasksPerNode(component);
       // Inside a step, the counts are only those of the step's nodes.
       for (int node = 0; node < names.size(); node++) {
         int count = slots.get(Math.min(node, slots.size() - 1));
@@ -53,23 +47,32 @@ record SlurmAllocation(Map<String, String> environment, SchedulerCommands comman
     return hosts;
   }
 
+  private int components() throws IOException {
+    return SchedulerText.count(environment.getOrDefault("SLURM_HET_SIZE", "1"));
+  }
+
   /** Expands a list such as {@code 2(x3),1}. */
-  private static List<Integer> tasksPerNode(String text) throws IOException {
+  private List<Integer> tasksPerNode(int component) throws IOException {
     List<Integer> tasks = new ArrayList<>();
-    for (Matcher run = TASKS.matcher(text); run.find(); ) {
+    for (Matcher run = TASKS.matcher(variable("SLURM_TASKS_PER_NODE", component)); run.find(); ) {
       int nodes = run.group(2) == null ? 1 : SchedulerText.count(run.group(2));
       tasks.addAll(Collections.nCopies(nodes, SchedulerText.count(run.group(1))));
+    }
+    if (tasks.isEmpty()) {
+      throw new IOException("SLURM_TASKS_PER_NODE gives no number of tasks");
     }
     return tasks;
   }
 
+  /** The tasks that were asked for, or else that the nodes have room for. */
   @Override
-  public int tasks(List<HostSlots> hosts) {
-    String asked = variable("SLURM_NTASKS");
-    boolean oneComponent = hosts.stream().allMatch(host -> host.component() == 0);
-    return oneComponent && asked.matches("\\d{1,9}")
-        ? Integer.parseInt(asked)
-        : HostSlots.total(hosts);
+  public int tasks(List<HostSlots> hosts) throws IOException {
+    if (components() > 1) {
+      return HostSlots.total(hosts);
+    }
+    return environment.containsKey("SLURM_NTASKS")
+        ? SchedulerText.count(variable("SLURM_NTASKS"))
+        : tasksPerNode(0).stream().mapToInt(Integer::intValue).sum();
   }
 
   @Override
@@ -107,7 +110,8 @@ record SlurmAllocation(Map<String, String> environment, SchedulerCommands comman
   @Override
   public @Nullable ProcessBuilder amongSignalledTasks(List<String> task) {
     // The shell of salloc has a step's id too, a very large one, but gets no signals.
-    if (variable("SLURM_STEP_ID").matches("\\d{1,9}")) {
+    boolean isInStep = variable("SLURM_STEP_ID").matches("\\d{1,9}");
+    if (isInStep || variable("SLURM_JOB_NODELIST").isEmpty()) {
       return null;
     }
     List<String> command =
@@ -126,6 +130,10 @@ record SlurmAllocation(Map<String, String> environment, SchedulerCommands comman
     // Unlike the option --overlap, the variable is harmless before release 20.11.
     builder.environment().put("SLURM_OVERLAP", "1");
     return builder;
+  }
+
+  private String variable(String name, int component) throws IOException {
+    return variable(components() > 1 ? name + "_HET_GROUP_" + component : name);
   }
 
   private String variable(String name) {
