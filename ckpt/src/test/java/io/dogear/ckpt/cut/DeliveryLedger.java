@@ -17,6 +17,9 @@ final class DeliveryLedger {
   }
 
   static void audit(SimulatedProgram script, List<Player> players) {
+    if (script.window != null) {
+      WindowPlayer.audit(script.window, players.stream().map(player -> player.window).toList());
+    }
     int[] deliveries = new int[script.events + 1];
     Map<List<Integer>, Integer> lastWild = new HashMap<>();
     for (int id = 1; id <= script.events; id++) {

@@ -26,6 +26,10 @@ final class Player implements Stateful {
   static final int CANCELLED = -1;
 
   final Engine engine;
+
+  /** Null unless the program has a window. */
+  final WindowPlayer window;
+
   private final SimulatedProgram script;
   private final List<SimulatedProgram.Action> actions;
   private Communicator world;
@@ -50,6 +54,7 @@ final class Player implements Stateful {
   Player(SimulatedProgram script, Engine engine) {
     this.script = script;
     this.engine = engine;
+    this.window = script.window == null ? null : new WindowPlayer(script.window, engine);
     this.actions = script.actions.get(engine.rank());
     this.world = Communicator.world(engine.rank(), engine.size());
     this.sending = new Object[script.events + 1];
@@ -61,16 +66,21 @@ final class Player implements Stateful {
 
   /** The number of the call that the rank is in. */
   int call() {
-    return next;
+    return next + (window == null ? 0 : window.call());
   }
 
   boolean isFinished() {
-    return next == actions.size();
+    return next == actions.size() && (window == null || window.isFinished());
   }
 
   /** Does the next action if it needs no waiting, and says whether it did. */
   boolean act() {
-    if (isFinished() || !perform(actions.get(next).verb(), actions.get(next).id())) {
+    boolean windowFirst = window != null && call() % 3 > 0;
+    return (windowFirst && window.act()) || actOnMessages() || (window != null && window.act());
+  }
+
+  private boolean actOnMessages() {
+    if (next == actions.size() || !perform(actions.get(next).verb(), actions.get(next).id())) {
       return false;
     }
     next++;
@@ -263,6 +273,9 @@ final class Player implements Stateful {
         out.writeReference(entry, "table");
       }
     }
+    if (window != null) {
+      window.save(out);
+    }
     engine.save(out);
   }
 
@@ -274,6 +287,9 @@ final class Player implements Stateful {
     sent = in.readInts();
     for (Object[] table : List.of(sending, receiving, buffers)) {
       Arrays.setAll(table, _ -> in.readReference());
+    }
+    if (window != null) {
+      window.load(in);
     }
     engine.load(in);
   }

@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
  */
 final class SimulatedProgram {
   static final int MAX_INTS = 150;
+  private static final int MAX_WINDOW_RANKS = 17;
 
   /** How a message finds its receive. Each kind has a communicator of its own. */
   enum Matching {
@@ -71,6 +72,10 @@ final class SimulatedProgram {
   final Map<Integer, Meeting> meetings = new HashMap<>();
   final List<List<Action>> actions = new ArrayList<>();
   final int events;
+
+  /** What a second thread of each rank does with a window, or null in most programs. */
+  final WindowScript window;
+
   private final SplittableRandom random;
   private final Map<Stream, Double> latest = new HashMap<>();
   private final double[] lastWildSend;
@@ -91,6 +96,10 @@ final class SimulatedProgram {
       }
     }
     actions.forEach(list -> list.sort(Comparator.comparingDouble(Action::time)));
+    window =
+        ranks <= MAX_WINDOW_RANKS && random.nextInt(4) == 0
+            ? new WindowScript(ranks, random)
+            : null;
   }
 
   private void addMeeting(int id) {

@@ -11,6 +11,8 @@ import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.engine.Marker;
 import io.dogear.messaging.engine.Traffic;
+import io.dogear.messaging.rma.Verb;
+import io.dogear.messaging.rma.Windows;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankReceipt;
@@ -66,6 +68,9 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   private long fsynced;
   private Log newestLog;
 
+  /** For a planted bug: the window's memory before the last frames that precede the cut. */
+  private int[] earlyCopy;
+
   /** What a thread dies of. */
   private static final class PlantedDeath extends Error {}
 
@@ -77,6 +82,9 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
     this.engine = new Engine(transport, job.limits);
     this.rank = new Rank(engine, transport);
     this.player = new Player(job.script, engine);
+    if (player.window != null) {
+      player.window.skipsExclusiveLocks = job.bug == Bug.SKIP_EXCLUSIVE_LOCKS;
+    }
     ShareWriter shares =
         new ShareWriter(
             List.of(this), Draft::new, () -> newestLog = new Log(), this::queueForWriter);
@@ -105,6 +113,9 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   void step() {
     job.note(engine.isHolding(), Seen.HELD_FRAMES);
     job.note(player.shortcuts > 0, Seen.RECEIVED_BY_THE_SHORTCUT);
+    if (job.bug == Bug.COPY_THE_WINDOW_TOO_EARLY && player.window != null) {
+      earlyCopy = player.window.memory.clone();
+    }
     int thread = random.nextInt(4);
     if (thread == 0 && job.nowNanos() >= helperDueNanos && job.bug != Bug.HELPER_NEVER_RUNS) {
       stepHelper();
@@ -112,7 +123,18 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
       writerTasks.remove().run();
     } else if (job.nowNanos() >= computesUntilNanos) {
       stepProgram();
+    } else if (engine.windowHandler() != null) {
+      serveWindows();
     }
+  }
+
+  /** The step of the thread that serves the rank's windows while the program computes. */
+  private void serveWindows() {
+    rank.enter();
+    long before = Windows.of(engine).framesHandled();
+    engine.moveFrames();
+    job.note(Windows.of(engine).framesHandled() > before, Seen.SERVED_A_WINDOW_WHILE_COMPUTING);
+    rank.exit();
   }
 
   private void stepProgram() {
@@ -204,9 +226,15 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
 
   void restore(MemoryParts share) {
     List<Traffic> logged = StoredRank.load(player, share);
+    noteResumedWindow();
     for (Traffic traffic : logged) {
-      engine.replay(traffic);
+      if (job.bug != Bug.LOSE_A_LOGGED_PUT || !carries(traffic, Verb.PUT)) {
+        engine.replay(traffic);
+      }
       noteReplayed(traffic);
+      if (job.bug == Bug.REPLAY_AN_ACCUMULATE_TWICE && carries(traffic, Verb.ACCUMULATE)) {
+        engine.replay(traffic);
+      }
       if (job.bug == Bug.REPLAY_TWICE && isWhole(traffic)) {
         engine.replay(traffic);
       }
@@ -217,6 +245,22 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
             int[] buffer = (int[]) receive.region().buffer();
             receive.region().bindTarget(buffer, 0, buffer.length, SimulatedLayout.INT);
           };
+    }
+  }
+
+  private static boolean carries(Traffic traffic, Verb verb) {
+    return traffic instanceof Traffic.OneSided piece && piece.frame().verb() == verb.code();
+  }
+
+  private void noteResumedWindow() {
+    if (engine.windowHandler() != null) {
+      WindowScript.Act act = player.window.waitingIn();
+      job.note(act == WindowScript.Act.OPENING_FENCE, Seen.RESUMED_IN_A_FENCE);
+      job.note(act == WindowScript.Act.LOCK_EXCLUSIVE, Seen.RESUMED_WAITING_FOR_A_LOCK);
+      job.note(act == WindowScript.Act.LOCK_ALL, Seen.RESUMED_WAITING_FOR_ALL_LOCKS);
+      String epochs = Windows.of(engine).describeEpochs().toString();
+      job.note(epochs.contains("exclusive lock"), Seen.RESUMED_HOLDING_A_LOCK);
+      job.note(epochs.contains("called start"), Seen.RESUMED_IN_A_GROUP_EPOCH);
     }
   }
 
@@ -232,6 +276,13 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
     job.note(traffic instanceof Traffic.Signal, Seen.REPLAYED_HANDSHAKE);
     job.note(traffic instanceof Traffic.Body, Seen.REPLAYED_BODY);
     job.note(traffic instanceof Traffic.Moving, Seen.RESUMED_MOVING_MESSAGE);
+    job.note(traffic instanceof Traffic.MovingOneSided, Seen.RESUMED_ACCESS);
+    job.note(carries(traffic, Verb.GET_ACCUMULATE), Seen.REPLAYED_FETCH);
+    job.note(carries(traffic, Verb.FETCHED), Seen.REPLAYED_FETCHED_BYTES);
+    job.note(carries(traffic, Verb.REFUSED), Seen.REPLAYED_REFUSAL);
+    if (traffic instanceof Traffic.OneSided piece && Verb.isWrite(piece.frame())) {
+      job.note(piece.frame().offset() > 0, Seen.REPLAYED_PIECE_OF_A_WRITE);
+    }
     if (traffic instanceof Traffic.Head head) {
       job.note(head.ticket() != 0, Seen.REPLAYED_WAITING_SEND);
       job.note(
@@ -295,7 +346,15 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
     if (job.fails(300)) {
       throw new StackOverflowError();
     }
+    if (earlyCopy == null) {
+      StoredRank.save(player, parts);
+      return;
+    }
+    int[] memory = player.window.memory;
+    int[] current = memory.clone();
+    System.arraycopy(earlyCopy, 0, memory, 0, memory.length);
     StoredRank.save(player, parts);
+    System.arraycopy(current, 0, memory, 0, memory.length);
   }
 
   @Override

@@ -27,6 +27,10 @@ final class Simulation {
     COPY_WITHOUT_THE_TYPE_MAP,
     CONSUME_BEFORE_THE_CUT,
     IGNORE_A_LATE_BOOKMARK,
+    REPLAY_AN_ACCUMULATE_TWICE,
+    LOSE_A_LOGGED_PUT,
+    COPY_THE_WINDOW_TOO_EARLY,
+    SKIP_EXCLUSIVE_LOCKS,
     HELPER_NEVER_RUNS,
     WRITER_LOSES_TASKS
   }
@@ -48,6 +52,17 @@ final class Simulation {
     REPLAYED_BODY,
     REPLAYED_COLLECTIVE,
     RESUMED_MOVING_MESSAGE,
+    REPLAYED_PIECE_OF_A_WRITE,
+    REPLAYED_FETCH,
+    REPLAYED_FETCHED_BYTES,
+    REPLAYED_REFUSAL,
+    RESUMED_ACCESS,
+    RESUMED_IN_A_FENCE,
+    RESUMED_IN_A_GROUP_EPOCH,
+    RESUMED_WAITING_FOR_A_LOCK,
+    RESUMED_WAITING_FOR_ALL_LOCKS,
+    RESUMED_HOLDING_A_LOCK,
+    SERVED_A_WINDOW_WHILE_COMPUTING,
     CANCELLED_A_SEND,
     DRAINED_WHILE_COMPUTING,
     HELPER_DIED,
@@ -104,6 +119,8 @@ final class Simulation {
     start();
     int faults = 2 + random.nextInt(10);
     int pace = script.ranks * (2 + random.nextInt(12));
+    // A window's part is the longer one, and the faults should reach its end too.
+    pace *= script.window == null ? 1 : 6;
     while (faults > 0 && !isFinished()) {
       step();
       if (random.nextInt(pace) == 0 && disturb()) {

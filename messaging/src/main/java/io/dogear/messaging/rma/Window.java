@@ -10,6 +10,7 @@ import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.RankGroup;
+import io.dogear.messaging.engine.WindowChannel;
 import io.dogear.messaging.engine.WindowFrame;
 import io.dogear.messaging.reduce.BuiltinOperator;
 import java.util.ArrayList;
@@ -57,14 +58,13 @@ public final class Window implements Stateful {
     owner = to;
     byWorldRank = new WindowLink[to.engine().size()];
     for (WindowLink link : links) {
-      connect(link);
+      byWorldRank[worldRank(link.rank)] = link;
+      link.resume();
     }
   }
 
-  private void connect(WindowLink link) {
-    int peer = worldRank(link.rank);
-    link.connect(owner().engine().windowChannel(peer));
-    byWorldRank[peer] = link;
+  WindowChannel openChannel(int rank) {
+    return owner().engine().windowChannel(worldRank(rank));
   }
 
   void close() {
@@ -128,7 +128,7 @@ public final class Window implements Stateful {
     WindowLink link = byWorldRank[worldRank(rank)];
     if (link == null) {
       link = new WindowLink(this, rank);
-      connect(link);
+      byWorldRank[worldRank(rank)] = link;
       links.add(link);
     }
     return link;

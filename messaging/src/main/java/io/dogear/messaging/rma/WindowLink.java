@@ -1,6 +1,5 @@
 package io.dogear.messaging.rma;
 
-import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
@@ -106,15 +105,19 @@ final class WindowLink implements WindowChannel.Source {
     this.rank = rank;
   }
 
-  void connect(WindowChannel to) {
-    channel = to;
+  /** Sends what was waiting when the link was saved. */
+  void resume() {
     if (!answers.isEmpty() || !unsent.isEmpty()) {
       awaitRoom();
     }
   }
 
+  /** A channel is opened only to send, as each open channel takes part in every checkpoint. */
   private WindowChannel channel() {
-    return requireNonNull(channel);
+    if (channel == null) {
+      channel = window.openChannel(rank);
+    }
+    return channel;
   }
 
   /** Starts an access that moves at least one byte. */
