@@ -16,6 +16,7 @@ static MPI_Datatype t;
 static char *out, *in;
 static double cells[QUEUE];
 static MPI_Request requests[QUEUE];
+static MPI_Win win;
 
 static int number(void) {
   int value;
@@ -121,6 +122,29 @@ static void iallreduce(void) {
   MPI_Wait(requests, MPI_STATUS_IGNORE);
 }
 
+static void put(void) { MPI_Put(out, n, t, 1, 0, n, t, win); }
+static void get(void) { MPI_Get(in, n, t, 1, 0, n, t, win); }
+static void accumulate(void) { MPI_Accumulate(out, n, t, 1, 0, n, t, MPI_SUM, win); }
+
+static void fetch(void) {
+  if (n == 1) MPI_Fetch_and_op(out, in, t, 1, 0, MPI_SUM, win);
+  else MPI_Get_accumulate(out, n, t, in, n, t, 1, 0, n, t, MPI_SUM, win);
+}
+
+/* In each epoch, rank 0 makes one access to rank 1's window. */
+#define EPOCHS(access)                               \
+  static void fence_##access(void) {                 \
+    if (me == 0) access();                           \
+    MPI_Win_fence(0, win);                           \
+  }                                                  \
+  static void lock_##access(void) {                  \
+    if (me != 0) return;                             \
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);     \
+    access();                                        \
+    MPI_Win_unlock(1, win);                          \
+  }
+EPOCHS(put) EPOCHS(get) EPOCHS(accumulate) EPOCHS(fetch)
+
 typedef void (*Calls)(void);
 
 static Calls calls_named(const char *name) {
@@ -128,6 +152,8 @@ static Calls calls_named(const char *name) {
   TRY(roundtrip) TRY(window) TRY(pending) TRY(unexpected) TRY(ring) TRY(barrier) TRY(bcast) TRY(gather)
   TRY(scatter) TRY(allgather) TRY(alltoall) TRY(reduce) TRY(allreduce) TRY(reducescatter) TRY(scan)
   TRY(exscan) TRY(gatherv) TRY(scatterv) TRY(allgatherv) TRY(alltoallv) TRY(ibcast) TRY(iallreduce)
+  TRY(fence_put) TRY(fence_get) TRY(fence_accumulate) TRY(fence_fetch)
+  TRY(lock_put) TRY(lock_get) TRY(lock_accumulate) TRY(lock_fetch)
   MPI_Abort(W, 2);
   return NULL;
 }
@@ -175,7 +201,13 @@ int main(int argc, char **argv) {
     size_t bytes = (lower + true_extent + n * extent) * (IS(operation, "roundtrip") ? 1 : ranks);
     out = allocate(bytes);
     in = allocate(bytes);
+    int fenced = strncmp(operation, "fence_", 6) == 0;
+    char *exposed = fenced || strncmp(operation, "lock_", 5) == 0 ? allocate(bytes) : NULL;
+    if (exposed) MPI_Win_create(exposed, bytes, 1, MPI_INFO_NULL, W, &win);
+    if (fenced) MPI_Win_fence(0, win);
     double time = nanoseconds(calls_named(operation));
+    if (exposed) MPI_Win_free(&win);
+    free(exposed);
     if (me == 0) printf("%s %f\n", name, time);
     free(out);
     free(in);

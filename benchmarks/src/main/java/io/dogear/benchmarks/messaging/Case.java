@@ -42,7 +42,21 @@ record Case(
     ALLTOALLV,
     /** Started, and waited for at once. */
     IBCAST,
-    IALLREDUCE
+    IALLREDUCE,
+    /** One access to a window, and a fence. */
+    FENCE_PUT,
+    FENCE_GET,
+    FENCE_ACCUMULATE,
+    FENCE_FETCH,
+    /** An exclusive lock on a window, one access, and an unlock. */
+    LOCK_PUT,
+    LOCK_GET,
+    LOCK_ACCUMULATE,
+    LOCK_FETCH;
+
+    boolean isOneSided() {
+      return compareTo(FENCE_PUT) >= 0;
+    }
   }
 
   enum Buffer {

@@ -6,8 +6,10 @@ import static io.dogear.benchmarks.messaging.Case.Operation.ROUNDTRIP;
 import io.dogear.benchmarks.messaging.Case.Buffer;
 import io.dogear.benchmarks.messaging.Case.Operation;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
@@ -78,10 +80,32 @@ final class Cases {
     List<Case> cases = new ArrayList<>();
     cases.add(new Case("barrier", WIDE, Operation.BARRIER, ARRAY, 0, "double"));
     for (Operation operation : Operation.values()) {
-      if (operation.compareTo(Operation.BARRIER) > 0 || operation == Operation.RING) {
+      boolean isCollective = operation.compareTo(Operation.BARRIER) > 0 && !operation.isOneSided();
+      if (isCollective || operation == Operation.RING) {
         for (int bytes : new int[] {8, 8 * KIB, MIB}) {
           cases.add(doubles(operation, bytes, WIDE));
         }
+      }
+    }
+    return cases;
+  }
+
+  static List<Case> fence() {
+    return oneSided(EnumSet.range(Operation.FENCE_PUT, Operation.FENCE_FETCH));
+  }
+
+  static List<Case> locks() {
+    return oneSided(EnumSet.range(Operation.LOCK_PUT, Operation.LOCK_FETCH));
+  }
+
+  /** The target is for the geometric mean of a suite, so no case has its own. */
+  private static List<Case> oneSided(Set<Operation> operations) {
+    List<Case> cases = new ArrayList<>();
+    for (Operation operation : operations) {
+      for (int bytes : new int[] {8, 256, 8 * KIB, 128 * KIB, 4 * MIB}) {
+        cases.add(
+            new Case(
+                name(operation, bytes), Double.NaN, operation, Buffer.DIRECT, bytes / 8, "double"));
       }
     }
     return cases;

@@ -25,7 +25,9 @@ public final class DogearSide {
     MPI.Init(args);
     for (String line : Files.readAllLines(Path.of(args[args.length - 1]))) {
       Case spec = Case.fromLine(line);
-      double nanos = time(new Workload(spec).calls());
+      Workload workload = new Workload(spec);
+      double nanos = time(workload.calls());
+      workload.free();
       if (MPI.COMM_WORLD.getRank() == 0) {
         System.out.println(spec.name() + " " + nanos);
       }

@@ -20,6 +20,8 @@ public enum MessagingSuite {
   TYPES(2, Cases::types),
   QUEUES(2, Cases::queues),
   COLLECTIVES(2, Cases::collectives),
+  FENCE(2, Cases::fence),
+  LOCKS(2, Cases::locks),
   RANKS4(4, Cases::collectives),
   RANKS8(8, Cases::collectives);
 

@@ -1,8 +1,11 @@
 package io.dogear.benchmarks.messaging;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.datatype.TypeMap;
 import java.lang.foreign.Arena;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Scanner;
@@ -12,6 +15,7 @@ import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
+import org.jspecify.annotations.Nullable;
 
 /** A case made ready to run on this rank: its type, its buffers and its calls. */
 final class Workload {
@@ -27,6 +31,7 @@ final class Workload {
   private final Datatype type;
   private final Object out;
   private final Object in;
+  private final @Nullable WindowWorkload window;
 
   Workload(Case spec) {
     this.spec = spec;
@@ -37,6 +42,11 @@ final class Workload {
     int bytes = Math.toIntExact(reach * (spec.operation() == Case.Operation.ROUNDTRIP ? 1 : size));
     this.out = allocate(bytes);
     this.in = allocate(bytes);
+    this.window =
+        spec.operation().isOneSided()
+            ? new WindowWorkload(
+                count, type, (ByteBuffer) out, (ByteBuffer) in, MPI.newByteBuffer(bytes))
+            : null;
   }
 
   private static Datatype parse(Scanner words) {
@@ -133,7 +143,26 @@ final class Workload {
       case ALLTOALLV -> () -> world.allToAllv(out, counts, at, type, in, counts, at, type);
       case IBCAST -> () -> world.iBcast(out, count, type, 0).waitFor();
       case IALLREDUCE -> () -> world.iAllReduce(out, in, count, type, MPI.SUM).waitFor();
+      case FENCE_PUT -> oneSided().fenced(oneSided()::put);
+      case FENCE_GET -> oneSided().fenced(oneSided()::get);
+      case FENCE_ACCUMULATE -> oneSided().fenced(oneSided()::accumulate);
+      case FENCE_FETCH -> oneSided().fenced(oneSided()::fetchAndOp);
+      case LOCK_PUT -> oneSided().locked(oneSided()::put);
+      case LOCK_GET -> oneSided().locked(oneSided()::get);
+      case LOCK_ACCUMULATE -> oneSided().locked(oneSided()::accumulate);
+      case LOCK_FETCH -> oneSided().locked(oneSided()::fetchAndOp);
     };
+  }
+
+  private WindowWorkload oneSided() {
+    return requireNonNull(window);
+  }
+
+  /** With all ranks: frees what the case has made. */
+  void free() {
+    if (window != null) {
+      window.free();
+    }
   }
 
   private void roundTrip() {

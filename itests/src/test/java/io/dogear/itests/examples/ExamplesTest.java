@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.examples.Heat;
 import io.dogear.examples.PaddedStruct;
 import io.dogear.examples.ThreadedTaskFarm;
+import io.dogear.examples.WorkQueue;
 import io.dogear.recovery.check.InFlightMessage;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Run;
@@ -20,6 +21,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -158,6 +160,17 @@ class ExamplesTest {
     long hits = LongStream.range(0, tasks).map(t -> ThreadedTaskFarm.countHits(t, samples)).sum();
     assertThat(job.events("resuming")).hasSize(1);
     assertThat(job.output(0)).isEqualTo("pi is about " + 4.0 * hits / (tasks * samples) + "\n");
+  }
+
+  @Test
+  @Tag("slow")
+  void theWorkQueueHandsOutEachRangeOnceAcrossKills(Jobs jobs) {
+    Job job = jobs.of(3, WorkQueue.class, "100", "10000");
+    // Every rank makes these calls: Init, the window, the lock, and its first fetchAndOp and flush.
+    job.run("--at", "1:4:kill=0", "--at", "2:5:kill").expect(0);
+
+    assertThat(job.events("resuming")).isNotEmpty();
+    assertThat(job.output(0)).isEqualTo("there are 78498 primes below 1000000\n");
   }
 
   /** Stops the job once its root waits in this call, resumes it, and gives what was in flight. */

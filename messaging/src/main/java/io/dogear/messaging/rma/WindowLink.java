@@ -1,6 +1,5 @@
 package io.dogear.messaging.rma;
 
-
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.buffer.BufferRegion;
