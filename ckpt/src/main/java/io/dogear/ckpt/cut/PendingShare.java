@@ -31,7 +31,7 @@ final class PendingShare implements Consumer<Traffic> {
   public void accept(Traffic traffic) {
     if (traffic instanceof Traffic.Head
         || traffic instanceof Traffic.Moving
-        || traffic instanceof Traffic.MovingOneSided
+        || (traffic instanceof Traffic.MovingOneSided moving && !moving.access().frame().last())
         || (traffic instanceof Traffic.OneSided logged
             && Verb.isWrite(logged.frame())
             && logged.frame().last())) {

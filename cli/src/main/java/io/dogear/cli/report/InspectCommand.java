@@ -59,16 +59,15 @@ public final class InspectCommand extends ReportCommand {
     Path scratch = PrivateFiles.temporaryDirectory();
     List<Map<String, Long>> partSizes = new ArrayList<>();
     List<LoggedMessage> messages = new ArrayList<>();
-    List<LoggedAccess> accesses = new ArrayList<>();
+    LoggedAccesses oneSided = new LoggedAccesses(maxValues);
     ImageContents contents = new ImageContents();
     for (int rank = 0; rank < checkpoint.ranks(); rank++) {
       PartSource parts = checkpoint.parts(rank);
       partSizes.add(sizes(parts, checkpoint.partNames(rank)));
       contents.add(parts);
-      messages.addAll(
-          LoggedMessage.readAll(
-              parts, scratch, maxValues, LoggedAccess.collector(accesses, maxValues)));
+      messages.addAll(LoggedMessage.readAll(parts, scratch, maxValues, oneSided));
     }
+    List<LoggedAccess> accesses = oneSided.toList();
     if (json) {
       JsonObject answer = CheckpointFinding.of(checkpoint, _ -> {}).toJson();
       // Only verify can vouch for the blocks that were not read.

@@ -9,62 +9,37 @@ import io.dogear.messaging.reduce.BuiltinOperator;
 import io.dogear.messaging.rma.Verb;
 import io.dogear.recovery.text.Units;
 import java.io.PrintWriter;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A one-sided access in flight.
- *
- * <p>An origin lists each access that is not wholly sent, and each fetch that is not answered. Any
- * other access in flight has its last piece in its target's log. So each is found exactly once.
- */
+/** A one-sided access that a checkpoint lists, with as many of its first bytes as are known. */
 final class LoggedAccess {
-  private record Flow(int origin, long window) {}
-
   private final int origin;
   private final int target;
   private final WindowFrame frame;
   private final byte[] firstBytes;
+  private final boolean delivered;
   private final int maxValues;
 
-  private LoggedAccess(Traffic.OneSided access, byte[] firstBytes, int maxValues) {
+  /**
+   * The access that a frame belongs to.
+   *
+   * @param delivered whether all its data has arrived, though the program has not completed it
+   */
+  LoggedAccess(Traffic.OneSided access, byte[] firstBytes, boolean delivered, int maxValues) {
     this.origin = access.sender();
     this.target = access.receiver();
     this.frame = access.frame();
     this.firstBytes = firstBytes;
+    this.delivered = delivered;
     this.maxValues = maxValues;
-  }
-
-  /** Picks the accesses out of one rank's log, and adds them to a list. */
-  static Consumer<Traffic> collector(List<LoggedAccess> found, int maxValues) {
-    Map<Flow, byte[]> starts = new HashMap<>();
-    return traffic -> {
-      if (traffic instanceof Traffic.MovingOneSided(Traffic.OneSided access)) {
-        found.add(new LoggedAccess(access, access.bytes(), maxValues));
-      } else if (traffic instanceof Traffic.OneSided piece && Verb.isWrite(piece.frame())) {
-        Flow flow = new Flow(piece.sender(), piece.frame().window());
-        if (piece.frame().offset() == 0) {
-          long wanted = Math.min((long) maxValues * Long.BYTES, piece.bytes().length);
-          starts.put(flow, Arrays.copyOf(piece.bytes(), (int) wanted));
-        }
-        if (piece.frame().last()) {
-          byte[] start = Objects.requireNonNullElse(starts.remove(flow), new byte[0]);
-          found.add(new LoggedAccess(piece, start, maxValues));
-        }
-      }
-    };
   }
 
   void print(PrintWriter out) {
     TypeMap type = frame.type();
     String operator = operator();
     out.printf(
-        "rank %s -> rank %s  window %s  %s  at byte %s  count %s  size %s  extent %s  (%s)%n",
+        "rank %s -> rank %s  window %s  %s  at byte %s  count %s  size %s  extent %s  (%s)%s%n",
         origin,
         target,
         window(),
@@ -73,7 +48,8 @@ final class LoggedAccess {
         frame.count(),
         type.size(),
         type.extent(),
-        Units.bytes(bytes()));
+        Units.bytes(bytes()),
+        delivered ? "  delivered" : "");
     out.println("  type    " + type);
     out.println("  layout  " + type.picture(LoggedMessage.PICTURE_CHARS));
     List<Object> values = values();
@@ -90,6 +66,7 @@ final class LoggedAccess {
         .value("window", window())
         .value("operation", operation())
         .value("operator", operator())
+        .value("delivered", delivered)
         .value("displacement", frame.displacement())
         .value("count", frame.count())
         .value("size", type.size())

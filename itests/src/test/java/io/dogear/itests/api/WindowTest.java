@@ -124,7 +124,7 @@ class WindowTest {
         .isEqualTo(List.of(2 * Busy.THREADS * Busy.ROUNDS, 2 * Busy.ROUNDS).toString());
   }
 
-  /** Rank 1's accumulate is far longer than a channel, and rank 1 is saved as it starts. */
+  /** Rank 1's access is far longer than a channel, and rank 1 is saved before its fence. */
   public static final class Columns {
     static final int ROWS = 1 << 20;
 

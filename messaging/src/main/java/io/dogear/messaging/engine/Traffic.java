@@ -44,9 +44,10 @@ public sealed interface Traffic {
   record OneSided(int sender, int receiver, WindowFrame frame, byte[] bytes) implements Traffic {}
 
   /**
-   * A one-sided access that is part of its origin's own state: listed, and not replayed.
+   * A one-sided access that its origin knows of: listed, and not replayed.
    *
-   * @param access has the header of the access's first piece, and perhaps a sample of its bytes
+   * @param access has the access's header, and perhaps a sample of its bytes. The header is marked
+   *     as the last if the origin has no more to do, and only the program has yet to complete it
    */
   record MovingOneSided(OneSided access) implements Traffic {}
 }

@@ -135,17 +135,15 @@ public final class Access {
       return write(channel, window, length);
     }
     channel.publish(
-        verb.isAccess() ? header(window, sentBytes, length) : verb.header(window, displacement),
+        verb.isAccess()
+            ? header(window, sentBytes, length, sentBytes + length == spanBytes)
+            : verb.header(window, displacement),
         payload);
     sentBytes += length;
-    if (isSent()) {
-      origin.clear();
-    }
     return true;
   }
 
-  private WindowFrame header(long window, long offset, int length) {
-    boolean last = offset + length == spanBytes;
+  private WindowFrame header(long window, long offset, int length, boolean last) {
     return new WindowFrame(
         window, verb.code(), operator, displacement, count, type, offset, length, last);
   }
@@ -153,7 +151,7 @@ public final class Access {
   /** Is told that the access will outlast the call that has started it. */
   void goesOn(long window, int peer) {
     long bytes = origin.packedBytes();
-    if (bytes > 0 && bytes <= MAX_COPIED_BYTES && failure == null) {
+    if (!isSent() && bytes > 0 && bytes <= MAX_COPIED_BYTES && failure == null) {
       byte[] copy = new byte[(int) bytes];
       origin.pack(0, copy, Memory.BYTES, bytes);
       origin.bindSource(copy, 0, bytes, BYTE);
@@ -185,11 +183,13 @@ public final class Access {
     if (request == null) {
       return failure;
     }
+    // The program may use its buffer again, so a listing must not show what is in there.
+    origin.clear();
     request.end(failure);
     return null;
   }
 
-  Traffic.MovingOneSided asTraffic(long window, int rank, int peer) {
+  Traffic.MovingOneSided asTraffic(long window, int rank, int peer, boolean ended) {
     byte[] sample = new byte[(int) Math.min(origin.packedBytes(), SAMPLE_BYTES)];
     try {
       origin.pack(0, sample, Memory.BYTES, sample.length);
@@ -197,7 +197,7 @@ public final class Access {
       sample = new byte[0];
     }
     return new Traffic.MovingOneSided(
-        new Traffic.OneSided(rank, peer, header(window, 0, 0), sample));
+        new Traffic.OneSided(rank, peer, header(window, 0, 0, ended), sample));
   }
 
   void save(RecordWriter out) {
@@ -210,7 +210,7 @@ public final class Access {
     out.writeLong(spanBytes);
     out.writeLong(sentBytes);
     out.writeLong(fetchedBytes);
-    RegionRecords.writeRegion(out, origin, "origin buffer");
+    RegionRecords.writeRegion(out, isSent() ? new BufferRegion() : origin, "origin buffer");
     RegionRecords.writeRegion(out, result, "result buffer");
     out.writeReference(request, "request");
     MpiErrorException.save(out, failure);

@@ -29,13 +29,13 @@ final class FlushWait extends Synchronization {
 
   /** Also waits until the link's accesses have taken effect at their target. */
   FlushWait remote(WindowLink link) {
-    link.hasOpenFetch = false;
+    link.beginCompleting();
     return add(link, 0, link.flush());
   }
 
   /** Also waits until the link's accesses have no more use for their buffers. */
   FlushWait local(WindowLink link) {
-    link.hasOpenFetch = false;
+    link.beginCompleting();
     return add(link, link.issued(), link.lastFetch());
   }
 

@@ -32,7 +32,7 @@ public abstract class Synchronization implements Stateful {
   public final boolean advance() {
     if (!done && step()) {
       done = true;
-      failure = reportsAccesses() ? window().takeDeferred() : null;
+      failure = reportsAccesses() ? window().onCompleted() : null;
     }
     return done;
   }

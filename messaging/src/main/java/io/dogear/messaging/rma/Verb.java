@@ -42,7 +42,9 @@ public enum Verb {
    * The target had no memory for the access with this header, whose verb is in the operator's
    * place. The length says for how many fetched bytes this answer stands.
    */
-  REFUSED(22, "flush");
+  REFUSED(22, "flush"),
+  /** Gives {@link WriteCredit} back, with its bytes as the offset. */
+  CREDIT(23, "put");
 
   private static final Verb[] BY_CODE = values();
   private static final TypeMap NO_TYPE = TypeMap.of(Primitive.BYTE);
@@ -70,7 +72,11 @@ public enum Verb {
    * once its last piece has gone, so that piece stands for it in a list of all that is in flight.
    */
   public static boolean isWrite(WindowFrame frame) {
-    return frame.verb() == PUT.code || frame.verb() == ACCUMULATE.code;
+    return of(frame.verb()).isWrite();
+  }
+
+  boolean isWrite() {
+    return this == PUT || this == ACCUMULATE;
   }
 
   static Verb read(RecordReader in) {

@@ -32,6 +32,9 @@ public final class Window implements Stateful {
   /** Has every link that is not settled, and perhaps others. */
   private final List<WindowLink> listed = new ArrayList<>();
 
+  /** The links whose accesses a waiting call will complete. */
+  final List<WindowLink> completing = new ArrayList<>();
+
   private long id;
   private @Nullable Communicator comm;
   private WindowMemory memory = WindowMemory.dynamic();
@@ -127,7 +130,7 @@ public final class Window implements Stateful {
   WindowLink link(int rank) {
     WindowLink link = byWorldRank[worldRank(rank)];
     if (link == null) {
-      link = new WindowLink(this, rank);
+      link = new WindowLink(this, rank, size());
       byWorldRank[worldRank(rank)] = link;
       links.add(link);
     }
@@ -210,7 +213,13 @@ public final class Window implements Stateful {
     }
   }
 
-  @Nullable MpiErrorException takeDeferred() {
+  /**
+   * Is told that a call has completed accesses, and returns the failure for that call to report.
+   */
+  @Nullable MpiErrorException onCompleted() {
+    while (!completing.isEmpty()) {
+      completing.removeLast().endCompleting();
+    }
     MpiErrorException failure = deferred;
     deferred = null;
     return failure;
@@ -221,7 +230,11 @@ public final class Window implements Stateful {
     WindowLink link = known != null ? known : link(communicator().group().rankOf(peer));
     Verb verb = Verb.of(frame.verb());
     switch (verb) {
-      case PUT, GET, ACCUMULATE, GET_ACCUMULATE, FETCH_AND_OP, COMPARE_AND_SWAP ->
+      case PUT, ACCUMULATE -> {
+        owner().server.serve(memory, link, frame, base, payload, bytes);
+        link.onWritten(frame.length());
+      }
+      case GET, GET_ACCUMULATE, FETCH_AND_OP, COMPARE_AND_SWAP ->
           owner().server.serve(memory, link, frame, base, payload, bytes);
       case FLUSH -> link.answer(Verb.FLUSHED.header(id, frame.offset()));
       case LOCK_SHARED, LOCK_EXCLUSIVE -> lock.acquire(link.rank, verb == Verb.LOCK_EXCLUSIVE);
@@ -235,6 +248,7 @@ public final class Window implements Stateful {
       case POST, COMPLETE, FENCE, FREE -> link.onNotice(verb);
       case QUIET -> link.quietToken = frame.offset();
       case FETCHED -> link.onFetched(base, payload, bytes);
+      case CREDIT -> link.onCredit(frame.offset());
       case FLUSHED -> link.onFlushed(frame.offset());
       case GRANTED, DENIED -> link.onLockAnswer(verb == Verb.GRANTED);
       case REFUSED ->
@@ -273,7 +287,7 @@ public final class Window implements Stateful {
     lock.load(in);
     deferred = MpiErrorException.load(in);
     for (int left = in.readCount(); left > 0; left--) {
-      WindowLink link = new WindowLink(this, in.readInt());
+      WindowLink link = new WindowLink(this, in.readInt(), Math.max(1, shapes.length / 2));
       if (link.rank < 0 || link.rank >= shapes.length / 2) {
         throw in.malformed("a window has no rank " + link.rank);
       }

@@ -70,6 +70,16 @@ final class WindowLink implements WindowChannel.Source {
   /** The fetches that are wholly sent. */
   private final ArrayDeque<Access> unanswered = new ArrayDeque<>(1);
 
+  /**
+   * The newest accesses that have ended here, but that no call of the program has completed yet.
+   * They are kept only to be listed, and are not saved.
+   */
+  private final ArrayDeque<Access> uncompleted = new ArrayDeque<>(1);
+
+  /** The last number that a waiting call will complete, or 0. */
+  private long completing;
+
+  private final WriteCredit credit;
   private long owedBytes;
 
   // Each is the number of the last thing that was issued, was wholly sent, and so on.
@@ -99,7 +109,8 @@ final class WindowLink implements WindowChannel.Source {
   /** The token of the peer's last QUIET frame. */
   long quietToken;
 
-  WindowLink(Window window, int rank) {
+  WindowLink(Window window, int rank, int ranks) {
+    this.credit = new WriteCredit(ranks);
     this.window = window;
     this.rank = rank;
   }
@@ -200,7 +211,7 @@ final class WindowLink implements WindowChannel.Source {
 
   /** Whether no call could have anything to wait for here. */
   boolean isSettled() {
-    return confirmed >= needsConfirming && !hasOpenFetch;
+    return confirmed >= needsConfirming && !hasOpenFetch && uncompleted.isEmpty();
   }
 
   boolean isCrowded() {
@@ -226,7 +237,9 @@ final class WindowLink implements WindowChannel.Source {
     return !awaitsRoom;
   }
 
-  /** Says whether nothing waits for room. A fetch may still wait for answers to earlier pieces. */
+  /**
+   * Says whether nothing waits for room. An access may still wait for answers to earlier pieces.
+   */
   private boolean writeQueues() {
     if (!answers.write(channel())) {
       return false;
@@ -247,22 +260,53 @@ final class WindowLink implements WindowChannel.Source {
       if (mustAwaitAnswers(access) || !access.write(to, window.id(), length)) {
         return false;
       }
-      owedBytes += access.verb.fetches() ? length : 0;
+      if (access.verb.fetches()) {
+        owedBytes += length;
+      } else if (access.verb.isWrite()) {
+        credit.spend(length);
+      }
     } while (!access.isSent());
     return true;
   }
 
   private boolean mustAwaitAnswers(Access access) {
-    return access.verb.fetches() && owedBytes >= (long) MAX_OWED_PIECES * channel().pieceBytes();
+    return access.verb.fetches()
+        ? owedBytes >= (long) MAX_OWED_PIECES * channel().pieceBytes()
+        : access.verb.isWrite() && credit.isSpent();
   }
 
   private void onSent(Access access) {
     sent = access.serial;
     if (access.verb.fetches()) {
       unanswered.add(access);
-    } else {
-      window.defer(access.end());
+    } else if (access.verb.isAccess()) {
+      end(access);
     }
+  }
+
+  private void end(Access access) {
+    window.defer(access.end());
+    if (uncompleted.size() == MAX_UNFINISHED) {
+      uncompleted.remove();
+    }
+    uncompleted.add(access);
+  }
+
+  /** Is told that the program has begun a call which completes all accesses so far. */
+  void beginCompleting() {
+    hasOpenFetch = false;
+    if (completing == 0 && issued > 0) {
+      window.completing.add(this);
+    }
+    completing = issued;
+  }
+
+  /** Is told that such a call has ended. */
+  void endCompleting() {
+    while (!uncompleted.isEmpty() && uncompleted.element().serial <= completing) {
+      uncompleted.remove();
+    }
+    completing = 0;
   }
 
   /** Takes the next bytes of the oldest unfinished fetch. */
@@ -271,7 +315,7 @@ final class WindowLink implements WindowChannel.Source {
     owedBytes -= bytes;
     if (access.accept(base, address, bytes)) {
       confirmed = Math.max(confirmed, unanswered.remove().serial);
-      window.defer(access.end());
+      end(access);
     }
     if (!unsent.isEmpty()) {
       pump();
@@ -290,6 +334,19 @@ final class WindowLink implements WindowChannel.Source {
       oldestFetch().fail(cause);
       onFetched(null, 0, bytes);
     }
+  }
+
+  /** Is told that a piece of the peer's put or accumulate has come. */
+  void onWritten(int pieceBytes) {
+    long due = credit.onServed(pieceBytes);
+    if (due > 0) {
+      answer(Verb.CREDIT.header(window.id(), due));
+    }
+  }
+
+  void onCredit(long bytes) {
+    credit.regain(bytes);
+    pump();
   }
 
   void onFlushed(long number) {
@@ -327,10 +384,12 @@ final class WindowLink implements WindowChannel.Source {
   }
 
   void listMoving(int self, Consumer<Traffic> list) {
+    int peer = window.worldRank(rank);
+    uncompleted.forEach(access -> list.accept(access.asTraffic(window.id(), self, peer, true)));
     for (ArrayDeque<Access> queue : List.of(unanswered, unsent)) {
       for (Access access : queue) {
         if (access.verb.isAccess()) {
-          list.accept(access.asTraffic(window.id(), self, window.worldRank(rank)));
+          list.accept(access.asTraffic(window.id(), self, peer, false));
         }
       }
     }
@@ -350,6 +409,7 @@ final class WindowLink implements WindowChannel.Source {
     for (int count : notices) {
       out.writeInt(count);
     }
+    credit.save(out);
     answers.save(out);
     for (ArrayDeque<Access> queue : List.of(unanswered, unsent)) {
       out.writeInt(queue.size());
@@ -371,6 +431,7 @@ final class WindowLink implements WindowChannel.Source {
     exclusive = in.readBoolean();
     started = in.readBoolean();
     Arrays.setAll(notices, _ -> in.readInt());
+    credit.load(in);
     answers.load(in, window.id());
     for (ArrayDeque<Access> queue : List.of(unanswered, unsent)) {
       for (int left = in.readCount(); left > 0; left--) {
