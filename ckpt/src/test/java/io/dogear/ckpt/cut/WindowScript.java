@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
  * order in which the model makes the accesses does not matter. Two cells are outside the model: one
  * hands out tickets by fetch-and-add, and one is counted up by a get and a put under a lock.
  */
+@SuppressWarnings("ArrayRecordComponent") // Each array is made for its record and never changed.
 final class WindowScript {
   static final int TICKET_CELL = 0;
   static final int COUNTER_CELL = 1;

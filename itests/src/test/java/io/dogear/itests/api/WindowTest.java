@@ -15,6 +15,7 @@ import java.nio.DoubleBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -66,7 +67,7 @@ class WindowTest {
       if (WORLD.getRank() == 0) {
         while (memory.get(CELLS) < counts) {
           VarHandle.fullFence();
-          Thread.yield();
+          LockSupport.parkNanos(100_000);
         }
       } else {
         addOnThreads(win);

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.IntBuffer;
+import java.util.concurrent.locks.LockSupport;
 import mpi.Datatype;
 import mpi.Group;
 import mpi.Info;
@@ -259,7 +260,7 @@ public final class WindowTour {
       win.unlock(next);
       while (memory.getInt(4) == 0) {
         VarHandle.fullFence();
-        Thread.yield();
+        LockSupport.parkNanos(100_000);
       }
       Expect.equal(memory.getInt(4), 1 + previous);
       win.free();
