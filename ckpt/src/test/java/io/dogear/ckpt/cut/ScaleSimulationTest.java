@@ -24,7 +24,7 @@ class ScaleSimulationTest {
   @Test
   void thatHoldsInTheLargestJob() {
     System.out.println("16,384 ranks: " + runWholeJob(16_384, 1, false));
-    System.out.println("declared: " + new ScaleSimulation(16_384, 2, true, Bug.NONE).checkpoint());
+    System.out.println("declared: " + new ScaleSimulation(16_384, 1, true, Bug.NONE).checkpoint());
   }
 
   private static String runWholeJob(int ranks, long seed, boolean declared) {
