@@ -3,15 +3,12 @@ package io.dogear.store;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
-import io.dogear.base.host.Host;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import io.dogear.store.disk.RetryingFiles;
 import io.dogear.store.disk.SequentialFile;
 import io.dogear.store.local.DiskAccess;
 import io.dogear.store.local.LocalLayout;
-import io.dogear.store.local.LocalRoot;
-import io.dogear.store.local.PeerCalls;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
@@ -21,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.AbstractList;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,42 +43,23 @@ public final class Checkpoint {
   /** The property of a checkpoint that the ranks wrote to their hosts' own disks. */
   static final String LOCAL = "local";
 
-  /** The directory in such a checkpoint's directory to which the ranks' files are copied. */
-  static final String COPY = "copy";
-
   /** A draft's manifest before the commit, by which the disks' keepers read the draft. */
   static final String PROPOSAL = "proposal";
-
-  private record Place(@Nullable LocalLayout layout, boolean inJobDirectory, Path files) {}
 
   private final FileLayer disk;
   private final Path directory;
   private final Manifest manifest;
-  private final Place place;
+  private final CheckpointPlace place;
   private final @Nullable LocalCopies copies;
 
-  Checkpoint(FileLayer disk, Path directory, Manifest manifest) {
-    this(disk, directory, manifest, new Place(null, true, directory), null);
-  }
-
-  /** A checkpoint that was written to the hosts' disks, and is there, or copied, or both. */
-  Checkpoint(
-      FileLayer disk,
-      Path directory,
-      Manifest manifest,
-      @Nullable LocalLayout layout,
-      boolean copied) {
-    this(disk, directory, manifest, new Place(layout, copied, directory.resolve(COPY)), null);
+  Checkpoint(FileLayer disk, Manifest manifest, CheckpointPlace place) {
+    this(disk, manifest, place, null);
   }
 
   private Checkpoint(
-      FileLayer disk,
-      Path directory,
-      Manifest manifest,
-      Place place,
-      @Nullable LocalCopies copies) {
+      FileLayer disk, Manifest manifest, CheckpointPlace place, @Nullable LocalCopies copies) {
     this.disk = disk;
-    this.directory = directory;
+    this.directory = place.directory();
     this.manifest = manifest;
     this.place = place;
     this.copies = copies;
@@ -100,32 +77,11 @@ public final class Checkpoint {
 
   static Checkpoint open(FileLayer disk, Path directory) {
     Manifest manifest = readManifest(disk, directory.resolve(Manifest.FILE));
-    if (!manifest.properties().containsKey(LOCAL)) {
-      return new Checkpoint(disk, directory, manifest);
-    }
-    try {
-      // A listing, since a network file system may remember that a lookup has failed.
-      boolean copied = disk.list(directory).contains(COPY);
-      LocalLayout layout = readLayout(disk, directory, copied);
-      // A checkpoint that was copied out of its job has the ranks' files beside its manifest.
-      return layout == null && !copied
-          ? new Checkpoint(disk, directory, manifest)
-          : new Checkpoint(disk, directory, manifest, layout, copied);
-    } catch (IOException e) {
-      throw DiskErrors.unreadable(directory, e);
-    }
-  }
-
-  private static @Nullable LocalLayout readLayout(FileLayer disk, Path directory, boolean copied)
-      throws IOException {
-    try {
-      return LocalLayout.read(disk, directory);
-    } catch (DamagedDataException e) {
-      if (copied) {
-        return null;
-      }
-      throw e;
-    }
+    boolean wasLocal = manifest.properties().containsKey(LOCAL);
+    return new Checkpoint(
+        disk,
+        manifest,
+        wasLocal ? CheckpointPlace.read(disk, directory) : CheckpointPlace.plain(directory));
   }
 
   /** Opens a local draft whose ranks have all sealed their files. */
@@ -134,7 +90,10 @@ public final class Checkpoint {
     if (layout == null) {
       throw new NoSuchFileException(draft.toString());
     }
-    return new Checkpoint(disk, draft, readManifest(disk, draft.resolve(PROPOSAL)), layout, false);
+    return new Checkpoint(
+        disk,
+        readManifest(disk, draft.resolve(PROPOSAL)),
+        CheckpointPlace.local(draft, layout, false));
   }
 
   private static Manifest readManifest(FileLayer disk, Path file) {
@@ -171,22 +130,23 @@ public final class Checkpoint {
 
   /** Where the checkpoint lies on the hosts' own disks, or null if it has no files there. */
   public @Nullable LocalLayout layout() {
-    return place.layout;
+    return place.layout();
   }
 
   /** Whether the ranks wrote the checkpoint to their hosts' own disks, wherever it is now. */
   public boolean wasLocal() {
-    return !place.files.equals(directory);
+    return place.wasLocal();
   }
 
   /** Whether the job directory held all of the checkpoint when the checkpoint was opened. */
   public boolean isInJobDirectory() {
-    return place.inJobDirectory;
+    return place.inJobDirectory();
   }
 
   /** The ranks whose data this process can read. The others' is only on other hosts' disks. */
   public List<Integer> readableRanks() {
-    DiskAccess access = copies != null || place.inJobDirectory ? null : accessFromHere();
+    DiskAccess access =
+        copies != null || place.inJobDirectory() ? null : place.accessFromHere(disk);
     return IntStream.range(0, ranks())
         .filter(rank -> access == null || !access.isLost(access.layout().diskOf(rank)))
         .boxed()
@@ -269,9 +229,9 @@ public final class Checkpoint {
    * @throws DamagedDataException if an index is damaged, or a file is missing or cut short
    */
   public void checkRestorable() {
-    List<Path> paths = place.inJobDirectory ? allFiles() : summaryFiles();
-    if (place.inJobDirectory && wasLocal()) {
-      paths.addFirst(place.files);
+    List<Path> paths = place.inJobDirectory() ? allFiles() : place.summaryFiles(disk);
+    if (wasLocal()) {
+      paths.addFirst(place.inJobDirectory() ? place.files() : directory.resolve(Manifest.FILE));
     }
     paths.addFirst(directory);
     for (Path path : paths) {
@@ -314,11 +274,11 @@ public final class Checkpoint {
     try {
       disk.makeDirectory(target, FileLayer.PRIVATE_DIRECTORY);
       try {
-        for (int rank = 0; !place.inJobDirectory && rank < ranks(); rank++) {
+        for (int rank = 0; !place.inJobDirectory() && rank < ranks(); rank++) {
           new ShareCopier(disk, target, null, () -> true).copy(this, rank);
         }
         for (Path file :
-            place.inJobDirectory ? allFiles() : List.of(directory.resolve(Manifest.FILE))) {
+            place.inJobDirectory() ? allFiles() : List.of(directory.resolve(Manifest.FILE))) {
           copy(file, target.resolve(file.getFileName()));
         }
         open(disk, target).verify();
@@ -346,18 +306,9 @@ public final class Checkpoint {
     }
   }
 
-  private List<Path> summaryFiles() {
-    List<Path> paths = new ArrayList<>();
-    for (int each = 0; each < requireNonNull(place.layout).disks().size(); each++) {
-      paths.add(DiskSummary.read(disk, directory, each).file());
-    }
-    paths.addAll(List.of(directory.resolve(LocalLayout.FILE), directory.resolve(Manifest.FILE)));
-    return paths;
-  }
-
   /** Lists the manifest last, so that an unfinished copy has no manifest. */
   private List<Path> allFiles() {
-    List<Path> paths = rankFilesIn(place.files);
+    List<Path> paths = rankFilesIn(place.files());
     paths.add(directory.resolve(Manifest.FILE));
     return paths;
   }
@@ -396,46 +347,32 @@ public final class Checkpoint {
 
   /** The same checkpoint, read from the hosts' disks before the job directory is tried. */
   Checkpoint through(DiskAccess access) {
-    return new Checkpoint(
-        disk, directory, manifest, place, new LocalCopies(disk, directory, access));
+    return new Checkpoint(disk, manifest, place, new LocalCopies(disk, directory, access));
   }
 
   /** The directory in the job directory that has the ranks' files, or will have them. */
   Path fileDirectory() {
-    return place.files;
+    return place.files();
   }
 
   RankFiles files(int rank) {
     LocalCopies reached = copies;
-    if (reached == null && !place.inJobDirectory) {
-      DiskAccess access = accessFromHere();
+    if (reached == null && !place.inJobDirectory()) {
+      DiskAccess access = place.accessFromHere(disk);
       if (access.isLost(access.layout().diskOf(rank))) {
         throw new LocalOnlyException(number());
       }
       reached = new LocalCopies(disk, directory, access);
     }
     return new RankFiles(
-        disk, place.files, rank, reached == null ? List.of() : reached.sourcesOf(rank));
-  }
-
-  /** Reaches the portions that this host has, or that it should have. */
-  private DiskAccess accessFromHere() {
-    LocalLayout layout = requireNonNull(place.layout);
-    int[] holders = new int[layout.disks().size()];
-    boolean ranHere =
-        holders.length == 1 && layout.disks().getFirst().hosts().contains(Host.current().name());
-    Arrays.fill(holders, ranHere ? DiskAccess.HERE : DiskAccess.LOST);
-    new LocalRoot(disk, layout.root())
-        .portionsOf(layout)
-        .forEach(at -> holders[at] = DiskAccess.HERE);
-    return new DiskAccess(disk, layout, holders, PeerCalls.NONE);
+        disk, place.files(), rank, reached == null ? List.of() : reached.sourcesOf(rank));
   }
 
   /** The summary to read a rank's index and small parts from, if its files may be out of reach. */
   private @Nullable DiskSummary summary(int rank) {
-    return copies != null || place.inJobDirectory
+    return copies != null || place.inJobDirectory()
         ? null
-        : DiskSummary.read(disk, directory, requireNonNull(place.layout).diskOf(rank));
+        : DiskSummary.read(disk, directory, requireNonNull(place.layout()).diskOf(rank));
   }
 
   RankIndex index(int rank) {

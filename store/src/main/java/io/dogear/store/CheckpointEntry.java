@@ -63,7 +63,7 @@ public record CheckpointEntry(
   public boolean isLocalOnly() {
     try {
       List<String> names = disk.list(directory());
-      return names.contains(LocalLayout.FILE) && !names.contains(Checkpoint.COPY);
+      return names.contains(LocalLayout.FILE) && !names.contains(CheckpointPlace.COPY);
     } catch (IOException e) {
       throw DiskErrors.cannot("read " + directory(), e);
     }

@@ -115,7 +115,7 @@ public final class Epoch {
       if (disks != null) {
         LocalLayout layout = disks.named(localName(work, checkpoint));
         disk.create(draft.resolve(LocalLayout.FILE), layout.toBytes(), true);
-        disk.makeDirectory(draft.resolve(Checkpoint.COPY), FileLayer.PRIVATE_DIRECTORY);
+        disk.makeDirectory(draft.resolve(CheckpointPlace.COPY), FileLayer.PRIVATE_DIRECTORY);
         localDrafts.put(checkpoint, layout);
       }
       Checkpoint base = chooseBase(disks != null);
@@ -184,9 +184,9 @@ public final class Epoch {
   public synchronized void draftIsCopied(long checkpoint) {
     Path draft = draftIn(work, checkpoint);
     try {
-      disk.fsync(draft.resolve(Checkpoint.COPY));
+      disk.fsync(draft.resolve(CheckpointPlace.COPY));
       for (String name : disk.list(draft)) {
-        if (!name.equals(Checkpoint.COPY)) {
+        if (!name.equals(CheckpointPlace.COPY)) {
           disk.delete(draft.resolve(name));
         }
       }
@@ -236,7 +236,7 @@ public final class Epoch {
       disk.delete(draft.resolve(BASE_FILE));
       if (localOnly) {
         disk.delete(draft.resolve(Checkpoint.PROPOSAL));
-        disk.delete(draft.resolve(Checkpoint.COPY));
+        disk.delete(draft.resolve(CheckpointPlace.COPY));
       }
       disk.create(draft.resolve(Manifest.FILE), bytes, true);
       disk.fsync(draft);
@@ -261,9 +261,13 @@ public final class Epoch {
       throw failure("commit checkpoint " + checkpoint, e);
     }
     forgetDraft(checkpoint);
-    return layout == null
-        ? new Checkpoint(disk, entry.directory(), manifest)
-        : new Checkpoint(disk, entry.directory(), manifest, localOnly ? layout : null, !localOnly);
+    Path directory = entry.directory();
+    return new Checkpoint(
+        disk,
+        manifest,
+        layout == null
+            ? CheckpointPlace.plain(directory)
+            : CheckpointPlace.local(directory, localOnly ? layout : null, !localOnly));
   }
 
   private void forgetDraft(long checkpoint) {

@@ -119,7 +119,7 @@ public final class LocalCheckpoints {
     Path directory = checkpoint.directory();
     try {
       List<String> names = disk.list(directory);
-      if (names.contains(Checkpoint.COPY)) {
+      if (names.contains(CheckpointPlace.COPY)) {
         Path trash = Epoch.trashIn(epoch.workDirectory());
         disk.rename(directory.resolve(LocalLayout.FILE), trash);
         disk.delete(trash);

@@ -7,12 +7,15 @@ import io.dogear.store.local.ParitySet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The ways to one local checkpoint's files on the hosts' disks, from this process. */
 final class LocalCopies {
   private final FileLayer disk;
   private final Path directory;
   private final DiskAccess access;
+  private final Map<Integer, ParitySet> sets = new ConcurrentHashMap<>();
 
   /** For the checkpoint that has this directory in the job directory. */
   LocalCopies(FileLayer disk, Path directory, DiskAccess access) {
@@ -31,6 +34,10 @@ final class LocalCopies {
 
   /** The set of a disk, with the lists of files that the job directory has kept. */
   ParitySet setOf(int number) {
+    return sets.computeIfAbsent(number, this::readSet);
+  }
+
+  private ParitySet readSet(int number) {
     List<Integer> set = access.layout().setOf(number);
     return new ParitySet(
         access,

@@ -209,7 +209,11 @@ public final class LocalStore {
 
     /** Copies this disk's portion of a draft into the draft itself, in the job directory. */
     public void copyDraft(Path draft) throws IOException {
-      copy(Checkpoint.openProposal(disk, draft), draft.resolve(Checkpoint.COPY), null, () -> true);
+      copy(
+          Checkpoint.openProposal(disk, draft),
+          draft.resolve(CheckpointPlace.COPY),
+          null,
+          () -> true);
     }
 
     /**

@@ -52,7 +52,7 @@ final class SpillingFile implements SequentialFile {
     } catch (FileAlreadyExistsException e) {
       // One rank's reason is enough.
     }
-    return disk.open(draft.resolve(Checkpoint.COPY).resolve(local.getFileName()), Mode.CREATE);
+    return disk.open(draft.resolve(CheckpointPlace.COPY).resolve(local.getFileName()), Mode.CREATE);
   }
 
   @Override

@@ -46,9 +46,15 @@ record AccumulatorJob(Job job) implements AutoCloseable {
   /**
    * Takes a checkpoint, and leaves it as it is while a slow copy has not reached the job directory.
    */
-  long checkpointWithoutCopy(Run run) {
+  long checkpointWithoutCopy(Run run) throws IOException {
     long number = checkpointAndCopy(run);
     dropCopy(number);
+    assertThat(
+            filesUnder(job.directory().resolve("checkpoints/" + number)).stream()
+                .mapToLong(file -> file.toFile().length())
+                .sum())
+        .as("the bytes that a local checkpoint writes to the job directory")
+        .isLessThan(KIBIBYTES * 1024L / 10);
     return number;
   }
 

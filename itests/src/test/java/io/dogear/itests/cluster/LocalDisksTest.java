@@ -6,6 +6,7 @@ import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.JsonMap;
 import io.dogear.recovery.check.Run;
+import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -135,6 +136,34 @@ class LocalDisksTest {
       assertThat(after.resumedFrom()).containsExactly(number, number);
       assertThat(hosts.diskOf("a")).isEmptyDirectory();
       assertThat(hosts.diskOf("c")).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  @Tag("full")
+  void aBatchJobUnderSlurmRebuildsAWipedDiskAndIsSavedInTheJobDirectoryWhenItIsCancelled()
+      throws IOException {
+    RelayJob.hold(home, 1);
+    try (Job job = RelayJob.in(home);
+        Hosts hosts = new Hosts(home, "a", "b")) {
+      Slurm slurm = new Slurm(hosts, home, job, "a", "b");
+      String id = slurm.submit(List.of("--nodes=2", "--ntasks-per-node=2", "--time=30"), on(hosts));
+      slurm.until("round 1", () -> RelayJob.allHaveSent(job, 1));
+      Harness.through(job, hosts.enter("a")).checkpoint();
+      slurm.until("the copy", () -> !job.events("copied").isEmpty());
+      PrivateFiles.remove(job.directory().resolve("checkpoints/1/copy"));
+
+      hosts.wipe("b");
+      hosts.shell("b", "kill -s KILL " + Harness.status(job).ranks().getLast().process().pid());
+      slurm.until("the rebuild", () -> job.events("copied").size() == 2);
+      slurm.run("scancel --batch --signal=TERM " + id);
+      slurm.awaitState(id, "PENDING|COMPLETED|FAILED|CANCELLED");
+
+      assertThat(job.events("rebuilding")).hasSize(1);
+      assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
+      assertThat(job.events("committed").getLast().getBoolean("inJobDirectory")).isTrue();
+      assertThat(hosts.diskOf("a")).isEmptyDirectory();
+      assertThat(hosts.diskOf("b")).isEmptyDirectory();
     }
   }
 

@@ -90,6 +90,41 @@ class OneHostDiskTest {
   }
 
   @Test
+  @Tag("full")
+  void twoJobsShareTheDirectoryAndOneGoesBackToAnOlderCheckpointAfterItWasKilled()
+      throws IOException {
+    try (AccumulatorJob first =
+            AccumulatorJob.in(Files.createDirectory(home.resolve("1")), 1, "image", 2, 4);
+        AccumulatorJob second =
+            AccumulatorJob.in(Files.createDirectory(home.resolve("2")), 1, "image", 2)) {
+      Run killed = start(first.job());
+      first.awaitRound(killed, 2);
+      long older = first.checkpointAndCopy(killed);
+      first.goOn(killed, 2, 4);
+      long newer = first.checkpointAndCopy(killed);
+      killed.destroy();
+      first.dropCopy(older);
+      first.dropCopy(newer);
+
+      Run other = start(second.job());
+      second.awaitRound(other, 2);
+      second.checkpointAndCopy(other);
+      assertThat(localCheckpoints()).hasSize(3);
+      RelayJob.release(second.job().home(), 2);
+      other.awaitExit().expect(0);
+      second.assertUnbrokenResult();
+      assertThat(localCheckpoints()).hasSize(2);
+
+      RelayJob.release(first.job().home(), 4);
+      first.job().run("--from", "" + older).expect(0);
+      first.assertUnbrokenResult();
+      assertThat(first.resumedFrom()).containsExactly(older);
+      assertThat(first.listed(newer).getBoolean("inJobDirectory")).isTrue();
+      assertThat(disk).isEmptyDirectory();
+    }
+  }
+
+  @Test
   void aJobThatFailsCopiesItsLastCheckpointBeforeItRemovesItsLocalFiles() throws IOException {
     try (AccumulatorJob paced = AccumulatorJob.in(home, 2, "declared", 3)) {
       Job job = paced.job();
