@@ -114,7 +114,7 @@ public final class Epoch {
       disk.makeDirectory(draft, FileLayer.PRIVATE_DIRECTORY);
       if (disks != null) {
         LocalLayout layout = disks.named(localName(work, checkpoint));
-        disk.create(draft.resolve(LocalLayout.FILE), layout.toBytes(), true);
+        disk.create(draft.resolve(LocalLayout.FILE), layout.toBytes(), false);
         disk.makeDirectory(draft.resolve(CheckpointPlace.COPY), FileLayer.PRIVATE_DIRECTORY);
         localDrafts.put(checkpoint, layout);
       }
@@ -235,6 +235,7 @@ public final class Epoch {
     try {
       disk.delete(draft.resolve(BASE_FILE));
       if (localOnly) {
+        disk.fsync(draft.resolve(LocalLayout.FILE));
         disk.delete(draft.resolve(Checkpoint.PROPOSAL));
         disk.delete(draft.resolve(CheckpointPlace.COPY));
       }

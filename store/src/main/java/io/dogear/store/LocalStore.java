@@ -21,6 +21,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -171,6 +173,36 @@ public final class LocalStore {
           }
         }
       }
+      // The summary goes to the shared disk, whose waits can pass while the parity is computed.
+      FutureTask<Boolean> summary =
+          new FutureTask<>(
+              () -> {
+                DiskSummary.write(disk, checkpoint, own, contents, isBulk);
+                return true;
+              });
+      threads.newThread("disk-summary", summary).start();
+      try {
+        protectFiles(access, own, contents);
+      } finally {
+        await(summary);
+      }
+    }
+
+    private static void await(FutureTask<Boolean> task) throws IOException {
+      while (true) {
+        try {
+          Boolean _ = task.get();
+          return;
+        } catch (ExecutionException e) {
+          throw new IOException(String.valueOf(e.getCause()), e);
+        } catch (InterruptedException e) {
+          // A program may interrupt every thread that it finds.
+        }
+      }
+    }
+
+    private void protectFiles(DiskAccess access, int own, FileList contents) throws IOException {
+      LocalLayout layout = access.layout();
       List<Integer> set = layout.setOf(own);
       if (set.size() > 1) {
         List<FileList> all = new ArrayList<>();
@@ -180,7 +212,6 @@ public final class LocalStore {
         writeParity(new ParitySet(access, set, all), own, layout.directoryOf(own));
       }
       fsyncPortion(layout.directoryOf(own));
-      DiskSummary.write(disk, checkpoint, own, contents, isBulk);
     }
 
     private void writeParity(ParitySet set, int number, Path directory) throws IOException {

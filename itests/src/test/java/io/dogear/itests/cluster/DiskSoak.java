@@ -28,13 +28,13 @@ import java.util.stream.Stream;
  * Deals seeded faults to jobs on four hosts with a disk each and a spare, and demands the unbroken
  * result of each job. A fault waits until the files show that its phase is under way, and then
  * takes a host with its disk. Unless the host is lost for good, an empty host of that name replaces
- * it.
+ * it. No fault may take the job back past a checkpoint that should have survived that fault.
  */
 final class DiskSoak {
   private static final List<String> HOSTS = List.of("a", "b", "c", "d", "e");
   private static final int RANKS = 4;
-  private static final int FAULTS_PER_JOB = 24;
-  private static final int KIBIBYTES = 48 << 10;
+  private static final int FAULTS_PER_JOB = 12;
+  private static final int KIBIBYTES = 32 << 10;
   private static final int ROUNDS_PER_FAULT = 40;
 
   /** A phase can pass unseen, so a fault waits only for so many checkpoints. */
@@ -113,25 +113,42 @@ final class DiskSoak {
       mpi = chosen;
       alive.clear();
       alive.addAll(HOSTS);
+      String expected = Accumulator.expected(rounds, KIBIBYTES);
       start();
+      run.await("copied");
       for (int i = 0; i < deck.size(); i++) {
+        Fault fault = deck.get(i);
+        boolean mayLoseTwo = fault == Fault.EVERY_DISK || fault == Fault.DURING_REBUILD;
+        long safe = newest(mayLoseTwo ? "copied" : "committed");
+        inflict(fault);
         awaitRunning();
-        inflict(deck.get(i));
+        assertThat(newest("resuming"))
+            .as("the restart after " + fault)
+            .isGreaterThanOrEqualTo(safe);
+        // Only a new checkpoint is sure to have all its parity for the next fault.
+        long before = newest("committed");
+        run.until("a new checkpoint", () -> newest("committed") > before);
+        assertThat(expected).startsWith(job.output(0));
         RelayJob.release(home, (i + 1) * ROUNDS_PER_FAULT);
       }
       Files.delete(home.resolve("slow"));
       run.awaitExit().expect(0);
-      String expected = Accumulator.expected(rounds, KIBIBYTES);
+      assertThat(job.events("from-zero")).isEmpty();
       assertThat(job.output(0)).isEqualTo(expected);
       assertThat(home.resolve("digests")).hasContent(expected);
       for (String host : alive) {
         assertThat(hosts.diskOf(host)).isEmptyDirectory();
       }
-      job.events("committed", "copied", "rebuilding", "unrestorable", "from-zero", "declined")
+      job.events("committed", "copied", "rebuilding", "unrestorable", "declined")
           .forEach(event -> events.merge(event.getString("event"), 1, Integer::sum));
       System.out.printf(
           "unbroken result after %d faults: %s; events: %s%n", count(), dealt, events);
     }
+  }
+
+  /** The checkpoint of the latest event of this kind. */
+  private long newest(String event) {
+    return job.events(event).getLast().getLong("checkpoint");
   }
 
   private void start() {

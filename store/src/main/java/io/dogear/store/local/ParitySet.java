@@ -6,7 +6,6 @@ import io.dogear.store.disk.ReadableFile;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +84,7 @@ public final class ParitySet {
         int member = (holder + step) % disks.size();
         if (member != except) {
           readData(member, layout.dataAt(member, holder) + at, scratch, bytes);
-          xor(NativeFiles.buffer(scratch, bytes), NativeFiles.buffer(address, bytes));
+          xor(scratch, address, bytes);
         }
       }
     } finally {
@@ -105,18 +104,20 @@ public final class ParitySet {
       done += piece;
       start += file.getValue();
     }
-    MemorySegment.ofBuffer(NativeFiles.buffer(address + done, bytes - done)).fill((byte) 0);
+    if (done < bytes) {
+      MemorySegment.ofBuffer(NativeFiles.buffer(address + done, bytes - done)).fill((byte) 0);
+    }
   }
 
-  private static void xor(ByteBuffer source, ByteBuffer target) {
-    source.order(ByteOrder.nativeOrder());
-    target.order(ByteOrder.nativeOrder());
-    int whole = source.capacity() & -Long.BYTES;
+  /** The target need not be aligned, which both x86-64 and AArch64 allow. */
+  private static void xor(long source, long target, int bytes) {
+    int whole = bytes & -Long.BYTES;
     for (int at = 0; at < whole; at += Long.BYTES) {
-      target.putLong(at, target.getLong(at) ^ source.getLong(at));
+      Memory.putLong(target + at, Memory.getLong(target + at) ^ Memory.getLong(source + at));
     }
-    for (int at = whole; at < source.capacity(); at++) {
-      target.put(at, (byte) (target.get(at) ^ source.get(at)));
+    ByteBuffer rest = NativeFiles.buffer(target, bytes);
+    for (int at = whole; at < bytes; at++) {
+      rest.put(at, (byte) (rest.get(at) ^ Memory.getByte(null, source + at)));
     }
   }
 }
