@@ -1,5 +1,6 @@
 package io.dogear.store;
 
+import io.dogear.base.thread.DogearThread;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts the bytes that this JVM has read from checkpoints, to show how far a restore has come. */
@@ -9,7 +10,10 @@ public final class ReadProgress {
   private ReadProgress() {}
 
   static void add(long bytes) {
-    BYTES.addAndGet(bytes);
+    // What a thread of Dogear reads, as for a copy to the job directory, is no part of a restore.
+    if (!(Thread.currentThread() instanceof DogearThread)) {
+      BYTES.addAndGet(bytes);
+    }
   }
 
   /** The count so far. A block that is read twice counts twice. */

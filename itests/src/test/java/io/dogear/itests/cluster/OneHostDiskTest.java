@@ -58,6 +58,7 @@ class OneHostDiskTest {
       run.killRank(1);
       run.await("resuming");
       run.await("running");
+      run.await("copied");
       job.command("checkpoint", "--name", "kept").expect(0);
       assertThat(paced.listed(number + 1).getBoolean("inJobDirectory")).isTrue();
       run.signal("TERM");

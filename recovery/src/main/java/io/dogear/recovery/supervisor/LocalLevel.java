@@ -165,11 +165,14 @@ final class LocalLevel {
             .filter(disk -> layout.setOf(disk).stream().filter(lost::contains).count() == 1)
             .toList();
     if (!rebuilt.isEmpty()) {
-      List<String> hosts = rebuilt.stream().map(layout::describe).toList();
+      List<String> hosts =
+          rebuilt.stream().flatMap(disk -> layout.disks().get(disk).hosts().stream()).toList();
       journal.announce(
           "rebuilding",
           "the files of checkpoint %d that were on %s are rebuilt from parity"
-              .formatted(from.number(), String.join(", ", hosts)),
+              .formatted(
+                  from.number(),
+                  String.join(", ", rebuilt.stream().map(layout::describe).toList())),
           Map.of("checkpoint", from.number(), "hosts", hosts));
     }
   }

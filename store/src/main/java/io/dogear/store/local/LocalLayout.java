@@ -84,7 +84,7 @@ public record LocalLayout(Path root, String name, int setSize, List<Disk> disks)
   /** Names a disk in a message. */
   public String describe(int disk) {
     List<String> hosts = disks.get(disk).hosts;
-    return hosts.isEmpty() ? "an earlier lost host" : String.join("+", hosts);
+    return hosts.isEmpty() ? "a host lost at an earlier restart" : String.join("+", hosts);
   }
 
   public byte[] toBytes() {
