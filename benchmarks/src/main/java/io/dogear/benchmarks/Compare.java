@@ -8,6 +8,7 @@ import io.dogear.benchmarks.declared.DeclaredSuite;
 import io.dogear.benchmarks.jobs.CheckpointSuite;
 import io.dogear.benchmarks.jobs.JobSuite;
 import io.dogear.benchmarks.jobs.LocalDiskSuite;
+import io.dogear.benchmarks.messaging.MatrixFileSuite;
 import io.dogear.benchmarks.messaging.MessagingSuite;
 import io.dogear.benchmarks.threads.ThreadSuite;
 import java.io.IOException;
@@ -34,7 +35,7 @@ public final class Compare implements Callable<Integer> {
       Stream.concat(
               Stream.of(MessagingSuite.values())
                   .map(suite -> suite.name().toLowerCase(Locale.ROOT)),
-              Stream.of("checkpoints", "local", "declared", "jobs", "computing", "threads"))
+              Stream.of("files", "checkpoints", "local", "declared", "jobs", "computing", "threads"))
           .toList();
 
   private static final List<String> WITHOUT_OPEN_MPI =
@@ -43,7 +44,10 @@ public final class Compare implements Callable<Integer> {
   @Parameters(paramLabel = "SUITE", description = "Default: ${DEFAULT-VALUE}.")
   private List<String> suites = ALL;
 
-  @Option(names = "--mib", description = "The data in a checkpoint. Default: ${DEFAULT-VALUE}.")
+  @Option(
+      names = "--mib",
+      description =
+          "The data in a checkpoint. The matrix of files has a quarter. Default: ${DEFAULT-VALUE}.")
   private int mebibytes = 1024;
 
   @Option(names = "--rounds", description = "How often each side runs. Default: ${DEFAULT-VALUE}.")
@@ -82,7 +86,7 @@ public final class Compare implements Callable<Integer> {
         new Sides(
             root, Files.createDirectories(root.resolve("benchmarks/target/work")), tcp, bound);
     if (!WITHOUT_OPEN_MPI.containsAll(suites)) {
-      sides.buildPeer();
+      sides.build("peer");
     }
     for (String typed : suites) {
       String suite = typed.toLowerCase(Locale.ROOT);
@@ -95,6 +99,7 @@ public final class Compare implements Callable<Integer> {
             case "checkpoints" -> CheckpointSuite.run(sides, rounds, only, mebibytes);
             case "local" -> LocalDiskSuite.run(sides, rounds, only, mebibytes);
             case "declared" -> DeclaredSuite.run(sides, rounds, only, mebibytes);
+            case "files" -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4);
             case "jobs" -> JobSuite.run(sides, rounds, only);
             case "computing" -> ComputingSuite.run(sides, rounds, only, millis);
             case "threads" -> ThreadSuite.run(sides, rounds, only, millis);

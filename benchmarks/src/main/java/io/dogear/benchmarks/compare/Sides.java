@@ -26,18 +26,23 @@ public record Sides(Path root, Path work, boolean tcp, boolean bound) {
   private static final List<Class<?>> LIBRARIES =
       List.of(DMatrixRMaj.class, CommonOps_DDRM.class, RealMatrix.class);
 
-  /** Compiles the C program. */
-  public void buildPeer() {
-    Path source = root.resolve("benchmarks/src/main/c/peer.c");
+  /** Compiles the C program of this name. */
+  public void build(String program) {
+    Path source = root.resolve("benchmarks/src/main/c/" + program + ".c");
     run(
-        List.of("mpicc.openmpi", "-O2", source.toString(), "-o", work.resolve("peer").toString()),
+        List.of("mpicc.openmpi", "-O2", source.toString(), "-o", work.resolve(program).toString()),
         0);
   }
 
-  /** The C program under Open MPI. */
+  /** The C program {@code peer} under Open MPI. */
   public List<String> peer(int ranks, String... arguments) {
+    return peer("peer", ranks, arguments);
+  }
+
+  /** A C program under Open MPI. */
+  public List<String> peer(String program, int ranks, String... arguments) {
     List<String> command = mpirun(ranks);
-    command.addAll(List.of("-np", "" + ranks, work.resolve("peer").toString()));
+    command.addAll(List.of("-np", "" + ranks, work.resolve(program).toString()));
     command.addAll(List.of(arguments));
     return command;
   }
