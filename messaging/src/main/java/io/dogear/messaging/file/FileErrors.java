@@ -26,7 +26,7 @@ final class FileErrors {
       return null;
     } catch (IOException e) {
       return of(name, e);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       return MpiErrorException.describe("access to " + name, e);
     }
   }

@@ -74,7 +74,13 @@ public abstract class FileOperation extends CompositeOperation {
       } else if (done instanceof FileTransfer transfer && fault == null) {
         fault = transfer.fault();
       }
-      awaited = run(engine, stage++, done);
+      try {
+        awaited = run(engine, stage++, done);
+      } catch (OutOfMemoryError e) {
+        // Were the program to catch this, the call would go on without the stage.
+        fault = MpiErrorException.describe("a call on " + file().name(), e);
+        stage = Math.max(stage, WIND_UP);
+      }
       advanced = true;
     }
     return advanced;

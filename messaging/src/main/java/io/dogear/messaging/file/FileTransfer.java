@@ -9,8 +9,9 @@ import io.dogear.messaging.engine.CompositeOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves the bytes of an access, in short steps between which a checkpoint can fall. A transfer
- * always completes. What went wrong on this rank is its {@link #fault}.
+ * Moves the bytes of an access, in short steps between which a checkpoint can fall. A failure of
+ * the disk or of the buffer is only noted, as the transfer's {@link #fault}, so that the rank still
+ * does its part for the other ranks.
  */
 abstract class FileTransfer extends CompositeOperation {
   private @Nullable SharedFile file;

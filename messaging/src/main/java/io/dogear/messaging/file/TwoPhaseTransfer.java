@@ -6,6 +6,7 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
@@ -75,12 +76,22 @@ final class TwoPhaseTransfer extends FileTransfer {
       }
       aggregator.expect(firstOffsets);
     }
-    boolean contributed = contributor.advance(engine, this);
-    boolean aggregated = aggregator.advance(engine, this);
-    if (contributor.isDone() && aggregator.isDone()) {
-      complete();
+    try {
+      boolean contributed = contributor.advance(engine, this);
+      boolean aggregated = aggregator.advance(engine, this);
+      if (contributor.isDone() && aggregator.isDone()) {
+        complete();
+      }
+      return contributed || aggregated;
+    } catch (OutOfMemoryError e) {
+      // After a lost request, the aggregator would put the next one into the wrong stripe.
+      fail(
+          new MpiErrorException(
+              ErrorClass.OTHER,
+              "the heap has no room for the stripes of %s; raise -J-Xmx, or lower the hint %s"
+                  .formatted(file().name(), FileHints.BUFFER_SIZE)));
+      return true;
     }
-    return contributed || aggregated;
   }
 
   @Override
