@@ -35,7 +35,8 @@ public final class Compare implements Callable<Integer> {
       Stream.concat(
               Stream.of(MessagingSuite.values())
                   .map(suite -> suite.name().toLowerCase(Locale.ROOT)),
-              Stream.of("files", "checkpoints", "local", "declared", "jobs", "computing", "threads"))
+              Stream.of(
+                  "files", "checkpoints", "local", "declared", "jobs", "computing", "threads"))
           .toList();
 
   private static final List<String> WITHOUT_OPEN_MPI =

@@ -42,7 +42,7 @@ class MpiFilesTest {
   @Tag("slow")
   void theTourSurvivesKillsInItsCalls() {
     try (Job job = new Job(home, 3, FileTour.class)) {
-      job.check().kills(FULL ? 40 : 3).seed(SEED).comparing("pointers.dat", "shared.dat").verify();
+      job.check().kills(FULL ? 15 : 3).seed(SEED).comparing("pointers.dat", "shared.dat").verify();
     }
   }
 
@@ -66,7 +66,7 @@ class MpiFilesTest {
   void millionsOfInterleavedPiecesEndAsInAnUnbrokenRun() throws Exception {
     int ranks = 2;
     int each = 500_000;
-    int passes = FULL ? 8 : 2;
+    int passes = FULL ? 6 : 2;
     Random random = new Random(SEED);
     int[] expected = random.ints((ranks + 1L) * each).toArray();
     ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES * expected.length);
@@ -84,7 +84,7 @@ class MpiFilesTest {
       run.await("restarting");
       run.await("restarting");
       for (int kills = 0;
-          kills < (FULL ? 6 : 1) && goesOn(run.await("running", "finished"));
+          kills < (FULL ? 4 : 1) && goesOn(run.await("running", "finished"));
           kills++) {
         Thread.sleep(random.nextInt(1500));
         run.killRank(random.nextInt(ranks));

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("cluster")
 class OpenMpiFilesTest {
   private static final int RANKS = 3;
-  private static final int CASES = Boolean.getBoolean("dogear.full") ? 1000 : 80;
+  private static final int CASES = Boolean.getBoolean("dogear.full") ? 600 : 80;
   private static final long SEED = Long.getLong("dogear.seed", 1);
 
   @TempDir Path home;

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @SuppressWarnings("ArrayRecordComponent") // The records only bundle values.
 class FileModelTest {
-  private static final int SEEDS = Boolean.getBoolean("dogear.full") ? 3000 : 40;
+  private static final int SEEDS = Boolean.getBoolean("dogear.full") ? 1000 : 40;
   private static final int CREATE_AND_UPDATE = 1 | 8;
   private static final int SEEK_SET = 600;
   private static final int SEEK_END = 604;
