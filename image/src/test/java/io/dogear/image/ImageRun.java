@@ -2,6 +2,7 @@ package io.dogear.image;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RetryAtNextCallException;
+import io.dogear.base.file.WriteFence;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.files.tracking.ProgramFiles;
@@ -125,6 +126,8 @@ public final class ImageRun {
                   FILES,
                   0,
                   1,
+                  false,
+                  WriteFence.NONE,
                   _ -> {},
                   refusal -> {
                     throw refusal;

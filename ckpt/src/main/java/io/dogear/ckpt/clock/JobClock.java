@@ -10,7 +10,8 @@ import java.util.List;
  * supervisor sets it at each launch, so it stands still between a checkpoint and the restart.
  *
  * <p>Ranks on the supervisor's host share its monotonic clock, and so agree exactly. Ranks on other
- * hosts go by the wall clock once, as they start, and agree as well as the hosts' wall clocks do.
+ * hosts go by the wall clock once, as they start, unless the job directory's clock shows it to be
+ * wrong.
  *
  * @param jobNanos what the job's clock showed at the launch
  * @param hostNanos the supervisor's {@code System.nanoTime} at the launch
@@ -19,6 +20,11 @@ import java.util.List;
 public record JobClock(long jobNanos, long hostNanos, long wallNanos) {
   /** Two monotonic clocks that are this close to each other are taken to be the same clock. */
   private static final long SAME_CLOCK_NANOS = 5_000_000;
+
+  /**
+   * The disk dates the launch only roughly, so a wall clock that is this close is the better one.
+   */
+  private static final long WRONG_CLOCK_NANOS = 1_000_000_000;
 
   private static final int SAMPLES = 8;
 
@@ -33,6 +39,22 @@ public record JobClock(long jobNanos, long hostNanos, long wallNanos) {
     }
     long now = System.nanoTime();
     return new JobClock(lastCut == null ? now : lastCut, now, now + wallLead());
+  }
+
+  /** Whether this JVM shares the supervisor's clocks. */
+  public boolean isThisHosts() {
+    return Math.abs((wallNanos - hostNanos) - wallLead()) < SAME_CLOCK_NANOS;
+  }
+
+  /**
+   * This clock for a host whose wall clock may be wrong.
+   *
+   * @param launchNanos the time of the launch on this host's wall clock, as the disk has dated it
+   */
+  public JobClock checkedAgainst(long launchNanos) {
+    return Math.abs(launchNanos - wallNanos) < WRONG_CLOCK_NANOS
+        ? this
+        : new JobClock(jobNanos, hostNanos, launchNanos);
   }
 
   /** What to add to this JVM's {@code System.nanoTime} to get the job's clock. */

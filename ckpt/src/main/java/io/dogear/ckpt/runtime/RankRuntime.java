@@ -84,6 +84,8 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
             spec.fileJournals(),
             spec.rank(),
             transport.size(),
+            transport.localRanks() < transport.size(),
+            supervision.writeFence(),
             program.loader().resources(),
             giveUp::accept);
     new JournalledFileAccess(files).install();

@@ -1,5 +1,6 @@
 package io.dogear.ckpt.runtime;
 
+import io.dogear.base.file.WriteFence;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CheckpointAgent;
 import io.dogear.ckpt.cut.CheckpointListener;
@@ -22,6 +23,9 @@ public interface RankSupervision extends CheckpointListener {
 
   /** Starts to tell the supervisor that the rank lives, and to end the rank if it is orphaned. */
   void start(ServiceThreads threads);
+
+  /** What keeps the rank from changing the program's files once its lease has run out. */
+  WriteFence writeFence();
 
   /** Meets the other ranks. */
   Transport connect(ServiceThreads threads);

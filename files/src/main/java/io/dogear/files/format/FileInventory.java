@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param journal the identity of the journal that the rank was writing
  * @param attempt which of that journal's attempts the rank belonged to
  * @param number the checkpoint's number
+ * @param time a time of the journal's clock after all of the rank's entries so far, or 0
  * @param location null in format 1
  * @param declared whether the program will start from {@code main} and open its files again
  * @param formerDirectories where the project was before it moved. The program may still hold
@@ -26,6 +27,7 @@ public record FileInventory(
     String journal,
     int attempt,
     long number,
+    long time,
     @Nullable JobLocation location,
     String host,
     boolean declared,
@@ -35,7 +37,7 @@ public record FileInventory(
 
   public void write(PartSink parts) {
     List<FileRecord> rows = new ArrayList<>();
-    rows.add(new FileRecord('C', List.of(journal), attempt, number));
+    rows.add(new FileRecord('C', List.of(journal), attempt, number, time));
     rows.add(
         new FileRecord('P', requireNonNull(location).textsAfter(host), FileRecord.flag(declared)));
     for (Path directory : formerDirectories) {
@@ -72,6 +74,7 @@ public record FileInventory(
         head.text(0),
         (int) head.number(0),
         head.number(1),
+        head.count() > 2 ? head.number(2) : 0,
         place == null ? null : JobLocation.read(place, 1),
         place == null ? "" : place.text(0),
         place != null && place.isSet(0),

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file's real path, and how the path depends on the working directory.
@@ -45,6 +46,14 @@ public record FileName(Path real, String relative, boolean namedAbsolutely) {
         real.resolve(below),
         relative.isEmpty() ? "" : Path.of(relative).resolve(below).toString(),
         namedAbsolutely);
+  }
+
+  /** As {@link #equals}, which takes long to link for a record. */
+  public boolean isSameAs(@Nullable FileName other) {
+    return other != null
+        && real.equals(other.real)
+        && relative.equals(other.relative)
+        && namedAbsolutely == other.namedAbsolutely;
   }
 
   /** The same name, for a file that is now at another real path. */

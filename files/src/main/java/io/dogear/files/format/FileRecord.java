@@ -9,6 +9,7 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileRecord {
   private static final int FORMAT = 2;
+  private static final int HEAD_BYTES = 3;
+  private static final byte[] NO_TEXT = {};
   private static final String WHAT = "a record of a file";
 
   public final char kind;
@@ -84,14 +87,16 @@ public final class FileRecord {
   }
 
   public byte[] encode() {
-    Encoder body = new Encoder().putByte(format).putByte(kind).putByte(numbers.length);
+    // Each write of the program's encodes two rows, so the buffer has just the room needed.
+    byte[] text = texts.isEmpty() ? NO_TEXT : String.join("\0", texts).getBytes(UTF_8);
+    ByteBuffer body =
+        ByteBuffer.allocate(HEAD_BYTES + Long.BYTES * numbers.length + text.length)
+            .order(ByteOrder.LITTLE_ENDIAN);
+    body.put((byte) format).put((byte) kind).put((byte) numbers.length);
     for (long number : numbers) {
       body.putLong(number);
     }
-    if (!texts.isEmpty()) {
-      body.putRaw(String.join("\0", texts).getBytes(UTF_8));
-    }
-    return Framing.LOG.wrap(body.toBytes());
+    return Framing.LOG.wrap(body.put(text).array());
   }
 
   /** The rows as they are stored, one after another. */

@@ -9,7 +9,7 @@ import java.util.List;
 /**
  * One fact in a rank's journal. An entry is written before the change that it describes.
  *
- * <p>Times are nanoseconds of the wall clock, and never go back within a rank. A change is
+ * <p>Times are nanoseconds of the journal's clock, and order the changes of all ranks. A change is
  * <em>early</em> if the rank made it after its own cut but before it knew that all ranks had cut.
  */
 public sealed interface JournalEntry {
@@ -37,6 +37,33 @@ public sealed interface JournalEntry {
     @Override
     public FileRecord toRow() {
       return new FileRecord('c', name.texts(target), time, FileRecord.flag(early), type.letter);
+    }
+  }
+
+  /**
+   * Until a time, the rank will make names in the directory of this name without first fsyncing
+   * their entries. That goes for the directories that it makes there meanwhile, too.
+   */
+  record Burst(long time, FileName name, long until) implements JournalEntry {
+    /** How long before {@code until} the rank's first such directory was announced. */
+    public static final long NANOS = 1_000_000_000;
+
+    @Override
+    public FileRecord toRow() {
+      return new FileRecord('d', name.texts(), time, until);
+    }
+  }
+
+  /**
+   * An early change will take one of its names from a file with several hard links. A late rank
+   * that has written through that name can then no longer stamp the file, so this entry does.
+   */
+  record Fingerprinted(long time, FileStatus status, FileFingerprint contents)
+      implements JournalEntry {
+    @Override
+    public FileRecord toRow() {
+      return new FileRecord(
+          'g', withStatus(status, time, contents.checksum(), FileRecord.flag(contents.whole())));
     }
   }
 
@@ -267,6 +294,12 @@ public sealed interface JournalEntry {
       case 'c' ->
           new Created(
               time, row.isSet(1), FileName.read(row, 0), FileType.of(row.number(2)), row.text(3));
+      case 'd' -> new Burst(time, FileName.read(row, 0), row.number(1));
+      case 'g' -> {
+        FileStatus status = status(row, 3);
+        yield new Fingerprinted(
+            time, status, new FileFingerprint(status.size(), row.number(1), row.isSet(2)));
+      }
       case 'h' -> new Linked(time, row.isSet(1), FileName.read(row, 0), FileName.read(row, 3));
       case 'r' -> {
         FileStatus status = status(row, 5);

@@ -24,8 +24,11 @@ public record JournalSegment(Path directory, long cut, int attempt, int rank) {
   /** The subdirectory with a file for each change that could not be journalled. */
   public static final String GAPS = "gaps";
 
-  /** The subdirectory in which ranks tell each other what they have mapped or locked at a cut. */
+  /** The subdirectory in which ranks tell each other what they do to files around a cut. */
   public static final String CLAIMS = "claims";
+
+  /** The subdirectory through which ranks on several hosts order their entries. */
+  public static final String TICKETS = "tickets";
 
   /** All subdirectories whose files are named after segments. */
   public static final List<String> SUBDIRECTORIES = List.of(JOURNAL, GAPS, CLAIMS);

@@ -17,10 +17,14 @@ import java.util.Set;
  * @param guarded the files of another job that the program must not disturb
  * @param restored for a declared job, each output that the program's loop had written
  * @param ignored the open outputs that the user has listed to be taken as they are
+ * @param earliestTime the attempt's entries must be later than this, whatever its hosts' clocks say
  */
 public record RestartNotes(
-    Map<Path, FileGuard> guarded, Map<Path, RestoredOutput> restored, Set<Path> ignored) {
-  public static final RestartNotes NONE = new RestartNotes(Map.of(), Map.of(), Set.of());
+    Map<Path, FileGuard> guarded,
+    Map<Path, RestoredOutput> restored,
+    Set<Path> ignored,
+    long earliestTime) {
+  public static final RestartNotes NONE = new RestartNotes(Map.of(), Map.of(), Set.of(), 0);
 
   /**
    * Keeps the program from changing a file, for as long as the file exists.
@@ -42,17 +46,20 @@ public record RestartNotes(
   }
 
   public static RestartNotes read(FileLayer disk, Path directory, int attempt) throws IOException {
-    RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>(), new HashSet<>());
+    RestartNotes notes = new RestartNotes(new HashMap<>(), new HashMap<>(), new HashSet<>(), 0);
+    long earliestTime = 0;
     for (FileRecord row : FileRecord.readAll(disk, file(directory, attempt))) {
       if (row.kind == 'G') {
         notes.guarded.put(row.path(0), new FileGuard(row.isSet(0), row.text(1)));
+      } else if (row.kind == 'T') {
+        earliestTime = row.number(0);
       } else if (row.kind == 'I') {
         notes.ignored.add(row.path(0));
       } else {
         notes.restored.put(row.path(0), new RestoredOutput(row.number(0), row.isSet(1)));
       }
     }
-    return notes;
+    return new RestartNotes(notes.guarded, notes.restored, notes.ignored, earliestTime);
   }
 
   /** Writes the notes for an attempt, unless there are none. */
@@ -67,6 +74,9 @@ public record RestartNotes(
         (path, output) ->
             rows.add(new FileRecord('R', path, output.length, FileRecord.flag(output.streaming))));
     ignored.forEach(path -> rows.add(new FileRecord('I', path)));
+    if (earliestTime > 0) {
+      rows.add(new FileRecord('T', earliestTime));
+    }
     if (!rows.isEmpty()) {
       disk.publish(file(directory, attempt), FileRecord.encode(rows));
     }

@@ -91,6 +91,11 @@ public final class SegmentReader {
     return complete || sealed;
   }
 
+  /** By how much the entries' times may be later than the modification times of their changes. */
+  public long lead() {
+    return lengths == null || lengths.count() < 4 ? 0 : lengths.number(3);
+  }
+
   public String host() {
     return requireNonNull(head).text(0);
   }

@@ -4,9 +4,11 @@ import io.dogear.store.disk.FileHandle;
 import io.dogear.store.disk.FileLayer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * Writes a segment's entries.
@@ -23,6 +25,7 @@ public final class SegmentWriter implements Closeable {
 
   private final FileHandle file;
   private final LogCell lengths;
+  private final LongSupplier lead;
   private long written;
   private long synced;
   private long version;
@@ -44,11 +47,17 @@ public final class SegmentWriter implements Closeable {
     }
   }
 
-  /** Creates the log, durably. */
-  public SegmentWriter(FileLayer disk, JournalSegment segment, JobLocation location)
+  /**
+   * Creates the log, durably.
+   *
+   * @param lead tells by how much the entries' times so far may be later than the disk's clock
+   */
+  public SegmentWriter(
+      FileLayer disk, JournalSegment segment, JobLocation location, LongSupplier lead)
       throws IOException {
+    this.lead = lead;
     byte[] head = new FileRecord('H', location.textsAfter(disk.bootId())).encode();
-    byte[] cell = cell(lengths());
+    byte[] cell = cell(lengths().encode());
     byte[] start = Arrays.copyOf(head, head.length + cell.length);
     System.arraycopy(cell, 0, start, head.length, cell.length);
     disk.publish(segment.log(), start);
@@ -58,11 +67,12 @@ public final class SegmentWriter implements Closeable {
   }
 
   private FileRecord lengths() {
-    return new FileRecord('L', ++version, written, synced);
+    return new FileRecord('L', ++version, written, synced, lead.getAsLong());
   }
 
-  private static byte[] cell(FileRecord row) {
-    return FileRecord.encode(List.of(new FileRecord(CELL, row.encode().length), row, row));
+  private static byte[] cell(byte[] row) {
+    byte[] head = new FileRecord(CELL, row.length).encode();
+    return ByteBuffer.allocate(head.length + 2 * row.length).put(head).put(row).put(row).array();
   }
 
   /** Adds an entry. It outlives a kill at once, and the loss of the host after {@link #fsync}. */
@@ -84,9 +94,9 @@ public final class SegmentWriter implements Closeable {
 
   /** Adds an entry that will be rewritten. */
   public LogCell addCell(JournalEntry entry) throws IOException {
-    FileRecord row = entry.toRow();
+    byte[] row = entry.toRow().encode();
     append(cell(row));
-    return new LogCell(written - 2L * row.encode().length);
+    return new LogCell(written - 2L * row.length);
   }
 
   private void append(byte[] bytes) throws IOException {

@@ -67,12 +67,14 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   private final IoObserver observer;
   private final LinkObserver links;
   private final BiConsumer<Object, String> acquired;
+  private final AfterCall openedOther;
   private final ProgramCaller caller = new ProgramCaller();
 
   private IoHooks(IoObserver observer, LinkObserver links, BiConsumer<Object, String> acquired) {
     this.observer = observer;
     this.links = links;
     this.acquired = acquired;
+    this.openedOther = done -> observer.openedOther(descriptorOf(done));
   }
 
   /**
@@ -243,11 +245,8 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         }
         yield NOTHING;
       }
-      case OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
-      default -> {
-        String place = caller.find();
-        yield place == null ? NOTHING : dispatchProgramsCall(site, call, place);
-      }
+      case INPUT_OPEN, OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
+      default -> caller.isProgram() ? dispatchProgramsCall(site, call) : NOTHING;
     };
   }
 
@@ -259,7 +258,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       memory.free(first);
       return true;
     } else if (!(site == PatchSite.REALLOCATE && FixedMemory.contains(first))
-        && caller.find() == null) {
+        && !caller.isProgram()) {
       return null;
     }
     return switch (site) {
@@ -320,54 +319,73 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   }
 
   private AfterCall open(PatchSite site, Object[] call) throws IOException {
-    CallResult result = CallResult.IGNORED;
-    boolean programs = caller.find() != null;
-    if (programs) {
-      Path path = site == PatchSite.OPEN_AT ? pathAt(call[1], call[2]) : path(call[1]);
-      OpenMode mode =
-          switch (site) {
-            case OUTPUT_OPEN -> (boolean) call[2] ? OpenMode.APPEND : OpenMode.REPLACE;
-            case RANDOM_OPEN ->
-                ((int) call[2] & RANDOM_ACCESS_WRITES) != 0 ? OpenMode.UPDATE : OpenMode.READ;
-            default -> mode((int) call[site == PatchSite.OPEN ? 2 : 3]);
-          };
-      if (mode == OpenMode.REPLACE && site.modeArgument >= 0 && observer.isStandardStream(path)) {
-        // The file behind the stream is the user's or holds earlier attempts' output.
-        call[2] =
-            site == PatchSite.OUTPUT_OPEN
-                ? (Object) true
-                : (Object) (((int) call[2] & ~O_TRUNC) | O_APPEND);
+    OpenMode mode =
+        switch (site) {
+          case INPUT_OPEN -> OpenMode.READ;
+          case OUTPUT_OPEN -> (boolean) call[2] ? OpenMode.APPEND : OpenMode.REPLACE;
+          case RANDOM_OPEN ->
+              ((int) call[2] & RANDOM_ACCESS_WRITES) != 0 ? OpenMode.UPDATE : OpenMode.READ;
+          default -> mode((int) call[site == PatchSite.OPEN ? 2 : 3]);
+        };
+    Path path;
+    try {
+      path = site == PatchSite.OPEN_AT ? pathAt(call[1], call[2]) : path(call[1]);
+    } catch (InvalidPathException e) {
+      if (caller.isProgram()) {
+        throw e;
       }
-      result = observer.opening(path, mode);
+      return openedOther;
     }
-    CallResult opened = result;
+    if (!observer.isProgramsOpen(path, mode) && !caller.isProgram()) {
+      return openedOther;
+    }
+    CallResult result = observer.opening(path, mode);
+    if (result.equals(CallResult.IGNORED)) {
+      return openedOther;
+    }
+    if (mode == OpenMode.REPLACE && site.modeArgument >= 0 && result.keepsContents()) {
+      call[2] =
+          site == PatchSite.OUTPUT_OPEN
+              ? (Object) true
+              : (Object) (((int) call[2] & ~O_TRUNC) | O_APPEND);
+    }
     return done -> {
-      int descriptor =
-          done == null
-              ? -1
-              : done[done.length - 1] instanceof Integer number
-                  ? number
-                  : PosixDescriptors.numberOf(streamFile(done));
-      observer.openedOther(descriptor);
-      opened.accept(descriptor);
+      if (done == null || done[done.length - 1] instanceof Integer) {
+        result.accept(descriptorOf(done));
+      } else {
+        result.opened(streamFile(done), descriptorOf(done));
+      }
     };
   }
 
-  private AfterCall dispatchProgramsCall(PatchSite site, Object[] call, String place)
-      throws IOException {
+  private static int descriptorOf(Object @Nullable [] open) throws IOException {
+    if (open == null) {
+      return -1;
+    }
+    return open[open.length - 1] instanceof Integer number
+        ? number
+        : PosixDescriptors.numberOf(streamFile(open));
+  }
+
+  private AfterCall dispatchProgramsCall(PatchSite site, Object[] call) throws IOException {
     switch (site) {
-      case INPUT_OPEN -> observer.opening(path(call[1]), OpenMode.READ);
       case FILE_CREATE -> {
         return then(observer.creating(path(call[1])), 0);
       }
-      case FILE_MKDIR, MKDIR -> observer.makingDirectory(path(call[1]));
+      case FILE_MKDIR, MKDIR -> {
+        return then(observer.makingDirectory(path(call[1])), 0);
+      }
       case FILE_MKDIRS -> {
         if (((File) call[0]).isDirectory()) {
-          observer.makingDirectory(path(call[0]));
+          observer.makingDirectory(path(call[0])).accept(0);
         }
       }
-      case LINK -> observer.linking(path(call[2]), path(call[1]));
-      case SYMLINK -> observer.makingSymbolicLink(path(call[2]), text(call[1]));
+      case LINK -> {
+        return then(observer.linking(path(call[2]), path(call[1])), 0);
+      }
+      case SYMLINK -> {
+        return then(observer.makingSymbolicLink(path(call[2]), text(call[1])), 0);
+      }
       case FILE_DELETE, UNLINK, RMDIR, UNLINK_AT -> {
         return then(
             observer.removing(
@@ -383,20 +401,24 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case COPY -> {
         return then(observer.copying(path(call[3])), 0);
       }
-      case FILE_PERMISSION, FILE_TIME, FILE_READ_ONLY, CHMOD ->
-          observer.settingAttributes(path(call[1]), site == PatchSite.FILE_TIME);
-      case CHMOD_OPEN, TIME_OPEN ->
-          observer.settingAttributes(
-              Path.of("/proc/self/fd/" + call[1]), site == PatchSite.TIME_OPEN);
-      case CHMOD_AT, TIME_AT ->
-          observer.settingAttributes(
-              directory(call[1]).resolve(path(call[2])), site == PatchSite.TIME_AT);
+      case FILE_PERMISSION, FILE_TIME, FILE_READ_ONLY, CHMOD -> {
+        return then(observer.settingAttributes(path(call[1]), site == PatchSite.FILE_TIME), 0);
+      }
+      case CHMOD_OPEN, TIME_OPEN -> {
+        Path open = Path.of("/proc/self/fd/" + call[1]);
+        return then(observer.settingAttributes(open, site == PatchSite.TIME_OPEN), 0);
+      }
+      case CHMOD_AT, TIME_AT -> {
+        Path entry = directory(call[1]).resolve(path(call[2]));
+        return then(observer.settingAttributes(entry, site == PatchSite.TIME_AT), 0);
+      }
       case LOCK -> {
         CallResult result = observer.locking((FileDescriptor) call[1], (boolean) call[5]);
         return done -> result.accept(done == null ? CallResult.FAILED : (int) done[6]);
       }
       case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
       case PROCESS -> {
+        String place = String.valueOf(caller.find());
         Consumer<@Nullable Process> started = observer.starting((ProcessBuilder) call[0]);
         return done -> {
           started.accept(done == null ? null : (Process) done[2]);
@@ -405,7 +427,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
           }
         };
       }
-      default -> acquired.accept(call[0], place);
+      default -> acquired.accept(call[0], String.valueOf(caller.find()));
     }
     return NOTHING;
   }
@@ -473,11 +495,10 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   }
 
   private static Path path(Object name) {
-    return switch (name) {
-      case Path path -> path;
-      case File file -> Path.of(file.getPath());
-      default -> Path.of((String) name);
-    };
+    if (name instanceof String text) {
+      return Path.of(text);
+    }
+    return name instanceof File file ? Path.of(file.getPath()) : (Path) name;
   }
 
   private static String text(Object bytes) {

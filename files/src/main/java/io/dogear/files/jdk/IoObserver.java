@@ -26,12 +26,23 @@ public interface IoObserver {
 
     /** Gets a descriptor, a count of bytes, 0 for plain success, or {@link #FAILED}. */
     void accept(long result) throws IOException;
+
+    /**
+     * Whether an open must append and not truncate. The file behind {@code /dev/stdout} is the
+     * user's, or holds earlier attempts' output.
+     */
+    default boolean keepsContents() {
+      return false;
+    }
+
+    /** As {@link #accept}, for the open of a stream, which has an object for its descriptor. */
+    default void opened(FileDescriptor file, int descriptor) throws IOException {
+      accept(descriptor);
+    }
   }
 
-  /**
-   * Whether a path leads to this process's standard output or error, as {@code /dev/stdout} does.
-   */
-  boolean isStandardStream(Path path);
+  /** Whether an open is the program's, as far as that is known without a look at the stack. */
+  boolean isProgramsOpen(Path path, OpenMode mode);
 
   /** A file will be opened, and perhaps created. */
   CallResult opening(Path path, OpenMode mode) throws IOException;
@@ -43,13 +54,13 @@ public interface IoObserver {
   CallResult creating(Path path) throws IOException;
 
   /** A directory will be made, unless the name is taken. */
-  void makingDirectory(Path path) throws IOException;
+  CallResult makingDirectory(Path path) throws IOException;
 
   /** A symbolic link will be made, unless the name is taken. */
-  void makingSymbolicLink(Path link, String target) throws IOException;
+  CallResult makingSymbolicLink(Path link, String target) throws IOException;
 
   /** A hard link will be made, unless the name is taken. */
-  void linking(Path link, Path existing) throws IOException;
+  CallResult linking(Path link, Path existing) throws IOException;
 
   /** A file, directory or link will be removed. */
   CallResult removing(Path path) throws IOException;
@@ -61,7 +72,7 @@ public interface IoObserver {
   CallResult copying(Path target) throws IOException;
 
   /** The times, or else the permissions, of a file or a directory will be set. */
-  void settingAttributes(Path path, boolean times) throws IOException;
+  CallResult settingAttributes(Path path, boolean times) throws IOException;
 
   /** A file will be deleted when the JVM exits. */
   void deletingOnExit(Path path) throws IOException;

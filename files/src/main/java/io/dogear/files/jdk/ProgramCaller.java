@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the program's calls into the JDK from Dogear's and the JVM's own. */
-public final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable String> {
+public final class ProgramCaller implements Function<Stream<StackFrame>, @Nullable Object> {
   /** Marks a class of Dogear's whose calls count as the program's. */
   public interface Deputy {}
 
@@ -36,13 +36,26 @@ public final class ProgramCaller implements Function<Stream<StackFrame>, @Nullab
       StackWalker.getInstance(
           Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
 
+  private final StackWalker classWalker =
+      StackWalker.getInstance(
+          Set.of(
+              StackWalker.Option.RETAIN_CLASS_REFERENCE,
+              StackWalker.Option.SHOW_HIDDEN_FRAMES,
+              StackWalker.Option.DROP_METHOD_INFO));
+
   ProgramCaller() {}
 
   /**
    * The place in the program that the present call is made for, or null if it is not the program's.
    */
   @Nullable String find() {
-    return walker.walk(this);
+    Object place = walker.walk(this);
+    return place == null ? null : place.toString();
+  }
+
+  /** Whether {@link #find} would find a place. That takes a fraction of the time. */
+  boolean isProgram() {
+    return classWalker.walk(this) != null;
   }
 
   /** As {@link #find}, but null if the JDK makes the call for its own ends, as its console does. */
@@ -68,8 +81,9 @@ public final class ProgramCaller implements Function<Stream<StackFrame>, @Nullab
         || GO_BETWEENS.stream().anyMatch(type.getName()::startsWith);
   }
 
+  /** Gives the program's frame, or what else the call is made for, or null. */
   @Override
-  public @Nullable String apply(Stream<StackFrame> stack) {
+  public @Nullable Object apply(Stream<StackFrame> stack) {
     for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
       StackFrame frame = frames.next();
       Class<?> type = frame.getDeclaringClass();
@@ -86,9 +100,7 @@ public final class ProgramCaller implements Function<Stream<StackFrame>, @Nullab
       } else if (type != IoHooks.class
           && type != ProgramCaller.class
           && type != ProgramFileAccess.class) {
-        return JdkInternals.isDogears(type) && !Deputy.class.isAssignableFrom(type)
-            ? null
-            : frame.toString();
+        return JdkInternals.isDogears(type) && !Deputy.class.isAssignableFrom(type) ? null : frame;
       }
     }
     // One of the JDK's own threads, such as a shutdown hook, does what the program told it to.

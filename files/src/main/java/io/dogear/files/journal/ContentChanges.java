@@ -27,7 +27,25 @@ public final class ContentChanges {
     static Inode of(FileStatus status) {
       return new Inode(status.device(), status.inode());
     }
+
+    // The generated methods take tens of milliseconds to link, in the program's first open.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Inode inode && inode.device == device && inode.number == number;
+    }
+
+    @Override
+    public int hashCode() {
+      return Long.hashCode(31 * device + number);
+    }
   }
+
+  /** Gives the status of a file, or null if there is no such file. */
+  public interface StatusSource {
+    @Nullable FileStatus get() throws IOException;
+  }
+
+  private static final FileStatus EMPTY_FILE = new FileStatus(FileType.FILE, 0, 0, 0, 0, 0, 1, 0);
 
   private final FileJournal journal;
   private final FileLayer disk;
@@ -43,62 +61,92 @@ public final class ContentChanges {
 
   /** A regular file is about to be opened for writing, and perhaps created or truncated. */
   public ProgramOutput opening(FileName name, OpenMode mode) {
+    return opening(name, mode, () -> disk.status(name.real()));
+  }
+
+  /** As {@link #opening(FileName, OpenMode)}, for a caller that may know the file's status. */
+  public ProgramOutput opening(FileName name, OpenMode mode, StatusSource present) {
     synchronized (journal) {
       ProgramOutput output = new ProgramOutput(name, mode == OpenMode.APPEND);
+      journal.tryOrAddGap(name, () -> prepare(output, mode, present.get()));
       use(output);
-      journal.tryOrAddGap(
-          name,
-          () -> {
-            FileStatus status = disk.status(name.real());
-            output.startsEmpty = status == null || mode == OpenMode.REPLACE;
-            if (status == null) {
-              create(output);
-            } else if (mode == OpenMode.REPLACE) {
-              JournalledFile file = bind(output, status);
-              journal.tryOrAddGap(name, file, () -> file.truncating(output.via, 0));
-            }
-          });
       return output;
+    }
+  }
+
+  private void prepare(ProgramOutput output, OpenMode mode, @Nullable FileStatus status)
+      throws IOException {
+    output.startsEmpty = status == null || mode == OpenMode.REPLACE;
+    if (!output.appends) {
+      journal.claims().changing(output.name);
+    }
+    if (status == null) {
+      create(output);
+    } else if (mode == OpenMode.REPLACE) {
+      JournalledFile file = bind(output, status);
+      journal.tryOrAddGap(output.name, file, () -> file.truncating(output.via, 0));
+    } else if (!output.appends || known(output, status) == null) {
+      journal.clock.look();
     }
   }
 
   private void create(ProgramOutput output) throws IOException {
     OpenSegment segment = journal.segment();
     journal.used.nameChanged(output.name);
-    segment.add(
-        new JournalEntry.Created(disk.now(), segment.isEarly(), output.name, FileType.FILE, ""));
     JournalledFile file = new JournalledFile(segment, output.name);
-    file.open(new FileStatus(FileType.FILE, 0, 0, 0, 0, 0, 1, 0), output.appends, disk.now());
+    file.madeAt = journal.clock.ticket();
+    segment.add(
+        new JournalEntry.Created(file.madeAt, segment.isEarly(), output.name, FileType.FILE, ""));
+    file.describe(EMPTY_FILE, output.appends, journal.clock.order());
+    segment.newNames.secure(output.name, false, file.madeAt);
     if (!segment.isEarly()) {
       file.markNew();
     }
     output.file = file;
   }
 
+  /** The record of a file whose entries serve for an output too, or null. */
+  private @Nullable JournalledFile known(ProgramOutput output, FileStatus status) {
+    JournalledFile file = files.get(Inode.of(status));
+    return file != null
+            && !file.nameless
+            && file.name.real().equals(output.name.real())
+            && file.isOpenFor(output.appends)
+        ? file
+        : null;
+  }
+
   /** The open has succeeded, and this path leads to the open file. */
   public void opened(ProgramOutput output, Path via) {
+    opened(output, via, () -> disk.targetStatus(via));
+  }
+
+  /** As {@link #opened(ProgramOutput, Path)}, for a caller that may know the file's status. */
+  public void opened(ProgramOutput output, Path via, StatusSource present) {
     synchronized (journal) {
       output.via = via;
-      JournalledFile file = output.file;
       if (output.startsEmpty) {
-        use(output).shrunk(disk.now(), 0);
+        long time = journal.clock.order();
+        use(output, time).shrunk(time, 0);
       }
-      if (file != null && output.startsEmpty) {
-        journal.tryOrAddGap(
-            output.name,
-            file,
-            () -> {
-              FileStatus status = disk.targetStatus(via);
-              if (status != null) {
-                files.put(Inode.of(status), file);
-              }
-              if (!output.appends) {
-                file.truncated(0);
-              } else {
-                file.changed(0);
-              }
-            });
+      journal.tryOrAddGap(output.name, output.file, () -> follow(output, present.get()));
+    }
+  }
+
+  private void follow(ProgramOutput output, @Nullable FileStatus status) throws IOException {
+    JournalledFile file = output.file;
+    if (file != null && output.startsEmpty) {
+      if (status != null) {
+        files.put(Inode.of(status), file);
       }
+      if (output.appends) {
+        file.changed(0);
+      } else {
+        file.truncated(0);
+      }
+    } else if (file == null && status != null && known(output, status) != null) {
+      // This spares the first write the search for the file's present name.
+      bind(output, status);
     }
   }
 
@@ -110,6 +158,10 @@ public final class ContentChanges {
   }
 
   UsedFile use(ProgramOutput output) {
+    return use(output, journal.clock.order());
+  }
+
+  UsedFile use(ProgramOutput output, long time) {
     if (output.precautionary) {
       return new UsedFile(output.name, FileUse.READ);
     }
@@ -118,7 +170,7 @@ public final class ContentChanges {
     // An open file may have got another name, or lost its name to another file.
     return output.nameless || (file != null && file.nameless)
         ? new UsedFile(output.name, use)
-        : journal.used.change(file == null ? output.name : file.name, use);
+        : journal.used.change(output, file == null ? output.name : file.name, use, time);
   }
 
   JournalledFile file(FileName name, FileStatus status) {
@@ -132,6 +184,7 @@ public final class ContentChanges {
 
   /** Notes that the files under a directory have other paths. */
   void renamedDirectory(FileName from, FileName to) {
+    journal.segment().newNames.forgetDirectories();
     for (JournalledFile file : files.values()) {
       if (file.name.real().startsWith(from.real())) {
         file.name = to.resolve(from.real().relativize(file.name.real()));
@@ -155,7 +208,7 @@ public final class ContentChanges {
 
   private JournalledFile bind(ProgramOutput output, FileStatus status) {
     JournalledFile file = file(output.name, status);
-    journal.tryOrAddGap(output.name, file, () -> file.open(status, output.appends, disk.now()));
+    journal.tryOrAddGap(output.name, file, () -> file.open(status, output.appends));
     output.file = file;
     return file;
   }
@@ -186,7 +239,8 @@ public final class ContentChanges {
     } else if (lostName != null && files.containsKey(Inode.of(status))) {
       JournalledFile file = requireNonNull(files.get(Inode.of(status)));
       if (file.number() == 0) {
-        file.open(status, false, lostName);
+        file.describe(status, false, lostName);
+        file.segment.log().fsync();
       }
       output.file = file;
     } else {
@@ -238,7 +292,7 @@ public final class ContentChanges {
     synchronized (journal) {
       JournalledFile file = bound(output);
       if (file == null) {
-        use(output).wrote(disk.now(), length);
+        use(output).wrote(journal.clock.order(), length);
         return FileJournal.Completion.NONE;
       }
       long[] before = {length};
@@ -246,9 +300,11 @@ public final class ContentChanges {
           output.name,
           file,
           () -> {
+            journal.claims().writing(file.name, false);
+            journal.clock.catchUp();
             FileStatus status = requireNonNull(disk.targetStatus(output.via));
             before[0] = status.size();
-            file.open(status, false, disk.now());
+            file.open(status, false);
             if (length < status.size()) {
               file.truncating(output.via, length);
             } else {
@@ -263,11 +319,12 @@ public final class ContentChanges {
   private void resized(ProgramOutput output, JournalledFile file, boolean shrank, long length) {
     synchronized (journal) {
       if (shrank) {
-        use(output).shrunk(disk.now(), length);
+        use(output).shrunk(journal.clock.order(), length);
         journal.tryOrAddGap(output.name, file, () -> file.truncated(length));
       } else {
-        use(output).wrote(disk.now(), length);
-        journal.tryOrAddGap(output.name, file, () -> file.run(false).end(0, 0, null));
+        use(output).wrote(journal.clock.order(), length);
+        journal.tryOrAddGap(
+            output.name, file, () -> file.run(false).end(journal.clock.now(), 0, 0, null));
         file.changed(length);
       }
     }

@@ -7,6 +7,7 @@ import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.files.format.RestartNotes;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.part.PartSink;
@@ -41,9 +42,11 @@ public final class FileJournal {
   }
 
   final FileLayer disk;
+  final JournalClock clock;
   final UsedFiles used;
   final JobLocation location;
   private final AttemptHistory history;
+  private final RestartNotes notes;
   private final boolean alone;
   private final ContentChanges contents;
   private final NameChanges names;
@@ -56,25 +59,40 @@ public final class FileJournal {
   private final Deque<OpenSegment> unsealed = new ArrayDeque<>();
   private OpenSegment segment;
 
-  /** Continues the journal that the supervisor has prepared. */
+  /** Continues the journal that the supervisor has prepared, for a job on one host. */
   public FileJournal(FileLayer disk, JobLocation location, int rank, int ranks) throws IOException {
+    this(disk, location, rank, ranks, false);
+  }
+
+  /** Continues the journal that the supervisor has prepared. */
+  public FileJournal(
+      FileLayer disk, JobLocation location, int rank, int ranks, boolean severalHosts)
+      throws IOException {
     this.disk = disk;
     this.location = location;
     this.alone = ranks == 1;
-    this.used = new UsedFiles(disk);
-    this.contents = new ContentChanges(this);
-    this.names = new NameChanges(this);
-    this.claims = new FileClaims(this, alone);
+
     AttemptHistory found = AttemptHistory.read(disk, location.journal());
     history = found == null ? AttemptHistory.begin(disk, "", 0) : found;
     JournalSegment first =
         new JournalSegment(location.journal(), history.resumedFrom(), history.attempt(), rank);
-    segment = new OpenSegment(disk, first, location, false);
+    notes = RestartNotes.read(disk, location.journal(), history.attempt());
+    clock = new JournalClock(disk, first, notes.earliestTime(), severalHosts);
+    used = new UsedFiles(disk, clock);
+    contents = new ContentChanges(this);
+    names = new NameChanges(this);
+    claims = new FileClaims(this, alone);
+    segment = new OpenSegment(disk, clock, first, location, false);
   }
 
   /** The history as of this attempt's start. */
   public AttemptHistory history() {
     return history;
+  }
+
+  /** What the supervisor has found out for this attempt. */
+  public RestartNotes notes() {
+    return notes;
   }
 
   public UnobservedWrites unobserved() {
@@ -122,6 +140,9 @@ public final class FileJournal {
   }
 
   public synchronized void reading(FileName name) {
+    if (clock.usesTickets()) {
+      tryOrAddGap(name, clock::catchUp);
+    }
     used.read(name);
     unobserved.reading(name);
   }
@@ -196,6 +217,7 @@ public final class FileJournal {
             history.identity(),
             history.attempt(),
             number,
+            clock.latest(),
             location,
             disk.bootId(),
             open == null,
@@ -204,16 +226,14 @@ public final class FileJournal {
         .write(parts);
     JournalSegment next =
         new JournalSegment(location.journal(), number, history.attempt(), segment.id.rank());
-    if (open != null) {
-      claims.cut(next, stamps, held);
-    }
+    claims.cut(next, stamps, held);
     for (Path path : used.changed()) {
       unsynced.put(path, number);
     }
     used.cut();
     contents.cut();
     unsealed.add(segment);
-    segment = new OpenSegment(disk, next, location, !alone);
+    segment = new OpenSegment(disk, clock, next, location, !alone);
   }
 
   /** Notes that all ranks have cut for this checkpoint, or that it has been given up. */

@@ -62,20 +62,27 @@ public final class FileWrite {
 
   private void begin(long length) throws IOException {
     from = output.appends ? (file == null ? 0 : file.lengthLeft()) : offsets.get();
+    if (!output.appends && from != output.end) {
+      // Another rank may have truncated the file, and this write must be ordered after that.
+      journal.clock.catchUp();
+    }
     if (file != null) {
+      journal.claims().writing(file.name, output.appends);
       journal.tryOrAddGap(output.name, file, () -> journalWrite(file, length));
     }
   }
 
   private void journalWrite(JournalledFile target, long length) throws IOException {
     WriteRun writes = target.run(output.appends);
+    long now = journal.clock.now();
     target.lookForOthers(output.via, writes);
     long bytes = Math.min(length, Long.MAX_VALUE - 1 - from);
     if (!output.appends && !target.isPreserved(from, from + bytes)) {
       target.preserve(
           output.via, pieces != null ? pieces : List.of(new ByteRange(from, from + bytes)));
+      now = journal.clock.now();
     }
-    writes.begin(from, bytes, payload);
+    writes.begin(now, from, bytes, payload);
     run = writes;
   }
 
@@ -92,12 +99,17 @@ public final class FileWrite {
 
   /** The next checkpoint must know how far the rank has written, even if the journal does not. */
   private void end(long written) throws IOException {
-    UsedFile used = journal.contents().use(output);
     long start = output.appends && written > 0 ? offsets.get() - written : from;
+    if (start != from) {
+      journal.tryOrAddGap(output.name, journal.clock::catchUp);
+    }
+    long now = journal.clock.now();
+    UsedFile used = journal.contents().use(output, journal.clock.orderAt(now));
+    output.end = written > 0 && pieces == null ? start + written : -1;
     used.lastAppend = AppendedBytes.NONE;
     if (written > 0) {
-      used.wrote(journal.disk.now(), start + written);
-      used.wroteThrough(output, start, pieces == null ? start + written : -1);
+      used.wrote(journal.clock.orderAt(now), start + written);
+      used.wroteThrough(output, start, output.end);
     }
     WriteRun writes = run;
     if (file != null && writes != null) {
@@ -108,7 +120,7 @@ public final class FileWrite {
             if (written < 0) {
               writes.fail();
             } else {
-              writes.end(start, written, payload);
+              writes.end(now, start, written, payload);
             }
             used.lastAppend = output.appends ? writes.run() : AppendedBytes.NONE;
             file.changed(Math.max(file.lengthLeft(), written > 0 ? start + written : 0));

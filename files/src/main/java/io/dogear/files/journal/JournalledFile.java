@@ -41,6 +41,9 @@ final class JournalledFile {
   final OpenSegment segment;
   FileName name;
 
+  /** When this rank made the file; 0 if it did not. */
+  long madeAt;
+
   /** Set once the rank has removed the name. */
   boolean nameless;
 
@@ -88,22 +91,35 @@ final class JournalledFile {
     safe.add(0, Long.MAX_VALUE);
   }
 
+  /** Whether the entries so far describe the file for a change of this kind. */
+  boolean isOpenFor(boolean appending) {
+    return name.isSameAs(journalledName) && (appending || journalledPositional);
+  }
+
   /** Journals how the file is before a change, unless the entries so far say enough. */
-  void open(FileStatus status, boolean appending, long time) throws IOException {
-    if (name.equals(journalledName) && (appending || journalledPositional)) {
-      if (lengthLeft >= 0 && (status.size() != lengthLeft || status.modified() > changedAt)) {
-        long earlier = number;
-        renumber();
-        segment.add(new JournalEntry.Reopened(time, number, earlier));
-        run(appending).sawOther(status.modified());
-      }
-    } else {
-      renumber();
-      segment.addDurably(
-          new JournalEntry.Opened(time, segment.isEarly(), number, name, appending, status));
-      journalledName = name;
-      journalledPositional |= !appending;
+  void open(FileStatus status, boolean appending) throws IOException {
+    if (!isOpenFor(appending)) {
+      describe(status, appending, segment.clock.ticket());
+      segment.log().fsync();
+      return;
     }
+    if (lengthLeft >= 0 && (status.size() != lengthLeft || status.modified() > changedAt)) {
+      long earlier = number;
+      renumber();
+      segment.clock.look();
+      segment.add(new JournalEntry.Reopened(segment.clock.order(), number, earlier));
+      run(appending).sawOther(status.modified());
+    }
+    segment.clock.now();
+    changed(status.size());
+  }
+
+  /** Adds the entry that says how the file was at a time. The caller makes the entry durable. */
+  void describe(FileStatus status, boolean appending, long time) throws IOException {
+    renumber();
+    segment.add(new JournalEntry.Opened(time, segment.isEarly(), number, name, appending, status));
+    journalledName = name;
+    journalledPositional |= !appending;
     changed(status.size());
   }
 
@@ -125,9 +141,9 @@ final class JournalledFile {
     return positional;
   }
 
-  /** Notes that the rank has just left the file at least this long. */
+  /** Notes that the rank left the file at least this long, when it last read its clock. */
   void changed(long length) {
-    changedAt = segment.disk.now();
+    changedAt = segment.clock.lastDiskTime();
     lengthLeft = length;
   }
 
@@ -140,7 +156,7 @@ final class JournalledFile {
    * clock can show that.
    */
   void lookForOthers(Path via, WriteRun run) throws IOException {
-    if (segment.disk.now() - changedAt < PAUSE_NANOS) {
+    if (segment.clock.lastDiskTime() - changedAt < PAUSE_NANOS) {
       return;
     }
     if (local == null) {
@@ -227,7 +243,7 @@ final class JournalledFile {
   /** Copies what truncating the file to this length would destroy, and journals the truncation. */
   void truncating(Path via, long length) throws IOException {
     preserve(via, length, Long.MAX_VALUE);
-    JournalEntry entry = new JournalEntry.Truncated(segment.disk.now(), number, length);
+    JournalEntry entry = new JournalEntry.Truncated(segment.clock.ticket(), number, length);
     // A rollback needs only the first truncation and the last.
     if (lastTruncation != null) {
       lastTruncation.set(entry.toRow());
@@ -241,13 +257,15 @@ final class JournalledFile {
         segment.log().fsync();
       }
     }
+    // Another rank may have the file open, and write to it next.
+    segment.clock.spread();
   }
 
   /** Journals that the file's permissions or times are about to be set. */
   void settingAttributes(FileStatus status, boolean times) throws IOException {
-    open(status, true, segment.disk.now());
+    open(status, true);
     if (!(times ? timesSet : modeSet)) {
-      segment.addDurably(new JournalEntry.AttributesSet(segment.disk.now(), number, times));
+      segment.addDurably(new JournalEntry.AttributesSet(segment.clock.order(), number, times));
       timesSet |= times;
       modeSet = true;
     }

@@ -11,6 +11,7 @@ import io.dogear.files.journal.FileJournal.Completion;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -69,14 +70,22 @@ public final class NameChanges {
   }
 
   private void making(FileName name, FileType type, String target) throws IOException {
+    // The next checkpoint must fsync the name even if the journal fails here.
+    journal.used.nameChanged(name);
     FileStatus status = disk.status(name.real());
     FileUse use = type == FileType.DIRECTORY ? FileUse.DIRECTORY : FileUse.LINKED;
     if (status == null) {
       OpenSegment segment = journal.segment();
-      journal.used.change(name, use).shrunk(disk.now(), 0);
-      segment.addDurably(
-          new JournalEntry.Created(disk.now(), segment.isEarly(), name, type, target));
+      long time;
+      try {
+        time = journal.clock.ticket();
+      } finally {
+        journal.used.change(name, use).shrunk(journal.clock.order(), 0);
+      }
+      segment.add(new JournalEntry.Created(time, segment.isEarly(), name, type, target));
+      segment.newNames.secure(name, type == FileType.DIRECTORY, time);
     } else if (status.isDirectory() && type == FileType.DIRECTORY) {
+      journal.tryOrAddGap(name, journal.clock::look);
       journal.used.change(name, use);
     }
   }
@@ -86,11 +95,16 @@ public final class NameChanges {
     runLocked(
         name,
         () -> {
+          journal.used.nameChanged(name);
           if (disk.status(name.real()) == null) {
             OpenSegment segment = journal.segment();
-            journal.used.change(name, FileUse.WRITTEN);
-            segment.addDurably(
-                new JournalEntry.Linked(disk.now(), segment.isEarly(), name, existing));
+            long time;
+            try {
+              time = journal.clock.ticket();
+            } finally {
+              journal.used.change(name, FileUse.WRITTEN);
+            }
+            segment.addDurably(new JournalEntry.Linked(time, segment.isEarly(), name, existing));
           }
         });
   }
@@ -106,6 +120,7 @@ public final class NameChanges {
     if (status == null) {
       return Completion.NONE;
     }
+    journal.claims().removing(name);
     Removed entry = keep(segment, name, status);
     segment.add(entry);
     // If the entry of a new file is lost, the rollback only finds the file gone already.
@@ -126,6 +141,7 @@ public final class NameChanges {
     if (status.type() == FileType.SPECIAL) {
       throw new IOException("it was a device, a pipe or a socket");
     }
+    fingerprintIfLinked(segment, path, status);
     if (status.isFile()) {
       JournalledFile file = journal.contents().file(name, status);
       if (status.links() > 1 || !file.isNew(status.size())) {
@@ -141,7 +157,21 @@ public final class NameChanges {
       }
     }
     String target = status.type() == FileType.SYMBOLIC_LINK ? disk.readLink(path) : "";
-    return new Removed(disk.now(), segment.isEarly(), name, status, kept, contents, target);
+    return new Removed(
+        journal.clock.ticket(), segment.isEarly(), name, status, kept, contents, target);
+  }
+
+  private void fingerprintIfLinked(OpenSegment segment, Path path, FileStatus status)
+      throws IOException {
+    if (segment.isEarly() && status.isFile() && status.links() > 1) {
+      try {
+        boolean whole = status.size() <= UsedFiles.MAX_WHOLE_BYTES;
+        FileFingerprint contents = FileFingerprint.of(disk, path, status.size(), whole);
+        segment.add(new JournalEntry.Fingerprinted(journal.clock.order(), status, contents));
+      } catch (NoSuchFileException | EOFException e) {
+        // Another rank has just removed or shortened the file.
+      }
+    }
   }
 
   /** Something is about to get another name, and to replace what has that name. */
@@ -165,15 +195,22 @@ public final class NameChanges {
       // A rank that is fsyncing its files for a checkpoint would look under the old name.
       fsyncTree(from.real(), Path.of(""), below);
     }
+    for (Map.Entry<Path, FileStatus> each : below.entrySet()) {
+      fingerprintIfLinked(segment, from.real().resolve(each.getKey()), each.getValue());
+    }
+    journal.claims().removing(from);
+    journal.claims().changing(to);
     Removed replaced = target == null ? null : keep(segment, to, target);
-    long time = replaced == null ? disk.now() : replaced.time();
+    long time = replaced == null ? journal.clock.ticket() : replaced.time();
     if (replaced != null) {
       segment.add(replaced);
     }
     segment.add(new JournalEntry.Renamed(time, segment.isEarly(), from, to, source));
     // If both files are new, a rollback removes whichever is left, even without the entry.
-    if (old || replaced == null || replaced.kept() >= 0 || !replaced.status().isFile()) {
+    if (old || (replaced != null && (replaced.kept() >= 0 || !replaced.status().isFile()))) {
       segment.log().fsync();
+    } else if (replaced == null) {
+      segment.newNames.secure(to, false, requireNonNull(file).madeAt);
     }
     return succeeded -> {
       completed(segment, to, replaced, time, succeeded);
@@ -190,6 +227,8 @@ public final class NameChanges {
   private void fsyncName(FileName name, boolean needed) {
     if (needed) {
       journal.tryOrAddGap(name, () -> disk.fsyncIfPresent(FileLayer.parent(name.real())));
+    } else {
+      journal.segment().unsyncedDirectories.add(FileLayer.parent(name.real()));
     }
   }
 
@@ -227,7 +266,7 @@ public final class NameChanges {
     journal.tryOrAddGap(
         name,
         () -> {
-          segment.add(new JournalEntry.Completed(disk.now(), time, succeeded));
+          segment.add(new JournalEntry.Completed(journal.clock.now(), time, succeeded));
           if (removed != null && succeeded && removed.status().isFile()) {
             journal.contents().removed(removed.status(), removed.kept() >= 0, time - 1);
             if (removed.kept() >= 0 && removed.status().links() > 1) {
@@ -244,6 +283,8 @@ public final class NameChanges {
     runLocked(
         name,
         () -> {
+          // The next checkpoint must fsync the file even if the journal fails here.
+          journal.used.attributesSet(name);
           FileStatus status = disk.status(name.real());
           if (status != null && (status.isFile() || status.isDirectory())) {
             JournalledFile file = journal.contents().file(name, status);

@@ -27,8 +27,17 @@ final class OpenSegment {
   /** After this many gaps, one more stands for all the rest. */
   private static final int MAX_GAPS = 64;
 
+  /** Asking for the quota costs more than a smaller copy. */
+  private static final long MIN_QUOTA_CHECK_BYTES = 4 << 20;
+
   final FileLayer disk;
+  final JournalClock clock;
   final JournalSegment id;
+  final NewNames newNames = new NewNames(this);
+
+  /** Where names have been removed or renamed with no fsync. */
+  final Set<Path> unsyncedDirectories = new HashSet<>();
+
   private final JobLocation location;
   private final NewFiles newFiles;
   private final Set<String> gaps = new HashSet<>();
@@ -39,7 +48,9 @@ final class OpenSegment {
   private long lastNumber;
 
   /** A segment is early until every rank is known to have cut. It has no files until it is used. */
-  OpenSegment(FileLayer disk, JournalSegment id, JobLocation location, boolean early) {
+  OpenSegment(
+      FileLayer disk, JournalClock clock, JournalSegment id, JobLocation location, boolean early) {
+    this.clock = clock;
     this.disk = disk;
     this.id = id;
     this.location = location;
@@ -70,7 +81,7 @@ final class OpenSegment {
 
   SegmentWriter log() throws IOException {
     if (writer == null) {
-      writer = new SegmentWriter(disk, id, location);
+      writer = new SegmentWriter(disk, id, location, clock::lead);
     }
     return writer;
   }
@@ -104,13 +115,13 @@ final class OpenSegment {
         && last.to() == from) {
       holes.set(holes.size() - 1, new Copied(last.time(), file, last.from(), to, last.copyAt(), 0));
     } else {
-      holes.add(new Copied(disk.now(), file, from, to, Copied.HOLE, 0));
+      holes.add(new Copied(clock.order(), file, from, to, Copied.HOLE, 0));
     }
   }
 
   /** Copies ranges of one of the program's files, which are in order, and journals that durably. */
   void copy(long file, Path via, List<ByteRange> ranges) throws IOException {
-    requireRoom(ranges.stream().mapToLong(ByteRange::length).sum(), 2);
+    requireRoom(ranges.stream().mapToLong(ByteRange::length).sum(), true);
     SegmentWriter entries = log();
     long[] checksums;
     try (ReadableFile in = disk.openToRead(via);
@@ -127,7 +138,8 @@ final class OpenSegment {
     if (dataBytes == 0) {
       disk.fsyncIfPresent(FileLayer.parent(id.data()));
     }
-    long time = disk.now();
+    // The ticket follows the read, so it is above that of any rank whose bytes were read.
+    long time = clock.ticket();
     List<JournalEntry> copies = new ArrayList<>();
     for (ByteRange range : ranges) {
       copies.add(
@@ -145,7 +157,7 @@ final class OpenSegment {
    */
   long keep(Path path, FileStatus status) throws IOException {
     // The program may count on the space that a removal frees.
-    requireRoom(status.size(), 1);
+    requireRoom(status.size(), false);
     long index = nextNumber();
     Path kept = id.kept(index);
     disk.makeDirectoriesDurably(FileLayer.parent(kept), FileLayer.PRIVATE_DIRECTORY);
@@ -154,7 +166,7 @@ final class OpenSegment {
     } catch (NoSuchFileException e) {
       throw e;
     } catch (FileSystemException e) {
-      requireRoom(status.size(), 2);
+      requireRoom(status.size(), true);
       try {
         disk.copyFile(path, status, kept);
       } catch (IOException failure) {
@@ -167,9 +179,14 @@ final class OpenSegment {
     return index;
   }
 
-  /** The program and its next checkpoint need the disk too. */
-  private void requireRoom(long bytes, int factor) throws IOException {
-    if (bytes > disk.freeBytes(id.directory()) / factor) {
+  /**
+   * The program and its next checkpoint need the disk too. So the segment's copies together must
+   * leave as much room as they take.
+   */
+  private void requireRoom(long bytes, boolean copies) throws IOException {
+    long needed = copies ? 2 * bytes + dataBytes : bytes;
+    if (needed > disk.freeBytes(id.directory())
+        || (needed >= MIN_QUOTA_CHECK_BYTES && needed > disk.quotaBytes(id.directory()))) {
       throw new IOException(
           "there was no room in the job directory for its old " + bytes + " bytes");
     }
@@ -211,7 +228,11 @@ final class OpenSegment {
     try (SegmentWriter log = writer) {
       if (log != null) {
         log.fsync();
-        log.add(new JournalEntry.Sealed(disk.now()));
+        // A rollback believes a sealed segment when that says that a removal or rename was made.
+        for (Path directory : unsyncedDirectories) {
+          disk.fsyncIfPresent(directory);
+        }
+        log.add(new JournalEntry.Sealed(clock.now()));
       }
     } catch (IOException e) {
       addGap("some file", e);

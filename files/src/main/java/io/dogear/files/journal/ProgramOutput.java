@@ -24,6 +24,15 @@ public final class ProgramOutput {
   /** Whether the open truncates or creates the file. */
   boolean startsEmpty;
 
+  /** Where the last write at a position ended, or -1. */
+  long end = -1;
+
+  /** The record that {@link UsedFiles} last found for a name, to save a lookup for each write. */
+  @Nullable UsedFile used;
+
+  @Nullable FileName usedName;
+  long usedGeneration;
+
   ProgramOutput(FileName name, boolean appends) {
     this.name = name;
     this.appends = appends;

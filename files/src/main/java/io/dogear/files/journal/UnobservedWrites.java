@@ -97,11 +97,14 @@ public final class UnobservedWrites {
           output.name,
           file,
           () -> {
+            if (!output.precautionary) {
+              journal.claims().writing(file.name, output.appends);
+            }
             if (!output.appends) {
               file.preserve(output.via, loan.from, loan.to);
             }
             loan.sizeWhenLent = size(output);
-            loan.lentAt = journal.disk.now();
+            loan.lentAt = journal.clock.ticket();
             journal
                 .segment()
                 .addDurably(
@@ -148,7 +151,7 @@ public final class UnobservedWrites {
     try {
       FileStatus status = lastChildStart == 0 ? null : journal.disk.status(name.real());
       if (status != null
-          && status.modified() >= lastChildStart - FileLayer.CLOCK_TICK_NANOS
+          && status.modified() >= lastChildStart - FileLayer.CLOCK_TICK_NANOS - journal.clock.lead()
           && (!children.isEmpty() || status.modified() <= lastChildEnd)) {
         journal.used.markFromChild(name.real());
       }
@@ -168,7 +171,7 @@ public final class UnobservedWrites {
   }
 
   private long note(String command) {
-    long time = journal.disk.now();
+    long time = journal.clock.now();
     add(new JournalEntry.ChildStarted(time, command));
     return time;
   }
@@ -213,7 +216,7 @@ public final class UnobservedWrites {
             child -> {
               boolean ended = child.getValue().getAsBoolean();
               if (ended) {
-                lastChildEnd = journal.disk.now();
+                lastChildEnd = journal.clock.now();
                 add(new JournalEntry.ChildEnded(lastChildEnd, child.getKey()));
               }
               return ended;
@@ -231,7 +234,8 @@ public final class UnobservedWrites {
           file,
           () -> {
             long size = size(output);
-            used.wrote(journal.disk.now(), size);
+            journal.clock.look();
+            used.wrote(journal.clock.order(), size);
             file.changed(size);
             long checksum = 0;
             if (output.appends && size > loan.sizeWhenLent) {
@@ -243,7 +247,7 @@ public final class UnobservedWrites {
                 .segment()
                 .add(
                     new JournalEntry.Returned(
-                        journal.disk.now(), file.number(), loan.lentAt, size, checksum));
+                        journal.clock.now(), file.number(), loan.lentAt, size, checksum));
           });
     }
   }

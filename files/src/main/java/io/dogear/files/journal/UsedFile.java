@@ -34,6 +34,9 @@ final class UsedFile {
   /** The stamp of the last cut, whose checksum serves again if the file has not changed. */
   @Nullable FileStamp stamp;
 
+  /** When the rank last opened the file to read it; 0 if never, and 1 in an earlier attempt. */
+  long readAt;
+
   private long changedAt;
   private long shrunkAt;
 

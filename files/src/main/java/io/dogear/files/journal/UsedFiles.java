@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UsedFiles {
   /** A file up to this size is summed whole, so that a copy with another time is recognised. */
-  private static final long MAX_WHOLE_BYTES = 64 << 20;
+  static final long MAX_WHOLE_BYTES = 64 << 20;
 
   /** The job pauses for the checksums, so a cut sums this much whole and samples the rest. */
   private static final long WHOLE_BYTES_PER_CUT = 128 << 20;
@@ -45,6 +46,7 @@ final class UsedFiles {
   private record UnlinkedFile(UsedFile kept, FileStatus status) {}
 
   private final FileLayer disk;
+  private final JournalClock clock;
   private final PathMap<UsedFile> files = new PathMap<>();
   private final Deque<FileStamp> removals = new ArrayDeque<>();
 
@@ -58,7 +60,11 @@ final class UsedFiles {
   private long wholeBytesLeft;
   private boolean inSetUp = true;
 
-  UsedFiles(FileLayer disk) {
+  /** Grows whenever a path may have lost its record. */
+  private long generation;
+
+  UsedFiles(FileLayer disk, JournalClock clock) {
+    this.clock = clock;
     this.disk = disk;
   }
 
@@ -80,6 +86,7 @@ final class UsedFiles {
   }
 
   void forget(Path path) {
+    generation++;
     files.remove(path);
   }
 
@@ -97,6 +104,7 @@ final class UsedFiles {
 
   void read(FileName name) {
     UsedFile file = get(name, FileUse.READ);
+    file.readAt = clock.order();
     if (file.use == FileUse.WRITTEN) {
       file.use = FileUse.SCRATCH;
     } else if (!file.use.isOutput()) {
@@ -106,9 +114,25 @@ final class UsedFiles {
 
   /** Notes that the rank changes a path, which it then uses in this way. */
   UsedFile change(FileName name, FileUse use) {
-    UsedFile file = get(name, use);
+    return change(get(name, use), use, clock.order());
+  }
+
+  /** As {@link #change(FileName, FileUse)}, but remembers the record in the output. */
+  @SuppressWarnings("ReferenceEquality") // An equal name only costs a lookup.
+  UsedFile change(ProgramOutput output, FileName name, FileUse use, long time) {
+    UsedFile file = output.used;
+    if (file == null || output.usedName != name || output.usedGeneration != generation) {
+      file = get(name, use);
+      output.used = file;
+      output.usedName = name;
+      output.usedGeneration = generation;
+    }
+    return change(file, use, time);
+  }
+
+  private UsedFile change(UsedFile file, FileUse use, long time) {
     file.use = file.use == FileUse.SCRATCH && use == FileUse.WRITTEN ? FileUse.SCRATCH : use;
-    file.changed(disk.now());
+    file.changed(time);
     file.usageFlags |= inSetUp ? 0 : RankActivity.AFTER_SET_UP;
     return file;
   }
@@ -117,7 +141,7 @@ final class UsedFiles {
     alsoChanged.add(name.real());
     UsedFile file = files.get(name.real());
     if (file != null) {
-      file.changed(disk.now());
+      file.changed(clock.order());
     }
   }
 
@@ -127,10 +151,11 @@ final class UsedFiles {
   }
 
   void removed(FileName name) {
+    generation++;
     files.remove(name.real());
     nameChanged(name);
     RankActivity activity =
-        new RankActivity(disk.now(), disk.now(), 0, AppendedBytes.NONE, List.of());
+        new RankActivity(clock.order(), clock.order(), 0, AppendedBytes.NONE, List.of());
     removals.add(new FileStamp(name, FileUse.REMOVED, FileFingerprint.NONE, activity));
     if (removals.size() > MAX_REMOVALS) {
       removals.removeFirst();
@@ -152,7 +177,7 @@ final class UsedFiles {
     FileUse use =
         status.isFile() && moved != null && moved.use.isOutput() ? moved.use : useOfOutput(status);
     UsedFile file = change(to, use);
-    file.shrunk(disk.now(), status.size());
+    file.shrunk(clock.order(), status.size());
     // A draft that gets its final name is no longer temporary.
     file.temporary = false;
   }
@@ -171,7 +196,7 @@ final class UsedFiles {
   /** Notes that a file has lost one of several names, and that the journal keeps it at a path. */
   void unlinked(FileStatus status, Path keptAt) {
     UsedFile kept = new UsedFile(FileName.fixed(keptAt), FileUse.UNLINKED);
-    kept.changed(disk.now());
+    kept.changed(clock.order());
     unlinked.add(new UnlinkedFile(kept, status));
     if (unlinked.size() > MAX_REMOVALS) {
       unlinked.removeFirst();
@@ -202,6 +227,7 @@ final class UsedFiles {
       if (stamp.activity().has(RankActivity.FROM_CHILD)) {
         addChildsFile(file);
       }
+      file.readAt = use == FileUse.READ || use == FileUse.SCRATCH ? 1 : 0;
       file.lastAppend = stamp.activity().lastAppend();
       file.stamp = stamp;
     }
@@ -247,6 +273,7 @@ final class UsedFiles {
                   file.activity(RankActivity.TAKEN_AWAY)));
           if (!file.isChanged()) {
             all.remove();
+            generation++;
           }
         }
       }
@@ -338,6 +365,15 @@ final class UsedFiles {
     return childrensFiles.stream().map(file -> file.name).toList();
   }
 
+  /** Each path that the program has used, with when it last opened the path to read, or 0. */
+  Map<Path, Long> readTimes() {
+    Map<Path, Long> times = new HashMap<>();
+    for (UsedFile file : files.values()) {
+      times.put(file.name.real(), file.readAt);
+    }
+    return times;
+  }
+
   /** The files and directories that have changed since the last cut. */
   Set<Path> changed() {
     Set<Path> changed = new LinkedHashSet<>();
@@ -355,6 +391,7 @@ final class UsedFiles {
 
   /** Begins the time after a cut. */
   void cut() {
+    generation++;
     files.values().forEach(UsedFile::cut);
     removals.clear();
     unlinked.clear();

@@ -16,10 +16,6 @@ import org.jspecify.annotations.Nullable;
  * before and after it is made, with a checksum that runs on while the writes follow each other.
  */
 final class WriteRun {
-  /** The journal is fsynced before this many appends in a row, and before one more each second. */
-  private static final int SYNCED_APPENDS = 16;
-
-  private static final long NANOS_PER_SYNCED_APPEND = 1_000_000_000;
 
   private final OpenSegment segment;
   private final CRC32C checksum = new CRC32C();
@@ -29,11 +25,11 @@ final class WriteRun {
   private AppendedBytes run = AppendedBytes.NONE;
   private AppendedBytes pending = AppendedBytes.NONE;
   private long since;
-  private long time;
+  private long begunAt;
   private long highestEnd;
   private long othersFirst;
   private long othersLast;
-  private long syncedUntil;
+  private final FsyncBudget budget = new FsyncBudget();
 
   WriteRun(OpenSegment segment, long file, boolean appends) {
     this.segment = segment;
@@ -88,7 +84,7 @@ final class WriteRun {
    * @param from for an append, an offset that the bytes will not lie before
    * @param payload null if the bytes come from another file
    */
-  void begin(long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
+  void begin(long now, long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
     boolean appends = has(Progress.APPENDS);
     long sum = 0;
     if (appends && payload != null) {
@@ -102,19 +98,17 @@ final class WriteRun {
     boolean syncs = appends && !has(Progress.UNSYNCED);
     if (syncs) {
       // Other jobs may append to the file, so even the loss of this host must leave a record.
-      long now = segment.disk.now();
-      long earliest = now - SYNCED_APPENDS * NANOS_PER_SYNCED_APPEND;
-      syncedUntil = Math.max(syncedUntil, earliest) + NANOS_PER_SYNCED_APPEND;
-      flags |= syncedUntil > now ? Progress.UNSYNCED : 0;
+      flags |= budget.take(now) ? 0 : Progress.UNSYNCED;
     }
-    save();
+    begunAt = now;
+    save(now);
     if (syncs) {
       segment.log().fsync();
     }
   }
 
   /** Notes where the write went, and how much of it. */
-  void end(long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
+  void end(long now, long from, long length, ByteBuffer @Nullable [] payload) throws IOException {
     if (length > 0 && run.length() > 0 && from != run.to()) {
       endRun();
     }
@@ -122,7 +116,7 @@ final class WriteRun {
       if (run.length() == 0) {
         checksum.reset();
         run = new AppendedBytes(from, 0, 0, 0);
-        since = time;
+        since = segment.clock.orderAt(begunAt);
       }
       add(checksum, payload, length);
       long head =
@@ -133,13 +127,13 @@ final class WriteRun {
     }
     highestEnd = Math.max(highestEnd, length > 0 ? from + length : 0);
     pending = AppendedBytes.NONE;
-    save();
+    save(now);
   }
 
   /** Notes that the write threw, perhaps after writing some of its bytes. */
   void fail() throws IOException {
     if (has(Progress.APPENDS)) {
-      segment.add(new JournalEntry.Appended(segment.disk.now(), file, pending, false));
+      segment.add(new JournalEntry.Appended(segment.clock.order(), file, pending, false));
     } else {
       flags |= Progress.SCATTERED;
       highestEnd = Math.max(highestEnd, pending.to());
@@ -156,7 +150,10 @@ final class WriteRun {
   }
 
   private void save() throws IOException {
-    time = segment.disk.now();
+    save(segment.clock.now());
+  }
+
+  private void save(long time) throws IOException {
     JournalEntry entry =
         new Progress(time, file, flags, run, since, pending, highestEnd, othersFirst, othersLast);
     if (cell == null) {
@@ -170,7 +167,11 @@ final class WriteRun {
     long left = length;
     for (ByteBuffer part : payload) {
       int bytes = (int) Math.min(left, part.remaining());
-      crc.update(part.slice(part.position(), bytes));
+      if (part.hasArray()) {
+        crc.update(part.array(), part.arrayOffset() + part.position(), bytes);
+      } else {
+        crc.update(part.slice(part.position(), bytes));
+      }
       left -= bytes;
     }
   }

@@ -3,6 +3,7 @@ package io.dogear.files.output;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.files.format.UnreachedRanks;
 import io.dogear.files.output.OutputLedger.Written;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.Epoch;
@@ -143,7 +144,9 @@ public final class JobOutput implements AutoCloseable {
     }
     Path folder = wanted.resolve(subfolder);
     edits.makeFolder(folder);
-    OutputRestorer restorer = new OutputRestorer(edits, before, ownPast, foldersOf(owner));
+    OutputRestorer restorer =
+        new OutputRestorer(
+            edits, before, ownPast, UnreachedRanks.areMarked(disk, job), foldersOf(owner));
     Map<String, Written> files = new HashMap<>();
     for (int rank = 0; rank < Math.max(ranks, marks.size()); rank++) {
       List<OutputMark> marked = rank < marks.size() ? marks.get(rank) : List.of();
@@ -212,8 +215,8 @@ public final class JobOutput implements AutoCloseable {
   /** Notes where the files end, so that what others append later is not taken for the job's. */
   public void attemptEnded(Epoch epoch) {
     try {
-      // A successor may have taken the job over, and its ranks may be writing.
-      if (running != null && epoch.isCurrent()) {
+      // A successor may have taken the job over, and its ranks or unreached ones may be writing.
+      if (running != null && epoch.isCurrent() && !UnreachedRanks.areMarked(disk, job)) {
         running.ended(disk).write(disk, job);
       }
     } catch (IOException | UncheckedIOException e) {

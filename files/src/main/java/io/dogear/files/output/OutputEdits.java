@@ -121,6 +121,13 @@ final class OutputEdits {
         });
   }
 
+  /**
+   * Gives a file's name to a copy of its first bytes, so that whoever has it open writes in vain.
+   */
+  void replaceByCopy(Path file, long length) throws IOException {
+    replace(disk.realPath(file), file, List.of(new ByteRange(0, length)));
+  }
+
   /** Makes {@link #undo} move what is appended to a file from now on into the job directory. */
   void expectAppends(Path file) throws IOException {
     FileStatus before = OutputMark.statusOf(disk, file);

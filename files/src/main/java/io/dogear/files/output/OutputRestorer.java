@@ -30,6 +30,7 @@ final class OutputRestorer {
   private final OutputEdits edits;
   private final @Nullable OutputLedger ledger;
   private final boolean ownPast;
+  private final boolean abandons;
   private final List<Path> otherFolders;
   private final Map<Path, Map<String, List<Path>>> listings = new HashMap<>();
 
@@ -41,10 +42,16 @@ final class OutputRestorer {
    * Restores through these edits.
    *
    * @param ownPast whether the marks come from the run that the ledger describes
+   * @param abandons whether old ranks may still have the files open, so that none may serve again
    * @param otherFolders where else the marked bytes may be
    */
   OutputRestorer(
-      OutputEdits edits, @Nullable OutputLedger ledger, boolean ownPast, List<Path> otherFolders) {
+      OutputEdits edits,
+      @Nullable OutputLedger ledger,
+      boolean ownPast,
+      boolean abandons,
+      List<Path> otherFolders) {
+    this.abandons = abandons;
     this.disk = edits.disk;
     this.edits = edits;
     this.ledger = ledger;
@@ -135,6 +142,9 @@ final class OutputRestorer {
       edits.cut(file, offset, spared);
       cut.add(file);
     }
+    if (abandons) {
+      edits.replaceByCopy(file, length);
+    }
     return moved;
   }
 
@@ -143,7 +153,7 @@ final class OutputRestorer {
     if (source == null && mark.length() > 0) {
       lacking.add(file);
     }
-    if (source == null && isBlank(file)) {
+    if (source == null && isBlank(file) && !abandons) {
       return;
     }
     boolean inTheWay = source != null && Files.exists(file) && Files.isSameFile(source, file);

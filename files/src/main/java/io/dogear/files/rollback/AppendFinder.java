@@ -153,7 +153,7 @@ final class AppendFinder {
    */
   private @Nullable String findUncertain(AppendedBytes bytes, ByteSearch search)
       throws IOException {
-    long lowest = Math.max(bytes.from(), sizeAtCut) - shift;
+    long lowest = Math.max(0, Math.max(bytes.from(), sizeAtCut) - shift);
     if (bytes.length() == 0 || lowest >= size) {
       return null;
     }

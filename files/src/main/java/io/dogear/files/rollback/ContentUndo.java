@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * own cut but after that first look. Its stamp says how far it wrote.
  */
 final class ContentUndo {
-  /** How far hosts' clocks may differ without a late rank's writes being overlooked. */
-  private static final long CLOCK_SLACK_NANOS = 60_000_000_000L;
 
   private final FileLayer disk;
   private final PlannedFile file;
@@ -52,7 +50,7 @@ final class ContentUndo {
     this.stamps = stamps;
     this.copies = all(Copied.class);
     List<LoggedEntry> opens = all(Opened.class);
-    // If the file has only grown, its sizes order the looks better than several hosts' clocks do.
+    // If the file has only grown, its sizes order the looks better than the times that follow them.
     this.first =
         opens.isEmpty()
             ? file.entries.getFirst()
@@ -138,7 +136,7 @@ final class ContentUndo {
     if (!first.isEarly()) {
       return 0;
     }
-    long since = first.time() - CLOCK_SLACK_NANOS;
+    long since = 0;
     for (Path above = path; above != null; above = above.getParent()) {
       for (FileStamp stamp : stamps.stampsAt(above)) {
         since = Math.max(since, stamp.activity().shrunkAt());
@@ -177,9 +175,14 @@ final class ContentUndo {
     }
     // Appends of an early rank may lie before those that a late rank made before its cut.
     ByteRanges appended = new ByteRanges();
+    List<LoggedEntry> truncations = all(JournalEntry.Truncated.class);
+    long truncatedAt = truncations.isEmpty() ? Long.MAX_VALUE : truncations.getFirst().time();
     for (LoggedEntry logged : file.entries) {
-      if (logged.entry() instanceof JournalEntry.Truncated) {
-        break;
+      if ((logged.entry() instanceof JournalEntry.Progress progress
+              ? progress.since()
+              : logged.time())
+          >= truncatedAt) {
+        continue;
       } else if (logged.entry() instanceof JournalEntry.Lent lent
           && lent.appends()
           && lent.size() < length) {

@@ -47,7 +47,8 @@ final class CutState {
       throws IOException {
     tree = new PlannedTree(disk);
     check = new StampCheck(disk, tree, stamps, log);
-    NameUndo names = new NameUndo(disk, tree, log, stamps, ignored, obstacles);
+    UnrecordedNames unrecorded = new UnrecordedNames(disk, tree, log);
+    NameUndo names = new NameUndo(disk, tree, log, unrecorded, stamps, ignored, obstacles);
     Map<PlannedFile, Path> changed = names.undo();
     Map<PlannedFile, Path> pathsAtCut = new HashMap<>();
     for (TreeNode node : tree.nodes()) {
@@ -84,6 +85,7 @@ final class CutState {
     notes.addAll(names.keepWhatOthersNeed());
     if (inPlace) {
       names.checkReturningFiles();
+      obstacles.addAll(unrecorded.obstacles(stamps, ignored));
     }
     Format1Undo format1 = new Format1Undo(disk, tree, cut, obstacles);
     format1Paths = format1.read(log.format1, ignored);

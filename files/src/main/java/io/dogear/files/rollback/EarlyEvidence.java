@@ -22,13 +22,12 @@ import java.util.List;
  * rank 1's page. So rank 0's first look at the file and its copies move to a segment before cut 5.
  */
 final class EarlyEvidence {
-  /** How far two hosts' clocks may differ. More only costs room. */
-  private static final long CLOCK_SLACK_NANOS = 1_000_000_000;
 
   private final FileLayer disk;
   private final JournalSegment segment;
   private final List<JournalEntry> entries = new ArrayList<>();
   private final FileContent data = new FileContent();
+  private long lead;
 
   private EarlyEvidence(FileLayer disk, JournalSegment segment) {
     this.disk = disk;
@@ -52,7 +51,7 @@ final class EarlyEvidence {
       long lastChange =
           own.stream().mapToLong(stamp -> stamp.activity().changedAt()).max().orElse(0);
       if (path != null && lastChange != 0) {
-        evidence.add(node, own.getFirst().name().at(path), lastChange + CLOCK_SLACK_NANOS);
+        evidence.add(node, own.getFirst().name().at(path), lastChange);
       }
     }
     if (!evidence.entries.isEmpty()) {
@@ -70,6 +69,7 @@ final class EarlyEvidence {
       return;
     }
     long file = entries.size();
+    lead = Math.max(lead, all.getFirst().origin().lead());
     for (LoggedEntry logged : all) {
       if (logged.time() > until) {
         break;
@@ -92,7 +92,7 @@ final class EarlyEvidence {
   }
 
   private void store(JobLocation location) throws IOException {
-    try (SegmentWriter log = new SegmentWriter(disk, segment, location)) {
+    try (SegmentWriter log = new SegmentWriter(disk, segment, location, () -> lead)) {
       data.writeTo(disk, segment.data());
       disk.fsyncIfPresent(FileLayer.parent(segment.data()));
       for (JournalEntry entry : entries) {

@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.AttemptHistory;
+import io.dogear.files.format.ClockProbe;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
+import io.dogear.files.format.UnreachedRanks;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.LocalFiles;
@@ -45,6 +47,9 @@ public final class FileRollback {
   private final Predicate<Path> isRunning;
   private @Nullable Applied unconfirmed;
 
+  /** Whether any mark of {@link UnreachedRanks} is about an attempt before the present one. */
+  private boolean markIsSpent;
+
   /**
    * For the job at this location.
    *
@@ -78,10 +83,12 @@ public final class FileRollback {
             // The user has given the old job up.
           }
           unconfirmed = null;
+          markIsSpent = true;
           disk.delete(IgnoreList.file(directory));
           // The history goes first: its checkpoints must not trust a journal that is half deleted.
           AttemptHistory.delete(disk, directory);
           journal.deleteUnneeded(null);
+          disk.deleteTree(directory.resolve(JournalSegment.TICKETS));
           journal.markSegments();
           AttemptHistory.begin(disk, "", 0)
               .resuming(0, false, disk.bootId(), location)
@@ -210,6 +217,7 @@ public final class FileRollback {
       throw e;
     }
     unconfirmed = new Applied(plan, earlier, backups);
+    markIsSpent = true;
     lines.addAll(planner.warnings(state));
     return lines;
   }
@@ -226,6 +234,7 @@ public final class FileRollback {
 
   /** Notes that all processes of the last attempt have ended, so that later writes are others'. */
   public void attemptEnded() {
+    markIsSpent = false;
     unchecked(
         () -> {
           AttemptHistory history = journal.history();
@@ -234,7 +243,8 @@ public final class FileRollback {
                   .anyMatch(
                       segment ->
                           segment.attempt() == history.attempt() && history.isLive(segment))) {
-            history.ending(disk.now()).write(disk, directory);
+            ClockProbe probe = ClockProbe.take(disk, directory.resolve("probe")).rounded();
+            history.ending(disk.now() + probe.shift()).write(disk, directory);
           }
           return true;
         });
@@ -244,6 +254,14 @@ public final class FileRollback {
   public void confirm() {
     if (unconfirmed != null) {
       unchecked(this::recover);
+    }
+    if (markIsSpent) {
+      unchecked(
+          () -> {
+            UnreachedRanks.forget(disk, FileLayer.parent(directory));
+            return true;
+          });
+      markIsSpent = false;
     }
   }
 

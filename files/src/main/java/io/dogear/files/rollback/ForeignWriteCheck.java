@@ -53,7 +53,7 @@ final class ForeignWriteCheck {
     UNKNOWN
   }
 
-  /** When one opening of the file may have been written through. */
+  /** The modification times that writes through one opening of the file can have. */
   private record Activity(long from, long to) {}
 
   private final FileLayer disk;
@@ -81,7 +81,8 @@ final class ForeignWriteCheck {
         unbounded.put(logged.key(), logged.origin().lastPossibleTime());
       }
       long to = Math.max(lastEffectOf(logged), unbounded.getOrDefault(logged.key(), 0L));
-      activities.put(logged.key(), new Activity(before == null ? logged.time() : before.from, to));
+      activities.put(
+          logged.key(), new Activity(before == null ? logged.earliestDate() : before.from, to));
     }
     // A program often makes or empties a file for a child process or a native library to fill.
     long modified = file.status == null ? 0 : file.status.modified();
@@ -111,6 +112,10 @@ final class ForeignWriteCheck {
     return file.entries.stream().map(LoggedEntry::entry).anyMatch(test);
   }
 
+  private long lead() {
+    return file.entries.stream().mapToLong(logged -> logged.origin().lead()).max().orElse(0);
+  }
+
   private boolean isComplete() {
     return file.entries.stream().allMatch(logged -> logged.origin().complete());
   }
@@ -128,7 +133,8 @@ final class ForeignWriteCheck {
                     // time.
                     || (entry instanceof Lent lent
                         && (lent.mapped()
-                            || lent.time() - origin.modified() < FileLayer.CLOCK_TICK_NANOS)));
+                            || lent.time() - origin.modified()
+                                < FileLayer.CLOCK_TICK_NANOS + lead())));
   }
 
   /** Whether the job has changed the contents by appending alone. */
@@ -170,7 +176,7 @@ final class ForeignWriteCheck {
                 entry instanceof Opened opened
                     && opened.status().modified() == modified
                     && opened.time() == file.entries.getFirst().time())
-        || (modified + slack + FileLayer.CLOCK_TICK_NANOS >= file.entries.getFirst().time()
+        || (modified + slack + FileLayer.CLOCK_TICK_NANOS + lead() >= file.entries.getFirst().time()
             && activities.values().stream().anyMatch(activity -> modified - slack <= activity.to));
   }
 
@@ -255,7 +261,9 @@ final class ForeignWriteCheck {
       }
     }
     for (FileStamp stamp : stamps) {
-      since = Math.max(since, stamp.activity().changedAt());
+      // On several hosts, the time of a change only orders the change, and may be long before it.
+      long changedAt = stamp.activity().changedAt();
+      since = Math.max(since, changedAt == 0 ? 0 : Math.max(changedAt, stamp.modified()));
     }
     for (LoggedEntry logged : file.entries) {
       List<Long> seen =
@@ -277,7 +285,7 @@ final class ForeignWriteCheck {
   private boolean isExplained(long time, FileKey witness) {
     for (Map.Entry<FileKey, Activity> each : activities.entrySet()) {
       if (!each.getKey().equals(witness)
-          && time >= each.getValue().from - FileLayer.CLOCK_TICK_NANOS
+          && time >= each.getValue().from
           && time <= each.getValue().to) {
         return true;
       }

@@ -4,6 +4,7 @@ import io.dogear.files.format.FileName;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
+import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
    *
    * @param complete whether the segment is sure to hold all that the rank wrote into it
    * @param endedAt when the segment's attempt had ended, or 0 if that is not known
+   * @param lead by how much its times may be later than the modification times of its changes
    * @param opensAtCut whether the segment began at the very cut that the rollback goes back to
    */
   record SegmentOrigin(
@@ -23,10 +25,11 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
       Relocation relocation,
       boolean complete,
       long endedAt,
+      long lead,
       boolean opensAtCut) {
     SegmentOrigin followingNewLinks() {
       return new SegmentOrigin(
-          segment, relocation.followingNewLinks(), complete, endedAt, opensAtCut);
+          segment, relocation.followingNewLinks(), complete, endedAt, lead, opensAtCut);
     }
 
     /** A time after which nothing of the segment's attempt can have written. */
@@ -40,6 +43,11 @@ record LoggedEntry(JournalEntry entry, SegmentOrigin origin) {
 
   long time() {
     return entry.time();
+  }
+
+  /** The earliest modification time that a change after this entry can have. */
+  long earliestDate() {
+    return entry.time() - origin.lead - FileLayer.CLOCK_TICK_NANOS;
   }
 
   int rank() {

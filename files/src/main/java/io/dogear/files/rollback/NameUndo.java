@@ -36,6 +36,7 @@ final class NameUndo {
   private final FileLayer disk;
   private final PlannedTree tree;
   private final UndoLog log;
+  private final UnrecordedNames unrecorded;
   private final CheckpointStamps stamps;
   private final IgnoreList ignored;
   private final List<String> obstacles;
@@ -43,7 +44,7 @@ final class NameUndo {
   private final Map<FileKey, PlannedFile> openedFiles = new HashMap<>();
 
   /** By the time of the removal, which a rename that replaces the file shares. */
-  private final Map<Long, Long> removedInodes = new HashMap<>();
+  private final Map<FileKey, Long> removedInodes = new HashMap<>();
 
   /** What the job has made, the last first, with the first entry that says so. */
   private final Map<Removal, LoggedEntry> created = new LinkedHashMap<>();
@@ -60,12 +61,14 @@ final class NameUndo {
       FileLayer disk,
       PlannedTree tree,
       UndoLog log,
+      UnrecordedNames unrecorded,
       CheckpointStamps stamps,
       IgnoreList ignored,
       List<String> obstacles) {
     this.disk = disk;
     this.tree = tree;
     this.log = log;
+    this.unrecorded = unrecorded;
     this.stamps = stamps;
     this.ignored = ignored;
     this.obstacles = obstacles;
@@ -81,7 +84,7 @@ final class NameUndo {
       if (logged.entry() instanceof Opened) {
         openedPaths.put(logged.key(), logged.paths().getFirst());
       } else if (logged.entry() instanceof Removed removed) {
-        removedInodes.put(removed.time(), removed.status().inode());
+        removedInodes.put(timeKey(logged), removed.status().inode());
       } else if (logged.entry() instanceof JournalEntry.Reopened again) {
         Path path = openedPaths.get(new FileKey(logged.origin().segment(), again.earlier()));
         if (path != null) {
@@ -107,7 +110,12 @@ final class NameUndo {
     return changed;
   }
 
+  private static FileKey timeKey(LoggedEntry logged) {
+    return new FileKey(logged.origin().segment(), logged.time());
+  }
+
   private void undo(LoggedEntry logged, List<Path> paths) throws IOException {
+    unrecorded.beforeUndoing(logged);
     switch (logged.entry()) {
       case Opened opened -> bind(logged, paths.getFirst(), opened.status().type());
       case JournalEntry.Reopened _ -> {
@@ -215,7 +223,7 @@ final class NameUndo {
     if (!log.hasSucceeded(logged)
         && !arrived
         && (tree.existing(from) != null
-            || (now != null && Objects.equals(now.inode(), removedInodes.get(entry.time()))))) {
+            || (now != null && Objects.equals(now.inode(), removedInodes.get(timeKey(logged)))))) {
       return;
     }
     if (node == null || node.type != entry.status().type()) {

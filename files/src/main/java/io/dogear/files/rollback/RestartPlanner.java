@@ -12,6 +12,7 @@ import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.files.format.UnreachedRanks;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileType;
 import java.io.Closeable;
@@ -129,6 +130,9 @@ final class RestartPlanner implements Closeable {
       }
     }
     checkStamps(state, owner, true);
+    if (changesFiles && UnreachedRanks.areMarked(disk, FileLayer.parent(location.journal()))) {
+      new AbandonedInodes(disk, stamps, ignored).replaceByCopies(state.tree, location.journal());
+    }
     findings.warnings.addAll(log.repeatedCommands());
     return state;
   }
@@ -295,6 +299,7 @@ final class RestartPlanner implements Closeable {
     }
     Set<Path> asTheyAre = new HashSet<>(stamps.paths());
     asTheyAre.removeIf(path -> !ignored.covers(path) || stamps.use(path) != FileUse.WRITING);
-    return new RestartNotes(findings.guards, restored, asTheyAre);
+    long latest = foreign ? 0 : ranks.stream().mapToLong(FileInventory::time).max().orElse(0);
+    return new RestartNotes(findings.guards, restored, asTheyAre, latest);
   }
 }

@@ -10,6 +10,7 @@ import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.FileStamp.RankActivity;
 import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
+import io.dogear.files.format.JournalEntry.Fingerprinted;
 import io.dogear.files.rollback.CheckpointStamps.RankStamp;
 import io.dogear.files.rollback.PlannedTree.TreeNode;
 import io.dogear.store.disk.ByteSource;
@@ -42,6 +43,9 @@ final class StampCheck {
   /** The paths that a late rank changed, and that an early rank took away before the late cut. */
   private final List<Path> lostToEarlyRanks = new ArrayList<>();
 
+  /** By inode, what early ranks found in the files from which they took one of several names. */
+  private final Map<Long, List<Fingerprinted>> unnamed = new HashMap<>();
+
   private final Set<Path> distrusted = new HashSet<>();
   private final UndoLog log;
   private long lastEarlyChange;
@@ -54,6 +58,9 @@ final class StampCheck {
     this.stamps = stamps;
     this.log = log;
     for (LoggedEntry logged : log.entries) {
+      if (logged.entry() instanceof Fingerprinted seen && logged.origin().opensAtCut()) {
+        unnamed.computeIfAbsent(seen.status().inode(), _ -> new ArrayList<>()).add(seen);
+      }
       for (Path path : logged.isEarly() ? logged.paths() : List.<Path>of()) {
         earlyRanks.computeIfAbsent(path, _ -> new HashSet<>()).add(logged.rank());
         lastEarlyChange = logged.time();
@@ -100,7 +107,7 @@ final class StampCheck {
       node.file.entries.stream()
           .filter(LoggedEntry::isEarly)
           .forEach(logged -> early.add(logged.rank()));
-      if (hasUnstampedLink(node)) {
+      if (hasUnstampedLink(node) || !stampsByEarlyRanks(path, node.file).isEmpty()) {
         return true;
       }
     }
@@ -132,6 +139,35 @@ final class StampCheck {
       }
     }
     return false;
+  }
+
+  /**
+   * Describes a file as early ranks found it, just before they removed or renamed another of its
+   * hard links. There are no such stamps of a file that an early rank has changed too.
+   */
+  private List<FileStamp> stampsByEarlyRanks(Path path, PlannedFile file) {
+    List<FileStamp> found = new ArrayList<>();
+    if (unnamed.isEmpty()
+        || !earlyRanksAt(path).isEmpty()
+        || file.entries.stream().anyMatch(LoggedEntry::isEarly)) {
+      return found;
+    }
+    for (FileStamp own : stamps.stampsAt(path)) {
+      for (Fingerprinted seen : unnamed.getOrDefault(own.inode(), List.of())) {
+        FileStatus status = seen.status();
+        found.add(
+            new FileStamp(
+                own.name(),
+                own.use(),
+                seen.contents(),
+                status.size(),
+                status.modified(),
+                status.links(),
+                status.inode(),
+                RankActivity.NONE));
+      }
+    }
+    return found;
   }
 
   /**
@@ -174,7 +210,17 @@ final class StampCheck {
     TreeNode node = requireNonNull(tree.existing(path));
     FileUse use = stamps.use(path);
     List<FileStamp> own = stamps.stampsAt(path);
-    if (isUnreliable(path)) {
+    List<FileStamp> byEarlyRanks = stampsByEarlyRanks(path, node.file);
+    if (!byEarlyRanks.isEmpty() && node.type == FileType.FILE && !distrusted.contains(path)) {
+      try (ByteSource content = node.file.content.open(disk)) {
+        for (FileStamp stamp : byEarlyRanks) {
+          if (matches(stamp, node.file, content, use.appends() && mayGrow)) {
+            return true;
+          }
+        }
+      }
+      return matchesFile(path, node, mayGrow);
+    } else if (isUnreliable(path)) {
       return matchesAsFarAsKnown(path, node.file);
     } else if (use == FileUse.REMOVED) {
       return true;

@@ -85,7 +85,12 @@ final class UndoLog {
         add(
             read,
             new SegmentOrigin(
-                segment, relocation, complete, history.endOf(segment), segment.cut() == cut));
+                segment,
+                relocation,
+                complete,
+                history.endOf(segment),
+                reader.lead(),
+                segment.cut() == cut));
       } else if (files.contains(segment.data()) && history.location() != null) {
         throw new DamagedDataException(segment.log() + " is gone");
       }
@@ -158,7 +163,7 @@ final class UndoLog {
         ends.put(new FileKey(segment, ended.startedAt()), ended.time());
       } else if (logged.entry() instanceof ChildStarted started) {
         childTimes.add(
-            started.time() - FileLayer.CLOCK_TICK_NANOS,
+            logged.earliestDate(),
             ends.getOrDefault(
                 new FileKey(segment, started.time()), logged.origin().lastPossibleTime()));
       } else if (logged.isEarly() && changesName(logged.entry())) {

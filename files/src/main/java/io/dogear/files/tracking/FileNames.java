@@ -1,6 +1,7 @@
 package io.dogear.files.tracking;
 
 import io.dogear.files.format.FileName;
+import io.dogear.files.jdk.QuickStatus;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
 import io.dogear.store.disk.IoRetry;
@@ -19,6 +20,11 @@ public final class FileNames {
   private static final int MAX_LINKS = 40;
   private static final Pattern STANDARD_STREAM = Pattern.compile("/proc/(?:self|\\d+)/fd/([012])");
 
+  private static final Path PROC = Path.of("/proc");
+  private static final Path SYS = Path.of("/sys");
+  private static final Path DEV = Path.of("/dev");
+  private static final Path SHARED_MEMORY = Path.of("/dev/shm");
+
   private final Path workingDirectory;
   private final Path jdk = Path.of(System.getProperty("java.home"));
 
@@ -28,14 +34,40 @@ public final class FileNames {
 
   /** Whether a path holds data, as opposed to a view of the system. */
   public static boolean isData(Path real) {
-    return !real.startsWith("/proc")
-        && !real.startsWith("/sys")
-        && (!real.startsWith("/dev") || real.startsWith("/dev/shm"));
+    return !real.startsWith(PROC)
+        && !real.startsWith(SYS)
+        && (!real.startsWith(DEV) || real.startsWith(SHARED_MEMORY));
   }
 
   /** The name of a directory entry. Null if the call is bound to fail, or concerns no data. */
   @Nullable FileName entry(Path given) throws IOException {
-    return name(given, inRealDirectory(given.toAbsolutePath()));
+    FileName plain = plainEntry(given);
+    return plain != null ? plain : name(given, inRealDirectory(given.toAbsolutePath()));
+  }
+
+  /**
+   * As {@link #entry}, with one system call for each directory below the working directory. Null
+   * also if the path has a symbolic link or a {@code ..} before its last name.
+   */
+  @Nullable FileName plainEntry(Path given) {
+    String text = given.toString();
+    if (text.isEmpty() || text.endsWith(".") || text.contains("..")) {
+      return null;
+    }
+    Path normal = text.contains("./") ? given.normalize() : given;
+    for (Path above = normal.getParent();
+        above != null && !above.equals(workingDirectory) && above.getNameCount() > 0;
+        above = above.getParent()) {
+      FileStatus status = QuickStatus.of(above);
+      if (status == null || !status.isDirectory()) {
+        return null;
+      }
+    }
+    Path real = workingDirectory.resolve(normal);
+    if (normal.isAbsolute()) {
+      return name(given, real);
+    }
+    return isTracked(real) ? new FileName(real, normal.toString(), false) : null;
   }
 
   /** The name of the file that opening a path leads to; null as for {@link #entry}. */
@@ -86,7 +118,10 @@ public final class FileNames {
   /** What is at a path; null if nothing is, and a special file if the path can't be used at all. */
   static @Nullable FileType typeOf(Path path) throws IOException {
     try {
-      FileStatus status = RetryingFiles.INSTANCE.status(path);
+      FileStatus status = QuickStatus.of(path);
+      if (status != null && status.type() == FileType.SPECIAL) {
+        status = RetryingFiles.INSTANCE.status(path);
+      }
       return status == null ? null : status.type();
     } catch (IOException e) {
       requireLasting(e);
@@ -113,11 +148,15 @@ public final class FileNames {
     }
   }
 
+  private boolean isTracked(Path real) {
+    return real.getNameCount() > 0 && isData(real) && !real.startsWith(jdk);
+  }
+
   private @Nullable FileName name(Path given, @Nullable Path real) {
-    if (real == null || real.getParent() == null || !isData(real) || real.startsWith(jdk)) {
+    if (real == null || !isTracked(real)) {
       return null;
     }
     // A path through a descriptor says nothing of how the program named the file.
-    return FileName.of(workingDirectory, given.startsWith("/proc") ? real : given, real);
+    return FileName.of(workingDirectory, given.startsWith(PROC) ? real : given, real);
   }
 }

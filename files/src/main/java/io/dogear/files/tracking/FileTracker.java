@@ -3,11 +3,15 @@ package io.dogear.files.tracking;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.dogear.base.file.ProgramFileAccess;
+import io.dogear.base.file.WriteFence;
 import io.dogear.base.jdk.PosixDescriptors;
+import io.dogear.base.thread.DogearThread;
 import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileName;
 import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.IoObserver;
+import io.dogear.files.jdk.QuickStatus;
+import io.dogear.files.journal.ContentChanges.StatusSource;
 import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
@@ -15,6 +19,7 @@ import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
 import io.dogear.files.linking.LinkedLibraries;
 import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
 import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.disk.LockedFiles;
@@ -45,6 +50,9 @@ final class FileTracker implements IoObserver {
   private final FileGuards guards;
   private final SetUpOutputs setUp;
   private final ResourceObserver resources;
+  private final WriteFence fence;
+  private final ReopenedPaths reopened = new ReopenedPaths();
+  private volatile Map.@Nullable Entry<String, Path> temporaryDirectory;
   final ProgramDescriptors descriptors = new ProgramDescriptors();
   final WritableMappings mappings = new WritableMappings();
   final LinkedLibraries links = new LinkedLibraries(this::takeOverLibrary);
@@ -56,7 +64,9 @@ final class FileTracker implements IoObserver {
       FileNames names,
       FileGuards guards,
       SetUpOutputs setUp,
-      ResourceObserver resources) {
+      ResourceObserver resources,
+      WriteFence fence) {
+    this.fence = fence;
     this.journal = journal;
     this.hostLocal = hostLocal;
     this.unsavable = unsavable;
@@ -70,12 +80,15 @@ final class FileTracker implements IoObserver {
   void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
     int number = PosixDescriptors.numberOf(file);
     descriptors.register(
-        number, journal.contents().reopened(name, appends, ProgramDescriptors.via(number)), -1);
+        number,
+        file,
+        journal.contents().reopened(name, appends, ProgramDescriptors.via(number)),
+        -1);
   }
 
   /** Notes that a restore has opened a standard stream again by its name. */
   void reopenedStandardStream(FileDescriptor file, int stream) throws IOException {
-    descriptors.register(PosixDescriptors.numberOf(file), null, stream);
+    descriptors.register(PosixDescriptors.numberOf(file), file, null, stream);
   }
 
   /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */
@@ -85,18 +98,32 @@ final class FileTracker implements IoObserver {
       Long length = lengths.get(each.getValue().name().real());
       if (length != null) {
         FileDescriptors.seek(each.getKey(), length);
-        journal.contents().continueStream(each.getValue(), length);
+        if (setUp.wasStream(each.getValue().name().real())) {
+          journal.contents().continueStream(each.getValue(), length);
+        }
       }
     }
   }
 
   @Override
-  public boolean isStandardStream(Path path) {
-    try {
-      return names.standardStream(path) > 0;
-    } catch (IOException e) {
-      return false;
+  public boolean isProgramsOpen(Path path, OpenMode mode) {
+    // Only a checkpoint has Dogear open the program's files, and each cut forgets the paths.
+    return reopened.get(path, mode) != null && !(Thread.currentThread() instanceof DogearThread);
+  }
+
+  /** Looks where the paths that were read again lead by now, and forgets all known paths. */
+  void forgetPaths() {
+    for (Map.Entry<Path, ReopenedPaths.Target> each : reopened.read.entrySet()) {
+      try {
+        FileName now = each.getValue().unchecked ? names.file(each.getKey()) : null;
+        if (now != null && !now.real().equals(each.getValue().name.real())) {
+          var _ = openingAnyPath(each.getKey(), OpenMode.READ);
+        }
+      } catch (IOException e) {
+        missed(each.getKey().toString(), e);
+      }
     }
+    reopened.clear();
   }
 
   @Override
@@ -106,6 +133,42 @@ final class FileTracker implements IoObserver {
 
   @Override
   public CallResult opening(Path path, OpenMode mode) throws IOException {
+    ReopenedPaths.Target known = reopened.get(path, mode);
+    if (known != null && mode == OpenMode.READ) {
+      known.unchecked = true;
+      journal.reading(known.name);
+      return CallResult.IGNORED;
+    }
+    FileStatus status = known == null ? null : QuickStatus.of(path);
+    if (known != null && status != null && status.isFile() && status.isSameFile(known.status)) {
+      return new Open(journal.contents().opening(known.name, mode, () -> known.status), -1);
+    }
+    FileName name = names.plainEntry(path);
+    status = name == null ? null : QuickStatus.of(path);
+    return name == null
+            || (status != null && !status.isFile())
+            || hostLocal.isOutOfReach(name.real())
+        ? openingAnyPath(path, mode)
+        : openingPlainPath(path, mode, name, status);
+  }
+
+  /** For a path that leads straight to a regular file, or to nothing. */
+  private CallResult openingPlainPath(
+      Path path, OpenMode mode, FileName name, @Nullable FileStatus status) throws IOException {
+    guards.check(path, name, mode);
+    if (status != null) {
+      reopened.put(path, mode, name, status);
+    }
+    if (mode != OpenMode.READ) {
+      resources.changing(name.real());
+      return new Open(journalOpen(name, mode, () -> status), -1);
+    } else if (status != null) {
+      journal.reading(name);
+    }
+    return CallResult.IGNORED;
+  }
+
+  private CallResult openingAnyPath(Path path, OpenMode mode) throws IOException {
     FileName name = names.file(path);
     for (FileName link : name == null ? List.<FileName>of() : names.linksTo(path, name)) {
       if (!hostLocal.isOutOfReach(link.real())) {
@@ -123,13 +186,52 @@ final class FileTracker implements IoObserver {
     }
     ProgramOutput output = openOutput(path, name, mode);
     int stream = name == null ? names.standardStream(path) : -1;
-    return descriptor -> {
-      if (descriptor >= 0 && (output != null || stream > 0)) {
-        descriptors.register((int) descriptor, output, stream);
+    return output == null && stream <= 0 ? CallResult.IGNORED : new Open(output, stream);
+  }
+
+  /** The open of an output, or else of a standard stream by its name, from now until it ends. */
+  private final class Open implements CallResult {
+    private final @Nullable ProgramOutput output;
+    private final int stream;
+
+    Open(@Nullable ProgramOutput output, int stream) {
+      this.output = output;
+      this.stream = stream;
+      fence.enter();
+    }
+
+    @Override
+    public boolean keepsContents() {
+      return stream > 0;
+    }
+
+    @Override
+    public void accept(long descriptor) throws IOException {
+      end(null, (int) descriptor);
+    }
+
+    @Override
+    public void opened(FileDescriptor file, int descriptor) throws IOException {
+      end(file, descriptor);
+    }
+
+    private void end(@Nullable FileDescriptor file, int descriptor) throws IOException {
+      fence.leave();
+      if (descriptor >= 0) {
+        FileStatus status = descriptors.register(descriptor, file, output, stream);
         if (output != null) {
-          journal.contents().opened(output, ProgramDescriptors.via((int) descriptor));
+          journal.contents().opened(output, ProgramDescriptors.via(descriptor), () -> status);
         }
       }
+    }
+  }
+
+  /** Lets a change go ahead once the fence does, as the last step before the system call. */
+  private CallResult fenced(CallResult result) {
+    fence.enter();
+    return outcome -> {
+      fence.leave();
+      result.accept(outcome);
     };
   }
 
@@ -147,10 +249,15 @@ final class FileTracker implements IoObserver {
         || !isJournalled(name, mode == OpenMode.APPEND || (mode == OpenMode.UPDATE && exists))) {
       return null;
     }
+    return journalOpen(name, mode, () -> exists ? disk.status(name.real()) : null);
+  }
+
+  private ProgramOutput journalOpen(FileName name, OpenMode mode, StatusSource status)
+      throws IOException {
     if (mode == OpenMode.REPLACE) {
       setUp.truncating(name);
     }
-    ProgramOutput output = journal.contents().opening(name, mode);
+    ProgramOutput output = journal.contents().opening(name, mode, status);
     if (isTemporary(name)) {
       journal.temporary(name);
     }
@@ -165,7 +272,12 @@ final class FileTracker implements IoObserver {
     if (temporary == null || !name.namedAbsolutely()) {
       return false;
     }
-    Path home = disk.realPath(Path.of(temporary).toAbsolutePath());
+    Map.Entry<String, Path> known = temporaryDirectory;
+    if (known == null || !known.getKey().equals(temporary)) {
+      known = Map.entry(temporary, disk.realPath(Path.of(temporary).toAbsolutePath()));
+      temporaryDirectory = known;
+    }
+    Path home = known.getValue();
     Path directory = FileLayer.parent(name.real());
     while (!directory.equals(home) && journal.hasMade(directory)) {
       directory = FileLayer.parent(directory);
@@ -176,11 +288,12 @@ final class FileTracker implements IoObserver {
   @Override
   public CallResult creating(Path path) throws IOException {
     ProgramOutput output = openIfAbsent(path);
-    return result -> {
-      if (output != null && result != CallResult.FAILED) {
-        journal.contents().opened(output, output.name().real());
-      }
-    };
+    return fenced(
+        result -> {
+          if (output != null && result != CallResult.FAILED) {
+            journal.contents().opened(output, output.name().real());
+          }
+        });
   }
 
   /** As {@link #openOutput}, for a call that fails if the name is taken. */
@@ -212,28 +325,31 @@ final class FileTracker implements IoObserver {
   }
 
   @Override
-  public void makingDirectory(Path path) throws IOException {
+  public CallResult makingDirectory(Path path) throws IOException {
     FileName name = Files.isDirectory(path) ? names.file(path) : changing(path);
     if (name != null && !hostLocal.isOutOfReach(name.real())) {
       journal.names().makingDirectory(name);
     }
+    return fenced(CallResult.IGNORED);
   }
 
   @Override
-  public void makingSymbolicLink(Path link, String target) throws IOException {
+  public CallResult makingSymbolicLink(Path link, String target) throws IOException {
     FileName name = changing(link);
     if (name != null) {
       journal.names().makingSymbolicLink(name, target);
     }
+    return fenced(CallResult.IGNORED);
   }
 
   @Override
-  public void linking(Path link, Path existing) throws IOException {
+  public CallResult linking(Path link, Path existing) throws IOException {
     FileName name = changing(link);
     FileName other = names.entry(existing);
     if (name != null && other != null) {
       journal.names().linking(name, other);
     }
+    return fenced(CallResult.IGNORED);
   }
 
   @Override
@@ -242,12 +358,13 @@ final class FileTracker implements IoObserver {
     if (name == null) {
       return CallResult.IGNORED;
     }
+    reopened.clear();
     setUp.removing(name);
     return completing(journal.names().removing(name));
   }
 
-  private static CallResult completing(FileJournal.Completion completion) {
-    return result -> completion.complete(result != CallResult.FAILED);
+  private CallResult completing(FileJournal.Completion completion) {
+    return fenced(result -> completion.complete(result != CallResult.FAILED));
   }
 
   @Override
@@ -259,6 +376,7 @@ final class FileTracker implements IoObserver {
       return CallResult.IGNORED;
     }
     changingResource(from, source);
+    reopened.clear();
     setUp.removing(source);
     setUp.removing(target);
     return completing(journal.names().renaming(source, target));
@@ -272,19 +390,21 @@ final class FileTracker implements IoObserver {
     }
     AtomicBoolean over = new AtomicBoolean();
     journal.unobserved().lend(output, 0, 0, over::get);
-    return _ -> {
-      over.set(true);
-      journal.unobserved().collect();
-    };
+    return fenced(
+        _ -> {
+          over.set(true);
+          journal.unobserved().collect();
+        });
   }
 
   @Override
-  public void settingAttributes(Path path, boolean times) throws IOException {
+  public CallResult settingAttributes(Path path, boolean times) throws IOException {
     FileName name = names.file(path);
     if (name != null && !hostLocal.isOutOfReach(name.real())) {
       guards.check(path.startsWith("/proc") ? Path.of("") : path, name, OpenMode.UPDATE);
       journal.names().settingAttributes(name, times);
     }
+    return fenced(CallResult.IGNORED);
   }
 
   @Override
@@ -310,7 +430,7 @@ final class FileTracker implements IoObserver {
             ? () -> FileDescriptors.position(file)
             : output.appends() ? () -> Files.size(ProgramDescriptors.via(file)) : () -> position;
     setUp.writing(output, offsets, data);
-    return journal.contents().writing(output, offsets, bytes, data)::complete;
+    return fenced(journal.contents().writing(output, offsets, bytes, data)::complete);
   }
 
   /** Pieces will be written, as {@link ProgramFileAccess#write} takes them. */
@@ -371,7 +491,8 @@ final class FileTracker implements IoObserver {
     FileClaims.Use lock =
         new FileClaims.Use(FileDescriptors.path(file), FileClaims.Kind.ofLock(shared));
     ProgramOutput output = descriptors.output(file);
-    // Nothing passes between ranks through a file that they only append to, or that is empty.
+    // Nothing passes between ranks through a file that they only append to, or that is empty. If
+    // the lock guards another file, the writes to that file are claimed.
     if (output != null && !output.appends() && Files.size(ProgramDescriptors.via(file)) > 0) {
       journal.claims().locking(lock);
     }
@@ -397,6 +518,7 @@ final class FileTracker implements IoObserver {
       }
     }
     setUp.startingChild();
+    fenced(CallResult.IGNORED).accept(0);
     journal.unobserved().starting(ChildCommand.describe(builder.command()), ended);
     return process -> child.complete(Optional.ofNullable(process));
   }

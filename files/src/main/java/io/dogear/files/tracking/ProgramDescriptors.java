@@ -1,6 +1,7 @@
 package io.dogear.files.tracking;
 
 import io.dogear.base.jdk.PosixDescriptors;
+import io.dogear.files.jdk.QuickStatus;
 import io.dogear.files.journal.ProgramOutput;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -20,35 +21,51 @@ final class ProgramDescriptors {
   private static final class OpenDescriptor {
     final @Nullable ProgramOutput output;
     final int standardStream;
-    final @Nullable FileStatus status;
+    final FileStatus status;
 
     /** The last object that was seen with this number. The JDK does not report closes. */
-    WeakReference<@Nullable FileDescriptor> holder = new WeakReference<>(null);
+    WeakReference<@Nullable FileDescriptor> holder;
 
     OpenDescriptor(
-        @Nullable ProgramOutput output, int standardStream, @Nullable FileStatus status) {
+        @Nullable ProgramOutput output,
+        int standardStream,
+        FileStatus status,
+        @Nullable FileDescriptor holder) {
+      this.holder = new WeakReference<>(holder);
       this.output = output;
       this.standardStream = standardStream;
       this.status = status;
     }
   }
 
+  private static final Path DIRECTORY = Path.of("/proc/self/fd");
+
   private final FileLayer disk = LocalFiles.INSTANCE;
   private final Map<Integer, OpenDescriptor> descriptors = new ConcurrentHashMap<>();
 
   /** Leads to an open file whatever happens to its name. */
   static Path via(int descriptor) {
-    return Path.of("/proc/self/fd/" + descriptor);
+    return DIRECTORY.resolve(Integer.toString(descriptor));
   }
 
   static Path via(FileDescriptor file) {
     return via(PosixDescriptors.numberOf(file));
   }
 
-  void register(int descriptor, @Nullable ProgramOutput output, int standardStream)
+  /**
+   * Notes what a descriptor stands for, and returns its file's status.
+   *
+   * @param holder the descriptor's object, if the JDK has made it already
+   */
+  FileStatus register(
+      int descriptor,
+      @Nullable FileDescriptor holder,
+      @Nullable ProgramOutput output,
+      int standardStream)
       throws IOException {
-    descriptors.put(
-        descriptor, new OpenDescriptor(output, standardStream, disk.targetStatus(via(descriptor))));
+    FileStatus status = QuickStatus.of(descriptor);
+    descriptors.put(descriptor, new OpenDescriptor(output, standardStream, status, holder));
+    return status;
   }
 
   /** The standard stream that the program opened by its name to get this descriptor, or -1. */
@@ -71,8 +88,14 @@ final class ProgramDescriptors {
   }
 
   private boolean isStillOpen(int number, OpenDescriptor open) throws IOException {
-    FileStatus now = disk.targetStatus(via(number));
-    return now != null && open.status != null && now.isSameFile(open.status);
+    FileStatus now;
+    try {
+      now = QuickStatus.of(number);
+    } catch (IOException e) {
+      // The file layer tells a closed descriptor from a fault.
+      now = disk.targetStatus(via(number));
+    }
+    return now != null && now.isSameFile(open.status);
   }
 
   /** The output that a descriptor stands for; null if it is not one of the program's. */

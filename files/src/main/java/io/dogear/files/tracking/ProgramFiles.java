@@ -3,6 +3,7 @@ package io.dogear.files.tracking;
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.Obstacles;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.file.WriteFence;
 import io.dogear.base.jdk.PosixDescriptors;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
@@ -49,6 +50,8 @@ public final class ProgramFiles implements Stateful {
   private final Path directory;
   private final int rank;
   private final int ranks;
+  private final boolean severalHosts;
+  private final WriteFence fence;
   private final ResourceObserver resources;
   private final Consumer<RestartRefusedException> refuse;
   private final Map<Path, FileUse> open = new HashMap<>();
@@ -78,11 +81,15 @@ public final class ProgramFiles implements Stateful {
       Path directory,
       int rank,
       int ranks,
+      boolean severalHosts,
+      WriteFence fence,
       ResourceObserver resources,
       Consumer<RestartRefusedException> refuse) {
     this.directory = directory;
     this.rank = rank;
     this.ranks = ranks;
+    this.severalHosts = severalHosts;
+    this.fence = fence;
     this.resources = resources;
     this.refuse = refuse;
   }
@@ -109,11 +116,7 @@ public final class ProgramFiles implements Stateful {
       RankJournal state = opened();
       Path home = state.location.workingDirectory();
       int attempt = state.journal.history().attempt();
-      try {
-        notes = RestartNotes.read(LocalFiles.INSTANCE, directory, attempt);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      notes = state.journal.notes();
       JournalSegment own =
           new JournalSegment(directory, state.journal.history().resumedFrom(), attempt, rank);
       setUp =
@@ -134,7 +137,8 @@ public final class ProgramFiles implements Stateful {
               new FileNames(home),
               guards,
               setUp,
-              resources);
+              resources,
+              fence);
       try {
         IoHooks.start(started, started.links, unsavable::acquired);
       } catch (IOException | RuntimeException | LinkageError e) {
@@ -154,7 +158,7 @@ public final class ProgramFiles implements Stateful {
       try {
         FileLayer disk = LocalFiles.INSTANCE;
         JobLocation location = JobLocation.here(directory);
-        FileJournal journal = new FileJournal(disk, location, rank, ranks);
+        FileJournal journal = new FileJournal(disk, location, rank, ranks, severalHosts);
         String supervisor = journal.history().host();
         opened =
             new RankJournal(
@@ -177,6 +181,7 @@ public final class ProgramFiles implements Stateful {
   public synchronized void beforeCut() {
     open.clear();
     held.clear();
+    forgetPaths();
     if (patchFailure != null) {
       throw new CheckpointDeclinedException(patchFailure);
     }
@@ -305,6 +310,7 @@ public final class ProgramFiles implements Stateful {
 
   /** Takes the cut, once the heap has been saved: later changes are undone by a restart from it. */
   public void cut(long number, PartSink parts) {
+    forgetPaths();
     run(journal -> journal.cut(number, open, held, inherited.formerDirectories, parts));
   }
 
@@ -314,6 +320,7 @@ public final class ProgramFiles implements Stateful {
     if (active != null) {
       active.mappings.locate();
     }
+    forgetPaths();
     run(journal -> journal.cut(number, null, Set.of(), List.of(), parts));
   }
 
@@ -369,6 +376,13 @@ public final class ProgramFiles implements Stateful {
             active.endSetUp();
           }
         });
+  }
+
+  private void forgetPaths() {
+    FileTracker active = tracker;
+    if (active != null) {
+      active.forgetPaths();
+    }
   }
 
   private interface JournalAction {

@@ -24,6 +24,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +58,9 @@ final class SetUpOutputs {
   private final Path aside;
   private final Consumer<RestartRefusedException> refuse;
   private final Map<Path, SavedOutput> saved = new LinkedHashMap<>();
+
+  /** The outputs that another rank has saved, and will put back. */
+  private final Set<Path> savedElsewhere = new HashSet<>();
 
   /** The lines with which each log begins, until the first write to it after set-up. */
   private final Map<Path, List<String>> headings = new ConcurrentHashMap<>();
@@ -118,6 +122,11 @@ final class SetUpOutputs {
     RestoredOutput output = outputs.get(name.real());
     if (output != null && !saved.containsKey(name.real())) {
       saved.put(name.real(), new SavedOutput(name, copy(name.real(), output.length())));
+      try {
+        journal.claims().savedForSetUp(name.real());
+      } catch (IOException e) {
+        // Another rank's heading may then be taken for a change, which refuses the restart.
+      }
     }
   }
 
@@ -251,7 +260,8 @@ final class SetUpOutputs {
   /** Set-up may write a heading over the same heading, but must not change the loop's results. */
   private synchronized void requireSameBytes(
       Path file, FileWrite.Offsets offsets, ByteBuffer[] payload) throws IOException {
-    RestoredOutput output = saved.containsKey(file) ? null : outputs.get(file);
+    RestoredOutput output =
+        saved.containsKey(file) || savedElsewhere.contains(file) ? null : outputs.get(file);
     if (output == null) {
       return;
     }
@@ -260,6 +270,10 @@ final class SetUpOutputs {
       for (ByteBuffer part : payload) {
         int bytes = Math.clamp(Math.min(output.length(), in.length()) - at, 0, part.remaining());
         if (!ByteBuffer.wrap(in.read(at, at + bytes)).equals(part.slice(part.position(), bytes))) {
+          if (journal.claims().isSavedForSetUp(file)) {
+            savedElsewhere.add(file);
+            return;
+          }
           refuse.accept(
               new RestartRefusedException(
                   "set-up is about to overwrite what the job had written to "
@@ -276,6 +290,12 @@ final class SetUpOutputs {
   /** A child process is about to start, whose changes to files are not seen. */
   void startingChild() {
     childStarted = active;
+  }
+
+  /** Whether one stream was writing a restored output from front to back at the checkpoint. */
+  boolean wasStream(Path file) {
+    RestoredOutput output = outputs.get(file);
+    return output != null && output.streaming();
   }
 
   /** Whether {@link #writing} has anything to check. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileName;
+import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
@@ -139,6 +140,28 @@ final class FileProgram {
     around(
         journal == null ? null : journal.contents().resizing(handle.output, length),
         () -> disk.openToWrite(handle.via).setLength(length));
+    close(handle);
+  }
+
+  void lock(String lock) throws IOException {
+    if (journal != null) {
+      try {
+        journal
+            .claims()
+            .locked(new FileClaims.Use(home.resolve(lock), FileClaims.Kind.EXCLUSIVE_LOCK));
+      } catch (IOException e) {
+        journal.addGap(lock, e);
+      }
+    }
+  }
+
+  /** Lengthens a file by the last digit of its length, under the lock of another file. */
+  void countUnderLock(String lock, String name) throws IOException {
+    lock(lock);
+    Handle handle = open(name, OpenMode.UPDATE);
+    long[] size = new long[1];
+    call(() -> size[0] = disk.targetStatus(handle.via).size());
+    write(handle, size[0], "" + size[0] % 10);
     close(handle);
   }
 

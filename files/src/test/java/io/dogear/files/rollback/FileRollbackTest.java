@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileName;
 import io.dogear.files.format.FileStamp;
 import io.dogear.files.format.JobLocation;
+import io.dogear.files.format.UnreachedRanks;
 import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
@@ -29,6 +31,7 @@ import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a user sees of a rollback, beyond the contents of the files that the model test checks. */
@@ -589,8 +592,15 @@ class FileRollbackTest {
         .hasMessageContaining("count over from rank 0");
   }
 
+  enum LinkFate {
+    STAYS,
+    DELETED_LATE,
+    DELETED_EARLY,
+    RENAMED_EARLY
+  }
+
   /** Rank 0 stamps "one" and cuts. Rank 1 writes through the hard link "two", and cuts later. */
-  private List<PartSource> cutAroundAWriteThroughALink(boolean deletesLink, boolean foreignWrite)
+  private List<PartSource> cutAroundAWriteThroughALink(LinkFate fate, boolean foreignWrite)
       throws IOException {
     rank(0).write("one", OpenMode.REPLACE, 0, "old text");
     rank(0).makeHardLink("two", "one");
@@ -598,8 +608,11 @@ class FileRollbackTest {
     journals.get(0).cut(1, Map.of(), Set.of(), List.of(), first);
     disk.pass(MINUTE);
     rank(1).write("two", OpenMode.UPDATE, 0, "new");
-    if (deletesLink) {
-      rank(1).delete("two");
+    switch (fate) {
+      case STAYS -> {}
+      case DELETED_LATE -> rank(1).delete("two");
+      case DELETED_EARLY -> rank(0).delete("two");
+      case RENAMED_EARLY -> rank(0).rename("two", "three");
     }
     MemoryParts second = new MemoryParts();
     journals.get(1).cut(1, Map.of(), Set.of(), List.of(), second);
@@ -613,17 +626,163 @@ class FileRollbackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aLateRanksWriteThroughAnotherHardLinkBelongsToTheCheckpoint(boolean deletesLink)
+  @EnumSource
+  void aLateRanksWriteThroughAnotherHardLinkBelongsToTheCheckpoint(LinkFate fate)
       throws IOException {
-    restart(cutAroundAWriteThroughALink(deletesLink, false));
+    List<PartSource> checkpoint = cutAroundAWriteThroughALink(fate, false);
+    restart(checkpoint);
+    restart(checkpoint);
     assertThat(read("one")).isEqualTo("new text");
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aForeignWriteIsNotTakenForAWriteThroughAnotherHardLink(boolean deletesLink)
+  @EnumSource
+  void aForeignWriteIsNotTakenForAWriteThroughAnotherHardLink(LinkFate fate) throws IOException {
+    assertRefused(cutAroundAWriteThroughALink(fate, true), "/project/one has changed");
+  }
+
+  @Test
+  void aBurstOfNewFilesIsNotFsyncedOneByOneAndALossOfPowerNeverLeavesOneBehindUnnoticed()
       throws IOException {
-    assertRefused(cutAroundAWriteThroughALink(deletesLink, true), "/project/one has changed");
+    int[] fsyncs = {0};
+    disk.after = (operation, _) -> fsyncs[0] += operation.equals("fsync") ? 1 : 0;
+    int refusals = 0;
+    for (int round = 0; round < 10; round++) {
+      fsyncs[0] = 0;
+      for (int i = 0; i < 100; i++) {
+        rank(0).write("part" + i, OpenMode.REPLACE, 0, "x");
+      }
+      assertThat(fsyncs[0]).isLessThan(25);
+      disk.fsync(HOME);
+      disk.losePower();
+      disk.pass(MINUTE);
+      user.append("notes", "x");
+      try {
+        restart(START);
+      } catch (RestartRefusedException e) {
+        refusals++;
+        assertThat(e)
+            .hasMessageContaining("while the job was making files in /project")
+            .hasMessageNotContaining("notes");
+        for (int i = 0; i < 100; i++) {
+          user.delete("part" + i);
+        }
+        restart(START);
+      }
+      assertThat(disk.list(HOME)).containsExactly("job", "notes");
+    }
+    assertThat(refusals).isPositive();
+  }
+
+  @Test
+  void theCopiesOfASegmentLeaveHalfOfAQuota() throws IOException {
+    String large = "x".repeat(2 << 20);
+    user.append("first", large);
+    user.append("second", large);
+    disk.quotaBytes = 7 << 20;
+    rank(0).write("first", OpenMode.REPLACE, 0, "short");
+    assertThat(rollback.queries().gaps()).isEmpty();
+    disk.quotaBytes -= 2 << 20;
+    rank(0).write("second", OpenMode.REPLACE, 0, "short");
+
+    assertRefused(START, "no room");
+  }
+
+  @Test
+  void whatAnUnreachedRankWritesThroughAnOpenFileAfterTheRestartIsLost() throws IOException {
+    rank(1).write("grid", OpenMode.REPLACE, 0, "saved");
+    List<PartSource> checkpoint = checkpoint(1);
+    FileProgram.Handle open = rank(1).open("grid", OpenMode.UPDATE);
+    rank(1).write(open, 0, "later");
+    UnreachedRanks.mark(disk, FILES.getParent());
+
+    restart(checkpoint);
+    user.write(open, 0, "woken");
+    rollback.confirm();
+
+    assertThat(read("grid")).isEqualTo("saved");
+    assertThat(UnreachedRanks.areMarked(disk, FILES.getParent())).isFalse();
+  }
+
+  /** Rank 1's write after the truncation lengthens the file, whichever clock is ahead. */
+  @ParameterizedTest
+  @ValueSource(longs = {-MINUTE, MINUTE})
+  void aLateWriteThroughAnOpenFileIsOrderedAfterAnotherHostsTruncation(long skew)
+      throws IOException {
+    for (int rank = 0; rank < 2; rank++) {
+      journals.set(
+          rank,
+          new FileJournal(
+              SkewedHost.of(disk, rank * skew, true), new JobLocation(HOME, FILES), rank, 2, true));
+    }
+    FileProgram.Handle open = rank(1).open("grid", OpenMode.UPDATE);
+    rank(1).write(open, 0, "a long first version");
+    rank(0).resize("grid", 0);
+    MemoryParts first = new MemoryParts();
+    journals.get(0).cut(1, Map.of(), Set.of(), List.of(), first);
+    rank(0).write("grid", OpenMode.UPDATE, 8, "early");
+    rank(1).write(open, 0, "late");
+    MemoryParts second = new MemoryParts();
+    journals.get(1).cut(1, Map.of(), Set.of(), List.of(), second);
+    for (FileJournal journal : journals) {
+      journal.settle(1);
+    }
+
+    restart(List.of(first, second));
+
+    assertThat(read("grid")).isEqualTo("late");
+  }
+
+  /** Rank 0 cuts and takes a turn. Rank 1 then takes a turn, and cuts. */
+  private void assertTurnsDecline(boolean declines, RandomOperations.FileOperation turn)
+      throws IOException {
+    journals.get(0).cut(1, null, Set.of(), List.of(), new MemoryParts());
+    turn.run(rank(0));
+    turn.run(rank(1));
+    journals.get(1).cut(1, null, Set.of(), List.of(), new MemoryParts());
+    journals.get(0).claims().check(1);
+    if (declines) {
+      assertThatThrownBy(() -> journals.get(1).claims().check(1))
+          .isInstanceOf(CheckpointDeclinedException.class)
+          .hasMessageContaining("after rank 0, which had been saved already");
+    } else {
+      journals.get(1).claims().check(1);
+    }
+  }
+
+  @Test
+  void turnsUnderTheLockOfAnotherFileDecline() throws IOException {
+    assertTurnsDecline(true, program -> program.countUnderLock("lock", "counter"));
+  }
+
+  @Test
+  void turnsUnderALockThatIsAFilesExistenceDecline() throws IOException {
+    assertTurnsDecline(
+        true,
+        program -> {
+          program.write("lock", OpenMode.UPDATE, 0, "");
+          program.write("counter", OpenMode.UPDATE, 0, "1");
+          program.delete("lock");
+        });
+  }
+
+  @Test
+  void readingWhatASavedRankHasWrittenDeclines() throws IOException {
+    assertTurnsDecline(
+        true,
+        program -> {
+          program.read("counter");
+          program.write("counter", OpenMode.REPLACE, 0, "1");
+        });
+  }
+
+  @Test
+  void appendingUnderALockDoesNotDecline() throws IOException {
+    assertTurnsDecline(
+        false,
+        program -> {
+          program.lock("lock");
+          program.append("log", "row");
+        });
   }
 }

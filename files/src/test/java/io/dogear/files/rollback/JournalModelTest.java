@@ -30,6 +30,8 @@ class JournalModelTest {
             "POWER_LOSS",
             "DISK_ERROR",
             "late operation",
+            "on several hosts",
+            "decline",
             "interrupted rollback",
             "tampering refused",
             "revert",
@@ -37,6 +39,7 @@ class JournalModelTest {
             "branch",
             "refusal");
     assertThat(tally.get("refusal")).isLessThan(tally.get("rollback") / 5);
+    assertThat(tally.get("decline")).isLessThan(tally.get("rollback") / 5);
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package io.dogear.files.rollback;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.files.format.FileInventory;
 import io.dogear.files.format.FileStamp;
@@ -10,6 +11,7 @@ import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.Relocation;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
+import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
 import io.dogear.store.part.PartSource;
@@ -48,7 +50,19 @@ final class JournalSimulation {
     /** An interrupted rollback is not finished. */
     FORGOTTEN_PLAN,
     /** Another job's rows are journalled as this job's. */
-    CLAIMED_ROWS
+    CLAIMED_ROWS,
+    /** Ranks on several hosts order their changes by their own clocks. */
+    TRUSTED_CLOCKS,
+    /** No rank looks whether it has taken its turn on a file after a rank that had cut. */
+    UNCHECKED_CLAIMS
+  }
+
+  private enum Clocks {
+    RIGHT,
+    /** The hosts' clocks are wrong by up to ten minutes, and the disk has a clock of its own. */
+    SKEWED,
+    /** They are wrong by up to half a minute, and the disk does not show that. */
+    HIDDEN_SKEW
   }
 
   private record SavedState(List<PartSource> parts, SimulatedFiles model) {}
@@ -63,6 +77,7 @@ final class JournalSimulation {
   private final Random random;
   private final PlantedBug bug;
   private final int ranks;
+  private final Clocks clocks;
   private final SimulatedFiles disk;
   private final RandomOperations operations;
   private final List<SavedState> checkpoints = new ArrayList<>();
@@ -86,11 +101,15 @@ final class JournalSimulation {
 
   private boolean tornAppendPossible;
 
+  /** Whether a rank has taken the lock while others had cut and it had not. */
+  private boolean lockedLate;
+
   JournalSimulation(long seed, PlantedBug bug, Map<String, Integer> tally) {
     this.random = new Random(seed);
     this.bug = bug;
     this.tally = tally;
     this.ranks = 1 + random.nextInt(3);
+    this.clocks = Clocks.values()[random.nextInt(Clocks.values().length)];
     boolean twoDisks = random.nextInt(4) == 0;
     this.location =
         new JobLocation(Path.of("/project"), Path.of(twoDisks ? "/disk" : "/project", "job/files"));
@@ -98,7 +117,7 @@ final class JournalSimulation {
     disk.unsynced = bug == PlantedBug.UNSYNCED_JOURNAL ? ".*[.]entries" : "";
     this.operations = new RandomOperations(random, !twoDisks);
     disk.faults = this::beforeOperation;
-    trace.add("seed " + seed + ", " + ranks + " ranks, " + location);
+    trace.add("seed " + seed + ", " + ranks + " ranks, clocks " + clocks + ", " + location);
   }
 
   /** Has one fault strike at this disk operation, and no other fault at all. */
@@ -176,6 +195,19 @@ final class JournalSimulation {
     run(STEPS);
   }
 
+  /** The disk as a newly chosen host sees it. */
+  private FileLayer anyHost() {
+    return anyHost(false);
+  }
+
+  private FileLayer anyHost(boolean oneOfSeveral) {
+    long most = clocks == Clocks.RIGHT ? 0 : clocks == Clocks.SKEWED ? 600 * SECOND : 30 * SECOND;
+    long skew = random.nextLong(-most, most + 1) >> (4 * random.nextInt(5));
+    // One host that dates its own disk can be wrong only by more than a probe can miss.
+    skew = oneOfSeveral || clocks != Clocks.SKEWED || Math.abs(skew) > SECOND / 10 ? skew : 0;
+    return SkewedHost.of(disk, skew, clocks == Clocks.HIDDEN_SKEW);
+  }
+
   private Path home() {
     return location.workingDirectory();
   }
@@ -192,7 +224,7 @@ final class JournalSimulation {
     disk.makeDirectoriesDurably(location.journal(), 0700);
     disk.sync();
     disk.pass(SECOND);
-    rollback = new FileRollback(disk, location, _ -> false);
+    rollback = new FileRollback(anyHost(), location, _ -> false);
     rollback.startAfresh();
     checkpoints.add(new SavedState(List.of(), disk.copy()));
     launch(checkpoints.getFirst());
@@ -204,9 +236,18 @@ final class JournalSimulation {
     logs.clear();
     cuts.clear();
     pending = null;
+    boolean severalHosts = clocks != Clocks.RIGHT && ranks > 1 && random.nextInt(4) > 0;
+    trace.add(severalHosts ? "on several hosts" : "on one host");
+    count(trace.getLast());
+    FileLayer host = anyHost();
     for (int rank = 0; rank < ranks; rank++) {
       FileJournal journal =
-          new FileJournal(disk, location, rank, bug == PlantedBug.NO_EARLY_PHASE ? 1 : ranks);
+          new FileJournal(
+              severalHosts ? anyHost(true) : host,
+              location,
+              rank,
+              bug == PlantedBug.NO_EARLY_PHASE ? 1 : ranks,
+              severalHosts && bug != PlantedBug.TRUSTED_CLOCKS);
       journals.add(journal);
       programs.add(new FileProgram(disk, home(), journal));
       logs.add(null);
@@ -256,6 +297,7 @@ final class JournalSimulation {
     trace.add(rank + (late ? " late: " : ": ") + drawn.description());
     if (late) {
       count("late operation");
+      lockedLate |= drawn.description().equals(RandomOperations.TURN);
       drawn.operation().run(new FileProgram(pending, home(), null));
     }
     FileProgram program = programs.get(rank);
@@ -285,6 +327,7 @@ final class JournalSimulation {
       number++;
       pending = disk.copy();
       operations.beginCut();
+      lockedLate = false;
     } else if (cuts.containsKey(rank)) {
       return true;
     }
@@ -300,14 +343,21 @@ final class JournalSimulation {
             if (cuts.size() == ranks) {
               for (FileJournal journal : journals) {
                 journal.settle(number);
+                if (bug != PlantedBug.UNCHECKED_CLAIMS) {
+                  journal.claims().check(number);
+                }
                 journal.fsync();
               }
               checkpoints.add(new SavedState(List.copyOf(cuts.values()), pending));
               endCheckpoint();
             }
           });
-    } catch (IOException e) {
-      trace.add("declined");
+    } catch (IOException | CheckpointDeclinedException e) {
+      trace.add("declined: " + e.getMessage());
+      if (e instanceof CheckpointDeclinedException) {
+        count("decline");
+        assertThat(lockedLate).as("a cause for the decline").isTrue();
+      }
       for (FileJournal journal : journals) {
         journal.settle(number);
       }
@@ -356,7 +406,7 @@ final class JournalSimulation {
     trace.add(
         "restart from " + (chosen == 0 ? 0 : FileInventory.read(target.parts.getFirst()).number()));
     int dice = random.nextInt(12);
-    if (dice == 0 && !mayRefuse) {
+    if (dice == 0 && !mayRefuse && clocks != Clocks.HIDDEN_SKEW) {
       return tamper(target);
     } else if (dice == 1
         && location.journal().startsWith(home())
@@ -369,15 +419,16 @@ final class JournalSimulation {
     if (!rollBack(target)) {
       return false;
     }
+    boolean atOnce = trace.getLast().startsWith("rolled back at once");
     launch(target);
-    if (random.nextInt(8) == 0 && trace.getLast().startsWith("rolled back at once")) {
+    if (random.nextInt(8) == 0 && atOnce) {
       return refuseAfterwards(target, before);
     }
     return true;
   }
 
   private List<String> rollBackOnce(SavedState target) {
-    rollback = new FileRollback(disk, location, _ -> false);
+    rollback = new FileRollback(anyHost(), location, _ -> false);
     return target.parts.isEmpty() ? rollback.toStart() : rollback.toCheckpoint(target.parts, null);
   }
 
@@ -398,6 +449,9 @@ final class JournalSimulation {
       } catch (RestartRefusedException e) {
         trace.add(e.getMessage());
         count("refusal");
+        if (e.getMessage().contains("was making files")) {
+          count("lost burst");
+        }
         assertThat(
                 mayRefuse
                     || (tornAppendPossible
@@ -521,7 +575,7 @@ final class JournalSimulation {
     Map<String, String> before = disk.describe(home());
     disk.makeDirectoriesDurably(other.resolve("job"), 0755);
     try {
-      new FileRollback(disk, new JobLocation(other, other.resolve("job/files")), _ -> true)
+      new FileRollback(anyHost(), new JobLocation(other, other.resolve("job/files")), _ -> true)
           .toCheckpoint(from.parts, location.journal());
       Map<String, String> expected = from.model.describe(home());
       Map<String, String> copied = disk.describe(other);

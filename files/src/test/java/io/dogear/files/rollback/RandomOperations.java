@@ -30,6 +30,9 @@ final class RandomOperations {
   /** Other jobs append to this file too. */
   static final String RESULTS = "results";
 
+  /** Ranks take turns on one file under the lock of another, whether they have cut or not. */
+  static final String TURN = "turn under the lock";
+
   private static final List<String> DIRECTORIES = List.of("d", "e");
   private static final List<String> FILES = List.of("a", "b", "c", "d/a", "d/b", "e/a", "input");
   private static final int CELL_BYTES = 8;
@@ -80,7 +83,7 @@ final class RandomOperations {
     int cell = random.nextInt(8) + (random.nextInt(6) == 0 ? FAR_CELL : 0);
     String label = " " + name + " <" + count + "> +" + text.length();
     List<String> one = List.of(name);
-    return switch (random.nextInt(20)) {
+    return switch (random.nextInt(23)) {
       case 0, 1 ->
           claim(
               files,
@@ -179,6 +182,23 @@ final class RandomOperations {
                 p.close(handle);
               });
       case 14, 15 -> new Drawn("append result <" + count + ">", p -> p.append(RESULTS, text));
+      case 18, 19 -> new Drawn(TURN, p -> p.countUnderLock("lock", "turns"));
+      case 20 -> {
+        String prefix = (hasDirectory && at % 2 == 0 ? directory + "/" : "") + "part" + count + "-";
+        yield claim(
+            files,
+            home,
+            late,
+            at % 4 < 2 && !late,
+            List.of(prefix),
+            "burst " + prefix,
+            p -> {
+              for (int i = 0; i < 20; i++) {
+                p.write(prefix + i, OpenMode.REPLACE, 0, "");
+              }
+              p.rename(prefix + 19, prefix + 20);
+            });
+      }
       case 16, 17 -> {
         List<Integer> cells =
             List.of(cell, random.nextInt(12), random.nextInt(12), random.nextInt(2) * FAR_CELL + 9);

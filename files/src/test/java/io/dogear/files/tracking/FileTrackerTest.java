@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.file.WriteFence;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.RestartNotes;
 import io.dogear.files.journal.FileJournal;
@@ -48,7 +49,8 @@ class FileTrackerTest {
         new FileNames(home),
         new FileGuards(home, RestartNotes.NONE, List.of(), journal, refuse),
         new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse),
-        _ -> {});
+        _ -> {},
+        WriteFence.NONE);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.dogear.recovery.control;
 
+import io.dogear.files.format.UnreachedRanks;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +29,8 @@ public record JobFiles(Path directory) {
         requests(),
         attempts(),
         programCopies(),
-        fileJournals());
+        fileJournals(),
+        UnreachedRanks.markIn(directory));
   }
 
   public ControlFile status() {
@@ -77,5 +80,14 @@ public record JobFiles(Path directory) {
   /** What the ranks record about the program's own files. */
   public Path fileJournals() {
     return directory.resolve("files");
+  }
+
+  /** Notes for the next restart that ranks which nobody has seen end may only be paused. */
+  public void markUnreachedRanks() {
+    try {
+      UnreachedRanks.mark(RetryingFiles.INSTANCE, directory);
+    } catch (IOException e) {
+      // The ranks' own fence still holds.
+    }
   }
 }

@@ -36,6 +36,10 @@ public record RankArguments(
         Long.parseLong(arguments[4]));
   }
 
+  boolean isOnCluster() {
+    return ClusterLink.Route.fromArgument(memory) != null;
+  }
+
   boolean termStops() {
     ClusterLink.Route route = ClusterLink.Route.fromArgument(memory);
     return route == null || route.termStops();

@@ -1,20 +1,26 @@
 package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.clock.JobClock;
 import io.dogear.ckpt.runtime.RankRuntime;
 import io.dogear.ckpt.runtime.RankSpec;
+import io.dogear.files.format.ClockProbe;
 import io.dogear.image.ClassHashes;
 import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.threads.ThreadIds;
 import io.dogear.image.loader.Program;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ProgramInvocation;
+import io.dogear.store.disk.FileLayer;
+import io.dogear.store.disk.FileStatus;
+import io.dogear.store.disk.LocalFiles;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -78,11 +84,28 @@ public final class RankMain {
         () -> locate(attempt.program(), launcherArguments),
         launcherArguments,
         attempt.checkpoint(),
-        attempt.clock(),
+        clockOf(rankArguments, attempt),
         attempt.work(),
         rankArguments.scratch(),
         attempt.job().fileJournals(),
         attempt.job().writtenResources().resolve(Integer.toString(rank)));
+  }
+
+  private static JobClock clockOf(RankArguments rankArguments, AttemptSpec attempt) {
+    JobClock clock = attempt.clock();
+    if (!rankArguments.isOnCluster() || clock.isThisHosts()) {
+      return clock;
+    }
+    try {
+      FileLayer disk = LocalFiles.INSTANCE;
+      FileStatus spec = disk.status(rankArguments.files().spec().file());
+      Path scratch = attempt.job().fileJournals().resolve("probe-" + rankArguments.rank());
+      return spec == null
+          ? clock
+          : clock.checkedAgainst(spec.modified() - ClockProbe.take(disk, scratch).behind());
+    } catch (IOException e) {
+      return clock;
+    }
   }
 
   /** The program, with the arguments that its original launcher would give it. */

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reporter implements Agent {
   private final LeaseWatchdog watchdog;
+  private final LeaseFence fence;
   private final long beatNanos;
 
   /** Guarded by its own monitor, which unlike the reporter's monitor is never held during I/O. */
@@ -42,7 +43,8 @@ final class Reporter implements Agent {
   /** The JVM clears this before it throws {@link OutOfMemoryError}, on whichever thread. */
   private final SoftReference<Object> heapCanary = new SoftReference<>(new Object());
 
-  Reporter(ControlRoute route, LeaseWatchdog watchdog, long beatNanos) {
+  Reporter(ControlRoute route, LeaseWatchdog watchdog, LeaseFence fence, long beatNanos) {
+    this.fence = fence;
     this.route = route;
     this.watchdog = watchdog;
     this.beatNanos = beatNanos;
@@ -89,6 +91,11 @@ final class Reporter implements Agent {
   void connected(ControlRoute fromNowOn) {
     route = fromNowOn;
     connected = true;
+    send(Urgency.VITAL);
+  }
+
+  /** Tries to renew the lease at once, in the rank's own file. */
+  void renew() {
     send(Urgency.VITAL);
   }
 
@@ -161,7 +168,10 @@ final class Reporter implements Agent {
     // A channel refuses a thread whose interrupt is pending, as the program's may be.
     boolean interrupted = Thread.interrupted();
     try {
-      watchdog.renewed(route.send(new RankReport(json), urgency));
+      LeaseFence.Moment began = LeaseFence.Moment.now();
+      long agoNanos = route.send(new RankReport(json), urgency);
+      watchdog.renewed(agoNanos);
+      fence.renewed(began, agoNanos);
     } catch (NoSuchFileException revoked) {
       LeaseWatchdog.halt();
     } finally {

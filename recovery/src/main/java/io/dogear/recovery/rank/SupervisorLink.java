@@ -1,6 +1,7 @@
 package io.dogear.recovery.rank;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.file.WriteFence;
 import io.dogear.base.thread.AgentThread;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CheckpointAgent;
@@ -42,6 +43,7 @@ final class SupervisorLink implements RankSupervision {
   private final AttemptSpec attempt;
   private final DirectRoute direct;
   private final LeaseWatchdog watchdog;
+  private final LeaseFence fence;
   private final Reporter reporter;
   private final RankExit exit;
   private volatile int ranksPerReader = 1;
@@ -54,8 +56,18 @@ final class SupervisorLink implements RankSupervision {
     this.attempt = attempt;
     this.watchdog = new LeaseWatchdog(arguments, attempt.lease());
     this.direct = new DirectRoute(arguments.files(), arguments.rank());
-    this.reporter = new Reporter(direct, watchdog, beatNanos());
+    this.fence = new LeaseFence(attempt.lease(), arguments.isOnCluster(), this::renewLease);
+    this.reporter = new Reporter(direct, watchdog, fence, beatNanos());
     this.exit = new RankExit(reporter, attempt.output() != null);
+  }
+
+  private void renewLease() {
+    reporter.renew();
+  }
+
+  @Override
+  public WriteFence writeFence() {
+    return fence;
   }
 
   private long beatNanos() {

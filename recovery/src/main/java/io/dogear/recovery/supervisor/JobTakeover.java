@@ -147,6 +147,7 @@ public record JobTakeover(JobStore store, Epoch epoch, @Nullable JobStatus prede
       ProcessMark.endProcessesOf(files);
     }
     if (elsewhere) {
+      job.markUnreachedRanks();
       Duration wait = spec.lease().takeoverWait();
       journal.announce(
           "fencing",

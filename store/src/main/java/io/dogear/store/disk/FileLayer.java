@@ -34,6 +34,12 @@ public interface FileLayer {
   /** Nanoseconds of the wall clock. Each call gives a higher value than the call before. */
   long now();
 
+  /** Nanoseconds of a clock that nobody sets, for measuring how long something takes. */
+  long monotonicNanos();
+
+  /** Returns once {@link #monotonicNanos} has reached a value. */
+  void sleepUntil(long monotonicNanos);
+
   /** The {@link io.dogear.base.host.Host#bootId} of the kernel that caches these files. */
   String bootId();
 
@@ -42,6 +48,9 @@ public interface FileLayer {
 
   /** As {@link #status}, but following a last symbolic link. */
   @Nullable FileStatus targetStatus(Path path) throws IOException;
+
+  /** When an existing path's inode was made, or last modified if the file system does not say. */
+  long birthTime(Path path) throws IOException;
 
   /** Resolves the symbolic links in as much of an absolute path as exists. */
   Path realPath(Path path) throws IOException;
@@ -82,6 +91,12 @@ public interface FileLayer {
 
   /** The free space of an existing path's file system; the highest long if that does not tell. */
   long freeBytes(Path path);
+
+  /**
+   * How much more the quotas of this user and of a directory's group allow in that directory; the
+   * highest long if the kernel knows of none. The first call takes tens of milliseconds.
+   */
+  long quotaBytes(Path directory) throws IOException;
 
   /**
    * Whether an existing directory is on a disk of this host, so that this host's clock dates it.

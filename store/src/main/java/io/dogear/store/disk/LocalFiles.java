@@ -24,6 +24,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -76,6 +77,36 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
       last = lastTime.get();
     } while (!lastTime.compareAndSet(last, Math.max(last + 1, nanos)));
     return Math.max(last + 1, nanos);
+  }
+
+  @Override
+  public long monotonicNanos() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public void sleepUntil(long monotonicNanos) {
+    for (long left; (left = monotonicNanos - System.nanoTime()) > 0; ) {
+      // Parking would use up the permit of the program's thread.
+      try {
+        Thread.sleep(left / 1_000_000, (int) (left % 1_000_000));
+      } catch (InterruptedException e) {
+        sleepUntil(monotonicNanos);
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  @Override
+  public long birthTime(Path path) throws IOException {
+    return Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS)
+        .creationTime()
+        .to(NANOSECONDS);
+  }
+
+  @Override
+  public long quotaBytes(Path directory) throws IOException {
+    return DiskQuota.bytesLeft(directory);
   }
 
   @Override

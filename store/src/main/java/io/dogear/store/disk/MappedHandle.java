@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -23,6 +24,11 @@ final class MappedHandle extends LocalHandle {
   private final NavigableMap<Long, MappedByteBuffer> mappings = new TreeMap<>();
   private long mappedBytes;
 
+  /** The mapping of the last write, which usually serves the next too, and where it begins. */
+  private ByteBuffer recent = ByteBuffer.allocate(0);
+
+  private long recentAt;
+
   MappedHandle(Path path) throws IOException {
     super(new RandomAccessFile(path.toFile(), "rw"), false);
     this.path = path;
@@ -30,6 +36,10 @@ final class MappedHandle extends LocalHandle {
 
   @Override
   public void write(long at, byte[] bytes, int length) throws IOException {
+    if (at >= recentAt && at + length <= recentAt + recent.capacity()) {
+      recent.put((int) (at - recentAt), bytes, 0, length);
+      return;
+    }
     while (mappedBytes < at + length) {
       grow();
     }
@@ -39,6 +49,8 @@ final class MappedHandle extends LocalHandle {
       int count = Math.min(length - done, mapping.getValue().capacity() - index);
       mapping.getValue().put(index, bytes, done, count);
       done += count;
+      recent = mapping.getValue();
+      recentAt = mapping.getKey();
     }
   }
 

@@ -60,6 +60,7 @@ public class SimulatedFiles implements FileLayer {
     int links;
     int mode;
     long modified;
+    long born;
     byte[] bytes = new byte[0];
     String target = "";
     final Map<String, Node> children = new TreeMap<>();
@@ -95,6 +96,7 @@ public class SimulatedFiles implements FileLayer {
 
   public FaultPlan faults = () -> {};
   public long freeBytes = Long.MAX_VALUE;
+  public long quotaBytes = Long.MAX_VALUE;
 
   /** Runs before each operation that changes or fsyncs something. */
   public Hook before = (_, _) -> {};
@@ -162,6 +164,7 @@ public class SimulatedFiles implements FileLayer {
       copy.inode = node.inode;
       copy.mode = node.mode;
       copy.modified = node.modified;
+      copy.born = coarseTime();
       copy.bytes = node.bytes;
       copy.target = node.target;
       copy.remember();
@@ -329,6 +332,7 @@ public class SimulatedFiles implements FileLayer {
     node.inode = freeInode();
     node.mode = mode;
     node.links = path.getParent() == null ? 1 : 0;
+    node.born = coarseTime();
     node.modified = coarseTime();
     node.remember();
     nodes.add(node);
@@ -407,6 +411,27 @@ public class SimulatedFiles implements FileLayer {
   @Override
   public long now() {
     return clock += 100;
+  }
+
+  @Override
+  public long monotonicNanos() {
+    return clock;
+  }
+
+  @Override
+  public void sleepUntil(long monotonicNanos) {
+    clock = Math.max(clock, monotonicNanos);
+  }
+
+  @Override
+  public long birthTime(Path path) throws IOException {
+    operate();
+    return existing(path, false).born;
+  }
+
+  @Override
+  public long quotaBytes(Path directory) {
+    return quotaBytes;
   }
 
   @Override

@@ -132,7 +132,8 @@ final class PoolAdapters {
 
     @Override
     public void loadContents(Object queue, RecordReader in) {
-      long stoppedMillis = Math.max(0, System.currentTimeMillis() - in.readLong());
+      // This is negative on a host whose clock is behind, and the tasks keep their delays then too.
+      long stoppedMillis = System.currentTimeMillis() - in.readLong();
       long dueOffset = UNSAFE.objectFieldOffset(TimerTask.class, "nextExecutionTime");
       for (TimerTask task : JdkInternals.get(queue, "queue", TimerTask[].class)) {
         if (task != null) {

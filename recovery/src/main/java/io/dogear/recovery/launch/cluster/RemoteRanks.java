@@ -214,6 +214,9 @@ final class RemoteRanks implements RankProcesses {
               + Units.duration(wait)
               + " until the ranks that can't be reached have certainly halted (--lease)");
       await(this::allGone, revokedAt, wait);
+      if (!allGone()) {
+        spec.job().markUnreachedRanks();
+      }
     }
   }
 
