@@ -5,6 +5,7 @@ import io.dogear.benchmarks.compare.Ratios;
 import io.dogear.benchmarks.compare.Sides;
 import io.dogear.benchmarks.computing.ComputingSuite;
 import io.dogear.benchmarks.declared.DeclaredSuite;
+import io.dogear.benchmarks.files.FileSuite;
 import io.dogear.benchmarks.jobs.CheckpointSuite;
 import io.dogear.benchmarks.jobs.JobSuite;
 import io.dogear.benchmarks.jobs.LocalDiskSuite;
@@ -35,12 +36,11 @@ public final class Compare implements Callable<Integer> {
       Stream.concat(
               Stream.of(MessagingSuite.values())
                   .map(suite -> suite.name().toLowerCase(Locale.ROOT)),
-              Stream.of(
-                  "files", "checkpoints", "local", "declared", "jobs", "computing", "threads"))
+              Stream.of("mpi-io", "checkpoints", "local", "declared", "jobs", "computing", "files", "threads"))
           .toList();
 
   private static final List<String> WITHOUT_OPEN_MPI =
-      List.of("checkpoints", "declared", "computing", "threads");
+      List.of("checkpoints", "declared", "computing", "files", "threads");
 
   @Parameters(paramLabel = "SUITE", description = "Default: ${DEFAULT-VALUE}.")
   private List<String> suites = ALL;
@@ -100,9 +100,10 @@ public final class Compare implements Callable<Integer> {
             case "checkpoints" -> CheckpointSuite.run(sides, rounds, only, mebibytes);
             case "local" -> LocalDiskSuite.run(sides, rounds, only, mebibytes);
             case "declared" -> DeclaredSuite.run(sides, rounds, only, mebibytes);
-            case "files" -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4);
+            case "mpi-io" -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4);
             case "jobs" -> JobSuite.run(sides, rounds, only);
             case "computing" -> ComputingSuite.run(sides, rounds, only, millis);
+            case "files" -> FileSuite.run(sides, rounds, only);
             case "threads" -> ThreadSuite.run(sides, rounds, only, millis);
             default ->
                 MessagingSuite.valueOf(suite.toUpperCase(Locale.ROOT)).run(sides, rounds, only);
