@@ -3,6 +3,8 @@ package io.dogear.benchmarks.computing;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.DoubleSupplier;
 
@@ -136,5 +138,23 @@ final class CallKernels {
     Arrays.setAll(
         points, _ -> new Vector(random.nextDouble(), random.nextDouble(), random.nextDouble()));
     return List.of(points);
+  }
+
+  /** Loops over {@code Set.of} and {@code Map.of}, whose iterators are free only if inlined. */
+  static DoubleSupplier immutableSets() {
+    Set<Integer> set = Set.of(1, 2, 3, 5, 8, 13, 21, 34);
+    Map<Integer, Integer> map = Map.of(1, 2, 3, 5, 8, 13, 21, 34);
+    return () -> {
+      long sum = 0;
+      for (int i = 0; i < 50_000; i++) {
+        for (int element : set) {
+          sum += element ^ i;
+        }
+        for (Map.Entry<Integer, Integer> entry : map.entrySet()) {
+          sum += entry.getValue() ^ i;
+        }
+      }
+      return (double) sum;
+    };
   }
 }

@@ -16,6 +16,7 @@ public enum Kernel {
   RECORDS(CallKernels::records),
   STREAM(CallKernels::stream),
   SORT(CallKernels::sort),
+  SET_OF(CallKernels::immutableSets),
   SYNCHRONIZED(MonitorKernels::uncontended),
   WAIT_NOTIFY(MonitorKernels::handOver),
   EJML(LibraryKernels::ejml),

@@ -22,9 +22,8 @@ import java.util.function.Consumer;
  * The number, drawn at each JVM's start, that orders the elements of {@code Set.of} and {@code
  * Map.of}. A restored JVM takes over the saved one.
  *
- * <p>The salt is a constant to the JIT. So {@code jvm.options} keeps the few methods that read it
- * from being inlined, or compiled early. If they were compiled all the same, as under {@code
- * -Xcomp}, their code is thrown away.
+ * <p>The salt is a constant to the JIT, which inlines its readers into any loop over such a set. So
+ * the compiled code that has the old salt is thrown away.
  */
 public final class ImmutableCollectionSalt {
   private static final String HOLDER = "java.util.ImmutableCollections";
@@ -46,19 +45,20 @@ public final class ImmutableCollectionSalt {
       return;
     }
     boolean reverse = (salt & 1) == 0;
-    // Compiled code may agree with one salt by chance, but not with two opposite ones.
-    boolean followedOpposite = isFollowed(salt ^ 0x8000_0001L, !reverse);
-    if (!isFollowed(salt, reverse) || !followedOpposite) {
-      discardCompiledCode();
-      if (!isFollowed(salt, reverse)) {
-        throw new RestartRefusedException(
-            "this JVM can't be made to order Set.of and Map.of as the saved one did;"
-                + " resume on a HotSpot JVM without -Xcomp");
-      }
+    UNSAFE.putLong(STATICS, SALT, salt);
+    UNSAFE.putBoolean(STATICS, REVERSE, reverse);
+    discardCompiledCode();
+    if (!isFollowed(salt, reverse)) {
+      throw new RestartRefusedException(
+          "this JVM can't be made to order Set.of and Map.of as the saved one did;"
+              + " resume on a HotSpot JVM");
     }
   }
 
-  /** Redefines the classes that read the salt as what they already are. */
+  /**
+   * Redefines the classes that read the salt as what they already are. HotSpot then drops all
+   * compiled code that has their methods in it.
+   */
   private static void discardCompiledCode() {
     Map<Class<?>, byte[]> classFiles = new HashMap<>();
     for (String reader :
@@ -73,10 +73,8 @@ public final class ImmutableCollectionSalt {
     Jvmti.redefine(classFiles);
   }
 
-  /** Sets the salt, and tries every method that reads it. */
+  /** Tries every method that reads the salt. */
   private static boolean isFollowed(long salt, boolean reverse) {
-    UNSAFE.putLong(STATICS, SALT, salt);
-    UNSAFE.putBoolean(STATICS, REVERSE, reverse);
     Set<Integer> pair = Set.of(0, 1);
     List<Integer> pairOrder = reverse ? List.of(1, 0) : List.of(0, 1);
     List<Integer> visited = new ArrayList<>();
