@@ -40,6 +40,11 @@
       <version>0.44.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.fory</groupId>
+      <artifactId>fory-core</artifactId>
+      <version>0.13.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>1.37</version>
@@ -71,7 +76,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>commons-math3,ejml-core,ejml-ddense</includeArtifactIds>
+              <includeArtifactIds>commons-math3,ejml-core,ejml-ddense,fory-core,guava,failureaccess</includeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

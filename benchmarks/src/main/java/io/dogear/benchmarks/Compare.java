@@ -11,6 +11,7 @@ import io.dogear.benchmarks.jobs.JobSuite;
 import io.dogear.benchmarks.jobs.LocalDiskSuite;
 import io.dogear.benchmarks.messaging.MatrixFileSuite;
 import io.dogear.benchmarks.messaging.MessagingSuite;
+import io.dogear.benchmarks.objects.ObjectSuite;
 import io.dogear.benchmarks.threads.ThreadSuite;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +21,8 @@ import java.util.Locale;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.LinkedHashMap;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,23 +34,19 @@ import picocli.CommandLine.Parameters;
     mixinStandardHelpOptions = true,
     description = "Runs Dogear and its peer in turn, and prints the ratios of their times.")
 public final class Compare implements Callable<Integer> {
-  private static final List<String> ALL =
-      Stream.concat(
-              Stream.of(MessagingSuite.values())
-                  .map(suite -> suite.name().toLowerCase(Locale.ROOT)),
-              Stream.of("mpi-io", "checkpoints", "local", "declared", "jobs", "computing", "files", "threads"))
-          .toList();
+  private interface Suite {
+    Ratios run(Sides sides) throws IOException, InterruptedException;
+  }
 
-  private static final List<String> WITHOUT_OPEN_MPI =
-      List.of("checkpoints", "declared", "computing", "files", "threads");
+  private final Map<String, Suite> known = suitesByName();
 
   @Parameters(paramLabel = "SUITE", description = "Default: ${DEFAULT-VALUE}.")
-  private List<String> suites = ALL;
+  private List<String> suites = List.copyOf(known.keySet());
 
   @Option(
       names = "--mib",
       description =
-          "The data in a checkpoint. The matrix of files has a quarter. Default: ${DEFAULT-VALUE}.")
+          "The data in a checkpoint. The matrix of mpi-io has a quarter. Default: ${DEFAULT-VALUE}.")
   private int mebibytes = 1024;
 
   @Option(names = "--rounds", description = "How often each side runs. Default: ${DEFAULT-VALUE}.")
@@ -57,7 +55,7 @@ public final class Compare implements Callable<Integer> {
   @Option(
       names = "--millis",
       description =
-          "How long a kernel of computing runs, and the unit of time in threads."
+          "How long a case of computing or objects runs, and the unit of time in threads."
               + " Default: ${DEFAULT-VALUE}.")
   private int millis = 1100;
 
@@ -86,34 +84,37 @@ public final class Compare implements Callable<Integer> {
     Sides sides =
         new Sides(
             root, Files.createDirectories(root.resolve("benchmarks/target/work")), tcp, bound);
-    if (!WITHOUT_OPEN_MPI.containsAll(suites)) {
-      sides.build("peer");
-    }
     for (String typed : suites) {
       String suite = typed.toLowerCase(Locale.ROOT);
-      if (!ALL.contains(suite)) {
-        System.err.println("There is no suite '" + typed + "'. Choose from " + ALL + ".");
+      if (!known.containsKey(suite)) {
+        System.err.println("There is no suite '" + typed + "'. Choose from " + known.keySet() + ".");
         return 2;
       }
-      Ratios ratios =
-          switch (suite) {
-            case "checkpoints" -> CheckpointSuite.run(sides, rounds, only, mebibytes);
-            case "local" -> LocalDiskSuite.run(sides, rounds, only, mebibytes);
-            case "declared" -> DeclaredSuite.run(sides, rounds, only, mebibytes);
-            case "mpi-io" -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4);
-            case "jobs" -> JobSuite.run(sides, rounds, only);
-            case "computing" -> ComputingSuite.run(sides, rounds, only, millis);
-            case "files" -> FileSuite.run(sides, rounds, only);
-            case "threads" -> ThreadSuite.run(sides, rounds, only, millis);
-            default ->
-                MessagingSuite.valueOf(suite.toUpperCase(Locale.ROOT)).run(sides, rounds, only);
-          };
+      Ratios ratios = known.get(suite).run(sides);
       System.out.println("## " + suite + "\n\n" + ratios.table());
       if (suite.equals("sizes")) {
         plot(ratios, sides.work().resolve("sizes.svg"));
       }
     }
     return 0;
+  }
+
+  private Map<String, Suite> suitesByName() {
+    Map<String, Suite> all = new LinkedHashMap<>();
+    for (MessagingSuite suite : MessagingSuite.values()) {
+      all.put(suite.name().toLowerCase(Locale.ROOT), sides -> suite.run(sides, rounds, only));
+    }
+    all.put("mpi-io", sides -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4));
+    all.put("objects", sides -> ObjectSuite.againstJdk(sides, rounds, only, millis));
+    all.put("objects-fory", sides -> ObjectSuite.againstFory(sides, rounds, only, millis));
+    all.put("checkpoints", sides -> CheckpointSuite.run(sides, rounds, only, mebibytes));
+    all.put("local", sides -> LocalDiskSuite.run(sides, rounds, only, mebibytes));
+    all.put("declared", sides -> DeclaredSuite.run(sides, rounds, only, mebibytes));
+    all.put("jobs", sides -> JobSuite.run(sides, rounds, only));
+    all.put("computing", sides -> ComputingSuite.run(sides, rounds, only, millis));
+    all.put("files", sides -> FileSuite.run(sides, rounds, only));
+    all.put("threads", sides -> ThreadSuite.run(sides, rounds, only, millis));
+    return all;
   }
 
   private static void plot(Ratios ratios, Path file) throws IOException {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.ClassOrigin;

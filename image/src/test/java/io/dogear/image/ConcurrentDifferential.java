@@ -1,7 +1,7 @@
 package io.dogear.image;
 
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.image.ImageRun.Saved;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.threads.ThreadIds;
 import java.io.IOException;
 import java.io.ObjectInputStream;

@@ -1,7 +1,7 @@
 package io.dogear.image;
 
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.image.ImageRun.Saved;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;

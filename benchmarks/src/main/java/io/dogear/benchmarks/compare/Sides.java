@@ -2,6 +2,8 @@ package io.dogear.benchmarks.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.cache.Cache;
+import com.google.common.util.concurrent.internal.InternalFutureFailureAccess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.math3.linear.RealMatrix;
+import org.apache.fory.Fory;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -26,8 +29,11 @@ public record Sides(Path root, Path work, boolean tcp, boolean bound) {
   private static final List<Class<?>> LIBRARIES =
       List.of(DMatrixRMaj.class, CommonOps_DDRM.class, RealMatrix.class);
 
-  /** Compiles the C program of this name. */
-  public void build(String program) {
+  /** The same for Apache Fory, which needs Guava. */
+  private static final List<Class<?>> FORY =
+      List.of(Fory.class, Cache.class, InternalFutureFailureAccess.class);
+
+  private void build(String program) {
     Path source = root.resolve("benchmarks/src/main/c/" + program + ".c");
     run(
         List.of("mpicc.openmpi", "-O2", source.toString(), "-o", work.resolve(program).toString()),
@@ -39,8 +45,9 @@ public record Sides(Path root, Path work, boolean tcp, boolean bound) {
     return peer("peer", ranks, arguments);
   }
 
-  /** A C program under Open MPI. */
+  /** A C program, newly compiled, under Open MPI. */
   public List<String> peer(String program, int ranks, String... arguments) {
+    build(program);
     List<String> command = mpirun(ranks);
     command.addAll(List.of("-np", "" + ranks, work.resolve(program).toString()));
     command.addAll(List.of(arguments));
@@ -90,9 +97,15 @@ public record Sides(Path root, Path work, boolean tcp, boolean bound) {
 
   private static List<String> program(Class<?> main, String... arguments) {
     // Every job checks the jars on its class path, so only those that need the libraries get them.
-    boolean computes = main.getPackageName().matches(".*\\.(computing|threads)");
+    String suite = main.getPackageName().replaceAll(".*\\.", "");
+    List<Class<?>> libraries =
+        switch (suite) {
+          case "computing", "threads" -> LIBRARIES;
+          case "objects" -> FORY;
+          default -> List.of();
+        };
     String classPath =
-        Stream.concat(Stream.of(main), computes ? LIBRARIES.stream() : Stream.empty())
+        Stream.concat(Stream.of(main), libraries.stream())
             .map(type -> type.getProtectionDomain().getCodeSource().getLocation().getPath())
             .collect(Collectors.joining(":"));
     return Stream.concat(Stream.of("-cp", classPath, main.getName()), Stream.of(arguments))

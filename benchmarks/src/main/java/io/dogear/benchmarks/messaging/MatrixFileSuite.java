@@ -28,7 +28,6 @@ public final class MatrixFileSuite {
   public static Ratios run(Sides sides, int rounds, String pattern, int mebibytes)
       throws IOException {
     Ratios ratios = new Ratios("Open MPI in C", "s");
-    sides.build("matrix-file");
     Path file = sides.work().resolve("matrix.dat");
     Files.deleteIfExists(file);
     String order = "" + (int) Math.ceil(Math.sqrt(mebibytes * (double) (1 << 20) / Double.BYTES));

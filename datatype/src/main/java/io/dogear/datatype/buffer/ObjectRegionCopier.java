@@ -93,10 +93,13 @@ final class ObjectRegionCopier extends PlanVisitor {
 
   private static void move(
       BufferRegion region, @Nullable Object[] array, @Nullable Object[] packed, boolean packing) {
-    if (packed.length > 0) {
+    ObjectRegionCopier copier = new ObjectRegionCopier(array, packed, packing);
+    if (packed.length > 0 && region.type().predefinedId() >= 0) {
+      copier.run(region.address(), packed.length);
+    } else if (packed.length > 0) {
       TypePlans.of(region.type())
           .plan(region.count())
-          .walk(new ObjectRegionCopier(array, packed, packing), region.address(), 0, packed.length);
+          .walk(copier, region.address(), 0, packed.length);
     }
   }
 

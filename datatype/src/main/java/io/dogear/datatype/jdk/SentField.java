@@ -19,10 +19,10 @@ public final class SentField {
 
   public final String name;
   public final Class<?> type;
-  private final long offset;
+  final long offset;
 
   /** The bytes of a primitive, or 0 for a reference. */
-  private final int width;
+  final int width;
 
   public SentField(Field field) {
     this(field.getName(), field.getType(), UNSAFE.objectFieldOffset(field));
@@ -54,7 +54,7 @@ public final class SentField {
     if (offset == ABSENT) {
       writeValue(kryo, out, null);
     } else if (width == 0) {
-      kryo.writeClassAndObject(out, UNSAFE.getReference(object, offset));
+      kryo.writeClassAndObject(out, reference(object));
     } else {
       writeBits(out, object, offset);
     }
@@ -64,16 +64,30 @@ public final class SentField {
     if (offset == ABSENT) {
       readValue(kryo, in);
     } else if (width == 0) {
-      Object value = kryo.readClassAndObject(in);
-      if (value != null && !type.isInstance(value)) {
-        throw new KryoException(
-            "the field %s.%s cannot hold a %s"
-                .formatted(object.getClass().getName(), name, value.getClass().getName()));
-      }
-      UNSAFE.putReference(object, offset, value);
+      setReference(object, kryo.readClassAndObject(in));
     } else {
       readBits(in, object, offset);
     }
+  }
+
+  /** False for a field that its class only lists, or has lost. */
+  public boolean exists() {
+    return offset != ABSENT;
+  }
+
+  /** The value of a field that exists and is not primitive. */
+  public @Nullable Object reference(Object object) {
+    return UNSAFE.getReference(object, offset);
+  }
+
+  /** Sets such a field, if the value has the field's type. */
+  public void setReference(Object object, @Nullable Object value) {
+    if (value != null && !type.isInstance(value)) {
+      throw new KryoException(
+          "the field %s.%s cannot hold a %s"
+              .formatted(object.getClass().getName(), name, value.getClass().getName()));
+    }
+    UNSAFE.putReference(object, offset, value);
   }
 
   public void writeValue(Kryo kryo, Output out, @Nullable Object value) {
@@ -91,6 +105,12 @@ public final class SentField {
   public @Nullable Object readValue(Kryo kryo, Input in) {
     if (width == 0) {
       return kryo.readClassAndObject(in);
+    } else if (type == double.class) {
+      return in.readDouble();
+    } else if (type == int.class) {
+      return in.readInt();
+    } else if (type == long.class) {
+      return in.readLong();
     }
     Object cell = Array.newInstance(type, 1);
     readBits(in, cell, UNSAFE.arrayBaseOffset(cell.getClass()));

@@ -1,5 +1,6 @@
 package io.dogear.datatype.jdk;
 
+import io.dogear.base.jdk.JdkInternals;
 import java.io.Externalizable;
 import java.io.OptionalDataException;
 import java.io.Serializable;
@@ -35,6 +36,11 @@ public record SerialMembers(
     return Serializable.class.isAssignableFrom(type)
         ? FACTORY.newConstructorForSerialization(type)
         : FACTORY.newConstructorForSerialization(type, Object.class.getConstructors()[0]);
+  }
+
+  /** An object on which no constructor has run. */
+  public static Object allocate(Class<?> type) {
+    return JdkInternals.allocate(type);
   }
 
   /** Makes the exception that a {@code readObject} method expects, but only the JDK can make. */

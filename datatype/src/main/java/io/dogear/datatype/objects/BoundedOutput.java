@@ -37,6 +37,13 @@ final class BoundedOutput extends UnsafeOutput {
     return capacity - position < bytes && reserve(bytes);
   }
 
+  /** Passes over some bytes for the caller to fill, and returns where they start in the buffer. */
+  int claim(int bytes) {
+    require(bytes);
+    position += bytes;
+    return position - bytes;
+  }
+
   /** Makes room, and says whether the array had to grow. */
   private boolean reserve(long bytes) {
     long needed = position + bytes;

@@ -108,6 +108,10 @@ final class ClassLevel {
     return new ClassLevel(this, stored.toArray(SentField[]::new));
   }
 
+  List<SentField> fields() {
+    return List.of(fields);
+  }
+
   boolean hasFields() {
     return fields.length > 0;
   }

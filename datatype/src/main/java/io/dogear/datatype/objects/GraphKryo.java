@@ -61,6 +61,11 @@ class GraphKryo extends Kryo {
   @Override
   public void reset() {
     super.reset();
+    forgetGraph();
+  }
+
+  /** Resets all but Kryo's own tables. */
+  final void forgetGraph() {
     validations.clear();
     standIn = null;
     if (output.getBuffer().length > KEPT_OUTPUT_BYTES) {
@@ -114,7 +119,12 @@ class GraphKryo extends Kryo {
 
   /** Lets what is read from now on refer to an object. */
   void identify(int id, @Nullable Object object) {
-    references.setReadObject(id, id == 0 && standIn != null ? standIn : object);
+    references.setReadObject(id, orStandIn(id, object));
+  }
+
+  /** What references to the object of this number lead to. */
+  final @Nullable Object orStandIn(int id, @Nullable Object object) {
+    return id == 0 && standIn != null ? standIn : object;
   }
 
   HookOutput hookOutput() throws IOException {

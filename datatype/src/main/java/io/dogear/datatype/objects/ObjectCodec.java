@@ -9,9 +9,15 @@ import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes some objects as one graph: a version, their number, and Kryo's stream. */
+/**
+ * Encodes some objects as one graph: a version, their number, and Kryo's stream. See
+ * docs/formats/objects.md.
+ */
 public final class ObjectCodec {
-  private static final byte VERSION = 1;
+  /** Is no longer written, but may be in flight in a checkpoint. */
+  private static final byte PLAIN_KRYO = 1;
+
+  private static final byte VERSION = 2;
   private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
   /**
@@ -24,7 +30,7 @@ public final class ObjectCodec {
 
   /** The objects and all that they reach. */
   public static byte[] encode(@Nullable Object[] objects) {
-    GraphKryo graph = take();
+    GraphKryo graph = take(VERSION);
     try {
       UnsafeOutput out = graph.emptyOutput();
       out.writeByte(VERSION);
@@ -42,13 +48,13 @@ public final class ObjectCodec {
 
   /** The number of objects, without decoding them. */
   public static int count(byte[] encoded) {
-    if (encoded.length >= HEADER_BYTES && encoded[0] == VERSION) {
+    if (encoded.length >= HEADER_BYTES && (encoded[0] == VERSION || encoded[0] == PLAIN_KRYO)) {
       int count = ByteBuffer.wrap(encoded).order(ByteOrder.LITTLE_ENDIAN).getInt(1);
       if (count >= 0 && count <= encoded.length - HEADER_BYTES) {
         return count;
       }
     }
-    throw new ObjectCodecException("the message does not hold objects of version " + VERSION, null);
+    throw new ObjectCodecException("the message does not hold objects of version 1 or 2", null);
   }
 
   /**
@@ -58,7 +64,7 @@ public final class ObjectCodec {
    */
   public static @Nullable Object[] decode(byte[] encoded, @Nullable Object standIn) {
     @Nullable Object[] objects = new Object[count(encoded)];
-    GraphKryo graph = take();
+    GraphKryo graph = take(encoded[0]);
     try {
       var in = new UnsafeInput(encoded, HEADER_BYTES, encoded.length - HEADER_BYTES);
       in.setVariableLengthEncoding(false);
@@ -80,15 +86,20 @@ public final class ObjectCodec {
   }
 
   @SuppressWarnings("ReferenceEquality") // Class loaders have only identity.
-  private static GraphKryo take() {
+  private static GraphKryo take(byte version) {
     ClassLoader loader = contextLoader();
     GraphKryo idle = IDLE.getAndSet(null);
-    return idle != null && idle.getClassLoader() == loader ? idle : new GraphKryo(loader);
+    if (idle != null
+        && idle.getClassLoader() == loader
+        && idle instanceof MessageGraph == (version == VERSION)) {
+      return idle;
+    }
+    return version == VERSION ? new MessageGraph(loader) : new GraphKryo(loader);
   }
 
   private static void giveBack(GraphKryo graph) {
     graph.reset();
-    IDLE.set(graph);
+    IDLE.setRelease(graph);
   }
 
   static ObjectCodecException failure(String verb, Throwable thrown) {

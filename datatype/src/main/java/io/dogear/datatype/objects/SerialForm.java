@@ -1,5 +1,6 @@
 package io.dogear.datatype.objects;
 
+import io.dogear.datatype.jdk.SentField;
 import io.dogear.datatype.jdk.SerialMembers;
 import java.io.Externalizable;
 import java.io.InvalidClassException;
@@ -46,6 +47,9 @@ final class SerialForm {
   private final boolean sendable;
   private final @Nullable Constructor<?> constructor;
 
+  /** Whether making an object runs no constructor but {@code Object}'s. */
+  private final boolean startsBlank;
+
   private SerialForm(Class<?> type) {
     this.type = type;
     SentClasses.add(type);
@@ -61,6 +65,7 @@ final class SerialForm {
     }
     levels = found.toArray(new ClassLevel[0]);
     sendable = !type.isHidden() && (serializable || above == Object.class || above == Record.class);
+    startsBlank = above == Object.class;
     constructor = sendable ? constructor() : null;
   }
 
@@ -140,6 +145,22 @@ final class SerialForm {
 
   Object newInstance(@Nullable Object... arguments) throws ReflectiveOperationException {
     return Objects.requireNonNull(constructor).newInstance(arguments);
+  }
+
+  /** Whether an object can be sent, and is no more than the values of its fields. */
+  boolean isPlain() {
+    return constructor != null
+        && !external
+        && writeReplace == null
+        && readResolve == null
+        && Arrays.stream(levels)
+            .allMatch(
+                level -> !level.hasHooks() && level.fields().stream().allMatch(SentField::exists));
+  }
+
+  /** An object of a plain class, before its fields are read. */
+  Object newBlank() throws ReflectiveOperationException {
+    return startsBlank ? SerialMembers.allocate(type) : newInstance();
   }
 
   Object newRecord(Map<String, @Nullable Object> values) throws ReflectiveOperationException {

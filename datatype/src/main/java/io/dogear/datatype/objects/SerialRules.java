@@ -19,6 +19,9 @@ final class SerialRules extends Serializer<Object> {
   private static final byte REPLACEMENT = 1;
   private static final byte PROXY = 2;
 
+  /** Is written by the {@link PlainSerializers}. */
+  static final byte PLAIN = 3;
+
   @Override
   public void write(Kryo kryo, Output out, Object object) {
     try {
@@ -87,6 +90,9 @@ final class SerialRules extends Serializer<Object> {
       var handler = (InvocationHandler) graph.readClassAndObject(in);
       return Proxy.newProxyInstance(graph.getClassLoader(), interfaces, handler);
     }
+    if (kind != STATE) {
+      throw otherForm(type);
+    }
     SerialForm form = SerialForm.of(type);
     form.requireSendable();
     ClassLevel[] levels = graph.levelsToRead(form, in);
@@ -113,6 +119,12 @@ final class SerialRules extends Serializer<Object> {
     Object resolved = apply(form.readResolve, object);
     graph.identify(id, resolved);
     return resolved;
+  }
+
+  /** The error for a message that an earlier version of a class has written. */
+  static KryoException otherForm(Class<?> type) {
+    return new KryoException(
+        type.getName() + " has gained or lost a serial method since the message was sent");
   }
 
   private static @Nullable Object apply(@Nullable MethodHandle hook, Object object)

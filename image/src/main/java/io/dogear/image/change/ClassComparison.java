@@ -18,7 +18,13 @@ import org.objectweb.asm.tree.*;
 final class ClassComparison {
   private static final int KIND = ACC_INTERFACE | ACC_ABSTRACT | ACC_ENUM | ACC_RECORD;
   private static final Set<String> SERIAL_METHODS =
-      Set.of("writeObject", "readObject", "writeExternal", "readExternal");
+      Set.of(
+          "writeObject",
+          "readObject",
+          "writeExternal",
+          "readExternal",
+          "writeReplace",
+          "readResolve");
 
   private final BuildPair builds;
   private final ClassNode was;

@@ -1,8 +1,8 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.base.record.RecordReader;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.ProxyClasses;
 import io.dogear.image.jdk.invoke.InjectedInvokers;
 import io.dogear.image.jdk.invoke.SpeciesAdapter;

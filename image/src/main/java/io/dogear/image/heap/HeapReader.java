@@ -2,12 +2,12 @@ package io.dogear.image.heap;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.adapter.StandardAdapters;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.table.ChangedHashes;

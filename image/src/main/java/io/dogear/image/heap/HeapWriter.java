@@ -1,12 +1,12 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
 import io.dogear.image.jdk.adapter.StandardAdapters;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.InternedStrings;
 import io.dogear.image.jdk.hotspot.JvmTraits;
 import io.dogear.image.jdk.hotspot.RawFields;

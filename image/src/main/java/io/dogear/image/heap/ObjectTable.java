@@ -1,7 +1,7 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.base.jdk.IdentityHashes;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 

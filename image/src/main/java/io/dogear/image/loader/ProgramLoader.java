@@ -1,7 +1,7 @@
 package io.dogear.image.loader;
 
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.image.jdk.hotspot.DefinitionHooks;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.hotspot.ReflectionFilter;
 import io.dogear.image.jdk.type.ClassOrigin;

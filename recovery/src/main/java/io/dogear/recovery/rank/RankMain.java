@@ -2,11 +2,11 @@ package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.clock.JobClock;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.ckpt.runtime.RankRuntime;
 import io.dogear.ckpt.runtime.RankSpec;
 import io.dogear.files.format.ClockProbe;
 import io.dogear.image.ClassHashes;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.image.jdk.threads.ThreadIds;
 import io.dogear.image.loader.Program;
 import io.dogear.recovery.control.AttemptSpec;

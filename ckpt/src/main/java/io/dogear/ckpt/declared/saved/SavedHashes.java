@@ -2,7 +2,7 @@ package io.dogear.ckpt.declared.saved;
 
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.image.jdk.hotspot.ImmutableCollectionSalt;
 import io.dogear.image.loader.EnumHashes;
 import io.dogear.store.part.PartSink;

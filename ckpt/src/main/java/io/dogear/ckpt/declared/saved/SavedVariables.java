@@ -2,9 +2,9 @@ package io.dogear.ckpt.declared.saved;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.datatype.objects.ObjectCodecException;
 import io.dogear.datatype.objects.StoredObjects;
-import io.dogear.image.jdk.hotspot.IdentityHashes;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
 import io.dogear.store.part.SmallParts;

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.dogear.base.encoding.Decoder;
 import io.dogear.base.encoding.Encoder;
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.base.jdk.JdkInternals;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;

@@ -1,5 +1,6 @@
 package io.dogear.image.jdk.hotspot;
 
+import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.base.jdk.JdkInternals;
 import java.lang.reflect.Proxy;
 import java.util.List;

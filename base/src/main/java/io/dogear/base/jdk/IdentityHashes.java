@@ -1,4 +1,4 @@
-package io.dogear.image.jdk.hotspot;
+package io.dogear.base.jdk;
 
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
