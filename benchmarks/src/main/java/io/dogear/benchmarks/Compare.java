@@ -16,13 +16,13 @@ import io.dogear.benchmarks.threads.ThreadSuite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.Map;
-import java.util.LinkedHashMap;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -87,7 +87,8 @@ public final class Compare implements Callable<Integer> {
     for (String typed : suites) {
       String suite = typed.toLowerCase(Locale.ROOT);
       if (!known.containsKey(suite)) {
-        System.err.println("There is no suite '" + typed + "'. Choose from " + known.keySet() + ".");
+        System.err.println(
+            "There is no suite '" + typed + "'. Choose from " + known.keySet() + ".");
         return 2;
       }
       Ratios ratios = known.get(suite).run(sides);

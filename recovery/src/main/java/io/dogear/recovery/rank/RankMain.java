@@ -1,8 +1,8 @@
 package io.dogear.recovery.rank;
 
 import com.grack.nanojson.JsonObject;
-import io.dogear.ckpt.clock.JobClock;
 import io.dogear.base.jdk.IdentityHashes;
+import io.dogear.ckpt.clock.JobClock;
 import io.dogear.ckpt.runtime.RankRuntime;
 import io.dogear.ckpt.runtime.RankSpec;
 import io.dogear.files.format.ClockProbe;
