@@ -50,7 +50,7 @@ final class MessageClasses {
   }
 
   private final MessageGraph graph;
-  private final Map<Class<?>, Entry> entries = new IdentityHashMap<>();
+  private final IdentityHashMap<Class<?>, Entry> entries = new IdentityHashMap<>();
   private final Map<String, Entry> byName = new HashMap<>();
 
   /** The classes of the message being read, and behind them those of earlier messages. */
