@@ -44,6 +44,7 @@ final class MessageGraph extends GraphKryo {
   }
 
   @Override
+  @SuppressWarnings("IfChainToSwitch") // A switch on types is linked at run time, in every rank.
   public void writeClassAndObject(Output out, @Nullable Object object) {
     if (object == null) {
       out.writeByte(NULL);

@@ -74,7 +74,8 @@ final class ObjectNumbers {
     long[] table = slots;
     int mask = table.length - 1;
     int index = homeOf(hash, mask);
-    for (long slot; (int) (slot = table[index]) >= base; index = (index + 1) & mask) {
+    for (; (int) table[index] >= base; index = (index + 1) & mask) {
+      long slot = table[index];
       if ((int) (slot >>> Integer.SIZE) == hash && objects[(int) slot - base] == object) {
         return (int) slot - base;
       }
