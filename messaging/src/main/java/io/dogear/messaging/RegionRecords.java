@@ -25,7 +25,8 @@ public final class RegionRecords {
       return;
     }
     try {
-      new BufferRegion()
+      // The thread that saves a rank need not be the one that the buffer is confined to.
+      BufferRegion.forAnyThread()
           .bindSource(region.buffer(), region.originBytes(), region.count(), region.type());
     } catch (DatatypeException e) {
       throw new MpiErrorException(

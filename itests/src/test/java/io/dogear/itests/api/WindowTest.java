@@ -125,6 +125,15 @@ class WindowTest {
         .isEqualTo(List.of(2 * Busy.THREADS * Busy.ROUNDS, 2 * Busy.ROUNDS).toString());
   }
 
+  @Test
+  @Tag("slow")
+  void threadsAddToEveryKindOfMemoryExactlyOnceAcrossKills(Jobs jobs) {
+    Job job = jobs.of(2, WindowsOverAllMemory.class, "6");
+    job.run("--at", "0:60:kill", "--at", "1:200:kill=0").expect(0);
+    assertThat(job.outputs()).isEqualTo(PASSED.subList(0, 2));
+    assertThat(job.events("resuming")).isNotEmpty();
+  }
+
   /** Rank 1's access is far longer than a channel, and rank 1 is saved before its fence. */
   public static final class Columns {
     static final int ROWS = 1 << 20;
@@ -255,6 +264,38 @@ class WindowTest {
     int tickets = 3 * Declared.STEPS;
     assertThat(job.events("resuming")).hasSize(1);
     assertThat(job.output(0)).isEqualTo(tickets + " " + tickets * (tickets - 1) / 2 + "\n");
+  }
+
+  /** Rank 1 draws a ticket in its set-up, which a restart would draw a second time. */
+  public static final class DrawsInSetUp {
+    public static void main(String[] args) throws InterruptedException {
+      MPI.Init(args);
+      LongBuffer memory = MPI.newLongBuffer(1);
+      DeclaredState state = DeclaredState.open();
+      state.array(
+          GlobalArray.of("counters", long.class, WORLD.getSize()),
+          Block.at(WORLD.getRank()).sized(1).in(() -> memory));
+      Win win = new Win(memory, 1, 1, MPI.INFO_NULL, WORLD);
+      if (WORLD.getRank() == 1) {
+        // Rank 0 is at its point by then, unless the host is very busy.
+        Thread.sleep(state.isResumed() ? 500 : 0);
+        win.lock(MPI.LOCK_SHARED, 0, 0);
+        win.fetchAndOp(
+            MPI.newLongBuffer(1).put(0, 1), MPI.newLongBuffer(1), MPI.LONG, 0, 0, MPI.SUM);
+        win.unlock(0);
+      }
+      state.checkpoint("drawn");
+      win.free();
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aRestartIsRefusedIfSetUpChangesAnotherRanksRestoredWindow(Jobs jobs) {
+    Job job = jobs.of(2, DrawsInSetUp.class);
+    job.run().expect(0);
+    assertThat(job.run("--from", "drawn").err()).contains("changed [counters]", "rank 0");
   }
 
   @Test

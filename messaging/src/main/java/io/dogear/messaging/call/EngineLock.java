@@ -107,6 +107,11 @@ final class EngineLock {
     return callers;
   }
 
+  /** Whether any thread is waiting to enter. */
+  boolean isAwaited() {
+    return lock.hasQueuedThreads();
+  }
+
   /** Whether a thread is waiting to enter. */
   boolean isAwaitedBy(Thread thread) {
     return lock.hasQueuedThread(thread);

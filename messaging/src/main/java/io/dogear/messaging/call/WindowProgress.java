@@ -20,6 +20,9 @@ final class WindowProgress implements Agent {
   private static final long MIN_SLEEP_NANOS = 10_000;
   private static final long MAX_SLEEP_NANOS = 1_000_000;
 
+  /** How long a full heap is left alone. Each try costs a full garbage collection. */
+  private static final long NO_ROOM_NANOS = 1_000_000_000;
+
   /**
    * A program that has served its windows by itself for this many looks gets its fast lock back.
    */
@@ -64,13 +67,17 @@ final class WindowProgress implements Agent {
       lock.inviteHelper(EngineLock.WINDOWS);
     }
     long now = System.nanoTime();
-    if (lock.tryEnterAsHelper(EngineLock.WINDOWS)) {
+    // The lock is not fair, so a stream of accesses would keep a waiting thread out.
+    if (!lock.isAwaited() && lock.tryEnterAsHelper(EngineLock.WINDOWS)) {
       try {
         if (!rank.isClosed() && rank.engine().moveFrames() > 0) {
           framesSeen = windows.framesHandled();
           busyNanos = System.nanoTime();
           return 0;
         }
+      } catch (OutOfMemoryError e) {
+        // The frame stays in its channel until there is room, as it would without a window.
+        return NO_ROOM_NANOS;
       } finally {
         lock.exit();
       }

@@ -2,7 +2,9 @@ package io.dogear.messaging.rma;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.MpiErrorException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until some links have sent, and have had confirmed, all up to given numbers. What other
@@ -13,7 +15,12 @@ final class FlushWait extends Synchronization {
 
   private static final long[] NONE = {};
 
-  /** For each link: its rank, the number that must be sent, and the number to be confirmed. */
+  private static final int GOAL_LENGTH = 4;
+
+  /**
+   * For each link: its rank, the number that must be sent, the number to be confirmed, and the last
+   * number that the call completes, or 0.
+   */
   private long[] goals = NONE;
 
   private int length;
@@ -27,33 +34,43 @@ final class FlushWait extends Synchronization {
     super(window);
   }
 
-  /** Also waits until the link's accesses have taken effect at their target. */
+  /** Also waits until the link's accesses have taken effect at their target, and completes them. */
   FlushWait remote(WindowLink link) {
-    link.beginCompleting();
-    return add(link, 0, link.flush());
+    return complete(link, 0, link.flush());
   }
 
-  /** Also waits until the link's accesses have no more use for their buffers. */
+  /**
+   * Also waits until the link's accesses have no more use for their buffers, and completes them.
+   */
   FlushWait local(WindowLink link) {
-    link.beginCompleting();
-    return add(link, link.issued(), link.lastFetch());
+    return complete(link, link.issued(), link.lastFetch());
   }
 
+  private FlushWait complete(WindowLink link, long sent, long confirmed) {
+    link.hasOpenFetch = false;
+    return addGoal(link, sent, confirmed, link.issued());
+  }
+
+  /** Also waits for these numbers, but completes no access and so reports no failure. */
   FlushWait add(WindowLink link, long sent, long confirmed) {
-    if (!link.hasSent(sent) || !link.hasConfirmed(confirmed)) {
-      if (length == goals.length) {
-        goals = Arrays.copyOf(goals, 2 * length + 3);
-      }
-      goals[length++] = link.rank;
-      goals[length++] = sent;
-      goals[length++] = confirmed;
+    boolean reached = link.hasSent(sent) && link.hasConfirmed(confirmed);
+    return reached ? this : addGoal(link, sent, confirmed, 0);
+  }
+
+  private FlushWait addGoal(WindowLink link, long sent, long confirmed, long completed) {
+    if (length == goals.length) {
+      goals = Arrays.copyOf(goals, 2 * length + GOAL_LENGTH);
     }
+    goals[length++] = link.rank;
+    goals[length++] = sent;
+    goals[length++] = confirmed;
+    goals[length++] = completed;
     return this;
   }
 
   @Override
   boolean step() {
-    for (; next < length; next += 3) {
+    for (; next < length; next += GOAL_LENGTH) {
       WindowLink link = window().link((int) goals[next]);
       if (!link.hasSent(goals[next + 1]) || !link.hasConfirmed(goals[next + 2])) {
         return false;
@@ -67,8 +84,15 @@ final class FlushWait extends Synchronization {
   }
 
   @Override
-  boolean reportsAccesses() {
-    return true;
+  @Nullable MpiErrorException completeAccesses() {
+    MpiErrorException first = null;
+    for (int at = 0; at < length; at += GOAL_LENGTH) {
+      if (goals[at + 3] > 0) {
+        MpiErrorException failure = window().link((int) goals[at]).onCompleted(goals[at + 3]);
+        first = first == null ? failure : first;
+      }
+    }
+    return first;
   }
 
   @Override
@@ -84,8 +108,8 @@ final class FlushWait extends Synchronization {
   @Override
   public void saveRecord(RecordWriter out) {
     super.saveRecord(out);
-    out.writeInt((length - next) / 3);
-    for (int i = next; i < length; i++) {
+    out.writeInt(length / GOAL_LENGTH);
+    for (int i = 0; i < length; i++) {
       out.writeLong(goals[i]);
     }
   }
@@ -93,7 +117,7 @@ final class FlushWait extends Synchronization {
   @Override
   public void loadRecord(RecordReader in) {
     super.loadRecord(in);
-    length = 3 * in.readCount();
+    length = GOAL_LENGTH * in.readCount();
     goals = new long[length];
     Arrays.setAll(goals, _ -> in.readLong());
   }

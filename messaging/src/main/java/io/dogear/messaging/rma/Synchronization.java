@@ -32,16 +32,16 @@ public abstract class Synchronization implements Stateful {
   public final boolean advance() {
     if (!done && step()) {
       done = true;
-      failure = reportsAccesses() ? window().onCompleted() : null;
+      failure = completeAccesses();
     }
     return done;
   }
 
   abstract boolean step();
 
-  /** Whether this is a call that completes accesses, and so reports those that have failed. */
-  boolean reportsAccesses() {
-    return false;
+  /** Ends the accesses that this call completes, if any, and returns the first one's failure. */
+  @Nullable MpiErrorException completeAccesses() {
+    return null;
   }
 
   /** Why the call has failed, once it is over. */

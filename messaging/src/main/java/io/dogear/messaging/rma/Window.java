@@ -32,18 +32,12 @@ public final class Window implements Stateful {
   /** Has every link that is not settled, and perhaps others. */
   private final List<WindowLink> listed = new ArrayList<>();
 
-  /** The links whose accesses a waiting call will complete. */
-  final List<WindowLink> completing = new ArrayList<>();
-
   private long id;
   private @Nullable Communicator comm;
   private WindowMemory memory = WindowMemory.dynamic();
 
   /** For each rank, the size of its memory and its displacement unit, both in bytes. */
   private long[] shapes = {};
-
-  /** The first failure of an access that no call has reported yet. */
-  private @Nullable MpiErrorException deferred;
 
   private @Nullable Windows owner;
   private @Nullable WindowLink[] byWorldRank = {};
@@ -175,7 +169,7 @@ public final class Window implements Stateful {
       int count,
       TypeMap type) {
     if (target == RankGroup.PROC_NULL) {
-      defer(access.end());
+      var _ = access.end();
       return null;
     }
     WindowLink link = link(target);
@@ -190,7 +184,7 @@ public final class Window implements Stateful {
       AccessChecks.requireFit(access, verb, operator, count, type, owner().accumulators);
       long atBytes = Math.multiplyExact(displacement, shapes[2 * target + 1]);
       if (!access.aim(verb, operator, atBytes, count, type)) {
-        defer(access.end());
+        var _ = access.end();
         return null;
       } else if (memory.isDynamic()) {
         // The target checks the place, and must be able to count that far.
@@ -205,24 +199,6 @@ public final class Window implements Stateful {
     }
     link.issue(access);
     return link.isCrowded() ? new FlushWait(this).add(link, link.issued(), link.lastFetch()) : null;
-  }
-
-  void defer(@Nullable MpiErrorException failure) {
-    if (failure != null && deferred == null) {
-      deferred = failure;
-    }
-  }
-
-  /**
-   * Is told that a call has completed accesses, and returns the failure for that call to report.
-   */
-  @Nullable MpiErrorException onCompleted() {
-    while (!completing.isEmpty()) {
-      completing.removeLast().endCompleting();
-    }
-    MpiErrorException failure = deferred;
-    deferred = null;
-    return failure;
   }
 
   void onFrame(int peer, WindowFrame frame, @Nullable Object base, long payload, int bytes) {
@@ -269,7 +245,6 @@ public final class Window implements Stateful {
     memory.save(out);
     epochs.save(out);
     lock.save(out);
-    MpiErrorException.save(out, deferred);
     out.writeInt(links.size());
     for (WindowLink link : links) {
       out.writeInt(link.rank);
@@ -285,7 +260,6 @@ public final class Window implements Stateful {
     memory = WindowMemory.load(in);
     epochs.load(in);
     lock.load(in);
-    deferred = MpiErrorException.load(in);
     for (int left = in.readCount(); left > 0; left--) {
       WindowLink link = new WindowLink(this, in.readInt(), Math.max(1, shapes.length / 2));
       if (link.rank < 0 || link.rank >= shapes.length / 2) {

@@ -2,6 +2,7 @@ package io.dogear.messaging.rma;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.messaging.MpiErrorException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,8 +71,10 @@ final class WindowBarrier extends Synchronization {
   }
 
   @Override
-  boolean reportsAccesses() {
-    return true;
+  @Nullable MpiErrorException completeAccesses() {
+    MpiErrorException first = before.completeAccesses();
+    MpiErrorException second = after.completeAccesses();
+    return first != null ? first : second;
   }
 
   private boolean isInRounds() {

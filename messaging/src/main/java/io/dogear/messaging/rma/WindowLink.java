@@ -76,8 +76,8 @@ final class WindowLink implements WindowChannel.Source {
    */
   private final ArrayDeque<Access> uncompleted = new ArrayDeque<>(1);
 
-  /** The last number that a waiting call will complete, or 0. */
-  private long completing;
+  /** The first failure of an access that no call has reported yet. */
+  private @Nullable MpiErrorException deferred;
 
   private final WriteCredit credit;
   private long owedBytes;
@@ -209,9 +209,12 @@ final class WindowLink implements WindowChannel.Source {
     return confirmed >= number;
   }
 
-  /** Whether no call could have anything to wait for here. */
+  /** Whether no call could have anything to wait for or to report here. */
   boolean isSettled() {
-    return confirmed >= needsConfirming && !hasOpenFetch && uncompleted.isEmpty();
+    return confirmed >= needsConfirming
+        && !hasOpenFetch
+        && uncompleted.isEmpty()
+        && deferred == null;
   }
 
   boolean isCrowded() {
@@ -285,28 +288,28 @@ final class WindowLink implements WindowChannel.Source {
   }
 
   private void end(Access access) {
-    window.defer(access.end());
+    defer(access.end());
     if (uncompleted.size() == MAX_UNFINISHED) {
       uncompleted.remove();
     }
     uncompleted.add(access);
   }
 
-  /** Is told that the program has begun a call which completes all accesses so far. */
-  void beginCompleting() {
-    hasOpenFetch = false;
-    if (completing == 0 && issued > 0) {
-      window.completing.add(this);
-    }
-    completing = issued;
+  private void defer(@Nullable MpiErrorException failure) {
+    deferred = deferred == null ? failure : deferred;
   }
 
-  /** Is told that such a call has ended. */
-  void endCompleting() {
-    while (!uncompleted.isEmpty() && uncompleted.element().serial <= completing) {
+  /**
+   * Is told that a call has completed the accesses up to a number, and returns the failure for that
+   * call to report.
+   */
+  @Nullable MpiErrorException onCompleted(long number) {
+    while (!uncompleted.isEmpty() && uncompleted.element().serial <= number) {
       uncompleted.remove();
     }
-    completing = 0;
+    MpiErrorException failure = deferred;
+    deferred = null;
+    return failure;
   }
 
   /** Takes the next bytes of the oldest unfinished fetch. */
@@ -329,7 +332,7 @@ final class WindowLink implements WindowChannel.Source {
   /** Takes the peer's refusal, which stands for this many bytes of a fetch. */
   void onRefused(MpiErrorException cause, int bytes) {
     if (bytes == 0) {
-      window.defer(cause);
+      defer(cause);
     } else {
       oldestFetch().fail(cause);
       onFetched(null, 0, bytes);
@@ -409,6 +412,7 @@ final class WindowLink implements WindowChannel.Source {
     for (int count : notices) {
       out.writeInt(count);
     }
+    MpiErrorException.save(out, deferred);
     credit.save(out);
     answers.save(out);
     for (ArrayDeque<Access> queue : List.of(unanswered, unsent)) {
@@ -431,6 +435,7 @@ final class WindowLink implements WindowChannel.Source {
     exclusive = in.readBoolean();
     started = in.readBoolean();
     Arrays.setAll(notices, _ -> in.readInt());
+    deferred = MpiErrorException.load(in);
     credit.load(in);
     answers.load(in, window.id());
     for (ArrayDeque<Access> queue : List.of(unanswered, unsent)) {

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -25,18 +26,22 @@ class WindowFlowTest {
 
   /** Makes a window in which only rank 0 has memory. */
   private byte[] open(int ranks, int bytes) {
-    SeededNetwork network = new SeededNetwork(ranks, 1, 1 << 15);
     byte[] memory = new byte[bytes];
+    open(ranks, rank -> WindowMemory.fixed(memory, rank == 0 ? bytes : 0, 1));
+    return memory;
+  }
+
+  private void open(int ranks, IntFunction<WindowMemory> memoryOfRank) {
+    SeededNetwork network = new SeededNetwork(ranks, 1, 1 << 15);
     List<WindowCreation> creations = new ArrayList<>();
     for (int rank = 0; rank < ranks; rank++) {
       engines.add(new Engine(network.transport(rank)));
-      WindowMemory exposed = WindowMemory.fixed(memory, rank == 0 ? bytes : 0, 1);
+      WindowMemory exposed = memoryOfRank.apply(rank);
       creations.add(
           WindowCreation.start(engines.get(rank), Communicator.world(rank, ranks), exposed));
       windows.add(creations.get(rank).window());
     }
     runUntil(() -> creations.stream().allMatch(WindowCreation::isComplete));
-    return memory;
   }
 
   private void runUntil(BooleanSupplier condition) {
@@ -99,6 +104,37 @@ class WindowFlowTest {
     runUntil(epochs(1).unlockAll()::advance);
     assertThat(waits).isEqualTo(3);
     assertThat(IntStream.range(0, memory.length)).allMatch(i -> memory[i] == i.byteValue());
+  }
+
+  @Test
+  void aRefusedAccessIsReportedOnlyByACallThatCompletesAccessesToItsTarget() {
+    open(3, _ -> WindowMemory.dynamic());
+    windows.get(1).memory().attach(new byte[1], 1);
+    runUntil(epochs(0).lock(2, false, true)::advance);
+    assertThat(putByte(2)).isNull();
+    run(100);
+
+    assertThat(failureOf(epochs(0).lock(1, false, true))).isNull();
+    Synchronization room = null;
+    while (room == null) {
+      room = putByte(1);
+    }
+    assertThat(failureOf(room)).isNull();
+    assertThat(failureOf(epochs(0).unlock(1))).isNull();
+    assertThat(failureOf(epochs(0).flushAll(true)))
+        .hasMessageContaining("that rank 2 had attached");
+    assertThat(failureOf(epochs(0).unlock(2))).isNull();
+  }
+
+  private Synchronization putByte(int target) {
+    Access put = new Access();
+    put.origin().bindSource(new byte[1], 0, 1, BYTE);
+    return windows.getFirst().start(put, Verb.PUT, BuiltinOperator.REPLACE, target, 0, 1, BYTE);
+  }
+
+  private Throwable failureOf(Synchronization wait) {
+    runUntil(wait::advance);
+    return wait.failure();
   }
 
   @Test

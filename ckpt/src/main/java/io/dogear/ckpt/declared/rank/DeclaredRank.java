@@ -239,13 +239,22 @@ public final class DeclaredRank {
       rank.liveHandles().files().endSetUp();
     }
     if (restored != null) {
-      ChannelReplay.run(rank, exchange, restored, setUpEnded);
+      ChannelReplay.run(rank, exchange, restored, this::endRepeatedSetUp);
       restored = null;
     } else if (!inLoop) {
       setUpEnded.run();
     }
     inLoop = true;
     nextCheckedPoint = restart == null ? Long.MAX_VALUE : restart.isBack() ? 2 * points : 0;
+  }
+
+  /** Runs once all ranks are at their first point, and before any of them goes on. */
+  private void endRepeatedSetUp() {
+    // Another rank's set-up may have written to a window since this rank came to the point.
+    if (restart != null && rank.engine().windowHandler() != null) {
+      restart.requireUnchangedByOthers(rank.engine().rank());
+    }
+    setUpEnded.run();
   }
 
   private void requireWorthSaving() {

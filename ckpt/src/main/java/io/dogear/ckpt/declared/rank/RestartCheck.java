@@ -112,6 +112,21 @@ final class RestartCheck {
   }
 
   /**
+   * Looks for the first mistake again, in case other ranks have made it through a window.
+   *
+   * @throws RestartRefusedException if they have
+   */
+  void requireUnchangedByOthers(int rank) {
+    List<String> changed = restored.changed();
+    if (!changed.isEmpty()) {
+      throw new RestartRefusedException(
+          ("another rank's set-up changed %s on rank %d through a window, after the saved values had"
+                  + " been restored. Make that access only if DeclaredState.isResumed() is false. If the change is meant, say so with DeclaredState.revise")
+              .formatted(changed, rank));
+    }
+  }
+
+  /**
    * Looks for the second mistake.
    *
    * @throws RestartRefusedException if the rank has made that mistake
