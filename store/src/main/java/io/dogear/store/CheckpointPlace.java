@@ -7,7 +7,6 @@ import io.dogear.base.host.Host;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.local.DiskAccess;
 import io.dogear.store.local.LocalLayout;
-import io.dogear.store.local.LocalRoot;
 import io.dogear.store.local.PeerCalls;
 import java.io.IOException;
 import java.nio.file.Path;

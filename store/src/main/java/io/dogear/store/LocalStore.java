@@ -12,7 +12,6 @@ import io.dogear.store.local.DiskAccess;
 import io.dogear.store.local.DiskSurvey;
 import io.dogear.store.local.FileList;
 import io.dogear.store.local.LocalLayout;
-import io.dogear.store.local.LocalRoot;
 import io.dogear.store.local.ParitySet;
 import io.dogear.store.local.PeerCalls;
 import java.io.File;

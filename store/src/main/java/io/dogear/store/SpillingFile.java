@@ -7,7 +7,6 @@ import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import io.dogear.store.disk.SequentialFile;
 import io.dogear.store.local.LocalLayout;
-import io.dogear.store.local.LocalRoot;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;

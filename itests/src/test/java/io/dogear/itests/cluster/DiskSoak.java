@@ -54,6 +54,7 @@ final class DiskSoak {
     AT_ANY_TIME
   }
 
+  private final long seed;
   private final Random random;
   private final Map<Fault, Integer> dealt = new TreeMap<>();
   private final Map<String, Integer> events = new TreeMap<>();
@@ -64,6 +65,7 @@ final class DiskSoak {
   private NativeMpi mpi;
 
   DiskSoak(long seed) {
+    this.seed = seed;
     random = new Random(seed);
   }
 
@@ -71,9 +73,12 @@ final class DiskSoak {
     return dealt;
   }
 
-  /** Deals at least this many faults, to image jobs and declared jobs under both MPIs. */
+  /**
+   * Deals at least this many faults, to image jobs and declared jobs under both MPIs. The seed
+   * chooses the first kind of job, so short soaks with consecutive seeds cover all kinds too.
+   */
   void run(Path home, int faults) throws IOException {
-    for (int jobs = 0; count() < faults; jobs++) {
+    for (long jobs = seed - 1; count() < faults; jobs++) {
       List<Fault> deck = new ArrayList<>();
       while (deck.size() < Math.min(FAULTS_PER_JOB, faults - count()) * 5 / 6) {
         List<Fault> round =

@@ -169,6 +169,59 @@ class LocalDisksTest {
 
   @Test
   @Tag("full")
+  void disksThatFailEachCheckpointLeaveTheJobProtectedAndHostsThatKeepFilesAreNamed()
+      throws IOException {
+    try (Hosts hosts = new Hosts(home, "a", "b");
+        AccumulatorJob paced = AccumulatorJob.in(home, 2, "declared", 2)) {
+      Job job = paced.job();
+      Run run = start(job, hosts, NativeMpi.OPEN_MPI_4.on("a:1,b:1"), on(hosts));
+      paced.awaitRound(run, 2);
+      // A disk that was cloned passes for a shared one, so no host takes care of b's files.
+      hosts.wipe("b");
+      hosts.shell("b", "cp -a '%s'/. '%s'".formatted(hosts.diskOf("a"), hosts.localDisk()));
+      hosts.shell("b", "kill -s KILL " + Harness.status(job).ranks().getLast().process().pid());
+      run.until("the restart", () -> job.events("running").size() == 2);
+      assertThat(job.command("checkpoint").expect(1).err()).contains("was declined");
+      assertThat(paced.listed(job.checkpoint()).getBoolean("inJobDirectory")).isTrue();
+
+      run.destroy();
+      RelayJob.release(home, 2);
+      start(job, hosts, NativeMpi.OPEN_MPI_4.on("a:2")).awaitExit().expect(0);
+      paced.assertUnbrokenResult();
+      assertThat(hosts.diskOf("a")).isEmptyDirectory();
+      assertThat(job.events("warning").getLast().getString("message"))
+          .contains("did not reach b, where " + hosts.localDisk() + "/dogear-");
+    }
+  }
+
+  @Test
+  @Tag("full")
+  void oldCheckpointsThatFillADiskMakeWayForNewOnes() throws IOException {
+    try (Hosts hosts = new Hosts(home, "a");
+        AccumulatorJob paced = AccumulatorJob.in(home, 1, "declared", 2)) {
+      // The second checkpoint shares nothing with the first, and there is room for only one.
+      hosts.shell("a", "mount -t tmpfs -o size=18m tmpfs '" + hosts.localDisk() + "'");
+      Job job = Harness.through(paced.job(), hosts.enter("a"));
+      Run run = job.start(on(hosts));
+      paced.awaitRound(run, 2);
+      paced.checkpointAndCopy(run);
+      job.checkpoint();
+      Path seen = hosts.seenFrom("a", hosts.localDisk());
+      run.until(
+          "the disk to be cleared",
+          () -> PrivateFiles.list(PrivateFiles.list(seen).getFirst()).size() == 1);
+      job.checkpoint();
+      RelayJob.release(home, 2);
+      run.awaitExit().expect(0);
+      assertThat(job.events("committed"))
+          .extracting(event -> event.getBoolean("inJobDirectory"))
+          .containsExactly(false, true, false);
+      paced.assertUnbrokenResult();
+    }
+  }
+
+  @Test
+  @Tag("full")
   void aFullDiskCostsNoCheckpointAndHostsThatShareTheDirectoryAreToldSo() throws IOException {
     try (Hosts hosts = new Hosts(home, "a", "b");
         AccumulatorJob paced = AccumulatorJob.in(home, 2, "image", 2, 4)) {

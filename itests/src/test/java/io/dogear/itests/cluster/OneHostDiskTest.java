@@ -126,6 +126,36 @@ class OneHostDiskTest {
   }
 
   @Test
+  void aMovedJobKeepsItsLocalFilesFromItsCopyAndFromANewJobInItsPlace() throws Exception {
+    try (AccumulatorJob paced = AccumulatorJob.in(home, 1, "declared", 2)) {
+      Job job = paced.job();
+      Run killed = start(job);
+      paced.awaitRound(killed, 2);
+      long number = paced.checkpointWithoutCopy(killed);
+      killed.destroy();
+      List<Path> files = AccumulatorJob.filesUnder(disk);
+      Path place = job.directory();
+      Path moved = Files.move(place, home.resolve("moved.job"));
+
+      Path elsewhere = Files.createDirectory(home.resolve("elsewhere"));
+      assertThat(new ProcessBuilder("cp", "-a", "" + moved, "" + place).start().waitFor()).isZero();
+      try (AccumulatorJob other = AccumulatorJob.in(elsewhere, 1, "declared")) {
+        start(other.job().in(place), "--fresh").awaitExit().expect(0);
+        assertThat(other.job().events("warning").getLast().getString("message"))
+            .contains("is a copy of");
+      }
+      assertThat(AccumulatorJob.filesUnder(disk)).containsExactlyInAnyOrderElementsOf(files);
+
+      RelayJob.release(home, 2);
+      job.in(moved).run().expect(0);
+      paced.assertUnbrokenResult();
+      assertThat(paced.resumedFrom()).containsExactly(number);
+      assertThat(job.events("unrestorable")).isEmpty();
+      assertThat(disk).isEmptyDirectory();
+    }
+  }
+
+  @Test
   void aJobThatFailsCopiesItsLastCheckpointBeforeItRemovesItsLocalFiles() throws IOException {
     try (AccumulatorJob paced = AccumulatorJob.in(home, 2, "declared", 3)) {
       Job job = paced.job();

@@ -57,6 +57,27 @@ class GroupVolumeTest {
   }
 
   @Test
+  @Tag("full")
+  void aLaterPodResumesFromTheLocalDirectoryOnItsVolume() throws IOException {
+    shell("mkdir -p volume/local");
+    try (Job job = job("volume")) {
+      Files.createFile(home.resolve("hold-5"));
+      Run first =
+          pod(job, 47001, FS_GROUP)
+              .startOnConsole("--output", "output", "--local-dir", "local", "--at", "0:4");
+      first.await("copied");
+      first.destroy();
+      shell("rm -r hold-5 volume/job/checkpoints/1/copy");
+
+      run(pod(job, 47002, FS_GROUP), "--local-dir", "local").expect(0);
+
+      assertThat(numbers(job, "resuming")).containsExactly(1);
+      assertThat(job.events("unrestorable")).isEmpty();
+      assertThat(home.resolve("volume/local")).isEmptyDirectory();
+    }
+  }
+
+  @Test
   void aGroupThatOtherAccountsMayHaveIsStillRefused() throws IOException {
     shell("mkdir volume");
     try (Job job = job("volume")) {

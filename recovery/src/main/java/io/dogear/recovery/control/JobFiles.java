@@ -24,6 +24,7 @@ public record JobFiles(Path directory) {
         status().file(),
         unfinished().file(),
         command().file(),
+        localFiles().file(),
         journal(),
         hookLog(),
         requests(),
@@ -45,6 +46,11 @@ public record JobFiles(Path directory) {
   /** The last command that the job has accepted, for {@code dogear resume}. */
   public ControlFile command() {
     return new ControlFile(directory.resolve("dogear-command"));
+  }
+
+  /** Holds the {@link LocalFilesRecord} of a job that has used {@code --local-dir}. */
+  public ControlFile localFiles() {
+    return new ControlFile(directory.resolve("local-files"));
   }
 
   /** One JSON object a line, for each event. */

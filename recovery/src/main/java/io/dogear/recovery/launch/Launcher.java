@@ -1,5 +1,6 @@
 package io.dogear.recovery.launch;
 
+import io.dogear.base.host.Host;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ControlFile;
@@ -7,6 +8,7 @@ import io.dogear.recovery.rank.DiskCollector;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -32,14 +34,14 @@ public interface Launcher {
   }
 
   /**
-   * Removes a directory from the own disk of each host that the job has used.
+   * Removes a directory from the own disk of each host that the launcher may use.
    *
    * @param directory an empty directory that every host sees
-   * @return the hosts that may still have it
+   * @return the names of the hosts that are rid of it, as those hosts name themselves
    */
   default List<String> removeLocalFiles(Path root, Path directory) throws IOException {
     PrivateFiles.remove(root);
-    return List.of();
+    return Files.exists(root) ? List.of() : List.of(Host.current().name());
   }
 
   /** Checks the input that rank 0 is to get, as {@link io.dogear.recovery.input.JobInput#check}. */

@@ -10,6 +10,7 @@ import io.dogear.store.Epoch;
 import io.dogear.store.RankReceipt;
 import io.dogear.store.local.LocalLayout;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -145,6 +146,21 @@ final class CheckpointCommitter {
       throw new Failure(
           "the supervisor " + what + "; check the disk of " + catalog.job().directory());
     }
+  }
+
+  /** Names the disks to which a checkpoint's ranks write. */
+  String disksOf(long number) {
+    LocalLevel level = local.level();
+    Path root = level == null ? null : level.rootOf(number);
+    return root == null ? "the job directory's disk" : "the hosts' own disks, in " + root;
+  }
+
+  void declined(long number, String reason) {
+    LocalLevel level = local.level();
+    if (level != null) {
+      level.declined(number, reason);
+    }
+    abandon(number);
   }
 
   void abandon(long number) {

@@ -66,6 +66,11 @@ final class CheckpointCoordinator {
     return pending;
   }
 
+  /** Whether all ranks have cut for a checkpoint that stops the job, and are writing it. */
+  boolean isWritingLast() {
+    return pending != null && pending.stops() && pending.hasAllCuts();
+  }
+
   long committed() {
     return committed;
   }
@@ -169,7 +174,7 @@ final class CheckpointCoordinator {
       lastNumber++;
       obstacle = e.getMessage();
     }
-    PendingCheckpoint begun = new PendingCheckpoint(lastNumber, now);
+    PendingCheckpoint begun = new PendingCheckpoint(lastNumber, now, committer.disksOf(lastNumber));
     // Ranks take any new checkpoint as the answer to their request, so theirs can't wait.
     waiting.stream().filter(request -> !request.survivesRestart()).forEach(begun.requests::add);
     waiting.removeIf(
@@ -252,7 +257,7 @@ final class CheckpointCoordinator {
   private void giveUp(PendingCheckpoint current, Attempt attempt, String reason, long now) {
     pending = null;
     attempt.order(attempt.orders().end(current.number, false));
-    committer.abandon(current.number);
+    committer.declined(current.number, reason);
     schedule.declined(now);
     String text = "checkpoint " + current.number + " was declined: " + reason;
     boolean routine = reason.equals(ENDING) || reason.equals(decline);

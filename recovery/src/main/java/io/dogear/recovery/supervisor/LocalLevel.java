@@ -13,6 +13,7 @@ import io.dogear.recovery.control.LocalSpec;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.local.LocalLayout;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Runs one attempt's checkpoints on the hosts' own disks: has each draft protected by parity, has
  * the newest checkpoint copied to the job directory, and says which local files may go.
  *
- * <p>Whatever goes wrong on a disk costs time and never a checkpoint, because the draft is then
- * completed in the job directory.
+ * <p>A disk that fails never leaves the job unprotected. The draft is completed in the job
+ * directory, and if even that fails, the next draft goes straight there.
  */
 final class LocalLevel {
   /** The newest checkpoint, and the one before, which is also the base of the next. */
@@ -52,7 +53,11 @@ final class LocalLevel {
   private @Nullable LocalLayout disks;
 
   private boolean hasStarted;
-  private boolean warned;
+
+  /** Whether a disk has failed a draft, and no draft has been protected since. */
+  private boolean isFailing;
+
+  private boolean skipsDisks;
   private long draft;
   private long protect;
   private long copyDraft;
@@ -79,7 +84,7 @@ final class LocalLevel {
   /**
    * Does what is due while all ranks run.
    *
-   * @param isStopping whether the job's last checkpoint needs the shared disk for itself
+   * @param isStopping whether the job's last checkpoint is being written to the shared disk
    * @return whether a checkpoint has just reached the job directory
    */
   boolean advance(long now, boolean isStopping) {
@@ -94,7 +99,7 @@ final class LocalLevel {
     if (copied != null) {
       kept.put(copied.number(), copied);
       uncopied = uncopied != null && uncopied.number() > copied.number() ? uncopied : null;
-      releaseOld();
+      releaseAllBut(KEPT);
       // The next copy begins at once, so that the shared disk is never idle while one is due.
       Checkpoint _ = copy.advance(uncopied, now);
     }
@@ -211,13 +216,18 @@ final class LocalLevel {
     }
   }
 
+  /** The disks that take this attempt's checkpoints, or null if there are none yet. */
+  @Nullable LocalLayout disks() {
+    return disks;
+  }
+
   /** The disks for a new draft, or null if the draft is to go straight to the job directory. */
   @Nullable LocalLayout disksForDraft() {
     // A keeper that is stuck in an earlier draft would only hold this one up too.
     boolean isFree =
         (protect == 0 || keepers.progress(Task.PROTECT, "" + protect).isOver())
             && (copyDraft == 0 || keepers.progress(Task.COPY_DRAFT, "" + copyDraft).isOver());
-    return isFree ? disks : null;
+    return isFree && !skipsDisks ? disks : null;
   }
 
   /** Notes that a draft has been begun on the disks. */
@@ -246,7 +256,7 @@ final class LocalLevel {
     } else {
       DiskKeepers.Progress progress = keepers.progress(Task.PROTECT, "" + number);
       if (progress.isOver() && progress.failure().isEmpty() && !saved.needsJobDirectory()) {
-        warned = false;
+        isFailing = false;
         return true;
       } else if (progress.isOver()) {
         divert(number, progress.failure().isEmpty() ? null : progress.failure());
@@ -262,8 +272,8 @@ final class LocalLevel {
       throw new CheckpointCommitter.Failure(CheckpointCoordinator.ENDING);
     }
     copyDraft = number;
-    if (fault != null && !warned) {
-      warned = true;
+    if (fault != null && !isFailing) {
+      isFailing = true;
       journal.announce(
           "warning",
           "warning: checkpoint %d goes straight to the job directory, because a host's own disk has failed it: %s"
@@ -282,25 +292,42 @@ final class LocalLevel {
     return progress.isOver();
   }
 
+  /** The root to which a draft's ranks write, or null if they write to the job directory. */
+  @Nullable Path rootOf(long number) {
+    return number == draft ? spec.root() : null;
+  }
+
+  /** Has the next checkpoint avoid the disks, if they are why this draft has been declined. */
+  void declined(long number, String reason) {
+    boolean wasSealed = protect == number || copyDraft == number;
+    if (number == draft && (wasSealed || reason.contains(spec.root().toString()))) {
+      isFailing = true;
+      skipsDisks = true;
+    }
+  }
+
   /** Notes the end of a draft, with the checkpoint that it has become, if any. */
   void ended(long number, @Nullable Checkpoint committed) {
     settled = Math.max(settled, number);
-    if (committed != null && committed.isInJobDirectory()) {
+    boolean isInJobDirectory = committed != null && committed.isInJobDirectory();
+    if (isInJobDirectory) {
       copy.cancel();
       uncopied = null;
+      skipsDisks = false;
     } else if (committed != null) {
       kept.put(number, committed);
       uncopied = committed;
     }
     if (hasStarted) {
-      releaseOld();
+      // The older checkpoints may be what fills a disk, and would then fill it for ever.
+      releaseAllBut(isInJobDirectory && isFailing ? 0 : KEPT);
       order();
     }
   }
 
-  private void releaseOld() {
+  private void releaseAllBut(int newest) {
     Checkpoint source = copy.source();
-    for (Checkpoint old : kept.descendingMap().values().stream().skip(KEPT).toList()) {
+    for (Checkpoint old : kept.descendingMap().values().stream().skip(newest).toList()) {
       if (source == null || source.number() != old.number()) {
         try {
           catalog.epoch().local().release(old);

@@ -8,6 +8,7 @@ import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.ControlFile;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
+import io.dogear.recovery.control.LocalFilesRecord;
 import io.dogear.recovery.control.LocalSpec;
 import io.dogear.recovery.launch.Launcher;
 import io.dogear.recovery.rank.DiskCollector;
@@ -15,17 +16,15 @@ import io.dogear.store.Checkpoint;
 import io.dogear.store.LocalCheckpoints;
 import io.dogear.store.LocalOnlyException;
 import io.dogear.store.SupersededException;
-import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.PrivateFiles;
 import io.dogear.store.local.LocalLayout;
-import io.dogear.store.local.LocalRoot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashSet;
-import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +38,11 @@ final class LocalStorage {
   private final CheckpointSchedule schedule;
   private final EventJournal journal;
 
-  /** The job's directories on the disks, for this command and for earlier commands. */
-  private final Set<Path> roots = new LinkedHashSet<>();
-
+  private @Nullable LocalFilesRecord record;
   private @Nullable LocalLevel level;
   private boolean hasLaunched;
   private boolean hasRun;
+  private boolean areHostsRecorded;
 
   LocalStorage(
       JobSettings settings,
@@ -64,15 +62,11 @@ final class LocalStorage {
     return level;
   }
 
-  /** Notes where earlier commands have left local files, before a new run deletes their record. */
-  void findEarlierFiles() throws IOException {
-    for (Checkpoint each : catalog.epoch().local().all()) {
-      roots.add(rootIn(FileLayer.parent(requireNonNull(each.layout()).root())));
+  private LocalFilesRecord record() throws IOException {
+    if (record == null) {
+      record = LocalFilesRecord.read(catalog.job(), line -> journal.announce("warning", line));
     }
-  }
-
-  private Path rootIn(Path localDirectory) throws IOException {
-    return LocalRoot.pathFor(localDirectory, catalog.job().directory());
+    return record;
   }
 
   /** Decides what a new attempt's ranks do with the disks. Gives null if they do nothing. */
@@ -86,8 +80,9 @@ final class LocalStorage {
       level = null;
       return null;
     }
-    LocalSpec spec = new LocalSpec(rootIn(directory), chosen != null, !hasRun, layout != null);
-    roots.add(spec.root());
+    Path root = record().claimIn(directory);
+    areHostsRecorded = false;
+    LocalSpec spec = new LocalSpec(root, chosen != null, !hasRun, layout != null);
     int setSize = chosen == null ? 0 : chosen.setSize();
     level = new LocalLevel(spec, setSize, files, resumed, catalog, schedule, journal);
     return spec;
@@ -101,7 +96,20 @@ final class LocalStorage {
   /** Does what is due while all ranks run, and says whether a copy has just been committed. */
   boolean advance(long now, boolean isStopping) {
     hasRun = true;
-    return level != null && level.advance(now, isStopping);
+    if (level == null) {
+      return false;
+    }
+    boolean hasCopied = level.advance(now, isStopping);
+    LocalLayout disks = areHostsRecorded ? null : level.disks();
+    if (disks != null) {
+      areHostsRecorded = true;
+      try {
+        record().addHosts(disks.root(), disks.hosts());
+      } catch (IOException e) {
+        // The record's hosts only serve a warning of files that are left.
+      }
+    }
+    return hasCopied;
   }
 
   void attemptEnded() {
@@ -182,25 +190,27 @@ final class LocalStorage {
    */
   void finish(boolean mayCopy) {
     try {
-      if (roots.isEmpty()
-          || !hasLaunched
+      if (!hasLaunched
+          || record().roots().isEmpty()
           || !catalog.epoch().isCurrent()
           || !securesResumePoint(mayCopy)) {
         return;
       }
       catalog.epoch().local().all().forEach(catalog.epoch().local()::release);
-      for (Path root : roots) {
-        remove(root);
+      for (Map.Entry<Path, Set<String>> root : record().roots().entrySet()) {
+        remove(root.getKey(), root.getValue());
       }
+      record().forgetRoots();
     } catch (IOException
         | UncheckedIOException
         | RestartRefusedException
         | DamagedDataException
         | SupersededException e) {
-      journal.announce(
-          "warning",
-          "warning: the job's files stay in %s on its hosts: %s"
-              .formatted(roots.iterator().next(), e.getMessage()));
+      for (Path root : record == null ? Set.<Path>of() : record.roots().keySet()) {
+        journal.announce(
+            "warning",
+            "warning: the job's files stay in %s on its hosts: %s".formatted(root, e.getMessage()));
+      }
     }
   }
 
@@ -226,14 +236,15 @@ final class LocalStorage {
     }
   }
 
-  private void remove(Path root) throws IOException {
+  private void remove(Path root, Set<String> hosts) throws IOException {
     Path directory = newTaskDirectory();
     try {
-      List<String> missed = launcher.removeLocalFiles(root, directory);
+      Set<String> missed = new TreeSet<>(hosts);
+      launcher.removeLocalFiles(root, directory).forEach(missed::remove);
       if (!missed.isEmpty()) {
         journal.announce(
             "warning",
-            "warning: no answer from %s, where %s may be left. You can delete that directory"
+            "warning: this command did not reach %s, where %s may be left. You can delete that directory"
                 .formatted(String.join(", ", missed), root));
       }
     } finally {

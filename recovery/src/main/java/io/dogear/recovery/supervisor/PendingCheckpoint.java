@@ -21,6 +21,7 @@ final class PendingCheckpoint {
   final long number;
   final long begunAt;
   final List<CheckpointRequest> requests = new ArrayList<>();
+  private final String disks;
   private final List<RankReport.Share> shares = new ArrayList<>();
   private final List<Integer> uncut = new ArrayList<>();
   private final List<Integer> undrained = new ArrayList<>();
@@ -31,7 +32,9 @@ final class PendingCheckpoint {
   private String told = "";
   private String securing = "";
 
-  PendingCheckpoint(long number, long begunAt) {
+  /** {@code disks} names the disks to which the ranks write, for messages. */
+  PendingCheckpoint(long number, long begunAt, String disks) {
+    this.disks = disks;
     this.number = number;
     this.begunAt = begunAt;
   }
@@ -118,6 +121,10 @@ final class PendingCheckpoint {
     return obstacle == null ? lateness(now, deadlines) : obstacle;
   }
 
+  boolean hasAllCuts() {
+    return allCutAt >= 0;
+  }
+
   /** Whether some rank has yet to copy its state aside. */
   boolean awaitsCuts() {
     return !uncut.isEmpty();
@@ -177,7 +184,7 @@ final class PendingCheckpoint {
             Units.ranks(late),
             draining ? "drain" : "write",
             Units.duration(deadlines.missed()),
-            draining ? "that all ranks run and reach each other" : "the job directory's disk");
+            draining ? "that all ranks run and reach each other" : disks);
   }
 
   List<RankReceipt> receipts() {

@@ -60,7 +60,6 @@ final class RestartSelector {
 
   /** The checkpoint for a supervisor's first attempt, or null for the program's start. */
   @Nullable Checkpoint first() throws IOException {
-    local.findEarlierFiles();
     JobSettings.Start start = settings.start();
     String from = start.from();
     if (!start.fresh() && from == null) {

@@ -313,7 +313,7 @@ public final class Supervisor implements AutoCloseable {
     if (resumed != null && restore != null) {
       status.restoring(restore.follow(current, resumed, now));
     }
-    if (started == settings.spec().ranks && local.advance(now, stop != null)) {
+    if (started == settings.spec().ranks && local.advance(now, coordinator.isWritingLast())) {
       committer.prune();
     }
     if (!running && started == settings.spec().ranks) {

@@ -63,6 +63,11 @@ public record LocalLayout(Path root, String name, int setSize, List<Disk> disks)
     return -1;
   }
 
+  /** The hosts that have a portion. */
+  public List<String> hosts() {
+    return disks.stream().flatMap(disk -> disk.hosts.stream()).distinct().toList();
+  }
+
   public int setCount() {
     return Math.max(1, Math.min(Math.ceilDiv(disks.size(), setSize), disks.size() / 2));
   }

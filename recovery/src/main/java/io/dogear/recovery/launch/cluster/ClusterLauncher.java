@@ -122,11 +122,7 @@ public final class ClusterLauncher implements Launcher {
     Path directory = FileLayer.parent(order.file());
     List<String> known = knownHosts();
     if (known.isEmpty()) {
-      known =
-          requireNonNull(checkpoint.layout()).disks().stream()
-              .flatMap(disk -> disk.hosts().stream())
-              .distinct()
-              .toList();
+      known = requireNonNull(checkpoint.layout()).hosts();
     }
     List<String> answering =
         new HostProbe(this::onEach, directory, HostTasks.PATIENCE).answering(known);
@@ -139,12 +135,9 @@ public final class ClusterLauncher implements Launcher {
   @Override
   public List<String> removeLocalFiles(Path root, Path directory) throws IOException {
     List<String> known = knownHosts();
-    List<String> missed =
-        known.isEmpty()
-            ? List.of()
-            : new HostTasks(this::onEach, directory, site.library).remove(root, known, lostHosts);
-    // Ranks that have never met have written no checkpoint.
-    return ranksHaveMet || (last != null && last.haveMet()) ? missed : List.of();
+    return known.isEmpty()
+        ? List.of()
+        : new HostTasks(this::onEach, directory, site.library).remove(root, known, lostHosts);
   }
 
   private List<String> knownHosts() throws IOException {

@@ -2,14 +2,14 @@ package io.dogear.recovery.launch.cluster;
 
 import io.dogear.recovery.launch.RankJvm;
 import io.dogear.recovery.rank.DiskCollector;
+import io.dogear.store.disk.PrivateFiles;
+import io.dogear.store.disk.RetryingFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.stream.IntStream;
 
 /**
  * Does the work on the hosts' own disks that comes when no rank is running.
@@ -28,6 +28,8 @@ record HostTasks(
   /** For a host that has been given up before. */
   private static final Duration LAST_TRY = Duration.ofSeconds(5);
 
+  private static final String REMOVE = "rm -rf -- \"$1\" && : >\"$2/$(uname -n)\"";
+
   /** Runs one {@link DiskCollector} on each host. The files that they leave show how that went. */
   void collect(Path order, List<String> hosts, Duration timeout) throws IOException {
     List<String> java = RankJvm.java(System.getProperty("java.class.path"));
@@ -35,26 +37,25 @@ record HostTasks(
     List<Boolean> _ = HostProbe.succeed(List.of(launcher.apply(script(java), hosts)), timeout);
   }
 
-  /** Removes a directory from these hosts, and returns those on which that may have failed. */
+  /** Removes a directory from these hosts, and returns the own names of those that have done so. */
   List<String> remove(Path root, List<String> hosts, List<String> lostHosts) throws IOException {
-    List<String> task = script(List.of("rm", "-rf", "--", root.toString()));
-    List<String> missed = new ArrayList<>(oneByOne(task, lostHosts, LAST_TRY));
+    Path receipts = directory.resolve("removed");
+    PrivateFiles.makeDirectories(receipts);
+    List<String> task =
+        script(List.of("/bin/sh", "-c", REMOVE, "sh", root.toString(), receipts.toString()));
+    oneByOne(task, lostHosts, LAST_TRY);
     // One host that is down fails the command for all.
     if (!HostProbe.succeed(List.of(launcher.apply(task, hosts)), PATIENCE).getFirst()) {
-      missed.addAll(oneByOne(task, hosts, PATIENCE));
+      oneByOne(task, hosts, PATIENCE);
     }
-    return missed;
+    return RetryingFiles.INSTANCE.list(receipts);
   }
 
-  private List<String> oneByOne(List<String> task, List<String> hosts, Duration timeout)
+  private void oneByOne(List<String> task, List<String> hosts, Duration timeout)
       throws IOException {
-    List<Boolean> done =
+    List<Boolean> _ =
         HostProbe.succeed(
             hosts.stream().map(host -> launcher.apply(task, List.of(host))).toList(), timeout);
-    return IntStream.range(0, hosts.size())
-        .filter(at -> !done.get(at))
-        .mapToObj(hosts::get)
-        .toList();
   }
 
   private List<String> script(List<String> command) throws IOException {

@@ -1,16 +1,15 @@
-package io.dogear.store.local;
+package io.dogear.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.PrivateFiles;
+import io.dogear.store.local.LocalLayout;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
@@ -21,19 +20,13 @@ public record LocalRoot(FileLayer files, Path path) {
   /** A symbolic link whose text is random. Hosts that read the same text share the disk. */
   private static final String IDENTITY = "disk-id";
 
-  /** The root of the job with this directory, in the user's local directory. */
-  public static Path pathFor(Path localDirectory, Path jobDirectory) throws IOException {
-    String job = NativeFiles.effectiveUserId() + " " + jobDirectory.toRealPath();
-    return localDirectory.resolve("dogear-" + UUID.nameUUIDFromBytes(job.getBytes(UTF_8)));
-  }
-
   /**
    * Makes the root if need be. The user's directory is made too, but not that directory's parent,
    * which is more likely mistyped or not mounted.
    *
    * @throws IOException also if another user could have written to the root
    */
-  public void make() throws IOException {
+  void make() throws IOException {
     Path chosen = FileLayer.parent(path);
     if (files.targetStatus(chosen) == null) {
       makeIfAbsent(chosen);
@@ -54,16 +47,21 @@ public record LocalRoot(FileLayer files, Path path) {
   }
 
   /** Whether the root is there and is this user's alone. Restoring a checkpoint runs its code. */
-  public boolean isPrivate() throws IOException {
+  private boolean isPrivate() throws IOException {
     FileStatus status = files.status(path);
-    return status != null
-        && status.isDirectory()
-        && status.owner() == NativeFiles.effectiveUserId()
-        && (status.mode() & 0022) == 0;
+    if (status == null || !status.isDirectory()) {
+      return false;
+    }
+    try {
+      PrivateAccess.require(files, path);
+      return true;
+    } catch (RestartRefusedException | NoSuchFileException e) {
+      return false;
+    }
   }
 
   /** Makes the root, and returns a word that is equal for all processes that see this root. */
-  public String identity() throws IOException {
+  String identity() throws IOException {
     make();
     Path link = path.resolve(IDENTITY);
     try {
@@ -82,7 +80,7 @@ public record LocalRoot(FileLayer files, Path path) {
   }
 
   /** The disks whose portions of a checkpoint are in this root. */
-  public List<Integer> portionsOf(LocalLayout layout) {
+  List<Integer> portionsOf(LocalLayout layout) {
     try {
       List<String> names = isPrivate() ? files.list(path.resolve(layout.name())) : List.of();
       return IntStream.range(0, layout.disks().size())
