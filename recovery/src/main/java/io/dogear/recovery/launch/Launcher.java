@@ -27,6 +27,7 @@ public interface Launcher {
    * Runs a {@link DiskCollector} on each host that is left, while no rank is running.
    *
    * @param order in a directory of its own that every host sees
+   * @param timeout how long the copy may stand still
    */
   default void collectLocalFiles(ControlFile order, Checkpoint checkpoint, Duration timeout)
       throws IOException {

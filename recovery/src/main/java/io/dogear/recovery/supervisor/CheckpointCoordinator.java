@@ -165,6 +165,7 @@ final class CheckpointCoordinator {
   }
 
   private void begin(Attempt attempt, long now) {
+    committer.deadlines.allowForCopy(schedule.longestCopy());
     String obstacle = null;
     try {
       boolean direct = waiting.stream().anyMatch(each -> each.stop() || each.name() != null);

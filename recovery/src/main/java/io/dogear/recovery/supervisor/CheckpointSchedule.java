@@ -42,6 +42,7 @@ final class CheckpointSchedule {
   private long localCostNanos;
   private long localDurationNanos;
   private long copyNanos;
+  private long longestCopyNanos;
   private int measurements;
   private long retryNanos = FIRST_RETRY_NANOS;
 
@@ -89,7 +90,13 @@ final class CheckpointSchedule {
    * there too, so it will take at least as long.
    */
   void copying(long elapsedNanos) {
+    longestCopyNanos = Math.max(longestCopyNanos, elapsedNanos);
     longestNanos = Math.max(longestNanos, localDurationNanos + elapsedNanos);
+  }
+
+  /** The longest that a copy to the job directory has taken, or has been under way. */
+  Duration longestCopy() {
+    return Duration.ofNanos(longestCopyNanos);
   }
 
   /** Takes in how long a whole copy took. */

@@ -31,6 +31,15 @@ final class Deadlines {
     return later;
   }
 
+  /**
+   * Leaves the later phases twice the time that a copy to the job directory has taken. With {@code
+   * --local-dir}, a stop may be the first checkpoint to be written there, and has no time to miss.
+   */
+  void allowForCopy(Duration copy) {
+    Duration needed = copy.multipliedBy(2);
+    later = needed.compareTo(later) > 0 ? needed : later;
+  }
+
   /** Notes that a later phase ran out of time, and returns the time that the phase had. */
   Duration missed() {
     Duration had = later;

@@ -8,6 +8,7 @@ import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ControlFile;
+import io.dogear.recovery.control.DiskOrders;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.ProcessMark;
 import io.dogear.recovery.input.JobInput;
@@ -127,8 +128,9 @@ public final class ClusterLauncher implements Launcher {
     List<String> answering =
         new HostProbe(this::onEach, directory, HostTasks.PATIENCE).answering(known);
     if (!answering.isEmpty()) {
+      Path target = DiskOrders.Copy.fromJson(requireNonNull(order.read())).target();
       new HostTasks(this::onEach, directory, site.library)
-          .collect(order.file(), answering, timeout);
+          .collect(order.file(), target, answering, timeout);
     }
   }
 

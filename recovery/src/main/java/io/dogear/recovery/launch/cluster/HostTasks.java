@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.LongSupplier;
 
 /**
  * Does the work on the hosts' own disks that comes when no rank is running.
@@ -28,13 +29,41 @@ record HostTasks(
   /** For a host that has been given up before. */
   private static final Duration LAST_TRY = Duration.ofSeconds(5);
 
+  /** A JVM starts and checks its files first, and NFS may show a file's old size for a minute. */
+  private static final Duration MIN_STALL = Duration.ofMinutes(2);
+
   private static final String REMOVE = "rm -rf -- \"$1\" && : >\"$2/$(uname -n)\"";
 
-  /** Runs one {@link DiskCollector} on each host. The files that they leave show how that went. */
-  void collect(Path order, List<String> hosts, Duration timeout) throws IOException {
+  /**
+   * Runs one {@link DiskCollector} on each host. The files that they leave show how that went. A
+   * copy may take any time, as long as it does not stand still for the timeout.
+   */
+  void collect(Path order, Path target, List<String> hosts, Duration timeout) throws IOException {
     List<String> java = RankJvm.java(System.getProperty("java.class.path"));
     java.addAll(List.of("-XX:+UseSerialGC", DiskCollector.class.getName(), order.toString()));
-    List<Boolean> _ = HostProbe.succeed(List.of(launcher.apply(script(java), hosts)), timeout);
+    Process collectors =
+        launcher.apply(script(java), hosts).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+    try {
+      Duration patience = timeout.compareTo(MIN_STALL) < 0 ? MIN_STALL : timeout;
+      awaitWhileGrowing(collectors, () -> bytesIn(target), patience);
+    } finally {
+      SiteCommand.end(collectors);
+    }
+  }
+
+  /** Waits until a process ends, or its work has not grown for so long. */
+  static void awaitWhileGrowing(Process process, LongSupplier work, Duration patience) {
+    for (long before = 0; !SiteCommand.ends(process, patience); ) {
+      long now = work.getAsLong();
+      if (now == before) {
+        return;
+      }
+      before = now;
+    }
+  }
+
+  private static long bytesIn(Path directory) {
+    return PrivateFiles.list(directory).stream().mapToLong(file -> file.toFile().length()).sum();
   }
 
   /** Removes a directory from these hosts, and returns the own names of those that have done so. */
