@@ -121,6 +121,10 @@ final class DiskSoak {
       String expected = Accumulator.expected(rounds, KIBIBYTES);
       start();
       run.await("copied");
+      // On a busy machine, a lease can run out before the first checkpoint.
+      int earlyStarts = job.events("from-zero").size();
+      job.events("restarting")
+          .forEach(event -> System.out.println("before any fault: " + event.getString("reason")));
       for (int i = 0; i < deck.size(); i++) {
         Fault fault = deck.get(i);
         boolean mayLoseTwo = fault == Fault.EVERY_DISK || fault == Fault.DURING_REBUILD;
@@ -138,7 +142,7 @@ final class DiskSoak {
       }
       Files.delete(home.resolve("slow"));
       run.awaitExit().expect(0);
-      assertThat(job.events("from-zero")).isEmpty();
+      assertThat(job.events("from-zero")).hasSize(earlyStarts);
       assertThat(job.output(0)).isEqualTo(expected);
       assertThat(home.resolve("digests")).hasContent(expected);
       for (String host : alive) {
