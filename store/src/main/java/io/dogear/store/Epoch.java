@@ -83,6 +83,13 @@ public final class Epoch {
     }
   }
 
+  /** Throws {@link SupersededException} unless {@link #isCurrent}. */
+  public void requireCurrent() {
+    if (!isCurrent()) {
+      throw store.lostBy(number);
+    }
+  }
+
   /**
    * Claims the next epoch, which fences this epoch's ranks.
    *
@@ -90,8 +97,8 @@ public final class Epoch {
    *     deleted and made again, for a new job that must not be fenced
    */
   public Epoch next() {
-    if (!store.hasUnfinishedClaim() && !isCurrent()) {
-      throw store.lostBy(number);
+    if (!store.hasUnfinishedClaim()) {
+      requireCurrent();
     }
     return store.claim(number);
   }

@@ -24,6 +24,8 @@ final class JournalClock {
   /** How old a rank's knowledge of the tickets may be after {@link #catchUp}. */
   private static final long STALE_NANOS = 1_000_000;
 
+  private static final long UNSTEADY = Long.MIN_VALUE;
+
   private final FileLayer disk;
   private final @Nullable TicketBoard board;
   private final long earliest;
@@ -33,6 +35,12 @@ final class JournalClock {
 
   /** Turns the disk's time into the journal's. */
   private long advance;
+
+  /**
+   * Turns the host's monotonic clock into the journal's, so that the ranks of one host keep their
+   * order when its wall clock is set back.
+   */
+  private long steadyShift = UNSTEADY;
 
   private long error;
   private long lead;
@@ -80,9 +88,13 @@ final class JournalClock {
     List<FileRecord> rows = FileRecord.readAll(disk, shared);
     if (rows.isEmpty()) {
       ClockProbe probe = ClockProbe.take(disk, own).rounded();
-      long behind = Math.max(0, earliest - (disk.now() + probe.shift()));
-      adopt(new FileRecord('S', probe.shift(), behind, probe.lead()));
-      disk.create(own, new FileRecord('S', shift, advance, error).encode(), false);
+      long diskTime = disk.now() + probe.shift();
+      long behind = Math.max(0, earliest - diskTime);
+      FileRecord setting =
+          new FileRecord(
+              'S', probe.shift(), behind, probe.lead(), diskTime + behind - disk.monotonicNanos());
+      adopt(setting);
+      disk.create(own, setting.encode(), false);
       try {
         disk.makeHardLink(shared, own);
       } catch (FileAlreadyExistsException e) {
@@ -98,6 +110,7 @@ final class JournalClock {
     shift = setting.number(0);
     advance = setting.number(1);
     error = setting.number(2);
+    steadyShift = setting.number(3);
   }
 
   /** Whether the ranks are on several hosts. */
@@ -107,8 +120,9 @@ final class JournalClock {
 
   /** A time that is higher with each call, and that no write so far is dated after. */
   long now() {
+    long steady = steadyShift == UNSTEADY ? 0 : disk.monotonicNanos() + steadyShift;
     lastDiskTime = disk.now() + shift;
-    last = Math.max(last + 1, lastDiskTime + advance);
+    last = Math.max(last + 1, Math.max(steady, lastDiskTime + advance));
     lead = Math.max(lead, last - lastDiskTime);
     return last;
   }

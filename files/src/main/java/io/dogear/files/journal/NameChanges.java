@@ -211,6 +211,8 @@ public final class NameChanges {
       segment.log().fsync();
     } else if (replaced == null) {
       segment.newNames.secure(to, false, requireNonNull(file).madeAt);
+    } else {
+      segment.newNames.secureReplacement(requireNonNull(file).madeAt);
     }
     return succeeded -> {
       completed(segment, to, replaced, time, succeeded);

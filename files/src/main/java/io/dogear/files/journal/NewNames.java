@@ -53,13 +53,30 @@ final class NewNames {
     }
   }
 
-  /** A job on a cluster must restart by itself after the loss of a host, so it always fsyncs. */
+  /**
+   * Secures the entries that have just been added for a rename of one new file over another. The
+   * entry of the replaced file may be lost in a burst, and a rollback would not take a file from
+   * before that burst for the job's.
+   *
+   * @param madeAt when the renamed file was made
+   */
+  void secureReplacement(long madeAt) throws IOException {
+    if (madeAt < until - Burst.NANOS) {
+      segment.log().fsync();
+    }
+  }
+
+  /**
+   * A job on a cluster must restart by itself after the loss of a host, so it always fsyncs. So
+   * does a job whose rollback could not see when a file was made.
+   */
   private boolean mayBurst(Path directory, long now) throws IOException {
     return !segment.isEarly()
         && !segment.clock.usesTickets()
         && !budget.take(now)
         && segment.disk.isLocal(directory)
-        && segment.disk.isLocal(segment.id.directory());
+        && segment.disk.isLocal(segment.id.directory())
+        && segment.disk.keepsBirthTimes(directory);
   }
 
   /** Notes that a directory has been renamed, so that the announced paths may mean others. */

@@ -45,17 +45,27 @@ public final class FileRollback {
   private final Path directory;
   private final JournalDirectory journal;
   private final Predicate<Path> isRunning;
+  private final Runnable requireJob;
   private @Nullable Applied unconfirmed;
 
   /** Whether any mark of {@link UnreachedRanks} is about an attempt before the present one. */
   private boolean markIsSpent;
 
+  /** For the job at this location, which no other supervisor can take over. */
+  public FileRollback(FileLayer disk, JobLocation location, Predicate<Path> isRunning) {
+    this(disk, location, isRunning, () -> {});
+  }
+
   /**
    * For the job at this location.
    *
    * @param isRunning says of another job's directory whether a job is running in it
+   * @param requireJob throws if another supervisor has taken the job over, as one does while this
+   *     host is paused. It is run before each step that changes files
    */
-  public FileRollback(FileLayer disk, JobLocation location, Predicate<Path> isRunning) {
+  public FileRollback(
+      FileLayer disk, JobLocation location, Predicate<Path> isRunning, Runnable requireJob) {
+    this.requireJob = requireJob;
     this.disk = disk;
     this.location = location;
     this.directory = location.journal();
@@ -64,9 +74,11 @@ public final class FileRollback {
   }
 
   /** For a job that this process runs, whose ranks keep their journals in this directory. */
-  public static FileRollback here(Path directory, Predicate<Path> isRunning) {
+  public static FileRollback here(Path directory, Predicate<Path> isRunning, Runnable requireJob) {
     return unchecked(
-        () -> new FileRollback(LocalFiles.INSTANCE, JobLocation.here(directory), isRunning));
+        () ->
+            new FileRollback(
+                LocalFiles.INSTANCE, JobLocation.here(directory), isRunning, requireJob));
   }
 
   public JournalQueries queries() {
@@ -78,7 +90,7 @@ public final class FileRollback {
     unchecked(
         () -> {
           try {
-            RollbackPlan.finishInterrupted(disk, location);
+            RollbackPlan.finishInterrupted(disk, location, requireJob);
           } catch (RestartRefusedException | DamagedDataException e) {
             // The user has given the old job up.
           }
@@ -170,7 +182,7 @@ public final class FileRollback {
   /** Finishes an interrupted rollback. The last rollback can no longer be taken back after this. */
   private @Nullable AttemptHistory recover() throws IOException {
     unconfirmed = null;
-    return journal.recover();
+    return journal.recover(requireJob);
   }
 
   private List<String> apply(
@@ -182,6 +194,7 @@ public final class FileRollback {
       throws IOException {
     planner.requirePossible(state);
     planner.checkWriters(state);
+    requireJob.run();
     if (earlier != null && !journal.hasSegments(earlier)) {
       // With the marker back, this history would pass for one whose segments are all there.
       AttemptHistory.delete(disk, directory);
@@ -207,7 +220,7 @@ public final class FileRollback {
           new RollbackPlan(
               steps, history.resuming(cut, state.undoesAnything, disk.bootId(), location));
       lines.addAll(backups.describe());
-      plan.apply(disk, location);
+      plan.apply(disk, location, requireJob);
     } catch (IOException | RuntimeException e) {
       if (!RollbackPlan.isUnfinished(disk, directory)
           && Objects.equals(earlier, journal.history())) {
@@ -256,6 +269,7 @@ public final class FileRollback {
       unchecked(this::recover);
     }
     if (markIsSpent) {
+      requireJob.run();
       unchecked(
           () -> {
             UnreachedRanks.forget(disk, FileLayer.parent(directory));
@@ -279,10 +293,11 @@ public final class FileRollback {
     return applied != null
         && journal.refusingIfDamaged(
             () -> {
+              requireJob.run();
               undoAttempt();
               RollbackPlan inverse = applied.plan.inverse(applied.earlier);
               try (Closeable _ = disk.lock(inverse.editedFiles())) {
-                inverse.apply(disk, location);
+                inverse.apply(disk, location, requireJob);
               }
               applied.backups.discard();
               recover();

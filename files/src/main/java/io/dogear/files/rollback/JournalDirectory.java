@@ -59,8 +59,8 @@ final class JournalDirectory {
   }
 
   /** Finishes what was interrupted, and returns the history. */
-  @Nullable AttemptHistory recover() throws IOException {
-    RollbackPlan.finishInterrupted(disk, location);
+  @Nullable AttemptHistory recover(Runnable requireJob) throws IOException {
+    RollbackPlan.finishInterrupted(disk, location, requireJob);
     AttemptHistory history = history();
     if (history != null) {
       deleteUnneeded(history);

@@ -44,9 +44,11 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
   /**
    * Runs the plan.
    *
+   * @param requireJob is run before each change, and throws if the change must not be made
    * @throws RestartRefusedException before any step, if a file has changed since it was planned
    */
-  void apply(FileLayer disk, JobLocation location) throws IOException {
+  void apply(FileLayer disk, JobLocation location, Runnable requireJob) throws IOException {
+    requireJob.run();
     requireSafe(disk, 0, false, _ -> false, "");
     if (!steps.isEmpty()) {
       List<FileRecord> rows = new ArrayList<>();
@@ -57,13 +59,15 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
       disk.publish(workArea(location.journal()).resolve(PROGRESS), new FileRecord('N', 0).encode());
       disk.publish(workArea(location.journal()).resolve(PLAN), FileRecord.encode(rows));
     }
-    run(disk, location.journal(), 0, false, _ -> false);
+    run(disk, location.journal(), 0, false, _ -> false, requireJob);
   }
 
   /**
    * Finishes the stored plan, if there is one, but for the steps on paths that the user ignores.
    */
-  static void finishInterrupted(FileLayer disk, JobLocation location) throws IOException {
+  static void finishInterrupted(FileLayer disk, JobLocation location, Runnable requireJob)
+      throws IOException {
+    requireJob.run();
     Path area = workArea(location.journal());
     byte[] stored = disk.readAll(area.resolve(PLAN));
     if (stored == null) {
@@ -85,7 +89,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
     int next = (int) done.getFirst().number(0);
     try (Closeable _ = disk.lock(plan.editedFiles())) {
       plan.requireSafe(disk, next, true, skipped, advice(location.journal()));
-      plan.run(disk, location.journal(), next, true, skipped);
+      plan.run(disk, location.journal(), next, true, skipped, requireJob);
     }
   }
 
@@ -147,12 +151,18 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
   }
 
   private void run(
-      FileLayer disk, Path directory, int next, boolean begun, Predicate<RollbackStep> skipped)
+      FileLayer disk,
+      Path directory,
+      int next,
+      boolean begun,
+      Predicate<RollbackStep> skipped,
+      Runnable requireJob)
       throws IOException {
     for (int i = next; i < steps.size(); i++) {
       RollbackStep step = steps.get(i);
       if (!skipped.test(step)) {
         requireSafe(disk, step, begun && i == next, advice(directory));
+        requireJob.run();
         try {
           step.run(disk);
         } catch (IOException e) {
@@ -169,6 +179,7 @@ record RollbackPlan(List<RollbackStep> steps, @Nullable AttemptHistory history) 
         progress.fsync();
       }
     }
+    requireJob.run();
     if (history == null) {
       AttemptHistory.delete(disk, directory);
     } else {

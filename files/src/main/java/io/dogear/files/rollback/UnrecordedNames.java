@@ -1,5 +1,6 @@
 package io.dogear.files.rollback;
 
+import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalEntry.Burst;
 import io.dogear.files.format.JournalSegment;
@@ -92,12 +93,14 @@ final class UnrecordedNames {
           && node.path != null
           && (node.diskParent == null || directories.contains(node.diskParent) || !node.stays())
           && (!node.file.isCreated() || (node.type == FileType.FILE && node.file.entries.isEmpty()))
-          && stamps.at(destination).isEmpty()
+          && stamps.use(destination) == FileUse.REMOVED
           && !ignored.covers(destination)
-          && wasMadeInBurst(node.path, node.file.status)) {
+          && !holdsJournal(destination)
+          && wasMadeInBurst(node, node.path)) {
+        Path named = node.diskParent == null ? destination : node.path;
         found
-            .computeIfAbsent(FileLayer.parent(node.path), _ -> new ArrayList<>())
-            .add(String.valueOf(node.path.getFileName()));
+            .computeIfAbsent(FileLayer.parent(named), _ -> new ArrayList<>())
+            .add(String.valueOf(named.getFileName()));
       }
     }
     List<String> lines = new ArrayList<>();
@@ -111,13 +114,20 @@ final class UnrecordedNames {
     return lines;
   }
 
-  private boolean wasMadeInBurst(Path path, @Nullable FileStatus status) throws IOException {
+  private boolean holdsJournal(Path path) {
+    return unfinished.stream()
+        .anyMatch(burst -> burst.origin().segment().directory().startsWith(path));
+  }
+
+  private boolean wasMadeInBurst(TreeNode node, Path path) throws IOException {
+    FileStatus status = node.file.status;
     long born = disk.birthTime(path);
-    // In a copy of the project, only the modification times are the old ones.
+    // In a copy of the project, and in a copy that the journal keeps of a removed file, only the
+    // modification times are the old ones.
     return status != null
         && status.modified() >= from
         && born >= from
-        && (born <= to || disk.birthTime(FileLayer.parent(path)) > to);
+        && (born <= to || node.diskParent == null || disk.birthTime(FileLayer.parent(path)) > to);
   }
 
   private static Instant date(long nanos) {

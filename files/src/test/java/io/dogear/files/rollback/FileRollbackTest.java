@@ -17,6 +17,7 @@ import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.UnobservedWrites;
 import io.dogear.store.disk.FileHandle;
+import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.SimulatedFiles;
 import io.dogear.store.part.MemoryParts;
@@ -674,6 +675,114 @@ class FileRollbackTest {
     assertThat(refusals).isPositive();
   }
 
+  /** Makes files until the entry of the next one is no longer fsynced. */
+  private void startBurst() throws IOException {
+    for (int i = 0; i < 17; i++) {
+      rank(0).write("part" + i, OpenMode.REPLACE, 0, "");
+    }
+  }
+
+  /** The names in the project reach the disk, and the journal keeps only what has been fsynced. */
+  private void loseUnsyncedEntries() throws IOException {
+    disk.fsync(HOME);
+    disk.losePowerAndUnsyncedBytes();
+  }
+
+  @Test
+  void aLostBurstIsNoticedUnderNamesThatTheJobHadRemovedBeforeTheCheckpoint() throws IOException {
+    rank(0).write("again", OpenMode.REPLACE, 0, "");
+    rank(0).delete("again");
+    List<PartSource> checkpoint = checkpoint(1);
+    disk.pass(MINUTE);
+    startBurst();
+    rank(0).write("again", OpenMode.REPLACE, 0, "");
+    loseUnsyncedEntries();
+
+    assertRefused(checkpoint, "whether the job made again there");
+  }
+
+  @Test
+  void anOlderDraftThatReplacesAFileOfABurstIsNotLeftBehind() throws IOException {
+    rank(0).write("draft", OpenMode.REPLACE, 0, "text");
+    disk.pass(MINUTE);
+    startBurst();
+    rank(0).write("last", OpenMode.REPLACE, 0, "");
+    rank(0).rename("draft", "last");
+    loseUnsyncedEntries();
+
+    restart(START);
+
+    assertThat(disk.list(HOME)).containsExactly("job");
+  }
+
+  @Test
+  void aFileSystemThatKeepsNoBirthTimesHasEachNewFilesEntryFsynced() throws IOException {
+    disk.keepsBirthTimes = false;
+    disk.pass(MINUTE);
+    startBurst();
+    FileProgram.Handle open = rank(0).open("last", OpenMode.REPLACE);
+    disk.pass(MINUTE);
+    rank(0).write(open, 0, "text");
+    disk.fsync(HOME.resolve("last"));
+    loseUnsyncedEntries();
+
+    restart(START);
+
+    assertThat(disk.list(HOME)).containsExactly("job");
+  }
+
+  @Test
+  void aCopyOfAProjectWhoseHostWentDownInABurstDoesNotSuspectItsJobDirectory() throws IOException {
+    disk.pass(MINUTE);
+    startBurst();
+    loseUnsyncedEntries();
+    disk.setAttributes(FILES.getParent(), 0700, disk.now());
+    disk.pass(MINUTE);
+    Path copy = Path.of("/copy");
+    disk.copyTree(HOME, copy);
+
+    at(copy, copy.resolve("job/files")).toStart();
+
+    assertThat(disk.list(copy)).containsExactly("job");
+  }
+
+  @Test
+  void overwritesOnOneHostKeepTheirOrderWhenItsClockIsSetBack() throws IOException {
+    user.append("counter", "0");
+    long[] step = {0};
+    for (int rank = 0; rank < 2; rank++) {
+      FileLayer host = SkewedHost.of(disk, () -> step[0], true);
+      journals.set(rank, new FileJournal(host, new JobLocation(HOME, FILES), rank, 2));
+    }
+    disk.pass(MINUTE);
+    rank(0).write("counter", OpenMode.UPDATE, 0, "1");
+    step[0] = -MINUTE / 2;
+    rank(1).write("counter", OpenMode.UPDATE, 0, "2");
+
+    restart(START);
+
+    assertThat(read("counter")).isEqualTo("0");
+  }
+
+  @Test
+  void aSupervisorThatIsReplacedDuringARollbackTakesNoFurtherStep() throws IOException {
+    rank(0).write("first", OpenMode.REPLACE, 0, "1");
+    rank(0).write("second", OpenMode.REPLACE, 0, "2");
+    Runnable requireJob =
+        () -> {
+          if (JournalDirectory.unchecked(() -> disk.list(HOME)).size() < 3) {
+            throw new IllegalStateException("replaced");
+          }
+        };
+    rollback = new FileRollback(disk, new JobLocation(HOME, FILES), _ -> false, requireJob);
+
+    assertThatThrownBy(() -> restart(START)).hasMessage("replaced");
+
+    assertThat(disk.list(HOME)).hasSize(2);
+    at(HOME, FILES).toStart();
+    assertThat(disk.list(HOME)).containsExactly("job");
+  }
+
   @Test
   void theCopiesOfASegmentLeaveHalfOfAQuota() throws IOException {
     String large = "x".repeat(2 << 20);
@@ -702,6 +811,21 @@ class FileRollbackTest {
 
     assertThat(read("grid")).isEqualTo("saved");
     assertThat(UnreachedRanks.areMarked(disk, FILES.getParent())).isFalse();
+  }
+
+  @Test
+  void aFileThatAnUnreachedRankHadOpenKeepsItsOwner() throws IOException {
+    Path grid = HOME.resolve("grid");
+    user.append("grid", "given");
+    disk.giveAway(grid);
+    int owner = disk.status(grid).owner();
+    rank(1).write("grid", OpenMode.UPDATE, 0, "later");
+    UnreachedRanks.mark(disk, FILES.getParent());
+
+    restart(START);
+
+    assertThat(read("grid")).isEqualTo("given");
+    assertThat(disk.status(grid).owner()).isEqualTo(owner);
   }
 
   /** Rank 1's write after the truncation lengthens the file, whichever clock is ahead. */

@@ -5,6 +5,7 @@ import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.SimulatedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -184,20 +185,22 @@ final class RandomOperations {
       case 14, 15 -> new Drawn("append result <" + count + ">", p -> p.append(RESULTS, text));
       case 18, 19 -> new Drawn(TURN, p -> p.countUnderLock("lock", "turns"));
       case 20 -> {
-        String prefix = (hasDirectory && at % 2 == 0 ? directory + "/" : "") + "part" + count + "-";
+        // The names recur, as a program's scratch files do.
+        String prefix = (hasDirectory && at % 8 == 0 ? directory + "/" : "") + "part-";
+        List<String> made = new ArrayList<>();
+        for (int i = 0; i <= 20; i++) {
+          if (files.status(home.resolve(prefix + i)) != null) {
+            made.add(prefix + i);
+          }
+        }
         yield claim(
             files,
             home,
             late,
             at % 4 < 2 && !late,
             List.of(prefix),
-            "burst " + prefix,
-            p -> {
-              for (int i = 0; i < 20; i++) {
-                p.write(prefix + i, OpenMode.REPLACE, 0, "");
-              }
-              p.rename(prefix + 19, prefix + 20);
-            });
+            (made.isEmpty() ? "burst " : "clear ") + prefix,
+            made.isEmpty() ? p -> burst(p, prefix) : p -> clear(p, made));
       }
       case 16, 17 -> {
         List<Integer> cells =
@@ -230,6 +233,19 @@ final class RandomOperations {
                       (long) cell * CELL_BYTES,
                       (text + "........").substring(0, CELL_BYTES)));
     };
+  }
+
+  private static void burst(FileProgram program, String prefix) throws IOException {
+    for (int i = 0; i < 20; i++) {
+      program.write(prefix + i, OpenMode.REPLACE, 0, "");
+    }
+    program.rename(prefix + 19, prefix + 20);
+  }
+
+  private static void clear(FileProgram program, List<String> names) throws IOException {
+    for (String name : names) {
+      program.delete(name);
+    }
   }
 
   private Drawn claim(

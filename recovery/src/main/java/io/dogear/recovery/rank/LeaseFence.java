@@ -3,6 +3,7 @@ package io.dogear.recovery.rank;
 import io.dogear.base.file.WriteFence;
 import io.dogear.recovery.control.Lease;
 import io.dogear.store.disk.LocalFiles;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * have been suspended. But the job may also have gone on without this rank. So after a pause, each
  * change waits until the rank has renewed its lease, and a rank that has been replaced halts there.
  *
- * <p>A pause may also begin between that check and the system call. So on a cluster, a {@link
- * KillTimer} runs during each change, and ends the rank if the lease runs out before the change.
+ * <p>A pause may also begin between that check and the system call. So if another host can take the
+ * job over, a {@link KillTimer} runs during each change, and ends the rank if the lease runs out
+ * before the change.
  */
 final class LeaseFence implements WriteFence {
   private static final long RETRY_NANOS = 20_000_000;
@@ -34,21 +36,24 @@ final class LeaseFence implements WriteFence {
   }
 
   private final long leaseNanos;
-  private final boolean timed;
+  private final BooleanSupplier needsTimer;
   private final Runnable renew;
   private volatile Moment held = Moment.now();
   private @Nullable KillTimer timer;
   private int changes;
 
+  /** Null until the first change, since finding out would slow the start of every rank. */
+  private volatile @Nullable Boolean timed;
+
   /**
    * For a rank that has just started.
    *
-   * @param timed whether to run the timer, which costs each change two system calls
+   * @param needsTimer says whether to run the timer, which costs each change two system calls
    * @param renew tries to renew the lease, and halts the rank if the lease has been revoked
    */
-  LeaseFence(Lease lease, boolean timed, Runnable renew) {
+  LeaseFence(Lease lease, BooleanSupplier needsTimer, Runnable renew) {
     this.leaseNanos = lease.length().toNanos();
-    this.timed = timed;
+    this.needsTimer = needsTimer;
     this.renew = renew;
   }
 
@@ -60,6 +65,18 @@ final class LeaseFence implements WriteFence {
         var _ = startTimer(timer);
       }
     }
+  }
+
+  private boolean isTimed() {
+    Boolean known = timed;
+    return known != null ? known : decideOnTimer();
+  }
+
+  private synchronized boolean decideOnTimer() {
+    Boolean known = timed;
+    boolean decided = known != null ? known : needsTimer.getAsBoolean();
+    timed = decided;
+    return decided;
   }
 
   private long nanosLeft() {
@@ -79,9 +96,10 @@ final class LeaseFence implements WriteFence {
 
   /** A change that began at the very end of the lease would run into the timer. */
   private boolean tryToEnter() {
+    boolean runsTimer = isTimed();
     if (nanosLeft() < leaseNanos / 4) {
       return false;
-    } else if (!timed) {
+    } else if (!runsTimer) {
       return true;
     }
     synchronized (this) {
@@ -107,7 +125,7 @@ final class LeaseFence implements WriteFence {
 
   @Override
   public void leave() {
-    if (timed) {
+    if (isTimed()) {
       synchronized (this) {
         if (--changes == 0 && timer != null) {
           timer.stop();

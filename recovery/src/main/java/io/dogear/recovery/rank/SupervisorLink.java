@@ -25,6 +25,7 @@ import io.dogear.recovery.input.RankInput;
 import io.dogear.store.Checkpoint;
 import io.dogear.store.CheckpointNames;
 import io.dogear.store.RankReceipt;
+import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.PartSink;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,9 +57,18 @@ final class SupervisorLink implements RankSupervision {
     this.attempt = attempt;
     this.watchdog = new LeaseWatchdog(arguments, attempt.lease());
     this.direct = new DirectRoute(arguments.files(), arguments.rank());
-    this.fence = new LeaseFence(attempt.lease(), arguments.isOnCluster(), this::renewLease);
+    this.fence = new LeaseFence(attempt.lease(), this::isSharedBetweenHosts, this::renewLease);
     this.reporter = new Reporter(direct, watchdog, fence, beatNanos());
     this.exit = new RankExit(reporter, attempt.output() != null);
+  }
+
+  /** Whether the job may go on elsewhere while this host is paused. */
+  private boolean isSharedBetweenHosts() {
+    try {
+      return arguments.isOnCluster() || !LocalFiles.INSTANCE.isLocal(attempt.job().directory());
+    } catch (IOException e) {
+      return true;
+    }
   }
 
   private void renewLease() {

@@ -29,7 +29,8 @@ final class CheckpointCatalog {
   CheckpointCatalog(JobStore store, Epoch epoch, EventJournal journal) {
     this.store = store;
     this.epoch = epoch;
-    this.files = FileRollback.here(job().fileJournals(), CheckpointCatalog::isRunningIn);
+    this.files =
+        FileRollback.here(job().fileJournals(), CheckpointCatalog::isRunningIn, this::requireJob);
     this.journal = journal;
   }
 
@@ -49,6 +50,11 @@ final class CheckpointCatalog {
 
   Epoch epoch() {
     return epoch;
+  }
+
+  /** Throws if the job has gone to another supervisor, whose files this one must not change. */
+  void requireJob() {
+    epoch.requireCurrent();
   }
 
   FileRollback files() {

@@ -89,6 +89,7 @@ final class RestartRollback {
     reversal.clear();
     reversal.push(catalog.files()::revert);
     tell(fileLines);
+    catalog.requireJob();
     List<String> outputLines = printed.apply();
     reversal.push(printed::revert);
     tell(outputLines);
@@ -100,7 +101,7 @@ final class RestartRollback {
     reversal.clear();
     try {
       catalog.files().confirm();
-    } catch (UncheckedIOException | DamagedDataException e) {
+    } catch (UncheckedIOException | DamagedDataException | SupersededException e) {
       // What the journal no longer needs is deleted at the next restart instead.
     }
   }
@@ -117,6 +118,7 @@ final class RestartRollback {
     }
     try {
       while (!reversal.isEmpty()) {
+        catalog.requireJob();
         reversal.pop().run();
       }
       if (toldOfRollback) {
@@ -124,11 +126,13 @@ final class RestartRollback {
             "reverted",
             "the restart can't go on, so the job's files are again as they were before it");
       }
+    } catch (SupersededException e) {
+      // The files are the successor's by now.
+      reversal.clear();
     } catch (IOException
         | UncheckedIOException
         | RestartRefusedException
-        | DamagedDataException
-        | SupersededException e) {
+        | DamagedDataException e) {
       reversal.clear();
       journal.announce(
           "warning", "the job's files stay as they were at the checkpoint: " + e.getMessage());

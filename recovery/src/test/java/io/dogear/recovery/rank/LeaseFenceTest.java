@@ -22,7 +22,7 @@ class LeaseFenceTest {
     fence =
         new LeaseFence(
             new Lease(Duration.ofHours(1)),
-            false,
+            () -> false,
             () -> {
               if (++renewals == 3) {
                 fence.renewed(LeaseFence.Moment.now(), 0);
@@ -44,7 +44,7 @@ class LeaseFenceTest {
 
     public static void main(String[] args) throws Exception {
       Runnable renew = () -> fence.renewed(LeaseFence.Moment.now(), 0);
-      fence = new LeaseFence(new Lease(Duration.ofSeconds(3)), true, renew);
+      fence = new LeaseFence(new Lease(Duration.ofSeconds(3)), () -> true, renew);
       ProcessBuilder stop = new ProcessBuilder("sh", "-c", "kill -s STOP $PPID");
       fence.enter();
       fence.leave();

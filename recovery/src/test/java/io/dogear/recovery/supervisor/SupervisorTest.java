@@ -7,6 +7,10 @@ import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CutReport;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
+import io.dogear.files.format.FileName;
+import io.dogear.files.format.JobLocation;
+import io.dogear.files.journal.FileJournal;
+import io.dogear.files.rollback.FileRollback;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.AttemptSpec;
 import io.dogear.recovery.control.ControlFile;
@@ -30,6 +34,7 @@ import io.dogear.store.JobStore;
 import io.dogear.store.RankDraft;
 import io.dogear.store.RankReceipt;
 import io.dogear.store.RankStore;
+import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.SmallParts;
 import java.io.IOException;
 import java.net.URI;
@@ -294,6 +299,29 @@ class SupervisorTest {
     supervisor.close();
     start();
     assertThat(console).filteredOn(line -> line.contains("starts again")).hasSize(1);
+  }
+
+  @Test
+  void aSupervisorThatWakesAfterItsSuccessorHasRunLeavesTheFilesAlone(@TempDir Path project)
+      throws IOException {
+    start().kill(0);
+    pass(0);
+    JobStore successor = JobStore.open(directory);
+    Epoch _ = successor.claim(successor.epoch());
+    JobLocation location = JobLocation.here(new JobFiles(directory).fileJournals());
+    new FileRollback(LocalFiles.INSTANCE, location, _ -> false).toStart();
+    Path result = project.toRealPath().resolve("result");
+    new FileJournal(LocalFiles.INSTANCE, location, 0, size)
+        .names()
+        .makingDirectory(FileName.fixed(result));
+    Files.createDirectory(result);
+
+    launches.getLast().kill(0);
+    pass(0);
+
+    assertThat(pass(SECOND)).hasValue(1);
+    assertThat(console.getLast()).contains("another supervisor has claimed");
+    assertThat(result).isDirectory();
   }
 
   @Test

@@ -52,6 +52,9 @@ public interface FileLayer {
   /** When an existing path's inode was made, or last modified if the file system does not say. */
   long birthTime(Path path) throws IOException;
 
+  /** Whether a directory's file system is known to say when its inodes were made. */
+  boolean keepsBirthTimes(Path directory) throws IOException;
+
   /** Resolves the symbolic links in as much of an absolute path as exists. */
   Path realPath(Path path) throws IOException;
 

@@ -105,6 +105,13 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   }
 
   @Override
+  public boolean keepsBirthTimes(Path directory) throws IOException {
+    // Where there is no birth time, the JDK gives the modification time in its place.
+    BasicFileAttributes attributes = Files.readAttributes(directory, BasicFileAttributes.class);
+    return !attributes.creationTime().equals(attributes.lastModifiedTime());
+  }
+
+  @Override
   public long quotaBytes(Path directory) throws IOException {
     return DiskQuota.bytesLeft(directory);
   }

@@ -12,8 +12,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
-import java.util.stream.LongStream;
+import java.util.function.IntUnaryOperator;
 
 /**
  * File systems in memory, which a test can fail, kill or cut the power of at any operation. Inode
@@ -61,6 +61,7 @@ public class SimulatedFiles implements FileLayer {
     int mode;
     long modified;
     long born;
+    boolean anotherUsers;
     byte[] bytes = new byte[0];
     String target = "";
     final Map<String, Node> children = new TreeMap<>();
@@ -97,6 +98,7 @@ public class SimulatedFiles implements FileLayer {
   public FaultPlan faults = () -> {};
   public long freeBytes = Long.MAX_VALUE;
   public long quotaBytes = Long.MAX_VALUE;
+  public boolean keepsBirthTimes = true;
 
   /** Runs before each operation that changes or fsyncs something. */
   public Hook before = (_, _) -> {};
@@ -232,6 +234,15 @@ public class SimulatedFiles implements FileLayer {
   }
 
   public void losePower() {
+    losePower(random::nextInt);
+  }
+
+  /** As {@link #losePower()}, but no file keeps any contents that were not fsynced. */
+  public void losePowerAndUnsyncedBytes() {
+    losePower(_ -> 0);
+  }
+
+  private void losePower(IntUnaryOperator chooseVersion) {
     boots++;
     for (long device = 0; device < 2; device++) {
       long own = device;
@@ -243,7 +254,7 @@ public class SimulatedFiles implements FileLayer {
           .forEach(change -> change.undo.run());
     }
     for (Node node : nodes) {
-      Version version = node.versions.get(random.nextInt(node.versions.size()));
+      Version version = node.versions.get(chooseVersion.applyAsInt(node.versions.size()));
       node.bytes = version.bytes;
       node.modified = version.modified;
       node.mode = version.mode;
@@ -313,16 +324,18 @@ public class SimulatedFiles implements FileLayer {
   }
 
   private long freeInode() {
-    Set<Long> taken = new HashSet<>();
+    BitSet taken = new BitSet();
     for (Node node : nodes) {
-      if (node.links > 0 || descriptors.contains(node)) {
-        taken.add(node.inode);
+      if (node.links > 0 && node.inode > 0) {
+        taken.set((int) node.inode);
       }
     }
-    return LongStream.iterate(1, n -> n + 1)
-        .filter(n -> !taken.contains(n))
-        .findFirst()
-        .orElseThrow();
+    for (Node open : descriptors) {
+      if (open != null) {
+        taken.set((int) open.inode);
+      }
+    }
+    return taken.nextClearBit(1);
   }
 
   private Node make(FileType type, Path path, int mode) {
@@ -426,7 +439,13 @@ public class SimulatedFiles implements FileLayer {
   @Override
   public long birthTime(Path path) throws IOException {
     operate();
-    return existing(path, false).born;
+    Node node = existing(path, false);
+    return keepsBirthTimes ? node.born : node.modified;
+  }
+
+  @Override
+  public boolean keepsBirthTimes(Path directory) {
+    return keepsBirthTimes;
   }
 
   @Override
@@ -452,7 +471,12 @@ public class SimulatedFiles implements FileLayer {
             node.device,
             node.inode,
             node.links,
-            NativeFiles.effectiveUserId());
+            NativeFiles.effectiveUserId() + (node.anotherUsers ? 1 : 0));
+  }
+
+  /** Makes a file belong to someone other than the user of this process. */
+  public void giveAway(Path path) throws IOException {
+    existing(path, false).anotherUsers = true;
   }
 
   @Override
