@@ -53,6 +53,9 @@ final class JournalledFile {
   /** The bytes that have been copied, or are newer than the cut. */
   private final ByteRanges safe = new ByteRanges();
 
+  /** The room that copies of exact ranges have taken since whole pages were last copied. */
+  private long exactBytes;
+
   private boolean isNew;
   private boolean lengthSettled;
   private long number;
@@ -231,8 +234,11 @@ final class JournalledFile {
             Math.min(size, Math.ceilDiv(end, PAGE_BYTES) * PAGE_BYTES));
       }
     }
-    // If many ranks write thin slices of a file, each must not copy all of the file.
-    boolean paged = !early && (ranges.size() == 1 || pages.size() / MAX_PAGE_EXCESS <= exactCost);
+    // If many ranks write thin slices of a file, each must not copy all of the file. But a rank
+    // that writes slice after slice must not make an entry for each piece, so the slices add up.
+    exactBytes += exactCost;
+    boolean paged = !early && (ranges.size() == 1 || pages.size() / MAX_PAGE_EXCESS <= exactBytes);
+    exactBytes = paged ? 0 : exactBytes;
     List<ByteRange> parts = new ArrayList<>();
     for (ByteRange range : (paged ? pages : exact).list()) {
       parts.addAll(safe.gaps(range.from(), range.to()));
