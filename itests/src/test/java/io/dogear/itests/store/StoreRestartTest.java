@@ -54,7 +54,7 @@ class StoreRestartTest {
       Run run = Tallies.startAndAwaitGate(job, "--checkpoint-timeout", "1s");
       Result refusal = job.command("checkpoint").expect(1);
       // On a busy host rank 0, through which the others hear of it, may be late as well.
-      while (refusal.err().contains("rank 0 reached")) {
+      for (int tries = 0; tries < 20 && refusal.err().contains("rank 0 "); tries++) {
         refusal = job.command("checkpoint").expect(1);
       }
 
