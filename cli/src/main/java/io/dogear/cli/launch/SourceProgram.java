@@ -28,6 +28,8 @@ import javax.tools.ToolProvider;
  */
 public record SourceProgram(Path classes, String mainClass) {
   private static final String MPI_FILE = "mpi.File";
+  private static final String AMBIGUOUS_FILE_ADVICE =
+      ". To say which class File means, add \"import mpi.File;\" or \"import java.io.File;\"";
 
   /**
    * Compiles a file, with the sources that it uses from the same tree of packages.
@@ -64,10 +66,16 @@ public record SourceProgram(Path classes, String mainClass) {
       } else if (!said.toString().contains(MPI_FILE)
           || !javac.getTask(null, withoutMpiFile(files), _ -> {}, options, null, source).call()) {
         messages.append(said.toString()).flush();
-        throw new IllegalArgumentException(file + " does not compile");
+        boolean ambiguous = said.toString().lines().anyMatch(SourceProgram::namesBothFiles);
+        throw new IllegalArgumentException(
+            file + " does not compile" + (ambiguous ? AMBIGUOUS_FILE_ADVICE : ""));
       }
       return new SourceProgram(classes, prefix + mainName(file, unit));
     }
+  }
+
+  private static boolean namesBothFiles(String message) {
+    return message.contains(MPI_FILE) && message.contains("java.io.File");
   }
 
   /**
