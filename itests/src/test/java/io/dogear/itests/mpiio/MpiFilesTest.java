@@ -120,6 +120,25 @@ class MpiFilesTest {
     }
   }
 
+  @Test
+  @Tag("slow")
+  void aDeclaredJobThatOpensItsFileLateDoesNotStartTheFileAgain() {
+    try (Job job = new Job(home, 1, LateOpener.class)) {
+      job.run().expect(0);
+      assertThat(job.run("--from", "half").expect(1).err())
+          .contains("the individual pointer of late.dat is not known");
+    }
+    try (Job job = new Job(home, 1, LateOpener.class, "empties", "seeks")) {
+      assertThat(job.run("--from", "half").expect(1).err())
+          .contains("this would cut off what the job had written");
+    }
+    assertThat(home.resolve(LateOpener.FILE)).hasContent("01");
+    try (Job job = new Job(home, 1, LateOpener.class, "seeks")) {
+      job.run("--from", "half").expect(0);
+    }
+    assertThat(home.resolve(LateOpener.FILE)).hasContent("0123");
+  }
+
   private void requireAllFrames() throws IOException {
     IntStream frames = IntStream.range(0, DeclaredFrames.STEPS * DeclaredFrames.FRAME);
     assertThat(ints("frames.dat"))
@@ -164,6 +183,24 @@ class MpiFilesTest {
     try (Job job = new Job(home, 1, List.of("Old.java"))) {
       job.run().expect(0);
       assertThat(job.output(0)).isEqualTo("true 0\n");
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aSourceFileThatMeansMpisFileIsToldWhatToImport() throws IOException {
+    Files.writeString(
+        home.resolve("Both.java"),
+        """
+        import java.io.*;
+        import mpi.*;
+
+        class Both {
+          File file = new File(MPI.COMM_WORLD, "out.dat", MPI.MODE_RDONLY);
+        }
+        """);
+    try (Job job = new Job(home, 1, List.of("Both.java"))) {
+      assertThat(job.run().expect(2).err()).contains("add \"import mpi.File;\"");
     }
   }
 

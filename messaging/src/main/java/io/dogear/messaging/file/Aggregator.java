@@ -20,6 +20,9 @@ import java.util.List;
  * stays.
  */
 final class Aggregator {
+  /** A read skips the blocks of 64 KiB in which no rank has a piece. */
+  private static final int BLOCK_SHIFT = 16;
+
   /** Each rank's next offset in the domain. */
   private long[] next = {};
 
@@ -83,7 +86,7 @@ final class Aggregator {
         transfer.attempt(() -> write(transfer.file(), lists, stripe, start, bytes));
       } else {
         int[] found = {0};
-        transfer.attempt(() -> found[0] = transfer.file().read(stripe.slice(0, bytes), start));
+        transfer.attempt(() -> found[0] = read(transfer.file(), lists, stripe, start, bytes));
         reply(engine, transfer.messages(), lists, stripe, found[0]);
       }
     }
@@ -122,6 +125,25 @@ final class Aggregator {
       bit = covered.nextSetBit(after);
     }
     file.write(stripe.slice(0, packed), extents);
+  }
+
+  /** Returns the offset in the stripe up to which all pieces have been read. */
+  private static int read(
+      SharedFile file, List<PieceList> lists, IoBuffer stripe, long start, int bytes)
+      throws IOException {
+    BitSet wanted = new BitSet();
+    lists.forEach(list -> list.markBlocks(wanted, BLOCK_SHIFT));
+    for (int block = wanted.nextSetBit(0); block >= 0; ) {
+      int after = wanted.nextClearBit(block);
+      int at = block << BLOCK_SHIFT;
+      int length = Math.min(bytes, after << BLOCK_SHIFT) - at;
+      int found = file.read(stripe.slice(at, length), start + at);
+      if (found < length) {
+        return at + found;
+      }
+      block = wanted.nextSetBit(after);
+    }
+    return bytes;
   }
 
   private void reply(

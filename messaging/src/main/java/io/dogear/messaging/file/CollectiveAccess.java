@@ -117,7 +117,7 @@ public final class CollectiveAccess extends FileAccess {
         own.first(),
         own.end(),
         own.bytes(),
-        own.pieces(),
+        !data().writes() && own.isDense() ? 1 : own.pieces(),
         own.ascending() ? 1 : 0,
         file().hints().stripeBytes(),
         file().hints().aggregators());

@@ -2,7 +2,6 @@ package io.dogear.messaging.file;
 
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
-import io.dogear.datatype.plan.Packer;
 import io.dogear.messaging.engine.Engine;
 import java.io.IOException;
 
@@ -14,9 +13,6 @@ import java.io.IOException;
  * bytes.
  */
 final class DirectTransfer extends FileTransfer {
-  /** Reading this many more bytes takes about as long as another system call. */
-  private static final int SIEVED_GAP_BYTES = 8192;
-
   /** Bounds the time of a step, and so the wait for a checkpoint, if the pieces are tiny. */
   private static final int PIECES_PER_STEP = 1 << 15;
 
@@ -30,11 +26,7 @@ final class DirectTransfer extends FileTransfer {
     super(file, data);
     long most = file.hints().stripeBytes();
     long span = footprint.end() - footprint.first();
-    sieves =
-        !data.writes()
-            && footprint.ascending()
-            && footprint.pieces() > 1
-            && (span - footprint.bytes()) / footprint.pieces() <= SIEVED_GAP_BYTES;
+    sieves = !data.writes() && footprint.hasSmallGaps();
     long wanted = sieves ? span : Math.min(most, footprint.bytesPerPiece()) * PIECES_PER_STEP;
     stepBytes = (int) Math.min(most, wanted);
   }
@@ -92,10 +84,7 @@ final class DirectTransfer extends FileTransfer {
       int found = file().read(buffer.slice(0, span), offset);
       atEndOfFile = found < span;
       long end = atEndOfFile ? view.positionAt(offset + found, position, last) : last + 1;
-      Packer picker = new Packer();
-      picker.begin(true, null, buffer.address() + span);
-      view.walk(picker, buffer.address() - offset, position, end);
-      data().unpack(position, null, buffer.address() + span, end - position);
+      data().pick(position, end, buffer.address() - offset, buffer.address() + span);
       addMoved(end - position);
     }
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A collective call that changes an open file's size, view, mode or shared pointer, or closes it.
  *
  * <p>Each rank lets its earlier accesses end, and the ranks compare their arguments. Then the
- * change is made, by rank 0 alone if it concerns all. No rank returns before that is done.
+ * change is made, by one rank alone if it concerns all. No rank returns before that is done.
  */
 public final class FileControl extends FileOperation {
   private static final int ZEROS_BYTES = 1 << 16;
@@ -68,7 +68,12 @@ public final class FileControl extends FileOperation {
   /** Starts to truncate or to extend a file. */
   public static FileOperation setSize(Engine engine, SharedFile file, long size) {
     FileControl control = new FileControl(file, FileCollective.SET_SIZE, size, 0);
-    return control.start(engine, control::checkSize);
+    return control.start(
+        engine,
+        () -> {
+          control.checkSize();
+          file.requireMayShrinkTo(size);
+        });
   }
 
   /** Starts to fill a file up to a size with zeros. */
@@ -122,23 +127,44 @@ public final class FileControl extends FileOperation {
   @Override
   @Nullable Operation run(Engine engine, int stage, @Nullable Operation done) {
     return switch (stage) {
-      case 0 -> agree(engine, call, new long[] {first, second});
-      case 1 -> change(engine);
+      case 0 -> compareArguments(engine);
+      case 1 -> change(engine, agreed(done));
       case 2 -> agree(engine, call, NOTHING, first);
       case 3 -> conclude(engine, agreed(done));
       default -> end();
     };
   }
 
-  private @Nullable Operation change(Engine engine) {
+  private Operation compareArguments(Engine engine) {
+    long[] length = {0};
+    if (call == FileCollective.SET_SIZE || call == FileCollective.PREALLOCATE) {
+      attempt(() -> length[0] = file().length());
+    }
+    return agree(engine, call, new long[] {first, second}, length);
+  }
+
+  /**
+   * The rank that makes a change for all. That is rank 0, unless the size changes and another rank
+   * has seen a longer file. A host that had an old size in its cache would write zeros over data.
+   */
+  private static int actingRank(FileAgreement lengths) {
+    int acting = 0;
+    for (int rank = 1; rank < lengths.ranks(); rank++) {
+      acting = lengths.number(rank, 0) > lengths.number(acting, 0) ? rank : acting;
+    }
+    return acting;
+  }
+
+  private @Nullable Operation change(Engine engine, FileAgreement lengths) {
+    boolean acts = comm().rank() == actingRank(lengths);
     if (call == FileCollective.CLOSE) {
       attempt(file()::closeChannel);
       return file().window().free(engine);
     } else if (call == FileCollective.SYNC) {
       attempt(file()::force);
-    } else if (leads() && call == FileCollective.PREALLOCATE) {
+    } else if (acts && call == FileCollective.PREALLOCATE) {
       return fill(engine);
-    } else if (leads()) {
+    } else if (acts) {
       attempt(this::changeForAll);
     }
     return null;
@@ -155,7 +181,7 @@ public final class FileControl extends FileOperation {
         boolean sequential = AccessMode.SEQUENTIAL.isIn(file.mode());
         long pointer = file.window().pointer();
         first = sequential && pointer >= 0 ? file.viewAsSet().offsetOf(pointer) : SharedFile.LOST;
-        file.window().setPointer(0);
+        file.window().setPointer(file.startOf(view, true));
       }
       default -> {}
     }

@@ -22,9 +22,27 @@ record FileCursor(
     long pointer,
     long sharedPointer,
     boolean atomic) {
+  static final long UNKNOWN_VIEW = 0;
+
   private static final int ON_ALL_RANKS = 1;
   private static final int VIEW_FROM_LOOP = 2;
   private static final int ATOMIC = 4;
+
+  /** Whether the pointers may have counted in this view. */
+  boolean mayBeIn(View other) {
+    return view == UNKNOWN_VIEW || view == other.identity();
+  }
+
+  /** A pointer for a file that has been opened anew: 0 if it was 0, and otherwise lost. */
+  long startOrLost(boolean shared) {
+    return (shared ? sharedPointer : pointer) == 0 ? 0 : SharedFile.LOST;
+  }
+
+  /** What rank 0's cursor says about a rank of a job that now has another number of ranks. */
+  FileCursor forOtherRanks() {
+    return new FileCursor(
+        name, onAllRanks, UNKNOWN_VIEW, viewFromLoop, SharedFile.LOST, sharedPointer, atomic);
+  }
 
   void write(Encoder out) {
     int flags =

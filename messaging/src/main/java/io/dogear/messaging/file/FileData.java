@@ -5,7 +5,9 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Stateful;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.datatype.buffer.External32;
+import io.dogear.datatype.plan.Packer;
 import io.dogear.messaging.RegionRecords;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The data of one read or write: a region of the program's buffer, and its range of a view. */
@@ -73,6 +75,25 @@ final class FileData implements Stateful {
       converter().unpack(region, position - start, base, address, bytes);
     } else {
       region.unpack(position - start, base, address, bytes);
+    }
+  }
+
+  /**
+   * As {@link #unpack}, for the bytes between two positions in a copy of a part of the file.
+   *
+   * @param copy the address that offset 0 of the file would have in the copy
+   * @param spare the address of room for those bytes
+   */
+  void pick(long from, long to, long copy, long spare) {
+    Packer picker = new Packer();
+    if (region.isContiguous() && !view.portable()) {
+      Objects.checkFromToIndex(from - start, to - start, bytes());
+      picker.begin(true, region.base(), region.address() + from - start);
+      view.walk(picker, copy, from, to);
+    } else {
+      picker.begin(true, null, spare);
+      view.walk(picker, copy, from, to);
+      unpack(from, null, spare, to - from);
     }
   }
 

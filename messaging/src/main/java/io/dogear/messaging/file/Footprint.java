@@ -11,6 +11,12 @@ import io.dogear.datatype.plan.PlanVisitor;
  * @param ascending whether each byte lies after the byte before it, as the standard asks
  */
 record Footprint(long first, long end, long bytes, long pieces, boolean ascending) {
+  /** Reading this many more bytes takes about as long as another system call. */
+  private static final int SMALL_GAP_BYTES = 8192;
+
+  /** Reading this many times the wanted bytes takes about as long as getting them from a rank. */
+  private static final int DENSE_SPAN_FACTOR = 3;
+
   /** Takes a time that grows with the file type's description, and not with the range. */
   static Footprint of(View view, long from, long to) {
     Survey survey = new Survey();
@@ -20,6 +26,16 @@ record Footprint(long first, long end, long bytes, long pieces, boolean ascendin
 
   long bytesPerPiece() {
     return bytes / Math.max(1, pieces);
+  }
+
+  /** Whether a read should take the gaps between the pieces along. */
+  boolean hasSmallGaps() {
+    return ascending && pieces > 1 && (end - first - bytes) / pieces <= SMALL_GAP_BYTES;
+  }
+
+  /** Whether the gaps are so small and so few that a read can treat the range as one piece. */
+  boolean isDense() {
+    return hasSmallGaps() && end - first < DENSE_SPAN_FACTOR * bytes;
   }
 
   private static final class Survey extends PlanVisitor {

@@ -62,6 +62,9 @@ public final class OpenFiles {
     for (SharedFile file : inOrderOfOpening()) {
       file.restore(claim(file), ranks, resized);
     }
+    if (resized) {
+      unclaimed.replaceAll(FileCursor::forOtherRanks);
+    }
   }
 
   private List<SharedFile> inOrderOfOpening() {

@@ -136,6 +136,20 @@ final class PieceList extends PlanVisitor {
     }
   }
 
+  /** Sets a bit for each block of {@code 1 << shift} bytes that holds a part of some piece. */
+  void markBlocks(BitSet blocks, int shift) {
+    for (int run = 0; run < used; run += FIELDS) {
+      int stride = runs[run + STRIDE];
+      int count = runs[run + COUNT];
+      // No block fits between pieces that are this close, so they count as one.
+      int joined = stride <= 1 << shift ? count : 1;
+      int length = (joined - 1) * stride + runs[run + LENGTH];
+      for (int at = runs[run + OFFSET], left = count; left > 0; left -= joined, at += stride) {
+        blocks.set(at >> shift, ((at + length - 1) >> shift) + 1);
+      }
+    }
+  }
+
   /** Copies what a stripe has of the pieces into a reply, and returns how many bytes that is. */
   int gather(long stripe, int stripeBytes, byte[] reply) {
     Objects.checkFromIndexSize(0, bytes, reply.length);

@@ -48,6 +48,12 @@ public final class SharedFile implements Stateful {
   private boolean viewFromSetUp;
   private boolean viewLost;
 
+  /** Set from when the file is {@linkplain #reopenedLate reopened late} until it is accessed. */
+  private boolean keepsContents;
+
+  /** The cursor of such a file, until the program sets the cursor's view again. */
+  private @Nullable FileCursor missed;
+
   SharedFile() {}
 
   /**
@@ -164,6 +170,7 @@ public final class SharedFile implements Stateful {
 
   void countAccess(int change) {
     accesses += change;
+    keepsContents = false;
   }
 
   void requireAllowed(boolean writes) {
@@ -199,9 +206,18 @@ public final class SharedFile implements Stateful {
 
   void setView(View view) {
     this.view = view;
-    pointer = 0;
+    pointer = startOf(view, false);
+    missed = missed == null || missed.mayBeIn(view) ? null : missed;
     viewFromSetUp = false;
     viewLost = false;
+  }
+
+  /**
+   * Where a new view puts a pointer. If a file that was reopened late gets the checkpoint's view,
+   * the unbroken run may have set that view only once, and gone on from there.
+   */
+  long startOf(View next, boolean shared) {
+    return missed != null && missed.mayBeIn(next) ? missed.startOrLost(shared) : 0;
   }
 
   /** This rank's pointer, as a position in the view. */
@@ -322,7 +338,7 @@ public final class SharedFile implements Stateful {
     return new FileCursor(
         name,
         comm().size() == ranks,
-        viewLost ? 0 : view.identity(),
+        viewLost ? FileCursor.UNKNOWN_VIEW : view.identity(),
         viewLost || !viewFromSetUp,
         pointer,
         comm().rank() == 0 ? window.pointer() : LOST,
@@ -352,8 +368,20 @@ public final class SharedFile implements Stateful {
   /** The file was open at a declared checkpoint, and may be meant to go on where it was then. */
   void reopenedLate(FileCursor saved) {
     if (!AccessMode.APPEND.isIn(mode)) {
-      pointer = saved.pointer() == 0 ? 0 : LOST;
-      window.setPointer(saved.sharedPointer() == 0 ? 0 : LOST);
+      pointer = saved.startOrLost(false);
+      window.setPointer(saved.startOrLost(true));
+    }
+    keepsContents = true;
+    missed = saved;
+  }
+
+  /** Refuses to cut off what the job had written before the checkpoint that it has resumed. */
+  void requireMayShrinkTo(long size) {
+    if (keepsContents && size < length()) {
+      throw new MpiErrorException(
+          ErrorClass.FILE,
+          "%s was open at the checkpoint that the job has resumed, and this would cut off what the job had written. Open the file before the first checkpoint point, or close the file before each point"
+              .formatted(name));
     }
   }
 

@@ -15,12 +15,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -144,6 +146,53 @@ class FileModelTest {
                     rank, true, Positioning.EXPLICIT, bytes(new byte[] {7, 8}, rank * gap))));
     assertThat(Files.size(path)).isEqualTo(2 * gap + 2);
     close();
+  }
+
+  @Test
+  void piecesThatLieFarApartAreReadUpToTheEndOfTheFile() throws IOException {
+    for (int stride : new int[] {60_000, 65_536, 65_537, 200_000}) {
+      open(stride, 2, 1 << 20);
+      contents = new byte[1_500_000];
+      random.nextBytes(contents);
+      Files.write(path, contents);
+      TypeMap sparse = TypeMap.resized(TypeMap.contiguous(3, BYTE), 0, stride);
+      control(rank -> setView(rank, View.of(rank * 65_535L, BYTE, sparse, "native")));
+      Items[] items = {bytes(new byte[90], 0), bytes(new byte[90], 0)};
+
+      CompositeOperation[] reads =
+          job.run(rank -> collective(rank, false, Positioning.EXPLICIT, items[rank]));
+
+      for (int rank = 0; rank < ranks; rank++) {
+        byte[] expected = new byte[90];
+        ModelView view = new ModelView(rank * 65_535L, new long[] {0, 1, 2}, stride, false);
+        assertThat(reads[rank].statusBytes())
+            .isEqualTo(move(view, 0, items[rank], expected, false));
+        assertThat(items[rank].buffer).isEqualTo(expected);
+      }
+      close();
+    }
+  }
+
+  /** Rank 0, which opens first, gets an empty file in place of a host's outdated cache. */
+  @Test
+  void aRankThatSeesAnOldSizeDoesNotChangeTheSize() throws IOException {
+    Path outdated = home.resolve("outdated");
+    new ProgramFileAccess() {
+      @Override
+      public FileChannel open(Path file, Set<? extends OpenOption> options) throws IOException {
+        boolean first = Files.notExists(file);
+        Files.write(file, new byte[] {1, 2, 3});
+        return super.open(first ? outdated : file, options);
+      }
+    }.install();
+    open(4, 3, 64);
+    resize(5, true);
+    assertThat(path).hasBinaryContent(new byte[] {1, 2, 3, 0, 0});
+    resize(2, false);
+    close();
+
+    assertThat(path).hasBinaryContent(new byte[] {1, 2});
+    assertThat(outdated).isEmptyFile();
   }
 
   @Test
