@@ -14,6 +14,6 @@ public interface CallInterceptor extends CutParticipant {
   /** Stands in for {@link CheckpointAgent#atSafepoint}, and must call that. */
   SafepointHandler.Next atSafepoint(Call call, CheckpointAgent agent);
 
-  /** Is called as the rank leaves {@code Finalize}, while the agent is still open. */
+  /** Is called as the rank leaves {@code Finalize}, while the agent is still open, or aborts. */
   void finalizing(CheckpointAgent agent);
 }

@@ -222,6 +222,9 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
 
   @Override
   public void abort(int code, String reason) {
+    if (interceptor != null) {
+      interceptor.finalizing(agent);
+    }
     supervision.abort(code, reason);
   }
 

@@ -214,6 +214,29 @@ class WindowTest {
         .contains("the window's fence will never come, because world rank 0 is in MPI.Finalize");
   }
 
+  /** Rank 1's put sticks out of rank 0's window, whose errors are fatal. */
+  public static final class Stray {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      Win win = new Win(MPI.newIntBuffer(1), 1, 1, MPI.INFO_NULL, WORLD);
+      win.fence(0);
+      if (WORLD.getRank() == 1) {
+        win.put(MPI.newIntBuffer(2), 2, MPI.INT, 0, 0, 2, MPI.INT);
+      }
+      win.fence(0);
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aFatalErrorWaitsForAScriptedKillAndComesAgainAfterIt(Jobs jobs) {
+    Job job = jobs.of(2, Stray.class);
+    assertThat(job.run("--at", "0:2:kill").expect(MPI.ERR_RMA_RANGE).err() + job.errors(1))
+        .contains("the put of 2 x INT at bytes 0 to 7 lies outside rank 0's window");
+    assertThat(job.events("resuming")).hasSize(1);
+  }
+
   /** In each step, each rank draws a ticket from rank 0, which is far ahead of the others. */
   public static final class Declared {
     static final int STEPS = 40;
