@@ -1,5 +1,6 @@
 package io.dogear.image.threads;
 
+import io.dogear.base.failure.RetryAfterWaitException;
 import io.dogear.base.failure.RetryAtNextCallException;
 import io.dogear.base.failure.RetryLaterException;
 import io.dogear.base.thread.DogearThread;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Brings all of the program's threads to one {@link Safepoint}, on the thread that takes the cut.
  */
 public final class ThreadStopper {
+  /** How long a checkpoint waits for the end of a restore, which many threads make slow. */
+  private static final long RESUME_NANOS = 60_000_000_000L;
+
   private static final long ROUND_NANOS = 300_000;
 
   /** How long threads get to arrive by themselves, before a step that costs the program time. */
@@ -78,7 +82,7 @@ public final class ThreadStopper {
   public SavedThreads stopAll(long patienceNanos) {
     Safepoint begun = Safepoint.begin(() -> reader);
     if (begun == null) {
-      throw new RetryLaterException("its threads are still being resumed");
+      throw new RetryAfterWaitException("its threads are still being resumed", RESUME_NANOS);
     }
     safepoint = begun;
     self.inHandler = true;
