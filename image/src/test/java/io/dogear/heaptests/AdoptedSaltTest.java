@@ -19,15 +19,18 @@ class AdoptedSaltTest {
       return set.iterator().next();
     }
 
+    /** HotSpot drops all code at a JVM's first redefinition, and only some at later ones. */
     public static void main(String[] args) {
       Set<Integer> pair = Set.of(0, 1);
-      int before = 0;
-      for (int i = 0; i < 50_000; i++) {
-        before = firstOf(pair);
-      }
-      ImmutableCollectionSalt.adopt(ImmutableCollectionSalt.current() ^ 1);
-      if (firstOf(pair) == before) {
-        throw new AssertionError("the compiled loop has kept the old salt");
+      for (int round = 0; round < 2; round++) {
+        int before = 0;
+        for (int i = 0; i < 50_000; i++) {
+          before = firstOf(pair);
+        }
+        ImmutableCollectionSalt.adopt(ImmutableCollectionSalt.current() ^ 1);
+        if (firstOf(pair) == before) {
+          throw new AssertionError("the compiled loop has kept the old salt in round " + round);
+        }
       }
     }
   }

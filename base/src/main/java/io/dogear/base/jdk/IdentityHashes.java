@@ -51,18 +51,19 @@ public final class IdentityHashes {
 
   /** Gives an object this hash unless it has one, and returns the hash that the object has now. */
   public static int offer(Object object, int hash) {
-    long header = UNSAFE.getLong(object, 0L);
-    if ((header & LOCK_BITS) == UNLOCKED) {
-      int present = (int) (header >>> SHIFT) & BITS;
-      if (present != 0) {
-        return present;
-      }
-      if (hash != 0
-          && UNSAFE.compareAndSetLong(object, 0L, header, header | (long) hash << SHIFT)) {
-        return hash;
-      }
+    if (giveIfNone(object, hash)) {
+      return hash;
     }
-    return System.identityHashCode(object);
+    int present = peek(object);
+    return present != 0 ? present : System.identityHashCode(object);
+  }
+
+  /** Gives an object this hash if it has none and is not locked, and says whether it did. */
+  public static boolean giveIfNone(Object object, int hash) {
+    long header = UNSAFE.getLong(object, 0L);
+    return (header & ((long) BITS << SHIFT | LOCK_BITS)) == UNLOCKED
+        && hash != 0
+        && UNSAFE.compareAndSetLong(object, 0L, header, header | (long) hash << SHIFT);
   }
 
   /**

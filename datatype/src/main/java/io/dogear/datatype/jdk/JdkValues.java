@@ -2,12 +2,14 @@ package io.dogear.datatype.jdk;
 
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the serialisers of strings and hash tables need to know, and the JDK does not tell. */
+/** What the serialisers of strings, hash tables and proxies need, and the JDK does not offer. */
 @SuppressWarnings("NonApiType") // It reads the fields of exactly these classes.
 public final class JdkValues {
   private static final long STRING_BYTES = UNSAFE.objectFieldOffset(String.class, "value");
@@ -16,6 +18,7 @@ public final class JdkValues {
   private static final long MAP_OF_SET = UNSAFE.objectFieldOffset(HashSet.class, "map");
   private static final long ACCESS_ORDER =
       UNSAFE.objectFieldOffset(LinkedHashMap.class, "accessOrder");
+  private static final long HANDLER = UNSAFE.objectFieldOffset(Proxy.class, "h");
 
   private JdkValues() {}
 
@@ -36,5 +39,19 @@ public final class JdkValues {
 
   public static boolean isInAccessOrder(LinkedHashMap<?, ?> map) {
     return UNSAFE.getBoolean(map, ACCESS_ORDER);
+  }
+
+  /**
+   * An empty map as its {@code readObject} leaves it. Unlike a map that is constructed with this
+   * load factor, it grows when it is three quarters full.
+   */
+  public static HashMap<@Nullable Object, @Nullable Object> emptyMap(float loadFactor) {
+    HashMap<@Nullable Object, @Nullable Object> map = new HashMap<>();
+    UNSAFE.putFloat(map, LOAD_FACTOR, loadFactor);
+    return map;
+  }
+
+  public static void setHandler(Proxy proxy, InvocationHandler handler) {
+    UNSAFE.putReference(proxy, HANDLER, handler);
   }
 }

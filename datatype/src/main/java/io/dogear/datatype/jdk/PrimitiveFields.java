@@ -3,6 +3,7 @@ package io.dogear.datatype.jdk;
 import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.jdk.Memory;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 
@@ -11,17 +12,30 @@ public final class PrimitiveFields {
   /** How many bytes the fields take together. */
   public final int bytes;
 
+  /** The fields, as their bytes follow each other. */
+  public final List<SentField> inOrder;
+
   private final long[] longs;
   private final long[] ints;
   private final long[] shorts;
   private final long[] singles;
 
+  /** Those of the single bytes that must be 0 or 1, whatever has been received. */
+  private final long[] booleans;
+
   /** Takes the primitives among some fields, none of which may be absent from its class. */
   public PrimitiveFields(List<SentField> fields) {
+    inOrder =
+        fields.stream()
+            .filter(field -> field.width > 0)
+            .sorted(Comparator.comparingInt(field -> -field.width))
+            .toList();
     longs = offsets(fields, Long.BYTES);
     ints = offsets(fields, Integer.BYTES);
     shorts = offsets(fields, Short.BYTES);
     singles = offsets(fields, Byte.BYTES);
+    booleans =
+        offsets(fields.stream().filter(field -> field.type == boolean.class).toList(), Byte.BYTES);
     bytes =
         longs.length * Long.BYTES
             + ints.length * Integer.BYTES
@@ -73,6 +87,9 @@ public final class PrimitiveFields {
     }
     for (long offset : singles) {
       UNSAFE.putByte(object, offset, UNSAFE.getByte(source, at++));
+    }
+    for (long offset : booleans) {
+      UNSAFE.putBoolean(object, offset, UNSAFE.getByte(object, offset) != 0);
     }
   }
 }

@@ -7,7 +7,7 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.io.ObjectStreamField;
-import java.lang.reflect.Array;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,7 @@ public final class SentField {
     } else if (width == 0) {
       kryo.writeClassAndObject(out, reference(object));
     } else {
-      writeBits(out, object, offset);
+      writeBits(out, object);
     }
   }
 
@@ -66,8 +66,16 @@ public final class SentField {
     } else if (width == 0) {
       setReference(object, kryo.readClassAndObject(in));
     } else {
-      readBits(in, object, offset);
+      readBits(in, object);
     }
+  }
+
+  /** Whether its type shows that its value refers to no other object. */
+  public boolean isLeaf() {
+    return type.isPrimitive()
+        || type == String.class
+        || MethodType.methodType(type).hasWrappers()
+        || (type.isArray() && type.getComponentType().isPrimitive());
   }
 
   /** False for a field that its class only lists, or has lost. */
@@ -90,16 +98,27 @@ public final class SentField {
     UNSAFE.putReference(object, offset, value);
   }
 
+  /** Null stands for zero if the field is primitive. */
   public void writeValue(Kryo kryo, Output out, @Nullable Object value) {
     if (width == 0) {
       kryo.writeClassAndObject(out, value);
-      return;
+    } else if (type == double.class) {
+      out.writeDouble(value == null ? 0 : (Double) value);
+    } else if (type == int.class) {
+      out.writeInt(value == null ? 0 : (Integer) value);
+    } else if (type == long.class) {
+      out.writeLong(value == null ? 0 : (Long) value);
+    } else if (type == float.class) {
+      out.writeFloat(value == null ? 0 : (Float) value);
+    } else if (type == boolean.class) {
+      out.writeBoolean(value != null && (Boolean) value);
+    } else if (type == char.class) {
+      out.writeChar(value == null ? 0 : (Character) value);
+    } else if (type == short.class) {
+      out.writeShort(value == null ? 0 : (Short) value);
+    } else {
+      out.writeByte(value == null ? 0 : (Byte) value);
     }
-    Object cell = Array.newInstance(type, 1);
-    if (value != null) {
-      Array.set(cell, 0, value);
-    }
-    writeBits(out, cell, UNSAFE.arrayBaseOffset(cell.getClass()));
   }
 
   public @Nullable Object readValue(Kryo kryo, Input in) {
@@ -111,10 +130,16 @@ public final class SentField {
       return in.readInt();
     } else if (type == long.class) {
       return in.readLong();
+    } else if (type == float.class) {
+      return in.readFloat();
+    } else if (type == boolean.class) {
+      return in.readBoolean();
+    } else if (type == char.class) {
+      return in.readChar();
+    } else if (type == short.class) {
+      return in.readShort();
     }
-    Object cell = Array.newInstance(type, 1);
-    readBits(in, cell, UNSAFE.arrayBaseOffset(cell.getClass()));
-    return Array.get(cell, 0);
+    return in.readByte();
   }
 
   public void copy(Object from, Object to) {
@@ -127,21 +152,27 @@ public final class SentField {
     }
   }
 
-  private void writeBits(Output out, Object holder, long at) {
+  private void writeBits(Output out, Object object) {
     switch (width) {
-      case 1 -> out.writeByte(UNSAFE.getByte(holder, at));
-      case 2 -> out.writeShort(UNSAFE.getShort(holder, at));
-      case 4 -> out.writeInt(UNSAFE.getInt(holder, at));
-      default -> out.writeLong(UNSAFE.getLong(holder, at));
+      case 1 -> out.writeByte(UNSAFE.getByte(object, offset));
+      case 2 -> out.writeShort(UNSAFE.getShort(object, offset));
+      case 4 -> out.writeInt(UNSAFE.getInt(object, offset));
+      default -> out.writeLong(UNSAFE.getLong(object, offset));
     }
   }
 
-  private void readBits(Input in, Object holder, long at) {
+  private void readBits(Input in, Object object) {
     switch (width) {
-      case 1 -> UNSAFE.putByte(holder, at, in.readByte());
-      case 2 -> UNSAFE.putShort(holder, at, in.readShort());
-      case 4 -> UNSAFE.putInt(holder, at, in.readInt());
-      default -> UNSAFE.putLong(holder, at, in.readLong());
+      case 1 -> {
+        if (type == boolean.class) {
+          UNSAFE.putBoolean(object, offset, in.readBoolean());
+        } else {
+          UNSAFE.putByte(object, offset, in.readByte());
+        }
+      }
+      case 2 -> UNSAFE.putShort(object, offset, in.readShort());
+      case 4 -> UNSAFE.putInt(object, offset, in.readInt());
+      default -> UNSAFE.putLong(object, offset, in.readLong());
     }
   }
 }

@@ -2,7 +2,11 @@ package io.dogear.datatype.objects;
 
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.unsafe.UnsafeOutput;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * Kryo's output into one growing array, with an error at the size that no array can have. Kryo
@@ -13,6 +17,10 @@ final class BoundedOutput extends UnsafeOutput {
   static final int MAX_BYTES = Integer.MAX_VALUE - 16;
 
   private static final int FIRST_BYTES = 4096;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private final int maxBytes;
 
@@ -42,6 +50,27 @@ final class BoundedOutput extends UnsafeOutput {
     require(bytes);
     position += bytes;
     return position - bytes;
+  }
+
+  void writeTagged(byte tag, int value) {
+    int at = claim(1 + Integer.BYTES);
+    byte[] bytes = buffer;
+    bytes[at] = tag;
+    INTS.set(bytes, at + 1, value);
+  }
+
+  void writeTagged(byte tag, long value) {
+    int at = claim(1 + Long.BYTES);
+    byte[] bytes = buffer;
+    bytes[at] = tag;
+    LONGS.set(bytes, at + 1, value);
+  }
+
+  @Override
+  public void writeBytes(byte[] bytes, int offset, int count) {
+    Objects.checkFromIndexSize(offset, count, bytes.length);
+    int at = claim(count);
+    System.arraycopy(bytes, offset, buffer, at, count);
   }
 
   /** Makes room, and says whether the array had to grow. */

@@ -1,6 +1,7 @@
 package io.dogear.datatype.objects;
 
 import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -42,11 +43,15 @@ final class ContainerSerializers {
   }
 
   private static int readSize(Input in) {
-    return MessageGraph.requireRoom(in, in.readInt());
+    return ((BoundedInput) in).requireRoom(in.readInt());
   }
 
   private static float readLoadFactor(Input in) {
-    return Math.clamp(in.readFloat(), 0.25f, 4.0f);
+    float load = in.readFloat();
+    if (!(load > 0)) {
+      throw new KryoException("the bytes of a hash table are damaged");
+    }
+    return Math.clamp(load, 0.25f, 4.0f);
   }
 
   /** Another thread, or an element's own serial method, may change a collection meanwhile. */
@@ -160,7 +165,7 @@ final class ContainerSerializers {
       int capacity = Math.max(MIN_MAP_CAPACITY, (int) Math.ceil(size / (double) load));
       HashMap<@Nullable Object, @Nullable Object> map =
           HashMap.class.equals(type)
-              ? new HashMap<>(capacity, load)
+              ? size == 0 ? JdkValues.emptyMap(load) : new HashMap<>(capacity, load)
               : new LinkedHashMap<>(capacity, load, in.readBoolean());
       ((MessageGraph) kryo).made(map);
       for (int i = 0; i < size; i++) {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ class GraphKryo extends Kryo {
   private final List<Validation> validations = new ArrayList<>();
   private UnsafeOutput output = newOutput();
   private @Nullable Object standIn;
+  private @Nullable Throwable firstFailure;
   private @Nullable HookOutput hookOutput;
   private @Nullable HookInput hookInput;
 
@@ -97,6 +99,45 @@ class GraphKryo extends Kryo {
    * Is told what an object's {@code writeReplace} has returned, before the replacement is written.
    */
   void replaced(Object original, Object replacement) {}
+
+  /**
+   * The earlier object that has been written with the state of this replacement, or null if there
+   * is none. The replacement has the class of its original.
+   */
+  @Nullable Object earlierOriginal(Object original, Object replacement) {
+    return null;
+  }
+
+  /** Writes an object anew, and so that nothing can refer back to it, if this graph is able to. */
+  void writeUnshared(Output out, @Nullable Object object) {
+    writeClassAndObject(out, object);
+  }
+
+  /** Does some work for a class's serial method, and remembers a failure, which it may catch. */
+  final <T extends @Nullable Object> T guarded(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException | Error e) {
+      firstFailure = firstFailure == null ? e : firstFailure;
+      throw e;
+    }
+  }
+
+  /** As {@link #guarded}, for work that has no result. */
+  final void guard(Runnable work) {
+    guarded(
+        () -> {
+          work.run();
+          return work;
+        });
+  }
+
+  /** After a failure the stream stands in the middle of an object, and would be misread. */
+  final void requireNoFailure() {
+    if (firstFailure != null) {
+      throw new KryoException(firstFailure);
+    }
+  }
 
   /** Has an observer told of each object and its number, as it is first written or is made. */
   void observe(ObjIntConsumer<Object> observer) {

@@ -15,6 +15,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectInputValidation;
 import java.io.OptionalDataException;
 import java.io.StreamCorruptedException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link HookOutput} wrote, for {@code readObject} and {@code readExternal}. */
@@ -57,12 +58,13 @@ final class HookInput extends ObjectInputStream {
 
   /** Unread objects are still decoded, since later ones may refer to them. */
   private void skipToEnd(Input in) throws IOException {
+    graph.requireNoFailure();
     for (byte tag = peek(); tag != END; tag = peek()) {
       if (tag == BLOCK) {
         in.skip(available());
         blockLeft = 0;
       } else if (tag == FIELDS) {
-        readFields();
+        level().readValues(graph, expect(FIELDS));
       } else {
         graph.readClassAndObject(expect(OBJECT));
       }
@@ -111,7 +113,8 @@ final class HookInput extends ObjectInputStream {
     if (tag == END || tag == BLOCK) {
       throw notAnObject(tag == END);
     }
-    return graph.readClassAndObject(expect(OBJECT));
+    Input in = expect(OBJECT);
+    return graph.guarded(() -> graph.readClassAndObject(in));
   }
 
   private IOException notAnObject(boolean end) throws IOException {
@@ -131,7 +134,10 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public void defaultReadObject() throws IOException {
-    level().read(graph, beginFields(), call().object);
+    ClassLevel level = level();
+    Object object = call().object;
+    Input in = beginFields();
+    graph.guard(() -> level.read(graph, in, object));
   }
 
   private Input beginFields() throws IOException {
@@ -140,7 +146,9 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public GetField readFields() throws IOException {
-    return new ReadFields(level().type, level().readValues(graph, beginFields()));
+    ClassLevel level = level();
+    Input in = beginFields();
+    return new ReadFields(level.type, graph.guarded(() -> level.readValues(graph, in)));
   }
 
   @Override
@@ -151,7 +159,8 @@ final class HookInput extends ObjectInputStream {
   @Override
   public int available() throws IOException {
     if (blockLeft == 0 && peek() == BLOCK) {
-      blockLeft = expect(BLOCK).readVarInt(true);
+      BoundedInput in = (BoundedInput) expect(BLOCK);
+      blockLeft = in.requireRoom(in.readVarInt(true));
     }
     return blockLeft;
   }
@@ -167,6 +176,7 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
+    Objects.checkFromIndexSize(offset, length, bytes.length);
     int some = Math.min(length, available());
     call().in.readBytes(bytes, offset, some);
     blockLeft -= some;
@@ -219,22 +229,30 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public int readInt() throws IOException {
-    return data.readInt();
+    if (available() < Integer.BYTES) {
+      return data.readInt();
+    }
+    blockLeft -= Integer.BYTES;
+    return Integer.reverseBytes(call().in.readInt());
   }
 
   @Override
   public long readLong() throws IOException {
-    return data.readLong();
+    if (available() < Long.BYTES) {
+      return data.readLong();
+    }
+    blockLeft -= Long.BYTES;
+    return Long.reverseBytes(call().in.readLong());
   }
 
   @Override
   public float readFloat() throws IOException {
-    return data.readFloat();
+    return Float.intBitsToFloat(readInt());
   }
 
   @Override
   public double readDouble() throws IOException {
-    return data.readDouble();
+    return Double.longBitsToDouble(readLong());
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.dogear.datatype.objects;
 
 import com.esotericsoftware.kryo.io.Output;
-import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.Externalizable;
 import java.io.IOException;
@@ -21,35 +20,16 @@ final class HookOutput extends ObjectOutputStream {
 
   private final GraphKryo graph;
 
-  /** Primitives not yet written as a block. There are none whenever another object begins. */
-  private final ByteArrayOutputStream block = new Block();
+  /**
+   * Big-endian primitives that are not yet written. There are none whenever another object begins.
+   */
+  private final BoundedOutput block = new BoundedOutput(BoundedOutput.MAX_BYTES);
 
   private final DataOutputStream data = new DataOutputStream(block);
   private @Nullable Call call;
 
   private record Call(
       Output out, @Nullable ClassLevel level, Object object, WrittenFields fields) {}
-
-  /** Names the limit where the JDK's stream would report a lack of memory. */
-  private static final class Block extends ByteArrayOutputStream {
-    @Override
-    public synchronized void write(int value) {
-      requireRoom(1);
-      super.write(value);
-    }
-
-    @Override
-    public synchronized void write(byte[] bytes, int offset, int length) {
-      requireRoom(length);
-      super.write(bytes, offset, length);
-    }
-
-    private void requireRoom(int bytes) {
-      if (bytes > BoundedOutput.MAX_BYTES - count) {
-        throw BoundedOutput.tooLarge();
-      }
-    }
-  }
 
   HookOutput(GraphKryo graph) throws IOException {
     this.graph = graph;
@@ -59,8 +39,7 @@ final class HookOutput extends ObjectOutputStream {
     Call outer = call;
     call = new Call(out, null, object, new WrittenFields());
     object.writeExternal(this);
-    begin(END);
-    call = outer;
+    end(outer);
   }
 
   void writeLevel(Output out, ClassLevel level, Object object) throws Throwable {
@@ -71,6 +50,11 @@ final class HookOutput extends ObjectOutputStream {
     } else {
       level.writeObject.invoke(object, (ObjectOutputStream) this);
     }
+    end(outer);
+  }
+
+  private void end(@Nullable Call outer) throws IOException {
+    graph.requireNoFailure();
     begin(END);
     call = outer;
   }
@@ -92,10 +76,10 @@ final class HookOutput extends ObjectOutputStream {
 
   private Output begin(byte tag) throws IOException {
     Output out = call().out;
-    if (block.size() > 0) {
+    if (block.position() > 0) {
       out.writeByte(BLOCK);
-      out.writeVarInt(block.size(), true);
-      block.writeTo(out);
+      out.writeVarInt(block.position(), true);
+      out.writeBytes(block.getBuffer(), 0, block.position());
       block.reset();
     }
     out.writeByte(tag);
@@ -109,17 +93,22 @@ final class HookOutput extends ObjectOutputStream {
 
   @Override
   protected void writeObjectOverride(@Nullable Object object) throws IOException {
-    graph.writeClassAndObject(begin(OBJECT), object);
+    Output out = begin(OBJECT);
+    graph.guard(() -> graph.writeClassAndObject(out, object));
   }
 
   @Override
   public void writeUnshared(@Nullable Object object) throws IOException {
-    writeObjectOverride(object);
+    Output out = begin(OBJECT);
+    graph.guard(() -> graph.writeUnshared(out, object));
   }
 
   @Override
   public void defaultWriteObject() throws IOException {
-    level().write(graph, beginFields(), call().object);
+    ClassLevel level = level();
+    Object object = call().object;
+    Output out = beginFields();
+    graph.guard(() -> level.write(graph, out, object));
   }
 
   @Override
@@ -129,7 +118,10 @@ final class HookOutput extends ObjectOutputStream {
 
   @Override
   public void writeFields() throws IOException {
-    level().writeValues(graph, beginFields(), call().fields.values);
+    ClassLevel level = level();
+    WrittenFields fields = call().fields;
+    Output out = beginFields();
+    graph.guard(() -> level.writeValues(graph, out, fields.values));
   }
 
   @Override
@@ -180,22 +172,22 @@ final class HookOutput extends ObjectOutputStream {
 
   @Override
   public void writeInt(int value) throws IOException {
-    data.writeInt(value);
+    block.writeInt(Integer.reverseBytes(value));
   }
 
   @Override
   public void writeLong(long value) throws IOException {
-    data.writeLong(value);
+    block.writeLong(Long.reverseBytes(value));
   }
 
   @Override
   public void writeFloat(float value) throws IOException {
-    data.writeFloat(value);
+    writeInt(Float.floatToIntBits(value));
   }
 
   @Override
   public void writeDouble(double value) throws IOException {
-    data.writeDouble(value);
+    writeLong(Double.doubleToLongBits(value));
   }
 
   @Override

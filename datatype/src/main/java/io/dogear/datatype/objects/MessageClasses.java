@@ -9,6 +9,7 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.lang.reflect.Proxy;
 import java.util.*;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the classes of a message, and keeps each class's serialiser for later messages. */
@@ -20,38 +21,44 @@ final class MessageClasses {
   private static final byte FIRST_SHORT = NUMBERED + 1;
 
   private static final Set<Class<?>> BOXES =
-      Set.of(Boolean.class, Byte.class, Character.class, Short.class, Float.class);
+      Set.of(
+          Boolean.class,
+          Byte.class,
+          Character.class,
+          Short.class,
+          Integer.class,
+          Long.class,
+          Float.class,
+          Double.class);
 
-  /** A class, with its number in the message that last had it. */
+  /** A class of objects, with its number in the message that last had it. */
   final class Entry {
     final Class<?> type;
 
     /** Whether references to one object must stay references to one object. */
     final boolean hasIdentity;
 
+    final Serializer<Object> serializer;
     private final byte[] name;
-    private @Nullable Serializer<Object> serializer;
+
+    /** Tells two versions of a class apart, if one would misread the other's objects. */
+    private final int layoutHash;
+
     private long message = -1;
     private int number;
 
     private Entry(Class<?> type) {
       this.type = type;
       hasIdentity = !BOXES.contains(type) && !type.isEnum() && type != Class.class;
-      name = type.getName().getBytes(UTF_8);
-    }
-
-    /** A class that is only named, as by a {@code Class} object, needs none. */
-    Serializer<Object> serializer() {
-      if (serializer == null) {
-        serializer = serializerOf(type);
-      }
-      return serializer;
+      name = nameOf(type).getBytes(UTF_8);
+      serializer = serializerOf(type);
+      layoutHash = layoutOf(type).hashCode();
     }
   }
 
   private final MessageGraph graph;
   private final IdentityHashMap<Class<?>, Entry> entries = new IdentityHashMap<>();
-  private final Map<String, Entry> byName = new HashMap<>();
+  private final Map<String, Class<?>> byName = new HashMap<>();
 
   /** The classes of the message being read, and behind them those of earlier messages. */
   private final List<Entry> numbered = new ArrayList<>();
@@ -76,7 +83,7 @@ final class MessageClasses {
     if (entry == null) {
       entry = entries.get(type);
       if (entry == null) {
-        entry = entryOf(sentAs(type));
+        entry = entryOf(type);
         entries.put(type, entry);
       }
       latestType = type;
@@ -95,7 +102,28 @@ final class MessageClasses {
   }
 
   private Entry entryOf(Class<?> type) {
-    return sentAs(type) == type ? entries.computeIfAbsent(type, Entry::new) : new Entry(type);
+    return entries.computeIfAbsent(sentAs(type), Entry::new);
+  }
+
+  /** The JVM numbers its own classes as it makes them, so the receiver could find another one. */
+  private static String nameOf(Class<?> type) {
+    Class<?> element = type;
+    while (element.isArray()) {
+      element = element.getComponentType();
+    }
+    if (sentAs(element) == Object.class && element != Object.class) {
+      throw new KryoException(type.getTypeName() + " is a class that only this JVM knows by name");
+    }
+    return type.getName();
+  }
+
+  private static String layoutOf(Class<?> type) {
+    if (type.isEnum()) {
+      return Arrays.stream(type.getEnumConstants())
+          .map(constant -> ((Enum<?>) constant).name())
+          .collect(Collectors.joining(" "));
+    }
+    return type.isArray() || type.getClassLoader() == null ? "" : SerialForm.of(type).layout();
   }
 
   @SuppressWarnings("unchecked") // Each serialiser is only given objects of its class.
@@ -110,10 +138,10 @@ final class MessageClasses {
     } else {
       found = ContainerSerializers.of(type);
     }
-    if (found == null && type != Object.class) {
-      found = PlainSerializers.of(type);
+    if (found == null && type != Object.class && SerialForm.of(type).isPlain()) {
+      found = new PlainSerializer(type);
     }
-    return found == null ? new SerialRules() : (Serializer<Object>) found;
+    return found == null ? SerialRules.INSTANCE : (Serializer<Object>) found;
   }
 
   void write(Output out, Entry entry) {
@@ -123,6 +151,7 @@ final class MessageClasses {
       out.writeByte(NAMED);
       out.writeInt(entry.name.length);
       out.writeBytes(entry.name);
+      out.writeInt(entry.layoutHash);
     } else if (entry.number <= Byte.MAX_VALUE - FIRST_SHORT) {
       out.writeByte(FIRST_SHORT + entry.number);
     } else {
@@ -143,29 +172,38 @@ final class MessageClasses {
   /** A message mostly has the classes of the one before it, in the same order. */
   private Entry readName(Input in) {
     int length = in.readInt();
-    int at = MessageGraph.take(in, length);
+    int at = ((BoundedInput) in).take(length);
     Entry entry = count < numbered.size() ? numbered.get(count) : null;
     if (entry == null
         || !Arrays.equals(entry.name, 0, entry.name.length, in.getBuffer(), at, at + length)) {
-      entry = byName.computeIfAbsent(new String(in.getBuffer(), at, length, UTF_8), this::load);
+      entry = entryOf(named(new String(in.getBuffer(), at, length, UTF_8)));
       if (count == numbered.size()) {
         numbered.add(entry);
       } else {
         numbered.set(count, entry);
       }
     }
+    if (in.readInt() != entry.layoutHash) {
+      throw new KryoException(
+          entry.type.getName()
+              + " has other fields, constants or serial methods here than where it was sent");
+    }
     count++;
     return entry;
   }
 
-  private Entry load(String name) {
+  private Class<?> named(String name) {
+    return byName.computeIfAbsent(name, this::load);
+  }
+
+  private Class<?> load(String name) {
     Class<?> primitive = Class.forPrimitiveName(name);
     if (primitive != null) {
-      return entryOf(primitive);
+      return primitive;
     }
     for (ClassLoader loader : Arrays.asList(graph.getClassLoader(), Kryo.class.getClassLoader())) {
       try {
-        return entryOf(Class.forName(name, false, loader));
+        return Class.forName(name, false, loader);
       } catch (ClassNotFoundException e) {
         // The program's loader need not see the classes beside Dogear.
       }
@@ -176,12 +214,12 @@ final class MessageClasses {
   private final class ClassSerializer extends Serializer<Class<?>> {
     @Override
     public void write(Kryo kryo, Output out, Class<?> type) {
-      MessageClasses.this.write(out, entryOf(type));
+      kryo.writeClassAndObject(out, nameOf(type));
     }
 
     @Override
     public Class<?> read(Kryo kryo, Input in, Class<? extends Class<?>> type) {
-      return MessageClasses.this.read(in, in.readByte()).type;
+      return named((String) kryo.readClassAndObject(in));
     }
   }
 }

@@ -5,8 +5,7 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import io.dogear.datatype.jdk.JdkValues;
-import java.util.Arrays;
-import java.util.Objects;
+import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +24,6 @@ final class MessageGraph extends GraphKryo {
   /** This and the following tags are those of {@link MessageClasses}. */
   static final byte FIRST_CLASS_TAG = 7;
 
-  private static final int FIRST_OBJECTS = 32;
-  private static final int KEPT_OBJECTS = 1 << 18;
-
   /** Stands for an object that {@code readResolve} or {@code writeReplace} has made null. */
   private static final Object BECAME_NULL = new Object();
 
@@ -35,9 +31,10 @@ final class MessageGraph extends GraphKryo {
   private final ObjectNumbers written = new ObjectNumbers();
 
   /** The objects that have been read, by number. Null stands for one that is not made yet. */
-  private @Nullable Object[] read = new Object[FIRST_OBJECTS];
+  private final NumberedObjects read = new NumberedObjects();
 
-  private int readCount;
+  /** The first original of each object that {@code writeReplace} has returned for its own class. */
+  private @Nullable IdentityHashMap<Object, Object> originals;
 
   MessageGraph(ClassLoader loader) {
     super(loader);
@@ -49,46 +46,69 @@ final class MessageGraph extends GraphKryo {
     if (object == null) {
       out.writeByte(NULL);
     } else if (object instanceof Integer number) {
-      out.writeByte(INTEGER);
-      out.writeInt(number);
+      ((BoundedOutput) out).writeTagged(INTEGER, number.intValue());
     } else if (object instanceof Double number) {
-      out.writeByte(DOUBLE);
-      out.writeDouble(number);
+      ((BoundedOutput) out).writeTagged(DOUBLE, Double.doubleToRawLongBits(number));
     } else if (object instanceof Long number) {
-      out.writeByte(LONG);
-      out.writeLong(number);
+      ((BoundedOutput) out).writeTagged(LONG, number.longValue());
     } else if (object instanceof String text) {
-      writeString(out, text);
+      writeString(out, text, text);
     } else {
       MessageClasses.Entry entry = classes.of(object.getClass());
       if (!entry.hasIdentity || !writeReference(out, written.add(object))) {
         classes.write(out, entry);
-        entry.serializer().write(this, out, object);
+        entry.serializer.write(this, out, object);
       }
     }
+  }
+
+  /** The object's number goes to a placeholder, which nothing else refers to. */
+  @Override
+  void writeUnshared(Output out, @Nullable Object object) {
+    if (object instanceof String text) {
+      writeString(out, text, new Object());
+      return;
+    }
+    MessageClasses.Entry entry = object == null ? null : classes.of(object.getClass());
+    if (entry == null || !entry.hasIdentity) {
+      writeClassAndObject(out, object);
+    } else {
+      written.add(new Object());
+      classes.write(out, entry);
+      entry.serializer.write(this, out, object);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // An unshared object is written more than once.
+  @Nullable Object earlierOriginal(Object original, Object replacement) {
+    if (originals == null) {
+      originals = new IdentityHashMap<>();
+    }
+    Object earlier = originals.putIfAbsent(replacement, original);
+    return earlier == original ? null : earlier;
   }
 
   private static boolean writeReference(Output out, int number) {
     if (number == ObjectNumbers.NEW) {
       return false;
     }
-    out.writeByte(REFERENCE);
-    out.writeInt(number);
+    ((BoundedOutput) out).writeTagged(REFERENCE, number);
     return true;
   }
 
-  private void writeString(Output out, String text) {
-    if (writeReference(out, written.add(text))) {
+  /** Writes a string, or a reference if an earlier string has had the same identity. */
+  private void writeString(Output out, String text, Object identity) {
+    if (writeReference(out, written.add(identity))) {
       return;
     }
     byte[] latin1 = JdkValues.latin1(text);
-    out.writeByte(latin1 == null ? UTF16_STRING : LATIN1_STRING);
-    out.writeInt(text.length());
     if (latin1 == null) {
+      ((BoundedOutput) out).writeTagged(UTF16_STRING, text.length());
       out.writeChars(text.toCharArray(), 0, text.length());
     } else {
-      int at = ((BoundedOutput) out).claim(latin1.length);
-      System.arraycopy(latin1, 0, out.getBuffer(), at, latin1.length);
+      ((BoundedOutput) out).writeTagged(LATIN1_STRING, latin1.length);
+      out.writeBytes(latin1, 0, latin1.length);
     }
   }
 
@@ -101,62 +121,41 @@ final class MessageGraph extends GraphKryo {
       case INTEGER -> Integer.valueOf(in.readInt());
       case LONG -> Long.valueOf(in.readLong());
       case DOUBLE -> Double.valueOf(in.readDouble());
-      case LATIN1_STRING -> numbered(readLatin1(in));
+      case LATIN1_STRING -> readLatin1(in);
       case UTF16_STRING -> numbered(new String(in.readChars(in.readInt())));
       default -> readObject(in, classes.read(in, tag));
     };
   }
 
+  /** Java serialisation gives the one constant for every empty string, too. */
   @SuppressWarnings("deprecation") // This constructor is exactly a copy of Latin-1.
-  private static String readLatin1(Input in) {
+  private String readLatin1(Input in) {
     int length = in.readInt();
-    return new String(in.getBuffer(), 0, take(in, length), length);
-  }
-
-  /** Passes over some bytes of a message, and returns where they start in its buffer. */
-  static int take(Input in, int bytes) {
-    int at = in.position();
-    in.setPosition(at + requireRoom(in, bytes));
-    return at;
-  }
-
-  /** Checks a count of bytes or values against what is left of a message, and returns it. */
-  static int requireRoom(Input in, int count) {
-    if (count < 0 || count > in.limit() - in.position()) {
-      throw new KryoException("the message ends too early");
-    }
-    return count;
+    int at = ((BoundedInput) in).take(length);
+    return numbered(length == 0 ? "" : new String(in.getBuffer(), 0, at, length));
   }
 
   private String numbered(String text) {
-    int number = nextNumber();
-    read[number] = text;
+    read.add(text);
     return text;
   }
 
-  private int nextNumber() {
-    if (readCount == read.length) {
-      read = Arrays.copyOf(read, 2 * readCount);
-    }
-    return readCount++;
-  }
-
   private @Nullable Object readObject(Input in, MessageClasses.Entry entry) {
-    Serializer<Object> serializer = entry.serializer();
+    Serializer<Object> serializer = entry.serializer;
     if (!entry.hasIdentity) {
       return serializer.read(this, in, entry.type);
     }
-    int number = nextNumber();
+    int number = read.add(null);
     Object object = serializer.read(this, in, entry.type);
-    if (read[number] == null) {
-      read[number] = object == null ? BECAME_NULL : object;
+    if (read.get(number) == null) {
+      read.set(number, object == null ? BECAME_NULL : object);
     }
     return object;
   }
 
   @SuppressWarnings("ReferenceEquality") // The marker has only identity.
   private @Nullable Object earlierObject(int number) {
-    Object object = read[Objects.checkIndex(number, readCount)];
+    Object object = read.get(number);
     if (object == null) {
       throw new KryoException(
           "a record, or an object that writeReplace replaces, is rebuilt from its parts, so they cannot refer back to it");
@@ -166,13 +165,13 @@ final class MessageGraph extends GraphKryo {
 
   @Override
   int newestId() {
-    return readCount - 1;
+    return read.size() - 1;
   }
 
   @Override
   void identify(int id, @Nullable Object object) {
     Object known = orStandIn(id, object);
-    read[id] = known == null ? BECAME_NULL : known;
+    read.set(id, known == null ? BECAME_NULL : known);
   }
 
   /** Lets the parts of the object whose reading has just begun refer to that object. */
@@ -190,11 +189,7 @@ final class MessageGraph extends GraphKryo {
     forgetGraph();
     classes.startMessage();
     written.clear();
-    if (read.length > KEPT_OBJECTS) {
-      read = new Object[FIRST_OBJECTS];
-    } else {
-      Arrays.fill(read, 0, readCount, null);
-    }
-    readCount = 0;
+    originals = null;
+    read.clear();
   }
 }

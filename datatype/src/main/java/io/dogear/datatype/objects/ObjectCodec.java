@@ -1,7 +1,6 @@
 package io.dogear.datatype.objects;
 
 import com.esotericsoftware.kryo.KryoException;
-import com.esotericsoftware.kryo.unsafe.UnsafeInput;
 import com.esotericsoftware.kryo.unsafe.UnsafeOutput;
 import java.io.InvalidObjectException;
 import java.nio.ByteBuffer;
@@ -66,12 +65,12 @@ public final class ObjectCodec {
     @Nullable Object[] objects = new Object[count(encoded)];
     GraphKryo graph = take(encoded[0]);
     try {
-      var in = new UnsafeInput(encoded, HEADER_BYTES, encoded.length - HEADER_BYTES);
-      in.setVariableLengthEncoding(false);
+      var in = new BoundedInput(encoded, HEADER_BYTES, encoded.length);
       graph.standIn(standIn);
       for (int i = 0; i < objects.length; i++) {
         objects[i] = graph.readClassAndObject(in);
       }
+      in.requireEnd();
       graph.validate();
       giveBack(graph);
       return objects;

@@ -1,8 +1,6 @@
 package io.dogear.datatype.objects;
 
 import io.dogear.base.jdk.IdentityHashes;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers the objects of one message by identity, from 0. It is a hash table with open addressing,
@@ -16,7 +14,7 @@ final class ObjectNumbers {
   static final int NEW = -1;
 
   private static final int FIRST_SLOTS = 64;
-  private static final int KEPT_SLOTS = 1 << 19;
+  private static final int KEPT_SLOTS = 1 << 20;
   private static final int MAX_SLOTS = 1 << 30;
 
   private static final int HASH_BITS = Integer.MAX_VALUE;
@@ -32,9 +30,8 @@ final class ObjectNumbers {
    */
   private long[] slots = new long[FIRST_SLOTS];
 
-  private @Nullable Object[] objects = new Object[FIRST_SLOTS];
+  private final NumberedObjects objects = new NumberedObjects();
   private int base = 1;
-  private int count;
 
   /** The serial of this message's first object. Serials run on, so that few hashes are equal. */
   private int firstSerial = System.identityHashCode(this);
@@ -42,56 +39,38 @@ final class ObjectNumbers {
   private int usedSlots;
 
   /** The number that an object already has, or else {@link #NEW}, and it gets the next number. */
-  @SuppressWarnings("ReferenceEquality") // Equal objects are still two objects.
   int add(Object object) {
-    int offered = ((firstSerial + count) * SCATTER) & HASH_BITS;
-    int hash =
-        IdentityHashes.works() ? IdentityHashes.peek(object) : System.identityHashCode(object);
-    boolean isFresh = false;
-    if (hash == 0) {
-      hash = IdentityHashes.offer(object, offered);
-      isFresh = hash == offered;
-    }
-    if (!isFresh) {
-      int encoded = (hash * SCATTER_INVERSE - firstSerial) & HASH_BITS;
-      if (encoded < count && objects[encoded] == object) {
-        return encoded;
-      }
-      int number = addToTable(object, hash);
+    int offered = ((firstSerial + objects.size()) * SCATTER) & HASH_BITS;
+    if (!IdentityHashes.works() || !IdentityHashes.giveIfNone(object, offered)) {
+      int number = addHashed(object, System.identityHashCode(object));
       if (number != NEW) {
         return number;
       }
     }
-    if (count == objects.length) {
-      objects = Arrays.copyOf(objects, grown(count));
-    }
-    objects[count++] = object;
+    objects.add(object);
     return NEW;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private int addToTable(Object object, int hash) {
+  @SuppressWarnings("ReferenceEquality") // Equal objects are still two objects.
+  private int addHashed(Object object, int hash) {
+    int encoded = (hash * SCATTER_INVERSE - firstSerial) & HASH_BITS;
+    if (encoded < objects.size() && objects.get(encoded) == object) {
+      return encoded;
+    }
     long[] table = slots;
     int mask = table.length - 1;
     int index = homeOf(hash, mask);
     for (; (int) table[index] >= base; index = (index + 1) & mask) {
       long slot = table[index];
-      if ((int) (slot >>> Integer.SIZE) == hash && objects[(int) slot - base] == object) {
+      if ((int) (slot >>> Integer.SIZE) == hash && objects.get((int) slot - base) == object) {
         return (int) slot - base;
       }
     }
-    table[index] = (long) hash << Integer.SIZE | (base + count);
+    table[index] = (long) hash << Integer.SIZE | (base + objects.size());
     if (++usedSlots > mask / 2) {
       growTable();
     }
     return NEW;
-  }
-
-  private static int grown(int length) {
-    if (length == MAX_SLOTS) {
-      throw BoundedOutput.tooLarge();
-    }
-    return 2 * length;
   }
 
   private static int homeOf(int hash, int mask) {
@@ -100,7 +79,10 @@ final class ObjectNumbers {
 
   private void growTable() {
     long[] old = slots;
-    slots = new long[grown(old.length)];
+    if (old.length == MAX_SLOTS) {
+      throw BoundedOutput.tooLarge();
+    }
+    slots = new long[2 * old.length];
     int mask = slots.length - 1;
     for (long slot : old) {
       if ((int) slot >= base) {
@@ -115,16 +97,15 @@ final class ObjectNumbers {
 
   /** Forgets all objects. */
   void clear() {
-    if (objects.length > KEPT_SLOTS || base > MAX_SLOTS / 2) {
+    int count = objects.size();
+    if (slots.length > KEPT_SLOTS || base > MAX_SLOTS / 2 - count) {
       slots = new long[FIRST_SLOTS];
-      objects = new Object[FIRST_SLOTS];
       base = 1;
     } else {
-      Arrays.fill(objects, 0, count, null);
       base += count;
     }
     firstSerial += count;
     usedSlots = 0;
-    count = 0;
+    objects.clear();
   }
 }

@@ -5,6 +5,7 @@ import io.dogear.datatype.jdk.SerialMembers;
 import java.io.Externalizable;
 import java.io.InvalidClassException;
 import java.io.NotSerializableException;
+import java.io.ObjectStreamClass;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -64,13 +66,22 @@ final class SerialForm {
       found.addFirst(new ClassLevel(above));
     }
     levels = found.toArray(new ClassLevel[0]);
-    sendable = !type.isHidden() && (serializable || above == Object.class || above == Record.class);
+    sendable =
+        isMadeOfFields(type) && (serializable || above == Object.class || above == Record.class);
     startsBlank = above == Object.class;
     constructor = sendable ? constructor() : null;
   }
 
   static SerialForm of(Class<?> type) {
     return FORMS.get(type);
+  }
+
+  /** Java serialisation has forms of its own for the two classes, and a blank one is broken. */
+  private static boolean isMadeOfFields(Class<?> type) {
+    return !type.isHidden()
+        && !Modifier.isAbstract(type.getModifiers())
+        && type != String.class
+        && type != ObjectStreamClass.class;
   }
 
   /** Whether a class is the JDK's, or a handle that means something only to its own rank. */
@@ -88,6 +99,19 @@ final class SerialForm {
             level ->
                 level.type.getName() + (level.hasHooks() ? " (with its own serial methods)" : ""))
         .collect(Collectors.joining(" extends "));
+  }
+
+  /** All that decides the layout of an object's state in a message. */
+  String layout() {
+    StringJoiner text = new StringJoiner(" ");
+    text.add(type.isRecord() ? "record" : external ? "externalizable" : "class");
+    for (ClassLevel level : levels) {
+      for (SentField field : level.fields()) {
+        text.add(field.name + ":" + (field.isLeaf() ? field.type.getName() : "other"));
+      }
+      text.add(level.hasHooks() ? "with serial methods;" : ";");
+    }
+    return text.toString();
   }
 
   /** A field of the program's that is left out only because its class is not serializable. */
@@ -147,12 +171,10 @@ final class SerialForm {
     return Objects.requireNonNull(constructor).newInstance(arguments);
   }
 
-  /** Whether an object can be sent, and is no more than the values of its fields. */
+  /** Whether an object can be sent, and its state is no more than the values of its fields. */
   boolean isPlain() {
     return constructor != null
         && !external
-        && writeReplace == null
-        && readResolve == null
         && Arrays.stream(levels)
             .allMatch(
                 level -> !level.hasHooks() && level.fields().stream().allMatch(SentField::exists));

@@ -1,7 +1,6 @@
 package io.dogear.datatype.objects;
 
 import com.esotericsoftware.kryo.io.Input;
-import com.esotericsoftware.kryo.unsafe.UnsafeInput;
 import com.esotericsoftware.kryo.unsafe.UnsafeOutput;
 import java.io.InvalidObjectException;
 import java.nio.ByteBuffer;
@@ -95,7 +94,7 @@ public final class StoredObjects {
       if (hashes != null) {
         graph.observe(hashes::restore);
       }
-      Object object = graph.readClassAndObject(input(encoded, 1, encoded.length));
+      Object object = graph.readClassAndObject(new BoundedInput(encoded, 1, encoded.length));
       if (hashes != null) {
         graph.enumConstants().forEach(hashes::restore);
         graph.tables().verify(exact && hashes.anyLost);
@@ -147,12 +146,6 @@ public final class StoredObjects {
     }
   }
 
-  private static Input input(byte[] bytes, int from, int to) {
-    Input in = new UnsafeInput(bytes, from, to - from);
-    in.setVariableLengthEncoding(false);
-    return in;
-  }
-
   private static String nameOf(Enum<?> constant) {
     return constant.getDeclaringClass().getName() + "." + constant.name();
   }
@@ -166,7 +159,7 @@ public final class StoredObjects {
 
     SavedHashes(byte[] encoded, IdentityHashRestorer identities) {
       this.identities = identities;
-      Input in = input(encoded, graphEnd(encoded), encoded.length - Integer.BYTES);
+      Input in = new BoundedInput(encoded, graphEnd(encoded), encoded.length - Integer.BYTES);
       byNumber = in.readInts(Objects.checkIndex(in.readInt(), encoded.length / Integer.BYTES));
       while (in.position() < in.limit()) {
         byConstant.put(in.readString(), in.readInt());

@@ -5,168 +5,19 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.esotericsoftware.kryo.io.Output;
+import io.dogear.datatype.objects.RandomGraph.Ion;
+import io.dogear.datatype.objects.RandomGraph.Kinds;
 import java.io.*;
 import java.lang.reflect.Array;
+import java.lang.reflect.Proxy;
 import java.util.*;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
 /** The fast serialisers give what the JDK's serialisation gives. */
-@SuppressWarnings("JdkObsolete") // Programs send these too.
 class MessageGraphTest {
-  static class Body implements Serializable {
-    long mass;
-    short kind;
-    Object first;
-  }
-
-  static final class Ion extends Body {
-    boolean charged;
-    float spin;
-    char sign;
-    String name;
-    Object second;
-  }
-
-  record Pair(byte level, Object left, double weight, int count, long time)
-      implements Serializable {}
-
-  /** Makes a graph with shared parts and cycles. Some of its objects have identity hashes. */
-  private static final class Generator {
-    final Random random;
-    final List<Object> made = new ArrayList<>();
-
-    Generator(long seed) {
-      random = new Random(seed);
-    }
-
-    Object key() {
-      return switch (random.nextInt(10)) {
-        case 0 -> random.nextInt();
-        case 1 -> random.nextLong();
-        case 2 -> random.nextDouble();
-        case 3 -> random.nextFloat();
-        case 4 -> (short) random.nextInt();
-        case 5 -> (char) random.nextInt();
-        case 6 -> random.nextBoolean();
-        case 7 -> null;
-        default -> text();
-      };
-    }
-
-    String text() {
-      return kept(List.of("", "é", "λ\ud800").get(random.nextInt(3)) + random.nextInt(9));
-    }
-
-    <T> T kept(T object) {
-      if (random.nextInt(4) == 0) {
-        var _ = System.identityHashCode(object);
-      }
-      made.add(object);
-      return object;
-    }
-
-    Object value(int depth) {
-      int size = random.nextInt(depth == 1 ? 30 : 5);
-      float load = List.of(0.75f, 0.1f, 1f, 9f).get(random.nextInt(4));
-      boolean linked = random.nextBoolean();
-      return switch (depth == 0 ? random.nextInt(4) : random.nextInt(11)) {
-        case 0 -> key();
-        case 1 -> made.isEmpty() ? null : made.get(random.nextInt(made.size()));
-        case 2 -> kept(random.ints(size).toArray());
-        case 3 ->
-            List.of(TimeUnit.DAYS, SerialRulesTest.Colour.RED, Ion.class, int[].class)
-                .get(size % 4);
-        case 4 -> {
-          Ion ion = kept(new Ion());
-          ion.mass = random.nextLong();
-          ion.kind = (short) random.nextInt();
-          ion.charged = linked;
-          ion.spin = load;
-          ion.sign = (char) size;
-          ion.name = text();
-          ion.first = value(depth - 1);
-          ion.second = value(depth - 1);
-          yield ion;
-        }
-        case 5 -> kept(new Pair((byte) size, text(), load, -size, random.nextLong()));
-        case 6 -> {
-          Object[] array = kept(new Serializable[size]);
-          Arrays.setAll(array, _ -> value(depth - 1));
-          yield array;
-        }
-        case 7 -> {
-          List<Object> list = kept(linked ? new LinkedList<>() : new ArrayList<>());
-          IntStream.range(0, size).forEach(_ -> list.add(value(depth - 1)));
-          yield list;
-        }
-        case 8 -> {
-          Set<Object> set = kept(linked ? new LinkedHashSet<>(1, load) : new HashSet<>(99, load));
-          IntStream.range(0, size).forEach(_ -> set.add(key()));
-          yield set;
-        }
-        case 9 -> {
-          Deque<Object> deque = kept(new ArrayDeque<>());
-          IntStream.range(0, size).forEach(_ -> deque.push(text()));
-          yield deque;
-        }
-        default -> {
-          Map<Object, Object> map =
-              kept(linked ? new LinkedHashMap<>(1, load, size % 2 == 0) : new HashMap<>(99, load));
-          IntStream.range(0, size).forEach(_ -> map.put(key(), value(depth - 1)));
-          yield map;
-        }
-      };
-    }
-  }
-
-  /** Shows the values, classes and order of a graph, and which of its objects are shared. */
-  private static void describe(
-      Object object, IdentityHashMap<Object, Integer> seen, List<Object> out) {
-    if (object == null
-        || object instanceof Number
-        || object instanceof Character
-        || object instanceof Boolean) {
-      out.add(object);
-      return;
-    }
-    Integer number = seen.putIfAbsent(object, seen.size());
-    out.add(number == null ? object.getClass() : "object " + number);
-    List<Object> parts = new ArrayList<>();
-    switch (number == null ? object : "") {
-      case Ion ion ->
-          Collections.addAll(
-              parts,
-              ion.mass,
-              ion.kind,
-              ion.charged,
-              ion.spin,
-              ion.sign,
-              ion.name,
-              ion.first,
-              ion.second);
-      case Pair pair ->
-          Collections.addAll(parts, pair.level, pair.left, pair.weight, pair.count, pair.time);
-      case Object[] array -> Collections.addAll(parts, array);
-      case int[] numbers -> out.add(Arrays.toString(numbers));
-      case Collection<?> elements -> parts.addAll(elements);
-      case Map<?, ?> map -> {
-        // This moves the first key of a map that is in the order of access.
-        var _ = map.get(map.isEmpty() ? null : map.keySet().iterator().next());
-        map.forEach((key, value) -> Collections.addAll(parts, key, value));
-      }
-      case Object other -> out.add(other);
-    }
-    parts.forEach(part -> describe(part, seen, out));
-  }
-
-  private static List<Object> described(Object graph) {
-    List<Object> out = new ArrayList<>();
-    describe(graph, new IdentityHashMap<>(), out);
-    return out;
-  }
+  private static final int SEEDS = Boolean.getBoolean("dogear.full") ? 20_000 : 500;
 
   private static Object sentByTheJdk(Object graph) throws Exception {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -176,38 +27,191 @@ class MessageGraphTest {
     return new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
   }
 
-  private static byte[] encodedAsVersionOne(Object graph) {
-    GraphKryo kryo = new GraphKryo(ObjectCodec.contextLoader());
-    Output out = kryo.emptyOutput();
-    out.writeByte(1);
-    out.writeInt(1);
-    kryo.writeClassAndObject(out, graph);
-    return out.toBytes();
+  private static byte[] encoded(Object graph) {
+    return ObjectCodec.encode(new Object[] {graph});
+  }
+
+  private static Object decoded(byte[] message) {
+    return ObjectCodec.decode(message, null)[0];
+  }
+
+  /** What commit 5af8e1e has made of graphs of {@link Kinds#OF_VERSION_ONE}, by seed from 0. */
+  private static List<byte[]> messagesOfVersionOne() throws IOException {
+    List<byte[]> messages = new ArrayList<>();
+    try (var in =
+        new DataInputStream(
+            new GZIPInputStream(MessageGraphTest.class.getResourceAsStream("version-1.gz")))) {
+      for (int left = in.readInt(); left > 0; left--) {
+        messages.add(in.readNBytes(in.readInt()));
+      }
+    }
+    return messages;
   }
 
   @Test
   void randomGraphsArriveAsTheyDoByTheJdksSerialisation() throws Exception {
-    for (int seed = 0; seed < 300; seed++) {
-      Object graph = new Generator(seed).value(4);
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Object graph = RandomGraph.of(seed, Kinds.ALL);
       // The first send meets objects without hashes, and the second meets those that it has given.
-      List<Object> first = described(sent(graph));
-      List<Object> second = described(sent(graph));
-      List<Object> expected = described(sentByTheJdk(graph));
+      List<Object> first = GraphDescription.of(sent(graph));
+      List<Object> second = GraphDescription.of(sent(graph));
+      List<Object> expected = GraphDescription.of(sentByTheJdk(graph));
       assertThat(first).as("seed " + seed).isEqualTo(expected);
       assertThat(second).as("seed " + seed).isEqualTo(expected);
-      if (seed % 10 == 0) {
-        assertThat(described(ObjectCodec.decode(encodedAsVersionOne(graph), null)[0]))
-            .as("version 1 of seed " + seed)
-            .isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void messagesOfVersionOneAreStillRead() throws Exception {
+    List<byte[]> messages = messagesOfVersionOne();
+    assertThat(messages).hasSize(50);
+    for (int seed = 0; seed < messages.size(); seed++) {
+      assertThat(GraphDescription.of(decoded(messages.get(seed))))
+          .as("seed " + seed)
+          .isEqualTo(GraphDescription.of(sentByTheJdk(RandomGraph.of(seed, Kinds.OF_VERSION_ONE))));
+    }
+  }
+
+  /** A message has no checksum of its own, so a changed number is just another number. */
+  @Test
+  void damagedBytesGiveAnErrorOrSoundObjects() {
+    int errors = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed);
+      byte[] whole = encoded(RandomGraph.of(seed, Kinds.CHEAP_TO_DAMAGE));
+      byte[] longer = Arrays.copyOf(whole, whole.length + 1);
+      byte[] shorter = Arrays.copyOf(whole, random.nextInt(whole.length));
+      assertThatThrownBy(() -> decoded(longer)).isInstanceOf(ObjectCodecException.class);
+      assertThatThrownBy(() -> decoded(shorter)).isInstanceOf(ObjectCodecException.class);
+      for (int round = 0; round < 4; round++) {
+        byte[] damaged = whole.clone();
+        int from = random.nextInt(damaged.length);
+        int to = Math.min(damaged.length, from + (round == 0 ? 5 : 1));
+        Arrays.fill(damaged, from, to, (byte) (round < 2 ? -1 : random.nextInt(12)));
+        try {
+          ObjectCodec.decode(damaged, null);
+        } catch (ObjectCodecException e) {
+          errors++;
+        }
       }
     }
+    assertThat(errors).isGreaterThan(SEEDS);
+  }
+
+  @Test
+  void aTagForFieldsThatAClassLacksIsAnError() {
+    byte[] damaged = encoded(new RandomGraph.Refilled());
+    damaged[damaged.length - 1] = HookOutput.FIELDS;
+    assertThatThrownBy(() -> decoded(damaged)).hasMessageContaining("damaged");
+  }
+
+  record Flag(boolean value) implements Serializable {}
+
+  static final class Flags implements Serializable {
+    boolean value = true;
+  }
+
+  @Test
+  void aDamagedBooleanIsStillTrueOrFalse() {
+    for (Object flags : List.of(new Flag(true), new Flags(), new boolean[] {true})) {
+      byte[] whole = encoded(flags);
+      byte[] damaged = whole.clone();
+      damaged[damaged.length - 1] = 2;
+      assertThat(encoded(decoded(damaged))).isEqualTo(whole);
+    }
+  }
+
+  static final class Overreader implements Serializable {
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      out.write(new byte[4096]);
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException {
+      var _ = in.read(new byte[8], 0, 4096);
+    }
+  }
+
+  @Test
+  void aSerialMethodCannotReadPastTheEndOfItsArray() {
+    assertThatThrownBy(() -> sent(new Overreader()))
+        .hasCauseInstanceOf(IndexOutOfBoundsException.class);
+  }
+
+  /** Goes on after its part has failed. */
+  static final class Forgiving implements Serializable {
+    transient Object part;
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      try {
+        out.writeObject(part);
+      } catch (RuntimeException e) {
+        out.writeObject(null);
+      }
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      try {
+        part = in.readObject();
+      } catch (RuntimeException e) {
+        part = null;
+      }
+    }
+  }
+
+  @Test
+  void aFailureThatASerialMethodCatchesStillFailsTheMessage() {
+    Forgiving forgiving = new Forgiving();
+    forgiving.part = Optional.empty();
+    assertThatThrownBy(() -> encoded(forgiving)).hasMessageContaining("java.util.Optional");
+    forgiving.part = new Overreader();
+    assertThatThrownBy(() -> sent(forgiving)).hasCauseInstanceOf(IndexOutOfBoundsException.class);
+  }
+
+  static final class City implements Serializable {
+    final Set<City> adjacent = new HashSet<>();
+    final String name;
+    final int zone;
+
+    City(String name, int zone) {
+      this.name = name;
+      this.zone = zone;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof City city && name.equals(city.name) && zone == city.zone;
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(name, zone);
+    }
+  }
+
+  /** The JDK hashes such a key while all its fields are still unset, and loses it. */
+  @Test
+  void aKeyInACycleIsFoundByItsNumbersAndStrings() {
+    City one = new City("one", 1);
+    City two = new City("two", 2);
+    one.adjacent.add(two);
+    two.adjacent.add(one);
+    City copy = sent(one);
+    assertThat(copy.adjacent.contains(two)).isTrue();
+    assertThat(copy.adjacent.iterator().next().adjacent.contains(one)).isTrue();
+  }
+
+  @Test
+  void theClassOfAProxyIsNotSentByItsName() {
+    Class<?>[] interfaces = {Runnable.class};
+    Object proxy = Proxy.newProxyInstance(null, interfaces, new RandomGraph.Handler());
+    assertThatThrownBy(() -> encoded(proxy.getClass())).hasMessageContaining("only this JVM");
   }
 
   @Test
   void manyObjectsKeepTheirIdentitiesWhetherOrNotTheyAreHashedOrLocked() {
     Object[] twice = new Object[6000];
     for (int i = 0; i < 3000; i++) {
-      twice[i] = twice[3000 + i] = new Ion();
+      twice[i] = twice[3000 + i] = new Ion(0);
       var _ = i % 2 == 0 ? System.identityHashCode(twice[i]) : 0;
     }
     Object locked = twice[1];
@@ -227,31 +231,69 @@ class MessageGraphTest {
     IntStream.range(0, 400).forEach(i -> assertThat(copy[i]).hasSameClassAs(arrays[i]));
   }
 
-  static final class Before implements Serializable {}
+  // Versions of one class, whose names have the same length.
 
-  static final class Hooked implements Serializable {
+  static final class Before implements Serializable {
+    int value = 1;
+  }
+
+  static final class Solved implements Serializable {
+    int value;
+
     private Object readResolve() {
+      return "resolved " + value;
+    }
+  }
+
+  static final class Traded implements Serializable {
+    int value = 2;
+
+    private Object writeReplace() {
       return this;
     }
   }
 
-  @Test
-  void aClassThatHasGainedASerialMethodIsAnError() {
-    String message = new String(ObjectCodec.encode(new Object[] {new Before()}), ISO_8859_1);
-    byte[] later = message.replace("Before", "Hooked").getBytes(ISO_8859_1);
-    assertThatThrownBy(() -> ObjectCodec.decode(later, null))
-        .hasMessageContaining(Hooked.class.getName() + " has gained or lost a serial method");
+  static final class Floats implements Serializable {
+    float value;
+  }
+
+  static final class Hooked implements Serializable {
+    int value;
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      in.defaultReadObject();
+    }
+  }
+
+  enum Rising {
+    LOW,
+    HIGH
+  }
+
+  enum Turned {
+    HIGH,
+    LOW
+  }
+
+  private static Object receivedAs(Class<?> version, Object object) {
+    String message = new String(encoded(object), ISO_8859_1);
+    return decoded(
+        message.replace(object.getClass().getName(), version.getName()).getBytes(ISO_8859_1));
   }
 
   @Test
-  void aMessageThatIsCutShortIsAnError() {
-    Ion ion = new Ion();
-    ion.first = new ArrayList<>(List.of("text", 1.5, new Ion()));
-    byte[] whole = ObjectCodec.encode(new Object[] {ion});
-    for (int length = 0; length < whole.length; length += 7) {
-      byte[] part = Arrays.copyOf(whole, length);
-      assertThatThrownBy(() -> ObjectCodec.decode(part, null))
-          .isInstanceOf(ObjectCodecException.class);
-    }
+  void aClassMayGainOrLoseReadResolveOrWriteReplaceWhileAMessageIsInFlight() {
+    assertThat(receivedAs(Solved.class, new Before())).isEqualTo("resolved 1");
+    assertThat(((Traded) receivedAs(Traded.class, new Before())).value).isEqualTo(1);
+    assertThat(((Before) receivedAs(Before.class, new Traded())).value).isEqualTo(2);
+  }
+
+  @Test
+  void aClassThatWouldMisreadTheMessageIsAnError() {
+    Map.of(Floats.class, new Before(), Hooked.class, new Before(), Turned.class, Rising.LOW)
+        .forEach(
+            (version, object) ->
+                assertThatThrownBy(() -> receivedAs(version, object))
+                    .hasMessageContaining(version.getName() + " has other fields"));
   }
 }

@@ -152,6 +152,7 @@ class SerialRulesTest {
             Colour.RED,
             String.class,
             int.class,
+            void.class,
             Runnable.class,
             reversed,
             new int[] {1, -2},
