@@ -18,12 +18,14 @@ if [ -n "${SLURM_ARRAY_JOB_ID:-}" ]; then
   set -- "${@//\{task\}/$SLURM_ARRAY_TASK_ID}"
 fi
 
+# Dogear inherits this, so that a request for a checkpoint can't kill it as it starts.
+trap '' USR1
+
 # A shell handles signals only while it waits for a background command, and each one ends the wait.
 dogear run "$@" <&0 &
 supervisor=$!
-terminated=false
 trap 'signalled=true; kill -USR1 "$supervisor" 2>/dev/null' USR1
-trap 'signalled=true; terminated=true; kill -TERM "$supervisor" 2>/dev/null' TERM HUP INT
+trap 'signalled=true; kill -TERM "$supervisor" 2>/dev/null' TERM HUP INT
 trap 'signalled=true' USR2
 signalled=true
 while "$signalled"; do
@@ -32,9 +34,9 @@ while "$signalled"; do
   code=$?
 done
 
-# 75 means that the job has stopped at a checkpoint. After a SIGTERM, the job is left alone if Slurm
-# is cancelling or requeuing it, and requeued if the signal was only a warning (sbatch --signal).
-if [ "$code" -eq 75 ] && { ! "$terminated" || scontrol show job "$job" | grep -q ' JobState=RUNNING '; }; then
+# 75 means that the job has stopped at a checkpoint. The job is left alone if Slurm is already
+# cancelling or requeuing it, in which case its state is no longer RUNNING.
+if [ "$code" -eq 75 ] && scontrol show job "$job" | grep -q ' JobState=RUNNING '; then
   scontrol requeue "$job"
 fi
 exit "$code"

@@ -17,7 +17,7 @@ import io.dogear.recovery.launch.ToolOptions;
 import io.dogear.recovery.launch.cluster.ClusterLauncher;
 import io.dogear.recovery.scheduler.Allocation;
 import io.dogear.recovery.scheduler.SignalListener;
-import io.dogear.recovery.scheduler.TimeLimitQuery;
+import io.dogear.recovery.scheduler.TimeLimitCountdown;
 import io.dogear.recovery.supervisor.JobSettings;
 import io.dogear.recovery.supervisor.JobSpec;
 import io.dogear.recovery.supervisor.JobTakeover;
@@ -215,7 +215,7 @@ final class RunCommand extends BaseCommand {
       EventJournal journal) {
     Allocation allocation = cluster.allocation;
     if (allocation != null) {
-      TimeLimitQuery.start(allocation, supervisor::limitTime, journal);
+      supervisor.limitTime(TimeLimitCountdown.start(allocation, journal)::timeLeft);
       // Ranks that are the scheduler's own tasks report its signals themselves.
       if (site == null || !site.command().startsSchedulerTasks()) {
         listener.start(allocation);

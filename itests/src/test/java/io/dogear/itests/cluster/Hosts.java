@@ -102,8 +102,9 @@ final class Hosts implements AutoCloseable {
   }
 
   private void boot(String name) throws IOException {
+    // In a session of its own, the first process outlives a Ctrl-C, and then ends the daemons.
     List<String> command =
-        new ArrayList<>(List.of("unshare", "--net", "--uts", "--ipc", "--mount"));
+        new ArrayList<>(List.of("setsid", "unshare", "--net", "--uts", "--ipc", "--mount"));
     // The login host keeps this JVM's process ids, so that a test can signal the command.
     command.addAll(
         name.equals(LOGIN) ? List.of() : List.of("--pid", "--kill-child", "--mount-proc"));

@@ -37,7 +37,7 @@ class NetworkFileSystemTest {
       job.startOnConsole("--output", "output").awaitExit().expect(0);
       Path net = MooseFs.mount(hosts, home, cachesAbsence, LOGIN, "a", "b", "c");
       work = Files.createDirectories(home.resolve(files));
-      job.in(net.resolve("job")).with("--output", "output", "--lease", HostFailureTest.LEASE);
+      job.in(net.resolve("job")).with("--output", "output");
       RelayJob.hold(home, 1, 2, 4, 5, 6);
 
       Run run =

@@ -60,7 +60,7 @@ class OtherMpisTest {
     RelayJob.hold(home, 1);
     try (Hosts hosts = new Hosts(home, "a", "b", "c");
         Job job = job(hosts, mpi.loaded())) {
-      Run run = job.start("--launcher", mpi.on("a:2,b:1,c:1"), "--lease", HostFailureTest.LEASE);
+      Run run = job.start("--launcher", mpi.on("a:2,b:1,c:1"));
       run.until("round 1", () -> RelayJob.allHaveSent(job, 1));
       job.checkpoint();
       assertThat(mappings(hosts, job)).contains(mpi.home() + "/lib/libmpi.so");

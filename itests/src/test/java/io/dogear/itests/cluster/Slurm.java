@@ -44,6 +44,7 @@ final class Slurm {
         TaskPlugin=task/%4$s
         MailProg=/bin/true
         MessageTimeout=60
+        OverTimeLimit=10
         StateSaveLocation=%1$s/state
         SlurmdSpoolDir=%1$s/spool-%%n
         SlurmctldPidFile=%1$s/slurmctld.pid

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,35 +28,32 @@ class SlurmSignalsTest {
     }
   }
 
-  private static final Launch OPEN_MPI = new Launch(NativeMpi.OPEN_MPI_4.mpirun, false);
+  private static final Launch BOUND_SRUN = new Launch("srun", true);
+
+  /** The test hosts turn off the component that binds. */
+  private static final Launch BOUND_MPIRUN =
+      new Launch(
+          NativeMpi.OPEN_MPI_4.mpirun + " --bind-to core --mca rtc hwloc --mca rtc_hwloc_vmhole none",
+          true);
 
   @TempDir Path home;
 
+  static List<Launch> usualLaunches() {
+    return List.of(BOUND_SRUN, BOUND_MPIRUN);
+  }
+
   static List<Launch> launches() {
-    List<Launch> all = new ArrayList<>();
-    // The test hosts turn off the component that binds.
-    String binding = " --bind-to core --mca rtc hwloc --mca rtc_hwloc_vmhole none";
-    all.add(new Launch(NativeMpi.OPEN_MPI_4.mpirun + binding, true));
-    // They also tell MPICH to use a stand-in for ssh, where it would choose srun.
-    String inSlurm = " -launcher slurm -launcher-exec /usr/bin/srun -bind-to core";
-    all.add(new Launch(NativeMpi.MPICH_4.mpirun + inSlurm, true));
-    all.add(new Launch("local", false));
-    if (NativeMpi.OPEN_MPI_5.isProvided()) {
-      all.add(new Launch(NativeMpi.OPEN_MPI_5.mpirun, false));
+    List<Launch> all = new ArrayList<>(usualLaunches());
+    if (Boolean.getBoolean("dogear.full")) {
+      // The test hosts tell MPICH to use a stand-in for ssh, where it would choose srun.
+      String inSlurm = " -launcher slurm -launcher-exec /usr/bin/srun -bind-to core";
+      all.add(new Launch(NativeMpi.MPICH_4.mpirun + inSlurm, true));
+      all.add(new Launch("local", false));
+      if (NativeMpi.OPEN_MPI_5.isProvided()) {
+        all.add(new Launch(NativeMpi.OPEN_MPI_5.mpirun, false));
+      }
     }
-    all.add(OPEN_MPI);
-    all.add(new Launch("srun", false));
-    all.add(new Launch("srun", true));
-    return sampleOf(all);
-  }
-
-  static List<Launch> arrayLaunches() {
-    return sampleOf(List.of(new Launch("srun", true), OPEN_MPI));
-  }
-
-  private static List<Launch> sampleOf(List<Launch> all) {
-    Random random = new Random(Long.getLong("dogear.seed", 1));
-    return Boolean.getBoolean("dogear.full") ? all : List.of(all.get(random.nextInt(all.size())));
+    return all;
   }
 
   @ParameterizedTest
@@ -67,7 +63,8 @@ class SlurmSignalsTest {
     try (Job job = RelayJob.in(home);
         Hosts hosts = new Hosts(home, "a", "b")) {
       Slurm slurm = new Slurm(hosts, home, job, new Slurm.Nodes(2, launch.bound, "a", "b"));
-      String id = slurm.submit(List.of("--ntasks=4"), "--launcher=" + launch.launcher);
+      List<String> options = List.of("--ntasks=4", "--time=60", "--signal=USR1@1800");
+      String id = slurm.submit(options, "--launcher=" + launch.launcher);
       awaitRun(slurm, job, launch, 1);
       checkPlacement(hosts, job, launch);
 
@@ -75,6 +72,16 @@ class SlurmSignalsTest {
       slurm.until("a checkpoint", () -> job.events("committed").size() == 1);
       slurm.run("scancel --batch --signal=USR1 " + id);
       slurm.until("another checkpoint", () -> job.events("committed").size() == 2);
+
+      // Some sites preempt a job by suspending it.
+      String state = "cat /proc/" + Harness.status(job).owner().process().pid() + "/status";
+      slurm.run("scontrol suspend " + id);
+      slurm.until("the suspension", () -> hosts.shell("a", state).contains("(stopped)"));
+      slurm.run("scontrol resume " + id);
+
+      slurm.run("scontrol update JobId=" + id + " TimeLimit=29");
+      slurm.until("the signal that sbatch asked for", () -> job.events("committed").size() == 3);
+      slurm.run("scontrol update JobId=" + id + " TimeLimit=60");
 
       List<String> stops =
           List.of(
@@ -85,7 +92,7 @@ class SlurmSignalsTest {
         awaitRun(slurm, job, launch, stop + 1);
         slurm.run(stops.get(stop));
         slurm.hurry(id, "");
-        assertThat(job.events("committed")).as(stops.get(stop)).hasSize(3 + stop);
+        assertThat(job.events("committed")).as(stops.get(stop)).hasSize(4 + stop);
       }
       RelayJob.release(home, 1);
       slurm.awaitState(id, "COMPLETED");
@@ -97,7 +104,7 @@ class SlurmSignalsTest {
   }
 
   @ParameterizedTest
-  @MethodSource("arrayLaunches")
+  @MethodSource("usualLaunches")
   void onlyTheTaskOfAnArrayThatHasStoppedIsRequeued(Launch launch) throws IOException {
     RelayJob.hold(home, 1);
     try (Job job = RelayJob.in(home).in(home.resolve("job-1"));

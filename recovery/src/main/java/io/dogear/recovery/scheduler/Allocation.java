@@ -61,6 +61,14 @@ public interface Allocation {
   @Nullable Duration timeLeft() throws IOException;
 
   /**
+   * The time that is left by the job's environment variables, or null if they do not say. They know
+   * of no change to the limit, and of no suspension.
+   */
+  default @Nullable Duration timeLeftByEnvironment() {
+    return null;
+  }
+
+  /**
    * A way to run a task where it gets the signals that the scheduler keeps from the batch script,
    * or null if there are no such signals.
    */

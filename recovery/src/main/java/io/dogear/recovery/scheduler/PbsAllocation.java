@@ -4,10 +4,8 @@ import io.dogear.recovery.launch.cluster.HostSlots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** A job of OpenPBS, PBS Professional or TORQUE. */
 record PbsAllocation(Map<String, String> environment, SchedulerCommands commands)
     implements Allocation {
+  /** How long the server may take to hear of the time that a job has used. */
+  private static final Duration LONGEST_DELAY = Duration.ofMinutes(5);
+
   @Override
   public String scheduler() {
     return "PBS";
@@ -38,17 +39,7 @@ record PbsAllocation(Map<String, String> environment, SchedulerCommands commands
 
   @Override
   public @Nullable Duration timeLeft() throws IOException {
-    String job;
-    try {
-      job = commands.output("qstat", "-f", jobId());
-    } catch (IOException e) {
-      // Only TORQUE sets this.
-      String limit = environment.get("PBS_WALLTIME");
-      if (limit == null) {
-        throw e;
-      }
-      return SchedulerText.time(limit).minus(SchedulerText.age(nodeFile()));
-    }
+    String job = commands.output("qstat", "-f", jobId());
     if (attribute(job, "job_state") == null) {
       throw new IOException("qstat did not list the job");
     }
@@ -56,12 +47,23 @@ record PbsAllocation(Map<String, String> environment, SchedulerCommands commands
     if (limit == null) {
       return null;
     }
-    // The server hears of the time used only every few minutes.
-    Duration reported =
-        SchedulerText.time(
-            Objects.requireNonNullElse(attribute(job, "resources_used.walltime"), "0"));
-    return SchedulerText.time(limit)
-        .minus(Collections.max(List.of(reported, SchedulerText.age(nodeFile()))));
+    long used = SchedulerText.age(nodeFile()).toSeconds();
+    String reported = attribute(job, "resources_used.walltime");
+    if (reported != null) {
+      // The server's count is a little late, and the job's age includes any suspension.
+      long least = SchedulerText.time(reported).toSeconds();
+      used = Math.clamp(used, least, least + LONGEST_DELAY.toSeconds());
+    }
+    return SchedulerText.time(limit).minusSeconds(used);
+  }
+
+  /** Only TORQUE sets the variable. */
+  @Override
+  public @Nullable Duration timeLeftByEnvironment() {
+    String seconds = environment.getOrDefault("PBS_WALLTIME", "");
+    return seconds.matches("\\d{1,9}")
+        ? Duration.ofSeconds(Long.parseLong(seconds)).minus(SchedulerText.age(nodeFile()))
+        : null;
   }
 
   private Path nodeFile() {

@@ -80,21 +80,17 @@ record SlurmAllocation(Map<String, String> environment, SchedulerCommands comman
     return "srun";
   }
 
+  /** Slurm sets the variable since release 23.02. */
   @Override
-  public @Nullable Duration timeLeft() throws IOException {
-    try {
-      return askForTimeLeft();
-    } catch (IOException e) {
-      // Slurm sets this since release 23.02, and does not update it if the limit is changed.
-      String end = variable("SLURM_JOB_END_TIME");
-      if (!end.matches("\\d{1,12}")) {
-        throw e;
-      }
-      return Duration.between(Instant.now(), Instant.ofEpochSecond(Long.parseLong(end)));
-    }
+  public @Nullable Duration timeLeftByEnvironment() {
+    String end = variable("SLURM_JOB_END_TIME");
+    return end.matches("\\d{1,10}")
+        ? Duration.between(Instant.now(), Instant.ofEpochSecond(Long.parseLong(end)))
+        : null;
   }
 
-  private @Nullable Duration askForTimeLeft() throws IOException {
+  @Override
+  public @Nullable Duration timeLeft() throws IOException {
     String listed = commands.output("squeue", "--noheader", "--format=%A %L", "--jobs=" + jobId());
     // One job of an array has the id that also stands for them all.
     for (String line : listed.lines().toList()) {

@@ -29,6 +29,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,7 @@ public final class Supervisor implements AutoCloseable {
   /** Whether the first start has been chosen, which is the one that obeys --from and --fresh. */
   private boolean begun;
 
-  private @Nullable Duration timeLimit;
+  private Supplier<@Nullable Duration> schedulersTimeLeft = () -> null;
   private boolean running;
   private boolean isInHurry;
 
@@ -104,7 +105,6 @@ public final class Supervisor implements AutoCloseable {
       Path scratch)
       throws IOException {
     this.settings = settings;
-    this.timeLimit = settings.limits().timeLimit();
     this.takeover = takeover;
     this.clock = clock;
     this.journal = journal;
@@ -177,11 +177,17 @@ public final class Supervisor implements AutoCloseable {
     submit(() -> stopping.forSignal(signal));
   }
 
-  /** From any thread: has the job stop within this time from now, if not sooner. */
-  public void limitTime(Duration left) {
-    Duration limit = left.plusNanos(clock.getAsLong());
-    submit(
-        () -> timeLimit = timeLimit != null && timeLimit.compareTo(limit) < 0 ? timeLimit : limit);
+  /** Has the job stop before a scheduler's time is up, which is never while that time is null. */
+  public void limitTime(Supplier<@Nullable Duration> timeLeft) {
+    schedulersTimeLeft = timeLeft;
+  }
+
+  /** The earlier of the user's limit and the scheduler's, on this supervisor's clock. */
+  private @Nullable Duration timeLimit() {
+    Duration own = settings.limits().timeLimit();
+    Duration left = schedulersTimeLeft.get();
+    Duration given = left == null ? null : left.plusNanos(clock.getAsLong());
+    return given == null || (own != null && own.compareTo(given) < 0) ? own : given;
   }
 
   /** From any thread: stops at once, because of this signal. */
@@ -219,7 +225,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private @Nullable AttemptOutcome advance(long now) {
-    Duration limit = timeLimit;
+    Duration limit = timeLimit();
     if (limit != null && now >= schedule.stopTime(limit.toNanos())) {
       stopping.forTimeLimit(limit.toNanos());
     }
@@ -465,7 +471,7 @@ public final class Supervisor implements AutoCloseable {
             Math.max(0, attempts - 1),
             running,
             attempt == null ? List.of() : ranks,
-            timeLimit,
+            timeLimit(),
             end);
     statusWriter.show(status.compose(moment), epoch);
   }

@@ -75,7 +75,7 @@ class AllocationTest {
   void theEndTimeInTheEnvironmentStandsInForAFailedSqueue() throws IOException {
     String end = "" + Instant.now().plusSeconds(3600).getEpochSecond();
 
-    assertThat(new SlurmAllocation(Map.of("SLURM_JOB_END_TIME", end), FAILING).timeLeft())
+    assertThat(new SlurmAllocation(Map.of("SLURM_JOB_END_TIME", end), FAILING).timeLeftByEnvironment())
         .isBetween(Duration.ofMinutes(50), Duration.ofHours(1));
     assertThatThrownBy(new SlurmAllocation(Map.of("SLURM_JOB_ID", "7"), _ -> "7 INVALID")::timeLeft)
         .hasMessageContaining("INVALID");
@@ -94,7 +94,10 @@ class AllocationTest {
     assertThat(new PbsAllocation(job, _ -> listed + used + "00:58:00").timeLeft())
         .isBetween(Duration.ofHours(98), Duration.ofHours(99));
     assertThat(new PbsAllocation(job, _ -> listed + used + "10:00:00").timeLeft()).hasHours(90);
-    assertThat(new PbsAllocation(job, FAILING).timeLeft())
+    assertThat(new PbsAllocation(job, _ -> listed + used + "00:10:00").timeLeft())
+        .as("after a suspension")
+        .isEqualTo(Duration.ofHours(100).minusMinutes(15));
+    assertThat(new PbsAllocation(job, FAILING).timeLeftByEnvironment())
         .isBetween(Duration.ofMinutes(45), Duration.ofHours(1));
     assertThat(new PbsAllocation(job, _ -> "Job Id: 7\n    job_state = R").timeLeft()).isNull();
     assertThatThrownBy(new PbsAllocation(job, _ -> "")::timeLeft).hasMessageContaining("not list");

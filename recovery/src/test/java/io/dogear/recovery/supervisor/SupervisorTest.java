@@ -435,6 +435,21 @@ class SupervisorTest {
     assertThat(pass(59 * SECOND)).hasValue(124);
   }
 
+  @ParameterizedTest
+  @CsvSource({"1800, 1740", "7200, 3540"})
+  void theEarlierOfTheUsersAndTheSchedulersPresentLimitCounts(long given, long stopsAt)
+      throws IOException {
+    timeLimit = Duration.ofHours(1);
+    FakeRanks ranks = start();
+    supervisor.limitTime(() -> Duration.ofMinutes(20).minusNanos(now));
+    pass(0);
+    supervisor.limitTime(() -> Duration.ofSeconds(given).minusNanos(now));
+    pass((stopsAt - 1) * SECOND);
+    assertThat(ranks.orders().requested()).isZero();
+    pass(SECOND);
+    assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(1, true, 0, 0, 0));
+  }
+
   @Test
   void aJobThatIsFinishingHasUntilItsTimeLimit() throws IOException {
     timeLimit = Duration.ofHours(1);

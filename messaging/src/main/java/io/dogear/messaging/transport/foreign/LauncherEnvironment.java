@@ -27,12 +27,13 @@ public record LauncherEnvironment(MpiFamily family, int rank, int size, String l
       List.of(
           new Convention(MpiFamily.OPEN_MPI, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
           new Convention(MpiFamily.MPICH, "PMI_RANK", "PMI_SIZE"),
+          new Convention(MpiFamily.OPEN_MPI, "FLUX_TASK_RANK", "FLUX_JOB_SIZE"),
           new Convention(MpiFamily.OPEN_MPI, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
           new Convention(MpiFamily.MPICH, "PALS_RANKID", null));
 
   private static final List<String> LOCAL_RANKS =
       List.of(
-          "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID");
+          "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID");
 
   /** Reads a process's environment. Gives null if no launcher started it. */
   public static @Nullable LauncherEnvironment of(Map<String, String> environment) {

@@ -165,14 +165,16 @@ final class MpiLibrary {
 
   /**
    * Whether this may be an Open MPI that runs UCX in its single-threaded mode unless it is asked
-   * for THREAD_MULTIPLE. Releases before 4.1.7, and 5.0.0 to 5.0.3, do.
+   * for THREAD_MULTIPLE. Releases before 4.1.7, and 5.0.0 to 5.0.3, do. So may the previews of the
+   * mended releases, such as 4.1.7a1, which vendors have shipped for years.
    *
    * @param pml the user's choice of messaging layers, if any; a leading ^ excludes them
    */
   static boolean ignoresSerializedOnUcx(String version, @Nullable String pml) {
     boolean mayUseUcx = pml == null || pml.isBlank() || pml.startsWith("^") != pml.contains("ucx");
     return mayUseUcx
-        && version.matches("(?s)Open MPI v([1-3]\\.|4\\.0\\.|4\\.1\\.[0-6]\\D|5\\.0\\.[0-3]\\D).*");
+        && version.matches(
+            "(?s)Open MPI v(([1-3]|4\\.0|4\\.1\\.[0-6]|5\\.0\\.[0-3])\\D|(4\\.1\\.7|5\\.0\\.4)[a-z]).*");
   }
 
   private static boolean loads(String library) {

@@ -23,6 +23,16 @@ class LauncherEnvironmentTest {
   }
 
   @Test
+  void aTaskOfFluxIsARankEvenWithoutTheVariablesOfPmi() {
+    Map<String, String> environment =
+        Map.of("FLUX_TASK_RANK", "3", "FLUX_JOB_SIZE", "8", "FLUX_TASK_LOCAL_ID", "1");
+
+    assertThat(LauncherEnvironment.of(environment))
+        .isEqualTo(new LauncherEnvironment(MpiFamily.OPEN_MPI, 3, 8, ""));
+    assertThat(LauncherEnvironment.mayBeFirstOnHost(environment)).isFalse();
+  }
+
+  @Test
   void craysMpiexecGivesNoSize() {
     assertThat(LauncherEnvironment.of(Map.of("PALS_RANKID", "3")).expecting(8))
         .isEqualTo(new LauncherEnvironment(MpiFamily.MPICH, 3, 8, ""));

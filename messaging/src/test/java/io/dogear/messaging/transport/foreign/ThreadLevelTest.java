@@ -17,7 +17,9 @@ class ThreadLevelTest {
           Open MPI v3.1.6, package:        | ob1,ucx | true
           Open MPI v4.1.4, package:        | ob1     | false
           Open MPI v4.1.4, package:        | ^ucx    | false
+          Open MPI v4.1.7a1, package:      |         | true
           Open MPI v4.1.7, package:        |         | false
+          Open MPI v4.1.9a1, package:      |         | false
           Open MPI v5.0.11, package:       |         | false
           MPICH Version: 4.0.2             |         | false
           """)

@@ -111,6 +111,8 @@ fi
   # shellcheck disable=SC3045
   { ulimit -S -x "$rank_mark" || ulimit -S -w "$rank_mark"; } 2>/dev/null
   close_guard
+  # Until the JVM has its handler, a request for a checkpoint would kill it.
+  trap '' USR1
   # The script keeps its own output, since Open MPI ends the input of a process that has none.
   [ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out"
   leave_c_locale

@@ -75,6 +75,11 @@ class RankScriptTest {
   }
 
   @Test
+  void aRequestForACheckpointDoesNotKillARankThatIsStarting() throws Exception {
+    assertThat(run("attempt", "kill -s USR1 $$", home)).isEqualTo(Map.of(0, 0));
+  }
+
+  @Test
   void aRankThatHasFinishedLosesItsDaemonWhenAnotherRankFails() throws Exception {
     Process script = start("attempt", 2, DAEMON, home);
     Files.createFile(home.resolve("attempt/exits/1.137"));
