@@ -33,7 +33,8 @@ class SlurmSignalsTest {
   /** The test hosts turn off the component that binds. */
   private static final Launch BOUND_MPIRUN =
       new Launch(
-          NativeMpi.OPEN_MPI_4.mpirun + " --bind-to core --mca rtc hwloc --mca rtc_hwloc_vmhole none",
+          NativeMpi.OPEN_MPI_4.mpirun
+              + " --bind-to core --mca rtc hwloc --mca rtc_hwloc_vmhole none",
           true);
 
   @TempDir Path home;

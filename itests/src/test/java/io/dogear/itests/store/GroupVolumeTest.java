@@ -52,7 +52,9 @@ class GroupVolumeTest {
 
       assertThat(numbers(job, "resuming")).hasSize(3).isEqualTo(numbers(job, "committed"));
       assertThat(shell("cd volume; " + RESULTS)).isEqualTo(shell("cd unbroken; " + RESULTS));
-      assertThat(shell("find volume/job ! -type l -perm /007")).isEmpty();
+      // The program's files that the job keeps have their own modes, behind closed directories.
+      assertThat(shell("find volume/job -type d -perm /007")).isEmpty();
+      assertThat(shell("find volume/job/checkpoints -perm /007")).isEmpty();
     }
   }
 

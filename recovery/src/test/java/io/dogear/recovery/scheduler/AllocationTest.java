@@ -75,7 +75,8 @@ class AllocationTest {
   void theEndTimeInTheEnvironmentStandsInForAFailedSqueue() throws IOException {
     String end = "" + Instant.now().plusSeconds(3600).getEpochSecond();
 
-    assertThat(new SlurmAllocation(Map.of("SLURM_JOB_END_TIME", end), FAILING).timeLeftByEnvironment())
+    assertThat(
+            new SlurmAllocation(Map.of("SLURM_JOB_END_TIME", end), FAILING).timeLeftByEnvironment())
         .isBetween(Duration.ofMinutes(50), Duration.ofHours(1));
     assertThatThrownBy(new SlurmAllocation(Map.of("SLURM_JOB_ID", "7"), _ -> "7 INVALID")::timeLeft)
         .hasMessageContaining("INVALID");

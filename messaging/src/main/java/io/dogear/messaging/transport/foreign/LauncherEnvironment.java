@@ -33,7 +33,11 @@ public record LauncherEnvironment(MpiFamily family, int rank, int size, String l
 
   private static final List<String> LOCAL_RANKS =
       List.of(
-          "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID");
+          "OMPI_COMM_WORLD_LOCAL_RANK",
+          "MPI_LOCALRANKID",
+          "PALS_LOCAL_RANKID",
+          "FLUX_TASK_LOCAL_ID",
+          "SLURM_LOCALID");
 
   /** Reads a process's environment. Gives null if no launcher started it. */
   public static @Nullable LauncherEnvironment of(Map<String, String> environment) {
