@@ -45,6 +45,7 @@ final class Slurm {
         MailProg=/bin/true
         MessageTimeout=60
         OverTimeLimit=10
+        KillWait=150
         StateSaveLocation=%1$s/state
         SlurmdSpoolDir=%1$s/spool-%%n
         SlurmctldPidFile=%1$s/slurmctld.pid

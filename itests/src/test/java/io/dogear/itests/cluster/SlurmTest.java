@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
+import io.dogear.recovery.control.JobProgress;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -16,8 +18,8 @@ class SlurmTest {
   @TempDir Path home;
 
   @Test
-  void theBatchScriptSurvivesARequeueAndATimeLimit() throws IOException {
-    RelayJob.hold(home, 1, 5);
+  void aRequeuedJobResumesAndPlansToStopBeforeItsNewTimeLimit() throws IOException {
+    RelayJob.hold(home, 1);
     try (Job job = RelayJob.in(home);
         Hosts hosts = new Hosts(home)) {
       Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
@@ -25,21 +27,37 @@ class SlurmTest {
       slurm.until("round 1", () -> RelayJob.allHaveSent(job, 1));
       job.checkpoint();
       slurm.run("scontrol requeue " + id);
-      slurm.hurry(id, "TimeLimit=1");
+      slurm.hurry(id, "TimeLimit=120");
+
+      slurm.until("the second run", () -> job.events("running").size() == 2);
+      slurm.until("a plan", () -> Harness.status(job).progress().nextCheckpoint() != null);
+      JobProgress progress = Harness.status(job).progress();
+      assertThat(progress.timeLeft()).isBetween(Duration.ofHours(1), Duration.ofMinutes(121));
+      assertThat(progress.nextCheckpoint()).isLessThan(progress.timeLeft().minusSeconds(59));
 
       RelayJob.release(home, 1);
-      slurm.until(
-          "the time limit",
-          () ->
-              job.events("stopping").stream()
-                  .anyMatch(event -> event.getString("message").contains("time limit")));
-      slurm.hurry(id, "TimeLimit=30");
-      assertThat(job.events("stopped").getLast().getInt("code")).isEqualTo(75);
-
-      RelayJob.release(home, 5);
       slurm.awaitState(id, "COMPLETED");
-      assertThat(slurm.run("scontrol show job " + id)).contains("Restarts=2");
-      assertThat(job.events("resuming")).hasSize(2);
+      assertThat(job.events("resuming")).isNotEmpty();
+      assertThat(job.outputs()).isEqualTo(RelayJob.unbroken(home));
+    }
+  }
+
+  /** A limit of a minute leaves 6 s for the last checkpoint, so this test needs an idle disk. */
+  @Test
+  @Tag("full")
+  void aJobStopsBeforeItsTimeLimitAndIsRequeued() throws IOException {
+    RelayJob.hold(home, 1);
+    try (Job job = RelayJob.in(home);
+        Hosts hosts = new Hosts(home)) {
+      Slurm slurm = new Slurm(hosts, home, job, Hosts.LOGIN);
+      String id = slurm.submit(List.of("--ntasks=4", "--time=1"));
+      slurm.until("the time limit", () -> !job.events("stopped").isEmpty());
+      assertThat(job.events("stopped").getFirst().getInt("code")).isEqualTo(75);
+      slurm.hurry(id, "TimeLimit=30");
+
+      RelayJob.release(home, 1);
+      slurm.awaitState(id, "COMPLETED");
+      assertThat(job.events("resuming")).hasSize(1);
       assertThat(job.outputs()).isEqualTo(RelayJob.unbroken(home));
     }
   }
