@@ -187,6 +187,15 @@ public sealed interface JournalEntry {
     }
   }
 
+  /** A run of appends as it was between two writes. A host that goes down may leave just that. */
+  record RunPrefix(long time, long file, AppendedBytes bytes) implements OfFile {
+    @Override
+    public FileRecord toRow() {
+      return new FileRecord(
+          'q', time, file, bytes.from(), bytes.length(), bytes.checksum(), bytes.head());
+    }
+  }
+
   /** A child process, a mapping or a native copy may write to the file from now on, unseen. */
   record Lent(long time, long file, boolean appends, long size, boolean mapped) implements OfFile {
     @Override
@@ -333,6 +342,7 @@ public sealed interface JournalEntry {
       case 'u' -> new AttributesSet(time, row.number(1), row.isSet(2));
       case 'a', 'f' ->
           new Appended(time, row.number(1), AppendedBytes.read(row, 2), row.kind == 'a');
+      case 'q' -> new RunPrefix(time, row.number(1), AppendedBytes.read(row, 2));
       case 'l' -> new Lent(time, row.number(1), row.isSet(2), row.number(3), row.isSet(4));
       case 'n' -> new Returned(time, row.number(1), row.number(2), row.number(3), row.number(4));
       case 's' -> new ChildStarted(time, row.text(0));

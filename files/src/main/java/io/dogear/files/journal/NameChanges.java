@@ -105,6 +105,10 @@ public final class NameChanges {
               journal.used.change(name, FileUse.WRITTEN);
             }
             segment.addDurably(new JournalEntry.Linked(time, segment.isEarly(), name, existing));
+            FileStatus source = disk.status(existing.real());
+            if (source != null && source.isFile()) {
+              journal.used.linkedTo(existing);
+            }
           }
         });
   }

@@ -112,6 +112,11 @@ final class UsedFiles {
     }
   }
 
+  /** Notes that a file gets another name, which the program may write through and then remove. */
+  void linkedTo(FileName existing) {
+    UsedFile _ = get(existing, FileUse.READ);
+  }
+
   /** Notes that the rank changes a path, which it then uses in this way. */
   UsedFile change(FileName name, FileUse use) {
     return change(get(name, use), use, clock.order());

@@ -99,6 +99,9 @@ final class WriteRun {
     if (syncs) {
       // Other jobs may append to the file, so even the loss of this host must leave a record.
       flags |= budget.take(now) ? 0 : Progress.UNSYNCED;
+      if (run.length() > 0) {
+        segment.add(new JournalEntry.RunPrefix(now, file, run));
+      }
     }
     begunAt = now;
     save(now);

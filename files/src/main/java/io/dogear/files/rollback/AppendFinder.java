@@ -118,7 +118,7 @@ final class AppendFinder {
       } else if (!logged.origin().complete()
           && bytes.to() > size
           && search.isHeadAt(bytes, bytes.from())
-          && foreignWrites.isQuietSinceLastEntry()) {
+          && (endsBetweenWrites(bytes, search) || foreignWrites.mayHaveBrokenOffAt(size))) {
         // The host went down before all of the bytes had reached the disk.
         found.add(bytes.from(), size);
       } else if (bytes.from() < size) {
@@ -126,6 +126,19 @@ final class AppendFinder {
       }
     }
     return null;
+  }
+
+  /** Whether the file ends with the first few writes of a run. */
+  private boolean endsBetweenWrites(AppendedBytes run, ByteSearch search) throws IOException {
+    for (LoggedEntry logged : file.entries) {
+      if (logged.entry() instanceof JournalEntry.RunPrefix prefix
+          && prefix.bytes().from() == run.from()
+          && prefix.bytes().to() == size
+          && search.isAt(prefix.bytes(), run.from())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean take(AppendedBytes bytes, long at, ByteSearch search) throws IOException {
@@ -164,7 +177,7 @@ final class AppendFinder {
     }
     for (ByteRanges.ByteRange gap : found.gaps(lowest, size)) {
       if (search.isHeadAt(bytes, gap.from())) {
-        if (gap.length() >= bytes.length() || !foreignWrites.isQuietSinceLastEntry()) {
+        if (gap.length() >= bytes.length() || !foreignWrites.mayHaveBrokenOffAt(gap.to())) {
           return AMBIGUOUS;
         }
         found.add(gap.from(), gap.to());

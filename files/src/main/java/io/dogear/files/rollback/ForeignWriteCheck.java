@@ -42,6 +42,8 @@ final class ForeignWriteCheck {
   /** A file server dates a write by its own clock, and only when the client sends the bytes. */
   private static final long NETWORK_SLACK_NANOS = 120_000_000_000L;
 
+  private static final long PAGE_BYTES = 4096;
+
   /** Beyond this size, a file whose time is right is not read for its checksums. */
   private static final long ALWAYS_READ_BYTES = 256 << 20;
 
@@ -180,8 +182,23 @@ final class ForeignWriteCheck {
             && activities.values().stream().anyMatch(activity -> modified - slack <= activity.to));
   }
 
+  /**
+   * Whether an append of the job's may have broken off at this offset, with no bytes of anyone
+   * else's before that.
+   *
+   * <p>On a network disk the file's time can't show that, as another job may append within the
+   * slack. But a kernel breaks a write off only at the end of a page. The ends of quick appends are
+   * not recorded, so a run of those may have broken off anywhere.
+   */
+  boolean mayHaveBrokenOffAt(long end) throws IOException {
+    return isQuietSinceLastEntry()
+        && (slack() == 0
+            || end % PAGE_BYTES == 0
+            || any(entry -> entry instanceof Progress progress && progress.has(Progress.UNSYNCED)));
+  }
+
   /** Whether the file has not changed since just after the job's last entry about it. */
-  boolean isQuietSinceLastEntry() throws IOException {
+  private boolean isQuietSinceLastEntry() throws IOException {
     long modified = requireNonNull(file.status).modified();
     return modified - slack() <= file.entries.getLast().time() + IN_FLIGHT_NANOS
         || (isComplete() && isQuiet());

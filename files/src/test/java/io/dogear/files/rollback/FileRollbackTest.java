@@ -764,6 +764,52 @@ class FileRollbackTest {
     assertThat(read("counter")).isEqualTo("0");
   }
 
+  /** A host on a network disk appends two rows, and goes down before the second has left it. */
+  private void loseTheSecondOfTwoRows() throws IOException {
+    user.append("results", "heading;");
+    FileProgram.Handle log = rank(0).open("results", OpenMode.APPEND);
+    rank(0).write(log, -1, "the first row;");
+    disk.fsync(HOME.resolve("results"));
+    rank(0).write(log, -1, "the second row;");
+    rank(0).makeDirectory("later");
+    loseUnsyncedEntries();
+    disk.pass(MINUTE / 2);
+    rollback =
+        new FileRollback(SkewedHost.of(disk, 0, true), new JobLocation(HOME, FILES), _ -> false);
+  }
+
+  @Test
+  void whatALostHostLeftOfItsAppendsOnANetworkDiskIsRemoved() throws IOException {
+    loseTheSecondOfTwoRows();
+
+    restart(START);
+
+    assertThat(read("results")).isEqualTo("heading;");
+  }
+
+  @Test
+  void anotherJobsRowInThePlaceOfALostHostsIsNotRemoved() throws IOException {
+    loseTheSecondOfTwoRows();
+    user.append("results", "theirs;");
+
+    assertRefused(START, "/project/results");
+  }
+
+  @Test
+  void aBranchGetsAFileThatWasWrittenOnlyThroughALinkThatIsGone() throws IOException {
+    user.append("table", "given");
+    rank(0).makeHardLink("link", "table");
+    rank(0).write("link", OpenMode.REPLACE, 0, "written");
+    rank(0).delete("link");
+    List<PartSource> checkpoint = checkpoint(1);
+    Path branch = Path.of("/branch");
+    disk.makeDirectoriesDurably(branch.resolve("job"), 0755);
+
+    at(branch, branch.resolve("job/files")).toCheckpoint(checkpoint, FILES);
+
+    assertThat(read("/branch/table")).isEqualTo("written");
+  }
+
   @Test
   void aSupervisorThatIsReplacedDuringARollbackTakesNoFurtherStep() throws IOException {
     rank(0).write("first", OpenMode.REPLACE, 0, "1");
