@@ -121,7 +121,8 @@ final class Simulation {
     int pace = script.ranks * (2 + random.nextInt(12));
     // A window's part is the longer one, and the faults should reach its end too.
     pace *= script.window == null ? 1 : 6;
-    while (faults > 0 && !isFinished()) {
+    // The pace grows without bound, so a long script reaches the calm part before it overflows.
+    while (faults > 0 && pace < Integer.MAX_VALUE / 2 && !isFinished()) {
       step();
       if (random.nextInt(pace) == 0 && disturb()) {
         faults--;
