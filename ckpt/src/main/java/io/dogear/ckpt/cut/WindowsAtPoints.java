@@ -56,6 +56,8 @@ final class WindowsAtPoints {
     Map<Long, String> epochs = windows.describeEpochs();
     if (windows.hasOpenFetch()) {
       return "a get or another fetch from a window is still pending at the checkpoint point; complete it with a fence, a flush or an unlock before the point";
+    } else if (windows.hasUnawaitedComplete()) {
+      return "another rank has called complete on a window, and a restart would not repeat that call; call waitFor before the checkpoint point";
     } else if (windows.isDisturbed(point)) {
       return "another thread used a window while the rank stood at its checkpoint point";
     } else if (!epochs.equals(epochsAfterSetUp)) {

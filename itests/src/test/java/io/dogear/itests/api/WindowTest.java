@@ -2,6 +2,7 @@ package io.dogear.itests.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dogear.ckpt.Declined;
 import io.dogear.ckpt.declared.Block;
 import io.dogear.ckpt.declared.DeclaredState;
 import io.dogear.ckpt.declared.GlobalArray;
@@ -20,6 +21,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import mpi.Datatype;
+import mpi.Group;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Win;
@@ -319,6 +321,43 @@ class WindowTest {
     Job job = jobs.of(2, DrawsInSetUp.class);
     job.run().expect(0);
     assertThat(job.run("--from", "drawn").err()).contains("changed [counters]", "rank 0");
+  }
+
+  /** Rank 0 is in an exposure epoch at each point, but rank 1 has completed only at the second. */
+  public static final class WaitsAfterThePoint {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      boolean target = WORLD.getRank() == 0;
+      Group other = WORLD.getGroup().incl(new int[] {target ? 1 : 0});
+      Win win = new Win(MPI.newLongBuffer(1), 1, 1, MPI.INFO_NULL, WORLD);
+      DeclaredState state = DeclaredState.open();
+      if (target) {
+        win.post(other, 0);
+      }
+      state.point();
+      if (!target) {
+        win.start(other, 0);
+        win.complete();
+      }
+      try {
+        state.checkpoint("completed");
+      } catch (Declined e) {
+        System.out.println(e.getMessage());
+      }
+      if (target) {
+        win.waitFor();
+      }
+      win.free();
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aDeclaredJobDeclinesWithACompleteThatARestartWouldLose(Jobs jobs) {
+    Job job = jobs.of(2, WaitsAfterThePoint.class);
+    assertThat(job.run().expect(0).err()).contains("another rank has called complete");
+    assertThat(job.events("committed")).isEmpty();
   }
 
   @Test

@@ -117,6 +117,13 @@ public final class Windows implements WindowHandler {
         .anyMatch(link -> link.hasOpenFetch);
   }
 
+  /** Whether an origin has called {@code complete}, and the program has yet to wait for that. */
+  public boolean hasUnawaitedComplete() {
+    return byId.values().stream()
+        .flatMap(window -> window.links().stream())
+        .anyMatch(link -> link.hasNotice(Verb.COMPLETE));
+  }
+
   /**
    * Takes a step towards bringing all windows to rest, and says whether they are. That happens once
    * all their ranks call this with the same token. The caller may give up at any time, and must
