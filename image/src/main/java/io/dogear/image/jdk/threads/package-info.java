@@ -1,4 +1,4 @@
-/** Checks that the program's other threads are idle, and makes them anew. */
+/** Saves and restores the JDK's thread objects, thread locals, pools and cleaners. */
 @ApiStatus.Internal
 @NullMarked
 package io.dogear.image.jdk.threads;
