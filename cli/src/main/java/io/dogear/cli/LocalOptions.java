@@ -20,7 +20,7 @@ final class LocalOptions {
       names = "--parity-set",
       paramLabel = "K",
       description =
-          "With --local-dir, the most hosts that protect each other. A checkpoint survives the loss of one host in each set, and parity takes 1/(K-1) more space. Default: 4.")
+          "With --local-dir, the most hosts that protect each other, except that a host which would be alone joins a set. A checkpoint survives the loss of one host in each set, and parity takes 1/(K-1) more space. Default: 4.")
   @Nullable Integer setSize;
 
   /** The settings, or null if the job uses only its job directory. */
