@@ -14,6 +14,8 @@ import org.netlib.util.intW;
 @Library(
     name = "netlib on the system's BLAS and LAPACK",
     jars = {"blas", "lapack", "arpack_combined_all"},
+    // The threaded OpenBLAS overflows the default stack in dgesv, on a bare JVM too.
+    options = "-J-Xss8m",
     use = "Both JNI bindings, which unpack their libraries into temporary files")
 public final class NetlibCase implements SteppedUse {
   private static final int N = 20;
