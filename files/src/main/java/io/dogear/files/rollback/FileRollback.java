@@ -51,11 +51,6 @@ public final class FileRollback {
   /** Whether any mark of {@link UnreachedRanks} is about an attempt before the present one. */
   private boolean markIsSpent;
 
-  /** For the job at this location, which no other supervisor can take over. */
-  public FileRollback(FileLayer disk, JobLocation location, Predicate<Path> isRunning) {
-    this(disk, location, isRunning, () -> {});
-  }
-
   /**
    * For the job at this location.
    *

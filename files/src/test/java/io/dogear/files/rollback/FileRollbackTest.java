@@ -48,7 +48,7 @@ class FileRollbackTest {
   private FileRollback rollback = at(HOME, FILES);
 
   private FileRollback at(Path home, Path files) {
-    return new FileRollback(disk, new JobLocation(home, files), _ -> false);
+    return new FileRollback(disk, new JobLocation(home, files), _ -> false, () -> {});
   }
 
   @BeforeEach
@@ -403,7 +403,7 @@ class FileRollbackTest {
         copy.openToWrite(file).setLength(0);
         copy.openToWrite(file).write(0, damaged, damaged.length);
         try {
-          new FileRollback(copy, new JobLocation(HOME, FILES), _ -> false)
+          new FileRollback(copy, new JobLocation(HOME, FILES), _ -> false, () -> {})
               .toCheckpoint(checkpoint, null);
           assertThat(copy.describe(HOME))
               .as("%s, %d", name, i)
@@ -775,7 +775,8 @@ class FileRollbackTest {
     loseUnsyncedEntries();
     disk.pass(MINUTE / 2);
     rollback =
-        new FileRollback(SkewedHost.of(disk, 0, true), new JobLocation(HOME, FILES), _ -> false);
+        new FileRollback(
+            SkewedHost.of(disk, 0, true), new JobLocation(HOME, FILES), _ -> false, () -> {});
   }
 
   @Test

@@ -67,7 +67,8 @@ class Format1JournalTest {
   }
 
   private FileRollback rollbackIn(Path home) {
-    return new FileRollback(disk, new JobLocation(home, home.resolve("job/files")), _ -> false);
+    return new FileRollback(
+        disk, new JobLocation(home, home.resolve("job/files")), _ -> false, () -> {});
   }
 
   @Test

@@ -224,7 +224,7 @@ final class JournalSimulation {
     disk.makeDirectoriesDurably(location.journal(), 0700);
     disk.sync();
     disk.pass(SECOND);
-    rollback = new FileRollback(anyHost(), location, _ -> false);
+    rollback = new FileRollback(anyHost(), location, _ -> false, () -> {});
     rollback.startAfresh();
     checkpoints.add(new SavedState(List.of(), disk.copy()));
     launch(checkpoints.getFirst());
@@ -428,7 +428,7 @@ final class JournalSimulation {
   }
 
   private List<String> rollBackOnce(SavedState target) {
-    rollback = new FileRollback(anyHost(), location, _ -> false);
+    rollback = new FileRollback(anyHost(), location, _ -> false, () -> {});
     return target.parts.isEmpty() ? rollback.toStart() : rollback.toCheckpoint(target.parts, null);
   }
 
@@ -575,7 +575,8 @@ final class JournalSimulation {
     Map<String, String> before = disk.describe(home());
     disk.makeDirectoriesDurably(other.resolve("job"), 0755);
     try {
-      new FileRollback(anyHost(), new JobLocation(other, other.resolve("job/files")), _ -> true)
+      new FileRollback(
+              anyHost(), new JobLocation(other, other.resolve("job/files")), _ -> true, () -> {})
           .toCheckpoint(from.parts, location.journal());
       Map<String, String> expected = from.model.describe(home());
       Map<String, String> copied = disk.describe(other);

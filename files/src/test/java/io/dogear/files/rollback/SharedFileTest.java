@@ -39,7 +39,7 @@ class SharedFileTest {
   private FileJournal journal(String job) throws IOException {
     Path home = temp.toRealPath();
     JobLocation location = new JobLocation(home, home.resolve(job).resolve("files"));
-    rollback = new FileRollback(LocalFiles.INSTANCE, location, _ -> false);
+    rollback = new FileRollback(LocalFiles.INSTANCE, location, _ -> false, () -> {});
     rollback.startAfresh();
     return new FileJournal(LocalFiles.INSTANCE, location, 0, 1);
   }

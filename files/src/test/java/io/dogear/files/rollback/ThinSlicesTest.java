@@ -28,7 +28,7 @@ class ThinSlicesTest {
     disk.makeDirectoriesDurably(location.journal(), 0700);
     String old = "0123456789abcdef".repeat(ROWS * COLUMNS / 16);
     new FileProgram(disk, HOME, null).write("matrix", OpenMode.REPLACE, 0, old);
-    FileRollback rollback = new FileRollback(disk, location, _ -> false);
+    FileRollback rollback = new FileRollback(disk, location, _ -> false, () -> {});
     rollback.startAfresh();
     FileProgram rank = new FileProgram(disk, HOME, new FileJournal(disk, location, 0, 1));
 

@@ -31,7 +31,7 @@ class FileTrackerTest {
   }
 
   private FileRollback rollback() throws IOException {
-    return new FileRollback(LocalFiles.INSTANCE, location(), _ -> false);
+    return new FileRollback(LocalFiles.INSTANCE, location(), _ -> false, () -> {});
   }
 
   private FileTracker start(boolean remote) throws IOException {

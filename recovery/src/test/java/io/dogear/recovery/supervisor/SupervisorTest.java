@@ -309,7 +309,7 @@ class SupervisorTest {
     JobStore successor = JobStore.open(directory);
     Epoch _ = successor.claim(successor.epoch());
     JobLocation location = JobLocation.here(new JobFiles(directory).fileJournals());
-    new FileRollback(LocalFiles.INSTANCE, location, _ -> false).toStart();
+    new FileRollback(LocalFiles.INSTANCE, location, _ -> false, () -> {}).toStart();
     Path result = project.toRealPath().resolve("result");
     new FileJournal(LocalFiles.INSTANCE, location, 0, size)
         .names()
