@@ -2,6 +2,7 @@ package io.dogear.benchmarks;
 
 import io.dogear.benchmarks.compare.Plot;
 import io.dogear.benchmarks.compare.Ratios;
+import io.dogear.benchmarks.compare.Route;
 import io.dogear.benchmarks.compare.Sides;
 import io.dogear.benchmarks.computing.ComputingSuite;
 import io.dogear.benchmarks.declared.DeclaredSuite;
@@ -66,6 +67,11 @@ public final class Compare implements Callable<Integer> {
   private boolean tcp;
 
   @Option(
+      names = "--native",
+      description = "Send both sides over Open MPI's shared memory, in place of a fast network.")
+  private boolean nativeMpi;
+
+  @Option(
       names = "--bound",
       description =
           "Start Dogear's ranks with mpirun, each bound to a core as the C program's are.")
@@ -80,10 +86,15 @@ public final class Compare implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (tcp && nativeMpi) {
+      System.err.println("Choose --tcp or --native, but not both.");
+      return 2;
+    }
+    Route route = tcp ? Route.TCP : nativeMpi ? Route.NATIVE : Route.SHARED_MEMORY;
     Path root = Path.of(System.getProperty("dogear.root", "."));
     Sides sides =
         new Sides(
-            root, Files.createDirectories(root.resolve("benchmarks/target/work")), tcp, bound);
+            root, Files.createDirectories(root.resolve("benchmarks/target/work")), route, bound);
     for (String typed : suites) {
       String suite = typed.toLowerCase(Locale.ROOT);
       if (!known.containsKey(suite)) {

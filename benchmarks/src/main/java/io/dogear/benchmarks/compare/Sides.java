@@ -21,10 +21,9 @@ import org.ejml.dense.row.CommonOps_DDRM;
  *
  * @param root the checkout
  * @param work a directory for what the benchmarks make, on the disk that is to be measured
- * @param tcp whether both sides go through Open MPI over loopback TCP instead of shared memory
  * @param bound whether mpirun binds each of Dogear's ranks to a core, if there are enough cores
  */
-public record Sides(Path root, Path work, boolean tcp, boolean bound) {
+public record Sides(Path root, Path work, Route route, boolean bound) {
   /** A class from each jar that the computing kernels use. */
   private static final List<Class<?>> LIBRARIES =
       List.of(DMatrixRMaj.class, CommonOps_DDRM.class, RealMatrix.class);
@@ -56,7 +55,10 @@ public record Sides(Path root, Path work, boolean tcp, boolean bound) {
 
   private List<String> mpirun(int ranks) {
     String line = "mpirun.openmpi --allow-run-as-root --mca oob_tcp_if_include lo --mca pml ob1";
-    line += tcp ? " --mca btl self,tcp --mca btl_tcp_if_include lo" : " --mca btl self,vader";
+    line +=
+        route == Route.TCP
+            ? " --mca btl self,tcp --mca btl_tcp_if_include lo"
+            : " --mca btl self,vader";
     if (ranks > Runtime.getRuntime().availableProcessors()) {
       line += " --oversubscribe --bind-to none --mca mpi_yield_when_idle 1";
     } else if (bound) {
@@ -68,10 +70,10 @@ public record Sides(Path root, Path work, boolean tcp, boolean bound) {
   /** {@code dogear run} of a class of this module or the examples, in the job directory. */
   public List<String> dogear(int ranks, List<String> options, Class<?> main, String... arguments) {
     List<String> command = dogear("run", "-n", "" + ranks, "--dir", job().toString());
-    if (tcp) {
+    if (route != Route.SHARED_MEMORY) {
       command.add("--no-shm");
     }
-    if (tcp || bound) {
+    if (route != Route.SHARED_MEMORY || bound) {
       command.addAll(List.of("--launcher", String.join(" ", mpirun(ranks))));
     }
     command.addAll(options);

@@ -2,6 +2,7 @@ package io.dogear.benchmarks.jobs;
 
 import com.grack.nanojson.JsonObject;
 import io.dogear.benchmarks.compare.Ratios;
+import io.dogear.benchmarks.compare.Route;
 import io.dogear.benchmarks.compare.Sides;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
@@ -84,7 +85,7 @@ public final class LocalDiskSuite {
                     .formatted(LOCAL_BYTES_PER_SECOND / 10, RANKS, sharedDisks, home.getParent())));
     List<String> options = new ArrayList<>(List.of("--every", "never"));
     options.addAll(local ? List.of("--local-dir", home + "/disk") : List.of());
-    Sides overTcp = new Sides(sides.root(), sides.work(), true, false);
+    Sides overTcp = new Sides(sides.root(), sides.work(), Route.TCP, false);
     command.addAll(overTcp.dogear(RANKS, options, SavedTwice.class, "" + mebibytes));
     sides.run(command, 0);
     JsonObject second =

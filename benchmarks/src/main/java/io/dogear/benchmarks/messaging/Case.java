@@ -1,5 +1,6 @@
 package io.dogear.benchmarks.messaging;
 
+import io.dogear.benchmarks.compare.Route;
 import java.util.Locale;
 import java.util.Scanner;
 
@@ -72,9 +73,21 @@ record Case(
     OBJECTS
   }
 
-  /** The target when the native MPI carries the frames: by derived, small or large messages. */
-  double targetOverTcp() {
-    return type.contains(" ") ? 1 : count <= 128 ? 1.25 : 1.5;
+  /** When the native MPI carries the frames, the target depends on the kind of message. */
+  double targetOver(Route route) {
+    boolean derived = type.contains(" ");
+    double plain = count <= 128 ? 1.25 : 1.5;
+    boolean offHeap = buffer == Buffer.DIRECT || buffer == Buffer.SEGMENT;
+    return switch (route) {
+      case SHARED_MEMORY -> target;
+      case TCP -> derived ? 1 : plain;
+      case NATIVE ->
+          switch (name) {
+            case "window-64x8B", "allreduce-1MiB" -> 1;
+            case "type-face" -> 0.75;
+            default -> derived ? 0.5 : offHeap && count >= 8192 ? 1.1 : plain;
+          };
+    };
   }
 
   String toLine() {

@@ -76,6 +76,20 @@ final class Cases {
     return cases;
   }
 
+  /** Round trips of the off-heap buffers that a native MPI can move with no copy of Dogear's. */
+  static List<Case> direct() {
+    List<Case> cases = new ArrayList<>();
+    for (int bytes : new int[] {64 * KIB, 256 * KIB, MIB, 16 * MIB}) {
+      cases.add(offHeap(Buffer.DIRECT, bytes));
+    }
+    cases.add(offHeap(Buffer.SEGMENT, 4 * MIB));
+    return cases;
+  }
+
+  private static Case offHeap(Buffer buffer, int bytes) {
+    return new Case(name(buffer, bytes), WIDE, ROUNDTRIP, buffer, bytes / 8, "double");
+  }
+
   static List<Case> collectives() {
     List<Case> cases = new ArrayList<>();
     cases.add(new Case("barrier", WIDE, Operation.BARRIER, ARRAY, 0, "double"));

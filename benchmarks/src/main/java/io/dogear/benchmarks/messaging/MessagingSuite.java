@@ -17,6 +17,7 @@ public enum MessagingSuite {
   HEADLINE(2, Cases::headline),
   SIZES(2, Cases::sizes),
   BUFFERS(2, Cases::buffers),
+  DIRECT(2, Cases::direct),
   TYPES(2, Cases::types),
   QUEUES(2, Cases::queues),
   COLLECTIVES(2, Cases::collectives),
@@ -49,7 +50,7 @@ public enum MessagingSuite {
       for (Case each : chosen) {
         ratios.add(
             each.name(),
-            sides.tcp() ? each.targetOverTcp() : each.target(),
+            each.targetOver(sides.route()),
             Objects.requireNonNull(peer.get(each.name())),
             Objects.requireNonNull(dogear.get(each.name())));
       }
