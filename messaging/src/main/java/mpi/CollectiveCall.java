@@ -179,7 +179,7 @@ final class CollectiveCall extends MpiCall {
     Rank rank = Session.enter();
     try {
       busy = true;
-      task.spin(rank.spins());
+      task.waitWith(rank.patience());
       launch(rank, kind, root);
       rank.await(this);
     } finally {

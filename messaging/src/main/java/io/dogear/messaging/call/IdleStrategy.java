@@ -13,6 +13,7 @@ import io.dogear.messaging.transport.Transport;
 @SuppressWarnings("ThreadPriorityCheck") // Yielding is only for speed.
 final class IdleStrategy {
   private static final int SPINS = 200;
+  private static final int YIELDS = 128;
   private static final long YIELD_NANOS = 1_000_000;
   private static final long CROWDED_SPIN_NANOS = 150_000;
   private static final long CROWDED_NANOS = 200_000_000;
@@ -39,6 +40,20 @@ final class IdleStrategy {
   /** How many rounds to spin. With more ranks than cores, that only keeps a peer from running. */
   int spins() {
     return oversubscribed ? 0 : SPINS;
+  }
+
+  /** How many rounds of {@link #idleBriefly} make a short wait. */
+  int briefRounds() {
+    return oversubscribed ? YIELDS : SPINS;
+  }
+
+  /** Spins once or, with more ranks than cores, lets another rank run. */
+  void idleBriefly() {
+    if (oversubscribed) {
+      Thread.yield();
+    } else {
+      Thread.onSpinWait();
+    }
   }
 
   /** Waits a little, for no longer than the limit, after this many rounds with nothing to do. */

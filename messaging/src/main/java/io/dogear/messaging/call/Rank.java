@@ -6,6 +6,7 @@ import io.dogear.base.record.Stateful;
 import io.dogear.base.thread.AgentThread;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Patience;
 import io.dogear.messaging.transport.Transport;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -30,6 +31,7 @@ public final class Rank implements Stateful {
   private final EngineLock lock = new EngineLock();
   private final LiveHandles liveHandles = new LiveHandles();
   private final IdleStrategy idler;
+  private final Patience patience = new WhileUndisturbed();
   private final ThreadGroup group = Thread.currentThread().getThreadGroup();
   private volatile @Nullable ProgramThreads threads;
   private @Nullable SafepointHandler safepointHandler;
@@ -105,6 +107,24 @@ public final class Rank implements Stateful {
   /** How often a call may look for a message before it has to {@link #await} it. */
   public int spins() {
     return lock.isShared() ? 0 : idler.spins();
+  }
+
+  /** How long a blocking collective may wait for its peers before it has to {@link #await}. */
+  public Patience patience() {
+    return patience;
+  }
+
+  /** Ends as soon as a checkpoint or another thread wants the engine. */
+  private final class WhileUndisturbed implements Patience {
+    @Override
+    public boolean lasts(int idleRounds) {
+      return idleRounds < idler.briefRounds() && !armed && !lock.isShared();
+    }
+
+    @Override
+    public void idle() {
+      idler.idleBriefly();
+    }
   }
 
   /** Finishes the call in which this rank was saved. */

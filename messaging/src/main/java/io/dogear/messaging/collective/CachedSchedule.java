@@ -27,6 +27,7 @@ final class CachedSchedule {
   final long scratchBytes;
   final long slots;
   final int signature;
+  final boolean movesObjects;
 
   /** The type that is reduced. */
   final TypeMap type;
@@ -93,9 +94,19 @@ final class CachedSchedule {
     written = arguments.written.toArray(BufferSlice[]::new);
     scratchBytes = schedule.scratchBytes();
     slots = schedule.slots();
+    movesObjects = holdsObjects(read) || holdsObjects(written);
     signature = CallSignature.of(kind.code, schedule.agreed());
     reduceBuffers =
         kernel == null ? null : new ReduceBuffers(kernel, read.length == 0 ? 0 : read[0].bytes());
+  }
+
+  private static boolean holdsObjects(BufferSlice[] slices) {
+    for (BufferSlice slice : slices) {
+      if (slice.type().holdsObjects()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean serves(

@@ -7,6 +7,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.TypeMap;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.datatype.buffer.ContiguousAccess;
+import io.dogear.datatype.jdk.ByteCopy;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.algorithm.Tuning;
@@ -18,6 +19,7 @@ import io.dogear.messaging.comm.ContextHash;
 import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Patience;
 import io.dogear.messaging.engine.Send;
 import io.dogear.messaging.engine.SendMode;
 import io.dogear.messaging.engine.Shortcut;
@@ -74,7 +76,14 @@ public final class Collective extends CompositeOperation {
   private @Nullable MpiErrorException fault;
 
   private int stalls;
-  private int spins;
+  private Patience patience = Patience.NONE;
+
+  /** Whether the engine had nothing else to do when this collective started. */
+  private boolean alone;
+
+  /** The rounds of patience that have been spent since the collective last got further. */
+  private int idleRounds;
+
   private boolean endsJob;
 
   /** An operator or an object's own serialisation may call MPI, and so come back here. */
@@ -123,9 +132,12 @@ public final class Collective extends CompositeOperation {
     endsJob = true;
   }
 
-  /** Sets how often to poll for a message before posting a receive. Only a blocking call spins. */
-  public void spin(int spins) {
-    this.spins = spins;
+  /** Sets how long to wait for a peer without returning. Only a blocking call may wait. */
+  @SuppressWarnings("ReferenceEquality") // Storing a reference costs a write barrier.
+  public void waitWith(Patience patience) {
+    if (this.patience != patience) {
+      this.patience = patience;
+    }
   }
 
   /**
@@ -150,6 +162,8 @@ public final class Collective extends CompositeOperation {
       }
       CachedSchedule schedule = schedules.get(comm, kind, root, op, buffers);
       buffers.prepare(schedule);
+      // Objects are decoded only by the engine's own progress.
+      alone = !schedule.movesObjects && engine.shortcut().isQuiet();
       if (schedule != current) {
         if (current == null) {
           // The schedule may be a sibling's, made for other buffers.
@@ -174,6 +188,7 @@ public final class Collective extends CompositeOperation {
     this.comm = comm;
     this.op = op;
     next = 0;
+    idleRounds = 0;
     engine.start(this);
   }
 
@@ -214,10 +229,7 @@ public final class Collective extends CompositeOperation {
       ScheduleStep step = steps[next];
       Action action = step.action();
       if (action == Action.WAIT) {
-        if (!round.tryEnd(signature)) {
-          if (++stalls % STALLS_PER_INSPECTION == 0) {
-            inspect(engine, active);
-          }
+        if (!round.isEmpty() && !awaitRound(engine, active)) {
           return next > first;
         }
       } else if (action == Action.SEND) {
@@ -225,8 +237,10 @@ public final class Collective extends CompositeOperation {
           startSend(engine, active, step);
         }
       } else if (action == Action.COPY || action == Action.REDUCE) {
-        compute(step);
-      } else if (!isLastOfRound() || !receiveNow(engine, active, step)) {
+        if (!computeNow(step)) {
+          compute(step);
+        }
+      } else if (!receiveNow(engine, active, step)) {
         startReceive(engine, active, step);
       }
     }
@@ -235,55 +249,115 @@ public final class Collective extends CompositeOperation {
     return true;
   }
 
-  /** Whether the step is one for which a short wait holds up no other. */
-  private boolean isLastOfRound() {
-    return steps[next + 1].action() == Action.WAIT;
+  private boolean isPatient() {
+    return alone && patience.lasts(idleRounds);
+  }
+
+  /** Waits for one round, or returns false if the wait is now the engine's business. */
+  private boolean idle() {
+    if (!isPatient()) {
+      return false;
+    }
+    idleRounds++;
+    patience.idle();
+    return true;
+  }
+
+  private boolean awaitRound(Engine engine, Communicator active) {
+    while (!round.tryEnd(signature)) {
+      if (isPatient() && round.moveFrames(engine.shortcut()) > 0) {
+        idleRounds = 0;
+      } else if (!idle()) {
+        if (++stalls % STALLS_PER_INSPECTION == 0) {
+          inspect(engine, active);
+        }
+        return false;
+      }
+    }
+    idleRounds = 0;
+    return true;
   }
 
   private boolean sendNow(Engine engine, Communicator active, ScheduleStep step) {
     BufferSlice from = step.left();
-    return engine
-        .shortcut()
-        .send(
-            buffers.buffer(from),
-            buffers.origin(from),
-            from.count(),
-            from.type(),
-            step.peer(),
-            active.collectiveContext(),
-            engine.rank(),
-            tag,
-            signature);
+    Shortcut shortcut = engine.shortcut();
+    while (!shortcut.send(
+        buffers.buffer(from),
+        buffers.origin(from),
+        from.count(),
+        from.type(),
+        step.peer(),
+        active.collectiveContext(),
+        engine.rank(),
+        tag,
+        signature)) {
+      if (!round.isEmpty()
+          || !shortcut.lacksOnlyRoom(step.peer(), from.bytes())
+          || buffers.plainAddress(from) == ContiguousAccess.ELSEWHERE
+          || !idle()) {
+        return false;
+      }
+    }
+    idleRounds = 0;
+    return true;
   }
 
   private boolean receiveNow(Engine engine, Communicator active, ScheduleStep step) {
     BufferSlice to = step.target();
+    long bytes = to.bytes();
     Shortcut shortcut = engine.shortcut();
-    shortcut.expect(active.collectiveContext(), step.peer(), tag, signature, to.bytes());
-    if (step.action() == Action.RECEIVE) {
-      return shortcut.receive(buffers.buffer(to), buffers.origin(to), to.count(), to.type(), spins);
+    shortcut.expect(active.collectiveContext(), step.peer(), tag, signature, bytes);
+    long result = buffers.plainAddress(to);
+    if (result == ContiguousAccess.ELSEWHERE || !shortcut.mayReceive(bytes)) {
+      return false;
     }
+    boolean plain = step.action() == Action.RECEIVE;
     boolean ownFirst = step.action() == Action.RECEIVE_RIGHT;
     BufferSlice own = ownFirst ? step.left() : step.right();
-    long operand = buffers.plainAddress(own);
-    long result = buffers.plainAddress(to);
-    ReduceBuffers combiner = requireNonNull(reduceBuffers);
-    if (operand == ContiguousAccess.ELSEWHERE
-        || result == ContiguousAccess.ELSEWHERE
-        || !combiner.holds(to.bytes())) {
+    long operand = plain ? 0 : buffers.plainAddress(own);
+    ReduceBuffers combiner = plain ? null : requireNonNull(reduceBuffers);
+    if (combiner != null && (operand == ContiguousAccess.ELSEWHERE || !combiner.holds(bytes))) {
       return false;
     }
-    int bytes = (int) to.bytes();
-    if (!shortcut.receive(combiner.inbox(), combiner.start(), bytes, spins)) {
+    Object base = combiner == null ? buffers.base(to) : combiner.inbox();
+    long address = combiner == null ? result : combiner.start();
+    while (shortcut.receiveFrom(step.peer(), base, address, bytes) == 0) {
+      if (!idle()) {
+        return false;
+      }
+    }
+    if (!shortcut.hasReceived()) {
       return false;
     }
+    idleRounds = 0;
+    if (combiner != null) {
+      combiner.combineInbox(
+          buffers.base(own), operand, ownFirst, buffers.base(to), result, (int) bytes);
+    }
+    return true;
+  }
+
+  /** Copies or combines a little contiguous data, which needs no regions. */
+  private boolean computeNow(ScheduleStep step) {
+    long bytes = step.target().bytes();
+    long from = buffers.plainAddress(step.left());
+    long to = buffers.plainAddress(step.target());
+    if (bytes > Shortcut.MAX_BYTES
+        || from == ContiguousAccess.ELSEWHERE
+        || to == ContiguousAccess.ELSEWHERE) {
+      return false;
+    } else if (step.action() == Action.COPY) {
+      ByteCopy.bytes(buffers.base(step.left()), from, buffers.base(step.target()), to, bytes);
+      return true;
+    }
+    ReduceBuffers combiner = reduceBuffers;
+    long second = buffers.plainAddress(step.right());
+    if (combiner == null || second == ContiguousAccess.ELSEWHERE || !combiner.holds(bytes)) {
+      return false;
+    }
+    ByteCopy.bytes(buffers.base(step.right()), second, combiner.inbox(), combiner.start(), bytes);
     combiner.combineInbox(
-        ContiguousAccess.base(buffers.buffer(own)),
-        operand,
-        ownFirst,
-        ContiguousAccess.base(buffers.buffer(to)),
-        result,
-        bytes);
+        buffers.base(step.left()), from, true, buffers.base(step.target()), to, (int) bytes);
     return true;
   }
 

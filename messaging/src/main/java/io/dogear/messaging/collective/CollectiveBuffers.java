@@ -86,6 +86,11 @@ final class CollectiveBuffers {
     return ContiguousAccess.address(buffer(slice), origin(slice), slice.count(), slice.type());
   }
 
+  /** The base that goes with a {@link #plainAddress}. */
+  @Nullable Object base(BufferSlice slice) {
+    return ContiguousAccess.base(buffer(slice));
+  }
+
   @Nullable Object buffer(BufferSlice slice) {
     BufferRole role = slice.role();
     if (role == BufferRole.SEND) {

@@ -11,6 +11,7 @@ import io.dogear.messaging.engine.FinalizingRanks;
 import io.dogear.messaging.engine.Operation;
 import io.dogear.messaging.engine.Receive;
 import io.dogear.messaging.engine.Send;
+import io.dogear.messaging.engine.Shortcut;
 import io.dogear.messaging.reduce.ReduceBuffers;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The sends and receives that a collective has under way. They are used again, round by round. */
 final class CollectiveRound {
+  /** The most frames that are read from one peer before the others have their turn. */
+  private static final int MAX_FRAMES = 64;
+
   private Send[] sends = {};
   private RoundReceive[] receives = {};
   private int sending;
@@ -62,6 +66,32 @@ final class CollectiveRound {
       larger[i] = blank.get();
     }
     return larger;
+  }
+
+  boolean isEmpty() {
+    return sending == 0 && receiving == 0;
+  }
+
+  /**
+   * Moves the frames that the round needs, and returns how many. Whatever a peer has sent after its
+   * message stays in the channel.
+   */
+  int moveFrames(Shortcut shortcut) {
+    int frames = shortcut.flush();
+    for (int i = received; i < receiving; i++) {
+      Receive receive = receives[i].receive();
+      int left = MAX_FRAMES;
+      while (left > 0 && !receive.isComplete() && shortcut.readFrom(receive.source()) > 0) {
+        left--;
+      }
+      frames += MAX_FRAMES - left;
+    }
+    for (int i = sent; i < sending; i++) {
+      if (sends[i].awaitsReceive()) {
+        frames += shortcut.readFrom(sends[i].destination());
+      }
+    }
+    return frames;
   }
 
   /**

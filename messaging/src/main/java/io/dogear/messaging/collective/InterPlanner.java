@@ -92,8 +92,8 @@ record InterPlanner(
   }
 
   private void exchange(BufferSlice[] from) {
-    receiveAll();
     sendAll(from);
+    receiveAll();
   }
 
   private void receiveAll() {

@@ -152,6 +152,11 @@ final class Channels {
     return !rendezvous.isEmpty();
   }
 
+  /** Whether no frame waits for room, and no send for its receive. */
+  boolean isSendingNothing() {
+    return backlog.isEmpty() && rendezvous.isEmpty();
+  }
+
   boolean hasReceives() {
     for (int i = 0; i < receiveChannels.size(); i++) {
       ReceiveChannel channel = receiveChannels.at(i);

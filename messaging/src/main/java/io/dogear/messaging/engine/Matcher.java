@@ -255,6 +255,13 @@ final class Matcher {
     return posted.isEmpty() && unexpected.isEmpty() && interceptor == null;
   }
 
+  /** The same, for the next message with this envelope. Others may wait unexpected. */
+  boolean isBypassable(long contextId, int source, int tag) {
+    return posted.isEmpty()
+        && interceptor == null
+        && (unexpected.isEmpty() || unexpected.find(contextId, source, tag) == null);
+  }
+
   long unexpectedSoFar() {
     return unexpected.added();
   }

@@ -52,6 +52,11 @@ public final class Send extends MessageTransfer {
     return peer;
   }
 
+  /** Whether the send has been announced, and waits for its receiver's answer. */
+  public boolean awaitsReceive() {
+    return stage == AWAITING_RECEIVE && !isComplete();
+  }
+
   public void callSignature(int callSignature) {
     this.callSignature = callSignature;
   }

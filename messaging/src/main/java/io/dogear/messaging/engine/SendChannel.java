@@ -127,6 +127,13 @@ final class SendChannel {
     return !inBacklog && maySendEagerly(bytes) ? frames.claimWhole(bytes) : 0;
   }
 
+  /** Whether {@link #claimWhole} fails for this size only when the channel is full. */
+  boolean takesWhole(long bytes) {
+    return !inBacklog
+        && maySendEagerly(bytes)
+        && FrameFormat.PAYLOAD_AT + bytes <= frames.maxFrameBytes();
+  }
+
   void publishWhole(int bytes) {
     frames.publishWhole(bytes);
     spend(bytes);

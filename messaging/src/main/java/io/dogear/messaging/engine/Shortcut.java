@@ -120,6 +120,56 @@ public final class Shortcut implements Transport.FrameHandler {
     return received;
   }
 
+  /** Whether the engine has no operation that would suffer while a call watches one channel. */
+  public boolean isQuiet() {
+    return !hasTasks && !matcher.hasReceives() && channels.isSendingNothing();
+  }
+
+  /** Whether a {@link #send} of contiguous data of this size fails only for want of room. */
+  public boolean lacksOnlyRoom(int peer, long size) {
+    return size <= MAX_BYTES && channels.sendChannel(peer).takesWhole(size);
+  }
+
+  /** Whether the {@linkplain #expect expected} message may be taken by {@link #receiveFrom}. */
+  public boolean mayReceive(long roomBytes) {
+    return roomBytes <= MAX_BYTES
+        && !hasTasks
+        && matcher.isBypassable(contextId, source, tag)
+        && !channels.hasBacklog();
+  }
+
+  /**
+   * Looks once into a world rank's channel, and receives the expected message if that is next. The
+   * caller has checked the bounds of the memory.
+   *
+   * @return how many frames were read. {@link #hasReceived} says whether the message was one
+   */
+  public int receiveFrom(int peer, @Nullable Object base, long address, long roomBytes) {
+    this.base = base;
+    this.address = address;
+    bytes = roomBytes;
+    open = true;
+    received = false;
+    int frames = transport.poll(peer, this);
+    this.base = null;
+    return frames;
+  }
+
+  public boolean hasReceived() {
+    return received;
+  }
+
+  /** Gives the next frame from a world rank to the matcher, and returns how many were read. */
+  public int readFrom(int peer) {
+    open = false;
+    return transport.poll(peer, this);
+  }
+
+  /** Writes the frames that wait for room, and returns how many. */
+  public int flush() {
+    return channels.flush();
+  }
+
   @Override
   public boolean onFrame(int peer, @Nullable Object from, long frame, int frameBytes) {
     int size = frameBytes - FrameFormat.PAYLOAD_AT;

@@ -72,6 +72,11 @@ public interface Transport extends AutoCloseable {
    */
   int poll(FrameHandler handler);
 
+  /** The same, except that the frames of all peers but this one may be left waiting. */
+  default int poll(int peer, FrameHandler handler) {
+    return poll(handler);
+  }
+
   /** Ends this rank's part, once it has nothing more to send or receive. */
   @Override
   void close();

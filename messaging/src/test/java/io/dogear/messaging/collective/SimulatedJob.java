@@ -6,6 +6,7 @@ import io.dogear.messaging.collective.construct.Construction;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
+import io.dogear.messaging.engine.Patience;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.messaging.reduce.ReduceOperator;
 import io.dogear.messaging.transport.SeededNetwork;
@@ -81,6 +82,7 @@ public final class SimulatedJob {
     return run(
         rank -> {
           bind.accept(rank, reused[rank]);
+          reused[rank].waitWith(random.nextBoolean() ? new FewRounds() : Patience.NONE);
           reused[rank].start(engines[rank], disguise.apply(rank), kind, root.applyAsInt(rank), op);
           return reused[rank];
         });
@@ -189,6 +191,17 @@ public final class SimulatedJob {
     return copier.referenced;
   }
 
+  /** No other rank runs during the wait, but frames that are on their way may arrive. */
+  private static final class FewRounds implements Patience {
+    @Override
+    public boolean lasts(int idleRounds) {
+      return idleRounds < 3;
+    }
+
+    @Override
+    public void idle() {}
+  }
+
   /** A transport that takes no more frames once the job has left its network. */
   private final class Wire implements Transport {
     private final SeededNetwork home;
@@ -227,6 +240,11 @@ public final class SimulatedJob {
     @Override
     public int poll(FrameHandler handler) {
       return inner.poll(handler);
+    }
+
+    @Override
+    public int poll(int peer, FrameHandler handler) {
+      return inner.poll(peer, handler);
     }
 
     @Override

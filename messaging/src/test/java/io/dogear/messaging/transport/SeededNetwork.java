@@ -108,21 +108,37 @@ public final class SeededNetwork {
         if (stopped.contains(channel.sender)) {
           break;
         }
-        byte[] frame = channel.frames.element();
-        boolean more = handler.onFrame(channel.sender, frame, Memory.BYTES, frame.length);
-        channel.frames.remove();
-        if (channel.frames.isEmpty()) {
-          bySender.remove(channel.sender);
-          busy.set(pick, busy.getLast());
-          busy.removeLast();
-        }
-        framesInFlight--;
+        boolean more = deliver(pick, handler);
         delivered++;
         if (!more) {
           stopped.add(channel.sender);
         }
       }
       return delivered;
+    }
+
+    @Override
+    public int poll(int peer, FrameHandler handler) {
+      Channel channel = bySender.get(peer);
+      if (channel == null || random.nextInt(3) == 0) {
+        return 0;
+      }
+      deliver(busy.indexOf(channel), handler);
+      return 1;
+    }
+
+    private boolean deliver(int pick, FrameHandler handler) {
+      Channel channel = busy.get(pick);
+      byte[] frame = channel.frames.element();
+      boolean more = handler.onFrame(channel.sender, frame, Memory.BYTES, frame.length);
+      channel.frames.remove();
+      if (channel.frames.isEmpty()) {
+        bySender.remove(channel.sender);
+        busy.set(pick, busy.getLast());
+        busy.removeLast();
+      }
+      framesInFlight--;
+      return more;
     }
 
     @Override

@@ -12,12 +12,15 @@ public final class PairwiseAlltoall {
   public static void append(ScheduleBuilder plan, BufferSlice[] from, BufferSlice[] to) {
     // First, so that no peer's large message stands still while this rank copies.
     plan.copy(from[plan.rank()], to[plan.rank()]);
-    for (int distance = 1; distance < plan.size(); distance++) {
-      plan.receive(plan.around(-distance), to[plan.around(-distance)]);
-      plan.send(plan.around(distance), from[plan.around(distance)]);
-      if (distance % WINDOW == 0) {
-        plan.await();
+    for (int first = 1; first < plan.size(); first += WINDOW) {
+      int end = Math.min(plan.size(), first + WINDOW);
+      for (int distance = first; distance < end; distance++) {
+        plan.send(plan.around(distance), from[plan.around(distance)]);
       }
+      for (int distance = first; distance < end; distance++) {
+        plan.receive(plan.around(-distance), to[plan.around(-distance)]);
+      }
+      plan.await();
     }
   }
 }

@@ -17,11 +17,11 @@ public final class RingAllgather {
   /** Passes every rank's block round the ring, but not to a rank that holds them all. */
   static void circulate(ScheduleBuilder plan, BufferSlice[] blocks, int holder) {
     for (int round = 0; round < plan.size() - 1; round++) {
-      if (plan.rank() != holder) {
-        plan.receive(plan.around(-1), blocks[plan.around(-round - 1)]);
-      }
       if (plan.around(1) != holder) {
         plan.send(plan.around(1), blocks[plan.around(-round)]);
+      }
+      if (plan.rank() != holder) {
+        plan.receive(plan.around(-1), blocks[plan.around(-round - 1)]);
       }
       plan.await();
     }

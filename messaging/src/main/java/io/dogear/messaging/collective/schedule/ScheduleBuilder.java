@@ -84,6 +84,7 @@ public final class ScheduleBuilder {
     add(Action.SEND, peers.worldRank(to), data, NOTHING, NOTHING);
   }
 
+  /** A rank may wait here for a short while, so a round's sends should come before its receives. */
   public void receive(int from, BufferSlice target) {
     add(Action.RECEIVE, peers.worldRank(from), NOTHING, NOTHING, target);
   }

@@ -183,6 +183,13 @@ public final class ClusterTransport implements Transport {
   }
 
   @Override
+  public int poll(int peer, FrameHandler handler) {
+    renumbering.handler = handler;
+    int local = localNumbers[peer];
+    return local >= 0 ? shared.poll(local, renumbering) : remote.poll(handler);
+  }
+
+  @Override
   public void close() {
     shared.close();
     remote.close();

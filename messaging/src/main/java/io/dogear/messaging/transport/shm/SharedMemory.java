@@ -25,7 +25,7 @@ public final class SharedMemory implements AutoCloseable {
   public static final int MAX_RANKS = 512;
 
   private static final String DIRECTORY = "/dev/shm";
-  private static final long MIN_BUDGET_BYTES = 8 << 20;
+  private static final long MIN_BUDGET_BYTES = 24 << 20;
   private static final long BUDGET_BYTES_PER_RANK = 1 << 20;
 
   private final FileChannel file;

@@ -122,6 +122,11 @@ public final class ShmTransport implements Transport {
     return frames;
   }
 
+  @Override
+  public int poll(int peer, FrameHandler handler) {
+    return readers[peer].poll(handler);
+  }
+
   /** What has been sent stays readable, and the memory goes when the last rank does. */
   @Override
   public void close() {}
