@@ -1,7 +1,10 @@
 # shellcheck shell=sh
 # Runs one rank under a cluster launcher. RankScript copies this file into the attempt's directory,
 # and writes the settings beside it.
-trap : HUP INT TERM USR1 USR2
+
+# Launchers and schedulers signal a rank's whole process group: Hydra sends SIGUSR1 when a peer leaves
+# without MPI_Finalize. An ignored signal, unlike a caught one, also spares the script's commands.
+trap '' HUP INT TERM USR1 USR2
 attempt_dir=${0%/*}
 # shellcheck source=/dev/null
 . "$attempt_dir/rank.settings"
@@ -74,7 +77,6 @@ close_guard() { [ -z "$guard" ] || eval "exec $guard>&-"; }
 
 # The guard is a second run of this script. Its input ends without a line if the first is killed.
 if [ "${1:-}" = guard ]; then
-  trap '' HUP INT TERM USR1 USR2
   read -r _ || end_marked
   exit
 fi
@@ -111,13 +113,13 @@ fi
   # shellcheck disable=SC3045
   { ulimit -S -x "$rank_mark" || ulimit -S -w "$rank_mark"; } 2>/dev/null
   close_guard
-  # Until the JVM has its handler, a request for a checkpoint would kill it.
-  trap '' USR1
   # The script keeps its own output, since Open MPI ends the input of a process that has none.
   [ -z "$streams_dir" ] || exec >>"$streams_dir/rank-$rank.out"
   leave_c_locale
   choose_sizing
   export DOGEAR_MPI_LIBRARY="$mpi_library"
+  # SIGUSR1 stays ignored: until the JVM has its handler, a request for a checkpoint would kill it.
+  trap - HUP INT TERM USR2
   eval "exec $jvm_command" '"$attempt_dir" "$rank" "$mpi_route" "$scratch" $$'
 )
 code=$?

@@ -79,6 +79,24 @@ class RankScriptTest {
     assertThat(run("attempt", "kill -s USR1 $$", home)).isEqualTo(Map.of(0, 0));
   }
 
+  @ParameterizedTest
+  @CsvSource({"touch, USR1", "touch, TERM", "mktemp, USR1", "mktemp, HUP"})
+  void aSignalThatReachesACommandOfTheScriptLosesNoExitCode(String command, String signal)
+      throws Exception {
+    Path bin = Files.createDirectory(home.resolve("bin"));
+    String signalled = "#!/bin/sh\nkill -s %s $$\nPATH=${PATH#*:} exec %s \"$@\"\n";
+    Files.writeString(bin.resolve(command), signalled.formatted(signal, command));
+    assertThat(bin.resolve(command).toFile().setExecutable(true)).isTrue();
+    environment = Map.of("PATH", bin + ":" + System.getenv("PATH"));
+
+    assertThat(run("attempt", "true", home)).isEqualTo(Map.of(0, 0));
+  }
+
+  @Test
+  void theRankItselfStillGetsSigterm() throws Exception {
+    assertThat(run("attempt", "kill -s TERM $$", home)).isEqualTo(Map.of(0, 143));
+  }
+
   @Test
   void aRankThatHasFinishedLosesItsDaemonWhenAnotherRankFails() throws Exception {
     Process script = start("attempt", 2, DAEMON, home);
