@@ -1,5 +1,6 @@
 package io.dogear.benchmarks;
 
+import io.dogear.benchmarks.allocation.AllocationSuite;
 import io.dogear.benchmarks.compare.Plot;
 import io.dogear.benchmarks.compare.Ratios;
 import io.dogear.benchmarks.compare.Route;
@@ -123,6 +124,7 @@ public final class Compare implements Callable<Integer> {
     all.put("local", sides -> LocalDiskSuite.run(sides, rounds, only, mebibytes));
     all.put("declared", sides -> DeclaredSuite.run(sides, rounds, only, mebibytes));
     all.put("jobs", sides -> JobSuite.run(sides, rounds, only));
+    all.put("allocation", sides -> AllocationSuite.run(sides, rounds, only));
     all.put("computing", sides -> ComputingSuite.run(sides, rounds, only, millis));
     all.put("files", sides -> FileSuite.run(sides, rounds, only));
     all.put("threads", sides -> ThreadSuite.run(sides, rounds, only, millis));

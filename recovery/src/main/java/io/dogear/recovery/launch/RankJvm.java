@@ -21,6 +21,15 @@ public final class RankJvm {
   /** Names the cache of loaded classes that fits this JDK and class path, if there is one. */
   public static final String CACHE_PROPERTY = "dogear.rank.cache";
 
+  /** The part of a host's memory that its ranks' heaps share. */
+  private static final int HOST_PERCENT = 70;
+
+  /** The part of a host's memory that a JVM takes for its heap if it is left alone. */
+  private static final int JVM_PERCENT = 25;
+
+  private static final Pattern HEAP_SIZE =
+      Pattern.compile("-Xm[xsn]|HeapSize=|NewSize=|NewRatio=|RAMPercentage=");
+
   private final List<String> userOptions;
   private final boolean tagsOutput;
 
@@ -85,10 +94,9 @@ public final class RankJvm {
     // A JVM refuses to start with two collectors.
     if (!Pattern.compile("-XX:\\+Use\\w+GC\\b").matcher(chosen).find()) {
       int share = cores / ranks;
-      options.addAll(
-          share < 4
-              ? List.of("-XX:+UseSerialGC")
-              : List.of("-XX:+UseG1GC", "-XX:ParallelGCThreads=" + share));
+      options.addAll(share < 4 ? parallelCollector(chosen, ranks) : List.of("-XX:+UseG1GC"));
+      // A rank's peers mostly wait for it while it collects, so it may borrow a second core.
+      options.add("-XX:ParallelGCThreads=" + Math.min(cores, Math.max(2, share)));
       // Huge pages spare a growing or restored heap most of its page faults. Where there are none,
       // the JVM would say so on the program's standard output.
       if (!chosen.contains("HugePages") && !chosen.contains("UseLargePages")) {
@@ -96,9 +104,30 @@ public final class RankJvm {
       }
     }
     if (!chosen.contains("RAMPercentage")) {
-      // Never below the JVM's own quarter: one rank often holds far more than the others.
-      options.add("-XX:MaxRAMPercentage=" + Math.max(25, 70 / ranks));
+      options.add("-XX:MaxRAMPercentage=" + heapPercent(ranks));
       options.add("-XX:InitialRAMPercentage=" + Math.min(1.5, 25.0 / ranks));
+    }
+    return options;
+  }
+
+  /** Never below the JVM's own quarter: one rank often holds far more than the others. */
+  private static int heapPercent(int ranks) {
+    return Math.max(JVM_PERCENT, HOST_PERCENT / ranks);
+  }
+
+  /** The collector that is fastest on few cores, because its young generation grows as needed. */
+  private static List<String> parallelCollector(String chosen, int ranks) {
+    List<String> options = new ArrayList<>(List.of("-XX:+UseParallelGC"));
+    // A heap that is nearly full still holds the program's data, however slowly it is collected.
+    options.add("-XX:-UseGCOverheadLimit");
+    if (!HEAP_SIZE.matcher(chosen).find()) {
+      // The maximum heaps may add up to more than the host has. The young generation gets a third
+      // of the rank's own share, and no more than on a JVM that has the host to itself.
+      double youngPercent = Math.min(JVM_PERCENT, (double) HOST_PERCENT / ranks) / 3;
+      options.add("-XX:NewRatio=" + (int) Math.ceil(heapPercent(ranks) / youngPercent - 1));
+    } else if (!chosen.contains("SurvivorRatio")) {
+      // One survivor space is always empty, and could otherwise take a ninth of the user's heap.
+      options.add("-XX:SurvivorRatio=8");
     }
     return options;
   }

@@ -2,13 +2,38 @@ package io.dogear.recovery.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RankJvmTest {
   @Test
   void theCollectorFitsARanksShareOfTheCores() {
-    assertThat(RankJvm.defaults("", 64, 64)).contains("-XX:+UseSerialGC");
+    assertThat(RankJvm.defaults("", 64, 64)).contains("-XX:+UseParallelGC", "-XX:ParallelGCThreads=2");
+    assertThat(RankJvm.defaults("", 1, 1)).contains("-XX:+UseParallelGC", "-XX:ParallelGCThreads=1");
     assertThat(RankJvm.defaults("", 2, 64)).contains("-XX:+UseG1GC", "-XX:ParallelGCThreads=32");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 8, 64, 500})
+  void theYoungGenerationsOfAllRanksFitTheHostTogether(int ranks) {
+    List<String> options = RankJvm.defaults("", ranks, 2);
+    double youngPercent = value(options, "MaxRAMPercentage") / (value(options, "NewRatio") + 1);
+
+    assertThat(ranks * youngPercent).isBetween(7.0, 70.0 / 3);
+  }
+
+  private static double value(List<String> options, String name) {
+    String prefix = "-XX:" + name + "=";
+    String option = options.stream().filter(o -> o.startsWith(prefix)).findFirst().orElseThrow();
+    return Double.parseDouble(option.substring(prefix.length()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-Xmx64m", "-Xmn1g", "-XX:MaxHeapSize=1g", "-XX:NewRatio=1"})
+  void aHeapThatTheUserHasSizedKeepsItsYoungGeneration(String chosen) {
+    assertThat(RankJvm.defaults(chosen, 64, 64)).noneMatch(option -> option.contains("NewRatio"));
   }
 
   @Test
