@@ -69,6 +69,48 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>upgrade-class-files</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java25}</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>io.dogear.cli.ClassFileUpgrade</argument>
+                <argument>${project.build.directory}/lib</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <properties>
+    <!-- The plugin looks for this program in the JDK 25 that the build has selected. -->
+    <java25>java</java25>
+  </properties>
+
+  <profiles>
+    <profile>
+      <!-- The build selects no other JDK if Maven runs on one that fits. -->
+      <id>own-jdk</id>
+      <activation>
+        <jdk>[25,26)</jdk>
+      </activation>
+      <properties>
+        <java25>${java.home}/bin/java</java25>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -6,7 +6,6 @@ import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -57,15 +56,15 @@ public final class StartupCache {
               "--at",
               "1:95",
               "-J-XX:TieredStopAtLevel=1",
-              "-J-XX:ArchiveClassesAtExit=" + draft.resolve("rank-%p")),
+              "-J-XX:ArchiveClassesAtExit=" + draft.resolve("rank-{rank}")),
           ProcessBuilder.Redirect.DISCARD);
     }
-    for (Path file : PrivateFiles.list(draft)) {
-      if (file.getFileName().toString().startsWith("rank-")) {
-        Files.move(
-            file, draft.resolve(Installation.RANK_CACHE), StandardCopyOption.REPLACE_EXISTING);
-      }
+    // Rank 0 has loaded the most classes, since it also reads the input.
+    Path first = draft.resolve("rank-0");
+    if (Files.exists(first)) {
+      Files.move(first, draft.resolve(Installation.RANK_CACHE));
     }
+    Files.deleteIfExists(draft.resolve("rank-1"));
   }
 
   /** Every build and every JDK has a cache of its own. A JVM whose cache is gone does without. */

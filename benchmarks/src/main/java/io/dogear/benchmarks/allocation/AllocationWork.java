@@ -18,6 +18,7 @@ public enum AllocationWork {
   WORK_ARRAYS;
 
   private static final int LIVE_DEPTH = 23;
+  private static final int WARM_UPS = 3;
 
   private record Node(@Nullable Node left, @Nullable Node right) {
     static Node tree(int depth) {
@@ -33,14 +34,17 @@ public enum AllocationWork {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** Prints the seconds of the named work, after as much again in which the heap has grown. */
+  /** Prints the seconds of one pass of the named work, after others in which the heap has grown. */
   public static void main(String[] args) {
     Node live = Node.tree(LIVE_DEPTH);
     LongSupplier pass = valueOf(args[0]).pass();
     long expected = pass.getAsLong();
-    long start = System.nanoTime();
-    if (pass.getAsLong() != expected) {
-      throw new IllegalStateException("two passes gave different results");
+    long start = 0;
+    for (int i = 0; i < WARM_UPS; i++) {
+      start = System.nanoTime();
+      if (pass.getAsLong() != expected) {
+        throw new IllegalStateException("two passes gave different results");
+      }
     }
     System.out.println((System.nanoTime() - start) / 1e9);
     Reference.reachabilityFence(live);

@@ -71,7 +71,8 @@ final class OrderReader implements Agent {
     if (requested) {
       agent.request(orders.requested(), orders.stop(), orders.committed());
     }
-    if (!orders.equals(obeyed)) {
+    // A record's own equals would cost every job's start the linking of method handles.
+    if (!orders.toJson().equals(obeyed.toJson())) {
       lastActivityNanos = System.nanoTime();
     }
     obeyed = orders;

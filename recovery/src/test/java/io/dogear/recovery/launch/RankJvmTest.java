@@ -10,8 +10,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RankJvmTest {
   @Test
   void theCollectorFitsARanksShareOfTheCores() {
-    assertThat(RankJvm.defaults("", 64, 64)).contains("-XX:+UseParallelGC", "-XX:ParallelGCThreads=2");
-    assertThat(RankJvm.defaults("", 1, 1)).contains("-XX:+UseParallelGC", "-XX:ParallelGCThreads=1");
+    assertThat(RankJvm.defaults("", 64, 64))
+        .contains("-XX:+UseParallelGC", "-XX:ParallelGCThreads=2");
+    assertThat(RankJvm.defaults("", 1, 1))
+        .contains("-XX:+UseParallelGC", "-XX:ParallelGCThreads=1");
     assertThat(RankJvm.defaults("", 2, 64)).contains("-XX:+UseG1GC", "-XX:ParallelGCThreads=32");
   }
 

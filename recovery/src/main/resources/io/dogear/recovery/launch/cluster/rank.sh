@@ -57,6 +57,12 @@ choose_sizing() {
     '' | *[!0-9]*) ;;
     *) eval "sizing=\${sizing_$on_host-\$sizing}" ;;
   esac
+  # A rank that the launcher has bound to cores gets no more collector threads than it has cores.
+  threads=${sizing#*-XX:ParallelGCThreads=}
+  if [ "$threads" != "$sizing" ] && cores=$(OMP_NUM_THREADS='' OMP_THREAD_LIMIT='' nproc 2>/dev/null) &&
+    [ "$cores" -lt "${threads%% *}" ]; then
+    sizing="$sizing -XX:ParallelGCThreads=$cores"
+  fi
 }
 
 # As bin/dogear does, since a launcher need not pass the locale on and a host need not have it.

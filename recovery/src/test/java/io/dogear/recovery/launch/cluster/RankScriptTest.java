@@ -37,7 +37,7 @@ class RankScriptTest {
     RankScript.JvmCommand rank =
         new RankScript.JvmCommand(
             List.of("/bin/sh", "-c", command, RankScript.SIZING),
-            onHost -> List.of("share-of-" + onHost, "more"),
+            onHost -> List.of("share-of-" + onHost, "more", "-XX:ParallelGCThreads=4", "last"),
             ranks);
     ClusterLink.Route route = new ClusterLink.Route(true, false);
     ProcessMark mark = ProcessMark.create(files, ranks);
@@ -83,13 +83,26 @@ class RankScriptTest {
   @CsvSource({"touch, USR1", "touch, TERM", "mktemp, USR1", "mktemp, HUP"})
   void aSignalThatReachesACommandOfTheScriptLosesNoExitCode(String command, String signal)
       throws Exception {
-    Path bin = Files.createDirectory(home.resolve("bin"));
-    String signalled = "#!/bin/sh\nkill -s %s $$\nPATH=${PATH#*:} exec %s \"$@\"\n";
-    Files.writeString(bin.resolve(command), signalled.formatted(signal, command));
-    assertThat(bin.resolve(command).toFile().setExecutable(true)).isTrue();
-    environment = Map.of("PATH", bin + ":" + System.getenv("PATH"));
+    replace(command, "kill -s %s $$; PATH=${PATH#*:} exec %s \"$@\"".formatted(signal, command));
 
     assertThat(run("attempt", "true", home)).isEqualTo(Map.of(0, 0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, -XX:ParallelGCThreads=1", "4, /", "64, /"})
+  void aBoundRankHasNoMoreCollectorThreadsThanCores(int cores, String next) throws Exception {
+    replace("nproc", "echo " + cores);
+    run("attempt", "case $4 in /*) echo / ;; *) echo $4 ;; esac >next", home);
+
+    assertThat(home.resolve("next")).hasContent(next);
+  }
+
+  /** Has the script find a shell script in place of a command. */
+  private void replace(String command, String script) throws IOException {
+    Path bin = Files.createDirectory(home.resolve("bin"));
+    Files.writeString(bin.resolve(command), "#!/bin/sh\n" + script + "\n");
+    assertThat(bin.resolve(command).toFile().setExecutable(true)).isTrue();
+    environment = Map.of("PATH", bin + ":" + System.getenv("PATH"));
   }
 
   @Test
