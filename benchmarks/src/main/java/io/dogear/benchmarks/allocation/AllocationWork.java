@@ -1,6 +1,5 @@
 package io.dogear.benchmarks.allocation;
 
-import java.lang.ref.Reference;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
@@ -47,7 +46,9 @@ public enum AllocationWork {
       }
     }
     System.out.println((System.nanoTime() - start) / 1e9);
-    Reference.reachabilityFence(live);
+    if (live.size() != (2L << LIVE_DEPTH) - 1) {
+      throw new IllegalStateException("the live tree has changed");
+    }
   }
 
   private LongSupplier pass() {

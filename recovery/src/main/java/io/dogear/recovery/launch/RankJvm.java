@@ -4,6 +4,7 @@ import io.dogear.ckpt.runtime.JvmFlags;
 import io.dogear.image.jdk.agent.ToolFiles;
 import io.dogear.image.settings.SupervisorEnvironment;
 import io.dogear.recovery.control.AttemptFiles;
+import io.dogear.recovery.rank.HeapShareKeeper;
 import io.dogear.recovery.rank.RankMain;
 import io.dogear.recovery.rank.TaggedOutput;
 import java.io.IOException;
@@ -123,8 +124,12 @@ public final class RankJvm {
     if (!HEAP_SIZE.matcher(chosen).find()) {
       // The maximum heaps may add up to more than the host has. The young generation gets a third
       // of the rank's own share, and no more than on a JVM that has the host to itself.
-      double youngPercent = Math.min(JVM_PERCENT, (double) HOST_PERCENT / ranks) / 3;
+      double sharePercent = (double) HOST_PERCENT / ranks;
+      double youngPercent = Math.min(JVM_PERCENT, sharePercent) / 3;
       options.add("-XX:NewRatio=" + (int) Math.ceil(heapPercent(ranks) / youngPercent - 1));
+      if (sharePercent < JVM_PERCENT) {
+        options.add("-D" + HeapShareKeeper.PROPERTY + "=" + sharePercent / JVM_PERCENT);
+      }
     } else if (!chosen.contains("SurvivorRatio")) {
       // One survivor space is always empty, and could otherwise take a ninth of the user's heap.
       options.add("-XX:SurvivorRatio=8");

@@ -89,6 +89,7 @@ final class SupervisorLink implements RankSupervision {
     exit.takeOverSignals(arguments.termStops());
     threads.agentThread("lease").start(watchdog);
     reporter.startBeating(threads.agentThread("heartbeat"));
+    HeapShareKeeper.start(threads);
   }
 
   @Override

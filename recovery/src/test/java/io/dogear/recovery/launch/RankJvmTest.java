@@ -26,6 +26,13 @@ class RankJvmTest {
     assertThat(ranks * youngPercent).isBetween(7.0, 70.0 / 3);
   }
 
+  @Test
+  void aRankWhoseHeapMayOutgrowItsShareIsToldTheShare() {
+    assertThat(RankJvm.defaults("", 7, 2)).contains("-Ddogear.heap.share=0.4");
+    assertThat(RankJvm.defaults("", 2, 2)).noneMatch(option -> option.contains("heap.share"));
+    assertThat(RankJvm.defaults("-Xmx1g", 7, 2)).noneMatch(option -> option.contains("heap.share"));
+  }
+
   private static double value(List<String> options, String name) {
     String prefix = "-XX:" + name + "=";
     String option = options.stream().filter(o -> o.startsWith(prefix)).findFirst().orElseThrow();
