@@ -26,6 +26,7 @@ final class Posting {
       SendMode mode) {
     Rank rank = Session.enter();
     try {
+      rank.engine().allowBatching(true);
       Communicator on = comm.communicator(method);
       if (mode == SendMode.STANDARD
           && Shortcuts.send(rank, on, buffer, offset, count, type, destination, tag)) {
@@ -41,6 +42,7 @@ final class Posting {
       }
       return ReturningCall.await(rank, method, request);
     } finally {
+      rank.engine().allowBatching(false);
       rank.exit();
     }
   }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * rank's cut until its bookmark. No channel is both, and in the phases IDLE and DRAINED none is
  * either.
  *
+ * <p>A transport may write a large frame straight into a receive's buffer. It begins no such write
+ * in the phase WANTED, and the cut waits for the end of one that has begun.
+ *
  * <p>A rank sends markers only on the channels that it has used, and to its neighbours in a
  * binomial tree of all ranks. A channel that it first uses after its cut begins with a late
  * bookmark, so the rule holds there too. But a receiver can't know who has sent to it, and so can't
@@ -202,6 +205,7 @@ final class CutProtocol implements Marker.Handler {
       number = wanted;
       stop = thenStop;
       phase = Phase.WANTED;
+      engine.allowReceivesInPlace(false);
       announced = false;
       anyBookmark = false;
       undelivered = children.length + 1L;
@@ -250,7 +254,9 @@ final class CutProtocol implements Marker.Handler {
    */
   void attempt(long call, boolean inCall, LongSupplier clock) {
     long wanted = number;
-    if (phase == Phase.WANTED && policy.isDue(call, inCall, clock.getAsLong())) {
+    if (phase == Phase.WANTED
+        && !engine.isReceivingInPlace()
+        && policy.isDue(call, inCall, clock.getAsLong())) {
       try {
         cut(effects.capture(wanted));
         cutNanos = clock.getAsLong();
@@ -284,6 +290,7 @@ final class CutProtocol implements Marker.Handler {
       throw new CheckpointDeclinedException(PendingDecline.reasonOf(e));
     }
     phase = Phase.DRAINING;
+    engine.allowReceivesInPlace(true);
     // With a channel to itself, the rank always has a receipt to wait for, and never drains in
     // here.
     engine.mark(engine.rank(), marker(Meaning.REQUEST, committed));
@@ -420,6 +427,7 @@ final class CutProtocol implements Marker.Handler {
   private void close() {
     if (phase != Phase.IDLE) {
       phase = Phase.IDLE;
+      engine.allowReceivesInPlace(true);
       engine.tapAllButHeld(null);
       releaseAll();
       effects.ended(number, committed == number);

@@ -35,7 +35,6 @@ final class BufferMemory {
   private @Nullable Object base;
   private long address;
 
-  /** The lifetime of the memory, if the program can end it. */
   private MemorySegment.@Nullable Scope lifetime;
 
   /** Whether a confined arena's owner has agreed that other threads bind its memory. */
@@ -147,9 +146,14 @@ final class BufferMemory {
     booleans = false;
   }
 
-  /** Whether the buffer is one piece of memory that may be used without this class. */
-  boolean isPlain() {
-    return !nested && !objects && !booleans && lifetime == null;
+  /** Whether the buffer is one piece of memory that may hold any bytes. */
+  boolean isFlat() {
+    return !nested && !objects && !booleans;
+  }
+
+  /** The lifetime of the memory, if the program can end it. */
+  MemorySegment.@Nullable Scope lifetime() {
+    return lifetime;
   }
 
   @Nullable Object base() {

@@ -5,6 +5,7 @@ import io.dogear.datatype.DatatypeException;
 import io.dogear.datatype.DatatypeException.Problem;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.jdk.BufferAddresses;
 import io.dogear.datatype.jdk.ByteCopy;
 import io.dogear.datatype.plan.TypePlans;
 import java.lang.ref.Reference;
@@ -40,6 +41,9 @@ public final class BufferRegion {
   private @Nullable BufferMemory memory;
 
   private boolean usesMemory;
+
+  /** While the region uses its memory: whether only a closeable arena makes it not contiguous. */
+  private boolean adjacentInArena;
 
   /** A region that any thread may bind to memory of a confined arena, on that thread's behalf. */
   public static BufferRegion forAnyThread() {
@@ -144,7 +148,9 @@ public final class BufferRegion {
     TypePlans plans = TypePlans.of(type);
     memory.select(plans.plan(count), originBytes + plans.start(), packedBytes);
     place(memory.base(), memory.address());
-    contiguous = memory.isPlain() && (plans.dense() || (count == 1 && plans.one().isRun()));
+    boolean adjacent = memory.isFlat() && (plans.dense() || (count == 1 && plans.one().isRun()));
+    contiguous = adjacent && memory.lifetime() == null;
+    adjacentInArena = adjacent && !contiguous;
   }
 
   private DatatypeException outside(long low, long high, long capacity) {
@@ -241,6 +247,25 @@ public final class BufferRegion {
       memory().unpack(packedOffset, base, address, bytes);
     }
     Reference.reachabilityFence(buffer);
+  }
+
+  /**
+   * Whether the packed bytes are one piece of memory outside the heap. A mapped file does not
+   * count, since a network adapter may be unable to pin its pages.
+   */
+  public boolean isLendable() {
+    return base == null
+        && (contiguous || (usesMemory && adjacentInArena))
+        && !BufferAddresses.isMapped(buffer);
+  }
+
+  /** Lends some of the packed bytes. Gives null if they are not lendable, or have been freed. */
+  public @Nullable BufferLoan lend(long packedOffset, int bytes) {
+    requireRange(packedOffset, bytes);
+    return buffer != null && isLendable()
+        ? BufferLoan.begin(
+            buffer, usesMemory ? memory().lifetime() : null, address + packedOffset, bytes)
+        : null;
   }
 
   private void requireRange(long offset, long bytes) {

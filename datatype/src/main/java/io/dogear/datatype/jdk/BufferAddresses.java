@@ -38,6 +38,18 @@ public final class BufferAddresses {
     return NIO.bufferSegment(buffer);
   }
 
+  /** Whether a direct buffer or an off-heap segment is known to be a view of a mapped file. */
+  public static boolean isMapped(@Nullable Object memory) {
+    return switch (memory) {
+      case MemorySegment segment -> segment.isMapped();
+      case Buffer buffer when buffer instanceof DirectBuffer direct ->
+          NIO.unmapper(buffer) != null
+              || isMapped(segment(buffer))
+              || isMapped(direct.attachment());
+      case null, default -> false;
+    };
+  }
+
   /** How far into the buffer that it was sliced from a direct buffer starts, or else 0. */
   public static long sliceOffsetBytes(Buffer direct) {
     return ((DirectBuffer) direct).attachment() instanceof Buffer whole && whole.isDirect()

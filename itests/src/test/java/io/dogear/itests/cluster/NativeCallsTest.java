@@ -54,7 +54,7 @@ class NativeCallsTest {
   private static final String FOREIGN =
       """
       #include <string.h>
-      int MPI_Isend, MPI_Irecv, MPI_Iprobe, MPI_Test, MPI_Get_count;
+      int MPI_Isend, MPI_Irecv, MPI_Start, MPI_Iprobe, MPI_Test, MPI_Get_count;
       int MPI_Get_library_version(char *text, int *length) {
         *length = strlen(strcpy(text, "Other MPI 1.0"));
         return 0;

@@ -138,6 +138,7 @@ public final class Rank implements Stateful {
   }
 
   private @Nullable Object complete(Call call) {
+    engine.endBatch();
     if (armed) {
       runSafepointHandler(call);
     }

@@ -21,6 +21,7 @@ final class Channels {
   private final PeerTable<ReceiveChannel> receiveChannels = new PeerTable<>();
   private final FrameFiller filler = new FrameFiller();
   private final RendezvousSends rendezvous = new RendezvousSends();
+  private final LentSends lent = new LentSends();
   private final ArrayDeque<SendChannel> backlog = new ArrayDeque<>();
   private List<Send> loadedRendezvous = List.of();
 
@@ -42,7 +43,8 @@ final class Channels {
   /** If the heap is full, there is no channel afterwards, and never one that lacks its marker. */
   private SendChannel openSendChannel(int peer) {
     Objects.checkIndex(peer, transport.size());
-    SendChannel channel = new SendChannel(transport, peer, filler, limits, rendezvous, backlog);
+    SendChannel channel =
+        new SendChannel(transport, peer, filler, limits, rendezvous, lent, backlog);
     sendChannels.reserve();
     if (opening != null) {
       channel.mark(opening);
@@ -98,6 +100,11 @@ final class Channels {
     return frames;
   }
 
+  /** Completes the sends whose buffers the transport has given back, and returns how many. */
+  int finishLentSends() {
+    return lent.finishReturned();
+  }
+
   /** Frees the credit of an eager message that has been matched. */
   void release(int peer, long messageBytes) {
     ReceiveChannel channel = receiveChannel(peer);
@@ -149,12 +156,12 @@ final class Channels {
         return true;
       }
     }
-    return !rendezvous.isEmpty();
+    return !rendezvous.isEmpty() || !lent.isEmpty();
   }
 
   /** Whether no frame waits for room, and no send for its receive. */
   boolean isSendingNothing() {
-    return backlog.isEmpty() && rendezvous.isEmpty();
+    return !hasBacklog() && rendezvous.isEmpty();
   }
 
   boolean hasReceives() {
@@ -176,7 +183,7 @@ final class Channels {
   }
 
   boolean hasBacklog() {
-    return !backlog.isEmpty();
+    return !backlog.isEmpty() || !lent.isEmpty();
   }
 
   void listMoving(Consumer<Traffic> list) {

@@ -28,6 +28,7 @@ public final class Engine {
   private final Matcher matcher;
   private final FrameReader reader;
   private final Shortcut shortcut;
+  private final InPlaceReceives inPlace;
   private final List<CompositeOperation> tasks = new ArrayList<>();
   private @Nullable FinalizingRanks finalizing;
 
@@ -42,6 +43,8 @@ public final class Engine {
     this.matcher = new Matcher(channels);
     this.reader = new FrameReader(transport.rank(), channels, matcher);
     this.shortcut = new Shortcut(transport, channels, matcher, reader);
+    this.inPlace = new InPlaceReceives(channels, matcher, reader);
+    transport.receivePayloadsInto(inPlace);
   }
 
   /** This rank's number in the world. */
@@ -176,7 +179,27 @@ public final class Engine {
 
   /** Moves frames in and out, runs none of the program's code, and returns how many. */
   public int moveFrames() {
-    return channels.flush() + transport.poll(reader);
+    return channels.flush() + transport.poll(reader) + channels.finishLentSends();
+  }
+
+  /** Says whether the next sends may wait briefly for others, as nonblocking sends may. */
+  public void allowBatching(boolean allowed) {
+    transport.allowBatching(allowed);
+  }
+
+  /** Lets no send wait for others any longer. */
+  public void endBatch() {
+    transport.flush();
+  }
+
+  /** Says whether the transport may begin to write straight into the buffers of receives. */
+  public void allowReceivesInPlace(boolean allowed) {
+    inPlace.allowed = allowed;
+  }
+
+  /** Whether the transport is writing into a receive's buffer, so that it must not be saved. */
+  public boolean isReceivingInPlace() {
+    return inPlace.hasLoans();
   }
 
   /** How many messages have come before their receives. */
@@ -194,7 +217,7 @@ public final class Engine {
     return isFlushed() && tasks.isEmpty() && !matcher.hasReceives() && !channels.hasReceives();
   }
 
-  /** Whether anything, a marker or a handshake too, waits for room in a channel. */
+  /** Whether anything, a marker or a handshake too, waits for the transport. */
   public boolean hasBacklog() {
     return channels.hasBacklog();
   }

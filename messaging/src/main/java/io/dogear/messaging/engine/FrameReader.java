@@ -141,6 +141,10 @@ final class FrameReader implements Transport.FrameHandler {
     return true;
   }
 
+  boolean isDiverted(int peer) {
+    return sourceOf(peer).isDiverted();
+  }
+
   private boolean onOtherFrame(int peer, int kind, @Nullable Object base, long frame, int bytes) {
     Source source = sourceOf(peer);
     if (source.failure != null) {

@@ -2,6 +2,7 @@ package io.dogear.messaging.engine;
 
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferLoan;
 import io.dogear.messaging.transport.Transport;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,16 @@ final class FrameWriter {
 
   /** Whether one WHOLE frame can carry a send. Such a frame has no field for the count. */
   boolean fitsWhole(Send send) {
-    return send.totalBytes <= fragmentBytes && send.type.size() > 0 && !send.type.holdsObjects();
+    return send.totalBytes <= fragmentBytes
+        && send.type.size() > 0
+        && !send.type.holdsObjects()
+        && loanBytes(send) == 0;
+  }
+
+  /** How much of a send's buffer to lend to the transport at a time, or 0 to copy the bytes. */
+  private int loanBytes(Send send) {
+    int bytes = transport.loanBytes(peer, send.totalBytes);
+    return bytes > 0 && send.isLendable() ? bytes : 0;
   }
 
   /** The slot by which the peer knows this type, once it has been described, or NO_ROOM. */
@@ -117,11 +127,39 @@ final class FrameWriter {
       send.movedBytes = 0;
     }
     FrameFormat.putHead(frame, slot, send);
-    publish(FrameFormat.HEAD_BYTES + sample);
+    if (send.ticket == 0 && loanBytes(send) > 0) {
+      transport.publishAhead(peer, FrameFormat.HEAD_BYTES);
+      framesSent++;
+    } else {
+      publish(FrameFormat.HEAD_BYTES + sample);
+    }
     return true;
   }
 
   boolean writeData(Send send) {
+    int loanBytes = loanBytes(send);
+    return loanBytes > 0 ? lendData(send, loanBytes) : copyData(send);
+  }
+
+  private boolean lendData(Send send, int loanBytes) {
+    while (send.movedBytes < send.totalBytes) {
+      long frame = transport.claim(peer, FrameFormat.PAYLOAD_AT);
+      if (frame == 0) {
+        return false;
+      }
+      BufferLoan loan = send.lend((int) Math.min(loanBytes, send.totalBytes - send.movedBytes));
+      if (loan == null) {
+        // Packing fails too, with an error that names the buffer.
+        return copyData(send);
+      }
+      FrameFormat.putStart(frame, FrameFormat.DATA, 0, 0, 0);
+      transport.publishWithLoan(peer, FrameFormat.PAYLOAD_AT, loan);
+      framesSent++;
+    }
+    return true;
+  }
+
+  private boolean copyData(Send send) {
     while (send.movedBytes < send.totalBytes) {
       int bytes = (int) Math.min(fragmentBytes, send.totalBytes - send.movedBytes);
       long frame = transport.claim(peer, FrameFormat.PAYLOAD_AT + bytes);

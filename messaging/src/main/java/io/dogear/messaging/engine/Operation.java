@@ -43,6 +43,11 @@ public abstract class Operation implements Stateful {
     return List.of();
   }
 
+  /** Whether a restart from a cut at this moment has nothing left to do for the operation. */
+  boolean isSavedAsComplete() {
+    return complete;
+  }
+
   final void begin() {
     complete = false;
     cancelled = false;
@@ -64,7 +69,7 @@ public abstract class Operation implements Stateful {
 
   @Override
   public void saveRecord(RecordWriter out) {
-    out.writeBoolean(complete);
+    out.writeBoolean(isSavedAsComplete());
     out.writeBoolean(cancelled);
     MpiErrorException.save(out, failure);
   }

@@ -4,6 +4,7 @@ import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.datatype.TypeMap;
+import io.dogear.datatype.buffer.BufferLoan;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MessageContext;
@@ -149,6 +150,13 @@ public final class Receive extends MessageTransfer {
       }
     }
     movedBytes += bytes;
+  }
+
+  /** Lends the place of the message's next bytes, if they only have to be stored there. */
+  @Nullable BufferLoan lend(int bytes) {
+    return failure() == null && staged == null && unpacker == null
+        ? region.lend(movedBytes, bytes)
+        : null;
   }
 
   /** Ends the receive, as the rest of its message will never come. */

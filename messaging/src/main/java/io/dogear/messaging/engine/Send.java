@@ -3,6 +3,7 @@ package io.dogear.messaging.engine;
 import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
+import io.dogear.datatype.buffer.BufferLoan;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.datatype.jdk.ByteCopy;
 import io.dogear.messaging.ErrorClass;
@@ -31,6 +32,9 @@ public final class Send extends MessageTransfer {
   /** The number, in the channel, of the frame that announced this send. It is 0 after a restart. */
   long announcedInFrame;
 
+  /** The newest piece of the buffer that the transport was lent. */
+  private @Nullable BufferLoan loan;
+
   /** What to send, for the caller to bind. */
   public BufferRegion region() {
     return region;
@@ -52,9 +56,9 @@ public final class Send extends MessageTransfer {
     return peer;
   }
 
-  /** Whether the send has been announced, and waits for its receiver's answer. */
+  /** Whether the send waits for its receiver to answer its envelope, or to take a loan. */
   public boolean awaitsReceive() {
-    return stage == AWAITING_RECEIVE && !isComplete();
+    return (stage == AWAITING_RECEIVE || loan != null) && !isComplete();
   }
 
   public void callSignature(int callSignature) {
@@ -107,7 +111,34 @@ public final class Send extends MessageTransfer {
     movedBytes += bytes;
   }
 
+  /** Whether the packed bytes can be lent to a transport. */
+  boolean isLendable() {
+    return staged == null && region.isLendable();
+  }
+
+  /** Lends the next bytes of a lendable send, or gives null if its arena has been closed. */
+  @Nullable BufferLoan lend(int bytes) {
+    BufferLoan next = region.lend(movedBytes, bytes);
+    if (next != null) {
+      loan = next;
+      movedBytes += bytes;
+    }
+    return next;
+  }
+
+  /** Whether the transport still reads the buffer. */
+  boolean isLent() {
+    return loan != null && !loan.hasEnded();
+  }
+
+  /** Lent bytes are ahead of the cut's bookmark, so the receiver's share has them. */
+  @Override
+  boolean isSavedAsComplete() {
+    return isComplete() || (loan != null && movedBytes == totalBytes);
+  }
+
   void finish() {
+    loan = null;
     staged = null;
     markComplete();
   }
@@ -122,7 +153,7 @@ public final class Send extends MessageTransfer {
     super.saveRecord(out);
     // A buffer that has been read is the program's again, which may have closed or reshaped it.
     RegionRecords.writeRegion(
-        out, isComplete() || staged != null ? new BufferRegion() : region, "send buffer");
+        out, isSavedAsComplete() || staged != null ? new BufferRegion() : region, "send buffer");
     out.writeBoolean(buffered);
     out.writeBoolean(synchronous);
     out.writeInt(stage);

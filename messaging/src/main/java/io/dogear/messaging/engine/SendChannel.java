@@ -22,6 +22,7 @@ final class SendChannel {
   private final long eagerBytes;
   private final FrameWriter frames;
   private final RendezvousSends rendezvous;
+  private final LentSends lent;
 
   /** The engine's list of the channels that have something to write. */
   private final ArrayDeque<SendChannel> backlog;
@@ -43,6 +44,7 @@ final class SendChannel {
       FrameFiller filler,
       EagerLimits limits,
       RendezvousSends rendezvous,
+      LentSends lent,
       ArrayDeque<SendChannel> backlog) {
     this.rank = transport.rank();
     this.peer = peer;
@@ -51,6 +53,7 @@ final class SendChannel {
     this.windowBytes = peer == rank ? limits.ownWindowBytes() : limits.windowBytes();
     this.frames = new FrameWriter(transport, peer, filler);
     this.rendezvous = rendezvous;
+    this.lent = lent;
     this.backlog = backlog;
   }
 
@@ -228,7 +231,7 @@ final class SendChannel {
     if (send.movedBytes < send.totalBytes && !frames.writeData(send)) {
       return false;
     }
-    send.finish();
+    lent.finish(send);
     return true;
   }
 

@@ -165,9 +165,9 @@ public final class Shortcut implements Transport.FrameHandler {
     return transport.poll(peer, this);
   }
 
-  /** Writes the frames that wait for room, and returns how many. */
+  /** Writes the frames that wait for room, ends lent sends, and returns how much it did. */
   public int flush() {
-    return channels.flush();
+    return channels.flush() + channels.finishLentSends();
   }
 
   @Override

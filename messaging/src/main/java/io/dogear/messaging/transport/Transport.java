@@ -1,5 +1,6 @@
 package io.dogear.messaging.transport;
 
+import io.dogear.datatype.buffer.BufferLoan;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,20 @@ public interface Transport extends AutoCloseable {
      * @return whether to go on to this peer's further frames in this poll; others' may come anyway
      */
     boolean onFrame(int peer, @Nullable Object base, long address, int bytes);
+  }
+
+  /** Finds memory for the payloads that senders {@linkplain #publishWithLoan lend}. */
+  interface PayloadTarget {
+    /**
+     * Lends the place for the payload of a peer's next frame. The transport ends the loan once it
+     * has written the payload, even if it is not polled.
+     *
+     * @return null to have the whole frame given to a {@link FrameHandler}
+     */
+    @Nullable BufferLoan reserve(int peer, int bytes);
+
+    /** Stands for {@link FrameHandler#onFrame}, once a reserved place has been written. */
+    boolean onFilled(int peer, int bytes);
   }
 
   int rank();
@@ -65,10 +80,41 @@ public interface Transport extends AutoCloseable {
   /** Sends the frame that was just claimed with these arguments. */
   void publish(int peer, int bytes);
 
+  /** As {@link #publish}, for a frame that may wait for the next, which is about to follow. */
+  default void publishAhead(int peer, int bytes) {
+    publish(peer, bytes);
+  }
+
+  /**
+   * Says whether the frames that are published from now on may wait a millisecond or two, in order
+   * to travel together. A {@link #flush} or a poll ends their wait, and takes this permission back.
+   */
+  default void allowBatching(boolean allowed) {}
+
+  /** Sends the frames that wait for others. */
+  default void flush() {}
+
+  /** How many bytes of a message of this size to lend at a time, or 0 if copying is better. */
+  default int loanBytes(int peer, long messageBytes) {
+    return 0;
+  }
+
+  /**
+   * As {@link #publish}, for a frame of up to {@link #MIN_FRAME_BYTES} that goes on with a payload
+   * of up to {@link #loanBytes}. The transport ends each peer's loans in order, once it has read
+   * them, even if it is not polled. That may have to wait until the peer polls.
+   */
+  default void publishWithLoan(int peer, int bytes, BufferLoan payload) {
+    throw new UnsupportedOperationException("this transport takes no loans");
+  }
+
+  /** Sets where lent payloads go. */
+  default void receivePayloadsInto(PayloadTarget target) {}
+
   /**
    * Hands over a bounded number of frames that have arrived, and starves no peer.
    *
-   * @return how many
+   * @return how many, or more than 0 if a loan has ended
    */
   int poll(FrameHandler handler);
 

@@ -47,6 +47,7 @@ record ArenaAllocation(long address, long bytes, long alignment) {
     for (; action != null; action = UNSAFE.getReference(action, Freeing.NEXT)) {
       actions.add(action);
     }
+    actions.removeIf(ArenaLifetimes::isAdded);
     Object first =
         session.ownerThread() == null
             ? null

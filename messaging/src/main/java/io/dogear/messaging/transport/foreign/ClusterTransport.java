@@ -3,12 +3,14 @@ package io.dogear.messaging.transport.foreign;
 import io.dogear.base.host.CpuLimits;
 import io.dogear.base.host.Host;
 import io.dogear.base.thread.ServiceThreads;
+import io.dogear.datatype.buffer.BufferLoan;
 import io.dogear.messaging.transport.Mailboxes;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +35,9 @@ public final class ClusterTransport implements Transport {
 
   /** By world rank, the number in the shared memory, or a negative one. */
   private final int[] localNumbers;
+
+  /** The cores left to the host's other ranks, if those have no memory to announce theirs in. */
+  private final BitSet othersCores;
 
   private final Renumbering renumbering = new Renumbering();
 
@@ -60,7 +65,10 @@ public final class ClusterTransport implements Transport {
       String locator = mpi.exchange(made == null ? "" : made.locator()).get(neighbours[0]);
       this.shared = new ShmTransport(locator, localNumbers[rank], neighbours.length);
       // This exchange is also a barrier: the memory can be reached only while its maker holds it.
-      this.oversubscribed = takesTurns(mpi.exchange(CoreSets.own()), rank, local);
+      List<String> cores = IntStream.of(local).mapToObj(mpi.exchange(CoreSets.own())::get).toList();
+      int index = Arrays.binarySearch(local, rank);
+      this.oversubscribed = takesTurns(cores, index);
+      this.othersCores = sharedMemory ? new BitSet() : CoreSets.dealtToOthers(cores, index);
     }
     this.watched = watchedBy(rank, hosts);
     this.heartbeats = new Heartbeats(mpi, watched);
@@ -68,10 +76,10 @@ public final class ClusterTransport implements Transport {
   }
 
   /** A launcher may have bound each rank to cores of its own. A quota is for all ranks together. */
-  private static boolean takesTurns(List<String> cores, int rank, int[] local) {
-    return local.length > Runtime.getRuntime().availableProcessors()
-        && (CoreSets.areShared(cores.get(rank), IntStream.of(local).mapToObj(cores::get).toList())
-            || local.length > Math.ceil(CpuLimits.quota()));
+  private static boolean takesTurns(List<String> cores, int index) {
+    return cores.size() > Runtime.getRuntime().availableProcessors()
+        && (CoreSets.areShared(cores.get(index), cores)
+            || cores.size() > Math.ceil(CpuLimits.quota()));
   }
 
   /** The first ranks of the hosts form a ring, in which each watches both its neighbours. */
@@ -150,7 +158,7 @@ public final class ClusterTransport implements Transport {
 
   @Override
   public boolean isCoreTaken(int core) {
-    return shared.isCoreTaken(core);
+    return shared.isCoreTaken(core) || (core >= 0 && othersCores.get(core));
   }
 
   @Override
@@ -176,6 +184,40 @@ public final class ClusterTransport implements Transport {
   }
 
   @Override
+  public void publishAhead(int peer, int bytes) {
+    if (localNumbers[peer] >= 0) {
+      publish(peer, bytes);
+    } else {
+      remote.publishAhead(peer, bytes);
+    }
+  }
+
+  @Override
+  public void allowBatching(boolean allowed) {
+    remote.allowBatching(allowed);
+  }
+
+  @Override
+  public void flush() {
+    remote.flush();
+  }
+
+  @Override
+  public int loanBytes(int peer, long messageBytes) {
+    return localNumbers[peer] >= 0 ? 0 : remote.loanBytes(peer, messageBytes);
+  }
+
+  @Override
+  public void publishWithLoan(int peer, int bytes, BufferLoan payload) {
+    remote.publishWithLoan(peer, bytes, payload);
+  }
+
+  @Override
+  public void receivePayloadsInto(PayloadTarget target) {
+    remote.receivePayloadsInto(target);
+  }
+
+  @Override
   public int poll(FrameHandler handler) {
     renumbering.handler = handler;
     int frames = shared.poll(renumbering);
@@ -185,6 +227,7 @@ public final class ClusterTransport implements Transport {
   @Override
   public int poll(int peer, FrameHandler handler) {
     renumbering.handler = handler;
+    remote.flush();
     int local = localNumbers[peer];
     return local >= 0 ? shared.poll(local, renumbering) : remote.poll(handler);
   }

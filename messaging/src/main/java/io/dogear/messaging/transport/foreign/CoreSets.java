@@ -2,6 +2,8 @@ package io.dogear.messaging.transport.foreign;
 
 import io.dogear.base.host.CpuLimits;
 import java.math.BigInteger;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -25,6 +27,27 @@ final class CoreSets {
 
   static String toText(BigInteger cores) {
     return cores.toString(Character.MAX_RADIX);
+  }
+
+  /**
+   * Deals a set of cores out among the ranks that have the same set, and gives the cores that fall
+   * to the other ranks. Ranks that share no memory keep out of each other's way by this.
+   *
+   * @param all the cores of each rank on the host
+   * @param index this rank's place in that list
+   */
+  static BitSet dealtToOthers(List<String> all, int index) {
+    String own = all.get(index);
+    BigInteger cores = new BigInteger(own, Character.MAX_RADIX);
+    int users = Collections.frequency(all, own);
+    int turn = Collections.frequency(all.subList(0, index), own);
+    BitSet others = new BitSet();
+    for (int core = 0, dealt = 0; users <= cores.bitCount() && core < cores.bitLength(); core++) {
+      if (cores.testBit(core)) {
+        others.set(core, dealt++ % users != turn);
+      }
+    }
+    return others;
   }
 
   /**

@@ -70,6 +70,7 @@ final class MpiLibrary {
           "OMPI_MCA_btl_tcp_max_send_size");
 
   private static final int TCP_LIMIT_BYTES = NativeTransport.FRAME_BYTES + 1024;
+  private static final int MADV_HUGEPAGE = 14;
   private static final int TEXT_BYTES = 256;
   private static final Duration SETTLE = Duration.ofMillis(200);
   private static final Duration FINISH = Duration.ofSeconds(10);
@@ -82,6 +83,7 @@ final class MpiLibrary {
   private final SymbolLookup symbols;
   private final MemorySegment isend;
   private final MemorySegment irecv;
+  private final MemorySegment start;
   private final MemorySegment iprobe;
   private final MemorySegment test;
   private final MemorySegment getCount;
@@ -109,6 +111,7 @@ final class MpiLibrary {
     this.symbols = SymbolLookup.libraryLookup(name, Arena.global());
     this.isend = function("MPI_Isend");
     this.irecv = function("MPI_Irecv");
+    this.start = function("MPI_Start");
     this.iprobe = function("MPI_Iprobe");
     this.test = function("MPI_Test");
     this.getCount = function("MPI_Get_count");
@@ -217,12 +220,33 @@ final class MpiLibrary {
     }
   }
 
+  /** Memory that is never freed, and is one huge page if the kernel has one of this size. */
+  long allocateHugePage(int bytes) {
+    SymbolLookup c = Linker.nativeLinker().defaultLookup();
+    if (invoke(c.findOrThrow("posix_memalign"), result, bytes, bytes, 0, 0, 0, 0) != 0) {
+      throw new OutOfMemoryError("no native memory is left for " + bytes + " bytes of messages");
+    }
+    long page = Memory.getLong(result);
+    int _ = invoke(c.findOrThrow("madvise"), page, bytes, MADV_HUGEPAGE, 0, 0, 0, 0);
+    return page;
+  }
+
   void startSend(long buffer, int bytes, int peer, int tag, long request) {
     call7(isend, buffer, bytes, abi.byteType(), peer, tag, abi.world(), request);
   }
 
   void startReceive(long buffer, int bytes, int peer, int tag, long request) {
     call7(irecv, buffer, bytes, abi.byteType(), peer, tag, abi.world(), request);
+  }
+
+  /** Makes a request for receives from any rank, which {@link #start} begins. */
+  void prepareReceive(long buffer, int bytes, int tag, long request) {
+    MemorySegment init = function("MPI_Recv_init");
+    call7(init, buffer, bytes, abi.byteType(), abi.anySource(), tag, abi.world(), request);
+  }
+
+  void start(long request) {
+    call7(start, request, 0, 0, 0, 0, 0, 0);
   }
 
   /** Whether a message has come from any rank that no receive has matched. */
@@ -236,9 +260,12 @@ final class MpiLibrary {
     return Memory.getInt(result) != 0;
   }
 
-  /** Withdraws a receive that nothing will match, and frees its request. */
+  /** Withdraws a receive that nothing will match. */
   void cancel(long request) {
     call(function("MPI_Cancel"), request);
+  }
+
+  void free(long request) {
     call(function("MPI_Request_free"), request);
   }
 

@@ -31,6 +31,17 @@ class CoreSetsTest {
   }
 
   @Test
+  void ranksThatShareNoMemoryAreDealtDifferentCores() {
+    String four = CoreSets.toText(BigInteger.valueOf(0b11101));
+    String one = CoreSets.toText(BigInteger.valueOf(0b10));
+    List<String> all = List.of(four, one, four);
+    assertThat(CoreSets.dealtToOthers(all, 0).stream()).containsExactly(2, 4);
+    assertThat(CoreSets.dealtToOthers(all, 1).stream()).isEmpty();
+    assertThat(CoreSets.dealtToOthers(all, 2).stream()).containsExactly(0, 3);
+    assertThat(CoreSets.dealtToOthers(List.of(one, one), 1).stream()).isEmpty();
+  }
+
+  @Test
   void noRankOfALargeHostSharesTheCoreThatItIsBoundTo() {
     List<String> all =
         IntStream.range(0, 192).mapToObj(BigInteger.ZERO::setBit).map(CoreSets::toText).toList();
