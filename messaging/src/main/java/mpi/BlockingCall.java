@@ -38,13 +38,24 @@ final class BlockingCall extends MpiCall {
       int destination,
       int tag,
       SendMode mode) {
+    if (mode != SendMode.STANDARD
+        || !Shortcuts.send(method, comm, buffer, offset, count, type, destination, tag, false)) {
+      sendInFull(method, comm, buffer, offset, count, type, destination, tag, mode);
+    }
+  }
+
+  private static void sendInFull(
+      MpiMethod method,
+      Comm comm,
+      @Nullable Object buffer,
+      int offset,
+      int count,
+      Datatype type,
+      int destination,
+      int tag,
+      SendMode mode) {
     Rank rank = Session.enter();
     try {
-      Communicator on = comm.communicator(method);
-      if (mode == SendMode.STANDARD
-          && Shortcuts.send(rank, on, buffer, offset, count, type, destination, tag)) {
-        return;
-      }
       BlockingCall call = claim(method, comm, false);
       try {
         call.prepareSend(buffer, offset, count, type, destination, tag, mode);
@@ -69,22 +80,33 @@ final class BlockingCall extends MpiCall {
       int tag) {
     Rank rank = Session.enter();
     try {
-      Communicator on = comm.communicator(method);
-      Status status = Shortcuts.receive(rank, method, on, buffer, offset, count, type, source, tag);
-      if (status != null) {
-        return status;
+      if (Shortcuts.receive(rank, method, comm, buffer, offset, count, type, source, tag)) {
+        return Shortcuts.status(rank, method, type);
       }
-      BlockingCall call = claim(method, comm, true);
-      try {
-        call.prepareReceive(buffer, offset, count, type, source, tag);
-        call.start(rank.engine());
-      } catch (MpiErrorException | DatatypeException failure) {
-        throw call.refuse(failure);
-      }
-      return (Status) Objects.requireNonNull(rank.await(call));
+      return receiveInFull(rank, method, comm, buffer, offset, count, type, source, tag);
     } finally {
       rank.exit();
     }
+  }
+
+  private static Status receiveInFull(
+      Rank rank,
+      MpiMethod method,
+      Comm comm,
+      @Nullable Object buffer,
+      int offset,
+      int count,
+      Datatype type,
+      int source,
+      int tag) {
+    BlockingCall call = claim(method, comm, true);
+    try {
+      call.prepareReceive(buffer, offset, count, type, source, tag);
+      call.start(rank.engine());
+    } catch (MpiErrorException | DatatypeException failure) {
+      throw call.refuse(failure);
+    }
+    return (Status) Objects.requireNonNull(rank.await(call));
   }
 
   /** Both at once. In {@link SendMode#BUFFERED} the receive may overwrite the data being sent. */

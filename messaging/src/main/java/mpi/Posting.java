@@ -24,14 +24,26 @@ final class Posting {
       int destination,
       int tag,
       SendMode mode) {
+    return mode == SendMode.STANDARD
+            && Shortcuts.send(method, comm, buffer, offset, count, type, destination, tag, true)
+        ? Request.sent(comm)
+        : sendInFull(method, comm, buffer, offset, count, type, destination, tag, mode);
+  }
+
+  private static Request sendInFull(
+      MpiMethod method,
+      Comm comm,
+      @Nullable Object buffer,
+      int offset,
+      int count,
+      Datatype type,
+      int destination,
+      int tag,
+      SendMode mode) {
     Rank rank = Session.enter();
     try {
       rank.engine().allowBatching(true);
       Communicator on = comm.communicator(method);
-      if (mode == SendMode.STANDARD
-          && Shortcuts.send(rank, on, buffer, offset, count, type, destination, tag)) {
-        return Request.sent(comm);
-      }
       Request request = new Request(comm);
       try {
         TypeMap map = BufferArguments.layout(method, buffer, type);

@@ -4,6 +4,7 @@ import io.dogear.base.record.RecordReader;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.engine.AwaitedPeer;
 import io.dogear.messaging.engine.CompletionOutlook;
@@ -218,6 +219,9 @@ public class Request implements Freeable {
   /** Makes this request inactive without waiting. An operation under way carries on. */
   @Override
   public void free() {
+    if (isCounted()) {
+      Session.addUncollected(-1);
+    }
     release();
   }
 
@@ -308,18 +312,24 @@ public class Request implements Freeable {
   final @Nullable MpiErrorException complete() {
     MpiErrorException failure = operation == null ? null : operation.failure();
     Session.INSTANCE.operations.keep(operation);
+    count(-1);
     release();
     return failure;
   }
 
+  /** Whether the operation has a result that the program has yet to collect. */
+  private boolean isCounted() {
+    return operation != null && !(operation instanceof Send);
+  }
+
+  /** The caller holds the engine. */
   private void count(int change) {
-    if (operation != null && !(operation instanceof Send)) {
-      Session.addUncollected(change);
+    if (isCounted()) {
+      CurrentRank.current().liveHandles().addUncollected(change);
     }
   }
 
   private void release() {
-    count(-1);
     operation = null;
     active = false;
   }

@@ -14,56 +14,84 @@ import org.jspecify.annotations.Nullable;
 final class Shortcuts {
   private Shortcuts() {}
 
-  /** Whether this has made a standard send, and counted it as a call. */
+  /**
+   * Whether this has made a standard send, as a whole call.
+   *
+   * @param mayBatch whether the message may wait briefly for others, as a nonblocking send's may
+   */
   static boolean send(
-      Rank rank,
-      Communicator on,
+      MpiMethod method,
+      Comm comm,
       @Nullable Object buffer,
       int offset,
       int count,
       Datatype type,
       int destination,
-      int tag) {
-    TypeMap map = Datatype.mapOrNull(type);
-    if (map == null || rank.isArmed() || tag < 0 || !Envelopes.isPeer(on, destination)) {
-      return false;
+      int tag,
+      boolean mayBatch) {
+    Rank rank = Session.enter();
+    try {
+      if (mayBatch) {
+        rank.engine().allowBatching(true);
+      }
+      Communicator on = comm.communicator(method);
+      TypeMap map = Datatype.mapOrNull(type);
+      if (map == null || rank.isArmed() || tag < 0 || !Envelopes.isPeer(on, destination)) {
+        return false;
+      }
+      long origin = BufferRegion.originOf(buffer, offset, map);
+      int peer = on.peers().worldRank(destination);
+      Shortcut shortcut = rank.engine().shortcut();
+      if (!shortcut.send(buffer, origin, count, map, peer, on.context(), on.rank(), tag, 0)) {
+        return false;
+      }
+      rank.countCall();
+      return true;
+    } finally {
+      if (mayBatch) {
+        rank.engine().allowBatching(false);
+      }
+      rank.exit();
     }
-    long origin = BufferRegion.originOf(buffer, offset, map);
-    int peer = on.peers().worldRank(destination);
-    Shortcut shortcut = rank.engine().shortcut();
-    if (!shortcut.send(buffer, origin, count, map, peer, on.context(), on.rank(), tag, 0)) {
-      return false;
-    }
-    rank.countCall();
-    return true;
   }
 
-  /** The status of a receive that this has made and counted as a call, or else null. */
-  static @Nullable Status receive(
+  /** For the engine's holder: whether this has made a receive, and counted it as a call. */
+  static boolean receive(
       Rank rank,
       MpiMethod method,
-      Communicator on,
+      Comm comm,
       @Nullable Object buffer,
       int offset,
       int count,
       Datatype type,
       int source,
       int tag) {
+    Communicator on = comm.communicator(method);
     TypeMap map = Datatype.mapOrNull(type);
     if (map == null
         || rank.isArmed()
         || (tag < 0 && tag != MPI.ANY_TAG)
         || !(Envelopes.isPeer(on, source) || source == MPI.ANY_SOURCE)) {
-      return null;
+      return false;
     }
     Shortcut shortcut = rank.engine().shortcut();
     shortcut.expect(
         on.context(), Envelopes.source(on, source), Envelopes.wantedTag(method, tag), 0, 0);
     if (!shortcut.receive(
         buffer, BufferRegion.originOf(buffer, offset, map), count, map, rank.spins())) {
-      return null;
+      return false;
     }
     rank.countCall();
-    return Status.of(shortcut.source(), shortcut.tag(), shortcut.bytes(), map, method);
+    return true;
+  }
+
+  /**
+   * The status of the receive just made. This is apart from {@link #receive} so that it is compiled
+   * into the program's code, which then allocates no status that it does not keep.
+   */
+  static Status status(Rank rank, MpiMethod method, Datatype type) {
+    Shortcut shortcut = rank.engine().shortcut();
+    return Status.of(
+        shortcut.source(), shortcut.tag(), shortcut.bytes(), Datatype.mapOf(type), method);
   }
 }

@@ -115,7 +115,9 @@ public final class Compare implements Callable<Integer> {
   private Map<String, Suite> suitesByName() {
     Map<String, Suite> all = new LinkedHashMap<>();
     for (MessagingSuite suite : MessagingSuite.values()) {
-      all.put(suite.name().toLowerCase(Locale.ROOT), sides -> suite.run(sides, rounds, only));
+      all.put(
+          suite.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+          sides -> suite.run(sides, rounds, only));
     }
     all.put("mpi-io", sides -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4));
     all.put("objects", sides -> ObjectSuite.againstJdk(sides, rounds, only, millis));

@@ -27,30 +27,35 @@ final class Cases {
 
   static List<Case> headline() {
     return List.of(
-        doubles(ROUNDTRIP, 8, 0.85),
-        doubles(ROUNDTRIP, KIB, 0.75),
-        doubles(ROUNDTRIP, 64 * KIB, 1.75),
-        doubles(ROUNDTRIP, 4 * MIB, 1),
-        new Case("window-64x8B", 1, Operation.WINDOW, Buffer.DIRECT, 1, "double"),
-        doubles(Operation.ALLREDUCE, 8, 0.8),
-        doubles(Operation.ALLREDUCE, MIB, 1),
-        doubles(Operation.ALLTOALL, 256 * KIB, 1.75),
-        new Case("type-stride2", 0.5, ROUNDTRIP, ARRAY, 1, "vector 16384 1 2 double"),
-        new Case("type-face", 0.75, ROUNDTRIP, ARRAY, 1, "vector 4096 5 40 double"),
+        doubles(ROUNDTRIP, 8, 0.7),
+        doubles(ROUNDTRIP, KIB, 0.5),
+        doubles(ROUNDTRIP, 64 * KIB, 0.6),
+        doubles(ROUNDTRIP, 4 * MIB, 0.65),
+        new Case("window-64x8B", 0.6, Operation.WINDOW, Buffer.DIRECT, 1, "double"),
+        doubles(Operation.ALLREDUCE, 8, 0.6),
+        doubles(Operation.ALLREDUCE, MIB, 0.5),
+        doubles(Operation.ALLTOALL, 256 * KIB, 0.9),
+        new Case("type-stride2", 0.2, ROUNDTRIP, ARRAY, 1, "vector 16384 1 2 double"),
+        new Case("type-face", 0.25, ROUNDTRIP, ARRAY, 1, "vector 4096 5 40 double"),
         new Case(
             "type-gather",
-            0.5,
+            0.16,
             ROUNDTRIP,
             ARRAY,
             1,
             indexed(8192, 1, i -> 4 * i + i * i % 3, "double")),
         new Case(
             "type-padded-struct",
-            0.5,
+            0.09,
             ROUNDTRIP,
             Buffer.DIRECT,
             8192,
             "struct 5 0 byte 4 float 8 byte 12 float 16 int"));
+  }
+
+  /** The small messages of the headline suite, and a large one. */
+  static List<Case> firstSecond() {
+    return headline().stream().filter(each -> each.name().matches(".*(8B|64KiB)")).toList();
   }
 
   /** Round trips of every power of two, and of an odd size between each two. */

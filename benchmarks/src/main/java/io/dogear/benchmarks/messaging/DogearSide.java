@@ -18,6 +18,11 @@ public final class DogearSide {
 
   private static final int TIMED_BATCHES = 7;
 
+  /** With this property set, a case is timed for a second from its first call on. */
+  static final String COLD_PROPERTY = "dogear.benchmark.cold";
+
+  private static final long COLD_NANOS = 1_000_000_000;
+
   private DogearSide() {}
 
   /** Runs one rank. */
@@ -26,7 +31,8 @@ public final class DogearSide {
     for (String line : Files.readAllLines(Path.of(args[args.length - 1]))) {
       Case spec = Case.fromLine(line);
       Workload workload = new Workload(spec);
-      double nanos = time(workload.calls());
+      double nanos =
+          Boolean.getBoolean(COLD_PROPERTY) ? timeCold(workload.calls()) : time(workload.calls());
       workload.free();
       if (MPI.COMM_WORLD.getRank() == 0) {
         System.out.println(spec.name() + " " + nanos);
@@ -50,6 +56,18 @@ public final class DogearSide {
     }
     Arrays.sort(batches);
     return (double) batches[TIMED_BATCHES / 2] / repeats;
+  }
+
+  private static double timeCold(Runnable calls) {
+    long nanos = 0;
+    long done = 0;
+    for (long repeats = 1; nanos < COLD_NANOS; ) {
+      long batch = slowestRank(calls, repeats);
+      nanos += batch;
+      done += repeats;
+      repeats *= batch < BATCH_NANOS / 2 ? 2 : 1;
+    }
+    return (double) nanos / done;
   }
 
   private static long slowestRank(Runnable calls, long repeats) {

@@ -15,6 +15,8 @@ import java.util.stream.Collectors;
 @SuppressWarnings("ImmutableEnumChecker") // The suppliers are method references.
 public enum MessagingSuite {
   HEADLINE(2, Cases::headline),
+  /** Each case is the first second of a job of its own. The peer is still timed warm. */
+  FIRST_SECOND(2, Cases::firstSecond),
   SIZES(2, Cases::sizes),
   BUFFERS(2, Cases::buffers),
   DIRECT(2, Cases::direct),
@@ -37,25 +39,35 @@ public enum MessagingSuite {
   /** Runs the cases whose names contain a match of a pattern, on each side in turn. */
   public Ratios run(Sides sides, int rounds, String pattern) throws IOException {
     List<Case> chosen = cases.get().stream().filter(c -> Ratios.chosen(c.name(), pattern)).toList();
-    Path file = sides.work().resolve("cases.txt");
-    Files.write(file, chosen.stream().map(Case::toLine).toList());
     Ratios ratios = new Ratios("Open MPI in C", "µs");
     for (int round = 0; round < rounds; round++) {
-      Map<String, Double> peer = microseconds(sides.run(sides.peer(ranks, file.toString()), 0));
-      // Checkpointing is armed, and none falls due.
-      List<String> options = List.of("--fresh", "--every", "never");
-      Map<String, Double> dogear =
-          microseconds(
-              sides.run(sides.dogear(ranks, options, DogearSide.class, file.toString()), 0));
-      for (Case each : chosen) {
-        ratios.add(
-            each.name(),
-            each.targetOver(sides.route()),
-            Objects.requireNonNull(peer.get(each.name())),
-            Objects.requireNonNull(dogear.get(each.name())));
+      if (this == FIRST_SECOND) {
+        for (Case each : chosen) {
+          runOnce(sides, List.of(each), ratios);
+        }
+      } else {
+        runOnce(sides, chosen, ratios);
       }
     }
     return ratios;
+  }
+
+  private void runOnce(Sides sides, List<Case> chosen, Ratios ratios) throws IOException {
+    Path file = sides.work().resolve("cases.txt");
+    Files.write(file, chosen.stream().map(Case::toLine).toList());
+    Map<String, Double> peer = microseconds(sides.run(sides.peer(ranks, file.toString()), 0));
+    String cold = "-J-D" + DogearSide.COLD_PROPERTY + "=" + (this == FIRST_SECOND);
+    // Checkpointing is armed, and none falls due.
+    List<String> options = List.of("--fresh", "--every", "never", cold);
+    Map<String, Double> dogear =
+        microseconds(sides.run(sides.dogear(ranks, options, DogearSide.class, file.toString()), 0));
+    for (Case each : chosen) {
+      ratios.add(
+          each.name(),
+          each.targetOver(sides.route()),
+          Objects.requireNonNull(peer.get(each.name())),
+          Objects.requireNonNull(dogear.get(each.name())));
+    }
   }
 
   private static Map<String, Double> microseconds(String output) {

@@ -42,6 +42,11 @@ public final class LibraryCopy {
     return linked;
   }
 
+  /** Whether {@link ByteCopy} now uses the call to copy this many bytes into native memory. */
+  public static boolean copies(long bytes) {
+    return bytes >= MIN_BYTES && linked;
+  }
+
   /**
    * Copies from an array or native memory, unchecked. Returns false, having copied nothing, if the
    * call is not yet linked or the source is a {@code boolean[]}.

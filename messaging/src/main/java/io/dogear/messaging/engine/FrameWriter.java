@@ -35,7 +35,7 @@ final class FrameWriter {
 
   /** Whether one WHOLE frame can carry a send. Such a frame has no field for the count. */
   boolean fitsWhole(Send send) {
-    return send.totalBytes <= fragmentBytes
+    return send.totalBytes <= fragmentBytesOf(send)
         && send.type.size() > 0
         && !send.type.holdsObjects()
         && loanBytes(send) == 0;
@@ -45,6 +45,10 @@ final class FrameWriter {
   private int loanBytes(Send send) {
     int bytes = transport.loanBytes(peer, send.totalBytes);
     return bytes > 0 && send.isLendable() ? bytes : 0;
+  }
+
+  private long fragmentBytesOf(Send send) {
+    return Math.min(fragmentBytes, transport.fragmentBytes(peer, send.totalBytes));
   }
 
   /** The slot by which the peer knows this type, once it has been described, or NO_ROOM. */
@@ -160,8 +164,9 @@ final class FrameWriter {
   }
 
   private boolean copyData(Send send) {
+    long most = fragmentBytesOf(send);
     while (send.movedBytes < send.totalBytes) {
-      int bytes = (int) Math.min(fragmentBytes, send.totalBytes - send.movedBytes);
+      int bytes = (int) Math.min(most, send.totalBytes - send.movedBytes);
       long frame = transport.claim(peer, FrameFormat.PAYLOAD_AT + bytes);
       if (frame == 0) {
         return false;

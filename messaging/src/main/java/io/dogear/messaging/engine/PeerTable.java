@@ -22,18 +22,22 @@ final class PeerTable<T> {
 
   @SuppressWarnings("unchecked")
   @Nullable T get(int peer) {
-    return (T) values[slotOf(peer, keys)];
+    int home = homeOf(peer, keys);
+    return (T) values[keys[home] == peer + 1 ? home : slotOf(peer, keys)];
   }
 
   /** The peer's slot, or else the free slot that the peer would take. */
   private static int slotOf(int peer, int[] keys) {
-    int mask = keys.length - 1;
-    // A rank's peers often lie powers of two apart, so their low bits alone would collide.
-    int slot = ((peer * 0x9E3779B9) >>> 15) & mask;
+    int slot = homeOf(peer, keys);
     while (keys[slot] != peer + 1 && keys[slot] != 0) {
-      slot = (slot + 1) & mask;
+      slot = (slot + 1) & (keys.length - 1);
     }
     return slot;
+  }
+
+  /** A rank's peers often lie powers of two apart, so their low bits alone would collide. */
+  private static int homeOf(int peer, int[] keys) {
+    return ((peer * 0x9E3779B9) >>> 15) & (keys.length - 1);
   }
 
   /** Makes sure that the next {@link #add} allocates nothing. */

@@ -70,6 +70,14 @@ public interface Transport extends AutoCloseable {
   int maxFrameBytes(int peer);
 
   /**
+   * How much of a message of this size one frame should carry, if a frame has room for that much.
+   * It is a multiple of 16.
+   */
+  default long fragmentBytes(int peer, long messageBytes) {
+    return 1 << 30;
+  }
+
+  /**
    * Reserves native memory for the next frame to a peer. The caller fills it, and publishes it
    * before any other call.
    *

@@ -39,8 +39,6 @@ public final class ClusterTransport implements Transport {
   /** The cores left to the host's other ranks, if those have no memory to announce theirs in. */
   private final BitSet othersCores;
 
-  private final Renumbering renumbering = new Renumbering();
-
   /**
    * Connects the ranks. All of them call this together.
    *
@@ -63,7 +61,7 @@ public final class ClusterTransport implements Transport {
     try (SharedMemory made =
         neighbours[0] == rank ? SharedMemory.create(neighbours.length) : null) {
       String locator = mpi.exchange(made == null ? "" : made.locator()).get(neighbours[0]);
-      this.shared = new ShmTransport(locator, localNumbers[rank], neighbours.length);
+      this.shared = new ShmTransport(locator, localNumbers[rank], neighbours);
       // This exchange is also a barrier: the memory can be reached only while its maker holds it.
       List<String> cores = IntStream.of(local).mapToObj(mpi.exchange(CoreSets.own())::get).toList();
       int index = Arrays.binarySearch(local, rank);
@@ -168,6 +166,14 @@ public final class ClusterTransport implements Transport {
   }
 
   @Override
+  public long fragmentBytes(int peer, long messageBytes) {
+    int local = localNumbers[peer];
+    return local >= 0
+        ? shared.fragmentBytes(local, messageBytes)
+        : remote.fragmentBytes(peer, messageBytes);
+  }
+
+  @Override
   public long claim(int peer, int bytes) {
     int local = localNumbers[peer];
     return local >= 0 ? shared.claim(local, bytes) : remote.claim(peer, bytes);
@@ -219,31 +225,20 @@ public final class ClusterTransport implements Transport {
 
   @Override
   public int poll(FrameHandler handler) {
-    renumbering.handler = handler;
-    int frames = shared.poll(renumbering);
+    int frames = shared.poll(handler);
     return neighbours.length == localNumbers.length ? frames : frames + remote.poll(handler);
   }
 
   @Override
   public int poll(int peer, FrameHandler handler) {
-    renumbering.handler = handler;
     remote.flush();
     int local = localNumbers[peer];
-    return local >= 0 ? shared.poll(local, renumbering) : remote.poll(handler);
+    return local >= 0 ? shared.poll(local, handler) : remote.poll(handler);
   }
 
   @Override
   public void close() {
     shared.close();
     remote.close();
-  }
-
-  private final class Renumbering implements FrameHandler {
-    FrameHandler handler = (_, _, _, _) -> true;
-
-    @Override
-    public boolean onFrame(int peer, @Nullable Object base, long address, int bytes) {
-      return handler.onFrame(neighbours[peer], base, address, bytes);
-    }
   }
 }

@@ -39,6 +39,11 @@ record RingLayout(int ranks, int ringBytes) {
     return (int) (position / LINE_BYTES) | Integer.MIN_VALUE;
   }
 
+  /** Whether a word would pass for the header of a record at this position. */
+  static boolean isHeader(long word, long position) {
+    return (int) (word >>> 32) == positionTag(position);
+  }
+
   int maxRecordBytes() {
     return Math.min(ringBytes / 4, MAX_RECORD_BYTES);
   }

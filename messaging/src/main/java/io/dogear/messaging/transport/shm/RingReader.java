@@ -20,13 +20,22 @@ final class RingReader {
     this.ringBytes = ringBytes;
   }
 
+  /** This check is all that a waiting loop holds, so the loop is short and quick to compile. */
   int poll(Transport.FrameHandler handler) {
+    return RingLayout.isHeader(Memory.getLongAcquire(record()), position) ? read(handler) : 0;
+  }
+
+  private long record() {
+    return records + (position & (ringBytes - 1));
+  }
+
+  private int read(Transport.FrameHandler handler) {
     int frames = 0;
     boolean more = true;
     while (more && frames < MAX_FRAMES) {
-      long record = records + (position & (ringBytes - 1));
+      long record = record();
       long header = Memory.getLongAcquire(record);
-      if ((int) (header >>> 32) != RingLayout.positionTag(position)) {
+      if (!RingLayout.isHeader(header, position)) {
         break;
       }
       more = handler.onFrame(peer, null, record + RingLayout.HEADER_BYTES, (int) header);

@@ -17,6 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's ends of the rings in a {@link SharedMemory}. */
 public final class ShmTransport implements Transport {
+  private static final int NOBODY = -1;
+
+  /** Each frame makes the reader's copy start again, which a shorter frame does not earn back. */
+  private static final int MIN_FRAGMENT_BYTES = 16 << 10;
+
+  /** The reader idles while the first fragment is written, and the writer during the last. */
+  private static final int WANTED_FRAGMENTS = 8;
+
   /** Keeps the memory mapped. */
   private final ByteBuffer mapping;
 
@@ -28,8 +36,21 @@ public final class ShmTransport implements Transport {
   /** By rank, the address of its core's number plus 1. */
   private final long[] cores;
 
+  // The receiver of the last frame since a poll, and how many frames it got right before that one.
+  private int streakPeer = NOBODY;
+  private int streak;
+
   /** Attaches to the memory with this {@linkplain SharedMemory#locator locator}. */
   public ShmTransport(String locator, int rank, int size) {
+    this(locator, rank, upTo(size));
+  }
+
+  /**
+   * The same, for some of a job's ranks. All methods number those ranks from 0, but a handler is
+   * told the sender's world rank.
+   */
+  public ShmTransport(String locator, int rank, int[] worldRanks) {
+    int size = worldRanks.length;
     this.rank = rank;
     this.mapping = map(locator);
     RingLayout layout = RingLayout.within(size, ringBytes(size));
@@ -45,8 +66,17 @@ public final class ShmTransport implements Transport {
       cores[peer] = address + layout.offsetOf(peer, peer) + RingLayout.LINE_BYTES;
       writers[peer] = new RingWriter(address + layout.offsetOf(rank, peer), layout.ringBytes());
       readers[peer] =
-          new RingReader(peer, address + layout.offsetOf(peer, rank), layout.ringBytes());
+          new RingReader(
+              worldRanks[peer], address + layout.offsetOf(peer, rank), layout.ringBytes());
     }
+  }
+
+  private static int[] upTo(int size) {
+    int[] ranks = new int[size];
+    for (int each = 0; each < size; each++) {
+      ranks[each] = each;
+    }
+    return ranks;
   }
 
   private int ringBytes(int ranks) {
@@ -65,13 +95,9 @@ public final class ShmTransport implements Transport {
 
   @Override
   public @Nullable Mailboxes mailboxes() {
-    int[] ranks = new int[size()];
-    for (int each = 0; each < ranks.length; each++) {
-      ranks[each] = each;
-    }
     return size() == 1
         ? null
-        : new Mailboxes(mapping.slice(ringBytes(size()), Mailboxes.bytesFor(size())), ranks);
+        : new Mailboxes(mapping.slice(ringBytes(size()), Mailboxes.bytesFor(size())), upTo(size()));
   }
 
   @Override
@@ -107,17 +133,25 @@ public final class ShmTransport implements Transport {
   }
 
   @Override
+  public long fragmentBytes(int peer, long messageBytes) {
+    return Math.max(MIN_FRAGMENT_BYTES, Long.highestOneBit(messageBytes / WANTED_FRAGMENTS));
+  }
+
+  @Override
   public long claim(int peer, int bytes) {
     return writers[peer].claim(bytes);
   }
 
   @Override
   public void publish(int peer, int bytes) {
-    writers[peer].publish(bytes);
+    streak = peer == streakPeer ? streak + 1 : 0;
+    streakPeer = peer;
+    writers[peer].publish(bytes, streak);
   }
 
   @Override
   public int poll(FrameHandler handler) {
+    streakPeer = NOBODY;
     int frames = 0;
     for (RingReader reader : readers) {
       frames += reader.poll(handler);
@@ -127,6 +161,7 @@ public final class ShmTransport implements Transport {
 
   @Override
   public int poll(int peer, FrameHandler handler) {
+    streakPeer = NOBODY;
     return readers[peer].poll(handler);
   }
 

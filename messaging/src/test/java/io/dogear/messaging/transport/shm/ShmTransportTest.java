@@ -82,6 +82,46 @@ class ShmTransportTest {
   }
 
   @Test
+  void aStreakOfSmallFramesFillsTheRingAndOverwritesNoUnreadFrame() {
+    try (SharedMemory memory = SharedMemory.create(1)) {
+      Transport self = new ShmTransport(memory.locator(), 0, 1);
+      long[] read = {0};
+      Transport.FrameHandler check =
+          (_, base, address, _) -> {
+            assertThat(Memory.getLong(base, address)).isEqualTo(read[0]++);
+            return false;
+          };
+      long written = 0;
+      // Each streak starts with room for another number of frames.
+      for (int room = 1; room <= 70; room++) {
+        for (long address; (address = self.claim(0, Long.BYTES)) != 0; written++) {
+          Memory.putLong(address, written);
+          self.publish(0, Long.BYTES);
+        }
+        for (int i = 0; i < room; i++) {
+          assertThat(self.poll(check)).isOne();
+        }
+      }
+      while (self.poll(check) > 0) {}
+      assertThat(read[0]).isEqualTo(written);
+    }
+  }
+
+  @Test
+  void aHandlerIsToldTheWorldRankOfTheSender() {
+    try (SharedMemory memory = SharedMemory.create(2)) {
+      int[] worldRanks = {3, 8};
+      Transport sender = new ShmTransport(memory.locator(), 1, worldRanks);
+      Transport receiver = new ShmTransport(memory.locator(), 0, worldRanks);
+      assertThat(sender.claim(0, 1)).isNotZero();
+      sender.publish(0, 1);
+      List<Integer> senders = new ArrayList<>();
+      receiver.poll((peer, _, _, _) -> senders.add(peer));
+      assertThat(senders).containsExactly(8);
+    }
+  }
+
+  @Test
   void theMemoryHasNoNameThatAKillCouldLeaveBehind() throws Exception {
     try (SharedMemory memory = SharedMemory.create(4)) {
       assertThat(Files.readSymbolicLink(Path.of(memory.locator())).toString())
