@@ -7,6 +7,7 @@ import io.dogear.benchmarks.compare.Route;
 import io.dogear.benchmarks.compare.Sides;
 import io.dogear.benchmarks.computing.ComputingSuite;
 import io.dogear.benchmarks.declared.DeclaredSuite;
+import io.dogear.benchmarks.filecalls.FileCallSuite;
 import io.dogear.benchmarks.files.FileSuite;
 import io.dogear.benchmarks.jobs.CheckpointSuite;
 import io.dogear.benchmarks.jobs.JobSuite;
@@ -120,6 +121,7 @@ public final class Compare implements Callable<Integer> {
           sides -> suite.run(sides, rounds, only));
     }
     all.put("mpi-io", sides -> MatrixFileSuite.run(sides, rounds, only, mebibytes / 4));
+    all.put("file-calls", sides -> FileCallSuite.run(sides, rounds, only));
     all.put("objects", sides -> ObjectSuite.againstJdk(sides, rounds, only, millis));
     all.put("objects-fory", sides -> ObjectSuite.againstFory(sides, rounds, only, millis));
     all.put("checkpoints", sides -> CheckpointSuite.run(sides, rounds, only, mebibytes));

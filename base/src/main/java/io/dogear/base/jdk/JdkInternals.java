@@ -10,6 +10,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,9 @@ public final class JdkInternals {
 
   /** For the {@code jdk} packages only. All other code uses {@link Memory}. */
   public static final Unsafe UNSAFE = Unsafe.getUnsafe();
+
+  /** By name, since a class that is used as a key gets an identity hash. */
+  private static final Map<String, Field[]> FIELDS = new ConcurrentHashMap<>();
 
   private JdkInternals() {}
 
@@ -204,7 +208,7 @@ public final class JdkInternals {
     Class<?> type = target instanceof Class<?> c ? c : target.getClass();
     for (Class<?> c = type; c != null; c = c.getSuperclass()) {
       if (isJdks(c)) {
-        for (Field field : c.getDeclaredFields()) {
+        for (Field field : declaredFields(c)) {
           if (field.getName().equals(name)) {
             return field;
           }
@@ -212,5 +216,14 @@ public final class JdkInternals {
       }
     }
     throw new NoSuchFieldError(type.getName() + "." + name);
+  }
+
+  private static Field[] declaredFields(Class<?> jdks) {
+    Field[] fields = FIELDS.get(jdks.getName());
+    if (fields == null) {
+      fields = jdks.getDeclaredFields();
+      FIELDS.put(jdks.getName(), fields);
+    }
+    return fields;
   }
 }

@@ -17,6 +17,12 @@ public final class CollectiveAccess extends FileAccess {
   /** Pieces of this mean size gain nothing from being gathered. */
   private static final int LARGE_PIECE_BYTES = 1 << 20;
 
+  /** Nor do pieces of this mean size if each rank has only one. */
+  private static final int LARGE_ONLY_PIECE_BYTES = 1 << 16;
+
+  /** Nor do this many pieces of any size if each rank has only one. */
+  private static final int FEW_PIECES = 4;
+
   /** If many ranks read the same bytes, the stripes shrink down to this size. */
   private static final int MIN_STRIPE_BYTES = 1 << 16;
 
@@ -66,7 +72,7 @@ public final class CollectiveAccess extends FileAccess {
       case SURVEY -> survey(engine, done);
       case SURVEY + 1 -> {
         usesOwnPointer = false;
-        domains = plan(agreed(done), atomic && data().writes());
+        domains = plan(agreed(done), data().writes(), atomic);
         yield atomic && leads() ? lock(engine) : null;
       }
       case SURVEY + 2 -> atomic ? agree(engine, call(), NOTHING) : null;
@@ -123,28 +129,31 @@ public final class CollectiveAccess extends FileAccess {
         file().hints().aggregators());
   }
 
-  /**
-   * Chooses the domains of a two-phase transfer, or null for direct transfers.
-   *
-   * @param inRankOrder whether bytes that several ranks write must all come from the same rank
-   */
-  private static @Nullable FileDomains plan(FileAgreement all, boolean inRankOrder) {
+  /** Chooses the domains of a two-phase transfer, or null for direct transfers. */
+  private static @Nullable FileDomains plan(FileAgreement all, boolean writes, boolean atomic) {
     long first = Long.MAX_VALUE;
     long end = Long.MIN_VALUE;
     long bytes = 0;
     long pieces = 0;
     int active = 0;
+    boolean inTurn = true;
     for (int rank = 0; rank < all.ranks(); rank++) {
       if (all.number(rank, ASCENDING) == 0) {
         return null;
       }
+      inTurn &= all.number(rank, FIRST) >= end;
       first = Math.min(first, all.number(rank, FIRST));
       end = Math.max(end, all.number(rank, END));
       bytes += all.number(rank, BYTES);
       pieces += all.number(rank, PIECES);
       active += all.number(rank, BYTES) > 0 ? 1 : 0;
     }
-    if (active <= 1 || (bytes / pieces >= LARGE_PIECE_BYTES && !inRankOrder)) {
+    // In atomic mode, the bytes that several ranks write must all come from the same rank.
+    if (active <= 1 || (bytes / pieces >= LARGE_PIECE_BYTES && !(atomic && writes))) {
+      return null;
+    }
+    boolean onePieceEach = pieces == active && (inTurn || !writes);
+    if (onePieceEach && (pieces <= FEW_PIECES || bytes / pieces >= LARGE_ONLY_PIECE_BYTES)) {
       return null;
     }
     // An aggregator holds each rank's share of a stripe, and shares that overlap add up.

@@ -27,6 +27,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Ranks on a seeded network use one real file, and are rebuilt from their records in the middle of
@@ -94,8 +96,8 @@ class FileModelTest {
     assertThat(rebuilt).isGreaterThan(10 * SEEDS);
   }
 
-  @Test
-  void aCollectiveWriteGathersSmallPiecesIntoWholeStripes() throws IOException {
+  /** Gives the list to which the length of each later write is added. */
+  private static List<Long> recordRequests() {
     List<Long> requests = new ArrayList<>();
     new ProgramFileAccess() {
       @Override
@@ -105,6 +107,29 @@ class FileModelTest {
         super.write(file, data, pieces, count);
       }
     }.install();
+    return requests;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, 10, 10, 4", "5, 10, 10, 1", "5, 65536, 65536, 5", "4, 10, 5, 1"})
+  void onePieceForEachRankIsGatheredOnlyIfThereAreManySmallOnesOrTheyOverlap(
+      int ranks, int bytes, long distance, int expectedRequests) throws IOException {
+    List<Long> requests = recordRequests();
+    open(1, ranks, 1 << 20);
+    assertSucceeded(
+        job.run(
+            rank ->
+                collective(
+                    rank, true, Positioning.EXPLICIT, bytes(new byte[bytes], rank * distance))));
+    close();
+
+    assertThat(requests).hasSize(expectedRequests);
+    assertThat(Files.size(path)).isEqualTo((ranks - 1) * distance + bytes);
+  }
+
+  @Test
+  void aCollectiveWriteGathersSmallPiecesIntoWholeStripes() throws IOException {
+    List<Long> requests = recordRequests();
     open(1, 4, 1024);
     assertSucceeded(writeInterleaved(2048));
     close();
@@ -137,14 +162,14 @@ class FileModelTest {
 
   @Test
   void stripesThatNoRankTouchesCostNothing() throws IOException {
-    open(3, 3, 64);
+    open(3, 5, 64);
     long gap = 1L << 33;
     assertSucceeded(
         job.run(
             rank ->
                 collective(
                     rank, true, Positioning.EXPLICIT, bytes(new byte[] {7, 8}, rank * gap))));
-    assertThat(Files.size(path)).isEqualTo(2 * gap + 2);
+    assertThat(Files.size(path)).isEqualTo(4 * gap + 2);
     close();
   }
 
