@@ -15,6 +15,7 @@ import io.dogear.benchmarks.jobs.LocalDiskSuite;
 import io.dogear.benchmarks.messaging.MatrixFileSuite;
 import io.dogear.benchmarks.messaging.MessagingSuite;
 import io.dogear.benchmarks.objects.ObjectSuite;
+import io.dogear.benchmarks.ordinary.OrdinarySuite;
 import io.dogear.benchmarks.threads.ThreadSuite;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,6 +132,7 @@ public final class Compare implements Callable<Integer> {
     all.put("allocation", sides -> AllocationSuite.run(sides, rounds, only));
     all.put("computing", sides -> ComputingSuite.run(sides, rounds, only, millis));
     all.put("files", sides -> FileSuite.run(sides, rounds, only));
+    all.put("ordinary", sides -> OrdinarySuite.run(sides, rounds, only, millis / 4));
     all.put("threads", sides -> ThreadSuite.run(sides, rounds, only, millis));
     return all;
   }

@@ -102,7 +102,7 @@ public record Sides(Path root, Path work, Route route, boolean bound) {
     String suite = main.getPackageName().replaceAll(".*\\.", "");
     List<Class<?>> libraries =
         switch (suite) {
-          case "computing", "threads" -> LIBRARIES;
+          case "computing", "ordinary", "threads" -> LIBRARIES;
           case "objects" -> FORY;
           default -> List.of();
         };

@@ -10,7 +10,7 @@ public final class ComputingSuite {
   private static final double TARGET = 1.05;
 
   /** The collector and pages that Dogear picks on a small host, and a heap that never grows. */
-  private static final List<String> JVM_OPTIONS =
+  public static final List<String> JVM_OPTIONS =
       List.of(
           "-XX:+UseSerialGC",
           "-XX:+UseTransparentHugePages",
@@ -27,11 +27,16 @@ public final class ComputingSuite {
 
   private ComputingSuite() {}
 
+  /** The options for a job that has {@link #JVM_OPTIONS}, and takes no checkpoint. */
+  public static List<String> jobOptions() {
+    List<String> options = new ArrayList<>(List.of("--every", "1h"));
+    JVM_OPTIONS.forEach(option -> options.add("-J" + option));
+    return options;
+  }
+
   /** Runs the kernels whose names match, each for this long in a JVM of its own on either side. */
   public static Ratios run(Sides sides, int rounds, String pattern, int millis) {
     Ratios ratios = new Ratios("Bare JVM", "µs");
-    List<String> options = new ArrayList<>(List.of("--every", "1h"));
-    JVM_OPTIONS.forEach(option -> options.add("-J" + option));
     sides.clearJob();
     for (int round = 0; round < rounds; round++) {
       for (Kernel kernel : Kernel.values()) {
@@ -42,7 +47,7 @@ public final class ComputingSuite {
         Timing bare =
             Timing.of(sides.run(sides.bareJvm(JVM_OPTIONS, KernelTimer.class, arguments), 0));
         Timing dogear =
-            Timing.of(sides.run(sides.dogear(1, options, KernelRank.class, arguments), 0));
+            Timing.of(sides.run(sides.dogear(1, jobOptions(), KernelRank.class, arguments), 0));
         if (!bare.checksum().equals(dogear.checksum())) {
           throw new IllegalStateException(kernel + " gave " + bare + " and " + dogear);
         }
