@@ -60,6 +60,7 @@ public final class Compare implements Callable<Integer> {
       names = "--millis",
       description =
           "How long a case of computing or objects runs, and the unit of time in threads."
+              + " A case of ordinary runs for a quarter of that."
               + " Default: ${DEFAULT-VALUE}.")
   private int millis = 1100;
 

@@ -214,7 +214,9 @@ class ArchitectureTest {
     Pattern internalName = Pattern.compile("\"L?(jdk[./]internal|sun)[./][a-z./]*[A-Z]");
     List<Path> offenders = new ArrayList<>();
     for (Path file : sources("main")) {
+      // A benchmark stands for a user's program, which may use what it likes.
       if (!jdkPackage.matcher(file.toString()).find()
+          && !file.startsWith(ROOT.resolve("benchmarks"))
           && internalName.matcher(Files.readString(file)).find()) {
         offenders.add(file);
       }

@@ -45,15 +45,31 @@ public enum Framing {
 
   /** The frame that holds a body. */
   public byte[] wrap(byte[] body) {
-    ByteBuffer out = ByteBuffer.allocate(overheadBytes() + body.length).order(LITTLE_ENDIAN);
-    if (this == WHOLE_FILE) {
-      return out.put(body).putInt(checksum(body)).array();
+    return finish(allocate(body.length).put(headerBytes, body));
+  }
+
+  /** A frame for a body of this size, which the caller puts after {@link #headerBytes}. */
+  public ByteBuffer allocate(int bodyBytes) {
+    return ByteBuffer.allocate(overheadBytes() + bodyBytes).order(LITTLE_ENDIAN);
+  }
+
+  /** Completes a frame from {@link #allocate} whose body is in place, and returns its bytes. */
+  @SuppressWarnings("ByteBufferBackingArray") // The frame has an array of its own.
+  public byte[] finish(ByteBuffer frame) {
+    int size = frame.capacity() - overheadBytes();
+    CRC32C crc = new CRC32C();
+    crc.update(frame.array(), headerBytes, size);
+    if (this != WHOLE_FILE) {
+      frame.putInt(0, size);
     }
-    out.putInt(body.length);
     if (this == LOG) {
-      out.putInt(~body.length);
+      frame.putInt(Integer.BYTES, ~size);
     }
-    return out.putInt(checksum(body)).put(body).array();
+    return frame.putInt(checksumOffset(size), (int) crc.getValue()).array();
+  }
+
+  private int checksumOffset(int bodyBytes) {
+    return this == WHOLE_FILE ? bodyBytes : headerBytes - Integer.BYTES;
   }
 
   /**
@@ -77,8 +93,7 @@ public enum Framing {
     }
     byte[] body = new byte[size];
     in.get(start + headerBytes, body);
-    int checksumAt = start + (this == WHOLE_FILE ? size : headerBytes - Integer.BYTES);
-    if (checksum(body) != in.getInt(checksumAt)) {
+    if (checksum(body) != in.getInt(start + checksumOffset(size))) {
       throw new DamagedDataException(what + " is damaged: its checksum is wrong");
     }
     in.position(start + overheadBytes() + size);

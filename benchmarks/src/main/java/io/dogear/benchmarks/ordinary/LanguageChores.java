@@ -36,7 +36,7 @@ final class LanguageChores {
     return List.of(
         Chore.prepared("load-classes", LanguageChores::loadClasses).limitedTo(CLASSES),
         Chore.of("nano-time", _ -> System.nanoTime()),
-        Chore.of("wall-clock", _ -> System.currentTimeMillis() + Instant.now().getNano()),
+        Chore.of("wall-clock", _ -> System.currentTimeMillis() + Instant.now().toEpochMilli()),
         Chore.prepared("cpu-time", LanguageChores::cpuTime),
         Chore.of("identity-hash", _ -> System.identityHashCode(new Object())),
         Chore.of("map-of", _ -> map.values().stream().mapToInt(Integer::intValue).sum()),
@@ -55,7 +55,8 @@ final class LanguageChores {
   }
 
   private static Chore.Step loadClasses() throws Exception {
-    Path jar = Path.of(RealMatrix.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path jar =
+        Path.of(RealMatrix.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     List<String> names;
     try (ZipFile zip = new ZipFile(jar.toFile())) {
       names =

@@ -1,9 +1,16 @@
 package io.dogear.benchmarks.ordinary;
 
+import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+import static java.lang.constant.ConstantDescs.INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+
+import java.lang.classfile.ClassFile;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.Arena;
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -11,6 +18,7 @@ import java.util.List;
 /** Chores that allocate memory outside the heap. */
 final class MemoryChores {
   private static final int BLOCKS = 1024;
+  private static final String UNSAFE = "sun.misc.Unsafe";
 
   private MemoryChores() {}
 
@@ -28,27 +36,64 @@ final class MemoryChores {
     }
   }
 
-  /** Reaches {@code sun.misc.Unsafe} by its name, as libraries do. */
   private static Chore.Step unsafeMemory() throws ReflectiveOperationException {
-    Class<?> type = Class.forName("sun.misc.Unsafe");
-    Field instance = type.getDeclaredField("theUnsafe");
+    Field instance = Class.forName(UNSAFE).getDeclaredField("theUnsafe");
     instance.setAccessible(true);
     Object unsafe = instance.get(null);
-    MethodHandles.Lookup lookup = MethodHandles.lookup();
-    MethodHandle allocate =
-        lookup.bind(unsafe, "allocateMemory", MethodType.methodType(long.class, long.class));
-    MethodHandle free =
-        lookup.bind(unsafe, "freeMemory", MethodType.methodType(void.class, long.class));
+    Replacer replacer = replacer();
     long[] blocks = new long[BLOCKS];
     return i -> {
       int slot = i * 31 & (BLOCKS - 1);
-      try {
-        free.invokeExact(blocks[slot]);
-        blocks[slot] = (long) allocate.invokeExact(16L + i % 1000);
-      } catch (Throwable e) {
-        throw new IllegalStateException(e);
-      }
+      blocks[slot] = replacer.replace(unsafe, blocks[slot], 16L + i % 1000);
       return blocks[slot];
     };
+  }
+
+  /** Frees one block with {@code Unsafe}, and allocates another. */
+  interface Replacer {
+    long replace(Object unsafe, long address, long bytes);
+  }
+
+  /**
+   * Libraries call {@code Unsafe} directly. That is a warning in source code, so this is bytecode.
+   */
+  private static Replacer replacer() throws ReflectiveOperationException {
+    ClassDesc unsafe = ClassDesc.of(UNSAFE);
+    byte[] classFile =
+        ClassFile.of()
+            .build(
+                ClassDesc.of(MemoryChores.class.getName() + "Replacer"),
+                type ->
+                    type.withInterfaceSymbols(ClassDesc.of(Replacer.class.getName()))
+                        .withMethodBody(
+                            INIT_NAME,
+                            MTD_void,
+                            ClassFile.ACC_PUBLIC,
+                            code ->
+                                code.aload(0)
+                                    .invokespecial(CD_Object, INIT_NAME, MTD_void)
+                                    .return_())
+                        .withMethodBody(
+                            "replace",
+                            MethodTypeDesc.of(CD_long, CD_Object, CD_long, CD_long),
+                            ClassFile.ACC_PUBLIC,
+                            code ->
+                                code.aload(1)
+                                    .checkcast(unsafe)
+                                    .dup()
+                                    .lload(2)
+                                    .invokevirtual(
+                                        unsafe, "freeMemory", MethodTypeDesc.of(CD_void, CD_long))
+                                    .lload(4)
+                                    .invokevirtual(
+                                        unsafe,
+                                        "allocateMemory",
+                                        MethodTypeDesc.of(CD_long, CD_long))
+                                    .lreturn()));
+    return MethodHandles.lookup()
+        .defineClass(classFile)
+        .asSubclass(Replacer.class)
+        .getConstructor()
+        .newInstance();
   }
 }

@@ -32,14 +32,23 @@ public final class OrdinarySuite {
               work.resolve("bare-" + round),
               directory ->
                   sides.bareJvm(
-                      ComputingSuite.JVM_OPTIONS, ChoreTimer.class, directory, pattern, "" + millis));
+                      ComputingSuite.JVM_OPTIONS,
+                      ChoreTimer.class,
+                      directory,
+                      pattern,
+                      "" + millis));
       Map<String, Double> dogear =
           measure(
               sides,
               work.resolve("ours-" + round),
               directory ->
                   sides.dogear(
-                      1, ComputingSuite.jobOptions(), ChoreRank.class, directory, pattern, "" + millis));
+                      1,
+                      ComputingSuite.jobOptions(),
+                      ChoreRank.class,
+                      directory,
+                      pattern,
+                      "" + millis));
       for (Chore chore : ChoreTimer.all(work)) {
         Double peer = bare.get(chore.name());
         Double ours = dogear.get(chore.name());
@@ -60,7 +69,8 @@ public final class OrdinarySuite {
     sides.run(List.of("sync", "--file-system", directory.toString()), 0);
     List<String> command =
         new ArrayList<>(
-            List.of("sh", "-c", "exec \"$@\" < \"$0\" > \"$0.out\"", files.standardInput().toString()));
+            List.of(
+                "sh", "-c", "exec \"$@\" < \"$0\" > \"$0.out\"", files.standardInput().toString()));
     command.addAll(program.apply(directory.toString()));
     sides.run(command, 0);
     Map<String, Double> micros = new HashMap<>();

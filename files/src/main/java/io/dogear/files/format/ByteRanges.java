@@ -68,7 +68,16 @@ public final class ByteRanges {
   }
 
   public long size() {
-    return list().stream().mapToLong(ByteRange::length).sum();
+    return lengthOf(list());
+  }
+
+  /** The sum of the lengths of some ranges. */
+  public static long lengthOf(List<ByteRange> ranges) {
+    long sum = 0;
+    for (ByteRange range : ranges) {
+      sum += range.length();
+    }
+    return sum;
   }
 
   /** The lowest offset. The set must not be empty. */

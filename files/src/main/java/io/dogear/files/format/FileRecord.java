@@ -9,7 +9,6 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.store.disk.FileLayer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,16 +86,17 @@ public final class FileRecord {
   }
 
   public byte[] encode() {
-    // Each write of the program's encodes two rows, so the buffer has just the room needed.
+    // Each write of the program's encodes two rows, so a row is put together in its frame.
     byte[] text = texts.isEmpty() ? NO_TEXT : String.join("\0", texts).getBytes(UTF_8);
-    ByteBuffer body =
-        ByteBuffer.allocate(HEAD_BYTES + Long.BYTES * numbers.length + text.length)
-            .order(ByteOrder.LITTLE_ENDIAN);
-    body.put((byte) format).put((byte) kind).put((byte) numbers.length);
+    ByteBuffer frame = Framing.LOG.allocate(HEAD_BYTES + Long.BYTES * numbers.length + text.length);
+    int at = Framing.LOG.headerBytes;
+    frame.put(at, (byte) format).put(at + 1, (byte) kind).put(at + 2, (byte) numbers.length);
+    at += HEAD_BYTES;
     for (long number : numbers) {
-      body.putLong(number);
+      frame.putLong(at, number);
+      at += Long.BYTES;
     }
-    return Framing.LOG.wrap(body.put(text).array());
+    return Framing.LOG.finish(text.length == 0 ? frame : frame.put(at, text));
   }
 
   /** The rows as they are stored, one after another. */

@@ -16,6 +16,7 @@ public final class FileDescriptors {
       SharedSecrets.getJavaIOFileDescriptorAccess();
 
   private static final int O_ACCMODE = 3;
+  private static final int O_WRONLY = 1;
   private static final int O_APPEND = 0x400;
   private static final int O_CREAT = 0x40;
   private static final int NEW_FILE_MODE = 0x1b6;
@@ -57,6 +58,10 @@ public final class FileDescriptors {
     FileDescriptor file = new FileDescriptor();
     ACCESS.set(file, number);
     seek(file, position);
+  }
+
+  public static boolean reads(int flags) {
+    return (flags & O_ACCMODE) != O_WRONLY;
   }
 
   public static boolean writes(int flags) {

@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class IoHooks implements ObjIntConsumer<Object[]> {
   // Linux's flags, which x86 and ARM agree on.
   private static final int O_ACCMODE = 3;
+
   private static final int O_EXCL = 0x80;
   private static final int O_TRUNC = 0x200;
   private static final int O_APPEND = 0x400;
@@ -246,7 +247,28 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         yield NOTHING;
       }
       case INPUT_OPEN, OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
-      default -> caller.isProgram() ? dispatchProgramsCall(site, call) : NOTHING;
+      case SEEK -> {
+        if ((long) call[2] >= 0) {
+          observer.seeking((FileDescriptor) call[1]);
+        }
+        yield NOTHING;
+      }
+      case INPUT_SHARE -> {
+        observer.seeking((FileDescriptor) call[1]);
+        yield NOTHING;
+      }
+      default ->
+          namesProgramsPath(site, call) || caller.isProgram()
+              ? dispatchProgramsCall(site, call)
+              : NOTHING;
+    };
+  }
+
+  private boolean namesProgramsPath(PatchSite site, Object[] call) {
+    return switch (site) {
+      case FILE_DELETE, FILE_RENAME, FILE_MKDIR, UNLINK, RENAME, MKDIR ->
+          observer.isProgramsCall(path(call[1]), OpenMode.UPDATE);
+      default -> false;
     };
   }
 
@@ -325,7 +347,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
           case OUTPUT_OPEN -> (boolean) call[2] ? OpenMode.APPEND : OpenMode.REPLACE;
           case RANDOM_OPEN ->
               ((int) call[2] & RANDOM_ACCESS_WRITES) != 0 ? OpenMode.UPDATE : OpenMode.READ;
-          default -> mode((int) call[site == PatchSite.OPEN ? 2 : 3]);
+          default -> mode(flags(site, call));
         };
     Path path;
     try {
@@ -336,7 +358,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       }
       return openedOther;
     }
-    if (!observer.isProgramsOpen(path, mode) && !caller.isProgram()) {
+    if (!observer.isProgramsCall(path, mode) && !caller.isProgram()) {
       return openedOther;
     }
     CallResult result = observer.opening(path, mode);
@@ -349,13 +371,21 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
               ? (Object) true
               : (Object) (((int) call[2] & ~O_TRUNC) | O_APPEND);
     }
-    return done -> {
-      if (done == null || done[done.length - 1] instanceof Integer) {
-        result.accept(descriptorOf(done));
-      } else {
-        result.opened(streamFile(done), descriptorOf(done));
-      }
-    };
+    boolean readable =
+        switch (site) {
+          case OUTPUT_OPEN -> false;
+          case OPEN, OPEN_AT -> FileDescriptors.reads(flags(site, call));
+          default -> true;
+        };
+    return done ->
+        result.opened(
+            done == null || done[done.length - 1] instanceof Integer ? null : streamFile(done),
+            descriptorOf(done),
+            readable);
+  }
+
+  private static int flags(PatchSite site, Object[] open) {
+    return (int) open[site == PatchSite.OPEN ? 2 : 3];
   }
 
   private static int descriptorOf(Object @Nullable [] open) throws IOException {

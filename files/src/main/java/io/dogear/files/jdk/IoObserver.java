@@ -35,14 +35,23 @@ public interface IoObserver {
       return false;
     }
 
-    /** As {@link #accept}, for the open of a stream, which has an object for its descriptor. */
-    default void opened(FileDescriptor file, int descriptor) throws IOException {
+    /**
+     * As {@link #accept}, for an open.
+     *
+     * @param file the descriptor's object, if the JDK has made it already
+     * @param readable whether the descriptor can be read from
+     */
+    default void opened(@Nullable FileDescriptor file, int descriptor, boolean readable)
+        throws IOException {
       accept(descriptor);
     }
   }
 
-  /** Whether an open is the program's, as far as that is known without a look at the stack. */
-  boolean isProgramsOpen(Path path, OpenMode mode);
+  /**
+   * Whether a call is the program's, as far as that is known without a look at the stack. A call
+   * that changes a name counts as one that opens the path to update it.
+   */
+  boolean isProgramsCall(Path path, OpenMode mode);
 
   /** A file will be opened, and perhaps created. */
   CallResult opening(Path path, OpenMode mode) throws IOException;
@@ -81,6 +90,9 @@ public interface IoObserver {
   CallResult writing(
       FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
       throws IOException;
+
+  /** Something other than a write may move the position of a descriptor that can't be read. */
+  void seeking(FileDescriptor file) throws IOException;
 
   /** A file will get this length. */
   CallResult resizing(FileDescriptor file, long length) throws IOException;

@@ -6,6 +6,7 @@ package io.dogear.files.jdk;
  */
 enum PatchSite {
   INPUT_OPEN("java/io/FileInputStream", "open", "(Ljava/lang/String;)"),
+  INPUT_SHARE("java/io/FileInputStream", "<init>", "(Ljava/io/FileDescriptor;)", When.AFTER),
   OUTPUT_OPEN("java/io/FileOutputStream", "open", "(Ljava/lang/String;Z)", When.AROUND, 1),
   OUTPUT_BYTE("java/io/FileOutputStream", "write", "(I)", When.AROUND),
   OUTPUT_ARRAY("java/io/FileOutputStream", "write", "([B)", When.AROUND),
@@ -42,6 +43,7 @@ enum PatchSite {
   WRITE("sun/nio/ch/UnixFileDispatcherImpl", "write", "(", When.AROUND),
   WRITE_AT("sun/nio/ch/UnixFileDispatcherImpl", "pwrite", "(", When.AROUND),
   WRITE_GATHERED("sun/nio/ch/UnixFileDispatcherImpl", "writev", "(", When.AROUND),
+  SEEK("sun/nio/ch/UnixFileDispatcherImpl", "seek", "("),
   RESIZE("sun/nio/ch/UnixFileDispatcherImpl", "truncate", "(", When.AROUND),
   MAP("sun/nio/ch/UnixFileDispatcherImpl", "map", "(", When.AFTER),
   UNMAP("sun/nio/ch/UnixFileDispatcherImpl", "unmap", "("),

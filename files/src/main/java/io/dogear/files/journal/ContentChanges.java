@@ -83,8 +83,13 @@ public final class ContentChanges {
     if (status == null) {
       create(output);
     } else if (mode == OpenMode.REPLACE) {
-      JournalledFile file = bind(output, status);
-      journal.tryOrAddGap(output.name, file, () -> file.truncating(output.via, 0));
+      journal
+          .segment()
+          .withOneFsync(
+              () -> {
+                JournalledFile file = bind(output, status);
+                journal.tryOrAddGap(output.name, file, () -> file.truncating(output.via, 0));
+              });
     } else if (!output.appends || known(output, status) == null) {
       journal.clock.look();
     }

@@ -95,6 +95,10 @@ public final class FileJournal {
     return notes;
   }
 
+  public JobLocation location() {
+    return location;
+  }
+
   public UnobservedWrites unobserved() {
     return unobserved;
   }

@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class JournalledFile {
   private static final long PAGE_BYTES = 1 << 16;
+
+  /** This much is copied ahead of the writes at one time. */
+  private static final long BLOCK_BYTES = 4 << 20;
+
+  /** The fsyncs of this many copies take about as long as copying a block. */
+  private static final int COPIES_PER_BLOCK = 8;
 
   /** About what the entry for one copied range takes. */
   private static final long ENTRY_BYTES = 64;
@@ -55,6 +63,9 @@ final class JournalledFile {
 
   /** The room that copies of exact ranges have taken since whole pages were last copied. */
   private long exactBytes;
+
+  /** How many copies have been made from each block, by its offset. */
+  private @Nullable Map<Long, Integer> copiesByBlock;
 
   private boolean isNew;
   private boolean lengthSettled;
@@ -89,9 +100,13 @@ final class JournalledFile {
     return isNew;
   }
 
+  /** Whether this rank made the file after all ranks had cut, and may write anywhere in it. */
+  boolean isMadeToOverwrite() {
+    return madeAt != 0 && isNew && journalledPositional;
+  }
+
   void markNew() {
     isNew = true;
-    safe.add(0, Long.MAX_VALUE);
   }
 
   /** Whether the entries so far describe the file for a change of this kind. */
@@ -103,7 +118,7 @@ final class JournalledFile {
   void open(FileStatus status, boolean appending) throws IOException {
     if (!isOpenFor(appending)) {
       describe(status, appending, segment.clock.ticket());
-      segment.log().fsync();
+      segment.secure();
       return;
     }
     if (lengthLeft >= 0 && (status.size() != lengthLeft || status.modified() > changedAt)) {
@@ -193,6 +208,9 @@ final class JournalledFile {
       safe.add(size, Long.MAX_VALUE);
     }
     List<ByteRange> old = unsafeParts(ranges, size, early);
+    if (!early && ranges.size() == 1 && !old.isEmpty()) {
+      old = withRestOfBlock(old, size);
+    }
     while (!old.isEmpty() && !isNew(size)) {
       try {
         segment.copy(number, via, old);
@@ -212,6 +230,22 @@ final class JournalledFile {
         }
       }
     }
+  }
+
+  /**
+   * Adds the rest of the block in which some pages end, if the program will probably overwrite that
+   * too. The signs are many copies from the block, or that the block before it has been copied.
+   */
+  private List<ByteRange> withRestOfBlock(List<ByteRange> pages, long size) throws IOException {
+    long from = (pages.getLast().to() - 1) / BLOCK_BYTES * BLOCK_BYTES;
+    copiesByBlock = copiesByBlock == null ? new HashMap<>() : copiesByBlock;
+    if (copiesByBlock.merge(from, 1, Integer::sum) <= COPIES_PER_BLOCK
+        && !(from > 0 && safe.covers(from - BLOCK_BYTES, from))) {
+      return pages;
+    }
+    List<ByteRange> all =
+        safe.gaps(Math.min(from, pages.getFirst().from()), Math.min(size, from + BLOCK_BYTES));
+    return segment.hasAmpleRoom(ByteRanges.lengthOf(all)) ? all : pages;
   }
 
   private long sizeOf(Path via) throws IOException {
@@ -260,7 +294,7 @@ final class JournalledFile {
       truncatedBefore = true;
       if (!isNew) {
         // Without the entry, another rank's later appends would seem to lie among the old bytes.
-        segment.log().fsync();
+        segment.secure();
       }
     }
     // Another rank may have the file open, and write to it next.

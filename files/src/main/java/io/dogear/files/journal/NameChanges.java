@@ -242,7 +242,8 @@ public final class NameChanges {
       throws IOException {
     FileStatus status = disk.status(to.real());
     // Renaming one name of a file to another of its names changes nothing.
-    if (status != null && disk.status(from.real()) == null) {
+    boolean hasOneName = status != null && status.links() == 1 && !from.real().equals(to.real());
+    if (status != null && (hasOneName || disk.status(from.real()) == null)) {
       tree.put(Path.of(""), status);
       journal.used.renamed(from, to, tree);
     }

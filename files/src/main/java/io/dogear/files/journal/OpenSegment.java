@@ -1,5 +1,6 @@
 package io.dogear.files.journal;
 
+import io.dogear.files.format.ByteRanges;
 import io.dogear.files.format.ByteRanges.ByteRange;
 import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JobLocation;
@@ -30,6 +31,9 @@ final class OpenSegment {
   /** Asking for the quota costs more than a smaller copy. */
   private static final long MIN_QUOTA_CHECK_BYTES = 4 << 20;
 
+  /** Bytes are copied ahead of need only while the room is this many times all copies. */
+  private static final long AMPLE_ROOM_FACTOR = 16;
+
   final FileLayer disk;
   final JournalClock clock;
   final JournalSegment id;
@@ -44,6 +48,8 @@ final class OpenSegment {
   private final List<JournalEntry> holes = new ArrayList<>();
   private @Nullable SegmentWriter writer;
   private boolean early;
+  private boolean sharingFsync;
+  private boolean fsyncIsDue;
   private long dataBytes;
   private long lastNumber;
 
@@ -93,7 +99,30 @@ final class OpenSegment {
 
   void addDurably(JournalEntry entry) throws IOException {
     add(entry);
-    log().fsync();
+    secure();
+  }
+
+  /** Makes the entries so far durable before the program's change is made. */
+  void secure() throws IOException {
+    if (sharingFsync) {
+      fsyncIsDue = true;
+    } else {
+      log().fsync();
+    }
+  }
+
+  /** Runs all the journalling for one change, with a single fsync of the entries at its end. */
+  void withOneFsync(FileJournal.JournalStep step) throws IOException {
+    sharingFsync = true;
+    fsyncIsDue = false;
+    try {
+      step.run();
+    } finally {
+      sharingFsync = false;
+    }
+    if (fsyncIsDue) {
+      log().fsync();
+    }
   }
 
   /** Whether some rank made a file after all ranks had cut. False for a small file. */
@@ -121,7 +150,7 @@ final class OpenSegment {
 
   /** Copies ranges of one of the program's files, which are in order, and journals that durably. */
   void copy(long file, Path via, List<ByteRange> ranges) throws IOException {
-    requireRoom(ranges.stream().mapToLong(ByteRange::length).sum(), true);
+    requireRoom(ByteRanges.lengthOf(ranges), true);
     SegmentWriter entries = log();
     long[] checksums;
     try (ReadableFile in = disk.openToRead(via);
@@ -147,7 +176,7 @@ final class OpenSegment {
       dataBytes += range.length();
     }
     entries.addAll(copies);
-    entries.fsync();
+    secure();
   }
 
   /**
@@ -184,12 +213,20 @@ final class OpenSegment {
    * leave as much room as they take.
    */
   private void requireRoom(long bytes, boolean copies) throws IOException {
-    long needed = copies ? 2 * bytes + dataBytes : bytes;
-    if (needed > disk.freeBytes(id.directory())
-        || (needed >= MIN_QUOTA_CHECK_BYTES && needed > disk.quotaBytes(id.directory()))) {
+    if (!hasRoom(copies ? 2 * bytes + dataBytes : bytes)) {
       throw new IOException(
           "there was no room in the job directory for its old " + bytes + " bytes");
     }
+  }
+
+  /** Whether a copy of this size may be made that no change needs yet. */
+  boolean hasAmpleRoom(long bytes) throws IOException {
+    return hasRoom(AMPLE_ROOM_FACTOR * (dataBytes + bytes));
+  }
+
+  private boolean hasRoom(long bytes) throws IOException {
+    return bytes <= disk.freeBytes(id.directory())
+        && (bytes < MIN_QUOTA_CHECK_BYTES || bytes <= disk.quotaBytes(id.directory()));
   }
 
   /**

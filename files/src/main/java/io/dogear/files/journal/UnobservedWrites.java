@@ -107,13 +107,18 @@ public final class UnobservedWrites {
             loan.lentAt = journal.clock.ticket();
             journal
                 .segment()
-                .addDurably(
+                .add(
                     new JournalEntry.Lent(
                         loan.lentAt,
                         file.number(),
                         output.appends,
                         loan.sizeWhenLent,
                         mappings.containsKey(loan)));
+            // If the entry is lost, all that is in a file that the rank has made counts as the
+            // job's.
+            if (output.appends || !file.isMadeToOverwrite()) {
+              journal.segment().secure();
+            }
           });
     }
   }

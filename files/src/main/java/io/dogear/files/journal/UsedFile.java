@@ -41,7 +41,7 @@ final class UsedFile {
   private long shrunkAt;
 
   /** Later marks have lower ends. */
-  private final List<FileStamp.HighWaterMark> marks = new ArrayList<>();
+  private final List<FileStamp.HighWaterMark> marks = new ArrayList<>(1);
 
   UsedFile(FileName name, FileUse use) {
     this.name = name;

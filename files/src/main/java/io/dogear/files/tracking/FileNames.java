@@ -26,10 +26,12 @@ public final class FileNames {
   private static final Path SHARED_MEMORY = Path.of("/dev/shm");
 
   private final Path workingDirectory;
+  private final PlainDirectories directories;
   private final Path jdk = Path.of(System.getProperty("java.home"));
 
   FileNames(Path workingDirectory) {
     this.workingDirectory = workingDirectory;
+    this.directories = new PlainDirectories(workingDirectory);
   }
 
   /** Whether a path holds data, as opposed to a view of the system. */
@@ -46,8 +48,8 @@ public final class FileNames {
   }
 
   /**
-   * As {@link #entry}, with one system call for each directory below the working directory. Null
-   * also if the path has a symbolic link or a {@code ..} before its last name.
+   * As {@link #entry}, but quick. Null also if the path has a symbolic link or a {@code ..} before
+   * its last name.
    */
   @Nullable FileName plainEntry(Path given) {
     String text = given.toString();
@@ -55,13 +57,8 @@ public final class FileNames {
       return null;
     }
     Path normal = text.contains("./") ? given.normalize() : given;
-    for (Path above = normal.getParent();
-        above != null && !above.equals(workingDirectory) && above.getNameCount() > 0;
-        above = above.getParent()) {
-      FileStatus status = QuickStatus.of(above);
-      if (status == null || !status.isDirectory()) {
-        return null;
-      }
+    if (!directories.isPlain(normal.getParent())) {
+      return null;
     }
     Path real = workingDirectory.resolve(normal);
     if (normal.isAbsolute()) {
@@ -72,7 +69,10 @@ public final class FileNames {
 
   /** The name of the file that opening a path leads to; null as for {@link #entry}. */
   @Nullable FileName file(Path given) throws IOException {
-    return name(given, follow(given));
+    FileName plain = plainEntry(given);
+    return plain != null && typeOf(plain.real()) != FileType.SYMBOLIC_LINK
+        ? plain
+        : name(given, follow(given));
   }
 
   /**

@@ -18,6 +18,7 @@ import io.dogear.files.journal.FileWrite;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.ProgramOutput;
 import io.dogear.files.linking.LinkedLibraries;
+import io.dogear.files.tracking.ProgramDescriptors.OpenDescriptor;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.FileType;
@@ -42,7 +43,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Journals what the program does to files, under their real names. */
 final class FileTracker implements IoObserver {
+  private static final Path WORKING_DIRECTORY = Path.of("");
+
+  /**
+   * For this long after a look at the stack, changes in the same directory are the program's too.
+   */
+  private static final long SAME_CALLER_NANOS = 2_000_000;
+
   private final FileLayer disk = LocalFiles.INSTANCE;
+  private final Path jobDirectory;
   private final FileJournal journal;
   private final HostLocalFiles hostLocal;
   private final UnsavableResources unsavable;
@@ -52,7 +61,12 @@ final class FileTracker implements IoObserver {
   private final ResourceObserver resources;
   private final WriteFence fence;
   private final ReopenedPaths reopened = new ReopenedPaths();
+  private final RecentPaths programsDirectories = new RecentPaths(SAME_CALLER_NANOS);
   private volatile Map.@Nullable Entry<String, Path> temporaryDirectory;
+
+  /** Set once native code is loaded, which could move a descriptor unseen. */
+  private volatile boolean hasNativeCode;
+
   final ProgramDescriptors descriptors = new ProgramDescriptors();
   final WritableMappings mappings = new WritableMappings();
   final LinkedLibraries links = new LinkedLibraries(this::takeOverLibrary);
@@ -68,6 +82,7 @@ final class FileTracker implements IoObserver {
       WriteFence fence) {
     this.fence = fence;
     this.journal = journal;
+    this.jobDirectory = journal.location().jobDirectory();
     this.hostLocal = hostLocal;
     this.unsavable = unsavable;
     this.names = names;
@@ -77,13 +92,16 @@ final class FileTracker implements IoObserver {
   }
 
   /** Journals the writes to an output that a restore has opened again. */
-  void reopened(FileDescriptor file, FileName name, boolean appends) throws IOException {
+  void reopened(FileDescriptor file, FileName name, int flags) throws IOException {
     int number = PosixDescriptors.numberOf(file);
-    descriptors.register(
-        number,
-        file,
-        journal.contents().reopened(name, appends, ProgramDescriptors.via(number)),
-        -1);
+    ProgramOutput output =
+        journal
+            .contents()
+            .reopened(name, FileDescriptors.appends(flags), ProgramDescriptors.via(number));
+    countWrites(
+        descriptors.register(number, file, output, -1),
+        FileDescriptors.reads(flags),
+        FileDescriptors.position(file));
   }
 
   /** Notes that a restore has opened a standard stream again by its name. */
@@ -93,11 +111,12 @@ final class FileTracker implements IoObserver {
 
   /** Ends a declared job's set-up, and lets its streams go on at the ends of restored outputs. */
   void endSetUp() throws IOException {
+    forgetPaths();
     Map<Path, Long> lengths = setUp.end();
     for (Map.Entry<Integer, ProgramOutput> each : descriptors.openOutputs().entrySet()) {
       Long length = lengths.get(each.getValue().name().real());
       if (length != null) {
-        FileDescriptors.seek(each.getKey(), length);
+        descriptors.seek(each.getKey(), length);
         if (setUp.wasStream(each.getValue().name().real())) {
           journal.contents().continueStream(each.getValue(), length);
         }
@@ -106,9 +125,23 @@ final class FileTracker implements IoObserver {
   }
 
   @Override
-  public boolean isProgramsOpen(Path path, OpenMode mode) {
-    // Only a checkpoint has Dogear open the program's files, and each cut forgets the paths.
-    return reopened.get(path, mode) != null && !(Thread.currentThread() instanceof DogearThread);
+  public boolean isProgramsCall(Path path, OpenMode mode) {
+    // Dogear uses the program's files only for a cut or at the end of a set-up, and forgets the
+    // paths before either.
+    return (reopened.get(path, mode) != null
+            || (mode != OpenMode.READ && programsDirectories.present().contains(directoryOf(path))))
+        && !(Thread.currentThread() instanceof DogearThread);
+  }
+
+  /** Notes that the program changes an entry, and so may well change its neighbours next. */
+  private void workingBeside(Path given, FileName name) {
+    if (!name.real().startsWith(jobDirectory)) {
+      programsDirectories.present().add(directoryOf(given));
+    }
+  }
+
+  private static Path directoryOf(Path given) {
+    return Objects.requireNonNullElse(given.getParent(), WORKING_DIRECTORY);
   }
 
   /** Looks where the paths that were read again lead by now, and forgets all known paths. */
@@ -124,6 +157,7 @@ final class FileTracker implements IoObserver {
       }
     }
     reopened.clear();
+    programsDirectories.clear();
   }
 
   @Override
@@ -139,12 +173,14 @@ final class FileTracker implements IoObserver {
       journal.reading(known.name);
       return CallResult.IGNORED;
     }
-    FileStatus status = known == null ? null : QuickStatus.of(path);
-    if (known != null && status != null && status.isFile() && status.isSameFile(known.status)) {
-      return new Open(journal.contents().opening(known.name, mode, () -> known.status), -1);
-    }
+    return known != null && Files.exists(path)
+        ? new Reopen(path, known)
+        : openingAfresh(path, mode);
+  }
+
+  private CallResult openingAfresh(Path path, OpenMode mode) throws IOException {
     FileName name = names.plainEntry(path);
-    status = name == null ? null : QuickStatus.of(path);
+    FileStatus status = name == null ? null : QuickStatus.of(path);
     return name == null
             || (status != null && !status.isFile())
             || hostLocal.isOutOfReach(name.real())
@@ -160,6 +196,7 @@ final class FileTracker implements IoObserver {
       reopened.put(path, mode, name, status);
     }
     if (mode != OpenMode.READ) {
+      workingBeside(path, name);
       resources.changing(name.real());
       return new Open(journalOpen(name, mode, () -> status), -1);
     } else if (status != null) {
@@ -189,6 +226,45 @@ final class FileTracker implements IoObserver {
     return output == null && stream <= 0 ? CallResult.IGNORED : new Open(output, stream);
   }
 
+  /**
+   * An open that appends to a file that exists. That changes nothing, so the journal hears of it
+   * afterwards, when the descriptor shows whether the path still leads to the known file.
+   */
+  private final class Reopen implements CallResult {
+    private final Path path;
+    private final ReopenedPaths.Target known;
+
+    Reopen(Path path, ReopenedPaths.Target known) {
+      this.path = path;
+      this.known = known;
+      fence.enter();
+    }
+
+    @Override
+    public void accept(long descriptor) throws IOException {
+      opened(null, (int) descriptor, true);
+    }
+
+    @Override
+    public void opened(@Nullable FileDescriptor file, int descriptor, boolean readable)
+        throws IOException {
+      fence.leave();
+      if (descriptor < 0) {
+        return;
+      }
+      FileStatus status = QuickStatus.of(descriptor);
+      if (status.isFile() && status.isSameFile(known.status)) {
+        ProgramOutput output =
+            journal.contents().opening(known.name, OpenMode.APPEND, () -> status);
+        var _ = descriptors.register(descriptor, file, output, -1, status);
+        journal.contents().opened(output, ProgramDescriptors.via(descriptor), () -> status);
+      } else {
+        descriptors.forget(descriptor);
+        openingAfresh(path, OpenMode.APPEND).opened(file, descriptor, readable);
+      }
+    }
+  }
+
   /** The open of an output, or else of a standard stream by its name, from now until it ends. */
   private final class Open implements CallResult {
     private final @Nullable ProgramOutput output;
@@ -207,22 +283,26 @@ final class FileTracker implements IoObserver {
 
     @Override
     public void accept(long descriptor) throws IOException {
-      end(null, (int) descriptor);
+      opened(null, (int) descriptor, true);
     }
 
     @Override
-    public void opened(FileDescriptor file, int descriptor) throws IOException {
-      end(file, descriptor);
-    }
-
-    private void end(@Nullable FileDescriptor file, int descriptor) throws IOException {
+    public void opened(@Nullable FileDescriptor file, int descriptor, boolean readable)
+        throws IOException {
       fence.leave();
       if (descriptor >= 0) {
-        FileStatus status = descriptors.register(descriptor, file, output, stream);
+        OpenDescriptor open = descriptors.register(descriptor, file, output, stream);
         if (output != null) {
-          journal.contents().opened(output, ProgramDescriptors.via(descriptor), () -> status);
+          journal.contents().opened(output, ProgramDescriptors.via(descriptor), () -> open.status);
+          countWrites(open, readable, 0);
         }
       }
+    }
+  }
+
+  private void countWrites(OpenDescriptor open, boolean readable, long position) {
+    if (!readable && open.output != null && !open.output.appends() && !hasNativeCode) {
+      open.position.countFrom(position);
     }
   }
 
@@ -328,6 +408,7 @@ final class FileTracker implements IoObserver {
   public CallResult makingDirectory(Path path) throws IOException {
     FileName name = Files.isDirectory(path) ? names.file(path) : changing(path);
     if (name != null && !hostLocal.isOutOfReach(name.real())) {
+      workingBeside(path, name);
       journal.names().makingDirectory(name);
     }
     return fenced(CallResult.IGNORED);
@@ -354,6 +435,25 @@ final class FileTracker implements IoObserver {
 
   @Override
   public CallResult removing(Path path) throws IOException {
+    return takingName(path, journalRemoval(path));
+  }
+
+  /** Adds what {@link PlainDirectories} needs to a call that takes a name away. */
+  private static CallResult takingName(Path path, CallResult call) {
+    FileStatus status = QuickStatus.of(path);
+    if (status == null || status.isFile()) {
+      return call;
+    }
+    return result -> {
+      long changedAt = System.nanoTime();
+      call.accept(result);
+      if (result != CallResult.FAILED) {
+        PlainDirectories.awaitNewAnswers(changedAt);
+      }
+    };
+  }
+
+  private CallResult journalRemoval(Path path) throws IOException {
     FileName name = changing(path);
     if (name == null) {
       return CallResult.IGNORED;
@@ -369,6 +469,10 @@ final class FileTracker implements IoObserver {
 
   @Override
   public CallResult renaming(Path from, Path to) throws IOException {
+    return takingName(from, journalRename(from, to));
+  }
+
+  private CallResult journalRename(Path from, Path to) throws IOException {
     FileName source = names.entry(from);
     guards.check(from, source, OpenMode.UPDATE);
     FileName target = changing(to);
@@ -419,18 +523,63 @@ final class FileTracker implements IoObserver {
   public CallResult writing(
       FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
       throws IOException {
-    ProgramOutput output = descriptors.output(file);
-    if (output == null) {
-      return CallResult.IGNORED;
+    OpenDescriptor open = descriptors.find(file);
+    ProgramOutput output = open == null ? null : open.output;
+    return open == null || output == null
+        ? CallResult.IGNORED
+        : new Write(file, output, open.position, position, bytes, payload.get());
+  }
+
+  /** A write to an output, from now until it ends. */
+  private final class Write implements FileWrite.Offsets, CallResult {
+    private final FileDescriptor file;
+    private final ProgramOutput output;
+    private final DescriptorPosition current;
+    private final long position;
+    private final FileWrite journalled;
+
+    Write(
+        FileDescriptor file,
+        ProgramOutput output,
+        DescriptorPosition current,
+        long position,
+        long bytes,
+        ByteBuffer @Nullable [] payload)
+        throws IOException {
+      this.file = file;
+      this.output = output;
+      this.current = current;
+      this.position = position;
+      setUp.writing(output, this, payload);
+      journalled = journal.contents().writing(output, this, bytes, payload);
+      fence.enter();
     }
-    ByteBuffer[] data = payload.get();
-    // Linux appends even what is written at a position, and then does not say where.
-    FileWrite.Offsets offsets =
-        position == CURRENT
-            ? () -> FileDescriptors.position(file)
-            : output.appends() ? () -> Files.size(ProgramDescriptors.via(file)) : () -> position;
-    setUp.writing(output, offsets, data);
-    return fenced(journal.contents().writing(output, offsets, bytes, data)::complete);
+
+    @Override
+    public long get() throws IOException {
+      if (position == CURRENT) {
+        return current.of(file);
+      }
+      // Linux appends even what is written at a position, and then does not say where.
+      return output.appends() ? Files.size(ProgramDescriptors.via(file)) : position;
+    }
+
+    @Override
+    public void accept(long written) {
+      fence.leave();
+      if (position == CURRENT) {
+        current.wrote(written);
+      }
+      journalled.complete(written);
+    }
+  }
+
+  @Override
+  public void seeking(FileDescriptor file) throws IOException {
+    OpenDescriptor open = descriptors.find(file);
+    if (open != null) {
+      open.position.stopCounting();
+    }
   }
 
   /** Pieces will be written, as {@link ProgramFileAccess#write} takes them. */
@@ -535,11 +684,14 @@ final class FileTracker implements IoObserver {
 
   @Override
   public void loadedNativeLibrary() {
+    hasNativeCode = true;
+    descriptors.stopCounting();
     journal.unobserved().loadedNativeLibrary();
   }
 
   @Override
   public void missed(String operation, IOException cause) {
+    descriptors.stopCounting();
     journal.addGap(operation, cause);
   }
 

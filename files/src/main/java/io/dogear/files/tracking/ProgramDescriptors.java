@@ -1,6 +1,7 @@
 package io.dogear.files.tracking;
 
 import io.dogear.base.jdk.PosixDescriptors;
+import io.dogear.files.jdk.FileDescriptors;
 import io.dogear.files.jdk.QuickStatus;
 import io.dogear.files.journal.ProgramOutput;
 import io.dogear.store.disk.FileLayer;
@@ -18,10 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** The descriptors that the program has opened to write. All others are Dogear's or the JVM's. */
 final class ProgramDescriptors {
   /** What one of the program's descriptors stands for: an output, or else a standard stream. */
-  private static final class OpenDescriptor {
+  static final class OpenDescriptor {
     final @Nullable ProgramOutput output;
     final int standardStream;
     final FileStatus status;
+    final DescriptorPosition position = new DescriptorPosition();
 
     /** The last object that was seen with this number. The JDK does not report closes. */
     WeakReference<@Nullable FileDescriptor> holder;
@@ -53,19 +55,45 @@ final class ProgramDescriptors {
   }
 
   /**
-   * Notes what a descriptor stands for, and returns its file's status.
+   * Notes what a descriptor stands for.
    *
    * @param holder the descriptor's object, if the JDK has made it already
    */
-  FileStatus register(
+  OpenDescriptor register(
       int descriptor,
       @Nullable FileDescriptor holder,
       @Nullable ProgramOutput output,
       int standardStream)
       throws IOException {
-    FileStatus status = QuickStatus.of(descriptor);
-    descriptors.put(descriptor, new OpenDescriptor(output, standardStream, status, holder));
-    return status;
+    return register(descriptor, holder, output, standardStream, QuickStatus.of(descriptor));
+  }
+
+  /**
+   * As the other method of this name, for a caller that has the status of the descriptor's file.
+   */
+  OpenDescriptor register(
+      int descriptor,
+      @Nullable FileDescriptor holder,
+      @Nullable ProgramOutput output,
+      int standardStream,
+      FileStatus status) {
+    OpenDescriptor open = new OpenDescriptor(output, standardStream, status, holder);
+    descriptors.put(descriptor, open);
+    return open;
+  }
+
+  /** Moves one of the program's descriptors. */
+  void seek(int descriptor, long position) throws IOException {
+    OpenDescriptor open = descriptors.get(descriptor);
+    if (open != null) {
+      open.position.stopCounting();
+    }
+    FileDescriptors.seek(descriptor, position);
+  }
+
+  /** Notes that any descriptor may move unseen. */
+  void stopCounting() {
+    descriptors.values().forEach(open -> open.position.stopCounting());
   }
 
   /** The standard stream that the program opened by its name to get this descriptor, or -1. */
@@ -74,7 +102,8 @@ final class ProgramDescriptors {
     return open == null ? -1 : open.standardStream;
   }
 
-  private @Nullable OpenDescriptor find(FileDescriptor file) throws IOException {
+  /** Null if the descriptor is not one of the program's. */
+  @Nullable OpenDescriptor find(FileDescriptor file) throws IOException {
     int number = PosixDescriptors.numberOf(file);
     OpenDescriptor open = descriptors.get(number);
     if (open != null && !open.holder.refersTo(file)) {

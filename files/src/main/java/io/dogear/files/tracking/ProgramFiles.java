@@ -296,15 +296,12 @@ public final class ProgramFiles implements Stateful {
       return;
     }
     FileStamp stamp = inherited.stampAt(path);
-    active.reopened(
-        file,
-        stamp == null ? FileName.fixed(path) : stamp.name().at(path),
-        FileDescriptors.appends(flags));
+    active.reopened(file, stamp == null ? FileName.fixed(path) : stamp.name().at(path), flags);
     if (stamp != null
         && notes.ignored().contains(path)
         && FileDescriptors.position(file) == stamp.size()) {
       // A stream that stood at the end goes on at the end, wherever the user has left that.
-      FileDescriptors.seek(PosixDescriptors.numberOf(file), Files.size(path));
+      active.descriptors.seek(PosixDescriptors.numberOf(file), Files.size(path));
     }
   }
 

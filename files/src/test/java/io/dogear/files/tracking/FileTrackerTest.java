@@ -8,6 +8,7 @@ import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.file.WriteFence;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.files.jdk.IoObserver.CallResult;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.rollback.FileRollback;
@@ -64,6 +65,37 @@ class FileTrackerTest {
 
     assertThat(file).hasContent("old");
     assertThat(link).isSymbolicLink();
+  }
+
+  @Test
+  void aDirectoryThatAnotherRankHasJustReplacedByALinkIsNotTakenForPlain() throws IOException {
+    FileTracker otherRank = start(false);
+    Path home = location().workingDirectory();
+    FileNames names = new FileNames(home);
+    for (int i = 0; i < 50; i++) {
+      Path old = Files.createDirectory(home.resolve("old" + i));
+      Path moved = home.resolve("moved" + i);
+      CallResult rename = otherRank.renaming(old, moved);
+      assertThat(names.plainEntry(old.resolve("file"))).isNotNull();
+      Files.move(old, moved);
+      rename.accept(0);
+      Files.createSymbolicLink(old, moved);
+
+      assertThat(names.entry(old.resolve("file")).real()).isEqualTo(moved.resolve("file"));
+    }
+  }
+
+  @Test
+  void aChangeInTheJobDirectoryIsNeverTakenForTheProgramsWithoutALookAtTheStack()
+      throws IOException {
+    FileTracker tracker = start(false);
+    for (int i = 0; i < 50; i++) {
+      tracker.opening(location().jobDirectory().resolve("own" + i), OpenMode.REPLACE);
+
+      assertThat(
+              tracker.isProgramsCall(location().jobDirectory().resolve("report"), OpenMode.REPLACE))
+          .isFalse();
+    }
   }
 
   @Test

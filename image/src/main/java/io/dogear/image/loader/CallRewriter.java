@@ -65,6 +65,7 @@ public final class CallRewriter {
             || text.contains("\0\10nanoTime")
             || text.contains("\0\15getStackTrace")
             || text.contains(UnsafeStandIns.OWNER)
+            || text.contains(UnsafeStandIns.OLDER_OWNER)
             || text.contains("/management/")
             || text.contains("java/lang/ProcessHandle")
             || (EnumHashes.isAnyExpected() && text.contains("java/lang/Enum"))
@@ -193,8 +194,7 @@ public final class CallRewriter {
       private Handle bridge(Handle target) {
         RedirectedMethod redirect =
             RedirectedMethod.of(target.getOwner(), target.getName(), target.getDesc(), loader);
-        // The metafactory wants a bound receiver's type exactly, and it may be a subclass here.
-        if (redirect == null || redirect.group == RedirectedMethod.Group.STACK_TRACE) {
+        if (redirect == null || !redirect.redirectsReferences()) {
           return target;
         }
         bridged.add(redirect);

@@ -17,7 +17,8 @@ public final class HandleStandIns {
   public static MethodHandle unreflect(MethodHandles.Lookup lookup, Method method)
       throws IllegalAccessException {
     MethodHandle handle = lookup.unreflect(method);
-    if (!ClassOrigin.isJdk(method.getDeclaringClass())
+    if (!RedirectedMethod.isNameOfOne(method.getName())
+        || !ClassOrigin.isJdk(method.getDeclaringClass())
         || !(ClassLoader.getSystemClassLoader() instanceof ProgramLoader loader)) {
       return handle;
     }

@@ -3,6 +3,8 @@ package io.dogear.image.loader;
 import io.dogear.files.jdk.UnsafeStandIns;
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.ReferenceQueue;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,10 @@ enum RedirectedMethod {
   ALLOCATE(UnsafeStandIns.OWNER, "allocateMemory", "(J)J", false, Group.MEMORY),
   REALLOCATE(UnsafeStandIns.OWNER, "reallocateMemory", "(JJ)J", false, Group.MEMORY),
   FREE(UnsafeStandIns.OWNER, "freeMemory", "(J)V", false, Group.MEMORY),
+  OLDER_ALLOCATE(UnsafeStandIns.OLDER_OWNER, "allocateMemory", "(J)J", false, Group.OLDER_MEMORY),
+  OLDER_REALLOCATE(
+      UnsafeStandIns.OLDER_OWNER, "reallocateMemory", "(JJ)J", false, Group.OLDER_MEMORY),
+  OLDER_FREE(UnsafeStandIns.OLDER_OWNER, "freeMemory", "(J)V", false, Group.OLDER_MEMORY),
   UNREFLECT(
       MethodHandles.Lookup.class,
       "unreflect",
@@ -79,11 +85,19 @@ enum RedirectedMethod {
     WAIT,
     USAGE,
     MEMORY,
+    OLDER_MEMORY,
     HANDLE,
     STACK_TRACE
   }
 
   private static final RedirectedMethod[] ALL = values();
+  private static final Set<String> NAMES = new HashSet<>();
+
+  static {
+    for (RedirectedMethod redirect : ALL) {
+      NAMES.add(redirect.method);
+    }
+  }
 
   private final String owner;
   private final String descriptor;
@@ -108,13 +122,25 @@ enum RedirectedMethod {
     this.method = method;
     this.descriptor = descriptor;
     this.group = group;
-    String receiver = isStatic ? "" : Type.getObjectType(owner).getDescriptor();
+    String receiver =
+        isStatic
+            ? ""
+            : Type.getObjectType(group == Group.OLDER_MEMORY ? "java/lang/Object" : owner)
+                .getDescriptor();
     this.target = "(".concat(receiver).concat(descriptor.substring(1));
+  }
+
+  /** Whether any redirected method has this name. */
+  static boolean isNameOfOne(String method) {
+    return NAMES.contains(method);
   }
 
   /** What a call resolves to, if it is redirected. A subclass of Thread inherits {@code sleep}. */
   static @Nullable RedirectedMethod of(
       String owner, String method, String descriptor, ProgramLoader loader) {
+    if (!isNameOfOne(method)) {
+      return null;
+    }
     for (RedirectedMethod redirect : ALL) {
       if (redirect.method.equals(method)
           && redirect.descriptor.equals(descriptor)
@@ -130,6 +156,14 @@ enum RedirectedMethod {
     return group != Group.WAIT || this == REMOVE || this == REMOVE_MILLIS;
   }
 
+  /**
+   * Whether a method reference is redirected too. A reference for a stack trace may be bound to a
+   * subclass, which the metafactory would reject. The older {@code Unsafe} is patched as well.
+   */
+  boolean redirectsReferences() {
+    return group != Group.STACK_TRACE && group != Group.OLDER_MEMORY;
+  }
+
   /** The internal name of the class that has the stand-in. */
   String standIn(ProgramHost host) {
     if (group == Group.WAIT) {
@@ -137,7 +171,7 @@ enum RedirectedMethod {
       return "io/dogear/image/threads/ThreadStandIns";
     } else if (group == Group.HANDLE) {
       return Type.getInternalName(HandleStandIns.class);
-    } else if (group == Group.MEMORY) {
+    } else if (group == Group.MEMORY || group == Group.OLDER_MEMORY) {
       return Type.getInternalName(UnsafeStandIns.class);
     }
     return Type.getInternalName(

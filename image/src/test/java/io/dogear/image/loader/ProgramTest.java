@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dogear.files.jdk.FixedMemory;
 import io.dogear.image.ImageRun;
 import io.dogear.image.Probe;
 import io.dogear.image.Programs;
@@ -85,6 +86,32 @@ class ProgramTest {
             logOf(Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE)))
         .containsExactly("true", "true", "true", "true", "true", "true", "" + classes, "hidden");
     assertThat(ClassLoader.getSystemClassLoader()).isSameAs(system);
+  }
+
+  @Test
+  void aDirectCallOfUnsafeGetsMemoryThatARestartCanBringBack() throws Throwable {
+    Path classes =
+        compile(
+            """
+            var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            var unsafe = (sun.misc.Unsafe) field.get(null);
+            long address = unsafe.allocateMemory(8);
+            unsafe.putLong(address, 41);
+            address = unsafe.reallocateMemory(address, 4096);
+            log("" + address);
+            log("" + unsafe.getLong(address));
+            unsafe.freeMemory(address);
+            """,
+            Map.of());
+
+    List<String> log =
+        logOf(Program.onClassPath(classes.toString(), "p.Main", List.of(), TestHost.INSTANCE));
+
+    long address = Long.parseLong(log.getFirst());
+    assertThat(FixedMemory.contains(address)).isTrue();
+    assertThat(log.getLast()).isEqualTo("41");
+    assertThat(FixedMemory.INSTANCE.blocks()).noneMatch(block -> block.address() == address);
   }
 
   @Test

@@ -39,6 +39,34 @@ class ScratchTest {
   }
 
   @Test
+  void streamsThatWereMovedAndPathsThatLeadElsewhereByNowAreRolledBack() throws IOException {
+    Path home = Files.createDirectory(temp.resolve("home"));
+    Files.createFile(home.resolve("fail"));
+    try (Job job = new Job(home, 1, PathChanger.class)) {
+      assertThat(job.run().expect(1).err()).contains("asked to fail");
+      assertThat(job.run().expect(1).err()).contains("resuming from checkpoint 1", "asked to fail");
+      Files.delete(home.resolve("fail"));
+      job.run().expect(0);
+    }
+    String rewritten = "new;" + PathChanger.OLD.substring(4) + "end;";
+    assertThat(Projects.files(home))
+        .isEqualTo(
+            Map.of(
+                "plain",
+                PathChanger.OLD + "end;",
+                "moved",
+                rewritten,
+                "shared",
+                rewritten,
+                "elsewhere",
+                "other;d;",
+                "new/below/first",
+                "1",
+                "new/below/second",
+                "2"));
+  }
+
+  @Test
   void aChangeTooLargeToJournalIsAnnouncedAndGetsANewCheckpointAtOnce() throws IOException {
     Path home = Files.createDirectory(temp.resolve("home"));
     Files.write(home.resolve("large"), new byte[12 << 20]);

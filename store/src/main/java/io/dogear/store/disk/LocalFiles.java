@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -53,8 +54,7 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
 
   private static final Set<String> OTHER_LOCAL = Set.of("btrfs", "f2fs", "overlay", "ramfs", "zfs");
   private static final int PRIVATE_FILE = 0600;
-  private static final int TYPE_BITS = 0xf000;
-  private static final int PERMISSION_BITS = 0xfff;
+
   private static final int MAX_LINKS = 40;
 
   private final RollbackLocks locks = new RollbackLocks();
@@ -148,10 +148,8 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   }
 
   private @Nullable FileStatus stat(Path path, LinkOption... options) throws IOException {
-    Map<String, Object> all;
     try {
-      all =
-          Files.readAttributes(path, "unix:mode,size,lastModifiedTime,dev,ino,nlink,uid", options);
+      return FileStatus.of(Files.readAttributes(path, PosixFileAttributes.class, options));
     } catch (NoSuchFileException e) {
       return null;
     } catch (FileSystemException e) {
@@ -163,23 +161,6 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
       }
       throw e;
     }
-    int mode = (int) requireNonNull(all.get("mode"));
-    FileType type =
-        switch (mode & TYPE_BITS) {
-          case 0x8000 -> FileType.FILE;
-          case 0x4000 -> FileType.DIRECTORY;
-          case 0xa000 -> FileType.SYMBOLIC_LINK;
-          default -> FileType.SPECIAL;
-        };
-    return new FileStatus(
-        type,
-        (long) requireNonNull(all.get("size")),
-        ((FileTime) requireNonNull(all.get("lastModifiedTime"))).to(NANOSECONDS),
-        mode & PERMISSION_BITS,
-        (long) requireNonNull(all.get("dev")),
-        (long) requireNonNull(all.get("ino")),
-        (int) requireNonNull(all.get("nlink")),
-        (int) requireNonNull(all.get("uid")));
   }
 
   @Override

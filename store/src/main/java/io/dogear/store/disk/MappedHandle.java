@@ -19,6 +19,7 @@ import java.util.TreeMap;
 final class MappedHandle extends LocalHandle {
   private static final int MIN_GROWTH_BYTES = 1 << 14;
   private static final int MAX_GROWTH_BYTES = 1 << 22;
+  private static final byte[] ZEROS = new byte[1 << 16];
 
   private final Path path;
   private final NavigableMap<Long, MappedByteBuffer> mappings = new TreeMap<>();
@@ -56,10 +57,11 @@ final class MappedHandle extends LocalHandle {
 
   /** Writes real zeros first, so that a full disk is an exception here and no fault later. */
   private void grow() throws IOException {
-    long end = mappedBytes + Math.clamp(mappedBytes, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
-    long present = length();
-    if (present < end) {
-      super.write(present, new byte[(int) (end - present)], (int) (end - present));
+    long end =
+        mappedBytes
+            + Math.clamp(mappedBytes / 4 & -MIN_GROWTH_BYTES, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
+    for (long at = length(); at < end; at += ZEROS.length) {
+      super.write(at, ZEROS, (int) Math.min(ZEROS.length, end - at));
     }
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
       mappings.put(
