@@ -8,6 +8,7 @@ import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.collective.Collective;
+import io.dogear.messaging.comm.AlgorithmVersion;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
 import io.dogear.messaging.plain.PlainRank;
@@ -64,8 +65,12 @@ final class Session implements Stateful {
     rank.enter();
     try {
       Engine engine = rank.engine();
-      MPI.COMM_WORLD.bind(Communicator.world(engine.rank(), engine.size()));
-      MPI.COMM_SELF.bind(Communicator.self(engine.rank()));
+      AlgorithmVersion algorithms =
+          CurrentRank.host().placement().beganOnFirstRelease()
+              ? AlgorithmVersion.FIRST
+              : AlgorithmVersion.LATEST;
+      MPI.COMM_WORLD.bind(Communicator.world(algorithms, engine.rank(), engine.size()));
+      MPI.COMM_SELF.bind(Communicator.self(algorithms, engine.rank()));
       INSTANCE.threadLevel = threadLevel;
       INSTANCE.mainThread = Thread.currentThread();
       INSTANCE.running = true;

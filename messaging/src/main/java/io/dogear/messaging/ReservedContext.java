@@ -14,7 +14,9 @@ public enum ReservedContext {
   /** What the ranks of a declared job say to each other. */
   DECLARED_STATE(6),
   /** The barrier in {@code Finalize}, which must match none of the program's collectives. */
-  FINALIZE(8);
+  FINALIZE(8),
+  /** The agreement on a new placement, after a restart on other hosts. */
+  PLACEMENT(10);
 
   @SuppressWarnings("ImmutableEnumChecker") // It is a record of one number.
   private final MessageContext context;

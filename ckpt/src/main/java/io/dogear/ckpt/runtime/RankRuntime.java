@@ -70,7 +70,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     transport = supervision.connect(threads);
     RestartSource restart = opened == null ? null : opened.through(supervision, spec.rank());
     rank = new Rank(transport);
-    placement = new PlacementParticipant(transport.host(), transport.size(), restart);
+    placement = new PlacementParticipant(rank.engine(), transport, restart);
     // The MPI objects in an image look for their rank as they are loaded.
     CurrentRank.install(rank, this);
     interceptor = supervision.interceptor(rank);
@@ -125,6 +125,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     if (restart != null && savedImage == null) {
       declared.resume(restart.checkpoint().partsByRank(), agent, spec.scratch(), giveUp);
     }
+    placement.followMove();
     // A test must be able to hold a message back before the helper moves any.
     supervision.serve(agent, threads);
     helper.start(agent);

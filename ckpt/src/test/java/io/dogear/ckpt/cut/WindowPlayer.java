@@ -168,7 +168,7 @@ final class WindowPlayer {
       exposed.attach(memory, bytes);
     }
     Communicator all =
-        new Communicator(200, RankGroup.range(engine.size()), engine.rank(), null, null);
+        Communicator.self(0).derive(200, RankGroup.range(engine.size()), engine.rank(), null, null);
     WindowCreation creation = WindowCreation.start(engine, all, exposed);
     window = creation.window();
     return creation;

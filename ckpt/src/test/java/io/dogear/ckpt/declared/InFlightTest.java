@@ -92,7 +92,7 @@ class InFlightTest {
     job.run(
         1,
         m -> {
-          Communicator extra = new Communicator(0xabc0, m.world.group(), 0, null, null);
+          Communicator extra = m.world.derive(0xabc0, m.world.group(), 0, null, null);
           m.rank.liveHandles().replace(null, extra);
           m.send(extra, 0, 5, 1);
           m.state.checkpoint(null);

@@ -9,7 +9,7 @@ public interface Placement {
   /**
    * Whether the job began on Dogear's first release, which put each rank on a host of its own and
    * chose the most nearly square grids. Such a job keeps those answers, since its state rests on
-   * them.
+   * them. It also keeps the first version of the collective algorithms.
    */
   default boolean beganOnFirstRelease() {
     return false;

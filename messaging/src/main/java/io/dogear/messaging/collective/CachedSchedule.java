@@ -3,6 +3,7 @@ package io.dogear.messaging.collective;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
+import io.dogear.messaging.collective.algorithm.AlgorithmChoice;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.schedule.BufferSlice;
 import io.dogear.messaging.collective.schedule.CollectiveSchedule;
@@ -10,6 +11,7 @@ import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import io.dogear.messaging.collective.schedule.ScheduleStep;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.RankGroup;
+import io.dogear.messaging.comm.RanksByHost;
 import io.dogear.messaging.reduce.BuiltinOperator;
 import io.dogear.messaging.reduce.ReduceBuffers;
 import io.dogear.messaging.reduce.ReduceKernel;
@@ -36,6 +38,7 @@ final class CachedSchedule {
   final @Nullable ReduceBuffers reduceBuffers;
 
   private final Communicator comm;
+  private final RanksByHost hosts;
   private final CollectiveKind kind;
   private final int root;
   private final @Nullable BuiltinOperator builtin;
@@ -45,12 +48,14 @@ final class CachedSchedule {
 
   CachedSchedule(
       Communicator comm,
+      RanksByHost hosts,
       CollectiveKind kind,
       int root,
       @Nullable ReduceOperator op,
       CollectiveBuffers buffers,
       Tuning tuning) {
     this.comm = comm;
+    this.hosts = hosts;
     this.kind = kind;
     this.root = root;
     builtin = op instanceof BuiltinOperator predefined ? predefined : null;
@@ -75,17 +80,25 @@ final class CachedSchedule {
     long itemBytes = kernel == null ? 0 : type.size();
     boolean streams = kernel != null && kernel.streams();
     ScheduleBuilder local =
-        new ScheduleBuilder(schedule, comm.group(), comm.rank(), itemBytes, streams);
+        new ScheduleBuilder(schedule, comm.group(), hosts, comm.rank(), itemBytes, streams);
     PlannerArguments arguments = new PlannerArguments(local, send, receive, aliased);
+    AlgorithmChoice algorithms = AlgorithmChoice.of(comm.algorithms(), tuning);
     if (comm.isInter()) {
-      ScheduleBuilder remote = new ScheduleBuilder(schedule, comm.peers(), comm.rank(), 0, false);
-      new InterPlanner(local, remote, arguments, tuning).append(kind, root);
+      ScheduleBuilder remote =
+          new ScheduleBuilder(
+              schedule,
+              comm.peers(),
+              RanksByHost.oneHost(comm.peers().size()),
+              comm.rank(),
+              0,
+              false);
+      new InterPlanner(local, remote, arguments, algorithms).append(kind, root);
       if (reduces) {
         schedule.agree(
             (arguments.read.isEmpty() ? arguments.written : arguments.read).getFirst().bytes());
       }
     } else {
-      new IntraPlanner(schedule, local, arguments, tuning).append(kind, root, comm.topology());
+      new IntraPlanner(schedule, local, arguments, algorithms).append(kind, root, comm.topology());
     }
     local.await();
 
@@ -111,12 +124,14 @@ final class CachedSchedule {
 
   boolean serves(
       Communicator comm,
+      RanksByHost hosts,
       CollectiveKind kind,
       int root,
       @Nullable ReduceOperator op,
       CollectiveBuffers buffers) {
     return this.kind == kind
         && this.comm == comm
+        && this.hosts == hosts
         && this.root == root
         && builtin == (op instanceof BuiltinOperator ? op : null)
         && aliased == buffers.isAliased()

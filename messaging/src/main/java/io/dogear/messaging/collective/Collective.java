@@ -154,13 +154,14 @@ public final class Collective extends CompositeOperation {
       CollectiveKind kind,
       int root,
       @Nullable ReduceOperator op) {
+    int[] placement = engine.placements().begin(comm.context(), comm.collectives());
     tag = nextTag(comm);
     try {
       if (op == null && kind.reduces()) {
         throw new MpiErrorException(
             ErrorClass.OP, "the operator is null, was freed, or does not suit the datatype");
       }
-      CachedSchedule schedule = schedules.get(comm, kind, root, op, buffers);
+      CachedSchedule schedule = schedules.get(comm, comm.hosts(placement), kind, root, op, buffers);
       buffers.prepare(schedule);
       // Objects are decoded only by the engine's own progress.
       alone = !schedule.movesObjects && engine.shortcut().isQuiet();

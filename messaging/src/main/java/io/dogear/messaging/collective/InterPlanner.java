@@ -4,10 +4,8 @@ import static io.dogear.messaging.collective.schedule.BufferSlice.NOTHING;
 
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
-import io.dogear.messaging.collective.algorithm.BinomialBroadcast;
-import io.dogear.messaging.collective.algorithm.DisseminationBarrier;
+import io.dogear.messaging.collective.algorithm.AlgorithmChoice;
 import io.dogear.messaging.collective.algorithm.LinearGatherScatter;
-import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.schedule.BufferSlice;
 import io.dogear.messaging.collective.schedule.ScheduleBuilder;
 import io.dogear.messaging.comm.RankGroup;
@@ -17,7 +15,10 @@ import io.dogear.messaging.comm.RankGroup;
  * is broadcast or reduced crosses once, at rank 0 of a group.
  */
 record InterPlanner(
-    ScheduleBuilder local, ScheduleBuilder remote, PlannerArguments arguments, Tuning tuning) {
+    ScheduleBuilder local,
+    ScheduleBuilder remote,
+    PlannerArguments arguments,
+    AlgorithmChoice algorithms) {
   void append(CollectiveKind kind, int root) {
     if (!kind.hasRoot()) {
       appendSymmetric(kind);
@@ -42,7 +43,7 @@ record InterPlanner(
       case BROADCAST -> {
         BufferSlice data = arguments.shared(false);
         receiveAtFirst(root, data);
-        tuning.broadcast(local, data, 0);
+        algorithms.broadcast(local, data, 0);
       }
       case GATHER, GATHERV -> remote.send(root, arguments.input());
       case SCATTER, SCATTERV -> remote.receive(root, arguments.output());
@@ -57,11 +58,11 @@ record InterPlanner(
     }
     switch (kind) {
       case BARRIER -> {
-        DisseminationBarrier.append(local);
+        algorithms.barrier(local);
         if (local.rank() == 0) {
           remote.exchange(0, NOTHING, 0, NOTHING);
         }
-        BinomialBroadcast.append(local, NOTHING, 0);
+        algorithms.broadcast(local, NOTHING, 0);
       }
       case ALLGATHER, ALLGATHERV ->
           exchange(PlannerArguments.repeated(arguments.input(), remote.size()));
@@ -70,7 +71,7 @@ record InterPlanner(
         BufferSlice output = arguments.output();
         reduceTo(0, arguments.input());
         receiveAtFirst(0, output);
-        tuning.broadcast(local, output, 0);
+        algorithms.broadcast(local, output, 0);
       }
       case REDUCE_SCATTER -> {
         BufferSlice[] blocks = arguments.receive.slices(local.size());
@@ -111,7 +112,7 @@ record InterPlanner(
 
   private void reduceTo(int peer, BufferSlice input) {
     BufferSlice result = roomAtFirst(input);
-    tuning.reduce(local, input, result, 0);
+    algorithms.reduce(local, input, result, 0);
     if (local.rank() == 0) {
       remote.send(peer, result);
     }

@@ -2,11 +2,10 @@ package io.dogear.messaging.collective;
 
 import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
-import io.dogear.messaging.collective.algorithm.DisseminationBarrier;
+import io.dogear.messaging.collective.algorithm.AlgorithmChoice;
 import io.dogear.messaging.collective.algorithm.LinearGatherScatter;
 import io.dogear.messaging.collective.algorithm.NeighborExchange;
 import io.dogear.messaging.collective.algorithm.PairwiseAlltoall;
-import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.schedule.BufferSlice;
 import io.dogear.messaging.collective.schedule.CollectiveSchedule;
 import io.dogear.messaging.collective.schedule.ScheduleBuilder;
@@ -15,23 +14,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the steps of a collective within one group. */
 record IntraPlanner(
-    CollectiveSchedule schedule, ScheduleBuilder plan, PlannerArguments arguments, Tuning tuning) {
+    CollectiveSchedule schedule,
+    ScheduleBuilder plan,
+    PlannerArguments arguments,
+    AlgorithmChoice algorithms) {
   private static final BufferSlice[] NO_BLOCKS = {};
 
   void append(CollectiveKind kind, int root, @Nullable Topology topology) {
     switch (kind) {
-      case BARRIER -> DisseminationBarrier.append(plan);
+      case BARRIER -> algorithms.barrier(plan);
       case BROADCAST -> broadcast(root);
       case GATHER, GATHERV -> gather(kind == CollectiveKind.GATHER, root);
       case SCATTER, SCATTERV -> scatter(kind == CollectiveKind.SCATTER, root);
       case ALLGATHER, ALLGATHERV -> allgather();
       case ALLTOALL, ALLTOALLV -> alltoall(kind == CollectiveKind.ALLTOALL);
       case REDUCE ->
-          tuning.reduce(plan, agreed(arguments.input()), result(plan.rank() == root), root);
-      case ALLREDUCE -> tuning.allreduce(plan, agreed(arguments.input()), result(true));
+          algorithms.reduce(plan, agreed(arguments.input()), result(plan.rank() == root), root);
+      case ALLREDUCE -> algorithms.allreduce(plan, agreed(arguments.input()), result(true));
       case REDUCE_SCATTER -> reduceScatter();
-      case SCAN -> tuning.scan(plan, agreed(arguments.input()), result(true), true);
-      case EXSCAN -> tuning.scan(plan, agreed(arguments.input()), result(plan.rank() > 0), false);
+      case SCAN -> algorithms.scan(plan, agreed(arguments.input()), result(true), true);
+      case EXSCAN ->
+          algorithms.scan(plan, agreed(arguments.input()), result(plan.rank() > 0), false);
       case NEIGHBOR_ALLGATHER, NEIGHBOR_ALLTOALL -> neighbors(kind, topology);
     }
   }
@@ -41,7 +44,7 @@ record IntraPlanner(
     BufferSlice[] blocks = isRoot ? arguments.outputs(plan.size()) : NO_BLOCKS;
     BufferSlice own = isRoot && arguments.send.isInPlace() ? blocks[root] : arguments.input();
     if (equal) {
-      tuning.gather(plan, agreed(own), blocks, root);
+      algorithms.gather(plan, agreed(own), blocks, root);
     } else {
       LinearGatherScatter.gather(plan, own, blocks, root);
     }
@@ -52,7 +55,7 @@ record IntraPlanner(
     BufferSlice[] blocks = isRoot ? arguments.inputs(plan.size()) : NO_BLOCKS;
     BufferSlice own = isRoot && arguments.receive.isInPlace() ? blocks[root] : arguments.output();
     if (equal) {
-      tuning.scatter(plan, blocks, agreed(own), root);
+      algorithms.scatter(plan, blocks, agreed(own), root);
     } else {
       LinearGatherScatter.scatter(plan, blocks, own, root);
     }
@@ -60,20 +63,20 @@ record IntraPlanner(
 
   private void broadcast(int root) {
     BufferSlice data = arguments.shared(plan.rank() == root);
-    tuning.broadcast(plan, tuning.splitsBroadcast(plan, data) ? agreed(data) : data, root);
+    algorithms.broadcast(plan, algorithms.splitsBroadcast(plan, data) ? agreed(data) : data, root);
   }
 
   private void allgather() {
     BufferSlice[] blocks = agreed(arguments.outputs(plan.size()));
     BufferSlice own = arguments.send.isInPlace() ? blocks[plan.rank()] : arguments.input();
-    tuning.allgather(plan, own, blocks);
+    algorithms.allgather(plan, own, blocks);
   }
 
   private void alltoall(boolean equal) {
     BufferSlice[] from = arguments.inputs(plan.size());
     BufferSlice[] to = arguments.outputs(plan.size());
     if (equal) {
-      tuning.alltoall(plan, from, agreed(to));
+      algorithms.alltoall(plan, from, agreed(to));
     } else {
       PairwiseAlltoall.append(plan, from, to);
     }
@@ -82,7 +85,7 @@ record IntraPlanner(
   private void reduceScatter() {
     BufferSlice[] blocks = agreed(arguments.receive.slices(plan.size()));
     BufferSlice output = arguments.share(blocks[plan.rank()]);
-    tuning.reduceScatter(plan, arguments.vector(blocks), BufferSlice.offsets(blocks), output);
+    algorithms.reduceScatter(plan, arguments.vector(blocks), BufferSlice.offsets(blocks), output);
   }
 
   private void neighbors(CollectiveKind kind, @Nullable Topology topology) {

@@ -2,6 +2,7 @@ package io.dogear.messaging.collective;
 
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.comm.Communicator;
+import io.dogear.messaging.comm.RanksByHost;
 import io.dogear.messaging.reduce.ReduceOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +20,18 @@ final class ScheduleCache {
   /** Finds or makes the schedule for a call. */
   CachedSchedule get(
       Communicator comm,
+      RanksByHost hosts,
       CollectiveKind kind,
       int root,
       @Nullable ReduceOperator op,
       CollectiveBuffers buffers) {
     for (int i = 0; i < CAPACITY; i++) {
       CachedSchedule schedule = recent[i];
-      if (schedule != null && schedule.serves(comm, kind, root, op, buffers)) {
+      if (schedule != null && schedule.serves(comm, hosts, kind, root, op, buffers)) {
         return i == 0 ? schedule : promote(schedule, i);
       }
     }
-    CachedSchedule made = new CachedSchedule(comm, kind, root, op, buffers, tuning);
+    CachedSchedule made = new CachedSchedule(comm, hosts, kind, root, op, buffers, tuning);
     // Each step checks its own bounds. This check gives an early error, but is too slow to repeat.
     buffers.check(made);
     return promote(made, CAPACITY - 1);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * is the same in every run. See {@link MessageContext}.
  */
 public final class Communicator implements Stateful {
+  private final AlgorithmVersion algorithms;
   private MessageContext context;
   private MessageContext collectiveContext;
   private int rank;
@@ -32,8 +33,18 @@ public final class Communicator implements Stateful {
   /** How often each subset has made a communicator without the other ranks, by its hash. */
   private @Nullable Map<Long, Long> subsets;
 
+  /** The placement that {@link #hosts} was last asked for, and the answer. Neither is saved. */
+  private int @Nullable [] placement;
+
+  private @Nullable RanksByHost hosts;
+
   Communicator() {
-    this(0, RankGroup.of(0), 0, null, null);
+    this(AlgorithmVersion.SECOND, 0, RankGroup.of(0), 0, null, null);
+  }
+
+  /** The blank for a record of the first version. */
+  static Communicator ofFirstKind() {
+    return new Communicator(AlgorithmVersion.FIRST, 0, RankGroup.of(0), 0, null, null);
   }
 
   /**
@@ -42,11 +53,13 @@ public final class Communicator implements Stateful {
    * @param hash of how it was made, and the same on all its ranks
    */
   public Communicator(
+      AlgorithmVersion algorithms,
       long hash,
       RankGroup group,
       int rank,
       @Nullable RankGroup remote,
       @Nullable Topology topology) {
+    this.algorithms = algorithms;
     this.context = MessageContext.fromHash(hash);
     this.collectiveContext = context.collective();
     this.group = group;
@@ -55,17 +68,60 @@ public final class Communicator implements Stateful {
     this.topology = topology;
   }
 
+  /** The world of a new job. */
   public static Communicator world(int rank, int size) {
-    return reserved(ReservedContext.WORLD, RankGroup.range(size), rank);
+    return world(AlgorithmVersion.LATEST, rank, size);
   }
 
+  public static Communicator world(AlgorithmVersion algorithms, int rank, int size) {
+    long id = ReservedContext.WORLD.context().id();
+    return new Communicator(algorithms, id, RankGroup.range(size), rank, null, null);
+  }
+
+  /** The communicator of one rank of a new job. */
   public static Communicator self(int worldRank) {
-    return reserved(ReservedContext.SELF, RankGroup.of(worldRank), 0);
+    return self(AlgorithmVersion.LATEST, worldRank);
   }
 
-  /** An intracommunicator with a fixed context, in which this process has the given rank. */
+  public static Communicator self(AlgorithmVersion algorithms, int worldRank) {
+    long id = ReservedContext.SELF.context().id();
+    return new Communicator(algorithms, id, RankGroup.of(worldRank), 0, null, null);
+  }
+
+  /**
+   * An intracommunicator for Dogear's own rare collectives, in which this process has the given
+   * rank. Its context and its algorithms are the same in every job.
+   */
   public static Communicator reserved(ReservedContext reserved, RankGroup group, int rank) {
-    return new Communicator(reserved.context().id(), group, rank, null, null);
+    return new Communicator(
+        AlgorithmVersion.FIRST, reserved.context().id(), group, rank, null, null);
+  }
+
+  /** A communicator that is made from this one, and so has the same algorithms. */
+  public Communicator derive(
+      long hash,
+      RankGroup group,
+      int rank,
+      @Nullable RankGroup remote,
+      @Nullable Topology topology) {
+    return new Communicator(algorithms, hash, group, rank, remote, topology);
+  }
+
+  public AlgorithmVersion algorithms() {
+    return algorithms;
+  }
+
+  /** The local group by hosts, as this communicator's algorithms see it under a placement. */
+  @SuppressWarnings("ReferenceEquality") // A history gives the same array for each placement.
+  public RanksByHost hosts(int[] labels) {
+    if (hosts == null || placement != labels) {
+      placement = labels;
+      hosts =
+          algorithms == AlgorithmVersion.FIRST
+              ? RanksByHost.oneHost(size())
+              : RanksByHost.of(group, labels);
+    }
+    return hosts;
   }
 
   public MessageContext context() {
@@ -120,7 +176,7 @@ public final class Communicator implements Stateful {
    */
   public Communicator reserve() {
     RankGroup all = everyone();
-    Communicator view = new Communicator(context.id(), all, all.rankOf(worldRank()), null, null);
+    Communicator view = derive(context.id(), all, all.rankOf(worldRank()), null, null);
     view.collectives = nextCollective();
     view.constructions = constructions++;
     return view;
@@ -169,6 +225,11 @@ public final class Communicator implements Stateful {
     List<GroupComparison> groups =
         List.of(group.compare(other.group), peers().compare(other.peers()));
     return Collections.max(List.of(GroupComparison.CONGRUENT, Collections.max(groups)));
+  }
+
+  @Override
+  public String recordKind() {
+    return algorithms.recordKind("communicator");
   }
 
   @Override

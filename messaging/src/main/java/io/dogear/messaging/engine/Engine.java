@@ -5,6 +5,7 @@ import io.dogear.base.record.RecordWriter;
 import io.dogear.base.record.Records;
 import io.dogear.base.record.Stateful;
 import io.dogear.messaging.MessageContext;
+import io.dogear.messaging.PlacementHistory;
 import io.dogear.messaging.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class Engine {
   private final Shortcut shortcut;
   private final InPlaceReceives inPlace;
   private final List<CompositeOperation> tasks = new ArrayList<>();
+  private final PlacementHistory placements = new PlacementHistory();
   private @Nullable FinalizingRanks finalizing;
 
   /** An engine with the limits that suit this JVM's heap. */
@@ -60,6 +62,14 @@ public final class Engine {
   /** The fast path for small messages, which needs no {@link Send} or {@link Receive}. */
   public Shortcut shortcut() {
     return shortcut;
+  }
+
+  /**
+   * The placements that collectives are planned for. It says one host until the engine's owner sets
+   * it. The owner also saves it, since a declared job needs it without the engine's record.
+   */
+  public PlacementHistory placements() {
+    return placements;
   }
 
   /** What this rank knows of the ranks that are in {@code Finalize}. */

@@ -145,7 +145,7 @@ public final class SharedFile implements Stateful {
   Communicator nextCollective() {
     Communicator all = comm();
     long hash = ContextHash.mix(all.identity(), all.nextCollective());
-    return new Communicator(hash, all.group(), all.rank(), null, null);
+    return all.derive(hash, all.group(), all.rank(), null, null);
   }
 
   public boolean isOpen() {

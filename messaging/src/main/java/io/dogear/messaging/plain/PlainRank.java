@@ -23,6 +23,7 @@ public final class PlainRank implements RankHost {
   private PlainRank(Transport transport, ServiceThreads threads) {
     this.transport = transport;
     this.rank = new Rank(transport);
+    rank.engine().placements().startOn(transport.placement());
     rank.allowThreads(threads);
   }
 

@@ -41,7 +41,7 @@ public final class WindowCreation extends CompositeOperation {
       throw new MpiErrorException(ErrorClass.COMM, "an intercommunicator can't have a window");
     }
     long[] shapes = new long[2 * parent.size()];
-    Communicator own = new Communicator(parent.seed(), parent.group(), parent.rank(), null, null);
+    Communicator own = parent.derive(parent.seed(), parent.group(), parent.rank(), null, null);
     WindowCreation creation = new WindowCreation();
     // Another rank may be done, and send its first access, while this rank still waits.
     creation.window = new Window(own, memory, shapes);

@@ -44,6 +44,14 @@ public interface Transport extends AutoCloseable {
     return 0;
   }
 
+  /**
+   * For each rank, the lowest rank on its host, or nothing if there is one host. All ranks get the
+   * same answer.
+   */
+  default int[] placement() {
+    return new int[0];
+  }
+
   /** The number of ranks on this host. */
   default int localRanks() {
     return size();

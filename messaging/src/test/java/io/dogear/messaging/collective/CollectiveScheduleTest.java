@@ -6,6 +6,7 @@ import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.schedule.ScheduleStep;
+import io.dogear.messaging.comm.AlgorithmVersion;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.ContextHash;
 import io.dogear.messaging.engine.Engine;
@@ -17,10 +18,16 @@ import java.util.EnumSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CollectiveScheduleTest {
   private static CachedSchedule schedule(CollectiveKind kind, int rank, int size, int count) {
+    return schedule(kind, Communicator.world(rank, size), new int[0], count);
+  }
+
+  private static CachedSchedule schedule(
+      CollectiveKind kind, Communicator comm, int[] placement, int count) {
     CollectiveBuffers buffers = new CollectiveBuffers();
     buffers.send.set(null, 0, count, TypeMap.of(Primitive.DOUBLE));
     buffers.receive.set(null, 0, count, TypeMap.of(Primitive.DOUBLE));
@@ -28,9 +35,8 @@ class CollectiveScheduleTest {
         EnumSet.range(CollectiveKind.REDUCE, CollectiveKind.EXSCAN).contains(kind)
             ? BuiltinOperator.SUM
             : null;
-    int root = kind.hasRoot() ? size / 2 : 0;
-    return new CachedSchedule(
-        Communicator.world(rank, size), kind, root, op, buffers, Tuning.BY_SIZE);
+    int root = kind.hasRoot() ? comm.size() / 2 : 0;
+    return new CachedSchedule(comm, comm.hosts(placement), kind, root, op, buffers, Tuning.BY_SIZE);
   }
 
   private static Stream<ScheduleStep> sends(CachedSchedule schedule) {
@@ -39,23 +45,36 @@ class CollectiveScheduleTest {
 
   /**
    * A rank that was saved inside a collective finishes it with ranks that plan it after the
-   * restart. Other messages than these need a new kind of communicator record.
+   * restart. Other messages than these need a new {@link AlgorithmVersion}.
    */
-  @Test
-  void theMessagesOfEachCollectiveAreAStoredFormat() {
+  @ParameterizedTest
+  @CsvSource({
+    "FIRST, 1, false, -4599064313189006945",
+    "FIRST, 3, true, -4599064313189006945",
+    "SECOND, 1, false, 2057186853147645918",
+    "SECOND, 2, false, -7950057291958454206",
+    "SECOND, 3, true, -2076955369714674849"
+  })
+  void theMessagesOfEachCollectiveAreAStoredFormat(
+      AlgorithmVersion version, int hosts, boolean roundRobin, long expected) {
     long digest = 0;
     for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.EXSCAN)) {
-      for (int size : new int[] {2, 3, 4, 8, 16, 17}) {
+      for (int size : new int[] {2, 3, 4, 6, 8, 16, 17, 21}) {
+        int[] placement =
+            roundRobin ? Placements.roundRobin(size, hosts) : Placements.blocks(size, hosts);
         for (int count : new int[] {1, 32, 33, 512, 513, 1023, 1024, 8192, 65_536, 300_000}) {
-          CachedSchedule schedule = schedule(kind, 1, size, count);
-          digest = ContextHash.mix(digest, schedule.signature);
-          for (ScheduleStep send : sends(schedule).toList()) {
-            digest = ContextHash.mix(ContextHash.mix(digest, send.peer()), send.left().bytes());
+          for (int rank = 0; rank < size; rank++) {
+            CachedSchedule schedule =
+                schedule(kind, Communicator.world(version, rank, size), placement, count);
+            digest = ContextHash.mix(digest, schedule.signature);
+            for (ScheduleStep send : sends(schedule).toList()) {
+              digest = ContextHash.mix(ContextHash.mix(digest, send.peer()), send.left().bytes());
+            }
           }
         }
       }
     }
-    assertThat(digest).isEqualTo(-4652673115828079761L);
+    assertThat(digest).isEqualTo(expected);
   }
 
   @ParameterizedTest

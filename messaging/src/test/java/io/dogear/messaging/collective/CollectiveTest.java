@@ -30,7 +30,7 @@ class CollectiveTest {
   private static final TypeMap DOUBLE = TypeMap.of(Primitive.DOUBLE);
 
   @Test
-  void sumsHaveTheSameBitsOnEveryRankByEveryAlgorithmAndRoot() {
+  void sumsHaveTheSameBitsOnEveryRankByEveryAlgorithmRootAndPlacement() {
     for (int size = 1; size <= 17; size += 2) {
       int count = 3 * size;
       Random random = new Random(size);
@@ -41,6 +41,7 @@ class CollectiveTest {
       double[] expected = treeSum(inputs);
       for (Tuning tuning : Tuning.values()) {
         SimulatedJob job = new SimulatedJob(size, random.nextLong(), tuning);
+        job.placeBy(() -> Placements.random(job.size, random));
         for (CollectiveKind kind :
             List.of(
                 CollectiveKind.ALLREDUCE, CollectiveKind.REDUCE, CollectiveKind.REDUCE_SCATTER)) {

@@ -1,8 +1,11 @@
 package io.dogear.messaging.collective;
 
+import io.dogear.base.encoding.Decoder;
+import io.dogear.base.encoding.Encoder;
 import io.dogear.base.record.Stateful;
 import io.dogear.messaging.collective.algorithm.Tuning;
 import io.dogear.messaging.collective.construct.Construction;
+import io.dogear.messaging.comm.AlgorithmVersion;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.CompositeOperation;
 import io.dogear.messaging.engine.Engine;
@@ -20,6 +23,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 
 /**
  * Ranks on one thread. A seed decides when each starts its task, when frames arrive, and when all
@@ -45,6 +49,14 @@ public final class SimulatedJob {
   public final Stateful[] held;
 
   public int rebuiltInTheMiddle;
+
+  /** How many restarts have put the ranks on other hosts. */
+  int moves;
+
+  /** The most restarts in one task. */
+  int restartsPerTask = 2;
+
+  private Supplier<int[]> placements = () -> new int[0];
 
   private final int frameBytes;
   private SeededNetwork network;
@@ -97,6 +109,18 @@ public final class SimulatedJob {
         .toArray(Communicator[]::new);
   }
 
+  /** Before the first task: has the start and each restart take a placement from here. */
+  void placeBy(Supplier<int[]> source) {
+    placements = source;
+    int[] first = source.get();
+    Arrays.stream(engines).forEach(engine -> engine.placements().startOn(first));
+  }
+
+  /** Before the first task: makes this a job of that version. */
+  void useVersion(AlgorithmVersion version) {
+    Arrays.setAll(comms, rank -> Communicator.world(version, rank, size));
+  }
+
   /** Goes on with other communicators. */
   void use(Communicator[] made) {
     System.arraycopy(made, 0, comms, 0, size);
@@ -112,7 +136,7 @@ public final class SimulatedJob {
 
   public CompositeOperation[] run(Starter starter) {
     Arrays.fill(tasks, null);
-    int restarts = 2;
+    int restarts = restartsPerTask;
     for (int idle = 0; !isDone(); ) {
       int rank = random.nextInt(size);
       if (tasks[rank] == null && comms[rank] != null && random.nextInt(3) == 0) {
@@ -139,7 +163,7 @@ public final class SimulatedJob {
   }
 
   /** Stops the job, logs what is in its channels, and goes on with new objects on a new network. */
-  private void restart() {
+  void restart() {
     Engine[] old = engines.clone();
     SeededNetwork oldNetwork = network;
     network = new SeededNetwork(size, random.nextLong(), frameBytes);
@@ -161,6 +185,28 @@ public final class SimulatedJob {
     for (int rank = 0; rank < size; rank++) {
       logs.get(rank).forEach(engines[rank]::replay);
     }
+    int[] placement = placements.get();
+    if (!engines[0].placements().isOn(placement)) {
+      move(placement);
+    }
+  }
+
+  /** A rank that has finished the agreement goes on with its tasks, while others have not. */
+  private void move(int[] placement) {
+    moves++;
+    PlacementChange[] changes = new PlacementChange[size];
+    Arrays.setAll(changes, rank -> new PlacementChange(engines[rank], placement));
+    for (int left = size, passes = 0; left > 0; passes++) {
+      int rank = random.nextInt(size);
+      if (passes > 100_000 * size) {
+        throw new AssertionError("the ranks do not agree on the new placement");
+      } else if (changes[rank] == null) {
+        engines[rank].progress();
+      } else if (changes[rank].advance()) {
+        changes[rank] = null;
+        left--;
+      }
+    }
   }
 
   /** The old engines write to the buffers as they drain, which a real checkpoint would not see. */
@@ -181,6 +227,9 @@ public final class SimulatedJob {
     RecordCopier copier = new RecordCopier();
     Engine engine = new Engine(new Wire(network, network.transport(rank)));
     copier.transfer(engines[rank]::save, engine::load);
+    Encoder history = new Encoder();
+    engines[rank].placements().save(history);
+    engine.placements().load(new Decoder(history.toBytes(), "the placements"), size);
     comms[rank] = copier.copy(comms[rank], Communicator.class);
     tasks[rank] = copier.copy(tasks[rank], CompositeOperation.class);
     held[rank] = copier.copy(held[rank], Stateful.class);

@@ -31,7 +31,7 @@ public final class DoublingScan {
       BufferSlice shifted = plan.scratch(input);
       plan.receive(plan.rank() - 1, shifted);
       plan.await();
-      inclusive(plan.withoutFirst(), shifted, output);
+      inclusive(plan.among(plan.size() - 1, i -> i + 1), shifted, output);
     }
   }
 }

@@ -43,6 +43,26 @@ final class PowerOfTwoFold {
     return seat + Math.min(seat, pairs);
   }
 
+  /** Where the right operand starts, in the part of the expression for these two or more ranks. */
+  int middle(int from, int to) {
+    return to - from == 2 ? from + 1 : firstRank((seatOf(from) + seatOf(to - 1) + 1) / 2);
+  }
+
+  /** Whether these ranks together make up one operand of the expression. */
+  boolean isOperand(int from, int to) {
+    int low = 0;
+    int high = plan.size();
+    while (high - low > to - from) {
+      int middle = middle(low, high);
+      if (from < middle) {
+        high = middle;
+      } else {
+        low = middle;
+      }
+    }
+    return low == from && high == to;
+  }
+
   /** The rank that works for a seat. */
   int holder(int seat) {
     return seat == seatOf(root) ? root : firstRank(seat);

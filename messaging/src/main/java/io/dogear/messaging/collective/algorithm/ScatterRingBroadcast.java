@@ -19,8 +19,10 @@ public final class ScatterRingBroadcast {
     if (plan.rank() == root) {
       plan.copy(data, whole);
     }
-    BinomialBroadcast.descend(
-        plan, root, tree -> whole.slice(cuts[tree.node()], cuts[tree.node() + tree.span()]));
+    TreeBroadcast.descend(
+        plan,
+        SpanningTree.of(plan, root, 2),
+        tree -> whole.slice(cuts[tree.from()], cuts[tree.to()]));
     BufferSlice[] pieces = new BufferSlice[plan.size()];
     for (int node = 0; node < pieces.length; node++) {
       pieces[(node + root) % pieces.length] = whole.slice(cuts[node], cuts[node + 1]);

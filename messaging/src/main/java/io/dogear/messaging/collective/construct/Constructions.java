@@ -34,7 +34,7 @@ public final class Constructions {
   public static Construction dup(Engine engine, Communicator comm) {
     RankGroup remote = comm.isInter() ? comm.peers() : null;
     Communicator copy =
-        new Communicator(comm.seed(), comm.group(), comm.rank(), remote, comm.topology());
+        comm.derive(comm.seed(), comm.group(), comm.rank(), remote, comm.topology());
     return new LocalConstruction().start(engine, comm, DUP, copy);
   }
 
@@ -80,7 +80,7 @@ public final class Constructions {
       return new LocalConstruction().started(engine);
     }
     long hash = seedAmong(comm, ContextHash.mix(ContextHash.mix(CREATE, tag), group.members()));
-    Communicator made = new Communicator(hash, group, rank, null, null);
+    Communicator made = comm.derive(hash, group, rank, null, null);
     return new LocalConstruction().start(engine, made, CREATE, made);
   }
 
@@ -106,7 +106,7 @@ public final class Constructions {
       }
       int[] pair = {tag, Math.min(self, other), Math.max(self, other)};
       long hash = seedAmong(peer, ContextHash.mix(LEADERS, pair));
-      leaders = new Communicator(hash, RankGroup.of(self), 0, RankGroup.of(other), null);
+      leaders = peer.derive(hash, RankGroup.of(self), 0, RankGroup.of(other), null);
     }
     return new IntercommConstruction().start(engine, local.reserve(), localLeader, leaders);
   }
@@ -191,7 +191,7 @@ public final class Constructions {
     int rank = members.rankOf(engine.rank());
     long hash = ContextHash.mix(comm.seed(), members.members());
     Communicator made =
-        rank == RankGroup.UNDEFINED ? null : new Communicator(hash, members, rank, null, topology);
+        rank == RankGroup.UNDEFINED ? null : comm.derive(hash, members, rank, null, topology);
     return new LocalConstruction().start(engine, comm, agreed, made);
   }
 

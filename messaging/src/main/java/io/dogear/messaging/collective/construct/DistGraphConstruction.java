@@ -37,7 +37,7 @@ final class DistGraphConstruction extends Construction {
       Engine engine, Communicator parent, int[] from, int[] to, int @Nullable [] givenWeights) {
     int[] weights = DistGraphTopology.weights(givenWeights, from.length);
     weighted = givenWeights != null;
-    carrier = new Communicator(parent.seed(), parent.group(), parent.rank(), null, null);
+    carrier = parent.derive(parent.seed(), parent.group(), parent.rank(), null, null);
     IntStream.Builder[] notes = new IntStream.Builder[parent.size()];
     Arrays.setAll(notes, rank -> IntStream.builder());
     for (int i = 0; i < from.length; i++) {
@@ -71,7 +71,7 @@ final class DistGraphConstruction extends Construction {
             weighted ? column(incoming, INCOMING, 2) : null,
             column(incoming, OUTGOING, 1),
             weighted ? column(incoming, OUTGOING, 2) : null);
-    result(new Communicator(carrier.seed(), carrier.group(), carrier.rank(), null, graph));
+    result(carrier.derive(carrier.seed(), carrier.group(), carrier.rank(), null, graph));
   }
 
   private static int[] column(int[] notes, int direction, int field) {

@@ -77,7 +77,7 @@ final class IntercommConstruction extends Construction {
       throw overlap();
     }
     long hash = ContextHash.mix(Math.min(seed, theirs), Math.max(seed, theirs));
-    result(new Communicator(hash, local.group(), local.rank(), remote, null));
+    result(local.derive(hash, local.group(), local.rank(), remote, null));
   }
 
   static MpiErrorException overlap() {

@@ -6,6 +6,7 @@ import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.collective.CollectiveKind;
+import io.dogear.messaging.comm.AlgorithmVersion;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.comm.ContextHash;
 import io.dogear.messaging.comm.RankGroup;
@@ -16,6 +17,7 @@ import java.util.stream.IntStream;
 /** Gathers every rank's colour and key, and groups the ranks of one colour in the keys' order. */
 final class SplitConstruction extends Construction {
 
+  private AlgorithmVersion algorithms = AlgorithmVersion.SECOND;
   private long seed;
   private RankGroup everyone = RankGroup.empty();
 
@@ -25,8 +27,16 @@ final class SplitConstruction extends Construction {
   /** A colour and a key for each of everyone. */
   private int[] table = {};
 
+  /** The blank for a record of the first version. */
+  static SplitConstruction ofFirstKind() {
+    SplitConstruction blank = new SplitConstruction();
+    blank.algorithms = AlgorithmVersion.FIRST;
+    return blank;
+  }
+
   Construction start(
       Engine engine, Communicator among, RankGroup remote, long agreed, int colour, int key) {
+    this.algorithms = among.algorithms();
     this.seed = among.seed();
     this.everyone = among.group();
     this.remote = remote;
@@ -67,8 +77,18 @@ final class SplitConstruction extends Construction {
     if (colour != RankGroup.UNDEFINED && (far == null || far.size() > 0)) {
       result(
           new Communicator(
-              ContextHash.mix(seed, colour), near, near.rankOf(engine.rank()), far, null));
+              algorithms,
+              ContextHash.mix(seed, colour),
+              near,
+              near.rankOf(engine.rank()),
+              far,
+              null));
     }
+  }
+
+  @Override
+  public String recordKind() {
+    return algorithms.recordKind("construct-split");
   }
 
   @Override

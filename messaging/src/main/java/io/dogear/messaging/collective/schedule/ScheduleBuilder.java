@@ -6,11 +6,15 @@ import io.dogear.messaging.ErrorClass;
 import io.dogear.messaging.MpiErrorException;
 import io.dogear.messaging.collective.schedule.ScheduleStep.Action;
 import io.dogear.messaging.comm.RankGroup;
+import io.dogear.messaging.comm.RanksByHost;
+import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 
 /** What an algorithm sees: its rank among some peers, and a schedule to append to. */
 public final class ScheduleBuilder {
   private final CollectiveSchedule schedule;
   private final RankGroup peers;
+  private final RanksByHost hosts;
   private final int rank;
   private final long itemBytes;
   private final boolean streams;
@@ -23,9 +27,15 @@ public final class ScheduleBuilder {
    * @param streams whether the operator can be applied to a message as it arrives
    */
   public ScheduleBuilder(
-      CollectiveSchedule schedule, RankGroup peers, int rank, long itemBytes, boolean streams) {
+      CollectiveSchedule schedule,
+      RankGroup peers,
+      RanksByHost hosts,
+      int rank,
+      long itemBytes,
+      boolean streams) {
     this.schedule = schedule;
     this.peers = peers;
+    this.hosts = hosts;
     this.rank = rank;
     this.itemBytes = itemBytes;
     this.streams = streams;
@@ -37,6 +47,11 @@ public final class ScheduleBuilder {
 
   public int size() {
     return peers.size();
+  }
+
+  /** The hosts to plan for, which need not be where the ranks run now. */
+  public RanksByHost hosts() {
+    return hosts;
   }
 
   /** Whether the operator may be applied to parts of a vector. */
@@ -54,10 +69,14 @@ public final class ScheduleBuilder {
     return Math.floorMod(rank + distance, size());
   }
 
-  /** A builder for the same schedule among all ranks but the first. This rank is not the first. */
-  public ScheduleBuilder withoutFirst() {
+  /** A builder for the same schedule among some ranks, this one included, that ignores hosts. */
+  public ScheduleBuilder among(int count, IntUnaryOperator rankAt) {
+    int[] members = new int[count];
+    Arrays.setAll(members, i -> peers.worldRank(rankAt.applyAsInt(i)));
+    RankGroup some = RankGroup.of(members);
+    int place = some.rankOf(peers.worldRank(rank));
     return new ScheduleBuilder(
-        schedule, peers.exclude(new int[] {0}), rank - 1, itemBytes, streams);
+        schedule, some, RanksByHost.oneHost(count), place, itemBytes, streams);
   }
 
   /** Room for so much data of the kind that is in this slice. */
@@ -111,9 +130,14 @@ public final class ScheduleBuilder {
       BufferSlice theirs = inbox.slice(0, own.bytes());
       receive(from, theirs);
       await();
-      add(Action.REDUCE, 0, from < rank ? theirs : own, from < rank ? own : theirs, target);
+      reduce(from < rank ? theirs : own, from < rank ? own : theirs, target);
     }
     await();
+  }
+
+  /** Combines two operands at once. The target may be either of them. */
+  public void reduce(BufferSlice left, BufferSlice right, BufferSlice target) {
+    add(Action.REDUCE, 0, left, right, target);
   }
 
   /** Copies at once, which is nothing to do if the slices are the same. */

@@ -11,8 +11,10 @@ import io.dogear.messaging.transport.shm.ShmTransport;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -29,6 +31,7 @@ public final class ClusterTransport implements Transport {
   private final int localRanks;
   private final boolean oversubscribed;
   private final int host;
+  private final int[] placement;
 
   /** The world ranks that share this one's memory, in the order of their numbers there. */
   private final int[] neighbours;
@@ -55,6 +58,7 @@ public final class ClusterTransport implements Transport {
       first++;
     }
     this.host = first;
+    this.placement = placementOf(hosts);
     this.neighbours = sharedMemory ? local : new int[] {rank};
     this.localNumbers = new int[mpi.size()];
     Arrays.setAll(localNumbers, peer -> Arrays.binarySearch(neighbours, peer));
@@ -78,6 +82,16 @@ public final class ClusterTransport implements Transport {
     return cores.size() > Runtime.getRuntime().availableProcessors()
         && (CoreSets.areShared(cores.get(index), cores)
             || cores.size() > Math.ceil(CpuLimits.quota()));
+  }
+
+  private static int[] placementOf(List<String> hosts) {
+    Map<String, Integer> lowest = new HashMap<>();
+    int[] placement = new int[hosts.size()];
+    for (int rank = 0; rank < placement.length; rank++) {
+      Integer known = lowest.putIfAbsent(hosts.get(rank), rank);
+      placement[rank] = known == null ? rank : known;
+    }
+    return lowest.size() == 1 ? new int[0] : placement;
   }
 
   /** The first ranks of the hosts form a ring, in which each watches both its neighbours. */
@@ -137,6 +151,11 @@ public final class ClusterTransport implements Transport {
   @Override
   public int host() {
     return host;
+  }
+
+  @Override
+  public int[] placement() {
+    return placement;
   }
 
   @Override
