@@ -281,26 +281,32 @@ public final class Collective extends CompositeOperation {
 
   private boolean sendNow(Engine engine, Communicator active, ScheduleStep step) {
     BufferSlice from = step.left();
-    Shortcut shortcut = engine.shortcut();
-    while (!shortcut.send(
-        buffers.buffer(from),
-        buffers.origin(from),
-        from.count(),
-        from.type(),
-        step.peer(),
-        active.collectiveContext(),
-        engine.rank(),
-        tag,
-        signature)) {
-      if (!round.isEmpty()
-          || !shortcut.lacksOnlyRoom(step.peer(), from.bytes())
-          || buffers.plainAddress(from) == ContiguousAccess.ELSEWHERE
-          || !idle()) {
-        return false;
+    return engine
+        .shortcut()
+        .send(
+            buffers.buffer(from),
+            buffers.origin(from),
+            from.count(),
+            from.type(),
+            step.peer(),
+            active.collectiveContext(),
+            engine.rank(),
+            tag,
+            signature);
+  }
+
+  /** Waits a little for a full channel, which is cheaper than queueing the send. */
+  private boolean sendSoon(Engine engine, Communicator active, ScheduleStep step) {
+    while (round.isEmpty()
+        && engine.shortcut().lacksOnlyRoom(step.peer(), step.left().bytes())
+        && buffers.plainAddress(step.left()) != ContiguousAccess.ELSEWHERE
+        && idle()) {
+      if (sendNow(engine, active, step)) {
+        idleRounds = 0;
+        return true;
       }
     }
-    idleRounds = 0;
-    return true;
+    return false;
   }
 
   private boolean receiveNow(Engine engine, Communicator active, ScheduleStep step) {
@@ -363,6 +369,9 @@ public final class Collective extends CompositeOperation {
   }
 
   private void startSend(Engine engine, Communicator active, ScheduleStep step) {
+    if (sendSoon(engine, active, step)) {
+      return;
+    }
     Send send = round.nextSend();
     buffers.bindSource(send.region(), step.left());
     send.to(active.collectiveContext(), step.peer(), engine.rank(), tag, SendMode.STANDARD);
