@@ -14,9 +14,11 @@ import java.util.Locale;
 
 /**
  * A program that times one kind of work on files, and needs nothing of Dogear's. It prints the
- * microseconds of one operation, as the mean of a batch that follows some batches to warm up.
+ * microseconds of one operation, as the mean of some batches that follow as many to warm up. A
+ * single batch would hold either a whole garbage collection or none.
  *
- * <p>Arguments: the kind, an empty directory, and the number of batches to warm up.
+ * <p>Arguments: the kind, an empty directory, and the number of batches to warm up. With none, one
+ * batch is timed.
  */
 public enum FileWork {
   CREATE(2000, 1.5),
@@ -44,14 +46,15 @@ public enum FileWork {
     Path directory = Path.of(args[1]);
     Path file = Files.writeString(directory.resolve("file"), "a short input\n");
     int warmUps = Integer.parseInt(args[2]);
+    int timed = Math.max(1, warmUps);
     try (PrintStream out =
         new PrintStream(new FileOutputStream(directory.resolve("out").toFile()), true, UTF_8)) {
       long start = 0;
-      for (int i = 0; i < (warmUps + 1) * work.batch; i++) {
+      for (int i = 0; i < (warmUps + timed) * work.batch; i++) {
         start = i == warmUps * work.batch ? System.nanoTime() : start;
         work.step(i, file, out);
       }
-      System.out.println((System.nanoTime() - start) / 1e3 / work.batch);
+      System.out.println((System.nanoTime() - start) / 1e3 / timed / work.batch);
     }
   }
 
