@@ -13,17 +13,23 @@ final class CoreAffinity {
   private static final long LINK_AFTER_NANOS = 30_000_000;
 
   private final Transport transport;
+
+  /** Whether this rank is bound to one core of its own, so that it never has to move. */
+  private final boolean ownsCore;
+
   private boolean linking;
   private boolean alone;
   private volatile boolean linked;
 
   CoreAffinity(Transport transport) {
     this.transport = transport;
+    this.ownsCore =
+        Runtime.getRuntime().availableProcessors() == 1 && !transport.isOversubscribed();
   }
 
-  /** Whether no other rank was on this rank's core at the last check. */
+  /** Whether no other rank is bound to this rank's core, or was on it at the last check. */
   boolean hasCoreToItself() {
-    return alone;
+    return alone || ownsCore;
   }
 
   /** At the start of a long wait: leaves a core that another rank is on. */
@@ -43,7 +49,7 @@ final class CoreAffinity {
 
   /** Gets ready in the background, once. */
   void prepare() {
-    if (!linking) {
+    if (!linking && !ownsCore) {
       linking = true;
       DogearThread.start("link", new Linking());
     }
