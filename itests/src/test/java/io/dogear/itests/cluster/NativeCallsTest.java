@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.recovery.check.Harness;
 import io.dogear.recovery.check.Job;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import mpi.MPI;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +54,34 @@ class NativeCallsTest {
       }
       """;
 
+  /** Notes where the library is told to read or write a mebibyte. */
+  private static final String LISTENER =
+      """
+      #include <stdio.h>
+      #include <stdlib.h>
+
+      int PMPI_Isend(void *, int, void *, int, int, void *, void *);
+      int PMPI_Irecv(void *, int, void *, int, int, void *, void *);
+
+      static void note(const char *what, void *buffer, int bytes) {
+        if (bytes == 1 << 20) {
+          FILE *file = fopen(getenv("CALLS"), "a");
+          fprintf(file, "%s %ld\\n", what, (long) buffer);
+          fclose(file);
+        }
+      }
+
+      int MPI_Isend(void *buffer, int bytes, void *type, int peer, int tag, void *comm, void *out) {
+        note("send", buffer, bytes);
+        return PMPI_Isend(buffer, bytes, type, peer, tag, comm, out);
+      }
+
+      int MPI_Irecv(void *buffer, int bytes, void *type, int peer, int tag, void *comm, void *out) {
+        note("receive", buffer, bytes);
+        return PMPI_Irecv(buffer, bytes, type, peer, tag, comm, out);
+      }
+      """;
+
   private static final String FOREIGN =
       """
       #include <string.h>
@@ -81,6 +112,40 @@ class NativeCallsTest {
     assertThat(Files.readAllLines(calls))
         .containsOnly(
             "MV2_ENABLE_AFFINITY: 0", "UCX: several threads", "Finalize: on the thread of Init");
+  }
+
+  /** Sends one direct buffer to another, and prints the address of each. */
+  public static final class OneMebibyte {
+    private OneMebibyte() {}
+
+    public static void main(String[] args) {
+      MPI.Init(args);
+      ByteBuffer buffer = MPI.newByteBuffer(1 << 20);
+      long address = MemorySegment.ofBuffer(buffer).address();
+      if (MPI.COMM_WORLD.getRank() == 0) {
+        MPI.COMM_WORLD.send(buffer, 1 << 20, MPI.BYTE, 1, 0);
+        System.out.print("send " + address);
+      } else {
+        MPI.COMM_WORLD.recv(buffer, 1 << 20, MPI.BYTE, 0, 0);
+        System.out.print("receive " + address);
+      }
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  void theLibraryIsGivenTheProgramsOwnDirectBuffers() throws IOException {
+    Path calls = home.resolve("calls");
+    try (Hosts hosts = new Hosts(home, "a", "b");
+        Job job = new Job(home, 2, OneMebibyte.class)) {
+      String listener = compile(hosts, LISTENER, "-l:libmpi.so.40");
+      hosts.set("CALLS=" + calls);
+      Harness.through(job, hosts.enter(Hosts.LOGIN))
+          .run("--launcher", NativeMpi.OPEN_MPI_4.on("a:1,b:1"), "--mpi-library", listener)
+          .expect(0);
+
+      assertThat(Files.readAllLines(calls)).containsExactlyInAnyOrderElementsOf(job.outputs());
+    }
   }
 
   @Test

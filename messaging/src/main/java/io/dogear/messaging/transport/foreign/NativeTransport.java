@@ -182,7 +182,8 @@ final class NativeTransport implements Transport {
   private synchronized boolean fetchPacket() {
     notePoll();
     record = receives.next();
-    return sends.reap();
+    // Only a loan is worth keeping a packet waiting for.
+    return (record == 0 || sends.hasLoans()) && sends.reap();
   }
 
   /** Says whether the payload of the current record has arrived. */

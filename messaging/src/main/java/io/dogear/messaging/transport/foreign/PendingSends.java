@@ -2,9 +2,6 @@ package io.dogear.messaging.transport.foreign;
 
 import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.buffer.BufferLoan;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each peer has its own bound, so one that is not receiving holds up no other. Slots are shared,
  * so memory follows what is on its way and not the number of peers.
+ *
+ * <p>Only a claim allocates, so a full heap never interrupts the publishing of a frame.
  *
  * <p>The caller holds the transport's monitor, except where a method says otherwise.
  */
@@ -39,6 +38,9 @@ final class PendingSends {
     final int sizeClass;
     int chargeBytes;
 
+    /** The next in a peer's queue, or among the spares. */
+    @Nullable Slot next;
+
     /** What the slot's request sends, if that is not the slot's own memory. */
     @Nullable BufferLoan loan;
 
@@ -49,7 +51,9 @@ final class PendingSends {
   }
 
   private static final class PeerQueue {
-    final ArrayDeque<Slot> slots = new ArrayDeque<>(1);
+    @Nullable Slot first;
+    @Nullable Slot last;
+    @Nullable PeerQueue nextBusy;
     int bytes;
   }
 
@@ -57,23 +61,24 @@ final class PendingSends {
   private final HugePagePool memory;
   private final long status = FrameBuffer.allocate(Abi.STATUS_BYTES).frame();
   private final @Nullable PeerQueue[] queues;
-  private final ArrayDeque<PeerQueue> busy = new ArrayDeque<>();
-  private final List<ArrayDeque<Slot>> spares = new ArrayList<>();
+  private final @Nullable Slot[] spares = new Slot[sizeClass(NativeTransport.FRAME_BYTES) + 1];
 
-  /** The slot for the next frame. Only the engine's thread uses it. */
+  /** The first of the queues that are not empty. */
+  private @Nullable PeerQueue busy;
+
+  // The slots for the next frame and the next batch. Only the engine's thread uses them.
   private @Nullable Slot claimed;
+  private @Nullable Slot nextBatch;
 
   private @Nullable Slot batch;
   private int batchPeer;
+  private int loans;
   private long lastBatched;
 
   PendingSends(MpiLibrary mpi, HugePagePool memory) {
     this.memory = memory;
     this.mpi = mpi;
     this.queues = new PeerQueue[mpi.size()];
-    while (spares.size() <= sizeClass(NativeTransport.FRAME_BYTES)) {
-      spares.add(new ArrayDeque<>());
-    }
   }
 
   /**
@@ -82,25 +87,36 @@ final class PendingSends {
    */
   long claimAgain(int peer, int bytes) {
     Slot slot = claimed;
-    PeerQueue queue = queues[peer];
     return slot != null
+            && nextBatch != null
             && slot.sizeClass == sizeClass(bytes)
-            && queue != null
-            && queue.bytes + capacity(slot.sizeClass) <= PEER_BYTES
+            && hasRoom(peer, slot.sizeClass)
         ? slot.buffer.frame() + PacketFormat.HEADER_BYTES
         : 0;
+  }
+
+  private boolean hasRoom(int peer, int sizeClass) {
+    PeerQueue queue = queues[peer];
+    return queue != null && queue.bytes + capacity(sizeClass) <= PEER_BYTES;
   }
 
   long claim(int peer, int bytes) {
     if (queues[peer] == null) {
       queues[peer] = new PeerQueue();
     }
+    if (nextBatch == null) {
+      nextBatch = take(MIN_CLASS);
+    }
     if (claimed != null) {
       free(claimed);
       claimed = null;
     }
-    if (Objects.requireNonNull(queues[peer]).bytes + capacity(sizeClass(bytes)) <= PEER_BYTES) {
-      claimed = take(sizeClass(bytes));
+    int sizeClass = sizeClass(bytes);
+    if (!hasRoom(peer, sizeClass)) {
+      boolean _ = reap();
+    }
+    if (hasRoom(peer, sizeClass)) {
+      claimed = take(sizeClass);
     }
     return claimAgain(peer, bytes);
   }
@@ -121,7 +137,7 @@ final class PendingSends {
     }
     PacketFormat.set(record, PacketFormat.LAST);
     if (!send(peer, slot, PacketFormat.HEADER_BYTES + bytes)) {
-      claimed = null;
+      claimed = takeSpare(slot.sizeClass);
     }
   }
 
@@ -138,6 +154,7 @@ final class PendingSends {
     mpi.startSend(
         loan.address(), loan.bytes(), peer, NativeTransport.PAYLOAD_TAG, slot.buffer.request());
     slot.loan = loan;
+    loans++;
     // A loan takes none of our memory, but a marker has to wait behind it.
     enqueue(peer, slot, Math.max(NativeTransport.MIN_LOAN_BYTES, loan.bytes() / 4));
   }
@@ -148,7 +165,8 @@ final class PendingSends {
       flush();
     }
     if (batch == null) {
-      batch = take(MIN_CLASS);
+      batch = Objects.requireNonNull(nextBatch);
+      nextBatch = takeSpare(MIN_CLASS);
       batchPeer = peer;
       lastBatched = batch.buffer.frame();
     } else {
@@ -194,12 +212,21 @@ final class PendingSends {
 
   private void enqueue(int peer, Slot slot, int chargeBytes) {
     PeerQueue queue = Objects.requireNonNull(queues[peer]);
-    if (queue.slots.isEmpty()) {
-      busy.add(queue);
+    slot.next = null;
+    if (queue.first == null) {
+      queue.first = slot;
+      markBusy(queue);
+    } else {
+      Objects.requireNonNull(queue.last).next = slot;
     }
-    queue.slots.add(slot);
+    queue.last = slot;
     slot.chargeBytes = chargeBytes;
     queue.bytes += chargeBytes;
+  }
+
+  private void markBusy(PeerQueue queue) {
+    queue.nextBusy = busy;
+    busy = queue;
   }
 
   /** The peers that have been sent anything. */
@@ -208,38 +235,54 @@ final class PendingSends {
   }
 
   boolean isEmpty() {
-    return batch == null && busy.isEmpty();
+    return batch == null && busy == null;
+  }
+
+  boolean hasLoans() {
+    return loans > 0;
   }
 
   /** Takes back the slots of what has left, and says whether that has ended a loan. */
   boolean reap() {
-    boolean endedLoan = false;
-    for (int left = busy.size(); left > 0; left--) {
-      PeerQueue queue = busy.remove();
-      for (Slot slot;
-          (slot = queue.slots.peek()) != null && mpi.test(slot.buffer.request(), status); ) {
+    int loansBefore = loans;
+    PeerQueue queue = busy;
+    busy = null;
+    while (queue != null) {
+      for (Slot slot; (slot = queue.first) != null && mpi.test(slot.buffer.request(), status); ) {
         queue.bytes -= slot.chargeBytes;
         if (slot.loan != null) {
           slot.loan.end();
           slot.loan = null;
-          endedLoan = true;
+          loans--;
         }
-        free(queue.slots.remove());
+        queue.first = slot.next;
+        free(slot);
       }
-      if (!queue.slots.isEmpty()) {
-        busy.add(queue);
+      PeerQueue following = queue.nextBusy;
+      if (queue.first != null) {
+        markBusy(queue);
       }
+      queue = following;
     }
-    return endedLoan;
+    return loans < loansBefore;
   }
 
   private Slot take(int sizeClass) {
-    Slot spare = spares.get(sizeClass).poll();
+    Slot spare = takeSpare(sizeClass);
     return spare != null ? spare : new Slot(memory.allocate(capacity(sizeClass)), sizeClass);
   }
 
+  private @Nullable Slot takeSpare(int sizeClass) {
+    Slot spare = spares[sizeClass];
+    if (spare != null) {
+      spares[sizeClass] = spare.next;
+    }
+    return spare;
+  }
+
   private void free(Slot slot) {
-    spares.get(slot.sizeClass).push(slot);
+    slot.next = spares[slot.sizeClass];
+    spares[slot.sizeClass] = slot;
   }
 
   private static int capacity(int sizeClass) {
