@@ -1,7 +1,8 @@
 package io.dogear.store;
 
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.base.jdk.Memory;
 import io.dogear.base.thread.ServiceThreads;
+import io.dogear.store.disk.AlignedMemory;
 import io.dogear.store.disk.SequentialFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,93 +10,89 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends native memory to a file in few, large writes. A second thread fsyncs a large file while
- * it grows, so that the disk works while the next blocks are checksummed.
+ * Appends to a file in large, aligned writes, as direct I/O needs them. A second thread writes one
+ * buffer while the caller fills the other. A third fsyncs a large file while it grows, so that
+ * unwritten pages do not pile up where the file system has no direct I/O.
  */
 final class BufferedAppender implements Closeable {
+  /** A buffer is aligned to its size, since the JDK demands the file system's block size. */
+  static final int BUFFER_BYTES = 4 << 20;
+
   private static final long FSYNC_EVERY_BYTES = 16 << 20;
 
   private final SequentialFile file;
-  private final ServiceThreads threads;
+  private final WorkerThreads writes;
+  private final WorkerThreads fsyncs;
+  private final AlignedMemory[] buffers = new AlignedMemory[2];
+  private int current;
+  private int filled;
   private long length;
-  private long pendingAddress;
-  private int pendingBytes;
   private long syncedLength;
-  private @Nullable Thread syncer;
-  private volatile @Nullable Throwable fsyncFailure;
 
   BufferedAppender(SequentialFile file, ServiceThreads threads) {
     this.file = file;
-    this.threads = threads;
+    this.writes = new WorkerThreads(threads, "disk", 1);
+    this.fsyncs = new WorkerThreads(threads, "fsync", 1);
   }
 
   long length() {
     return length;
   }
 
-  /** Returns the offset of the bytes in the file. They must stay as they are until the flush. */
-  long append(long address, int bytes) throws IOException {
-    if (address != pendingAddress + pendingBytes) {
-      flush();
-      pendingAddress = address;
+  /** Appends a copy of some memory, and returns its offset in the file. */
+  long append(@Nullable Object base, long address, int bytes) throws IOException {
+    for (int done = 0; done < bytes; ) {
+      int piece = Math.min(bytes - done, BUFFER_BYTES - filled);
+      Memory.copy(base, address + done, null, buffer().address() + filled, piece);
+      done += piece;
+      filled += piece;
+      length += piece;
+      if (filled == BUFFER_BYTES) {
+        swapBuffers();
+      }
     }
-    pendingBytes += bytes;
-    length += bytes;
     return length - bytes;
   }
 
-  void flush() throws IOException {
-    if (pendingBytes > 0) {
-      file.write(NativeFiles.buffer(pendingAddress, pendingBytes));
-      pendingBytes = 0;
+  private AlignedMemory buffer() {
+    if (buffers[current] == null) {
+      buffers[current] = new AlignedMemory(BUFFER_BYTES, BUFFER_BYTES);
     }
-    if (length - syncedLength >= FSYNC_EVERY_BYTES && (syncer == null || !syncer.isAlive())) {
-      awaitFsync();
+    return buffers[current];
+  }
+
+  private void swapBuffers() throws IOException {
+    ByteBuffer full = buffer().buffer(filled);
+    writes.submit(() -> file.write(full));
+    current = 1 - current;
+    filled = 0;
+    writes.awaitAtMost(1);
+    if (length - syncedLength >= FSYNC_EVERY_BYTES && fsyncs.unfinished() == 0) {
+      fsyncs.awaitAtMost(0);
       syncedLength = length;
-      syncer = threads.newThread("fsync", this::fsync);
-      syncer.start();
+      fsyncs.submit(file::fsync);
     }
   }
 
-  private void fsync() {
-    try {
-      file.fsync();
-    } catch (Throwable e) {
-      fsyncFailure = e;
-    }
-  }
-
-  /** Linux reports a failed write-back to one fsync only, so no fsync's outcome may be dropped. */
-  private void awaitFsync() throws IOException {
-    boolean interrupted = false;
-    while (syncer != null && syncer.isAlive()) {
-      try {
-        syncer.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-    Throwable failure = fsyncFailure;
-    if (failure != null) {
-      throw new IOException(failure.toString(), failure);
-    }
-  }
-
-  /** Appends the last bytes and makes the file durable. */
-  void finish(byte[] last) throws IOException {
-    flush();
-    file.write(ByteBuffer.wrap(last));
-    length += last.length;
-    awaitFsync();
+  /** Writes the last bytes and makes the file durable. */
+  void finish() throws IOException {
+    writes.awaitAtMost(0);
+    file.write(buffer().buffer(filled));
+    // Linux reports a failed write-back to one fsync only, so no fsync's outcome may be dropped.
+    fsyncs.awaitAtMost(0);
     file.fsync();
-    file.close();
+    close();
   }
 
   @Override
   public void close() throws IOException {
+    writes.close();
+    fsyncs.close();
+    for (AlignedMemory buffer : buffers) {
+      if (buffer != null) {
+        buffer.close();
+      }
+    }
     file.close();
   }
 }

@@ -3,6 +3,7 @@ package io.dogear.store;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import io.dogear.store.disk.RetryingFiles;
@@ -12,7 +13,6 @@ import io.dogear.store.local.LocalLayout;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -203,11 +204,20 @@ public final class Checkpoint {
 
   /** Every rank's {@link #parts}, each opened when it is first asked for. */
   public List<PartSource> partsByRank() {
+    return byRank(this::parts);
+  }
+
+  /** As {@link #partsByRank()}, for reading on this many cores. */
+  public List<PartSource> partsByRank(ServiceThreads threads, int cores) {
+    return byRank(rank -> new ParallelParts(parts(rank), threads, cores));
+  }
+
+  private List<PartSource> byRank(Function<Integer, PartSource> opener) {
     Map<Integer, PartSource> opened = new ConcurrentHashMap<>();
     return new AbstractList<>() {
       @Override
       public PartSource get(int rank) {
-        return opened.computeIfAbsent(Objects.checkIndex(rank, size()), Checkpoint.this::parts);
+        return opened.computeIfAbsent(Objects.checkIndex(rank, size()), opener);
       }
 
       @Override
@@ -295,13 +305,9 @@ public final class Checkpoint {
   }
 
   private void copy(Path from, Path to) throws IOException {
-    try (ReadableFile in = disk.openToRead(from);
-        SequentialFile out = disk.open(to, SequentialFile.Mode.CREATE)) {
-      ByteBuffer buffer = ByteBuffer.allocate(ReadAheadBuffer.BYTES);
-      for (long offset = 0; offset < in.length(); offset += buffer.capacity()) {
-        in.read(buffer.clear(), offset);
-        out.write(buffer.flip());
-      }
+    try (ReadableFile in = disk.openDirect(from);
+        SequentialFile out = disk.createDirect(to)) {
+      ShareCopier.transfer(in, in.length(), out, () -> true);
       out.fsync();
     }
   }

@@ -7,7 +7,6 @@ import io.dogear.base.jdk.Memory;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.RetryingFiles;
-import io.dogear.store.disk.SequentialFile;
 import io.dogear.store.local.DiskAccess;
 import io.dogear.store.local.DiskSurvey;
 import io.dogear.store.local.FileList;
@@ -217,15 +216,13 @@ public final class LocalStore {
       long length = set.segmentBytes(number);
       long memory = Memory.allocate(ParitySet.CHUNK_BYTES);
       Path file = directory.resolve(ParitySet.FILE);
-      try (BufferedAppender out =
-          new BufferedAppender(disk.open(file, SequentialFile.Mode.CREATE), threads)) {
+      try (BufferedAppender out = new BufferedAppender(disk.createDirect(file), threads)) {
         for (long at = 0; at < length; at += ParitySet.CHUNK_BYTES) {
           int bytes = (int) Math.min(ParitySet.CHUNK_BYTES, length - at);
           set.computeSegment(number, at, memory, bytes);
-          long _ = out.append(memory, bytes);
-          out.flush();
+          long _ = out.append(null, memory, bytes);
         }
-        out.finish(new byte[0]);
+        out.finish();
       } finally {
         Memory.free(memory);
       }

@@ -9,6 +9,7 @@ import java.lang.invoke.MethodHandle;
 
 /** Linux's {@code madvise}. Linking it takes a while, so only large checkpoints load this class. */
 final class PageAdvice {
+  private static final int MADV_DONTNEED = 4;
   private static final int MADV_FREE = 8;
   private static final int MADV_HUGEPAGE = 14;
   private static final MethodHandle MADVISE =
@@ -27,6 +28,11 @@ final class PageAdvice {
   /** Lets the kernel take these pages whenever it is short, until they are next written. */
   static boolean lend(long address, long bytes) {
     return advise(address, bytes, MADV_FREE);
+  }
+
+  /** Gives these pages back at once. */
+  static void drop(long address, long bytes) {
+    advise(address, bytes, MADV_DONTNEED);
   }
 
   private static boolean advise(long address, long bytes, int advice) {

@@ -79,8 +79,8 @@ final class PartMap {
     return extents;
   }
 
-  /** The extent that holds this byte of the part. */
-  Extent extentAt(long position) {
+  /** The index of the extent that holds this byte of the part. */
+  int extentAt(long position) {
     int low = 0;
     int high = extents.size() - 1;
     while (low < high) {
@@ -91,7 +91,7 @@ final class PartMap {
         high = middle - 1;
       }
     }
-    return extents.get(low);
+    return low;
   }
 
   void encode(Encoder out) {

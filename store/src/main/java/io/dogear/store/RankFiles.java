@@ -75,7 +75,7 @@ final class RankFiles implements Closeable {
 
   ReadableFile open(long file) throws IOException {
     Source source = source(file);
-    return source == null ? disk.openToRead(path(file)) : source.open(name(file));
+    return source == null ? disk.openDirect(path(file)) : source.open(name(file));
   }
 
   ReadAheadBuffer buffer(long file) throws IOException {

@@ -2,9 +2,9 @@ package io.dogear.store;
 
 import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.base.jdk.Memory;
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.store.disk.FileLayer;
-import io.dogear.store.disk.SequentialFile;
 import io.dogear.store.local.LocalLayout;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,10 +21,12 @@ final class RankWriter {
   private final ServiceThreads threads;
   private final Map<String, PartMap> parts = new LinkedHashMap<>();
   private @Nullable BufferedAppender appender;
+  private @Nullable SpillingFile local;
   private @Nullable BaseBlocks base;
+  private boolean finishing;
 
   /** The draft, or the directory on this host's disk once the draft has turned out to be local. */
-  private Path directory;
+  private volatile Path directory;
 
   RankWriter(FileLayer disk, Path work, int rank, long number, ServiceThreads threads) {
     this.disk = disk;
@@ -47,7 +49,7 @@ final class RankWriter {
     return part;
   }
 
-  /** Adds blocks to a part. Their memory must stay as it is until {@link #flush}. */
+  /** Adds blocks to a part. */
   void write(PartMap part, long address, int bytes) throws IOException {
     BufferedAppender out = appender();
     for (int done = 0; done < bytes; done += StorageBlocks.BYTES) {
@@ -55,16 +57,13 @@ final class RankWriter {
       int length = StorageBlocks.first(bytes - done);
       int checksum = StorageBlocks.checksum(block, length);
       if (base == null || !base.reuse(part, block, length, checksum)) {
-        part.add(number, out.append(block, length), length, checksum);
+        part.add(number, out.append(null, block, length), length, checksum);
       }
     }
   }
 
-  void flush() throws IOException {
-    appender().flush();
-  }
-
   RankReceipt finish() throws IOException {
+    finishing = true;
     BufferedAppender out = appender();
     Map<Long, Long> files = new LinkedHashMap<>();
     if (base != null) {
@@ -73,7 +72,8 @@ final class RankWriter {
     }
     files.put(number, out.length());
     byte[] index = new RankIndex(files, parts).toBytes();
-    out.finish(index);
+    long _ = out.append(index, Memory.BYTES, index.length);
+    out.finish();
     long bytes = 0;
     for (PartMap part : parts.values()) {
       bytes += part.length();
@@ -94,11 +94,12 @@ final class RankWriter {
         for (long done = 0; done < extent.bytes; done += ReadAheadBuffer.BYTES) {
           int bytes = (int) Math.min(extent.bytes - done, ReadAheadBuffer.BYTES);
           try {
-            out.append(old.buffer(extent.file).fetchChecked(part, extent, done, bytes), bytes);
+            long _ =
+                out.append(
+                    null, old.buffer(extent.file).fetchChecked(part, extent, done, bytes), bytes);
           } catch (DamagedDataException e) {
             throw new IOException(e.getMessage(), e);
           }
-          out.flush();
         }
         extent.file = number;
         extent.offset = offset;
@@ -106,13 +107,23 @@ final class RankWriter {
     }
   }
 
-  /** Closes the files. What an unfinished one holds is for {@link Epoch#abandon} to delete. */
+  /**
+   * Closes the files. A file that was only begun is deleted, because the rank may try the same
+   * checkpoint again. What else is unfinished is for {@link Epoch#abandon} to delete.
+   */
   void close() {
     try (BufferedAppender _ = appender;
         BaseBlocks _ = base) {
       parts.clear();
     } catch (IOException e) {
       // A finished file is fsynced and closed by now, and nothing rests on the others.
+    }
+    try {
+      if (appender != null && !finishing) {
+        disk.delete(local == null ? path() : local.path());
+      }
+    } catch (IOException e) {
+      // Another try then fails to create the file, and declines the checkpoint.
     }
   }
 
@@ -121,11 +132,8 @@ final class RankWriter {
       Path draft = Epoch.draftIn(work, number);
       LocalLayout layout = LocalLayout.read(disk, draft);
       directory = layout == null ? draft : layout.directoryOf(layout.diskOf(rank));
-      SequentialFile file =
-          layout == null
-              ? disk.open(path(), SequentialFile.Mode.CREATE)
-              : new SpillingFile(disk, layout, path(), draft);
-      appender = new BufferedAppender(file, threads);
+      local = layout == null ? null : new SpillingFile(disk, layout, path(), draft);
+      appender = new BufferedAppender(local == null ? disk.createDirect(path()) : local, threads);
       base = BaseBlocks.forDraft(disk, work, number, rank, layout != null);
     }
     return appender;

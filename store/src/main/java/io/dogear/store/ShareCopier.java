@@ -1,7 +1,6 @@
 package io.dogear.store;
 
-import io.dogear.base.jdk.Memory;
-import io.dogear.base.jdk.NativeFiles;
+import io.dogear.store.disk.AlignedMemory;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.ReadableFile;
 import io.dogear.store.disk.SequentialFile;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param wanted is asked now and then, and ends the copy by saying no
  */
 record ShareCopier(FileLayer disk, Path target, @Nullable Path base, BooleanSupplier wanted) {
-  private static final int CHUNK_BYTES = 1 << 20;
+  private static final int CHUNK_BYTES = BufferedAppender.BUFFER_BYTES;
 
   /** A file gets its name only when it is whole and fsynced. The directory is not fsynced. */
   void copy(Checkpoint checkpoint, int rank) throws IOException {
@@ -51,7 +50,7 @@ record ShareCopier(FileLayer disk, Path target, @Nullable Path base, BooleanSupp
     if (base == null) {
       return false;
     }
-    try (ReadableFile earlier = disk.openToRead(base.resolve(name))) {
+    try (ReadableFile earlier = disk.openDirect(base.resolve(name))) {
       if (earlier.length() != in.length() || !in.matchesEither(0, in.length(), earlier, earlier)) {
         return false;
       }
@@ -65,7 +64,7 @@ record ShareCopier(FileLayer disk, Path target, @Nullable Path base, BooleanSupp
 
   private void write(ReadableFile in, String name) throws IOException {
     Path partial = target.resolve(name + ".partial");
-    try (SequentialFile out = disk.open(partial, SequentialFile.Mode.CREATE)) {
+    try (SequentialFile out = disk.createDirect(partial)) {
       transfer(in, in.length(), out, wanted);
       out.fsync();
     }
@@ -75,21 +74,18 @@ record ShareCopier(FileLayer disk, Path target, @Nullable Path base, BooleanSupp
   /** Appends the start of a file to another. */
   static void transfer(ReadableFile in, long length, SequentialFile out, BooleanSupplier wanted)
       throws IOException {
-    long memory = Memory.allocate(CHUNK_BYTES);
-    try {
+    try (AlignedMemory memory = new AlignedMemory(CHUNK_BYTES, CHUNK_BYTES)) {
       for (long at = 0; at < length; at += CHUNK_BYTES) {
         if (!wanted.getAsBoolean()) {
           throw new IOException("the copy is no longer wanted");
         }
-        ByteBuffer chunk = NativeFiles.buffer(memory, (int) Math.min(CHUNK_BYTES, length - at));
+        ByteBuffer chunk = memory.buffer((int) Math.min(CHUNK_BYTES, length - at));
         in.read(chunk, at);
         if (chunk.hasRemaining()) {
           throw new EOFException("a file ends before byte " + length);
         }
         out.write(chunk.flip());
       }
-    } finally {
-      Memory.free(memory);
     }
   }
 }

@@ -34,7 +34,7 @@ final class SpillingFile implements SequentialFile {
     try {
       new LocalRoot(disk, layout.root()).make();
       disk.makeDirectories(FileLayer.parent(local), FileLayer.PRIVATE_DIRECTORY);
-      file = disk.open(local, Mode.CREATE);
+      file = disk.createDirect(local);
     } catch (IOException e) {
       file = openSpill(e);
     }
@@ -51,7 +51,16 @@ final class SpillingFile implements SequentialFile {
     } catch (FileAlreadyExistsException e) {
       // One rank's reason is enough.
     }
-    return disk.open(draft.resolve(CheckpointPlace.COPY).resolve(local.getFileName()), Mode.CREATE);
+    return disk.createDirect(spillPath());
+  }
+
+  private Path spillPath() {
+    return draft.resolve(CheckpointPlace.COPY).resolve(local.getFileName());
+  }
+
+  /** Where the file is now. */
+  Path path() {
+    return spilled ? spillPath() : local;
   }
 
   @Override
@@ -65,7 +74,7 @@ final class SpillingFile implements SequentialFile {
       }
       try (SequentialFile _ = file) {
         file = openSpill(e);
-        try (ReadableFile in = disk.openToRead(local)) {
+        try (ReadableFile in = disk.openDirect(local)) {
           ShareCopier.transfer(in, length, file, () -> true);
         }
       }

@@ -24,6 +24,9 @@ final class StagingMemory {
   private int users;
   private int taken;
   private int touched;
+  private int lent;
+  private int givenBack;
+  private long expectedBytes;
 
   /** Starts a use. Chunks are valid until every use has ended. */
   synchronized void enter() {
@@ -41,7 +44,34 @@ final class StagingMemory {
 
   /** How much the current uses have taken. */
   synchronized long takenBytes() {
-    return (long) taken * CHUNK_BYTES;
+    return (long) (taken - givenBack) * CHUNK_BYTES;
+  }
+
+  /** How much the kernel counts as used. Lent memory still counts as free once it is rewritten. */
+  synchronized long newBytes() {
+    return (long) Math.max(0, touched - lent - givenBack) * CHUNK_BYTES;
+  }
+
+  /**
+   * Whether the next chunk has been touched, or is among the few whose page faults are bearable.
+   */
+  synchronized boolean isNextChunkCheap() {
+    return taken < touched || (long) taken * CHUNK_BYTES < SMALL_BYTES;
+  }
+
+  /** Returns a chunk's pages to the kernel at once. The chunk is not handed out again. */
+  synchronized void giveBack(long chunk) {
+    PageAdvice.drop(chunk, CHUNK_BYTES);
+    givenBack++;
+  }
+
+  /** Notes how much a draft has copied aside, as a guess for the next draft. */
+  synchronized void expect(long bytes) {
+    expectedBytes = bytes;
+  }
+
+  synchronized long expectedBytes() {
+    return expectedBytes;
   }
 
   /** Ends a use. After the last use, the memory is freed or lent to the kernel. */
@@ -50,15 +80,17 @@ final class StagingMemory {
       return;
     }
     taken = 0;
-    boolean lent = allocations.size() * SLAB_BYTES > SMALL_BYTES;
-    for (int slab = 0; lent && slab < allocations.size(); slab++) {
-      lent = PageAdvice.lend(address(slab * CHUNKS_PER_SLAB), SLAB_BYTES);
+    boolean kept = givenBack == 0 && allocations.size() * SLAB_BYTES > SMALL_BYTES;
+    for (int slab = 0; kept && slab < allocations.size(); slab++) {
+      kept = PageAdvice.lend(address(slab * CHUNKS_PER_SLAB), SLAB_BYTES);
     }
-    if (!lent) {
+    if (!kept) {
       allocations.forEach(Memory::free);
       allocations.clear();
       touched = 0;
     }
+    givenBack = 0;
+    lent = touched;
   }
 
   /** Faults in this much memory. A copy may start meanwhile. */

@@ -119,7 +119,7 @@ class IncrementalTest {
     take();
     long number = epoch.begin();
     RankDraft draft =
-        new RankStore(store.disk, epoch.workDirectory(), 0, () -> 0, THREADS).draft(number);
+        new RankStore(store.disk, epoch.workDirectory(), 0, () -> 0, THREADS, 2).draft(number);
     try (PartWriter part = draft.create(StoredJobs.PART)) {
       part.write(state, 0, BYTES);
     }

@@ -102,7 +102,7 @@ final class LocalHosts {
     for (int rank = 0; rank < states.size(); rank++) {
       FileLayer files = filesOf(placement.get(rank));
       RankDraft draft =
-          new RankStore(files, epoch.workDirectory(), rank, () -> 0, THREADS).draft(number);
+          new RankStore(files, epoch.workDirectory(), rank, () -> 0, THREADS, 2).draft(number);
       SmallParts.write(draft, SMALL, StoredJobs.random(rank, 5000));
       SmallParts.write(draft, BULK, states.get(rank));
       receipts.add(draft.seal());

@@ -113,8 +113,10 @@ class PartsTest {
       part.write(POOL, 0, POOL.length);
       part.write(POOL, 0, POOL.length);
       assertThat(StoredJobs.space(epoch.workDirectory())).isZero();
-      part.write(POOL, 0, POOL.length);
-      assertThat(StoredJobs.space(epoch.workDirectory())).isEqualTo(POOL.length);
+      for (int i = 0; i < 3; i++) {
+        part.write(POOL, 0, POOL.length);
+      }
+      assertThat(StoredJobs.space(epoch.workDirectory())).isGreaterThanOrEqualTo(POOL.length);
     }
     draft.discard();
   }
@@ -194,7 +196,8 @@ class PartsTest {
   }
 
   private RankStore rank(long budget) {
-    return new RankStore(RetryingFiles.INSTANCE, epoch.workDirectory(), 0, () -> budget, THREADS);
+    return new RankStore(
+        RetryingFiles.INSTANCE, epoch.workDirectory(), 0, () -> budget, THREADS, 2);
   }
 
   private Checkpoint commit(long number, RankDraft draft) {

@@ -64,7 +64,7 @@ final class StoredJobs {
 
   static RankReceipt save(JobStore store, Epoch epoch, long number, int rank, byte[] state) {
     RankDraft draft =
-        new RankStore(store.disk, epoch.workDirectory(), rank, () -> 0, THREADS).draft(number);
+        new RankStore(store.disk, epoch.workDirectory(), rank, () -> 0, THREADS, 2).draft(number);
     try {
       try (PartWriter part = draft.create(PART)) {
         part.write(state, 0, state.length);

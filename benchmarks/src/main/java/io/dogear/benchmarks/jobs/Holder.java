@@ -11,17 +11,18 @@ import mpi.MPI;
 import org.crac.Core;
 
 /**
- * An MPI program of one rank that holds random data, is checkpointed twice, changes 1% of the data,
+ * An MPI program whose every rank holds random data, is checkpointed twice, changes 1% of the data,
  * and is checkpointed again. It then fails, so that running it again resumes it, and it ends at
  * once.
  *
- * <p>Arguments: a {@link Shape} and the MiB of data.
+ * <p>Arguments: a {@link Shape} and the MiB of data in each rank.
  */
 public final class Holder {
   /** The exit code of the first run. */
   static final int HELD = 3;
 
   private static final int ROW = 1024;
+  private static final int GRID_WIDTH = 8192;
   private static final int BUFFER_BYTES = 16 << 20;
 
   /** What the data is held in. */
@@ -31,6 +32,8 @@ public final class Holder {
     DIRECT,
     /** An array that the program declares. */
     DECLARED,
+    /** A declared array of two dimensions, whose rows are arrays with ghost cells. */
+    GHOSTS,
     /** Objects of 32 bytes. */
     OBJECTS,
     /** Messages to itself, in flight, with 64 bytes in each. */
@@ -52,16 +55,16 @@ public final class Holder {
     long pid = ProcessHandle.current().pid();
     Shape shape = Shape.valueOf(args[0]);
     long bytes = Long.parseLong(args[1]) << 20;
-    if (shape == Shape.DECLARED) {
-      holdDeclared(Math.toIntExact(bytes / Double.BYTES));
+    if (shape == Shape.DECLARED || shape == Shape.GHOSTS) {
+      holdDeclared(shape, Math.toIntExact(bytes / Double.BYTES));
       return;
     }
     Runnable change = fill(shape, bytes);
     try {
-      Core.checkpointRestore();
-      Core.checkpointRestore();
+      checkpoint();
+      checkpoint();
       change.run();
-      Core.checkpointRestore();
+      checkpoint();
     } finally {
       Reference.reachabilityFence(change);
     }
@@ -71,17 +74,40 @@ public final class Holder {
     MPI.Finalize();
   }
 
-  private static void holdDeclared(int doubles) {
-    double[] array = new double[doubles];
+  private static void checkpoint() throws Exception {
+    MPI.COMM_WORLD.barrier();
+    if (MPI.COMM_WORLD.getRank() == 0) {
+      Core.checkpointRestore();
+    }
+    MPI.COMM_WORLD.barrier();
+  }
+
+  private static void holdDeclared(Shape shape, int doubles) {
     DeclaredState state = DeclaredState.open();
-    state.array(
-        GlobalArray.of("data", double.class, doubles), Block.at(0).sized(doubles).in(() -> array));
+    double[][] rows;
+    if (shape == Shape.DECLARED) {
+      rows = new double[1][doubles];
+      state.array(
+          GlobalArray.of("data", double.class, doubles),
+          Block.at(0).sized(doubles).in(() -> rows[0]));
+    } else {
+      int height = doubles / GRID_WIDTH;
+      rows = new double[height + 2][GRID_WIDTH + 2];
+      state.array(
+          GlobalArray.of("data", double.class, height, GRID_WIDTH),
+          Block.at(0, 0).sized(height, GRID_WIDTH).ghosts(1).in(() -> rows));
+    }
     if (!state.isResumed()) {
       SplittableRandom random = new SplittableRandom(1);
-      Arrays.setAll(array, _ -> random.nextDouble());
+      for (double[] row : rows) {
+        Arrays.setAll(row, _ -> random.nextDouble());
+      }
       state.checkpoint("first");
       state.checkpoint("whole");
-      Arrays.fill(array, 0, doubles / 100, random.nextDouble());
+      int left = doubles / 100;
+      for (int row = 0; left > 0; left -= rows[row++].length) {
+        Arrays.fill(rows[row], 0, Math.min(left, rows[row].length), random.nextDouble());
+      }
       state.checkpoint("changed");
       System.exit(HELD);
     }
@@ -142,7 +168,8 @@ public final class Holder {
           MPI.COMM_WORLD.send(random.doubles(8).toArray(), 8, MPI.DOUBLE, 0, 0);
         }
       }
-      case DECLARED -> throw new IllegalArgumentException("declared state is not in an image");
+      case DECLARED, GHOSTS ->
+          throw new IllegalArgumentException("declared state is not in an image");
     }
     return () -> {};
   }

@@ -94,11 +94,15 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     rank.engine().onMarkers(this::onMarker);
   }
 
-  /** On one of Dogear's threads: does the slow parts of a first cut, which may take seconds. */
-  public void warmUp() {
+  /**
+   * On one of Dogear's threads: does the slow parts of a first cut, which may take seconds.
+   *
+   * @param stops whether the job stops at the checkpoint, so that only the time until then counts
+   */
+  public void warmUp(boolean stops) {
     try {
       OutOfMemory.requireHeadroom();
-      shares.warmUp();
+      shares.warmUp(stops);
     } catch (RuntimeException | Error e) {
       // Warming up only saves time. The cut meets the same failure, and declines with its reason.
     }

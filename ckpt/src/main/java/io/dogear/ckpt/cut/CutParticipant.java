@@ -17,6 +17,9 @@ public interface CutParticipant {
   /** Does the slow parts of a first cut ahead of time, on one of Dogear's threads. */
   default void warmUp() {}
 
+  /** As {@link #warmUp}, for work that shortens the pause, but takes longer than it saves. */
+  default void shortenPause() {}
+
   /** Whether the helper may take a cut while the program makes no call. */
   default boolean isSavableOutsideCalls() {
     return true;

@@ -133,8 +133,13 @@ public final class ShareWriter {
     }
   }
 
-  void warmUp() {
-    participants.forEach(CutParticipant::warmUp);
+  void warmUp(boolean stops) {
+    for (CutParticipant participant : participants) {
+      participant.warmUp();
+      if (!stops) {
+        participant.shortenPause();
+      }
+    }
   }
 
   void ended(long number) {

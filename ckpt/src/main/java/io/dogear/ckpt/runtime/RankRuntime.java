@@ -26,6 +26,7 @@ import io.dogear.messaging.call.Rank;
 import io.dogear.messaging.call.RankHost;
 import io.dogear.messaging.call.SafepointHandler;
 import io.dogear.messaging.transport.Transport;
+import io.dogear.store.ParallelParts;
 import io.dogear.store.RankStore;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartSource;
@@ -90,7 +91,11 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
             giveUp::accept);
     new JournalledFileAccess(files).install();
     JvmEnvironment environment = new JvmEnvironment(files, crac, MpiProgramHost.INSTANCE);
-    PartSource savedImage = restart != null && restart.isImage() ? restart.share() : null;
+    int cores = transport.cores();
+    PartSource savedImage =
+        restart != null && restart.isImage()
+            ? new ParallelParts(restart.share(), threads, cores)
+            : null;
     image = new ImageParticipant(rank, program, environment, savedImage);
     roster = environment.roster();
     if (savedImage != null) {
@@ -110,7 +115,8 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     clocks = new RankClocks(rank, spec.clock(), restart == null ? null : restart.share());
     participants.add(clocks);
     participants.add(placement);
-    RankStore store = new RankStore(spec.drafts(), spec.rank(), transport.localRanks(), threads);
+    RankStore store =
+        new RankStore(spec.drafts(), spec.rank(), transport.localRanks(), threads, cores);
     participants.add(new StoreWarmUp(store));
 
     ShareWriter shares =
@@ -123,7 +129,8 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
     agent = new CheckpointAgent(rank, shares, supervision, System::nanoTime, helper::wake);
     rank.setSafepointHandler(this::atSafepoint);
     if (restart != null && savedImage == null) {
-      declared.resume(restart.checkpoint().partsByRank(), agent, spec.scratch(), giveUp);
+      declared.resume(
+          restart.checkpoint().partsByRank(threads, cores), agent, spec.scratch(), giveUp);
     }
     placement.followMove();
     // A test must be able to hold a message back before the helper moves any.
@@ -328,7 +335,7 @@ public final class RankRuntime implements RankHost, RankClocks.Owner {
 
   private record StoreWarmUp(RankStore store) implements CutParticipant {
     @Override
-    public void warmUp() {
+    public void shortenPause() {
       store.prepare();
     }
   }

@@ -9,4 +9,10 @@ public interface MemoryReader extends RecordReader {
 
   /** Reads memory of that size. */
   void readMemory(long address, long bytes);
+
+  /**
+   * As {@link #readMemory}, for memory of the object that {@link Adapter#create} is making. Other
+   * threads fill the memory, and have done so before any record is loaded.
+   */
+  void readMemoryLater(long address, long bytes);
 }

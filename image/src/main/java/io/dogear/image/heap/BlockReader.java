@@ -1,5 +1,6 @@
 package io.dogear.image.heap;
 
+import io.dogear.store.part.PartBytes;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.util.Objects;
@@ -29,14 +30,33 @@ final class BlockReader implements AutoCloseable {
   void read(HeapInput stream, @Nullable Object base, long address, long bytes) {
     if (bytes < HeapFormat.BLOCK_BYTES) {
       stream.raw(base, address, (int) bytes);
-      return;
+    } else {
+      locate(stream).read(base, address, bytes);
     }
+  }
+
+  /**
+   * As {@link #read}, but the data may be missing until {@link #awaitReads}. The memory must stay
+   * allocated until then, or until this is closed.
+   */
+  void readLater(HeapInput stream, @Nullable Object base, long address, long bytes) {
+    if (bytes < HeapFormat.BLOCK_BYTES) {
+      read(stream, base, address, bytes);
+    } else {
+      locate(stream).readLater(new PartBytes.Contiguous(base, address), bytes);
+    }
+  }
+
+  void awaitReads() {
+    if (part != null) {
+      part.awaitReads();
+    }
+  }
+
+  private PartReader locate(HeapInput stream) {
     PartReader blocks = Objects.requireNonNull(part);
-    long position = stream.unsigned();
-    if (position != blocks.position()) {
-      blocks.seek(position);
-    }
-    blocks.read(base, address, bytes);
+    blocks.seek(stream.unsigned());
+    return blocks;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.dogear.image.heap;
 
+import io.dogear.store.part.PartBytes;
 import io.dogear.store.part.PartSink;
 import io.dogear.store.part.PartWriter;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ final class BlockWriter implements AutoCloseable {
 
   /** Smaller data is packed in runs of about this size. */
   private static final long RUN_BYTES = 1 << 16;
+
+  /** Smaller data is quicker to copy than to hand to another thread. */
+  private static final long LATER_BYTES = 1 << 11;
 
   private final PartSink parts;
   private @Nullable PartWriter part;
@@ -33,8 +37,21 @@ final class BlockWriter implements AutoCloseable {
   void write(HeapOutput stream, @Nullable Object base, long address, long bytes, int hash) {
     if (bytes < HeapFormat.BLOCK_BYTES) {
       stream.raw(base, address, (int) bytes);
-      return;
+    } else {
+      place(stream, bytes, hash).write(base, address, bytes);
     }
+  }
+
+  /** As {@link #write}, for memory that stays allocated and unchanged until this is closed. */
+  void writeLater(HeapOutput stream, @Nullable Object base, long address, long bytes, int hash) {
+    if (bytes < LATER_BYTES) {
+      write(stream, base, address, bytes, hash);
+    } else {
+      place(stream, bytes, hash).writeLater(new PartBytes.Contiguous(base, address), bytes);
+    }
+  }
+
+  private PartWriter place(HeapOutput stream, long bytes, int hash) {
     if (part == null) {
       part = parts.create(HeapFormat.BLOCKS);
     }
@@ -44,7 +61,7 @@ final class BlockWriter implements AutoCloseable {
     }
     afterLarge = large;
     stream.unsigned(part.position());
-    part.write(base, address, bytes);
+    return part;
   }
 
   long position() {

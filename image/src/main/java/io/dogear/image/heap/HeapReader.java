@@ -15,6 +15,7 @@ import io.dogear.image.jdk.table.TableRehasher;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.store.part.PartSource;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.BitSet;
 import java.util.List;
@@ -36,7 +37,7 @@ public final class HeapReader {
   private final ObjectFactory[] factories;
   private final RecordInput identity;
   private final Object[] objects;
-  private final int[] shapes;
+  private final NarrowInts shapes;
   private final BitSet withRecords = new BitSet();
   private final ChangedHashes changedHashes = new ChangedHashes();
   private long unclaimedElements;
@@ -54,7 +55,7 @@ public final class HeapReader {
       throw HeapInput.damaged("it is too short for " + header.objects + " objects");
     }
     objects = new Object[header.objects];
-    shapes = new int[header.objects];
+    shapes = new NarrowInts(header.objects, factories.length);
     identity = new RecordInput(index, blocks, classes::get);
     unclaimedElements = fields.remaining();
     for (Class<?> type : classes.changedHashes()) {
@@ -80,6 +81,7 @@ public final class HeapReader {
       throw new RestartRefusedException(
           "this JVM's object headers are unknown; resume on a HotSpot JVM");
     }
+    HeapReader reader = null;
     try (HeapInput headerPart = new HeapInput(parts.open(HeapFormat.HEADER));
         HeapInput index = new HeapInput(parts.open(HeapFormat.OBJECTS));
         HeapInput fields = new HeapInput(parts.open(HeapFormat.FIELDS));
@@ -88,23 +90,28 @@ public final class HeapReader {
       HeapHeader header =
           new HeapHeader(
               headerPart, blocks, roots, StandardAdapters.after(adapters, program), program);
-      HeapReader reader = new HeapReader(header, index, fields, records, blocks);
+      reader = new HeapReader(header, index, fields, records, blocks);
       reader.allocate(roots.subList(0, header.roots));
       reader.fill();
+      blocks.awaitReads();
       reader.finish();
     } catch (DamagedDataException | RestartRefusedException | UncheckedIOException e) {
       throw e;
     } catch (RuntimeException | LinkageError e) {
       throw new DamagedDataException("the heap can't be restored: " + e, e);
+    } finally {
+      // After a failure, other threads fill the objects' native memory until the blocks are closed.
+      Reference.reachabilityFence(reader);
     }
   }
 
   private void allocate(List<? extends Stateful> roots) {
     int serial = 0;
     for (int number = 0; number < objects.length; number++) {
-      shapes[number] = index.atMost(factories.length - 1L);
+      int shape = index.atMost(factories.length - 1L);
+      shapes.set(number, shape);
       serial += (int) index.signed();
-      ObjectFactory factory = factories[shapes[number]];
+      ObjectFactory factory = factories[shape];
       Object object = number < roots.size() ? factory.root(roots.get(number)) : make(factory);
       int hash = IdentityHashes.hashOf(serial);
       if (IdentityHashes.offer(object, hash) != hash
@@ -146,13 +153,13 @@ public final class HeapReader {
     long bytes = (long) length * Memory.elementBytes(type);
     blocks.claim(bytes);
     Object array = Memory.uninitialisedArray(type.getComponentType(), length);
-    blocks.read(index, array, Memory.arrayStart(type), bytes);
+    blocks.readLater(index, array, Memory.arrayStart(type), bytes);
     return array;
   }
 
   private void fill() {
     for (int number = 0; number < objects.length; number++) {
-      ObjectFactory factory = factories[shapes[number]];
+      ObjectFactory factory = factories[shapes.get(number)];
       if (factory.form == HeapFormat.REFERENCE_ARRAY) {
         fillElements((Object[]) objects[number]);
       } else {
@@ -220,12 +227,12 @@ public final class HeapReader {
       TableRehasher.rehash(objects, changedHashes);
     }
     for (int number : numbers) {
-      if (factories[shapes[number]].form == HeapFormat.ADAPTED) {
-        factories[shapes[number]].adapter().restored(objects[number]);
+      if (factories[shapes.get(number)].form == HeapFormat.ADAPTED) {
+        factories[shapes.get(number)].adapter().restored(objects[number]);
       }
     }
     for (int number : numbers) {
-      if (factories[shapes[number]].form == HeapFormat.RECORD) {
+      if (factories[shapes.get(number)].form == HeapFormat.RECORD) {
         RecordKinds.recordOf(objects[number]).recordLoaded();
       }
     }
@@ -234,7 +241,7 @@ public final class HeapReader {
   private void loadRecords(int[] numbers, int form) {
     RecordInput in = new RecordInput(records, blocks, this::object);
     for (int number : numbers) {
-      ObjectFactory factory = factories[shapes[number]];
+      ObjectFactory factory = factories[shapes.get(number)];
       if (factory.form != form) {
         in.skip();
         continue;

@@ -12,6 +12,7 @@ import io.dogear.image.jdk.hotspot.JvmTraits;
 import io.dogear.image.jdk.hotspot.RawFields;
 import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.store.part.PartSink;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Objects;
@@ -74,12 +75,13 @@ public final class HeapWriter {
       throw new CheckpointDeclinedException(
           "this JVM's object headers are unknown; run on a HotSpot JVM");
     }
+    HeapWriter writer = null;
     try (HeapOutput objects = new HeapOutput(parts.create(HeapFormat.OBJECTS));
         HeapOutput fields = new HeapOutput(parts.create(HeapFormat.FIELDS));
         HeapOutput records = new HeapOutput(parts.create(HeapFormat.RECORDS));
         BlockWriter blocks = new BlockWriter(parts);
         HeapOutput header = new HeapOutput(parts.create(HeapFormat.HEADER))) {
-      HeapWriter writer = new HeapWriter(adapters, program, objects, fields, records, blocks);
+      writer = new HeapWriter(adapters, program, objects, fields, records, blocks);
       try {
         VariableSize.writeAll(writer.traverse(roots), parts);
       } finally {
@@ -93,6 +95,9 @@ public final class HeapWriter {
       writer.obstacles.throwIfAny();
       writer.writeHeader(roots.size(), header);
       return writer.classes.all();
+    } finally {
+      // Other threads copy the objects' native memory until the blocks are closed.
+      Reference.reachabilityFence(writer);
     }
   }
 
@@ -139,7 +144,7 @@ public final class HeapWriter {
 
   private void writeObject(Object object) {
     ObjectShape shape = shapes.of(object);
-    int serial = table.serial(current);
+    int serial = IdentityHashes.serialOf(System.identityHashCode(object));
     objects.unsigned(shape.number());
     objects.signed((long) serial - lastSerial);
     lastSerial = serial;
@@ -171,7 +176,7 @@ public final class HeapWriter {
         objects.unsigned(length);
         long bytes = length * Memory.elementBytes(type);
         if (obstacles.isEmpty()) {
-          blocks.write(objects, object, Memory.arrayStart(type), bytes, hash);
+          blocks.writeLater(objects, object, Memory.arrayStart(type), bytes, hash);
         }
       }
       case HeapFormat.STRING ->

@@ -63,7 +63,13 @@ final class RecordInput implements MemoryReader {
 
   @Override
   public void readMemory(long address, long bytes) {
-    blocks.read(stream, null, address, bytes);
+    readMemoryLater(address, bytes);
+    blocks.awaitReads();
+  }
+
+  @Override
+  public void readMemoryLater(long address, long bytes) {
+    blocks.readLater(stream, null, address, bytes);
   }
 
   @Override

@@ -56,13 +56,13 @@ final class RecordOutput implements MemoryWriter {
   public void writeMemory(long address, long bytes) {
     noteMoving(address, bytes);
     addresses.copied(address, bytes);
-    blocks.write(collected, null, address, bytes, Integer.MAX_VALUE);
+    blocks.writeLater(collected, null, address, bytes, Integer.MAX_VALUE);
   }
 
   @Override
   public void writeFixedMemory(long address, long bytes) {
     addresses.fixed(address, bytes);
-    blocks.write(collected, null, address, bytes, Integer.MAX_VALUE);
+    blocks.writeLater(collected, null, address, bytes, Integer.MAX_VALUE);
   }
 
   @Override

@@ -17,7 +17,7 @@ final class StringCodec {
         (long) value.length << 2
             | (interned ? INTERNED : 0)
             | (JdkStrings.isUtf16(text) ? WIDE : 0));
-    blocks.write(out, value, BYTES, value.length, hash);
+    blocks.writeLater(out, value, BYTES, value.length, hash);
   }
 
   static String read(HeapInput in, BlockReader blocks) {

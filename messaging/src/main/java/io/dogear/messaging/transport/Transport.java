@@ -62,6 +62,11 @@ public interface Transport extends AutoCloseable {
     return localRanks() > Runtime.getRuntime().availableProcessors();
   }
 
+  /** How many cores this rank can use without taking any from other ranks. At least one. */
+  default int cores() {
+    return Math.max(1, Runtime.getRuntime().availableProcessors() / localRanks());
+  }
+
   /** Tells the other ranks on this host which core this one runs on. */
   default void announceCore(int core) {}
 

@@ -66,7 +66,7 @@ final class OrderReader implements Agent {
     }
     boolean requested = orders.requested() > Math.max(obeyed.requested(), orders.ended());
     if (requested || orders.warnings() > obeyed.warnings()) {
-      agent.warmUp();
+      agent.warmUp(requested && orders.stop());
     }
     if (requested) {
       agent.request(orders.requested(), orders.stop(), orders.committed());

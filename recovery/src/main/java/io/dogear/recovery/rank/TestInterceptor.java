@@ -80,7 +80,7 @@ final class TestInterceptor implements CallInterceptor {
     boolean timed = ownSteps.stream().anyMatch(ScriptedCheckpoint::isTimed);
     if (timed || surveys) {
       // A short program would otherwise be over before its first cut was ready.
-      awaitEnd(threads.newThread("warm-up", agent::warmUp));
+      awaitEnd(threads.newThread("warm-up", () -> agent.warmUp(false)));
     }
     if (tracer != null) {
       tracer.starting();

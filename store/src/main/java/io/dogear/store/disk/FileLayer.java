@@ -67,6 +67,21 @@ public interface FileLayer {
 
   SequentialFile open(Path file, SequentialFile.Mode mode) throws IOException;
 
+  /**
+   * As {@link #openToRead}, for one thread's large reads, which bypass the page cache if they can.
+   */
+  default ReadableFile openDirect(Path file) throws IOException {
+    return openToRead(file);
+  }
+
+  /**
+   * Creates a private file, and fails if the name is taken. Large writes from {@link AlignedMemory}
+   * bypass the page cache if they can, and still need an fsync.
+   */
+  default SequentialFile createDirect(Path file) throws IOException {
+    return open(file, SequentialFile.Mode.CREATE);
+  }
+
   /** Opens a file to read and write, and creates it if it is absent. */
   FileHandle openToWrite(Path file) throws IOException;
 

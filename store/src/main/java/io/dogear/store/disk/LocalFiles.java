@@ -229,6 +229,25 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   }
 
   @Override
+  public ReadableFile openDirect(Path file) throws IOException {
+    return new DirectFile(FileChannel.open(file), new DirectOpener(file, false));
+  }
+
+  @Override
+  public SequentialFile createDirect(Path file) throws IOException {
+    return new DirectFile(
+        FileChannel.open(file, Set.of(CREATE_NEW, WRITE), permissions(PRIVATE_FILE)),
+        new DirectOpener(file, true));
+  }
+
+  private record DirectOpener(Path file, boolean write) implements IoRetry.Repeatable<FileChannel> {
+    @Override
+    public FileChannel run() throws IOException {
+      return NativeFiles.openDirect(file, write);
+    }
+  }
+
+  @Override
   public FileHandle openToWrite(Path file) throws IOException {
     RandomAccessFile locked = locks.descriptor(file);
     return locked != null

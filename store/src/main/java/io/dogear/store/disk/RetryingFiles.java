@@ -50,6 +50,16 @@ public final class RetryingFiles extends LocalFiles {
   }
 
   @Override
+  public ReadableFile openDirect(Path file) throws IOException {
+    return new RetryingReader(() -> super.openDirect(file));
+  }
+
+  @Override
+  public SequentialFile createDirect(Path file) throws IOException {
+    return IoRetry.call(() -> super.createDirect(file));
+  }
+
+  @Override
   public void makeDirectory(Path directory, int mode) throws IOException {
     IoRetry.run(() -> super.makeDirectory(directory, mode));
   }

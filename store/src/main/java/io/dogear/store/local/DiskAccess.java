@@ -54,7 +54,7 @@ public final class DiskAccess {
   public ReadableFile open(int disk, String name) throws IOException {
     Path file = layout.directoryOf(disk).resolve(name);
     if (holder(disk) == HERE) {
-      return files.openToRead(file);
+      return files.openDirect(file);
     }
     Long length = list(disk).lengths().get(name);
     if (length == null) {
@@ -70,7 +70,7 @@ public final class DiskAccess {
       FileServer.read(peers, holders[disk], file, at, address, bytes);
       return;
     }
-    try (ReadableFile in = files.openToRead(file)) {
+    try (ReadableFile in = files.openDirect(file)) {
       ByteBuffer target = NativeFiles.buffer(address, bytes);
       in.read(target, at);
       if (target.hasRemaining()) {

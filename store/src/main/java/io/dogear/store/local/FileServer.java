@@ -40,7 +40,7 @@ public final class FileServer {
             : NativeFiles.buffer(reply, list.length).put(list).position();
       }
       ByteBuffer target = NativeFiles.buffer(reply, Math.min(in.getInt(), REPLY_BYTES));
-      try (ReadableFile file = files.openToRead(path)) {
+      try (ReadableFile file = files.openDirect(path)) {
         file.read(target, in.getLong());
       }
       return target.position();

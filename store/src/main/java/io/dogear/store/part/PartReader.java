@@ -18,6 +18,23 @@ public interface PartReader extends AutoCloseable {
     read((Object) target, Memory.BYTES + offset, (long) length);
   }
 
+  /**
+   * Moves past this many bytes, which other threads may copy to the target. The bytes are there
+   * once {@link #awaitReads} has returned. The target's memory must stay allocated until then, or
+   * until the reader is closed.
+   */
+  default void readLater(PartBytes target, long bytes) {
+    byte[] stage = new byte[(int) Math.min(bytes, PartBytes.STAGE_BYTES)];
+    for (long done = 0; done < bytes; done += stage.length) {
+      int some = (int) Math.min(stage.length, bytes - done);
+      read(stage, 0, some);
+      target.unpack(done, stage, Memory.BYTES, some);
+    }
+  }
+
+  /** Completes every {@link #readLater}, or throws the failure of one. */
+  default void awaitReads() {}
+
   /** The size of the part in bytes. */
   long length();
 

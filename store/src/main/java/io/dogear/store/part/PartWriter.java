@@ -16,6 +16,23 @@ public interface PartWriter extends AutoCloseable {
   }
 
   /**
+   * Appends bytes that other threads may copy, at any time until {@link #awaitWrites} or {@link
+   * #close} has returned. The bytes must stay as they are, and their memory must stay allocated,
+   * until then.
+   */
+  default void writeLater(PartBytes source, long bytes) {
+    byte[] stage = new byte[(int) Math.min(bytes, PartBytes.STAGE_BYTES)];
+    for (long done = 0; done < bytes; done += stage.length) {
+      int some = (int) Math.min(stage.length, bytes - done);
+      source.pack(done, stage, Memory.BYTES, some);
+      write(stage, 0, some);
+    }
+  }
+
+  /** Returns once no thread reads the source of an earlier {@link #writeLater} any more. */
+  default void awaitWrites() {}
+
+  /**
    * Starts a new storage block here, so that what follows can be shared with an earlier checkpoint
    * even if what came before it has changed in length. Readers do not see it.
    */

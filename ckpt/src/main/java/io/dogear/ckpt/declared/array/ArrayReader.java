@@ -4,6 +4,7 @@ import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.datatype.buffer.BufferRegion;
+import io.dogear.store.part.PartBytes;
 import io.dogear.store.part.PartReader;
 import io.dogear.store.part.PartSource;
 import java.util.function.Consumer;
@@ -18,9 +19,8 @@ public final class ArrayReader implements AutoCloseable {
   private final Decomposition stored;
   private final IntFunction<PartSource> partsOfRank;
   private final Primitive element;
-  private final byte[] stage = new byte[ArrayWriter.STAGE_BYTES];
+  private final byte[] stage = new byte[PartBytes.STAGE_BYTES];
   private final BufferRegion from = new BufferRegion();
-  private final BufferRegion to = new BufferRegion();
   private @Nullable PartReader part;
   private int partRank;
 
@@ -39,16 +39,24 @@ public final class ArrayReader implements AutoCloseable {
       Consumer<Hyperslab> copier =
           wanted -> {
             Hyperslab piece = chunkAround(wanted).overlap(source.box());
-            long[] fitsStage = piece.runShape(stage.length / element.bytes());
+            // A whole piece lies in the part as it is packed, and so needs no stage.
+            long[] tiles =
+                wanted.equals(piece)
+                    ? piece.size()
+                    : piece.runShape(stage.length / element.bytes());
             wanted.cut(
                 wanted.start(),
-                fitsStage,
+                tiles,
                 tile -> {
+                  BufferRegion to = new BufferRegion();
                   to.bindTarget(buffer, 0, 1, block.typeOf(tile, element));
-                  copy(source, piece, tile);
+                  copy(source, piece, tile, to);
                 });
           };
       source.box().overlap(block.box()).cut(origin, stored.layout().chunk(), copier);
+      if (part != null) {
+        part.awaitReads();
+      }
     }
   }
 
@@ -57,13 +65,13 @@ public final class ArrayReader implements AutoCloseable {
     return new Hyperslab(inside.each(d -> inside.start()[d] / chunk[d] * chunk[d]), chunk);
   }
 
-  private void copy(OwnedBlock source, Hyperslab piece, Hyperslab tile) {
+  private void copy(OwnedBlock source, Hyperslab piece, Hyperslab tile, BufferRegion to) {
     long first = piece.indexOf(tile.start());
     long bytes = (piece.indexOf(tile.each(d -> tile.end(d) - 1)) - first + 1) * element.bytes();
     PartReader in = partOf(source.rank());
     in.seek((source.offsetOf(piece) + first) * element.bytes());
-    if (bytes == to.packedBytes() && to.isContiguous()) {
-      in.read(to.base(), to.address(), bytes);
+    if (bytes == to.packedBytes()) {
+      in.readLater(new RegionBytes(to), bytes);
       return;
     }
     in.read(stage, 0, (int) bytes);

@@ -1,7 +1,6 @@
 package io.dogear.ckpt.declared.array;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.base.jdk.Memory;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.buffer.BufferRegion;
 import io.dogear.store.part.PartSink;
@@ -13,18 +12,14 @@ import java.util.List;
  * stored in row-major order.
  */
 public final class ArrayWriter {
-  /** Small enough to stay in a core's own cache between two copies. */
-  static final int STAGE_BYTES = 256 << 10;
-
-  private final byte[] stage = new byte[STAGE_BYTES];
-  private final BufferRegion region = new BufferRegion();
+  private ArrayWriter() {}
 
   /**
    * Writes the blocks of one array, in the order in which they were declared.
    *
    * @throws CheckpointDeclinedException if a buffer no longer fits its block
    */
-  public void write(ArrayLayout layout, List<LocalBlock> blocks, PartSink parts) {
+  public static void write(ArrayLayout layout, List<LocalBlock> blocks, PartSink parts) {
     Primitive element = layout.element();
     long[] origin = new long[layout.shape().length];
     try (PartWriter out = parts.create(layout.partName())) {
@@ -41,23 +36,13 @@ public final class ArrayWriter {
                 origin,
                 layout.chunk(),
                 piece -> {
+                  BufferRegion region = new BufferRegion();
                   region.bindSource(buffer, 0, 1, block.typeOf(piece, element));
-                  append(out);
+                  out.writeLater(new RegionBytes(region), region.packedBytes());
                 });
+        // The program may use the same buffer for its next block.
+        out.awaitWrites();
       }
-    }
-  }
-
-  private void append(PartWriter out) {
-    long bytes = region.packedBytes();
-    if (region.isContiguous()) {
-      out.write(region.base(), region.address(), bytes);
-      return;
-    }
-    for (long done = 0; done < bytes; done += STAGE_BYTES) {
-      int some = (int) Math.min(STAGE_BYTES, bytes - done);
-      region.pack(done, stage, Memory.BYTES, some);
-      out.write(stage, 0, some);
     }
   }
 }

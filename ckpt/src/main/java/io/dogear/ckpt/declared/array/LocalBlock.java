@@ -6,6 +6,7 @@ import io.dogear.datatype.Order;
 import io.dogear.datatype.Primitive;
 import io.dogear.datatype.TypeMap;
 import io.dogear.datatype.buffer.BufferRegion;
+import io.dogear.store.part.PartBytes;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -49,7 +50,7 @@ public record LocalBlock(
   /** A checksum of the blocks without their ghost cells, or empty if a buffer no longer fits. */
   public static OptionalLong checksum(List<LocalBlock> blocks, Primitive element) {
     CRC32C sum = new CRC32C();
-    byte[] stage = new byte[ArrayWriter.STAGE_BYTES];
+    byte[] stage = new byte[PartBytes.STAGE_BYTES];
     BufferRegion region = new BufferRegion();
     for (LocalBlock block : blocks.stream().filter(each -> !each.box.isEmpty()).toList()) {
       Object memory = block.buffer.get();

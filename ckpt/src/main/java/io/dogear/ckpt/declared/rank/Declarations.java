@@ -83,8 +83,7 @@ final class Declarations implements CutParticipant {
     shared.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));
     perRank.forEach((name, value) -> SavedVariables.write(parts, name, value.get(), hashes));
     hashes.write(parts);
-    ArrayWriter writer = new ArrayWriter();
-    arrays.values().forEach(array -> writer.write(array.all.layout(), array.blocks, parts));
+    arrays.values().forEach(array -> ArrayWriter.write(array.all.layout(), array.blocks, parts));
     new SavedPoint(PointLocation.ofPoint(), List.copyOf(checkpointNames)).write(parts);
     new DeclaredCatalog(
             List.copyOf(shared.keySet()),

@@ -65,7 +65,7 @@ class RedistributionTest {
     List<MemoryParts> parts = new ArrayList<>();
     for (List<Held> own : before) {
       parts.add(new MemoryParts());
-      new ArrayWriter().write(layout, blocks(own), parts.getLast());
+      ArrayWriter.write(layout, blocks(own), parts.getLast());
     }
     Encoder record = new Encoder();
     ArrayDeclaration.combine(

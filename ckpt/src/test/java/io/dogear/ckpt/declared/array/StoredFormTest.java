@@ -23,7 +23,7 @@ class StoredFormTest {
   @Test
   void aBlockIsStoredPieceByPiece() {
     byte[] places = {0, 2, 3, 1, 4, 5, 6, 7, 8};
-    new ArrayWriter().write(LAYOUT, List.of(LocalBlock.dense(BOX, places)), parts);
+    ArrayWriter.write(LAYOUT, List.of(LocalBlock.dense(BOX, places)), parts);
     assertThat(parts.contents().get("array a")).containsExactly(0, 1, 2, 3, 4, 5, 6, 7, 8);
   }
 

@@ -83,7 +83,7 @@ final class ArenaAdapter extends Adapter {
       long address =
           SegmentFactories.allocateNativeSegment(bytes, alignment, session, automatic, false)
               .address();
-      ((MemoryReader) in).readMemory(address, bytes);
+      ((MemoryReader) in).readMemoryLater(address, bytes);
     }
     return session;
   }

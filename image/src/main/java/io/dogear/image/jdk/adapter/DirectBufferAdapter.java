@@ -62,7 +62,7 @@ final class DirectBufferAdapter extends Adapter {
     long address = shift <= slack ? start + shift : start;
     UNSAFE.putLong(buffer, ADDRESS, address);
     UNSAFE.putInt(buffer, CAPACITY, capacity);
-    ((MemoryReader) in).readMemory(address, capacity);
+    ((MemoryReader) in).readMemoryLater(address, capacity);
     return buffer;
   }
 

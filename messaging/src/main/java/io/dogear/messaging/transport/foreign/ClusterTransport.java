@@ -30,6 +30,7 @@ public final class ClusterTransport implements Transport {
   private final List<Integer> watched;
   private final int localRanks;
   private final boolean oversubscribed;
+  private final int ownCores;
   private final int host;
   private final int[] placement;
 
@@ -71,6 +72,7 @@ public final class ClusterTransport implements Transport {
       int index = Arrays.binarySearch(local, rank);
       this.oversubscribed = takesTurns(cores, index);
       this.othersCores = sharedMemory ? new BitSet() : CoreSets.dealtToOthers(cores, index);
+      this.ownCores = CoreSets.share(cores.get(index), cores);
     }
     this.watched = watchedBy(rank, hosts);
     this.heartbeats = new Heartbeats(mpi, watched);
@@ -161,6 +163,11 @@ public final class ClusterTransport implements Transport {
   @Override
   public int localRanks() {
     return localRanks;
+  }
+
+  @Override
+  public int cores() {
+    return Math.max(1, (int) Math.min(ownCores, CpuLimits.quota() / localRanks));
   }
 
   @Override

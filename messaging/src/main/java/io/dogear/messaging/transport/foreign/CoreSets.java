@@ -56,6 +56,11 @@ final class CoreSets {
    * @param all the cores of each rank on the host, this rank's among them
    */
   static boolean areShared(String own, List<String> all) {
+    return share(own, all) == 0;
+  }
+
+  /** This rank's cores divided by the ranks that may run on them, rounded down. */
+  static int share(String own, List<String> all) {
     BigInteger cores = new BigInteger(own, Character.MAX_RADIX);
     int users = 0;
     for (String other : all) {
@@ -64,6 +69,6 @@ final class CoreSets {
         users++;
       }
     }
-    return users > cores.bitCount();
+    return cores.bitCount() / Math.max(1, users);
   }
 }
