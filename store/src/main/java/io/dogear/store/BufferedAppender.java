@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends to a file in large, aligned writes, as direct I/O needs them. A second thread writes one
- * buffer while the caller fills the other. A third fsyncs a large file while it grows, so that
- * unwritten pages do not pile up where the file system has no direct I/O.
+ * buffer while the caller fills the other. Where the file system has no direct I/O, a third fsyncs
+ * a large file while it grows, so that unwritten pages do not pile up.
  */
 final class BufferedAppender implements Closeable {
   /** A buffer is aligned to its size, since the JDK demands the file system's block size. */
@@ -67,7 +67,9 @@ final class BufferedAppender implements Closeable {
     current = 1 - current;
     filled = 0;
     writes.awaitAtMost(1);
-    if (length - syncedLength >= FSYNC_EVERY_BYTES && fsyncs.unfinished() == 0) {
+    if (length - syncedLength >= FSYNC_EVERY_BYTES
+        && !file.bypassesCache()
+        && fsyncs.unfinished() == 0) {
       fsyncs.awaitAtMost(0);
       syncedLength = length;
       fsyncs.submit(file::fsync);

@@ -68,14 +68,16 @@ public final class RankStore {
   }
 
   /**
-   * Touches as much staging memory as the heap and the direct buffers now hold, or as the last
-   * share needed, so that the next cut does not stand still for page faults. It blocks, and costs
-   * nothing for a small rank or when it was done before.
+   * Touches as much staging memory as the next share is likely to need, so that its cut does not
+   * stand still for page faults. It blocks, and costs nothing for a small rank or when it was done
+   * before.
    */
   public void prepare() {
     Runtime runtime = Runtime.getRuntime();
     long held = runtime.totalMemory() - runtime.freeMemory() + NativeFiles.directBufferBytes();
-    long wanted = Math.max(held, staging.expectedBytes());
+    // Much of the heap may be garbage, so the last share is the better guess unless it is far off.
+    long last = staging.expectedBytes();
+    long wanted = held > 2 * last ? held : last;
     if (wanted > StagingMemory.SMALL_BYTES) {
       long bytes = Math.min(wanted, memoryShare.getAsLong());
       staging.touch(bytes > StagingMemory.SMALL_BYTES ? bytes : 0);

@@ -85,6 +85,11 @@ final class SpillingFile implements SequentialFile {
   }
 
   @Override
+  public boolean bypassesCache() {
+    return file.bypassesCache();
+  }
+
+  @Override
   public void fsync() throws IOException {
     SequentialFile synced = file;
     try {

@@ -25,7 +25,7 @@ final class DirectFile extends ChannelFile {
   private final Repeatable<FileChannel> opener;
   private volatile @Nullable FileChannel direct;
   private volatile boolean used;
-  private boolean refused;
+  private volatile boolean refused;
 
   /** The opener opens the same file for direct I/O, and is called at the first large transfer. */
   DirectFile(FileChannel cached, Repeatable<FileChannel> opener) {
@@ -96,6 +96,11 @@ final class DirectFile extends ChannelFile {
     }
     buffer.position(buffer.position() + pages.position());
     return pages.position();
+  }
+
+  @Override
+  public boolean bypassesCache() {
+    return used && !refused;
   }
 
   /** Direct writes need an fsync too, and a FUSE file system may keep descriptors apart. */

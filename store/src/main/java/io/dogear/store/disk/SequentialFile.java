@@ -24,6 +24,11 @@ public interface SequentialFile extends Closeable {
   /** Shortens the file, if it is longer than this. */
   void truncate(long length) throws IOException;
 
+  /** Whether large writes have so far gone straight to the disk. Any thread may ask. */
+  default boolean bypassesCache() {
+    return false;
+  }
+
   /** Makes the bytes durable. May be called while another thread writes. */
   void fsync() throws IOException;
 }

@@ -52,6 +52,7 @@ class DirectFileTest {
         }
         out.write(source.limit(data.length));
         out.fsync();
+        assertThat(out.bypassesCache() && support != Support.AS_THIS_DISK_HAS_IT).isFalse();
       }
       assertThat(Files.readAllBytes(path)).isEqualTo(data);
 
