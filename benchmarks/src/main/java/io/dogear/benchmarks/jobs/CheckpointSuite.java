@@ -100,7 +100,7 @@ public final class CheckpointSuite {
     int mebibytes = limitMebibytes * 7 / 10;
     // Each small object of 32 bytes also takes 4 bytes in its array.
     int held = shape == Holder.Shape.OBJECTS ? mebibytes * 8 / 9 : mebibytes;
-    int heap = limitMebibytes * (shape == Holder.Shape.OBJECTS ? 90 : 84) / 100;
+    int heap = limitMebibytes * (shape == Holder.Shape.OBJECTS ? 92 : 84) / 100;
     MemoryLimit limit = new MemoryLimit(sides.work().resolve("limit"), limitMebibytes);
     List<String> options =
         List.of("--every", "never", "--keep", "3", "-J-Xmx" + heap / ranks + "m", limit.option());
