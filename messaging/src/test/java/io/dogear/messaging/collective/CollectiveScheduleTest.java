@@ -1,5 +1,6 @@
 package io.dogear.messaging.collective;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dogear.datatype.Primitive;
@@ -75,6 +76,28 @@ class CollectiveScheduleTest {
       }
     }
     assertThat(digest).isEqualTo(expected);
+  }
+
+  /** Two ranks that both began with a receive would each wait until their patience ran out. */
+  @Test
+  void noSendFollowsAReceiveInItsRound() {
+    for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.EXSCAN)) {
+      for (int size : new int[] {2, 4, 7, 8, 19}) {
+        for (int rank = 0; rank < size; rank++) {
+          for (int hosts : new int[] {1, 3}) {
+            for (int count : new int[] {1, 1024, 100_000}) {
+              Communicator world = Communicator.world(rank, size);
+              CachedSchedule plan = schedule(kind, world, Placements.blocks(size, hosts), count);
+              String actions =
+                  Arrays.stream(plan.steps).map(step -> step.action().name()).collect(joining(" "));
+              assertThat(actions.split("WAIT", -1))
+                  .as("%s on rank %d of %d", kind, rank, size)
+                  .noneMatch(round -> round.matches(".*RECEIVE.*SEND.*"));
+            }
+          }
+        }
+      }
+    }
   }
 
   @ParameterizedTest

@@ -18,9 +18,6 @@ public final class HalvingReduceScatter {
     BufferSlice work = fold.isSeated() ? plan.scratch(input) : BufferSlice.NOTHING;
     halving.reduce(input, work);
     int piece = halving.reversed(fold.seat());
-    if (fold.holder(piece) != plan.rank()) {
-      plan.receive(fold.holder(piece), output);
-    }
     for (int r = fold.firstRank(piece); fold.isSeated() && r < fold.firstRank(piece + 1); r++) {
       BufferSlice block = work.slice(offsets[r], offsets[r + 1]);
       if (r == plan.rank()) {
@@ -28,6 +25,9 @@ public final class HalvingReduceScatter {
       } else {
         plan.send(r, block);
       }
+    }
+    if (fold.holder(piece) != plan.rank()) {
+      plan.receive(fold.holder(piece), output);
     }
   }
 }
