@@ -52,7 +52,7 @@ class CollectiveScheduleTest {
   @CsvSource({
     "FIRST, 1, false, -4599064313189006945",
     "FIRST, 3, true, -4599064313189006945",
-    "SECOND, 1, false, 2057186853147645918",
+    "SECOND, 1, false, 3327490238959608559",
     "SECOND, 2, false, -7950057291958454206",
     "SECOND, 3, true, -2076955369714674849"
   })

@@ -29,6 +29,9 @@ final class HostAwareChoice extends AlgorithmChoice {
    */
   private static final long CHAIN_SEGMENT_BYTES = 512 * KIB;
 
+  /** A segment this short is still in the core's own cache when its result is sent on. */
+  private static final long CACHED_SEGMENT_BYTES = 256 * KIB;
+
   HostAwareChoice(Tuning tuning) {
     super(tuning);
   }
@@ -206,6 +209,13 @@ final class HostAwareChoice extends AlgorithmChoice {
           input,
           output,
           (in, out) -> HalvingAllreduce.appendByHosts(plan, in, out));
+    } else if (plan.hosts().count() == 1 && plan.size() <= VERY_FEW && isLong(plan, input)) {
+      inSegments(
+          plan,
+          CACHED_SEGMENT_BYTES,
+          input,
+          output,
+          (in, out) -> HalvingAllreduce.append(plan, in, out));
     } else {
       super.allreduce(plan, input, output);
     }
