@@ -45,8 +45,13 @@ public final class CheckpointSuite {
       for (Holder.Shape shape : List.of(Holder.Shape.ROWS, Holder.Shape.OBJECTS)) {
         String name = "full-" + name(shape);
         if (Ratios.chosen(name, pattern)) {
-          measureFull(
-              sides, name, shape, shape == Holder.Shape.ROWS ? 2 : 1, 2 * mebibytes, ratios);
+          try {
+            measureFull(
+                sides, name, shape, shape == Holder.Shape.ROWS ? 2 : 1, 2 * mebibytes, ratios);
+          } catch (IllegalStateException e) {
+            // A job that does not fit has missed its target, and the other cases still count.
+            System.out.println(name + " **missed**: " + Files.readString(sides.errors()));
+          }
         }
       }
     }
