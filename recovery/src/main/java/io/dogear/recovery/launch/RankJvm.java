@@ -28,8 +28,14 @@ public final class RankJvm {
   /** The part of a host's memory that a JVM takes for its heap if it is left alone. */
   private static final int JVM_PERCENT = 25;
 
-  private static final Pattern HEAP_SIZE =
-      Pattern.compile("-Xm[xsn]|HeapSize=|NewSize=|NewRatio=|RAMPercentage=");
+  /**
+   * The old generation is at least this many times the young one. The parallel collector puts large
+   * arrays into the old generation only, so a larger young one would limit the program's data.
+   */
+  private static final int MIN_NEW_RATIO = 8;
+
+  private static final Pattern MAX_HEAP = Pattern.compile("-Xmx|MaxHeapSize=|RAMPercentage=");
+  private static final Pattern YOUNG_GENERATION = Pattern.compile("-Xmn|NewSize=|NewRatio=");
 
   private final List<String> userOptions;
   private final boolean tagsOutput;
@@ -119,20 +125,16 @@ public final class RankJvm {
   /** The collector that is fastest on few cores, because its young generation grows as needed. */
   private static List<String> parallelCollector(String chosen, int ranks) {
     List<String> options = new ArrayList<>(List.of("-XX:+UseParallelGC"));
-    // A heap that is nearly full still holds the program's data, however slowly it is collected.
-    options.add("-XX:-UseGCOverheadLimit");
-    if (!HEAP_SIZE.matcher(chosen).find()) {
-      // The maximum heaps may add up to more than the host has. The young generation gets a third
-      // of the rank's own share, and no more than on a JVM that has the host to itself.
-      double sharePercent = (double) HOST_PERCENT / ranks;
-      double youngPercent = Math.min(JVM_PERCENT, sharePercent) / 3;
-      options.add("-XX:NewRatio=" + (int) Math.ceil(heapPercent(ranks) / youngPercent - 1));
-      if (sharePercent < JVM_PERCENT) {
-        options.add("-D" + HeapShareKeeper.PROPERTY + "=" + sharePercent / JVM_PERCENT);
-      }
-    } else if (!chosen.contains("SurvivorRatio")) {
-      // One survivor space is always empty, and could otherwise take a ninth of the user's heap.
-      options.add("-XX:SurvivorRatio=8");
+    int newRatio = MIN_NEW_RATIO;
+    double share = (double) HOST_PERCENT / ranks / heapPercent(ranks);
+    if (share < 1 && !MAX_HEAP.matcher(chosen).find()) {
+      // The maximum heaps add up to more than the ranks may use. The young generation gets at most
+      // a third of the rank's own share.
+      newRatio = Math.max(newRatio, (int) Math.ceil(3 / share - 1));
+      options.add("-D" + HeapShareKeeper.PROPERTY + "=" + share);
+    }
+    if (!YOUNG_GENERATION.matcher(chosen).find()) {
+      options.add("-XX:NewRatio=" + newRatio);
     }
     return options;
   }

@@ -23,7 +23,7 @@ class RankJvmTest {
     List<String> options = RankJvm.defaults("", ranks, 2);
     double youngPercent = value(options, "MaxRAMPercentage") / (value(options, "NewRatio") + 1);
 
-    assertThat(ranks * youngPercent).isBetween(7.0, 70.0 / 3);
+    assertThat(ranks * youngPercent).isBetween(7.0, 23.4);
   }
 
   @Test
@@ -40,8 +40,14 @@ class RankJvmTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-Xmx64m", "-Xmn1g", "-XX:MaxHeapSize=1g", "-XX:NewRatio=1"})
-  void aHeapThatTheUserHasSizedKeepsItsYoungGeneration(String chosen) {
+  @ValueSource(strings = {"-Xmx64m", "-XX:MaxHeapSize=1g", "-XX:MaxRAMPercentage=1"})
+  void aHeapThatTheUserHasSizedIsMostlyOldGeneration(String chosen) {
+    assertThat(RankJvm.defaults(chosen, 64, 64)).contains("-XX:NewRatio=8");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-Xmn1g", "-XX:MaxNewSize=1g", "-XX:NewRatio=1"})
+  void aYoungGenerationThatTheUserHasSizedIsLeftAlone(String chosen) {
     assertThat(RankJvm.defaults(chosen, 64, 64)).noneMatch(option -> option.contains("NewRatio"));
   }
 
