@@ -314,6 +314,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         observer.loadedNativeLibrary();
       }
     } else if (place != null && site == PatchSite.DOWNCALL) {
+      observer.linkedNativeFunction();
       // Adapting a handle copies its insides, in which a checkpoint could not find the function.
       // The insides of this wrapper are the handle itself.
       MethodHandle handle = (MethodHandle) result;

@@ -115,6 +115,9 @@ public interface IoObserver {
   /** A JNI library has been loaded, and may write to files unseen. */
   void loadedNativeLibrary();
 
+  /** The program has linked a native function, which may move a descriptor unseen. */
+  void linkedNativeFunction();
+
   /** Another of these methods has failed. */
   void missed(String operation, IOException cause);
 }

@@ -209,7 +209,7 @@ final class JournalledFile {
     }
     List<ByteRange> old = unsafeParts(ranges, size, early);
     if (!early && ranges.size() == 1 && !old.isEmpty()) {
-      old = withRestOfBlock(old, size);
+      old = withRestOfBlock(via, old, size);
     }
     while (!old.isEmpty() && !isNew(size)) {
       try {
@@ -236,7 +236,8 @@ final class JournalledFile {
    * Adds the rest of the block in which some pages end, if the program will probably overwrite that
    * too. The signs are many copies from the block, or that the block before it has been copied.
    */
-  private List<ByteRange> withRestOfBlock(List<ByteRange> pages, long size) throws IOException {
+  private List<ByteRange> withRestOfBlock(Path via, List<ByteRange> pages, long size)
+      throws IOException {
     long from = (pages.getLast().to() - 1) / BLOCK_BYTES * BLOCK_BYTES;
     copiesByBlock = copiesByBlock == null ? new HashMap<>() : copiesByBlock;
     if (copiesByBlock.merge(from, 1, Integer::sum) <= COPIES_PER_BLOCK
@@ -245,7 +246,10 @@ final class JournalledFile {
     }
     List<ByteRange> all =
         safe.gaps(Math.min(from, pages.getFirst().from()), Math.min(size, from + BLOCK_BYTES));
-    return segment.hasAmpleRoom(ByteRanges.lengthOf(all)) ? all : pages;
+    // On a network disk, a rollback could not tell that someone else had written to the rest.
+    return segment.disk.isLocal(via) && segment.hasAmpleRoom(ByteRanges.lengthOf(all))
+        ? all
+        : pages;
   }
 
   private long sizeOf(Path via) throws IOException {

@@ -684,9 +684,14 @@ final class FileTracker implements IoObserver {
 
   @Override
   public void loadedNativeLibrary() {
+    linkedNativeFunction();
+    journal.unobserved().loadedNativeLibrary();
+  }
+
+  @Override
+  public void linkedNativeFunction() {
     hasNativeCode = true;
     descriptors.stopCounting();
-    journal.unobserved().loadedNativeLibrary();
   }
 
   @Override

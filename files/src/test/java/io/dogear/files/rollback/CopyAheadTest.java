@@ -64,6 +64,14 @@ class CopyAheadTest {
   }
 
   @Test
+  void nothingIsCopiedAheadOnANetworkDisk() throws IOException {
+    journal = new FileJournal(SkewedHost.of(disk, 0, true), location, 0, 1);
+    rank = new FileProgram(disk, HOME, journal);
+    overwritePages(0, 10);
+    assertThat(copiedBytes()).isEqualTo(10 * PAGE);
+  }
+
+  @Test
   void emptyingAnOldFileFsyncsTheEntriesOnce() throws IOException {
     rank.write("grid", OpenMode.REPLACE, 0, "new");
     disk.fsync(HOME.resolve("grid"));

@@ -328,7 +328,7 @@ public final class Collective extends CompositeOperation {
     }
     Object base = combiner == null ? buffers.base(to) : combiner.inbox();
     long address = combiner == null ? result : combiner.start();
-    while (shortcut.receiveFrom(step.peer(), base, address, bytes) == 0) {
+    while (shortcut.receiveFrom(step.peer(), alone, base, address, bytes) == 0) {
       if (!idle()) {
         return false;
       }

@@ -25,6 +25,9 @@ final class Channels {
   private final ArrayDeque<SendChannel> backlog = new ArrayDeque<>();
   private List<Send> loadedRendezvous = List.of();
 
+  /** Spares {@link #awaitsBodies} a look at every channel. A restored channel may be waiting. */
+  private boolean mayAwaitBodies = true;
+
   /** The marker that goes first on each channel that is made from now on. */
   private @Nullable Marker opening;
 
@@ -162,6 +165,24 @@ final class Channels {
   /** Whether no frame waits for room, and no send for its receive. */
   boolean isSendingNothing() {
     return !hasBacklog() && rendezvous.isEmpty();
+  }
+
+  /** The channel from a peer, for a caller that is about to make it wait for a message's body. */
+  ReceiveChannel awaitingBody(int peer) {
+    mayAwaitBodies = true;
+    return receiveChannel(peer);
+  }
+
+  /** Whether any channel waits for the body of a message. */
+  boolean awaitsBodies() {
+    for (int i = 0; mayAwaitBodies && i < receiveChannels.size(); i++) {
+      ReceiveChannel channel = receiveChannels.at(i);
+      if (channel.streaming != null || !channel.cleared.isEmpty()) {
+        return true;
+      }
+    }
+    mayAwaitBodies = false;
+    return false;
   }
 
   boolean hasReceives() {

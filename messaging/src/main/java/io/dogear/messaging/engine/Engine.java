@@ -49,6 +49,11 @@ public final class Engine {
     transport.receivePayloadsInto(inPlace);
   }
 
+  /** Whether all ranks of the job run on this rank's host. */
+  public boolean isOnOneHost() {
+    return transport.localRanks() == transport.size();
+  }
+
   /** This rank's number in the world. */
   public int rank() {
     return transport.rank();

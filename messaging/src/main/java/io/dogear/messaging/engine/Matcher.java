@@ -149,7 +149,7 @@ final class Matcher {
       withholder.withheld().add(message);
     }
     if (message.ticket == 0 && bytes < message.totalBytes) {
-      channels.receiveChannel(head.peer).streaming = message;
+      channels.awaitingBody(head.peer).streaming = message;
     }
     return true;
   }
@@ -161,7 +161,7 @@ final class Matcher {
       interceptor.onMatch(receive);
     }
     if (receive.ticket != 0) {
-      channels.receiveChannel(receive.peer).cleared.add(receive);
+      channels.awaitingBody(receive.peer).cleared.add(receive);
       channels.sendChannel(receive.peer).signal(Traffic.Signal.CLEAR, receive.ticket);
       return;
     }
@@ -180,7 +180,7 @@ final class Matcher {
 
   private void streamOrFinish(Receive receive) {
     if (receive.movedBytes < receive.totalBytes) {
-      channels.receiveChannel(receive.peer).streaming = receive;
+      channels.awaitingBody(receive.peer).streaming = receive;
     } else if (receive.staged == null) {
       receive.markComplete();
     } else {

@@ -122,7 +122,10 @@ public final class Shortcut implements Transport.FrameHandler {
 
   /** Whether the engine has no operation that would suffer while a call watches one channel. */
   public boolean isQuiet() {
-    return !hasTasks && !matcher.hasReceives() && channels.isSendingNothing();
+    return !hasTasks
+        && !matcher.hasReceives()
+        && channels.isSendingNothing()
+        && !channels.awaitsBodies();
   }
 
   /** Whether a {@link #send} of contiguous data of this size fails only for want of room. */
@@ -142,15 +145,17 @@ public final class Shortcut implements Transport.FrameHandler {
    * Looks once into a world rank's channel, and receives the expected message if that is next. The
    * caller has checked the bounds of the memory.
    *
+   * @param only false to look into the other channels too, as other operations need
    * @return how many frames were read. {@link #hasReceived} says whether the message was one
    */
-  public int receiveFrom(int peer, @Nullable Object base, long address, long roomBytes) {
+  public int receiveFrom(
+      int peer, boolean only, @Nullable Object base, long address, long roomBytes) {
     this.base = base;
     this.address = address;
     bytes = roomBytes;
     open = true;
     received = false;
-    int frames = transport.poll(peer, this);
+    int frames = only ? transport.poll(peer, this) : transport.poll(this);
     this.base = null;
     return frames;
   }

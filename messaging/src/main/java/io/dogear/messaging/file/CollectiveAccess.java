@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A read or a write that all ranks make together.
  *
- * <p>The ranks tell each other their {@link Footprint}s. If the pieces are large already, each rank
+ * <p>The ranks tell each other their {@link Footprint}s. If the pieces are large or few, each rank
  * moves its own, and otherwise they make a {@link TwoPhaseTransfer}. In atomic mode, rank 0 holds
  * the lock on the file for all of them.
  */
@@ -34,6 +34,7 @@ public final class CollectiveAccess extends FileAccess {
   private static final int ASCENDING = 4;
   private static final int STRIPE_BYTES = 5;
   private static final int AGGREGATORS = 6;
+  private static final int ONE_HOST = 7;
 
   private static final int SURVEY = 2;
   private static final int TRANSFER = 5;
@@ -126,7 +127,8 @@ public final class CollectiveAccess extends FileAccess {
         !data().writes() && own.isDense() ? 1 : own.pieces(),
         own.ascending() ? 1 : 0,
         file().hints().stripeBytes(),
-        file().hints().aggregators());
+        file().hints().aggregators(),
+        engine.isOnOneHost() ? 1 : 0);
   }
 
   /** Chooses the domains of a two-phase transfer, or null for direct transfers. */
@@ -152,7 +154,9 @@ public final class CollectiveAccess extends FileAccess {
     if (active <= 1 || (bytes / pieces >= LARGE_PIECE_BYTES && !(atomic && writes))) {
       return null;
     }
-    boolean onePieceEach = pieces == active && (inTurn || !writes);
+    // Under NFS, hosts that write parts of the same page may undo each other's writes.
+    boolean onePieceEach =
+        pieces == active && (!writes || (inTurn && all.number(0, ONE_HOST) != 0));
     if (onePieceEach && (pieces <= FEW_PIECES || bytes / pieces >= LARGE_ONLY_PIECE_BYTES)) {
       return null;
     }

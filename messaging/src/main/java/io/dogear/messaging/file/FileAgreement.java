@@ -36,7 +36,7 @@ final class FileAgreement extends CompositeOperation {
   private static final int TEXT_BYTES = 2;
   private static final int ARGUMENTS = 3;
   private static final int NUMBERS = 5;
-  private static final int ROW = 12;
+  private static final int ROW = 13;
 
   private @Nullable Communicator comm;
   private Collective exchange = new Collective();
@@ -48,7 +48,7 @@ final class FileAgreement extends CompositeOperation {
   /** The rank whose text is being broadcast, or -1. */
   private int culprit = -1;
 
-  /** Starts an agreement. There are at most two arguments and seven numbers. */
+  /** Starts an agreement. There are at most two arguments and eight numbers. */
   static FileAgreement start(
       Engine engine,
       Communicator comm,

@@ -67,15 +67,35 @@ class CollectiveScheduleTest {
           for (int rank = 0; rank < size; rank++) {
             CachedSchedule schedule =
                 schedule(kind, Communicator.world(version, rank, size), placement, count);
-            digest = ContextHash.mix(digest, schedule.signature);
-            for (ScheduleStep send : sends(schedule).toList()) {
-              digest = ContextHash.mix(ContextHash.mix(digest, send.peer()), send.left().bytes());
-            }
+            digest = mix(digest, schedule);
           }
         }
       }
     }
     assertThat(digest).isEqualTo(expected);
+  }
+
+  /** The digest is the one that the release of format 1 gives. */
+  @Test
+  void theFirstVersionSendsWhatFormatOneSent() {
+    long digest = 0;
+    for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.EXSCAN)) {
+      for (int size : new int[] {2, 3, 4, 8, 16, 17}) {
+        for (int count : new int[] {1, 32, 33, 512, 513, 1023, 1024, 8192, 65_536, 300_000}) {
+          Communicator world = Communicator.world(AlgorithmVersion.FIRST, 1, size);
+          digest = mix(digest, schedule(kind, world, new int[0], count));
+        }
+      }
+    }
+    assertThat(digest).isEqualTo(-4652673115828079761L);
+  }
+
+  private static long mix(long digest, CachedSchedule schedule) {
+    long mixed = ContextHash.mix(digest, schedule.signature);
+    for (ScheduleStep send : sends(schedule).toList()) {
+      mixed = ContextHash.mix(ContextHash.mix(mixed, send.peer()), send.left().bytes());
+    }
+    return mixed;
   }
 
   /** Two ranks that both began with a receive would each wait until their patience ran out. */
