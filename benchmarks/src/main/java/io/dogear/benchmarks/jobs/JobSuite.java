@@ -24,7 +24,7 @@ public final class JobSuite {
     for (int round = 0; round < rounds; round++) {
       double startUp = sides.seconds(empty, 0);
       if (Ratios.chosen("empty", pattern)) {
-        ratios.add("empty job / Open MPI in C", 2.5, sides.seconds(sides.peer(2), 0), startUp);
+        ratios.add("empty job / Open MPI in C", 2, sides.seconds(sides.peer(2), 0), startUp);
       }
       if (Ratios.chosen("restart", pattern)) {
         ratios.add("restart after a kill / empty job", 1.5, startUp, restart(sides));
