@@ -38,13 +38,19 @@ final class BlockingCall extends MpiCall {
       int destination,
       int tag,
       SendMode mode) {
-    if (mode != SendMode.STANDARD
-        || !Shortcuts.send(method, comm, buffer, offset, count, type, destination, tag, false)) {
-      sendInFull(method, comm, buffer, offset, count, type, destination, tag, mode);
+    Rank rank = Session.enter();
+    try {
+      if (mode != SendMode.STANDARD
+          || !Shortcuts.send(rank, method, comm, buffer, offset, count, type, destination, tag)) {
+        sendInFull(rank, method, comm, buffer, offset, count, type, destination, tag, mode);
+      }
+    } finally {
+      rank.exit();
     }
   }
 
   private static void sendInFull(
+      Rank rank,
       MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
@@ -54,19 +60,14 @@ final class BlockingCall extends MpiCall {
       int destination,
       int tag,
       SendMode mode) {
-    Rank rank = Session.enter();
+    BlockingCall call = claim(method, comm, false);
     try {
-      BlockingCall call = claim(method, comm, false);
-      try {
-        call.prepareSend(buffer, offset, count, type, destination, tag, mode);
-        call.start(rank.engine());
-      } catch (MpiErrorException | DatatypeException failure) {
-        throw call.refuse(failure);
-      }
-      rank.await(call);
-    } finally {
-      rank.exit();
+      call.prepareSend(buffer, offset, count, type, destination, tag, mode);
+      call.start(rank.engine());
+    } catch (MpiErrorException | DatatypeException failure) {
+      throw call.refuse(failure);
     }
+    rank.await(call);
   }
 
   static Status receive(

@@ -24,13 +24,21 @@ final class Posting {
       int destination,
       int tag,
       SendMode mode) {
-    return mode == SendMode.STANDARD
-            && Shortcuts.send(method, comm, buffer, offset, count, type, destination, tag, true)
-        ? Request.sent(comm)
-        : sendInFull(method, comm, buffer, offset, count, type, destination, tag, mode);
+    Rank rank = Session.enter();
+    try {
+      rank.engine().allowBatching(true);
+      return mode == SendMode.STANDARD
+              && Shortcuts.send(rank, method, comm, buffer, offset, count, type, destination, tag)
+          ? Request.sent(comm)
+          : sendInFull(rank, method, comm, buffer, offset, count, type, destination, tag, mode);
+    } finally {
+      rank.engine().allowBatching(false);
+      rank.exit();
+    }
   }
 
   private static Request sendInFull(
+      Rank rank,
       MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
@@ -40,23 +48,16 @@ final class Posting {
       int destination,
       int tag,
       SendMode mode) {
-    Rank rank = Session.enter();
+    Communicator on = comm.communicator(method);
+    Request request = new Request(comm);
     try {
-      rank.engine().allowBatching(true);
-      Communicator on = comm.communicator(method);
-      Request request = new Request(comm);
-      try {
-        TypeMap map = BufferArguments.layout(method, buffer, type);
-        Send send = newSend(method, on, buffer, offset, count, map, destination, tag, mode);
-        request.launch(rank.engine(), send, mode == SendMode.BUFFERED);
-      } catch (MpiErrorException | DatatypeException failure) {
-        throw Errors.raise(method, comm, failure);
-      }
-      return ReturningCall.await(rank, method, request);
-    } finally {
-      rank.engine().allowBatching(false);
-      rank.exit();
+      TypeMap map = BufferArguments.layout(method, buffer, type);
+      Send send = newSend(method, on, buffer, offset, count, map, destination, tag, mode);
+      request.launch(rank.engine(), send, mode == SendMode.BUFFERED);
+    } catch (MpiErrorException | DatatypeException failure) {
+      throw Errors.raise(method, comm, failure);
     }
+    return ReturningCall.await(rank, method, request);
   }
 
   static Request receive(

@@ -14,12 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Shortcuts {
   private Shortcuts() {}
 
-  /**
-   * Whether this has made a standard send, as a whole call.
-   *
-   * @param mayBatch whether the message may wait briefly for others, as a nonblocking send's may
-   */
+  /** For the engine's holder: whether this has made a standard send, and counted it as a call. */
   static boolean send(
+      Rank rank,
       MpiMethod method,
       Comm comm,
       @Nullable Object buffer,
@@ -27,32 +24,20 @@ final class Shortcuts {
       int count,
       Datatype type,
       int destination,
-      int tag,
-      boolean mayBatch) {
-    Rank rank = Session.enter();
-    try {
-      if (mayBatch) {
-        rank.engine().allowBatching(true);
-      }
-      Communicator on = comm.communicator(method);
-      TypeMap map = Datatype.mapOrNull(type);
-      if (map == null || rank.isArmed() || tag < 0 || !Envelopes.isPeer(on, destination)) {
-        return false;
-      }
-      long origin = BufferRegion.originOf(buffer, offset, map);
-      int peer = on.peers().worldRank(destination);
-      Shortcut shortcut = rank.engine().shortcut();
-      if (!shortcut.send(buffer, origin, count, map, peer, on.context(), on.rank(), tag, 0)) {
-        return false;
-      }
-      rank.countCall();
-      return true;
-    } finally {
-      if (mayBatch) {
-        rank.engine().allowBatching(false);
-      }
-      rank.exit();
+      int tag) {
+    Communicator on = comm.communicator(method);
+    TypeMap map = Datatype.mapOrNull(type);
+    if (map == null || rank.isArmed() || tag < 0 || !Envelopes.isPeer(on, destination)) {
+      return false;
     }
+    long origin = BufferRegion.originOf(buffer, offset, map);
+    int peer = on.peers().worldRank(destination);
+    Shortcut shortcut = rank.engine().shortcut();
+    if (!shortcut.send(buffer, origin, count, map, peer, on.context(), on.rank(), tag, 0)) {
+      return false;
+    }
+    rank.countCall();
+    return true;
   }
 
   /** For the engine's holder: whether this has made a receive, and counted it as a call. */

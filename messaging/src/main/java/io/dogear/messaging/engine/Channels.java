@@ -175,20 +175,19 @@ final class Channels {
 
   /** Whether any channel waits for the body of a message. */
   boolean awaitsBodies() {
-    for (int i = 0; mayAwaitBodies && i < receiveChannels.size(); i++) {
-      ReceiveChannel channel = receiveChannels.at(i);
-      if (channel.streaming != null || !channel.cleared.isEmpty()) {
-        return true;
-      }
-    }
-    mayAwaitBodies = false;
-    return false;
+    mayAwaitBodies = mayAwaitBodies && awaitsBodyFor(MessageTransfer.class);
+    return mayAwaitBodies;
   }
 
+  /** Whether any receive has matched a message and waits for its body. */
   boolean hasReceives() {
+    return awaitsBodyFor(Receive.class);
+  }
+
+  private boolean awaitsBodyFor(Class<? extends MessageTransfer> target) {
     for (int i = 0; i < receiveChannels.size(); i++) {
       ReceiveChannel channel = receiveChannels.at(i);
-      if (channel.streaming instanceof Receive || !channel.cleared.isEmpty()) {
+      if (target.isInstance(channel.streaming) || !channel.cleared.isEmpty()) {
         return true;
       }
     }

@@ -112,7 +112,7 @@ public final class RankJvm {
     }
     if (!chosen.contains("RAMPercentage")) {
       options.add("-XX:MaxRAMPercentage=" + heapPercent(ranks));
-      options.add("-XX:InitialRAMPercentage=" + Math.min(1.5, 25.0 / ranks));
+      options.add("-XX:InitialRAMPercentage=" + Math.min(1.5, (double) JVM_PERCENT / ranks));
     }
     return options;
   }
