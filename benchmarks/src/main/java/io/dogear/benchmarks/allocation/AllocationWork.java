@@ -17,7 +17,10 @@ public enum AllocationWork {
   WORK_ARRAYS;
 
   private static final int LIVE_DEPTH = 23;
-  private static final int WARM_UPS = 3;
+  private static final int WARM_UPS = 2;
+
+  /** A single pass may hold one collection or two, which would decide its time. */
+  private static final long TIMED_NANOS = 1_000_000_000;
 
   private record Node(@Nullable Node left, @Nullable Node right) {
     static Node tree(int depth) {
@@ -33,21 +36,30 @@ public enum AllocationWork {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** Prints the seconds of one pass of the named work, after others in which the heap has grown. */
+  /**
+   * Prints the mean seconds of a pass of the named work, after others in which the heap has grown.
+   */
   public static void main(String[] args) {
     Node live = Node.tree(LIVE_DEPTH);
     LongSupplier pass = valueOf(args[0]).pass();
     long expected = pass.getAsLong();
-    long start = 0;
     for (int i = 0; i < WARM_UPS; i++) {
-      start = System.nanoTime();
-      if (pass.getAsLong() != expected) {
-        throw new IllegalStateException("two passes gave different results");
-      }
+      repeat(pass, expected);
     }
-    System.out.println((System.nanoTime() - start) / 1e9);
+    long start = System.nanoTime();
+    int passes = 0;
+    for (; System.nanoTime() - start < TIMED_NANOS; passes++) {
+      repeat(pass, expected);
+    }
+    System.out.println((System.nanoTime() - start) / 1e9 / passes);
     if (live.size() != (2L << LIVE_DEPTH) - 1) {
       throw new IllegalStateException("the live tree has changed");
+    }
+  }
+
+  private static void repeat(LongSupplier pass, long expected) {
+    if (pass.getAsLong() != expected) {
+      throw new IllegalStateException("two passes gave different results");
     }
   }
 
