@@ -30,11 +30,11 @@ final class CollectiveCall extends MpiCall {
   private boolean busy;
 
   CollectiveCall() {
-    this(Session.INSTANCE.schedules);
+    this(Session.INSTANCE.operations.collective());
   }
 
-  CollectiveCall(Collective schedules) {
-    task = schedules.sibling();
+  CollectiveCall(Collective task) {
+    this.task = task;
   }
 
   static CollectiveCall blocking(MpiMethod method, Comm comm) {
@@ -227,6 +227,9 @@ final class CollectiveCall extends MpiCall {
   public @Nullable Object finish() {
     busy = false;
     check(task);
+    if (this != Session.INSTANCE.collectiveCall) {
+      Session.INSTANCE.operations.keep(task);
+    }
     return null;
   }
 

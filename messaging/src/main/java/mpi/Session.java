@@ -7,7 +7,6 @@ import io.dogear.base.record.Stateful;
 import io.dogear.messaging.call.Call;
 import io.dogear.messaging.call.CurrentRank;
 import io.dogear.messaging.call.Rank;
-import io.dogear.messaging.collective.Collective;
 import io.dogear.messaging.comm.AlgorithmVersion;
 import io.dogear.messaging.comm.Communicator;
 import io.dogear.messaging.engine.Engine;
@@ -30,16 +29,13 @@ final class Session implements Stateful {
 
   private static final int FIRST_PROGRAM_KEY = 16;
 
-  /** Never runs. The collectives of all calls are its siblings, and share its cached schedules. */
-  final Collective schedules = new Collective();
+  final OperationPool operations = new OperationPool();
 
-  /** Reused by the main thread's blocking collectives, so that they keep their scratch memory. */
-  final CollectiveCall collectiveCall = new CollectiveCall(schedules);
+  /** Reused by the main thread's blocking collectives, so that they allocate nothing. */
+  final CollectiveCall collectiveCall = new CollectiveCall(operations.collective());
 
   /** Reused by blocking sends and receives, so that they allocate nothing. */
   final BlockingCall blockingCall = new BlockingCall();
-
-  final OperationPool operations = new OperationPool();
 
   private boolean running;
   private boolean finalized;

@@ -69,6 +69,7 @@ public final class OpenMpiTour {
     tour.datatypes();
     tour.structs();
     tour.collectives();
+    tour.repeatedRequests();
     tour.operators();
     tour.communicators();
     tour.intercommunicators();
@@ -306,6 +307,23 @@ public final class OpenMpiTour {
     WORLD.allToAllw(
         range(me, me + 3), ones, new int[] {8, 4, 0}, types, all, ones, new int[] {0, 4, 8}, types);
     ints(all, 2 - me, 3 - me, 4 - me);
+  }
+
+  /** Later collectives reuse what earlier ones leave behind, and must act as the first did. */
+  private void repeatedRequests() {
+    for (int round = 1; round <= 2; round++) {
+      int[][] sums = new int[5][];
+      Request[] requests = new Request[sums.length];
+      for (int i = 0; i < sums.length; i++) {
+        sums[i] = new int[] {me, round * i};
+        requests[i] = WORLD.iAllReduce(sums[i], 2, INT, MPI.SUM);
+      }
+      Request.waitAll(requests);
+      for (int i = 0; i < sums.length; i++) {
+        ints(sums[i], 3, 3 * round * i);
+      }
+    }
+    error(MPI.ERR_BUFFER, "too small", () -> WORLD.iAllReduce(new int[1], 2, INT, MPI.SUM));
   }
 
   /** Appends decimal digits, which does not commute. */

@@ -117,6 +117,15 @@ public final class Collective extends CompositeOperation {
     return new Collective(schedules, construction);
   }
 
+  /**
+   * Makes a finished runner behave as a new one, which checks its buffers as it starts and has no
+   * patience. The runner keeps its scratch memory.
+   */
+  public void reset() {
+    current = null;
+    patience = Patience.NONE;
+  }
+
   /** The send arguments of the next start. */
   public BlockArguments send() {
     return buffers.send;
