@@ -14,7 +14,9 @@ final class FrameFiller {
   /** A job that sends less than this in long frames does not earn back the linking of that copy. */
   private static final long WORTH_LINKING_BYTES = 16 << 20;
 
-  /** Past this, gathered bytes would leave the cache before they were copied on. */
+  /**
+   * More bytes than this would leave the cache before they were copied on, so they go in pieces.
+   */
   private static final int MAX_GATHERED_BYTES = 33 << 10;
 
   private long longBytes;
@@ -26,8 +28,8 @@ final class FrameFiller {
     if (stage == null) {
       send.pack(null, address, bytes);
     } else {
-      send.pack(stage, Memory.BYTES, bytes);
-      ByteCopy.bytes(stage, Memory.BYTES, null, address, bytes);
+      gather(send.region(), send.movedBytes, stage, address, bytes);
+      send.movedBytes += bytes;
     }
   }
 
@@ -37,8 +39,16 @@ final class FrameFiller {
     if (stage == null) {
       region.pack(packedOffset, null, address, bytes);
     } else {
-      region.pack(packedOffset, stage, Memory.BYTES, bytes);
-      ByteCopy.bytes(stage, Memory.BYTES, null, address, bytes);
+      gather(region, packedOffset, stage, address, bytes);
+    }
+  }
+
+  private static void gather(
+      BufferRegion region, long packedOffset, byte[] stage, long address, int bytes) {
+    for (int at = 0; at < bytes; at += stage.length) {
+      int piece = Math.min(stage.length, bytes - at);
+      region.pack(packedOffset + at, stage, Memory.BYTES, piece);
+      ByteCopy.bytes(stage, Memory.BYTES, null, address + at, piece);
     }
   }
 
@@ -50,7 +60,7 @@ final class FrameFiller {
         LibraryCopy.prepare();
       }
       return null;
-    } else if (contiguous || bytes > MAX_GATHERED_BYTES) {
+    } else if (contiguous) {
       return null;
     } else if (gathered == null) {
       gathered = new byte[MAX_GATHERED_BYTES];
