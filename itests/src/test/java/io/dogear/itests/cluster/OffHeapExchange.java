@@ -6,19 +6,27 @@ import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
 
 /**
- * Two ranks swap large off-heap buffers and bursts of small messages as fast as they can, and throw
- * if anything arrives wrong. They end once the directory in the argument holds a file {@code end}.
+ * Two ranks swap large off-heap buffers, bursts of small messages and scattered data as fast as
+ * they can, and throw if anything arrives wrong. They end once the directory in the argument holds
+ * a file {@code end}.
  */
 public final class OffHeapExchange {
   private static final int[] LENGTHS = {64 << 10, 5_000_008, 200_000, 1 << 20, 9 << 20};
   private static final int MAX_BYTES = 9 << 20;
   private static final int STAMP_EVERY_BYTES = 4000;
   private static final int BURST = 40;
+
+  /** The longest small messages are too long to share a packet. */
+  private static final int MAX_SMALL_LONGS = 33;
+
+  private static final int SCATTERED_LONGS = 45_001;
 
   private static final Intracomm WORLD = MPI.COMM_WORLD;
 
@@ -36,6 +44,7 @@ public final class OffHeapExchange {
       for (long round = 0; ending[0] == 0; round++) {
         int bytes = LENGTHS[(int) (round % LENGTHS.length)];
         swap(buffers[(int) (round % 3)], buffers[(int) ((round + 1) % 3)], bytes, peer, round);
+        swapScattered(peer, round);
         if (round % 15 == 14) {
           ending[0] = new File(args[0], "end").exists() ? 1 : 0;
           WORLD.allReduce(ending, 1, MPI.INT, MPI.MIN);
@@ -54,12 +63,15 @@ public final class OffHeapExchange {
     for (int at = 0; at < bytes; at += STAMP_EVERY_BYTES) {
       memoryOf(out).set(JAVA_LONG, at, stamp(round, WORLD.getRank(), at));
     }
-    long[][] small = new long[BURST][1];
+    int longs = 1 + (int) (round % MAX_SMALL_LONGS);
+    long[][] small = new long[BURST][longs];
     Request[] requests = new Request[2 * BURST + 2];
     requests[2 * BURST] = WORLD.iRecv(in, bytes, MPI.BYTE, peer, 0);
     for (int i = 0; i < BURST; i++) {
-      requests[i] = WORLD.iRecv(small[i], 1, MPI.LONG, peer, 1);
-      requests[BURST + i] = WORLD.iSend(new long[] {round + i}, 1, MPI.LONG, peer, 1);
+      requests[i] = WORLD.iRecv(small[i], longs, MPI.LONG, peer, 1);
+      long[] values = new long[longs];
+      Arrays.fill(values, round + i);
+      requests[BURST + i] = WORLD.iSend(values, longs, MPI.LONG, peer, 1);
     }
     requests[2 * BURST + 1] = WORLD.iSend(out, bytes, MPI.BYTE, peer, 0);
     Request.waitAll(requests);
@@ -68,7 +80,22 @@ public final class OffHeapExchange {
       require(memoryOf(in).get(JAVA_LONG, at) == stamp(round, peer, at), round);
     }
     for (int i = 0; i < BURST; i++) {
-      require(small[i][0] == round + i, round);
+      require(small[i][0] == round + i && small[i][longs - 1] == round + i, round);
+    }
+  }
+
+  private static void swapScattered(int peer, long round) {
+    long[] out = new long[2 * SCATTERED_LONGS];
+    for (int at = 0; at < out.length; at++) {
+      out[at] = stamp(round, 1 - peer, at);
+    }
+    long[] in = new long[SCATTERED_LONGS];
+    Datatype type = Datatype.createVector(SCATTERED_LONGS, 1, 2, MPI.LONG);
+    type.commit();
+    WORLD.sendRecv(out, 1, type, peer, 3, in, in.length, MPI.LONG, peer, 3);
+    type.free();
+    for (int at = 0; at < in.length; at++) {
+      require(in[at] == stamp(round, peer, 2 * at), round);
     }
   }
 

@@ -30,8 +30,11 @@ final class PendingSends {
   /** A longer frame costs more to copy into a batch than to send. */
   private static final int MAX_BATCHED_BYTES = 256;
 
-  /** A batch leaves at this size, so that the receiver works on it while the next is filled. */
-  private static final int BATCH_BYTES = 512;
+  /**
+   * A batch leaves at this size, so that the receiver works on it while the next is filled. The
+   * smallest slot holds this and one more record.
+   */
+  private static final int BATCH_BYTES = 1024;
 
   private static final class Slot {
     final FrameBuffer buffer;
