@@ -88,6 +88,8 @@ final class Cases {
       cases.add(offHeap(Buffer.DIRECT, bytes));
     }
     cases.add(offHeap(Buffer.SEGMENT, 4 * MIB));
+    // The first case is timed while the JIT compiler still shares the ranks' cores.
+    cases.add(new Case("direct-64KiB-again", WIDE, ROUNDTRIP, Buffer.DIRECT, 8 * KIB, "double"));
     return cases;
   }
 
