@@ -2,6 +2,7 @@ package io.dogear.cli;
 
 import io.dogear.base.jdk.SignalHandlers;
 import io.dogear.cli.command.BaseCommand;
+import io.dogear.cli.command.OptionTable;
 import io.dogear.recovery.check.Check;
 import io.dogear.recovery.check.Job;
 import io.dogear.recovery.check.Verdict;
@@ -22,7 +23,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code dogear check}. */
@@ -53,7 +53,7 @@ import picocli.CommandLine.Option;
 final class CheckCommand extends BaseCommand {
   private static final int INCONCLUSIVE = 3;
 
-  @Mixin ProgramOptions program;
+  private final ProgramOptions program = new ProgramOptions();
 
   @Option(
       names = "--kills",
@@ -124,6 +124,11 @@ final class CheckCommand extends BaseCommand {
       description =
           "The directory for the check's temporary checkpoints and copies of files. Default: $TMPDIR, or else /tmp.")
   Path scratch = PrivateFiles.temporaryDirectory();
+
+  @Override
+  protected void declare(OptionTable options) {
+    program.declare(options);
+  }
 
   @Override
   public Integer call() throws IOException {

@@ -1,5 +1,6 @@
 package io.dogear.cli;
 
+import io.dogear.cli.command.OptionTable;
 import io.dogear.messaging.transport.foreign.LauncherEnvironment;
 import io.dogear.recovery.launch.cluster.ClusterLauncher;
 import io.dogear.recovery.launch.cluster.HostSlots;
@@ -12,33 +13,30 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** Where a job's ranks run, from the options and from any batch job around the command. */
 final class ClusterOptions {
   private static final String LOCAL = "local";
 
-  @Option(
-      names = "--launcher",
-      paramLabel = "CMD",
-      description =
-          "The command that starts the ranks on several hosts: an mpirun or srun with its options, as one argument, such as 'mpirun --hostfile hosts'. With 'local', all ranks run on this host. Default: srun under Slurm, mpirun or 'flux run' in another scheduler's job on several hosts, and otherwise local.")
-  @Nullable String launcher;
-
-  @Option(
-      names = "--no-shm",
-      description =
-          "Under a launcher, send messages through the site's MPI even between ranks on the same host, in place of shared memory.")
-  boolean noSharedMemory;
-
-  @Option(
-      names = "--mpi-library",
-      paramLabel = "FILE",
-      description =
-          "The site's MPI library, such as libmpi.so.40. Default: $DOGEAR_MPI_LIBRARY, or the library that belongs to the launcher.")
-  String library = System.getenv().getOrDefault(LauncherEnvironment.LIBRARY_VARIABLE, "");
-
+  private @Nullable String launcher;
+  private boolean noSharedMemory;
+  private String library = System.getenv().getOrDefault(LauncherEnvironment.LIBRARY_VARIABLE, "");
   final @Nullable Allocation allocation = Allocation.of(System.getenv());
+
+  void declare(OptionTable options) {
+    options.text(
+        "--launcher=CMD",
+        given -> launcher = given,
+        "The command that starts the ranks on several hosts: an mpirun or srun with its options, as one argument, such as 'mpirun --hostfile hosts'. With 'local', all ranks run on this host. Default: srun under Slurm, mpirun or 'flux run' in another scheduler's job on several hosts, and otherwise local.");
+    options.flag(
+        "--no-shm",
+        given -> noSharedMemory = given,
+        "Under a launcher, send messages through the site's MPI even between ranks on the same host, in place of shared memory.");
+    options.text(
+        "--mpi-library=FILE",
+        given -> library = given,
+        "The site's MPI library, such as libmpi.so.40. Default: $DOGEAR_MPI_LIBRARY, or the library that belongs to the launcher.");
+  }
 
   /**
    * The launcher and its settings, or null for this host alone. Fills in the batch job's number of

@@ -3,6 +3,7 @@ package io.dogear.cli;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.cli.command.BaseCommand;
+import io.dogear.cli.command.OptionTable;
 import io.dogear.cli.export.ExportCommand;
 import io.dogear.cli.process.ParentWatchdog;
 import io.dogear.cli.process.Relaunch;
@@ -23,31 +24,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
 /** The {@code dogear} command. */
-@Command(
-    name = "dogear",
-    header = "Checkpoint and restart for Java MPI jobs.",
-    synopsisSubcommandLabel = "COMMAND",
-    footer = {
-      "%nExamples:",
-      "  dogear run -n 4 --dir heat.job Heat.java",
-      "  dogear checkpoint heat.job --stop",
-      "  dogear resume heat.job",
-      "%n'dogear COMMAND --help' describes a command and its options."
-    })
 public final class Dogear extends BaseCommand {
   private static final int USAGE = 2;
 
-  @Option(
-      names = {"-V", "--version"},
-      versionHelp = true,
-      description = "Show the version.")
-  boolean version;
+  @Override
+  protected void declare(OptionTable options) {
+    spec.usageMessage()
+        .header("Checkpoint and restart for Java MPI jobs.")
+        .synopsisSubcommandLabel("COMMAND")
+        .footer(
+            "%nExamples:",
+            "  dogear run -n 4 --dir heat.job Heat.java",
+            "  dogear checkpoint heat.job --stop",
+            "  dogear resume heat.job",
+            "%n'dogear COMMAND --help' describes a command and its options.");
+    spec.versionProvider(Dogear::version);
+    spec.addOption(
+        OptionSpec.builder("-V", "--version")
+            .versionHelp(true)
+            .description("Show the version.")
+            .build());
+  }
 
   /** Runs a command, and exits with its code. */
   public static void main(String[] arguments) {
@@ -86,29 +89,28 @@ public final class Dogear extends BaseCommand {
    * set up.
    */
   static CommandLine commandLine(String wanted) {
-    Map<String, Class<?>> commands = new LinkedHashMap<>();
-    commands.put("run", RunCommand.class);
-    commands.put("resume", ResumeCommand.class);
-    commands.put("checkpoint", CheckpointCommand.class);
-    commands.put("status", StatusCommand.class);
-    commands.put("list", ListCommand.class);
-    commands.put("inspect", InspectCommand.class);
-    commands.put("verify", VerifyCommand.class);
-    commands.put("rm", RemoveCommand.class);
-    commands.put("copy", CopyCommand.class);
-    commands.put("export", ExportCommand.class);
-    commands.put("check", CheckCommand.class);
-    commands.put("classpath", ClasspathCommand.class);
-    commands.put("demo", DemoCommand.class);
-    commands.put("completion", CompletionCommand.class);
-    commands.put("help", CommandLine.HelpCommand.class);
+    Map<String, Supplier<?>> commands = new LinkedHashMap<>();
+    commands.put("run", () -> new RunCommand().declaredAs("run"));
+    commands.put("resume", () -> ResumeCommand.class);
+    commands.put("checkpoint", () -> CheckpointCommand.class);
+    commands.put("status", () -> StatusCommand.class);
+    commands.put("list", () -> ListCommand.class);
+    commands.put("inspect", () -> InspectCommand.class);
+    commands.put("verify", () -> VerifyCommand.class);
+    commands.put("rm", () -> RemoveCommand.class);
+    commands.put("copy", () -> CopyCommand.class);
+    commands.put("export", () -> ExportCommand.class);
+    commands.put("check", () -> CheckCommand.class);
+    commands.put("classpath", () -> ClasspathCommand.class);
+    commands.put("demo", () -> DemoCommand.class);
+    commands.put("completion", () -> CompletionCommand.class);
+    commands.put("help", () -> CommandLine.HelpCommand.class);
     if (commands.containsKey(wanted) && !wanted.equals("help")) {
       commands.keySet().retainAll(Set.of(wanted));
     }
-    CommandLine line = new CommandLine(new Dogear());
-    line.getCommandSpec().versionProvider(Dogear::version);
-    for (Class<?> command : commands.values()) {
-      line.addSubcommand(command);
+    CommandLine line = new CommandLine(new Dogear().declaredAs("dogear"));
+    for (Supplier<?> command : commands.values()) {
+      line.addSubcommand(command.get());
     }
     // A program's own arguments may start with @.
     line.setExpandAtFiles(false);

@@ -1,27 +1,27 @@
 package io.dogear.cli;
 
+import io.dogear.cli.command.OptionTable;
 import io.dogear.recovery.supervisor.JobSettings;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The options for checkpoints on each host's own disk. */
 final class LocalOptions {
   private static final int DEFAULT_SET_SIZE = 4;
 
-  @Option(
-      names = "--local-dir",
-      paramLabel = "PATH",
-      description =
-          "Write checkpoints to this directory on each host's own disk first, protect them with parity on other hosts, and copy them to the job directory in the background. A stop and a named checkpoint always go to the job directory.")
-  @Nullable Path directory;
+  private @Nullable Path directory;
+  private @Nullable Integer setSize;
 
-  @Option(
-      names = "--parity-set",
-      paramLabel = "K",
-      description =
-          "With --local-dir, the most hosts that protect each other, except that a host which would be alone joins a set. A checkpoint survives the loss of one host in each set, and parity takes 1/(K-1) more space. Default: 4.")
-  @Nullable Integer setSize;
+  void declare(OptionTable options) {
+    options.path(
+        "--local-dir=PATH",
+        given -> directory = given,
+        "Write checkpoints to this directory on each host's own disk first, protect them with parity on other hosts, and copy them to the job directory in the background. A stop and a named checkpoint always go to the job directory.");
+    options.number(
+        "--parity-set=K",
+        given -> setSize = given,
+        "With --local-dir, the most hosts that protect each other, except that a host which would be alone joins a set. A checkpoint survives the loss of one host in each set, and parity takes 1/(K-1) more space. Default: 4.");
+  }
 
   /** The settings, or null if the job uses only its job directory. */
   JobSettings.@Nullable Local settings(ProgramOptions program) {

@@ -1,5 +1,6 @@
 package io.dogear.cli;
 
+import io.dogear.cli.command.OptionTable;
 import io.dogear.cli.launch.CommandWords;
 import io.dogear.cli.launch.SourceProgram;
 import io.dogear.files.linking.StatelessLibraries;
@@ -19,71 +20,69 @@ import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Names a program and its ranks, as {@code java} and {@code mpirun} would take them. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@SuppressWarnings("NullAway.Init") // declare sets the command.
 final class ProgramOptions {
   static final int UNSET = Integer.MIN_VALUE;
 
-  @Option(
-      names = {"-n", "-np"},
-      paramLabel = "N",
-      description =
-          "The number of ranks. In a batch job, 'dogear run' defaults to the number that you asked the scheduler for.")
   int ranks = UNSET;
-
   int maxRanks = SharedMemory.MAX_RANKS;
 
-  @Option(
-      names = {"-cp", "-classpath", "--class-path"},
-      paramLabel = "CLASSPATH",
-      description = "The program's class path. Default: $CLASSPATH, or the current directory.")
-  @Nullable String classPath;
-
-  @Option(
-      names = "-jar",
-      paramLabel = "JAR",
-      parameterConsumer = Jar.class,
-      description =
-          "The program's executable jar, in place of -cp and MAIN. All words after the jar are the program's arguments.")
-  @Nullable List<String> jarAndArguments;
-
-  @Option(
-      names = "-J",
-      paramLabel = "OPTION",
-      parameterConsumer = Verbatim.class,
-      description =
-          "An option for the ranks' JVMs, such as -J-Xmx4g. In it, {rank} stands for the rank's"
-              + " number. The options that start with -D or -X need no -J.")
-  List<String> jvmOptions = new ArrayList<>();
-
-  @Option(
-      names = "-x",
-      paramLabel = "NAME[=VALUE]",
-      converter = Variable.class,
-      description =
-          "Set this environment variable for all ranks. Without =VALUE, pass on the value that the variable has now. May be repeated.")
-  List<String> variables = new ArrayList<>();
-
-  @Option(
-      names = "--arguments",
-      paramLabel = "plain|mpj",
-      converter = Convention.class,
-      description =
-          "With 'plain', main gets only your arguments. With 'mpj', three arguments come before yours, as under MPJ Express. By default, Dogear works out from the class files which form main expects.")
+  private @Nullable String classPath;
+  private @Nullable List<String> jarAndArguments;
+  final List<String> jvmOptions = new ArrayList<>();
+  private List<String> variables = new ArrayList<>();
   @Nullable ArgumentConvention convention;
+  private List<String> mainAndArguments = new ArrayList<>();
 
-  @Option(
-      names = "--reload-native",
-      paramLabel = "NAME",
-      split = ",",
-      description =
-          "Allow checkpoints although the program uses this native library, and load the library again after a restart. Give this only if the library keeps no state between calls, which Dogear can't check. May be repeated.")
-  void reloadNative(List<String> names) {
+  /** The whole command, as the parser has seen it. */
+  private CommandWords typed = new CommandWords(List.of(), List.of());
+
+  private CommandSpec spec;
+
+  void declare(OptionTable options) {
+    spec = options.command();
+    spec.preprocessor((words, _, _, _) -> translate(words));
+    options.number(
+        "-n, -np=N",
+        given -> ranks = given,
+        "The number of ranks. In a batch job, 'dogear run' defaults to the number that you asked the scheduler for.");
+    options.text(
+        "-cp, -classpath, --class-path=CLASSPATH",
+        given -> classPath = given,
+        "The program's class path. Default: $CLASSPATH, or the current directory.");
+    options.raw(
+        "-jar=JAR",
+        (words, _, _) -> readJar(words),
+        "The program's executable jar, in place of -cp and MAIN. All words after the jar are the program's arguments.");
+    options.raw(
+        "-J=OPTION",
+        (words, _, _) -> readJvmOption(words),
+        "An option for the ranks' JVMs, such as -J-Xmx4g. In it, {rank} stands for the rank's number. The options that start with -D or -X need no -J.");
+    options.repeated(
+        "-x=NAME[=VALUE]",
+        new Variable(),
+        given -> variables = given,
+        "Set this environment variable for all ranks. Without =VALUE, pass on the value that the variable has now. May be repeated.");
+    options.value(
+        "--arguments=plain|mpj",
+        ArgumentConvention.class,
+        new Convention(),
+        given -> convention = given,
+        "With 'plain', main gets only your arguments. With 'mpj', three arguments come before yours, as under MPJ Express. By default, Dogear works out from the class files which form main expects.");
+    options.words(
+        "--reload-native=NAME",
+        this::reloadNative,
+        "Allow checkpoints although the program uses this native library, and load the library again after a restart. Give this only if the library keeps no state between calls, which Dogear can't check. May be repeated.");
+    options.rest(
+        "MAIN ARGS",
+        given -> mainAndArguments = given,
+        "The main class or a source file such as Heat.java, and its arguments.");
+  }
+
+  private void reloadNative(List<String> names) {
     for (String name : names) {
       if (name.isBlank()) {
         throw misuse("--reload-native needs a library's name, such as fftw3; is a variable unset?");
@@ -93,24 +92,6 @@ final class ProgramOptions {
         jvmOptions.add(option);
       }
     }
-  }
-
-  @Parameters(
-      paramLabel = "MAIN ARGS",
-      hideParamSyntax = true,
-      description = "The main class or a source file such as Heat.java, and its arguments.")
-  List<String> mainAndArguments = new ArrayList<>();
-
-  /** The whole command, as the parser has seen it. */
-  CommandWords typed = new CommandWords(List.of(), List.of());
-
-  private CommandSpec spec;
-
-  @Spec(Spec.Target.MIXEE)
-  void mixInto(CommandSpec command) {
-    spec = command;
-    command.parser().stopAtPositional(true);
-    command.preprocessor((words, _, _, _) -> translate(words));
   }
 
   /** The parser's stack has the first word on top. Gives false, so that the parser goes on. */
@@ -206,9 +187,26 @@ final class ProgramOptions {
     return words.subList(1, words.size());
   }
 
-  private static String pop(Stack<String> words, CommandSpec command, String missing) {
+  /** Takes the jar and all that follows, even what looks like an option of ours. */
+  private void readJar(Stack<String> words) {
+    List<String> taken = new ArrayList<>(List.of(pop(words, "-jar needs a file")));
+    taken.addAll(words.reversed());
+    words.clear();
+    jarAndArguments = taken;
+  }
+
+  /** Takes one word, even if it looks like an option of ours. */
+  private void readJvmOption(Stack<String> words) {
+    String word = pop(words, "-J needs an option, as in -J-Xmx4g");
+    if (!word.startsWith("-") && !word.startsWith("@")) {
+      throw misuse("'" + word + "' is not a JVM option: write -J-" + word);
+    }
+    jvmOptions.add(word);
+  }
+
+  private String pop(Stack<String> words, String missing) {
     if (words.isEmpty()) {
-      throw new ParameterException(command.commandLine(), missing);
+      throw misuse(missing);
     }
     return words.pop();
   }
@@ -231,32 +229,6 @@ final class ProgramOptions {
         throw new CommandLine.TypeConversionException("give NAME or NAME=VALUE, not " + word);
       }
       return word;
-    }
-  }
-
-  /** Takes the jar and all that follows, even what looks like an option of ours. */
-  static final class Jar implements CommandLine.IParameterConsumer {
-    @Override
-    public void consumeParameters(
-        Stack<String> words, CommandLine.Model.ArgSpec option, CommandSpec command) {
-      List<String> taken = new ArrayList<>(List.of(pop(words, command, "-jar needs a file")));
-      taken.addAll(words.reversed());
-      words.clear();
-      option.setValue(taken);
-    }
-  }
-
-  /** Takes one word, even if it looks like an option of ours. */
-  static final class Verbatim implements CommandLine.IParameterConsumer {
-    @Override
-    public void consumeParameters(
-        Stack<String> words, CommandLine.Model.ArgSpec option, CommandSpec command) {
-      String word = pop(words, command, "-J needs an option, as in -J-Xmx4g");
-      if (!word.startsWith("-") && !word.startsWith("@")) {
-        throw new ParameterException(
-            command.commandLine(), "'" + word + "' is not a JVM option: write -J-" + word);
-      }
-      option.<List<String>>getValue().add(word);
     }
   }
 }

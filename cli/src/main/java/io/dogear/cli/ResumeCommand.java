@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.cli.command.BaseCommand;
+import io.dogear.cli.command.OptionTable;
 import io.dogear.cli.launch.CommandWords;
 import io.dogear.cli.launch.RecordedCommand;
 import io.dogear.recovery.control.JobFiles;
@@ -19,7 +20,6 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code dogear resume}. */
 @Command(
@@ -96,8 +96,8 @@ final class ResumeCommand extends BaseCommand {
   }
 
   /** Leaves all words after the directory to {@code run}. */
-  @Spec
-  void configure(CommandSpec command) {
-    command.parser().stopAtPositional(true);
+  @Override
+  protected void declare(OptionTable options) {
+    spec.parser().stopAtPositional(true);
   }
 }

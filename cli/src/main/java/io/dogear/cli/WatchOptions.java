@@ -1,5 +1,6 @@
 package io.dogear.cli;
 
+import io.dogear.cli.command.OptionTable;
 import io.dogear.recovery.control.EventHook;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.JobFiles;
@@ -13,52 +14,40 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 /** The options of {@code dogear run} that say how Dogear reacts to a job in trouble. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@SuppressWarnings("NullAway.Init") // declare sets the command.
 final class WatchOptions {
   private static final String DEFAULT_EVENTS =
       "declined,unprotected,protected,restarting,deadlock,stopped,finished,failed";
 
-  @Spec(Spec.Target.MIXEE)
-  CommandSpec spec;
+  private CommandSpec spec;
+  private boolean requireCheckpoint;
+  private String deadlockAfter = "15s";
+  private @Nullable String onEvent;
+  private List<String> events = new ArrayList<>();
 
-  @Option(
-      names = "--require-checkpoint",
-      description =
-          "End the job with code 1 if its checkpoints keep being declined. Without this option,"
-              + " the job runs on unprotected and Dogear repeats a warning.")
-  boolean requireCheckpoint;
-
-  @Option(
-      names = "--deadlock-after",
-      paramLabel = "TIME",
-      description =
-          "End the job with code 1 once every thread of every rank has waited this long and"
-              + " nothing can wake any of them. 'never' turns the check off. Default: 15s.")
-  String deadlockAfter = "15s";
-
-  @Option(
-      names = "--on-event",
-      paramLabel = "COMMAND",
-      description =
-          "Run this shell command when a checkpoint is declined, and when the job restarts, is"
-              + " unprotected or ends. The command gets DOGEAR_EVENT, DOGEAR_MESSAGE and"
-              + " DOGEAR_JOB_DIR in its environment, and the event as JSON on its standard input.")
-  @Nullable String onEvent;
-
-  @Option(
-      names = "--events",
-      paramLabel = "NAME",
-      split = ",",
-      description =
-          "The events for which --on-event runs its command, or 'all'. Default: "
-              + "declined, unprotected, protected, restarting, deadlock, stopped, finished, failed.")
-  List<String> events = new ArrayList<>();
+  void declare(OptionTable options) {
+    spec = options.command();
+    options.flag(
+        "--require-checkpoint",
+        given -> requireCheckpoint = given,
+        "End the job with code 1 if its checkpoints keep being declined. Without this option, the job runs on unprotected and Dogear repeats a warning.");
+    options.text(
+        "--deadlock-after=TIME",
+        given -> deadlockAfter = given,
+        "End the job with code 1 once every thread of every rank has waited this long and nothing can wake any of them. 'never' turns the check off. Default: 15s.");
+    options.text(
+        "--on-event=COMMAND",
+        given -> onEvent = given,
+        "Run this shell command when a checkpoint is declined, and when the job restarts, is unprotected or ends. The command gets DOGEAR_EVENT, DOGEAR_MESSAGE and DOGEAR_JOB_DIR in its environment, and the event as JSON on its standard input.");
+    options.words(
+        "--events=NAME",
+        given -> events = given,
+        "The events for which --on-event runs its command, or 'all'. Default: declined, unprotected, protected, restarting, deadlock, stopped, finished, failed.");
+  }
 
   /** Checks the options, and gives those that the supervisor obeys. */
   JobSettings.Safeguards safeguards() {

@@ -4,21 +4,35 @@ import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** A command with {@code --help}. Its {@link #call} returns the exit code. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@SuppressWarnings("NullAway.Init") // attach sets the model.
 public abstract class BaseCommand implements Callable<Integer> {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      order = Integer.MAX_VALUE,
-      description = "Show this help.")
-  boolean help;
+  protected CommandSpec spec;
 
-  @Spec protected CommandSpec spec;
+  /** The model of a command that {@link #declare} describes in full. No annotation is read. */
+  public final CommandSpec declaredAs(String name) {
+    attach(CommandSpec.wrapWithoutInspection(this).name(name));
+    return spec;
+  }
+
+  @Spec
+  private void attach(CommandSpec command) {
+    spec = command;
+    command.addOption(
+        OptionSpec.builder("-h", "--help")
+            .usageHelp(true)
+            .order(Integer.MAX_VALUE)
+            .description("Show this help.")
+            .build());
+    declare(new OptionTable(command));
+  }
+
+  /** Adds to the command what its annotations do not give. Those options come first in the help. */
+  protected void declare(OptionTable options) {}
 
   /** Writes one of Dogear's own messages, which never go to standard output. */
   public static void say(CommandLine line, String message) {
