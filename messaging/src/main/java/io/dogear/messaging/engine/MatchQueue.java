@@ -1,7 +1,6 @@
 package io.dogear.messaging.engine;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -184,7 +183,8 @@ final class MatchQueue<T extends MessageTransfer> {
         entries.add((T) entry);
       }
     }
-    entries.sort(Comparator.comparingLong(entry -> entry.order));
+    // Every rank comes here as it ends, and the start-up cache can't hold Comparator's own lambdas.
+    entries.sort((one, other) -> Long.compare(one.order, other.order));
     return entries;
   }
 

@@ -75,6 +75,8 @@ public final class RankJvm {
     if (cache != null && !String.join(" ", userOptions).matches(".*(-XX:AOT|-Xshare|Archive).*")) {
       // The JVM would tell the program's standard output of a cache that does not suit its options.
       command.addAll(List.of("-XX:SharedArchiveFile=" + cache, "-Xlog:aot*=off,cds*=off"));
+      // At the address that the cache was made for, the ranks share its pages and patch none.
+      command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
     }
     command.addAll(sizing);
     if (Files.exists(files.keptOptions())) {

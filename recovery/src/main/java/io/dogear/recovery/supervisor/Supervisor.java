@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Supervisor implements AutoCloseable {
   private static final long MIN_POLL_NANOS = 1_000_000;
+  private static final long STARTING_POLL_NANOS = 10_000_000;
   private static final long IDLE_POLL_NANOS = 100_000_000;
   private static final long POLL_NANOS_PER_REPORT = 500_000;
 
@@ -484,7 +485,9 @@ public final class Supervisor implements AutoCloseable {
     }
     PendingCheckpoint pending = coordinator.pending();
     long quiet = now - Math.max(lastActivity, pending == null ? 0 : pending.begunAt);
-    long floor = Math.max(MIN_POLL_NANOS, attempt.reportsRead() * POLL_NANOS_PER_REPORT);
+    // JVMs that are starting need the cores, and have no news for a while.
+    long least = running ? MIN_POLL_NANOS : STARTING_POLL_NANOS;
+    long floor = Math.max(least, attempt.reportsRead() * POLL_NANOS_PER_REPORT);
     return Math.max(floor, Math.min(quiet / 16, IDLE_POLL_NANOS));
   }
 
