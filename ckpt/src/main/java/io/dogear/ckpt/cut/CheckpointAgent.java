@@ -437,8 +437,8 @@ public final class CheckpointAgent implements Agent, SafepointHandler {
     }
 
     @Override
-    public void declined(long number, String reason) {
-      ownDecline = reason;
+    public void declined(long number, DeclineReason reason) {
+      ownDecline = reason.text();
       listener.declined(number, reason);
     }
 

@@ -28,7 +28,7 @@ public interface CheckpointListener {
   void saved(long number, RankReceipt receipt, CutReport report);
 
   /** The rank has given the checkpoint up, and has told the other ranks. */
-  void declined(long number, String reason);
+  void declined(long number, DeclineReason reason);
 
   /** One of Dogear's threads has died, or frames were lost, so the rank must not go on. */
   void broken(Thread thread, Throwable cause);

@@ -71,7 +71,7 @@ final class CutProtocol implements Marker.Handler {
     /** The log is complete. */
     void drained(long number);
 
-    void declined(long number, String reason);
+    void declined(long number, DeclineReason reason);
 
     void ended(long number, boolean committed);
   }
@@ -239,6 +239,10 @@ final class CutProtocol implements Marker.Handler {
 
   /** Gives a checkpoint up, unless it is over already. */
   void decline(long declined, String reason) {
+    decline(declined, DeclineReason.other(reason));
+  }
+
+  void decline(long declined, DeclineReason reason) {
     if (declined == number && phase != Phase.IDLE) {
       effects.declined(declined, reason);
       end(declined, false);
@@ -262,7 +266,7 @@ final class CutProtocol implements Marker.Handler {
         cutNanos = clock.getAsLong();
       } catch (CheckpointDeclinedException e) {
         if (wants(wanted) && !policy.retriesAfter(e, inCall, clock.getAsLong())) {
-          decline(wanted, String.valueOf(e.getMessage()));
+          decline(wanted, DeclineReason.of(e));
         }
       }
     }
@@ -287,7 +291,7 @@ final class CutProtocol implements Marker.Handler {
       engine.listInFlight(log);
     } catch (OutOfMemoryError e) {
       // Listing only copies, so the engine is as it was.
-      throw new CheckpointDeclinedException(PendingDecline.reasonOf(e));
+      throw DeclineReason.of(e).toException();
     }
     phase = Phase.DRAINING;
     engine.allowReceivesInPlace(true);
@@ -398,7 +402,7 @@ final class CutProtocol implements Marker.Handler {
 
   private void onDrained() {
     if (spoilt >= number) {
-      decline(number, PendingDecline.reasonOf(requireNonNull(spoiltBy)));
+      decline(number, DeclineReason.of(requireNonNull(spoiltBy)));
       return;
     }
     tellNeighbours(marker(Meaning.DRAINED, committed), parent);

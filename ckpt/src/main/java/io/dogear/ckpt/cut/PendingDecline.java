@@ -1,9 +1,5 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.base.failure.CheckpointDeclinedException;
-import io.dogear.messaging.MpiErrorException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -35,24 +31,9 @@ final class PendingDecline {
   void decline(CutProtocol protocol) {
     if (cause != null) {
       synchronized (this) {
-        protocol.decline(number, reasonOf(Objects.requireNonNull(cause)));
+        protocol.decline(number, DeclineReason.of(Objects.requireNonNull(cause)));
         cause = null;
       }
     }
-  }
-
-  /** The reason to give for a checkpoint that this failure ended. */
-  static String reasonOf(Throwable failure) {
-    OutOfMemoryError shortage = OutOfMemory.behind(failure);
-    return switch (failure) {
-      case CheckpointDeclinedException _, MpiErrorException _ ->
-          String.valueOf(failure.getMessage());
-      case Throwable _ when shortage != null ->
-          "it ran out of memory while it was being saved. " + OutOfMemory.advice(shortage);
-      case UncheckedIOException e ->
-          "its files could not be written: " + Objects.requireNonNull(e.getCause()).getMessage();
-      case IOException e -> "its files could not be written: " + e.getMessage();
-      default -> "saving it failed: " + failure;
-    };
   }
 }

@@ -1,6 +1,5 @@
 package io.dogear.ckpt.cut;
 
-import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.ckpt.log.TrafficLog;
 import io.dogear.messaging.engine.Traffic;
 import io.dogear.messaging.rma.Verb;
@@ -57,7 +56,7 @@ final class PendingShare implements Consumer<Traffic> {
 
   RankReceipt seal() {
     if (logFailure != null) {
-      throw new CheckpointDeclinedException(PendingDecline.reasonOf(logFailure));
+      throw DeclineReason.of(logFailure).toException();
     }
     log.seal(draft);
     return draft.seal();

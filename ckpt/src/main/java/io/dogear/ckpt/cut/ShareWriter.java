@@ -65,7 +65,7 @@ public final class ShareWriter {
       }
       throw e instanceof CheckpointDeclinedException declined
           ? declined
-          : new CheckpointDeclinedException(PendingDecline.reasonOf(e));
+          : DeclineReason.of(e).toException();
     }
   }
 

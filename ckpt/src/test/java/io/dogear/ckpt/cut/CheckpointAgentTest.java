@@ -194,8 +194,8 @@ class CheckpointAgentTest implements CheckpointListener, CutParticipant, RankDra
   }
 
   @Override
-  public void declined(long number, String reason) {
-    told.add("declined " + number + " " + reason);
+  public void declined(long number, DeclineReason reason) {
+    told.add("declined " + number + " " + reason.text());
   }
 
   @Override

@@ -77,8 +77,8 @@ class CutDuringLoanTest {
     }
 
     @Override
-    public void declined(long number, String reason) {
-      throw new AssertionError(reason);
+    public void declined(long number, DeclineReason reason) {
+      throw new AssertionError(reason.text());
     }
 
     @Override

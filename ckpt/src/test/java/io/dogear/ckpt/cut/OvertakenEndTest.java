@@ -28,7 +28,7 @@ class OvertakenEndTest {
     public void drained(long number) {}
 
     @Override
-    public void declined(long number, String reason) {}
+    public void declined(long number, DeclineReason reason) {}
 
     @Override
     public void ended(long number, boolean committed) {

@@ -274,9 +274,9 @@ final class PointSimulation {
     }
 
     @Override
-    public void declined(long checkpoint, String reason) {
+    public void declined(long checkpoint, DeclineReason reason) {
       declined = checkpoint;
-      declines.add(reason);
+      declines.add(reason.text());
     }
 
     @Override

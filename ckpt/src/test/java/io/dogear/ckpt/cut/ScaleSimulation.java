@@ -357,8 +357,8 @@ final class ScaleSimulation {
     }
 
     @Override
-    public void declined(long number, String reason) {
-      require(number == 2, reason);
+    public void declined(long number, DeclineReason reason) {
+      require(number == 2, reason.text());
     }
 
     @Override

@@ -391,13 +391,16 @@ final class SimulatedRank implements CutParticipant, CheckpointListener {
   }
 
   @Override
-  public void declined(long number, String reason) {
-    DeliveryLedger.require(!reason.contains("bookmark"), reason);
+  public void declined(long number, DeclineReason reason) {
+    DeliveryLedger.require(!reason.text().contains("bookmark"), reason.text());
     job.note(engine.isHolding(), Seen.DECLINED_WHILE_HOLDING);
-    job.note(reason.contains("-J-Xmx"), Seen.DECLINED_FOR_MEMORY);
-    job.note(reason.contains("Input/output error"), Seen.DECLINED_FOR_THE_DISK);
-    job.note(reason.contains("write phase"), Seen.DECLINED_BEHIND_A_STUCK_DISK);
-    job.note(reason.contains("can be saved in the time allowed"), Seen.DECLINED_AT_THE_DEADLINE);
+    job.note(reason.text().contains("-J-Xmx"), Seen.DECLINED_FOR_MEMORY);
+    boolean isDisks = reason.blamesDisk();
+    DeliveryLedger.require(isDisks == reason.text().contains("Input/output error"), reason.text());
+    job.note(isDisks, Seen.DECLINED_FOR_THE_DISK);
+    job.note(reason.text().contains("write phase"), Seen.DECLINED_BEHIND_A_STUCK_DISK);
+    job.note(
+        reason.text().contains("can be saved in the time allowed"), Seen.DECLINED_AT_THE_DEADLINE);
     job.declined(number);
   }
 

@@ -9,6 +9,7 @@ import io.dogear.ckpt.cut.CheckpointListener;
 import io.dogear.ckpt.cut.ConditionWait;
 import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.cut.CutReport;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.ckpt.cut.ShareWriter;
 import io.dogear.ckpt.declared.rank.DeclaredRank;
 import io.dogear.ckpt.declared.rank.RestoredDeclarations;
@@ -262,8 +263,8 @@ final class ThreadJob {
     }
 
     @Override
-    public void declined(long checkpoint, String reason) {
-      declines.add(reason);
+    public void declined(long checkpoint, DeclineReason reason) {
+      declines.add(reason.text());
       end(checkpoint, false);
     }
   }

@@ -3,6 +3,7 @@ package io.dogear.recovery.control;
 import com.grack.nanojson.JsonObject;
 import io.dogear.ckpt.activity.RankActivity;
 import io.dogear.ckpt.cut.CutReport;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.RankReceipt;
@@ -204,13 +205,16 @@ public final class RankReport {
   }
 
   /** Why the rank declined this checkpoint, if it did. */
-  public @Nullable String declined(long number) {
-    return json.getLong("declined") == number ? json.getString("declineReason") : null;
+  public @Nullable DeclineReason declined(long number) {
+    return json.getLong("declined") == number
+        ? new DeclineReason(json.getString("declineReason"), json.getBoolean("blamesDisk"))
+        : null;
   }
 
-  public void declined(long number, String reason) {
+  public void declined(long number, DeclineReason reason) {
     json.put("declined", number);
-    json.put("declineReason", shorten(reason));
+    json.put("blamesDisk", reason.blamesDisk());
+    json.put("declineReason", shorten(reason.text()));
   }
 
   /** The signal, if any, that told this rank to stop. */

@@ -7,6 +7,7 @@ import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CheckpointAgent;
 import io.dogear.ckpt.cut.CutParticipant;
 import io.dogear.ckpt.cut.CutReport;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.ckpt.runtime.CallInterceptor;
 import io.dogear.ckpt.runtime.RankSupervision;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
@@ -224,7 +225,7 @@ final class SupervisorLink implements RankSupervision {
   }
 
   @Override
-  public void declined(long number, String reason) {
+  public void declined(long number, DeclineReason reason) {
     reporter.send(report -> report.declined(number, reason));
   }
 

@@ -2,6 +2,7 @@ package io.dogear.recovery.supervisor;
 
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.text.Units;
 import io.dogear.store.Checkpoint;
@@ -155,7 +156,7 @@ final class CheckpointCommitter {
     return root == null ? "the job directory's disk" : "the hosts' own disks, in " + root;
   }
 
-  void declined(long number, String reason) {
+  void declined(long number, DeclineReason reason) {
     LocalLevel level = local.level();
     if (level != null) {
       level.declined(number, reason);

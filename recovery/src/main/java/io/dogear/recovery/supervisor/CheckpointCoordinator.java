@@ -1,6 +1,7 @@
 package io.dogear.recovery.supervisor;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.recovery.control.EventJournal;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
@@ -97,7 +98,7 @@ final class CheckpointCoordinator {
   /** Gives up the checkpoint that is under way, if there is one. */
   void decline(Attempt attempt, String reason, long now) {
     if (pending != null) {
-      giveUp(pending, attempt, reason, now);
+      giveUp(pending, attempt, DeclineReason.other(reason), now);
     }
   }
 
@@ -187,12 +188,12 @@ final class CheckpointCoordinator {
       journal.note(
           "begun", "checkpoint " + begun.number + " begins", Map.of("checkpoint", begun.number));
     } else {
-      giveUp(begun, attempt, obstacle, now);
+      giveUp(begun, attempt, DeclineReason.other(obstacle), now);
     }
   }
 
   private @Nullable AttemptOutcome follow(PendingCheckpoint current, Attempt attempt, long now) {
-    String obstacle = current.follow(attempt, now, committer.deadlines);
+    DeclineReason obstacle = current.follow(attempt, now, committer.deadlines);
     if (obstacle != null) {
       giveUp(current, attempt, obstacle, now);
       return null;
@@ -211,7 +212,7 @@ final class CheckpointCoordinator {
       }
       checkpoint = committer.commit(current, figures);
     } catch (CheckpointCommitter.Failure e) {
-      giveUp(current, attempt, String.valueOf(e.getMessage()), now);
+      giveUp(current, attempt, DeclineReason.other(String.valueOf(e.getMessage())), now);
       return null;
     }
     pending = null;
@@ -255,10 +256,11 @@ final class CheckpointCoordinator {
     return details;
   }
 
-  private void giveUp(PendingCheckpoint current, Attempt attempt, String reason, long now) {
+  private void giveUp(PendingCheckpoint current, Attempt attempt, DeclineReason why, long now) {
+    String reason = why.text();
     pending = null;
     attempt.order(attempt.orders().end(current.number, false));
-    committer.declined(current.number, reason);
+    committer.declined(current.number, why);
     schedule.declined(now);
     String text = "checkpoint " + current.number + " was declined: " + reason;
     boolean routine = reason.equals(ENDING) || reason.equals(decline);

@@ -3,6 +3,7 @@ package io.dogear.recovery.supervisor;
 import static java.util.Objects.requireNonNull;
 
 import io.dogear.base.failure.DamagedDataException;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.messaging.transport.foreign.SideChannel;
 import io.dogear.recovery.control.AttemptFiles;
 import io.dogear.recovery.control.DiskOrders;
@@ -298,9 +299,9 @@ final class LocalLevel {
   }
 
   /** Has the next checkpoint avoid the disks, if they are why this draft has been declined. */
-  void declined(long number, String reason) {
+  void declined(long number, DeclineReason reason) {
     boolean wasSealed = protect == number || copyDraft == number;
-    if (number == draft && (wasSealed || reason.contains(spec.root().toString()))) {
+    if (number == draft && (wasSealed || reason.blamesDisk())) {
       isFailing = true;
       skipsDisks = true;
     }

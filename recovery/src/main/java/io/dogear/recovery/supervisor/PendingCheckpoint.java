@@ -1,5 +1,6 @@
 package io.dogear.recovery.supervisor;
 
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.recovery.control.JobProgress;
 import io.dogear.recovery.control.RankReport;
 import io.dogear.recovery.control.RequestProgress;
@@ -85,7 +86,7 @@ final class PendingCheckpoint {
   }
 
   /** Takes in the ranks' reports, and says why the checkpoint can't commit, if it can't. */
-  @Nullable String follow(Attempt attempt, long now, Deadlines deadlines) {
+  @Nullable DeclineReason follow(Attempt attempt, long now, Deadlines deadlines) {
     shares.clear();
     uncut.clear();
     undrained.clear();
@@ -94,8 +95,9 @@ final class PendingCheckpoint {
     for (int rank = 0; rank < attempt.size(); rank++) {
       RankReport report = attempt.report(rank);
       RankReport.Share share = report.saved(number);
-      if (report.declined(number) != null) {
-        return "rank " + rank + ": " + report.declined(number);
+      DeclineReason declined = report.declined(number);
+      if (declined != null) {
+        return new DeclineReason("rank " + rank + ": " + declined.text(), declined.blamesDisk());
       } else if (share != null) {
         shares.add(share);
       } else if (attempt.hasLeft(rank)) {
@@ -118,7 +120,12 @@ final class PendingCheckpoint {
       told = progress;
       tell(RequestProgress.Result.PENDING, progress);
     }
-    return obstacle == null ? lateness(now, deadlines) : obstacle;
+    if (obstacle != null) {
+      return DeclineReason.other(obstacle);
+    }
+    String lateness = lateness(now, deadlines);
+    boolean writes = uncut.isEmpty() && undrained.isEmpty();
+    return lateness == null ? null : new DeclineReason(lateness, writes);
   }
 
   boolean hasAllCuts() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.grack.nanojson.JsonObject;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.messaging.transport.Transport;
 import io.dogear.messaging.transport.shm.SharedMemory;
 import io.dogear.messaging.transport.shm.ShmTransport;
@@ -140,9 +141,9 @@ class HostRelayTest {
     long _ = send(relayed, second, Urgency.VITAL);
     assertThat(stored(9).beat()).isEqualTo(second.beat());
 
-    second.declined(1, "\u20ac".repeat(8000));
+    second.declined(1, DeclineReason.other("\u20ac".repeat(8000)));
     bothBeat(2);
-    assertThat(stored(9).declined(1)).hasSize(8000);
+    assertThat(stored(9).declined(1).text()).hasSize(8000);
     assertThat(stored(4).carried(9)).isNull();
   }
 }

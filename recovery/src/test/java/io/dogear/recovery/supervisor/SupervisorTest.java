@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dogear.base.thread.ServiceThreads;
 import io.dogear.ckpt.cut.CutReport;
+import io.dogear.ckpt.cut.DeclineReason;
 import io.dogear.ckpt.declared.saved.DeclaredCatalog;
 import io.dogear.ckpt.runtime.RankSupervision.Phase;
 import io.dogear.files.format.FileName;
@@ -412,7 +413,7 @@ class SupervisorTest {
     for (long number = 1; number <= 2; number++) {
       long declined = number;
       assertThat(ranks.orders().requested()).isEqualTo(number);
-      ranks.say(1, report -> report.declined(declined, "it holds a socket"));
+      ranks.say(1, report -> report.declined(declined, DeclineReason.other("it holds a socket")));
       pass(0);
       assertThat(ranks.orders().ended()).isEqualTo(number);
       pass(2 * number * SECOND);
@@ -428,7 +429,7 @@ class SupervisorTest {
     assertThat(ranks.orders().requested()).isZero();
     pass(SECOND);
     assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(1, true, 0, 0, 0));
-    ranks.say(0, report -> report.declined(1, "the disk is full"));
+    ranks.say(0, report -> report.declined(1, DeclineReason.other("the disk is full")));
     pass(0);
     assertThat(pass(SECOND)).isEmpty();
     assertThat(ranks.orders().requested()).isEqualTo(2);
@@ -465,7 +466,7 @@ class SupervisorTest {
     FakeRanks ranks = start();
     supervisor.stop(15);
     pass(0);
-    ranks.say(0, report -> report.declined(1, "it holds a socket"));
+    ranks.say(0, report -> report.declined(1, DeclineReason.other("it holds a socket")));
     assertThat(pass(0)).isEmpty();
     pass(SECOND);
     ranks.save();
@@ -555,7 +556,7 @@ class SupervisorTest {
     ranks.say(0, report -> report.ask(new RankReport.Ask(null, 0, 5)));
     pass(0);
     ranks.say(1, report -> report.ask(new RankReport.Ask(null, 0, 5)));
-    ranks.say(1, report -> report.declined(1, "no"));
+    ranks.say(1, report -> report.declined(1, DeclineReason.other("no")));
     pass(0);
     assertThat(ranks.orders()).isEqualTo(new SupervisorOrders(1, false, 1, 0, 0));
   }
@@ -726,7 +727,7 @@ class SupervisorTest {
     OptionalInt code = OptionalInt.empty();
     for (int i = 0; i < seconds && code.isEmpty(); i++) {
       long number = ranks.orders().requested();
-      ranks.say(1, report -> report.declined(number, "a socket is open"));
+      ranks.say(1, report -> report.declined(number, DeclineReason.other("a socket is open")));
       code = pass(SECOND);
     }
     return code;
