@@ -51,7 +51,7 @@ final class Session implements Stateful {
 
   /** Starts MPI, and gives back what the calling method is to return. */
   static <T> T start(MpiMethod method, int threadLevel, T result) {
-    Rank rank = CurrentRank.installed() == null ? PlainRank.join() : CurrentRank.current();
+    Rank rank = PlainRank.join();
     if (isStarted()) {
       throw new MPIException("MPI is already initialized.");
     }

@@ -5,7 +5,10 @@ import io.dogear.cli.process.Installation;
 import io.dogear.files.output.RankOutput;
 import io.dogear.recovery.control.JobFiles;
 import io.dogear.store.disk.PrivateFiles;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +25,7 @@ final class HeatJob implements AutoCloseable {
   private static final String MAIN = "io.dogear.examples.Heat";
 
   private final Path home = PrivateFiles.scratchName();
-  private final String classPath = examples();
+  private String classPath = examples();
   private final int ranks;
   private final List<String> arguments;
   private @Nullable Process running;
@@ -44,6 +47,17 @@ final class HeatJob implements AutoCloseable {
     }
     throw new RestartRefusedException(
         "there is no jar of the examples in " + directory + "; start Dogear with bin/dogear");
+  }
+
+  /** Has the job load its main class from a directory, and its other classes from the jar. */
+  void unpackMainClass() throws IOException {
+    String name = MAIN.replace('.', '/') + ".class";
+    Path classes = home.resolve("classes");
+    Files.createDirectories(classes.resolve(name).getParent());
+    try (FileSystem jar = FileSystems.newFileSystem(Path.of(classPath))) {
+      Files.copy(jar.getPath(name), classes.resolve(name));
+    }
+    classPath = classes + File.pathSeparator + classPath;
   }
 
   JobFiles files() {

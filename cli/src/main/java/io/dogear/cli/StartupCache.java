@@ -2,6 +2,7 @@ package io.dogear.cli;
 
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.cli.process.Installation;
+import io.dogear.recovery.rank.CacheTraining;
 import io.dogear.store.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,6 +49,7 @@ public final class StartupCache {
 
   private static void train(Path draft) throws IOException, InterruptedException {
     try (HeatJob job = new HeatJob(2, 16, 20)) {
+      job.unpackMainClass();
       job.run(
           List.of("-XX:AOTCacheOutput=" + draft.resolve(Installation.COMMAND_CACHE)),
           List.of(
@@ -55,6 +57,7 @@ public final class StartupCache {
               "1:23:kill",
               "--at",
               "1:95",
+              "-D" + CacheTraining.PROPERTY + "=" + Installation.current().classPath(),
               "-J-XX:TieredStopAtLevel=1",
               "-J-XX:ArchiveClassesAtExit=" + draft.resolve("rank-{rank}")),
           ProcessBuilder.Redirect.DISCARD);

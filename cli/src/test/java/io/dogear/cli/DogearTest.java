@@ -71,6 +71,9 @@ class DogearTest {
         "run -n 2 --launcher Local --no-shm Main | needs a native MPI",
         "run -n 2 --at 2:1 Main | names a rank",
         "run -n 2 --at 0:0 Main | not a step",
+        "run -n 2 -n 3 Main | only once",
+        "run -n 2 --reload-native a,,b Main | needs a library's name",
+        "run -n 2 --on-event true --events failed,nothing PROGRAM | no event 'nothing'",
         "run -n 2 -JXmx1g Main | -J-Xmx1g",
         "check -n 2 --scratch nowhere PROGRAM | there is no directory nowhere",
         "check -n 2 --ignore  PROGRAM | would leave out every line",
@@ -107,6 +110,16 @@ class DogearTest {
     RunCommand run = line.getSubcommands().get("run").getCommand();
     assertThat(run.program.invocation().arguments()).isEqualTo(own);
     assertThat(line.getSubcommands().get("run").isUsageHelpRequested()).isFalse();
+  }
+
+  @Test
+  void repeatedOptionsKeepAllTheirValuesInOrder() {
+    CommandLine line = Dogear.commandLine("run");
+    line.parseArgs("run -x A=1 -J-Xss2m -n 2 -Dk=v -x B --arguments mpj Main".split(" ", -1));
+
+    RunCommand run = line.getSubcommands().get("run").getCommand();
+    assertThat(run.program.words())
+        .containsExactly("-J-Xss2m", "-J-Dk=v", "-x", "A=1", "-x", "B", "--arguments=mpj");
   }
 
   @ParameterizedTest

@@ -13,7 +13,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -333,7 +332,7 @@ public final class JobStore {
         entries.add(entry);
       }
     }
-    entries.sort(Comparator.comparingLong(CheckpointEntry::number));
+    entries.sort((one, other) -> Long.compare(one.number(), other.number()));
     return entries;
   }
 

@@ -60,6 +60,7 @@ final class RankExit {
 
   private void exiting() {
     flushOutput();
+    CacheTraining.loadClassesIfAsked();
     reporter.sendSurely(RankReport::exiting);
   }
 

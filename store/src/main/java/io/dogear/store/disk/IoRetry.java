@@ -83,12 +83,15 @@ public final class IoRetry {
 
   /** Whether a failure says nothing about the file, so that the same operation may work later. */
   public static boolean mayPass(IOException failure) {
-    return switch (failure) {
-      case NoSuchFileException _, NotDirectoryException _ -> false;
-      case AccessDeniedException _, FileAlreadyExistsException _ -> false;
-      case DirectoryNotEmptyException _ -> false;
-      default -> DEFINITE_ERRORS.stream().noneMatch(String.valueOf(failure.getMessage())::contains);
-    };
+    // Every job comes here as it starts, and the JVM would generate a class for a switch on types.
+    boolean isDefinite =
+        failure instanceof NoSuchFileException
+            || failure instanceof NotDirectoryException
+            || failure instanceof AccessDeniedException
+            || failure instanceof FileAlreadyExistsException
+            || failure instanceof DirectoryNotEmptyException;
+    return !isDefinite
+        && DEFINITE_ERRORS.stream().noneMatch(String.valueOf(failure.getMessage())::contains);
   }
 
   /** Whether a failure of any kind is known to come from EIO, ESTALE or a time-out. */

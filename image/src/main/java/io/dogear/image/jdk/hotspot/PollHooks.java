@@ -58,8 +58,10 @@ public final class PollHooks {
   private static final MutableCallSite SWITCH = new MutableCallSite(DISARMED);
 
   static {
-    JdkInternals.set(HOOKS, "site", SWITCH);
-    JdkInternals.set(HOOKS, "disarmed", DISARMED);
+    // Every rank comes here as it starts, and a handle for a field would generate classes.
+    UNSAFE.ensureClassInitialized(HOOKS);
+    UNSAFE.putReferenceVolatile(HOOKS, UNSAFE.objectFieldOffset(HOOKS, "site"), SWITCH);
+    UNSAFE.putReferenceVolatile(HOOKS, UNSAFE.objectFieldOffset(HOOKS, "disarmed"), DISARMED);
   }
 
   private PollHooks() {}
