@@ -25,6 +25,7 @@ class LargeHeapTest {
       new ServiceThreads(Thread.currentThread().getThreadGroup());
 
   private static final int NODES = 10_000_000;
+  private static final int HASHED_STEP = 10;
   private static final int LONGS = (1 << 29) + 12_345;
 
   @ParameterizedTest
@@ -63,6 +64,9 @@ class LargeHeapTest {
       LanguageCases.Node node = new LanguageCases.Node();
       node.next = head;
       node.value = i;
+      if (i % HASHED_STEP == 0) {
+        int _ = System.identityHashCode(node);
+      }
       head = node;
     }
     return head;
@@ -80,7 +84,8 @@ class LargeHeapTest {
     }
     long digest = 0;
     for (LanguageCases.Node node = (LanguageCases.Node) value; node != null; node = node.next) {
-      digest = 31 * digest + node.value + System.identityHashCode(node);
+      int hash = node.value % HASHED_STEP == 0 ? System.identityHashCode(node) : 0;
+      digest = 31 * digest + node.value + hash;
     }
     return digest;
   }

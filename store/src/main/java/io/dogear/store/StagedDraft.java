@@ -122,6 +122,11 @@ final class StagedDraft implements RankDraft {
   }
 
   @Override
+  public long freeMemoryBytes() {
+    return budget.freeBytes();
+  }
+
+  @Override
   public RankReceipt seal() {
     try {
       synchronized (this) {

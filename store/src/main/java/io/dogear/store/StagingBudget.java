@@ -27,6 +27,11 @@ final class StagingBudget {
     this.clock = clock;
   }
 
+  /** This rank's part of all the memory that is free at the moment. */
+  long freeBytes() {
+    return 2 * Math.min(share.getAsLong(), Long.MAX_VALUE / 2);
+  }
+
   boolean allowsMore() {
     return allows(staging.takenBytes() + StagingMemory.CHUNK_BYTES);
   }

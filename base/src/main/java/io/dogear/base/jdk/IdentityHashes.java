@@ -15,7 +15,7 @@ import java.util.Set;
  *
  * <p>Each hash has a <em>serial</em>, by a one-to-one mapping that scatters consecutive serials.
  * Objects that get their hashes in the order of a traversal can so be indexed without cache misses,
- * in that checkpoint and in later ones, and their hashes are stored in a byte each.
+ * and their hashes are stored in a byte each. The serial 0 stands for no hash.
  */
 public final class IdentityHashes {
   private static final int SHIFT = 11;
@@ -64,6 +64,14 @@ public final class IdentityHashes {
     return (header & ((long) BITS << SHIFT | LOCK_BITS)) == UNLOCKED
         && hash != 0
         && UNSAFE.compareAndSetLong(object, 0L, header, header | (long) hash << SHIFT);
+  }
+
+  /** Takes an object's hash away, unless the object is locked. No table may hold the object. */
+  public static void remove(Object object) {
+    long header = UNSAFE.getLong(object, 0L);
+    if ((header & LOCK_BITS) == UNLOCKED) {
+      UNSAFE.compareAndSetLong(object, 0L, header, header & ~((long) BITS << SHIFT));
+    }
   }
 
   /**

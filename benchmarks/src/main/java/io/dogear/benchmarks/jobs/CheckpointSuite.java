@@ -8,6 +8,7 @@ import io.dogear.store.JobStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -21,6 +22,9 @@ public final class CheckpointSuite {
 
   private static final int MESSAGES_MIB = 64;
 
+  private static final List<Holder.Shape> SMALLEST =
+      List.of(Holder.Shape.CELLS, Holder.Shape.LIST, Holder.Shape.MAP);
+
   private CheckpointSuite() {}
 
   /** Runs the shapes whose names match, with this many MiB in the arrays and buffers. */
@@ -29,7 +33,7 @@ public final class CheckpointSuite {
     Ratios ratios = new Ratios("Floor", "s or MiB");
     for (int round = 0; round < rounds; round++) {
       for (Holder.Shape shape : Holder.Shape.values()) {
-        if (Ratios.chosen(name(shape), pattern)) {
+        if (!SMALLEST.contains(shape) && Ratios.chosen(name(shape), pattern)) {
           int size =
               switch (shape) {
                 case OBJECTS -> OBJECTS_MIB;
@@ -42,7 +46,9 @@ public final class CheckpointSuite {
       if (Ratios.chosen("two-ranks", pattern)) {
         measure(sides, "two-ranks", Holder.Shape.ARRAY, 2, mebibytes, ratios);
       }
-      for (Holder.Shape shape : List.of(Holder.Shape.ROWS, Holder.Shape.OBJECTS)) {
+      List<Holder.Shape> full = new ArrayList<>(List.of(Holder.Shape.ROWS, Holder.Shape.OBJECTS));
+      full.addAll(SMALLEST);
+      for (Holder.Shape shape : full) {
         String name = "full-" + name(shape);
         if (Ratios.chosen(name, pattern)) {
           try {
@@ -105,7 +111,7 @@ public final class CheckpointSuite {
     int mebibytes = limitMebibytes * 7 / 10;
     // Each small object of 32 bytes also takes 4 bytes in its array.
     int held = shape == Holder.Shape.OBJECTS ? mebibytes * 8 / 9 : mebibytes;
-    int heap = limitMebibytes * (shape == Holder.Shape.OBJECTS ? 92 : 84) / 100;
+    int heap = limitMebibytes * (shape == Holder.Shape.ROWS ? 84 : 92) / 100;
     MemoryLimit limit = new MemoryLimit(sides.work().resolve("limit"), limitMebibytes);
     List<String> options =
         List.of("--every", "never", "--keep", "3", "-J-Xmx" + heap / ranks + "m", limit.option());
@@ -113,18 +119,18 @@ public final class CheckpointSuite {
         sides.dogear(ranks, options, Holder.class, shape.name(), "" + held / ranks);
     double saving = limit.peakMebibytes(sides, command, Holder.HELD);
     List<Checkpoint> taken = taken(sides);
-    double restoring = limit.peakMebibytes(sides, command, 0);
     Path file = sides.work().resolve("dd");
     double durable = Floors.durable(sides, file, mebibytes);
     Files.delete(file);
-    sides.clearJob();
 
     for (int i = 0; i < 2; i++) {
       double pause = seconds(taken.get(i), Checkpoint.PAUSE_NANOS);
       ratios.add(name + (i == 0 ? ": first pause / dd" : ": pause / dd"), 1.25, durable, pause);
     }
     ratios.add(name + ": peak memory of saving / limit", 1, limitMebibytes, saving);
+    double restoring = limit.peakMebibytes(sides, command, 0);
     ratios.add(name + ": peak memory of restoring / limit", 1, limitMebibytes, restoring);
+    sides.clearJob();
   }
 
   private static List<Checkpoint> taken(Sides sides) {

@@ -1,14 +1,19 @@
 package io.dogear.benchmarks.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.ckpt.declared.Block;
 import io.dogear.ckpt.declared.DeclaredState;
 import io.dogear.ckpt.declared.GlobalArray;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SplittableRandom;
 import mpi.MPI;
 import org.crac.Core;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An MPI program whose every rank holds random data, is checkpointed twice, changes 1% of the data,
@@ -24,6 +29,10 @@ public final class Holder {
   private static final int ROW = 1024;
   private static final int GRID_WIDTH = 8192;
   private static final int BUFFER_BYTES = 16 << 20;
+  private static final int REFERENCE_BYTES = 4;
+
+  /** A node, its key, its value, and about two slots of the table. */
+  private static final int MAP_ENTRY_BYTES = 32 + 16 + 24 + 2 * REFERENCE_BYTES;
 
   /** What the data is held in. */
   enum Shape {
@@ -36,6 +45,12 @@ public final class Holder {
     GHOSTS,
     /** Objects of 32 bytes. */
     OBJECTS,
+    /** Objects of 16 bytes in an array. */
+    CELLS,
+    /** A linked list of nodes of 16 bytes. */
+    LIST,
+    /** A hash map from boxed ints to boxed doubles. */
+    MAP,
     /** Messages to itself, in flight, with 64 bytes in each. */
     MESSAGES
   }
@@ -45,6 +60,11 @@ public final class Holder {
     double position;
     double speed;
     int id;
+  }
+
+  /** The smallest kind of object. */
+  private static final class Cell {
+    @Nullable Cell next;
   }
 
   private Holder() {}
@@ -162,6 +182,28 @@ public final class Holder {
             particles[i].position = random.nextDouble();
           }
         };
+      }
+      case CELLS -> {
+        Cell[] cells = new Cell[(int) (bytes / (16 + REFERENCE_BYTES))];
+        Arrays.setAll(cells, _ -> new Cell());
+        return () -> cells[0].next = cells[1];
+      }
+      case LIST -> {
+        Cell head = new Cell();
+        Cell tail = head;
+        for (long made = 16; made < bytes; made += 16) {
+          tail.next = new Cell();
+          tail = tail.next;
+        }
+        return () -> head.next = requireNonNull(head.next).next;
+      }
+      case MAP -> {
+        int entries = (int) (bytes / MAP_ENTRY_BYTES);
+        Map<Integer, Double> map = HashMap.newHashMap(entries);
+        for (int key = 0; key < entries; key++) {
+          map.put(key, random.nextDouble());
+        }
+        return () -> map.put(0, random.nextDouble());
       }
       case MESSAGES -> {
         for (int i = 0; i < doubles / 8; i++) {

@@ -21,6 +21,7 @@ final class HeapOutput implements AutoCloseable {
   private final @Nullable PartWriter part;
   private byte[] buffer = new byte[256];
   private int length;
+  private long flushedBytes;
 
   HeapOutput(@Nullable PartWriter part) {
     this.part = part;
@@ -63,7 +64,7 @@ final class HeapOutput implements AutoCloseable {
 
   /** How many bytes have been written. */
   long position() {
-    return part == null ? length : part.position() + length;
+    return flushedBytes + length;
   }
 
   @Override
@@ -83,6 +84,7 @@ final class HeapOutput implements AutoCloseable {
   private void makeRoom(int bytes) {
     if (part != null && buffer.length >= FLUSH_BYTES) {
       part.write(buffer, 0, length);
+      flushedBytes += length;
       length = 0;
     }
     if (buffer.length - length < bytes) {

@@ -115,7 +115,7 @@ public final class HeapReader {
       ObjectFactory factory = factories[shape];
       Object object = number < roots.size() ? factory.root(roots.get(number)) : make(factory);
       int hash = IdentityHashes.hashOf(serial);
-      if (IdentityHashes.offer(object, hash) != hash
+      if ((hash != 0 && IdentityHashes.offer(object, hash) != hash)
           || (factory.form == HeapFormat.ADAPTED && factory.adapter().hasNewHashCode(object))) {
         changedHashes.add(object);
       }

@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * Writes everything that some roots reach, in one pass and without recursion.
  *
  * <p>No code of the program's runs, and no other thread may change the objects meanwhile. Objects
- * that had no identity hash get one; nothing else about them changes.
+ * that had no identity hash may get one; nothing else about them changes.
  */
 public final class HeapWriter {
-  private final ObjectTable table = new ObjectTable();
-  private final ReferencePath paths = new ReferencePath(table);
-  private final HeapObstacles obstacles = new HeapObstacles(paths);
+  private final ObjectTable table;
+  private final ReferencePath paths;
+  private final HeapObstacles obstacles;
   private final InternedStrings interned = new InternedStrings();
   private final NativeAddresses addresses = new NativeAddresses();
   private final ClassTableWriter classes;
@@ -48,13 +48,17 @@ public final class HeapWriter {
       HeapOutput objects,
       HeapOutput fields,
       HeapOutput records,
-      BlockWriter blocks) {
+      BlockWriter blocks,
+      WalkMemory memory) {
     this.objects = objects;
     this.fields = fields;
     this.records = records;
     this.blocks = blocks;
     classes = new ClassTableWriter(program, reached -> referent(reached, "its class"));
     shapes = new ObjectShapes(StandardAdapters.after(adapters, program), classes);
+    table = new ObjectTable(shapes::needsNoHash, memory);
+    paths = new ReferencePath(table);
+    obstacles = new HeapObstacles(paths);
     identity =
         new RecordOutput(blocks, addresses, (type, role) -> classes.mention((Class<?>) type));
     contents = new RecordOutput(blocks, addresses, this::referent);
@@ -81,19 +85,15 @@ public final class HeapWriter {
         HeapOutput records = new HeapOutput(parts.create(HeapFormat.RECORDS));
         BlockWriter blocks = new BlockWriter(parts);
         HeapOutput header = new HeapOutput(parts.create(HeapFormat.HEADER))) {
-      writer = new HeapWriter(adapters, program, objects, fields, records, blocks);
+      WalkMemory memory = new WalkMemory(parts::freeMemoryBytes);
+      writer = new HeapWriter(adapters, program, objects, fields, records, blocks, memory);
       try {
         VariableSize.writeAll(writer.traverse(roots), parts);
+        writer.checkObstacles(program);
+        writer.writeHeader(roots.size(), header);
       } finally {
         writer.table.finish();
       }
-      try {
-        writer.addresses.check(writer.table, writer.paths, program);
-      } catch (CheckpointDeclinedException declined) {
-        writer.obstacles.addInFull(declined);
-      }
-      writer.obstacles.throwIfAny();
-      writer.writeHeader(roots.size(), header);
       return writer.classes.all();
     } finally {
       // Other threads copy the objects' native memory until the blocks are closed.
@@ -104,7 +104,7 @@ public final class HeapWriter {
   /** Writes the objects, and returns the variables that reach the most. */
   private List<VariableSize> traverse(List<? extends Stateful> roots) {
     for (Stateful root : roots) {
-      table.number(root, ObjectTable.NO_PARENT);
+      table.number(root, ObjectTable.NO_PARENT, ObjectTable.NO_SLOT);
     }
     if (table.size() != roots.size()) {
       throw new IllegalArgumentException("a root is listed twice");
@@ -112,9 +112,11 @@ public final class HeapWriter {
     VariableSizeCounter sizes = new VariableSizeCounter(table, paths);
     int rangeEnd = sizes.nextRange(0);
     for (current = 0; current < table.size(); current++) {
-      Object object = table.get(current);
+      Object object = table.next();
       try {
         writeObject(object);
+      } catch (WalkAbandonedException abandoned) {
+        throw abandoned;
       } catch (CheckpointDeclinedException declined) {
         // The walk goes on, to find the other obstacles.
         if (current < roots.size()) {
@@ -132,6 +134,15 @@ public final class HeapWriter {
     return sizes.largest();
   }
 
+  private void checkObstacles(ClassLoader program) {
+    try {
+      addresses.check(table, paths, program);
+    } catch (CheckpointDeclinedException declined) {
+      obstacles.addInFull(declined);
+    }
+    obstacles.throwIfAny();
+  }
+
   private void writeHeader(int roots, HeapOutput header) {
     header.unsigned(HeapFormat.VERSION);
     JvmTraits.current(shapes.holdsUnsafe()).write(identity);
@@ -144,7 +155,8 @@ public final class HeapWriter {
 
   private void writeObject(Object object) {
     ObjectShape shape = shapes.of(object);
-    int serial = IdentityHashes.serialOf(System.identityHashCode(object));
+    int serial =
+        table.hasTemporaryHash() ? 0 : IdentityHashes.serialOf(System.identityHashCode(object));
     objects.unsigned(shape.number());
     objects.signed((long) serial - lastSerial);
     lastSerial = serial;
@@ -152,9 +164,12 @@ public final class HeapWriter {
       writeSpecial(object, shape, IdentityHashes.hashOf(serial));
     }
     FieldLayout layout = shape.layout();
+    // A garbage collection may clear a reference, and other forms have layouts of their own.
+    boolean hasSlots = shape.form() == HeapFormat.PLAIN && !(object instanceof Reference);
     for (int i = 0; i < layout.size(); i++) {
       if (layout.width(i) == FieldLayout.REFERENCE) {
-        writeReference(RawFields.reference(object, layout.offset(i)));
+        writeReference(
+            RawFields.reference(object, layout.offset(i)), hasSlots ? i : ObjectTable.NO_SLOT);
       } else {
         fields.field(object, layout.offset(i), layout.width(i));
       }
@@ -166,8 +181,11 @@ public final class HeapWriter {
       case HeapFormat.REFERENCE_ARRAY -> {
         Object[] elements = (Object[]) object;
         objects.unsigned(elements.length);
-        for (Object element : elements) {
-          writeReference(element);
+        for (int i = 0; i < elements.length; i++) {
+          if (i % Prefetcher.BATCH == 0) {
+            Prefetcher.fetch(elements, i);
+          }
+          writeReference(elements[i], i);
         }
       }
       case HeapFormat.PRIMITIVE_ARRAY -> {
@@ -201,13 +219,13 @@ public final class HeapWriter {
   }
 
   /** Writes 0 for null, an odd step from the last new object, or an even number for a known one. */
-  private void writeReference(@Nullable Object referent) {
+  private void writeReference(@Nullable Object referent, int slot) {
     if (referent == null) {
       fields.unsigned(0);
       return;
     }
     int known = table.size();
-    int number = table.number(referent, current);
+    int number = table.number(referent, current, slot);
     if (number == known) {
       fields.unsigned((long) (number - lastNew) << 1 | 1);
       lastNew = number;
@@ -218,7 +236,7 @@ public final class HeapWriter {
 
   private int referent(Object referent, String role) {
     int known = table.size();
-    int number = table.number(referent, current);
+    int number = table.number(referent, current, ObjectTable.NO_SLOT);
     if (number == known) {
       paths.reachedAs(number, role);
     }

@@ -1,9 +1,11 @@
 package io.dogear.image.heap;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
+import io.dogear.base.jdk.Memory;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.RecordWriter;
 import io.dogear.image.adapter.Adapter;
+import io.dogear.image.jdk.hotspot.JdkStrings;
 import io.dogear.image.jdk.hotspot.JvmClasses;
 import io.dogear.image.jdk.table.TableIterators;
 import io.dogear.image.jdk.type.ClassOrigin;
@@ -12,6 +14,8 @@ import io.dogear.image.jdk.type.FieldLayout;
 import io.dogear.image.jdk.type.JdkConstants;
 import io.dogear.image.jdk.type.StackTraces;
 import io.dogear.image.jdk.type.UncheckedAccess;
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +34,7 @@ final class ObjectShapes {
   private final IdentityHashMap<Class<?>, ClassPlan> plans = new IdentityHashMap<>();
   private final List<ObjectShape> shapes = new ArrayList<>();
   private @Nullable ClassPlan last;
+  private @Nullable ClassPlan lastReached;
 
   ObjectShapes(List<Adapter> adapters, ClassTableWriter classes) {
     this.adapters = adapters;
@@ -37,17 +42,35 @@ final class ObjectShapes {
   }
 
   ObjectShape of(Object object) {
-    Class<?> type = object.getClass();
-    ClassPlan plan = last;
-    if (plan == null || plan.type != type) {
-      plan = plans.get(type);
-      if (plan == null) {
-        plan = new ClassPlan(type);
-        plans.put(type, plan);
-      }
-      last = plan;
+    if (last == null || last.type != object.getClass()) {
+      last = plan(object.getClass());
     }
-    return plan.shape(object);
+    return last.shape(object);
+  }
+
+  /**
+   * Whether an object is mere data. No table of Dogear's or of the JVM's then comes to hold the
+   * object while it is saved, and its hash plays no part in where {@link BlockWriter} puts it.
+   */
+  boolean needsNoHash(Object object) {
+    if (lastReached == null || lastReached.type != object.getClass()) {
+      lastReached = plan(object.getClass());
+    }
+    if (object instanceof String text) {
+      return JdkStrings.bytes(text).length < HeapFormat.BLOCK_BYTES;
+    }
+    long width = lastReached.elementBytes;
+    return lastReached.mereData
+        && (width == 0 || width * Array.getLength(object) < HeapFormat.BLOCK_BYTES);
+  }
+
+  private ClassPlan plan(Class<?> type) {
+    ClassPlan plan = plans.get(type);
+    if (plan == null) {
+      plan = new ClassPlan(type);
+      plans.put(type, plan);
+    }
+    return plan;
   }
 
   boolean holdsUnsafe() {
@@ -75,6 +98,11 @@ final class ObjectShapes {
     return shapes.getLast();
   }
 
+  private static boolean isBox(Class<?> type) {
+    return type == Character.class
+        || (type.getSuperclass() == Number.class && type.getPackageName().equals("java.lang"));
+  }
+
   private static FieldLayout layout(Class<?> type) {
     try {
       return FieldLayout.of(type);
@@ -91,6 +119,11 @@ final class ObjectShapes {
   /** What is known of one class. */
   private final class ClassPlan {
     final Class<?> type;
+    final boolean mereData;
+
+    /** The size of an element if this is a class of primitive arrays, or else 0. */
+    final long elementBytes;
+
     private final Adapter[] candidates;
     private final @Nullable JdkConstants constants;
     private final boolean record;
@@ -113,6 +146,16 @@ final class ObjectShapes {
       boolean jdk = ClassOrigin.isJdk(type) && type != String.class && type != Class.class;
       constants = jdk ? JdkConstants.of(type) : null;
       cursor = jdk && TableIterators.isCursor(type);
+      // The adapters of these classes take only the few objects that the JDK holds.
+      boolean seldomAdapted = type == Object.class || isBox(type);
+      mereData =
+          (candidates.length == 0 || seldomAdapted)
+              && !record
+              && type != Class.class
+              && !Enum.class.isAssignableFrom(type)
+              && !Reference.class.isAssignableFrom(type);
+      boolean primitives = type.isArray() && type.getComponentType().isPrimitive();
+      elementBytes = primitives ? Memory.elementBytes(type) : 0;
     }
 
     ObjectShape shape(Object object) {

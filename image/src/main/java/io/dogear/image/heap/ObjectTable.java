@@ -1,58 +1,62 @@
 package io.dogear.image.heap;
 
-import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.jdk.IdentityHashes;
-import java.util.Arrays;
+import io.dogear.image.jdk.type.JdkConstants;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
 /**
  * Numbers objects in the order in which they are reached. It is also the queue of the traversal.
  *
- * <p>A chained hash table leads from the serial of an identity hash to the number. Most objects got
- * their serials in the order of a traversal, this one or an earlier one, and need no entry. They
- * are found from their <em>anchor</em>, which is the object whose serial is the multiple of 16
- * below theirs: the two numbers differ by as much as the two serials. Such an object takes about 6
- * bytes here, and any other about 22. The large arrays are in chunks, so growing copies nothing.
+ * <p>An object without an identity hash gets one whose serial follows from the object's number. So
+ * the object's header tells its number, and {@link ObjectChunks} confirms that number. In a large
+ * heap most such hashes are <em>temporary</em>: they are not stored, and {@link #finish} removes
+ * them. They must go, because a full garbage collection needs 16 bytes of native memory for each
+ * object that has a hash. An object with a temporary hash takes less than a byte here. Any other
+ * object is among the {@link HashedObjects}, and takes about 22 bytes.
  */
 final class ObjectTable {
   static final int NO_PARENT = -1;
 
-  private static final int CHUNK_SHIFT = 14;
-  private static final int CHUNK = 1 << CHUNK_SHIFT;
-  private static final int FIRST_CHUNK = 64;
-  private static final int MOST_OBJECTS = 1 << 30;
-  private static final int GROUP_SHIFT = 4;
-  private static final int GROUP = 1 << GROUP_SHIFT;
+  /** Stands for the slot of an object that might not be found in its parent again. */
+  static final int NO_SLOT = -1;
 
-  // Each entry has three ints: a serial, the next entry in its chain plus one, and a number.
-  private static final int INTS = 3;
-  private static final int SERIAL = 0;
-  private static final int NEXT = 1;
-  private static final int NUMBER = 2;
+  /** The hashes of this many objects cost too little to be worth removing. */
+  static final int LASTING_HASHES = 1 << 16;
+
+  private static final int MOST_OBJECTS = 1 << 30;
 
   /** Starts anywhere, so that new serials seldom repeat those of restored objects. */
   private static final AtomicInteger UNUSED_SERIAL = new AtomicInteger((int) System.nanoTime());
 
+  private final int firstSerial = UNUSED_SERIAL.get();
   private final ParentNumbers parents = new ParentNumbers();
-  private Object[][] objects = {new Object[FIRST_CHUNK]};
-  private int[][] entries = {new int[INTS * FIRST_CHUNK]};
-  private int[] heads = new int[FIRST_CHUNK];
-  private int capacity = FIRST_CHUNK;
+  private final HashedObjects hashed = new HashedObjects();
+  private final ObjectChunks chunks;
+  private final Predicate<Object> needsNoHash;
+  private final WalkMemory memory;
   private int size;
-  private int entryCapacity = FIRST_CHUNK;
-  private int entryCount;
-  private int unusedSerial = UNUSED_SERIAL.get();
+  private int taken;
+  private int takenEntries;
+  private boolean temporary;
 
-  // The anchor that was added last.
-  private int anchorSerial = -1;
-  private int anchorNumber;
+  /**
+   * Starts a table.
+   *
+   * @param needsNoHash whether nothing relies on an object's new hash once the walk is over
+   */
+  ObjectTable(Predicate<Object> needsNoHash, WalkMemory memory) {
+    this.needsNoHash = needsNoHash;
+    this.memory = memory;
+    chunks = new ObjectChunks(firstSerial, parents, hashed, memory);
+  }
 
   int size() {
     return size;
   }
 
   Object get(int number) {
-    return objects[number >>> CHUNK_SHIFT][number & (CHUNK - 1)];
+    return chunks.get(number);
   }
 
   /** The object through which this one was first reached. */
@@ -65,122 +69,83 @@ final class ObjectTable {
    * identity hash from then on.
    *
    * @param parent no lower than in any earlier call
+   * @param slot the object's index among the parent's elements, or among the fields of the parent's
+   *     whole layout. A parent's slots must come in order, with none left out.
    */
-  int number(Object object, int parent) {
-    int offered = IdentityHashes.hashOf(unusedSerial);
-    if (IdentityHashes.giveIfNone(object, offered)) {
-      unusedSerial++;
-      return add(object, IdentityHashes.serialOf(offered), parent);
-    } else if (offered == 0) {
-      unusedSerial++;
-    }
-    int serial = IdentityHashes.serialOf(System.identityHashCode(object));
-    int distance = serial & (GROUP - 1);
-    int known = find(object, serial - distance, distance);
-    if (known < 0 && distance > 0) {
-      known = find(object, serial, 0);
-    }
-    return known >= 0 ? known : add(object, serial, parent);
-  }
-
-  /** Leaves the serials that were not given out to the next table. */
-  void finish() {
-    UNUSED_SERIAL.set(unusedSerial);
-  }
-
-  /** Looks for an object at some distance behind each entry with this serial. Else returns -1. */
-  @SuppressWarnings("ReferenceEquality")
-  private int find(Object object, int serial, int distance) {
-    for (int n = heads[bucket(serial)] - 1; n >= 0; n = entry(n, NEXT) - 1) {
-      int number = entry(n, NUMBER) + distance;
-      if (entry(n, SERIAL) == serial && number < size && get(number) == object) {
-        return number;
+  int number(Object object, int parent, int slot) {
+    if (IdentityHashes.peek(object) == 0) {
+      if (size % ObjectChunks.OBJECTS == 0) {
+        checkMemory();
+      }
+      if (slot != NO_SLOT
+          && size >= LASTING_HASHES
+          && needsNoHash.test(object)
+          && IdentityHashes.giveIfNone(object, IdentityHashes.hashOf(firstSerial + size))) {
+        return add(object, parent, slot);
       }
     }
-    return -1;
+    return numberOfHashed(object, parent);
   }
 
-  private int add(Object object, int serial, int parent) {
-    if (size == capacity) {
-      growObjects();
+  @SuppressWarnings("ReferenceEquality")
+  private int numberOfHashed(Object object, int parent) {
+    checkMemory();
+    int serial =
+        IdentityHashes.serialOf(
+            IdentityHashes.offer(object, IdentityHashes.hashOf(firstSerial + size)));
+    int guess = (serial - firstSerial) & Integer.MAX_VALUE;
+    if (size >= LASTING_HASHES && guess >= size && guess < MOST_OBJECTS) {
+      chunks.noteSharedHash(guess);
     }
-    objects[size >>> CHUNK_SHIFT][size & (CHUNK - 1)] = object;
+    int known = hashed.find(object, serial);
+    if (known >= 0) {
+      return known;
+    }
+    if (guess >= LASTING_HASHES && guess < size && chunks.lookUp(guess) == object) {
+      return guess;
+    }
+    hashed.add(object, serial, size);
+    return add(object, parent, NO_SLOT);
+  }
+
+  /** Takes the next object from the queue, which must not be empty. */
+  Object next() {
+    if (taken % ObjectChunks.OBJECTS == 0) {
+      chunks.prefetch(taken);
+    }
+    temporary = !hashed.isEntry(takenEntries, taken);
+    takenEntries += temporary ? 0 : 1;
+    return chunks.get(taken++);
+  }
+
+  /** Whether the hash of the object that was last taken from the queue is temporary. */
+  boolean hasTemporaryHash() {
+    return temporary;
+  }
+
+  /** Removes the temporary hashes, and leaves the unused serials to the next table. */
+  void finish() {
+    UNUSED_SERIAL.set(firstSerial + size);
+    if (size > hashed.size()) {
+      try {
+        chunks.removeTemporaryHashes();
+      } finally {
+        JdkConstants.rehash();
+      }
+    }
+  }
+
+  private int add(Object object, int parent, int slot) {
     parents.add(parent);
-    int distance = serial & (GROUP - 1);
-    if (distance == 0) {
-      anchorSerial = serial;
-      anchorNumber = size;
-    }
-    if (distance == 0 || serial - distance != anchorSerial || size - distance != anchorNumber) {
-      addEntry(serial);
-    }
+    chunks.add(object, parent, slot);
     return size++;
   }
 
-  private void addEntry(int serial) {
-    if (entryCount == entryCapacity) {
-      growEntries();
-    }
-    int[] chunk = entries[entryCount >>> CHUNK_SHIFT];
-    int at = INTS * (entryCount & (CHUNK - 1));
-    chunk[at + SERIAL] = serial;
-    chunk[at + NUMBER] = size;
-    link(entryCount++);
-  }
-
-  /** Consecutive anchors get consecutive buckets, which spares the processor's cache. */
-  private int bucket(int serial) {
-    int lane = (serial & (GROUP - 1)) * (heads.length >>> GROUP_SHIFT);
-    return ((serial >>> GROUP_SHIFT) + lane) & (heads.length - 1);
-  }
-
-  private int entry(int entry, int column) {
-    return entries[entry >>> CHUNK_SHIFT][INTS * (entry & (CHUNK - 1)) + column];
-  }
-
-  private void link(int entry) {
-    int[] chunk = entries[entry >>> CHUNK_SHIFT];
-    int at = INTS * (entry & (CHUNK - 1));
-    int bucket = bucket(chunk[at + SERIAL]);
-    chunk[at + NEXT] = heads[bucket];
-    heads[bucket] = entry + 1;
-  }
-
-  private void growObjects() {
-    if (capacity == MOST_OBJECTS) {
-      throw new CheckpointDeclinedException(
+  private void checkMemory() {
+    if (size >= MOST_OBJECTS) {
+      throw new WalkAbandonedException(
           "over " + MOST_OBJECTS + " objects; keep data in primitive arrays");
     }
-    if (capacity < CHUNK) {
-      objects[0] = Arrays.copyOf(objects[0], 4 * capacity);
-    } else {
-      objects = withChunk(objects, capacity >>> CHUNK_SHIFT, new Object[CHUNK]);
-    }
-    capacity = grown(capacity);
-  }
-
-  private void growEntries() {
-    if (entryCapacity < CHUNK) {
-      entries[0] = Arrays.copyOf(entries[0], 4 * INTS * entryCapacity);
-    } else {
-      entries = withChunk(entries, entryCapacity >>> CHUNK_SHIFT, new int[INTS * CHUNK]);
-    }
-    entryCapacity = grown(entryCapacity);
-    if (entryCapacity > heads.length) {
-      heads = new int[Math.max(Math.min(entryCapacity, CHUNK), 2 * heads.length)];
-      for (int entry = 0; entry < entryCount; entry++) {
-        link(entry);
-      }
-    }
-  }
-
-  private static int grown(int capacity) {
-    return capacity < CHUNK ? 4 * capacity : capacity + CHUNK;
-  }
-
-  private static <T> T[] withChunk(T[] chunks, int index, T chunk) {
-    T[] all = index < chunks.length ? chunks : Arrays.copyOf(chunks, 2 * index);
-    all[index] = chunk;
-    return all;
+    memory.check(size, size - hashed.size(), parents.bytes() + hashed.bytes() + chunks.bytes());
   }
 }

@@ -44,7 +44,10 @@ final class VariableSizeCounter {
   }
 
   /** The objects from the end of the range before up to {@code end}. A root has no variable. */
-  private record Range(int end, @Nullable Variable owner) {}
+  private static final class Range {
+    int end;
+    @Nullable Variable owner;
+  }
 
   private final ObjectTable table;
   private final ReferencePath paths;
@@ -55,6 +58,10 @@ final class VariableSizeCounter {
   private final Map<String, Variable> byName = new HashMap<>();
 
   private @Nullable Range current;
+
+  /** Each node of a list is a range, so a range that has ended is used again. */
+  private @Nullable Range spare;
+
   private int currentStart;
   private int queuedObjects;
   private long bytesBefore;
@@ -81,8 +88,10 @@ final class VariableSizeCounter {
         current.owner.bytes += writtenBytes - bytesBefore;
         current.owner.objects += current.end - currentStart;
       }
+      int end = current.end;
+      spare = current;
       enqueueReached(current.owner);
-      currentStart = current.end;
+      currentStart = end;
     }
     bytesBefore = writtenBytes;
     current = queue.poll();
@@ -131,7 +140,11 @@ final class VariableSizeCounter {
   }
 
   private void enqueue(int end, @Nullable Variable owner) {
-    queue.add(new Range(end, owner));
+    Range range = spare == null ? new Range() : spare;
+    spare = null;
+    range.end = end;
+    range.owner = owner;
+    queue.add(range);
     queuedObjects = end;
   }
 

@@ -42,7 +42,7 @@ class ObjectTableTest {
   }
 
   private static void compareWalk(List<Object> heap, Random random) {
-    ObjectTable table = new ObjectTable();
+    ObjectTable table = new ObjectTable(_ -> true, new WalkMemory(() -> Long.MAX_VALUE));
     Map<Object, Integer> numbers = new HashMap<>();
     List<Integer> parents = new ArrayList<>();
     int parent = ObjectTable.NO_PARENT;
@@ -51,7 +51,7 @@ class ObjectTableTest {
       if (random.nextInt(4) == 0) {
         parent = Math.min(table.size() - 1, parent + random.nextInt(1 << random.nextInt(9)));
       }
-      int number = table.number(object, parent);
+      int number = table.number(object, parent, ObjectTable.NO_SLOT);
       if (numbers.putIfAbsent(object, parents.size()) == null) {
         parents.add(parent);
       }

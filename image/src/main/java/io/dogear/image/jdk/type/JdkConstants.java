@@ -80,6 +80,13 @@ public final class JdkConstants {
     return known.isEmpty() ? null : known.get(object);
   }
 
+  /** Finds the constants again, after some may have lost their identity hashes. */
+  public static synchronized void rehash() {
+    for (JdkConstants constants : BY_CLASS.values()) {
+      constants.holders = new IdentityHashMap<>(constants.holders);
+    }
+  }
+
   /** Whether a field can hold a constant. */
   public static boolean isHolder(Field field) {
     int modifiers = field.getModifiers();
