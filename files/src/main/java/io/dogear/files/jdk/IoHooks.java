@@ -66,6 +66,9 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
 
   private final PatchSite[] sites = PatchSite.values();
   private final IoObserver observer;
+  private final OpenObserver opens;
+  private final NameObserver names;
+  private final WriteObserver writes;
   private final LinkObserver links;
   private final BiConsumer<Object, String> acquired;
   private final AfterCall openedOther;
@@ -73,9 +76,12 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
 
   private IoHooks(IoObserver observer, LinkObserver links, BiConsumer<Object, String> acquired) {
     this.observer = observer;
+    this.opens = observer.opens();
+    this.names = observer.names();
+    this.writes = observer.writes();
     this.links = links;
     this.acquired = acquired;
-    this.openedOther = done -> observer.openedOther(descriptorOf(done));
+    this.openedOther = done -> opens.openedOther(descriptorOf(done));
   }
 
   /**
@@ -191,7 +197,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case OUTPUT_ARRAY -> write(call, call[1], 0, call[1] instanceof byte[] all ? all.length : 0);
       case OUTPUT_RANGE, RANDOM_RANGE -> write(call, call[1], (int) call[2], (int) call[3]);
       case WRITE, WRITE_AT -> {
-        long position = site == PatchSite.WRITE ? IoObserver.CURRENT : (long) call[4];
+        long position = site == PatchSite.WRITE ? WriteObserver.CURRENT : (long) call[4];
         yield write(
             call[1],
             position,
@@ -202,26 +208,26 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         ByteBuffer[] parts = gathered((long) call[2], (int) call[3]);
         yield write(
             call[1],
-            IoObserver.CURRENT,
+            WriteObserver.CURRENT,
             Stream.of(parts).mapToLong(ByteBuffer::remaining).sum(),
             () -> parts);
       }
       case TRANSFER_TO ->
           (boolean) call[5]
               ? NOTHING
-              : write(call[4], IoObserver.CURRENT, (long) call[3], () -> null);
+              : write(call[4], WriteObserver.CURRENT, (long) call[3], () -> null);
       case TRANSFER_FROM ->
           (boolean) call[5] ? NOTHING : write(call[2], (long) call[3], (long) call[4], () -> null);
-      case RANDOM_RESIZE -> then(observer.resizing(streamFile(call), (long) call[1]), 0);
-      case RESIZE -> then(observer.resizing((FileDescriptor) call[1], (long) call[2]), 0);
+      case RANDOM_RESIZE -> then(writes.resizing(streamFile(call), (long) call[1]), 0);
+      case RESIZE -> then(writes.resizing((FileDescriptor) call[1], (long) call[2]), 0);
       case MAP -> {
         if ((int) call[2] == MAP_READ_WRITE) {
-          observer.mapped((FileDescriptor) call[1], (long) call[3], (long) call[4], (long) call[6]);
+          writes.mapped((FileDescriptor) call[1], (long) call[3], (long) call[4], (long) call[6]);
         }
         yield NOTHING;
       }
       case UNMAP -> {
-        observer.unmapping((long) call[1]);
+        writes.unmapping((long) call[1]);
         yield NOTHING;
       }
       case ALLOCATE, REALLOCATE, FREE, GLOBAL_ALLOCATE -> {
@@ -249,12 +255,12 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       case INPUT_OPEN, OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
       case SEEK -> {
         if ((long) call[2] >= 0) {
-          observer.seeking((FileDescriptor) call[1]);
+          writes.seeking((FileDescriptor) call[1]);
         }
         yield NOTHING;
       }
       case INPUT_SHARE -> {
-        observer.seeking((FileDescriptor) call[1]);
+        writes.seeking((FileDescriptor) call[1]);
         yield NOTHING;
       }
       default ->
@@ -267,7 +273,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   private boolean namesProgramsPath(PatchSite site, Object[] call) {
     return switch (site) {
       case FILE_DELETE, FILE_RENAME, FILE_MKDIR, UNLINK, RENAME, MKDIR ->
-          observer.isProgramsCall(path(call[1]), OpenMode.UPDATE);
+          opens.isProgramsCall(path(call[1]), OpenMode.UPDATE);
       default -> false;
     };
   }
@@ -359,10 +365,10 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       }
       return openedOther;
     }
-    if (!observer.isProgramsCall(path, mode) && !caller.isProgram()) {
+    if (!opens.isProgramsCall(path, mode) && !caller.isProgram()) {
       return openedOther;
     }
-    CallResult result = observer.opening(path, mode);
+    CallResult result = opens.opening(path, mode);
     if (result.equals(CallResult.IGNORED)) {
       return openedOther;
     }
@@ -401,53 +407,52 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   private AfterCall dispatchProgramsCall(PatchSite site, Object[] call) throws IOException {
     switch (site) {
       case FILE_CREATE -> {
-        return then(observer.creating(path(call[1])), 0);
+        return then(opens.creating(path(call[1])), 0);
       }
       case FILE_MKDIR, MKDIR -> {
-        return then(observer.makingDirectory(path(call[1])), 0);
+        return then(names.makingDirectory(path(call[1])), 0);
       }
       case FILE_MKDIRS -> {
         if (((File) call[0]).isDirectory()) {
-          observer.makingDirectory(path(call[0])).accept(0);
+          names.makingDirectory(path(call[0])).accept(0);
         }
       }
       case LINK -> {
-        return then(observer.linking(path(call[2]), path(call[1])), 0);
+        return then(names.linking(path(call[2]), path(call[1])), 0);
       }
       case SYMLINK -> {
-        return then(observer.makingSymbolicLink(path(call[2]), text(call[1])), 0);
+        return then(names.makingSymbolicLink(path(call[2]), text(call[1])), 0);
       }
       case FILE_DELETE, UNLINK, RMDIR, UNLINK_AT -> {
         return then(
-            observer.removing(
-                site == PatchSite.UNLINK_AT ? pathAt(call[1], call[2]) : path(call[1])),
+            names.removing(site == PatchSite.UNLINK_AT ? pathAt(call[1], call[2]) : path(call[1])),
             0);
       }
       case FILE_RENAME, RENAME -> {
-        return then(observer.renaming(path(call[1]), path(call[2])), 0);
+        return then(names.renaming(path(call[1]), path(call[2])), 0);
       }
       case RENAME_AT -> {
-        return then(observer.renaming(pathAt(call[1], call[2]), pathAt(call[3], call[4])), 0);
+        return then(names.renaming(pathAt(call[1], call[2]), pathAt(call[3], call[4])), 0);
       }
       case COPY -> {
-        return then(observer.copying(path(call[3])), 0);
+        return then(opens.copying(path(call[3])), 0);
       }
       case FILE_PERMISSION, FILE_TIME, FILE_READ_ONLY, CHMOD -> {
-        return then(observer.settingAttributes(path(call[1]), site == PatchSite.FILE_TIME), 0);
+        return then(names.settingAttributes(path(call[1]), site == PatchSite.FILE_TIME), 0);
       }
       case CHMOD_OPEN, TIME_OPEN -> {
         Path open = Path.of("/proc/self/fd/" + call[1]);
-        return then(observer.settingAttributes(open, site == PatchSite.TIME_OPEN), 0);
+        return then(names.settingAttributes(open, site == PatchSite.TIME_OPEN), 0);
       }
       case CHMOD_AT, TIME_AT -> {
         Path entry = directory(call[1]).resolve(path(call[2]));
-        return then(observer.settingAttributes(entry, site == PatchSite.TIME_AT), 0);
+        return then(names.settingAttributes(entry, site == PatchSite.TIME_AT), 0);
       }
       case LOCK -> {
-        CallResult result = observer.locking((FileDescriptor) call[1], (boolean) call[5]);
+        CallResult result = writes.locking((FileDescriptor) call[1], (boolean) call[5]);
         return done -> result.accept(done == null ? CallResult.FAILED : (int) done[6]);
       }
-      case DELETE_ON_EXIT -> observer.deletingOnExit(path(call[0]));
+      case DELETE_ON_EXIT -> names.deletingOnExit(path(call[0]));
       case PROCESS -> {
         String place = String.valueOf(caller.find());
         Consumer<@Nullable Process> started = observer.starting((ProcessBuilder) call[0]);
@@ -482,7 +487,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     return array instanceof byte[] bytes && offset >= 0 && length <= bytes.length - offset
         ? write(
             streamFile(call),
-            IoObserver.CURRENT,
+            WriteObserver.CURRENT,
             length,
             () -> new ByteBuffer[] {ByteBuffer.wrap(bytes, offset, length)})
         : NOTHING;
@@ -492,7 +497,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       Object file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
       throws IOException {
     return bytes > 0
-        ? then(observer.writing((FileDescriptor) file, position, bytes, payload), bytes)
+        ? then(writes.writing((FileDescriptor) file, position, bytes, payload), bytes)
         : NOTHING;
   }
 

@@ -1,22 +1,12 @@
 package io.dogear.files.jdk;
 
-import io.dogear.files.journal.OpenMode;
 import java.io.FileDescriptor;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Hears what the program is about to do, on the thread that does it. Paths are as it gave them.
- * Calls about a descriptor come for every writer in the JVM, Dogear included.
- */
+/** Hears what the program is about to do, on the thread that does it. Paths are as it gave them. */
 public interface IoObserver {
-  /** Stands for the descriptor's own position. */
-  long CURRENT = -1;
-
   /** Hears how a call ended. */
   interface CallResult {
     CallResult IGNORED = _ -> {};
@@ -47,64 +37,11 @@ public interface IoObserver {
     }
   }
 
-  /**
-   * Whether a call is the program's, as far as that is known without a look at the stack. A call
-   * that changes a name counts as one that opens the path to update it.
-   */
-  boolean isProgramsCall(Path path, OpenMode mode);
+  OpenObserver opens();
 
-  /** A file will be opened, and perhaps created. */
-  CallResult opening(Path path, OpenMode mode) throws IOException;
+  NameObserver names();
 
-  /** Dogear or the JVM has opened a descriptor for itself. */
-  void openedOther(int descriptor);
-
-  /** An empty file will be made, unless the name is taken. */
-  CallResult creating(Path path) throws IOException;
-
-  /** A directory will be made, unless the name is taken. */
-  CallResult makingDirectory(Path path) throws IOException;
-
-  /** A symbolic link will be made, unless the name is taken. */
-  CallResult makingSymbolicLink(Path link, String target) throws IOException;
-
-  /** A hard link will be made, unless the name is taken. */
-  CallResult linking(Path link, Path existing) throws IOException;
-
-  /** A file, directory or link will be removed. */
-  CallResult removing(Path path) throws IOException;
-
-  /** Something will get another name, and replace what has it. */
-  CallResult renaming(Path from, Path to) throws IOException;
-
-  /** A new file will be filled by a native copy. */
-  CallResult copying(Path target) throws IOException;
-
-  /** The times, or else the permissions, of a file or a directory will be set. */
-  CallResult settingAttributes(Path path, boolean times) throws IOException;
-
-  /** A file will be deleted when the JVM exits. */
-  void deletingOnExit(Path path) throws IOException;
-
-  /** At most this many bytes will be written: the payload's, unless they come from another file. */
-  CallResult writing(
-      FileDescriptor file, long position, long bytes, Supplier<ByteBuffer @Nullable []> payload)
-      throws IOException;
-
-  /** Something other than a write may move the position of a descriptor that can't be read. */
-  void seeking(FileDescriptor file) throws IOException;
-
-  /** A file will get this length. */
-  CallResult resizing(FileDescriptor file, long length) throws IOException;
-
-  /** A range of a file has been mapped for writing, at this address. */
-  void mapped(FileDescriptor file, long position, long bytes, long address) throws IOException;
-
-  /** The mapping at this address, of whatever kind, will be removed. */
-  void unmapping(long address);
-
-  /** The program will try to lock some of a file. The result is 0 if it has got the lock. */
-  CallResult locking(FileDescriptor file, boolean shared) throws IOException;
+  WriteObserver writes();
 
   /** A child process will be started. The result gets the process, or null if it did not start. */
   Consumer<@Nullable Process> starting(ProcessBuilder builder) throws IOException;

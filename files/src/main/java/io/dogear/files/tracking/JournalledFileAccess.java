@@ -37,7 +37,7 @@ public final class JournalledFileAccess extends ProgramFileAccess implements Pro
     FileTracker tracker = files.startTracking();
     IoHooks.asOneCall(
         tracker,
-        () -> tracker.writingPieces(PosixDescriptors.of(file), data, pieces, count),
+        () -> tracker.writes().writingPieces(PosixDescriptors.of(file), data, pieces, count),
         () -> super.write(file, data, pieces, count));
   }
 }

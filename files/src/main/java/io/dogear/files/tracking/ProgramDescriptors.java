@@ -44,6 +44,7 @@ final class ProgramDescriptors {
 
   private final FileLayer disk = LocalFiles.INSTANCE;
   private final Map<Integer, OpenDescriptor> descriptors = new ConcurrentHashMap<>();
+  private volatile boolean neverCounts;
 
   /** Leads to an open file whatever happens to its name. */
   static Path via(int descriptor) {
@@ -89,6 +90,19 @@ final class ProgramDescriptors {
       open.position.stopCounting();
     }
     FileDescriptors.seek(descriptor, position);
+  }
+
+  /** Counts the position of a new descriptor from here on, if only writes can move it. */
+  void countWrites(OpenDescriptor open, boolean readable, long position) {
+    if (!readable && open.output != null && !open.output.appends() && !neverCounts) {
+      open.position.countFrom(position);
+    }
+  }
+
+  /** Notes that native code may move any descriptor unseen, now or later. */
+  void neverCount() {
+    neverCounts = true;
+    stopCounting();
   }
 
   /** Notes that any descriptor may move unseen. */

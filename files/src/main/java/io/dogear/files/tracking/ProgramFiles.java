@@ -97,7 +97,7 @@ public final class ProgramFiles implements Stateful {
   private void readingResource(Path path) {
     FileTracker active = startTracking();
     try {
-      var _ = active.opening(path, OpenMode.READ);
+      var _ = active.opens().opening(path, OpenMode.READ);
     } catch (IOException e) {
       active.missed(path.toString(), e);
     }
@@ -131,14 +131,15 @@ public final class ProgramFiles implements Stateful {
       resources.reportInputsTo(this::readingResource);
       started =
           new FileTracker(
-              state.journal,
-              state.hostLocal,
-              unsavable,
-              new FileNames(home),
-              guards,
-              setUp,
-              resources,
-              fence);
+              new TrackingContext(
+                  state.journal,
+                  state.hostLocal,
+                  unsavable,
+                  new FileNames(home),
+                  guards,
+                  setUp,
+                  resources,
+                  fence));
       try {
         IoHooks.start(started, started.links, unsavable::acquired);
       } catch (IOException | RuntimeException | LinkageError e) {
@@ -271,7 +272,7 @@ public final class ProgramFiles implements Stateful {
   /** Notes that the restore has mapped a range of a {@link #reopened} file for writing. */
   public void remapped(FileDescriptor file, long position, long bytes, long address)
       throws IOException {
-    startTracking().mapped(file, position, bytes, address);
+    startTracking().writes().mapped(file, position, bytes, address);
   }
 
   public int standardStream(FileDescriptor file) throws IOException {
@@ -296,7 +297,9 @@ public final class ProgramFiles implements Stateful {
       return;
     }
     FileStamp stamp = inherited.stampAt(path);
-    active.reopened(file, stamp == null ? FileName.fixed(path) : stamp.name().at(path), flags);
+    active
+        .opens()
+        .reopened(file, stamp == null ? FileName.fixed(path) : stamp.name().at(path), flags);
     if (stamp != null
         && notes.ignored().contains(path)
         && FileDescriptors.position(file) == stamp.size()) {

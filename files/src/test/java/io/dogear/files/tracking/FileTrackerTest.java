@@ -44,21 +44,22 @@ class FileTrackerTest {
         };
     Path home = location().workingDirectory();
     return new FileTracker(
-        journal,
-        new HostLocalFiles(remote),
-        unsavable,
-        new FileNames(home),
-        new FileGuards(home, RestartNotes.NONE, List.of(), journal, refuse),
-        new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse),
-        _ -> {},
-        WriteFence.NONE);
+        new TrackingContext(
+            journal,
+            new HostLocalFiles(remote),
+            unsavable,
+            new FileNames(home),
+            new FileGuards(home, RestartNotes.NONE, List.of(), journal, refuse),
+            new SetUpOutputs(journal, RestartNotes.NONE, temp.resolve("aside"), refuse),
+            _ -> {},
+            WriteFence.NONE));
   }
 
   @Test
   void aTruncationThroughALinkIsUndoneInTheFileBehindIt() throws IOException {
     Path file = Files.writeString(temp.resolve("file"), "old");
     Path link = Files.createSymbolicLink(temp.resolve("link"), Path.of("file"));
-    start(false).opening(link, OpenMode.REPLACE);
+    start(false).opens().opening(link, OpenMode.REPLACE);
     Files.writeString(link, "");
 
     rollback().toStart();
@@ -75,7 +76,7 @@ class FileTrackerTest {
     for (int i = 0; i < 50; i++) {
       Path old = Files.createDirectory(home.resolve("old" + i));
       Path moved = home.resolve("moved" + i);
-      CallResult rename = otherRank.renaming(old, moved);
+      CallResult rename = otherRank.names().renaming(old, moved);
       assertThat(names.plainEntry(old.resolve("file"))).isNotNull();
       Files.move(old, moved);
       rename.accept(0);
@@ -90,10 +91,12 @@ class FileTrackerTest {
       throws IOException {
     FileTracker tracker = start(false);
     for (int i = 0; i < 50; i++) {
-      tracker.opening(location().jobDirectory().resolve("own" + i), OpenMode.REPLACE);
+      tracker.opens().opening(location().jobDirectory().resolve("own" + i), OpenMode.REPLACE);
 
       assertThat(
-              tracker.isProgramsCall(location().jobDirectory().resolve("report"), OpenMode.REPLACE))
+              tracker
+                  .opens()
+                  .isProgramsCall(location().jobDirectory().resolve("report"), OpenMode.REPLACE))
           .isFalse();
     }
   }
@@ -101,12 +104,12 @@ class FileTrackerTest {
   @Test
   void devicesAndCallsThatMustFailLeaveNoJournal() throws IOException {
     FileTracker tracker = start(false);
-    tracker.opening(Path.of("/dev/null"), OpenMode.APPEND);
-    tracker.opening(Path.of("/dev/stdout"), OpenMode.APPEND);
-    tracker.opening(temp.resolve("no/such/directory"), OpenMode.REPLACE);
-    tracker.opening(temp.resolve("n".repeat(300)), OpenMode.REPLACE);
-    tracker.removing(temp.resolve("absent"));
-    tracker.makingDirectory(temp);
+    tracker.opens().opening(Path.of("/dev/null"), OpenMode.APPEND);
+    tracker.opens().opening(Path.of("/dev/stdout"), OpenMode.APPEND);
+    tracker.opens().opening(temp.resolve("no/such/directory"), OpenMode.REPLACE);
+    tracker.opens().opening(temp.resolve("n".repeat(300)), OpenMode.REPLACE);
+    tracker.names().removing(temp.resolve("absent"));
+    tracker.names().makingDirectory(temp);
 
     assertThat(temp.resolve("files/journal").toFile().list()).containsExactly("present");
     assertThat(rollback().queries().gaps()).isEmpty();
@@ -117,7 +120,7 @@ class FileTrackerTest {
       throws IOException {
     Path file = Files.createTempFile(Path.of("/dev/shm"), "tracker", null);
     try {
-      start(true).opening(file, OpenMode.APPEND);
+      start(true).opens().opening(file, OpenMode.APPEND);
 
       assertThatThrownBy(unsavable::check)
           .isInstanceOf(CheckpointDeclinedException.class)
