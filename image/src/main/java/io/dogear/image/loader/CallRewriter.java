@@ -125,7 +125,11 @@ public final class CallRewriter {
           slots += parameter.getSize();
         }
         code.visitMethodInsn(
-            INVOKESTATIC, redirect.standIn(loader.host), redirect.method, redirect.target, false);
+            INVOKESTATIC,
+            redirect.group.standIn(loader.host),
+            redirect.method,
+            redirect.target,
+            false);
         code.visitInsn(Type.getReturnType(redirect.target).getOpcode(IRETURN));
         code.visitMaxs(slots + 2, slots);
       }
@@ -151,7 +155,7 @@ public final class CallRewriter {
           super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         } else {
           super.visitMethodInsn(
-              INVOKESTATIC, redirect.standIn(loader.host), name, redirect.target, false);
+              INVOKESTATIC, redirect.group.standIn(loader.host), name, redirect.target, false);
         }
         if (owner.equals("java/lang/Enum")
             && name.equals("<init>")
@@ -194,7 +198,7 @@ public final class CallRewriter {
       private Handle bridge(Handle target) {
         RedirectedMethod redirect =
             RedirectedMethod.of(target.getOwner(), target.getName(), target.getDesc(), loader);
-        if (redirect == null || !redirect.redirectsReferences()) {
+        if (redirect == null || !redirect.group.redirectsReferences) {
           return target;
         }
         bridged.add(redirect);

@@ -34,7 +34,7 @@ public final class HandleStandIns {
       return handle;
     }
     try {
-      Class<?> standIn = loader.loadClass(redirect.standIn(loader.host).replace('/', '.'));
+      Class<?> standIn = loader.loadClass(redirect.group.standIn(loader.host).replace('/', '.'));
       return MethodHandles.publicLookup().findStatic(standIn, method.getName(), handle.type());
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("there is no stand-in for " + method, e);

@@ -4,6 +4,7 @@ import io.dogear.files.jdk.UnsafeStandIns;
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.ReferenceQueue;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -79,15 +80,41 @@ enum RedirectedMethod {
       false,
       Group.STACK_TRACE);
 
-  /** The stand-ins of one group are in one class. */
+  /** The stand-ins of one group are in one class, and are called in the same way. */
   enum Group {
-    CLOCK,
-    WAIT,
-    USAGE,
-    MEMORY,
-    OLDER_MEMORY,
-    HANDLE,
-    STACK_TRACE
+    CLOCK(true, null),
+    WAIT(true, null),
+    USAGE(true, null),
+    MEMORY(true, null),
+    /** The older {@code Unsafe} is patched as well, and its stand-ins can't name the class. */
+    OLDER_MEMORY(false, "java/lang/Object"),
+    HANDLE(true, null),
+    /** A reference may be bound to a subclass, which the metafactory would reject. */
+    STACK_TRACE(false, null);
+
+    /** Whether a method reference is redirected too. */
+    final boolean redirectsReferences;
+
+    /** The type as which a stand-in takes the receiver, if that is not the method's class. */
+    private final @Nullable String receiver;
+
+    Group(boolean redirectsReferences, @Nullable String receiver) {
+      this.redirectsReferences = redirectsReferences;
+      this.receiver = receiver;
+    }
+
+    /** The internal name of the class that has the stand-ins. */
+    String standIn(ProgramHost host) {
+      return switch (this) {
+        case CLOCK -> Type.getInternalName(host.clockStandIns());
+        // That package depends on this one.
+        case WAIT -> "io/dogear/image/threads/ThreadStandIns";
+        case USAGE -> Type.getInternalName(host.usageStandIns());
+        case MEMORY, OLDER_MEMORY -> Type.getInternalName(UnsafeStandIns.class);
+        case HANDLE -> Type.getInternalName(HandleStandIns.class);
+        case STACK_TRACE -> Type.getInternalName(StackTraceStandIns.class);
+      };
+    }
   }
 
   private static final RedirectedMethod[] ALL = values();
@@ -125,8 +152,7 @@ enum RedirectedMethod {
     String receiver =
         isStatic
             ? ""
-            : Type.getObjectType(group == Group.OLDER_MEMORY ? "java/lang/Object" : owner)
-                .getDescriptor();
+            : Type.getObjectType(Objects.requireNonNullElse(group.receiver, owner)).getDescriptor();
     this.target = "(".concat(receiver).concat(descriptor.substring(1));
   }
 
@@ -154,30 +180,6 @@ enum RedirectedMethod {
   /** Whether a subclass may override the method, so that its call of {@code super} must stay. */
   boolean isOverridable() {
     return group != Group.WAIT || this == REMOVE || this == REMOVE_MILLIS;
-  }
-
-  /**
-   * Whether a method reference is redirected too. A reference for a stack trace may be bound to a
-   * subclass, which the metafactory would reject. The older {@code Unsafe} is patched as well.
-   */
-  boolean redirectsReferences() {
-    return group != Group.STACK_TRACE && group != Group.OLDER_MEMORY;
-  }
-
-  /** The internal name of the class that has the stand-in. */
-  String standIn(ProgramHost host) {
-    if (group == Group.WAIT) {
-      // That package depends on this one.
-      return "io/dogear/image/threads/ThreadStandIns";
-    } else if (group == Group.HANDLE) {
-      return Type.getInternalName(HandleStandIns.class);
-    } else if (group == Group.MEMORY || group == Group.OLDER_MEMORY) {
-      return Type.getInternalName(UnsafeStandIns.class);
-    }
-    return Type.getInternalName(
-        group == Group.CLOCK
-            ? host.clockStandIns()
-            : group == Group.USAGE ? host.usageStandIns() : StackTraceStandIns.class);
   }
 
   private boolean isReachedFrom(String named, ProgramLoader loader) {
