@@ -45,27 +45,26 @@ public enum Framing {
 
   /** The frame that holds a body. */
   public byte[] wrap(byte[] body) {
-    return finish(allocate(body.length).put(headerBytes, body));
+    byte[] frame = new byte[overheadBytes() + body.length];
+    finish(ByteBuffer.wrap(frame).order(LITTLE_ENDIAN).put(headerBytes, body), 0, body.length);
+    return frame;
   }
 
-  /** A frame for a body of this size, which the caller puts after {@link #headerBytes}. */
-  public ByteBuffer allocate(int bodyBytes) {
-    return ByteBuffer.allocate(overheadBytes() + bodyBytes).order(LITTLE_ENDIAN);
-  }
-
-  /** Completes a frame from {@link #allocate} whose body is in place, and returns its bytes. */
-  @SuppressWarnings("ByteBufferBackingArray") // The frame has an array of its own.
-  public byte[] finish(ByteBuffer frame) {
-    int size = frame.capacity() - overheadBytes();
+  /**
+   * Completes the frame at an index of a little-endian buffer that wraps a whole array. The caller
+   * has put the body {@link #headerBytes} after that index.
+   */
+  @SuppressWarnings("ByteBufferBackingArray")
+  public void finish(ByteBuffer buffer, int at, int bodyBytes) {
     CRC32C crc = new CRC32C();
-    crc.update(frame.array(), headerBytes, size);
+    crc.update(buffer.array(), at + headerBytes, bodyBytes);
     if (this != WHOLE_FILE) {
-      frame.putInt(0, size);
+      buffer.putInt(at, bodyBytes);
     }
     if (this == LOG) {
-      frame.putInt(Integer.BYTES, ~size);
+      buffer.putInt(at + Integer.BYTES, ~bodyBytes);
     }
-    return frame.putInt(checksumOffset(size), (int) crc.getValue()).array();
+    buffer.putInt(at + checksumOffset(bodyBytes), (int) crc.getValue());
   }
 
   private int checksumOffset(int bodyBytes) {

@@ -42,6 +42,9 @@ public record FileName(Path real, String relative, boolean namedAbsolutely) {
 
   /** The name of something under this directory; an empty path gives this name itself. */
   public FileName resolve(Path below) {
+    if (below.toString().isEmpty()) {
+      return this;
+    }
     return new FileName(
         real.resolve(below),
         relative.isEmpty() ? "" : Path.of(relative).resolve(below).toString(),

@@ -3,7 +3,6 @@ package io.dogear.files.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dogear.base.encoding.Decoder;
-import io.dogear.base.encoding.Encoder;
 import io.dogear.base.encoding.Framing;
 import io.dogear.base.failure.DamagedDataException;
 import io.dogear.store.disk.FileLayer;
@@ -24,14 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileRecord {
   private static final int FORMAT = 2;
-  private static final int HEAD_BYTES = 3;
-  private static final byte[] NO_TEXT = {};
   private static final String WHAT = "a record of a file";
 
   public final char kind;
-  private final int format;
-  private final List<String> texts;
-  private final long[] numbers;
+  final int format;
+  final List<String> texts;
+  final long[] numbers;
 
   public FileRecord(char kind, long... numbers) {
     this(kind, List.of(), numbers);
@@ -86,24 +83,14 @@ public final class FileRecord {
   }
 
   public byte[] encode() {
-    // Each write of the program's encodes two rows, so a row is put together in its frame.
-    byte[] text = texts.isEmpty() ? NO_TEXT : String.join("\0", texts).getBytes(UTF_8);
-    ByteBuffer frame = Framing.LOG.allocate(HEAD_BYTES + Long.BYTES * numbers.length + text.length);
-    int at = Framing.LOG.headerBytes;
-    frame.put(at, (byte) format).put(at + 1, (byte) kind).put(at + 2, (byte) numbers.length);
-    at += HEAD_BYTES;
-    for (long number : numbers) {
-      frame.putLong(at, number);
-      at += Long.BYTES;
-    }
-    return Framing.LOG.finish(text.length == 0 ? frame : frame.put(at, text));
+    return new RowBuffer().add(this).toBytes();
   }
 
   /** The rows as they are stored, one after another. */
   public static byte[] encode(List<FileRecord> rows) {
-    Encoder all = new Encoder();
+    RowBuffer all = new RowBuffer();
     for (FileRecord row : rows) {
-      all.putRaw(row.encode());
+      all.add(row);
     }
     return all.toBytes();
   }

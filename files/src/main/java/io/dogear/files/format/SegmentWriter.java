@@ -4,9 +4,6 @@ import io.dogear.store.disk.FileHandle;
 import io.dogear.store.disk.FileLayer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 
@@ -23,6 +20,7 @@ public final class SegmentWriter implements Closeable {
 
   private static final int ENTRIES_PER_WRITE = 4096;
 
+  private final RowBuffer rows = new RowBuffer();
   private final FileHandle file;
   private final LogCell lengths;
   private final LongSupplier lead;
@@ -41,8 +39,8 @@ public final class SegmentWriter implements Closeable {
 
     /** Replaces the row. The first number of the new row must be higher. */
     public void set(FileRecord row) throws IOException {
-      byte[] bytes = row.encode();
-      file.write(at + (long) next * bytes.length, bytes, bytes.length);
+      int bytes = rows.clear().add(row).size();
+      file.write(at + (long) next * bytes, rows.array(), bytes);
       next ^= 1;
     }
   }
@@ -56,13 +54,11 @@ public final class SegmentWriter implements Closeable {
       FileLayer disk, JournalSegment segment, JobLocation location, LongSupplier lead)
       throws IOException {
     this.lead = lead;
-    byte[] head = new FileRecord('H', location.textsAfter(disk.bootId())).encode();
-    byte[] cell = cell(lengths().encode());
-    byte[] start = Arrays.copyOf(head, head.length + cell.length);
-    System.arraycopy(cell, 0, start, head.length, cell.length);
-    disk.publish(segment.log(), start);
-    written = start.length;
-    lengths = new LogCell(written - 2L * lengths().encode().length);
+    rows.add(new FileRecord('H', location.textsAfter(disk.bootId())));
+    int bytes = putCell(lengths());
+    disk.publish(segment.log(), rows.toBytes());
+    written = rows.size();
+    lengths = new LogCell(written - bytes);
     file = disk.openLog(segment.log());
   }
 
@@ -70,38 +66,42 @@ public final class SegmentWriter implements Closeable {
     return new FileRecord('L', ++version, written, synced, lead.getAsLong());
   }
 
-  private static byte[] cell(byte[] row) {
-    byte[] head = new FileRecord(CELL, row.length).encode();
-    return ByteBuffer.allocate(head.length + 2 * row.length).put(head).put(row).put(row).array();
+  /** Puts a cell into the buffer, and returns how many bytes its two versions take. */
+  private int putCell(FileRecord row) {
+    int bytes = RowBuffer.bytesWithoutTexts(row);
+    rows.add(new FileRecord(CELL, bytes)).add(row).add(row);
+    return 2 * bytes;
   }
 
   /** Adds an entry. It outlives a kill at once, and the loss of the host after {@link #fsync}. */
   public void add(JournalEntry entry) throws IOException {
-    append(entry.toRow().encode());
+    rows.clear().add(entry.toRow());
+    append();
   }
 
   /** As {@link #add}, with one write for many entries. */
   public void addAll(List<JournalEntry> entries) throws IOException {
     for (int from = 0; from < entries.size(); from += ENTRIES_PER_WRITE) {
-      List<FileRecord> rows = new ArrayList<>();
+      rows.clear();
       for (JournalEntry entry :
           entries.subList(from, Math.min(entries.size(), from + ENTRIES_PER_WRITE))) {
         rows.add(entry.toRow());
       }
-      append(FileRecord.encode(rows));
+      append();
     }
   }
 
-  /** Adds an entry that will be rewritten. */
-  public LogCell addCell(JournalEntry entry) throws IOException {
-    byte[] row = entry.toRow().encode();
-    append(cell(row));
-    return new LogCell(written - 2L * row.length);
+  /** Adds an entry's row, which has no texts and will be rewritten. */
+  public LogCell addCell(FileRecord row) throws IOException {
+    rows.clear();
+    int bytes = putCell(row);
+    append();
+    return new LogCell(written - bytes);
   }
 
-  private void append(byte[] bytes) throws IOException {
-    file.write(written, bytes, bytes.length);
-    written += bytes.length;
+  private void append() throws IOException {
+    file.write(written, rows.array(), rows.size());
+    written += rows.size();
     lengths.set(lengths());
   }
 

@@ -122,14 +122,24 @@ public final class FileJournal {
   /** Runs a step, and leaves a gap if it fails. The caller holds the journal's monitor. */
   void tryOrAddGap(FileName name, @Nullable JournalledFile file, JournalStep step) {
     try {
-      if (file == null || (!file.lost && file.segment == segment)) {
+      if (file == null || follows(file)) {
         step.run();
       }
     } catch (IOException e) {
-      segment.addGap(name.real().toString(), e);
-      if (file != null) {
-        file.lost = true;
-      }
+      lose(name, file, e);
+    }
+  }
+
+  /** Whether changes to a file still get entries in the present segment. */
+  boolean follows(JournalledFile file) {
+    return !file.lost && file.segment == segment;
+  }
+
+  /** Leaves a gap for a step that has failed, and tries no more for its file. */
+  void lose(FileName name, @Nullable JournalledFile file, IOException cause) {
+    segment.addGap(name.real().toString(), cause);
+    if (file != null) {
+      file.lost = true;
     }
   }
 

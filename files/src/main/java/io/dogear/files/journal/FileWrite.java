@@ -7,7 +7,11 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One write to a file, from just before the system call until just after it. */
+/**
+ * One write to a file, from just before the system call until just after it. A small write is so
+ * quick that this class catches its own failures, and makes no lambdas for {@link
+ * FileJournal#tryOrAddGap}.
+ */
 public final class FileWrite {
   /** Where a write goes. */
   public interface Offsets {
@@ -46,7 +50,7 @@ public final class FileWrite {
     }
     try {
       synchronized (journal) {
-        journal.tryOrAddGap(output.name, () -> begin(length));
+        begin(length);
       }
     } catch (RuntimeException | Error e) {
       unlock();
@@ -60,15 +64,26 @@ public final class FileWrite {
     }
   }
 
-  private void begin(long length) throws IOException {
-    from = output.appends ? (file == null ? 0 : file.lengthLeft()) : offsets.get();
-    if (!output.appends && from != output.end) {
-      // Another rank may have truncated the file, and this write must be ordered after that.
-      journal.clock.catchUp();
+  private void begin(long length) {
+    try {
+      from = output.appends ? (file == null ? 0 : file.lengthLeft()) : offsets.get();
+      if (!output.appends && from != output.end) {
+        // Another rank may have truncated the file, and this write must be ordered after that.
+        journal.clock.catchUp();
+      }
+      if (file != null) {
+        journal.claims().writing(file.name, output.appends);
+      }
+    } catch (IOException e) {
+      journal.lose(output.name, null, e);
+      return;
     }
-    if (file != null) {
-      journal.claims().writing(file.name, output.appends);
-      journal.tryOrAddGap(output.name, file, () -> journalWrite(file, length));
+    if (file != null && journal.follows(file)) {
+      try {
+        journalWrite(file, length);
+      } catch (IOException e) {
+        journal.lose(output.name, file, e);
+      }
     }
   }
 
@@ -90,7 +105,7 @@ public final class FileWrite {
   public void complete(long written) {
     try {
       synchronized (journal) {
-        journal.tryOrAddGap(output.name, () -> end(written));
+        end(written);
       }
     } finally {
       unlock();
@@ -98,8 +113,14 @@ public final class FileWrite {
   }
 
   /** The next checkpoint must know how far the rank has written, even if the journal does not. */
-  private void end(long written) throws IOException {
-    long start = output.appends && written > 0 ? offsets.get() - written : from;
+  private void end(long written) {
+    long start;
+    try {
+      start = output.appends && written > 0 ? offsets.get() - written : from;
+    } catch (IOException e) {
+      journal.lose(output.name, null, e);
+      return;
+    }
     if (start != from) {
       journal.tryOrAddGap(output.name, journal.clock::catchUp);
     }
@@ -112,19 +133,18 @@ public final class FileWrite {
       used.wroteThrough(output, start, output.end);
     }
     WriteRun writes = run;
-    if (file != null && writes != null) {
-      journal.tryOrAddGap(
-          output.name,
-          file,
-          () -> {
-            if (written < 0) {
-              writes.fail();
-            } else {
-              writes.end(now, start, written, payload);
-            }
-            used.lastAppend = output.appends ? writes.run() : AppendedBytes.NONE;
-            file.changed(Math.max(file.lengthLeft(), written > 0 ? start + written : 0));
-          });
+    if (file != null && writes != null && journal.follows(file)) {
+      try {
+        if (written < 0) {
+          writes.fail();
+        } else {
+          writes.end(now, start, written, payload);
+        }
+        used.lastAppend = output.appends ? writes.run() : AppendedBytes.NONE;
+        file.changed(Math.max(file.lengthLeft(), written > 0 ? start + written : 0));
+      } catch (IOException e) {
+        journal.lose(output.name, file, e);
+      }
     }
   }
 }

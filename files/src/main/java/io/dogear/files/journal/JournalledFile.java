@@ -58,8 +58,8 @@ final class JournalledFile {
   /** Set once a change to the file could not be journalled. No more is tried. */
   boolean lost;
 
-  /** The bytes that have been copied, or are newer than the cut. */
-  private final ByteRanges safe = new ByteRanges();
+  /** See {@link #safe()}. A job may make millions of files, and those never need the ranges. */
+  private @Nullable ByteRanges safe;
 
   /** The room that copies of exact ranges have taken since whole pages were last copied. */
   private long exactBytes;
@@ -87,6 +87,12 @@ final class JournalledFile {
     this.name = name;
   }
 
+  /** The bytes that have been copied, or are newer than the cut. */
+  private ByteRanges safe() {
+    safe = safe == null ? new ByteRanges() : safe;
+    return safe;
+  }
+
   /** The number of the file in the segment's entries. */
   long number() {
     return number;
@@ -94,7 +100,7 @@ final class JournalledFile {
 
   /** Whether the job made the file after all ranks had cut, so that no restart needs the bytes. */
   boolean isNew(long size) throws IOException {
-    if (!isNew && !safe.covers(0, size) && segment.isNewToAllRanks(name.real(), size)) {
+    if (!isNew && !safe().covers(0, size) && segment.isNewToAllRanks(name.real(), size)) {
       markNew();
     }
     return isNew;
@@ -189,7 +195,7 @@ final class JournalledFile {
 
   /** Whether a write to this range is known to destroy nothing that a restart needs. */
   boolean isPreserved(long from, long to) {
-    return isNew || ((lengthSettled || segment.isEarly()) && safe.covers(from, to));
+    return isNew || ((lengthSettled || segment.isEarly()) && safe().covers(from, to));
   }
 
   /** Copies what a write to this range would destroy. */
@@ -205,7 +211,7 @@ final class JournalledFile {
     long size = sizeOf(via);
     if (!early && !lengthSettled) {
       lengthSettled = true;
-      safe.add(size, Long.MAX_VALUE);
+      safe().add(size, Long.MAX_VALUE);
     }
     List<ByteRange> old = unsafeParts(ranges, size, early);
     if (!early && ranges.size() == 1 && !old.isEmpty()) {
@@ -214,7 +220,7 @@ final class JournalledFile {
     while (!old.isEmpty() && !isNew(size)) {
       try {
         segment.copy(number, via, old);
-        old.forEach(range -> safe.add(range.from(), range.to()));
+        old.forEach(range -> safe().add(range.from(), range.to()));
         break;
       } catch (EOFException | NoSuchFileException e) {
         // Another rank has just shortened or removed the file, and so has kept the missing bytes.
@@ -224,9 +230,9 @@ final class JournalledFile {
     }
     for (ByteRange range : early ? ranges : List.<ByteRange>of()) {
       if (range.to() != Long.MAX_VALUE) {
-        for (ByteRange hole : safe.gaps(Math.max(range.from(), size), range.to())) {
+        for (ByteRange hole : safe().gaps(Math.max(range.from(), size), range.to())) {
           segment.addHole(number, hole.from(), hole.to(), hole.from() == size);
-          safe.add(hole.from(), hole.to());
+          safe().add(hole.from(), hole.to());
         }
       }
     }
@@ -241,11 +247,11 @@ final class JournalledFile {
     long from = (pages.getLast().to() - 1) / BLOCK_BYTES * BLOCK_BYTES;
     copiesByBlock = copiesByBlock == null ? new HashMap<>() : copiesByBlock;
     if (copiesByBlock.merge(from, 1, Integer::sum) <= COPIES_PER_BLOCK
-        && !(from > 0 && safe.covers(from - BLOCK_BYTES, from))) {
+        && !(from > 0 && safe().covers(from - BLOCK_BYTES, from))) {
       return pages;
     }
     List<ByteRange> all =
-        safe.gaps(Math.min(from, pages.getFirst().from()), Math.min(size, from + BLOCK_BYTES));
+        safe().gaps(Math.min(from, pages.getFirst().from()), Math.min(size, from + BLOCK_BYTES));
     // On a network disk, a rollback could not tell that someone else had written to the rest.
     return segment.disk.isLocal(via) && segment.hasAmpleRoom(ByteRanges.lengthOf(all))
         ? all
@@ -264,7 +270,7 @@ final class JournalledFile {
     long exactCost = 0;
     for (ByteRange range : ranges) {
       long end = Math.min(range.to(), size);
-      if (!safe.covers(range.from(), end)) {
+      if (!safe().covers(range.from(), end)) {
         exact.add(range.from(), end);
         exactCost += end - range.from() + ENTRY_BYTES;
         pages.add(
@@ -279,7 +285,7 @@ final class JournalledFile {
     exactBytes = paged ? 0 : exactBytes;
     List<ByteRange> parts = new ArrayList<>();
     for (ByteRange range : (paged ? pages : exact).list()) {
-      parts.addAll(safe.gaps(range.from(), range.to()));
+      parts.addAll(safe().gaps(range.from(), range.to()));
     }
     return parts;
   }
@@ -292,7 +298,7 @@ final class JournalledFile {
     if (lastTruncation != null) {
       lastTruncation.set(entry.toRow());
     } else if (truncatedBefore) {
-      lastTruncation = segment.log().addCell(entry);
+      lastTruncation = segment.log().addCell(entry.toRow());
     } else {
       segment.add(entry);
       truncatedBefore = true;

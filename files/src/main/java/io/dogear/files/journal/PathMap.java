@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A map whose keys follow the renaming of a file or of a directory above it. */
 final class PathMap<V> {
+  private static final Path ITSELF = Path.of("");
+
   private final NavigableMap<String, V> entries = new TreeMap<>();
 
   @Nullable V get(Path path) {
@@ -30,16 +32,17 @@ final class PathMap<V> {
 
   /** Renames, and returns the values that have moved by their paths below the new name. */
   Map<Path, V> move(Path from, Path to) {
+    String directory = from + "/";
     // '0' is the character after '/'.
-    Map<String, V> moved = new HashMap<>(entries.subMap(from + "/", from + "0"));
-    V itself = get(from);
-    if (itself != null) {
-      moved.put(from.toString(), itself);
-    }
-    moved.keySet().forEach(entries::remove);
-    remove(to);
+    Map<String, V> tree = entries.subMap(directory, from + "0");
     Map<Path, V> below = new HashMap<>();
-    moved.forEach((path, value) -> below.put(from.relativize(Path.of(path)), value));
+    tree.forEach((path, value) -> below.put(Path.of(path.substring(directory.length())), value));
+    tree.clear();
+    V itself = entries.remove(from.toString());
+    if (itself != null) {
+      below.put(ITSELF, itself);
+    }
+    remove(to);
     below.forEach((path, value) -> put(to.resolve(path), value));
     return below;
   }

@@ -40,8 +40,13 @@ final class UsedFile {
   private long changedAt;
   private long shrunkAt;
 
-  /** Later marks have lower ends. */
-  private final List<FileStamp.HighWaterMark> marks = new ArrayList<>(1);
+  /** The latest mark, or 0 for its time if there is none. Most files never have a second. */
+  private long markTime;
+
+  private long markEnd;
+
+  /** The marks before the latest. Later marks have lower ends. */
+  private @Nullable List<FileStamp.HighWaterMark> earlierMarks;
 
   UsedFile(FileName name, FileUse use) {
     this.name = name;
@@ -59,18 +64,31 @@ final class UsedFile {
 
   void shrunk(long time, long length) {
     shrunkAt = time;
-    marks.clear();
+    clearMarks();
     lastAppend = AppendedBytes.NONE;
     wrote(time, length);
   }
 
   void wrote(long time, long end) {
     changedAt = time;
-    while (!marks.isEmpty() && marks.getLast().end() <= end) {
-      marks.removeLast();
+    if (markTime != 0 && markEnd > end) {
+      earlierMarks = earlierMarks == null ? new ArrayList<>() : earlierMarks;
+      if (earlierMarks.size() == MAX_MARKS - 1) {
+        markTime = time;
+        return;
+      }
+      earlierMarks.add(new FileStamp.HighWaterMark(markTime, markEnd));
     }
-    long highest = marks.size() == MAX_MARKS ? marks.removeLast().end() : end;
-    marks.add(new FileStamp.HighWaterMark(time, highest));
+    while (earlierMarks != null && !earlierMarks.isEmpty() && earlierMarks.getLast().end() <= end) {
+      earlierMarks.removeLast();
+    }
+    markTime = time;
+    markEnd = end;
+  }
+
+  private void clearMarks() {
+    markTime = 0;
+    earlierMarks = null;
   }
 
   /** Notes through which output, and where, a write has gone. No stream goes on from end -1. */
@@ -85,6 +103,11 @@ final class UsedFile {
   }
 
   RankActivity activity(int moreFlags) {
+    List<FileStamp.HighWaterMark> marks =
+        new ArrayList<>(earlierMarks == null ? List.of() : earlierMarks);
+    if (markTime != 0) {
+      marks.add(new FileStamp.HighWaterMark(markTime, markEnd));
+    }
     return new RankActivity(
         changedAt, shrunkAt, usageFlags | moreFlags, lastAppend, List.copyOf(marks));
   }
@@ -93,6 +116,6 @@ final class UsedFile {
   void cut() {
     changedAt = 0;
     shrunkAt = 0;
-    marks.clear();
+    clearMarks();
   }
 }

@@ -1,6 +1,9 @@
 package io.dogear.files.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dogear.files.format.AppendedBytes;
+import io.dogear.files.format.FileRecord;
 import io.dogear.files.format.JournalEntry;
 import io.dogear.files.format.JournalEntry.Progress;
 import io.dogear.files.format.SegmentWriter;
@@ -29,12 +32,15 @@ final class WriteRun {
   private long highestEnd;
   private long othersFirst;
   private long othersLast;
-  private final FsyncBudget budget = new FsyncBudget();
+
+  /** Null unless the writes are appends. */
+  private final @Nullable FsyncBudget budget;
 
   WriteRun(OpenSegment segment, long file, boolean appends) {
     this.segment = segment;
     this.file = file;
     this.flags = appends ? Progress.APPENDS : 0;
+    this.budget = appends ? new FsyncBudget() : null;
   }
 
   private boolean has(int flag) {
@@ -98,7 +104,7 @@ final class WriteRun {
     boolean syncs = appends && !has(Progress.UNSYNCED);
     if (syncs) {
       // Other jobs may append to the file, so even the loss of this host must leave a record.
-      flags |= budget.take(now) ? 0 : Progress.UNSYNCED;
+      flags |= requireNonNull(budget).take(now) ? 0 : Progress.UNSYNCED;
       if (run.length() > 0) {
         segment.add(new JournalEntry.RunPrefix(now, file, run));
       }
@@ -157,12 +163,13 @@ final class WriteRun {
   }
 
   private void save(long time) throws IOException {
-    JournalEntry entry =
-        new Progress(time, file, flags, run, since, pending, highestEnd, othersFirst, othersLast);
+    FileRecord row =
+        new Progress(time, file, flags, run, since, pending, highestEnd, othersFirst, othersLast)
+            .toRow();
     if (cell == null) {
-      cell = segment.log().addCell(entry);
+      cell = segment.log().addCell(row);
     } else {
-      cell.set(entry.toRow());
+      cell.set(row);
     }
   }
 
