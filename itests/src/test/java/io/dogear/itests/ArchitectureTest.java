@@ -240,7 +240,8 @@ class ArchitectureTest {
   /**
    * Two exceptions link a native function once, and the rank works without that function. The third
    * wakes waiters for a checkpoint, which is declined if that fails. The fourth serves a single cut
-   * too, and the last never starts the thread that it makes.
+   * too, the fifth hands its threads' failures to its caller, and the last never starts the thread
+   * that it makes.
    */
   @Test
   void dogearThreadsComeFromServiceThreads() {
@@ -254,6 +255,7 @@ class ArchitectureTest {
                     "CoreAffinity",
                     "ThreadStopper",
                     "SaverWatchdog",
+                    "ParallelFsync",
                     "LauncherThread")))
         .should()
         .accessTargetWhere(

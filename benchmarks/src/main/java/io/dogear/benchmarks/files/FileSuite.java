@@ -18,15 +18,27 @@ public final class FileSuite {
     Ratios ratios = new Ratios("Bare JVM", "µs");
     for (int round = 0; round < rounds; round++) {
       for (FileWork work : FileWork.values()) {
-        measure(sides, ratios, pattern, work.label(), work, WARM_UPS);
+        measure(sides, ratios, pattern, work.label(), work, WARM_UPS, false);
       }
-      measure(sides, ratios, pattern, "create-first-2000", FileWork.CREATE, 0);
+      measure(sides, ratios, pattern, "create-first-2000", FileWork.CREATE, 0, false);
+      measure(sides, ratios, pattern, "create-whole-job", FileWork.CREATE, WARM_UPS, true);
     }
     return ratios;
   }
 
+  /**
+   * Runs one case.
+   *
+   * @param whole whether to time each side from its start until its files are on the disk
+   */
   private static void measure(
-      Sides sides, Ratios ratios, String pattern, String label, FileWork work, int warmUps)
+      Sides sides,
+      Ratios ratios,
+      String pattern,
+      String label,
+      FileWork work,
+      int warmUps,
+      boolean whole)
       throws IOException {
     if (!Ratios.chosen(label, pattern)) {
       return;
@@ -43,16 +55,25 @@ public final class FileSuite {
     String[] ours = {
       work.name(), Files.createDirectories(files.resolve("ours")).toString(), "" + warmUps
     };
-    ratios.add(
-        label,
-        work.target,
-        Double.parseDouble(
-            sides.run(sides.bareJvm(List.of("-XX:+UseSerialGC"), FileWork.class, bare), 0)),
-        Double.parseDouble(
-            sides.run(
-                sides.dogear(
-                    1, List.of("--every", "1h", "-J-XX:+UseSerialGC"), FileRank.class, ours),
-                0)));
+    List<String> peer = sides.bareJvm(List.of("-XX:+UseSerialGC"), FileWork.class, bare);
+    List<String> job =
+        sides.dogear(1, List.of("--every", "1h", "-J-XX:+UseSerialGC"), FileRank.class, ours);
+    if (whole) {
+      List<String> sync = List.of("sync", "--file-system", files.toString());
+      sides.run(sync, 0);
+      double toMicrosPerStep = 1e6 / (2 * warmUps * work.batch);
+      ratios.add(
+          label,
+          work.target,
+          (sides.seconds(peer, 0) + sides.seconds(sync, 0)) * toMicrosPerStep,
+          sides.seconds(job, 0) * toMicrosPerStep);
+    } else {
+      ratios.add(
+          label,
+          work.target,
+          Double.parseDouble(sides.run(peer, 0)),
+          Double.parseDouble(sides.run(job, 0)));
+    }
     sides.run(remove, 0);
   }
 }

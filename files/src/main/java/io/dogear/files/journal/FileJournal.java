@@ -14,6 +14,7 @@ import io.dogear.store.part.PartSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -271,12 +272,14 @@ public final class FileJournal {
     synchronized (this) {
       due = new HashMap<>(unsynced);
     }
+    List<Path> present = new ArrayList<>();
     for (Path path : due.keySet()) {
       FileStatus status = disk.status(path);
       if (status != null && (status.isFile() || status.isDirectory())) {
-        disk.fsyncIfPresent(path);
+        present.add(path);
       }
     }
+    disk.fsyncAllPresent(present);
     synchronized (this) {
       // A later cut may have come meanwhile, and need the same path fsynced again.
       due.forEach(unsynced::remove);

@@ -333,9 +333,7 @@ public final class FileRollback {
       }
       paths.add(FileLayer.parent(path));
     }
-    for (Path path : paths) {
-      disk.fsyncIfPresent(path);
-    }
+    disk.fsyncAllPresent(List.copyOf(paths));
   }
 
   /** Forgets what only checkpoints before this one would need. */

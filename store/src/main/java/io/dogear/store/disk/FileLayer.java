@@ -149,6 +149,13 @@ public interface FileLayer {
     }
   }
 
+  /** As {@link #fsyncIfPresent}, for many paths and in any order. */
+  default void fsyncAllPresent(List<Path> paths) throws IOException {
+    for (Path path : paths) {
+      fsyncIfPresent(path);
+    }
+  }
+
   /** Makes a directory and its missing parents, unless the directory exists. Calls no fsync. */
   default void makeDirectories(Path directory, int mode) throws IOException {
     Path above = directory.toAbsolutePath().getParent();

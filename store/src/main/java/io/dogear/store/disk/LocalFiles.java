@@ -324,6 +324,11 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
     }
   }
 
+  @Override
+  public void fsyncAllPresent(List<Path> paths) throws IOException {
+    ParallelFsync.run(this, paths);
+  }
+
   /** Java gives no errno, and its text follows the locale. An fsync of /proc is always EINVAL. */
   private static boolean isInvalidArgument(IOException failure) {
     try (ChannelFile proc = LockedFiles.open(Path.of("/proc"))) {
