@@ -10,6 +10,7 @@ import java.io.PrintStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 
 /**
@@ -24,6 +25,7 @@ public enum FileWork {
   CREATE(2000, 1.5),
   TEMPORARY_AND_RENAME(1000, 1.5),
   REOPEN_LOG(20_000, 1.1),
+  REOPEN_LOG_BY_PATH(20_000, 1.1),
   REREAD(20_000, 1.1),
   PRINTLN(50_000, 1.1);
 
@@ -69,6 +71,9 @@ public enum FileWork {
           log.write("step " + i + "\n");
         }
       }
+      case REOPEN_LOG_BY_PATH ->
+          Files.writeString(
+              file, "step " + i + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       case REREAD -> {
         if (Files.readString(file).isEmpty()) {
           throw new IOException(file + " is empty");

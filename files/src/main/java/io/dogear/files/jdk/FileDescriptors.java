@@ -4,6 +4,8 @@ import io.dogear.base.jdk.JdkInternals;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -75,19 +77,49 @@ public final class FileDescriptors {
 
   /** Opens a file. A missing output is created, as the user must have asked to ignore it. */
   public static FileDescriptor open(Path path, int flags, long position) throws IOException {
-    MethodHandle open =
-        JdkInternals.method(JdkInternals.type("sun.nio.fs.UnixNativeDispatcher"), "open", 3);
     FileDescriptor file = new FileDescriptor();
     try {
-      Object number =
-          JdkInternals.call(open, path, writes(flags) ? flags | O_CREAT : flags, NEW_FILE_MODE);
-      ACCESS.set(file, (int) Objects.requireNonNull(number));
+      ACCESS.set(file, Opener.open(path, writes(flags) ? flags | O_CREAT : flags));
     } catch (Exception e) {
       throw new IOException(e.getMessage(), e);
     }
     ACCESS.registerCleanup(file);
     seek(file, position);
     return file;
+  }
+
+  /**
+   * Opens a file for the program as the JDK would, but only if the file exists.
+   *
+   * @return the descriptor, or -1 if the JDK must try, and say what is wrong
+   */
+  static int openExisting(Path path, int flags) {
+    try {
+      return Opener.HAS_ONE_WORKING_DIRECTORY ? Opener.open(path, flags & ~O_CREAT) : -1;
+    } catch (Exception e) {
+      return -1;
+    }
+  }
+
+  /** Most programs never need the handle, which takes time to make. */
+  private static final class Opener {
+    /** If {@code user.dir} has been set, streams and paths resolve a relative name differently. */
+    static final boolean HAS_ONE_WORKING_DIRECTORY =
+        !JdkInternals.get(
+            FileSystems.getDefault(), "needToResolveAgainstDefaultDirectory", Boolean.class);
+
+    private static final MethodHandle OPEN =
+        JdkInternals.method(JdkInternals.type("sun.nio.fs.UnixNativeDispatcher"), "open", 3)
+            .asType(MethodType.methodType(int.class, Object.class, int.class, int.class));
+
+    /** Throws the JDK's internal exception, which is a checked one. */
+    static int open(Path path, int flags) {
+      try {
+        return (int) OPEN.invokeExact((Object) path, flags, NEW_FILE_MODE);
+      } catch (Throwable e) {
+        throw JdkInternals.rethrow(e);
+      }
+    }
   }
 
   private static long seek(FileDescriptor file, long position) throws IOException {

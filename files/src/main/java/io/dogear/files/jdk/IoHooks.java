@@ -39,6 +39,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
   // Linux's flags, which x86 and ARM agree on.
   private static final int O_ACCMODE = 3;
 
+  private static final int O_WRONLY = 1;
   private static final int O_EXCL = 0x80;
   private static final int O_TRUNC = 0x200;
   private static final int O_APPEND = 0x400;
@@ -96,8 +97,9 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     IoHooks hooks = new IoHooks(observer, links, acquired);
     // The hook runs while classes load, so what it needs to step aside must be loaded by then.
     for (PatchSite site : List.of(PatchSite.INPUT_OPEN, PatchSite.OPEN)) {
-      Object[] call = {"", "/dev/null", 0, 0, 0};
+      Object[] call = {"", "/dev/null", 0, 0, null};
       hooks.accept(call, Moment.ENTRY.code(site));
+      call[call.length - 1] = 0;
       hooks.accept(call, Moment.RETURN.code(site));
     }
     JdkPatcher.apply(hooks);
@@ -164,7 +166,11 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
       if (site.when != PatchSite.When.AROUND) {
         begin(site, call);
       } else if (Moment.of(code) == Moment.ENTRY) {
-        state.pending.push(begin(site, call));
+        AfterCall rest = begin(site, call);
+        // If the hook has given the result, the method returns at once and reports nothing more.
+        if (call[call.length - 1] == null) {
+          state.pending.push(rest);
+        }
       } else if (!state.pending.isEmpty()) {
         state.pending.pop().run(call);
       }
@@ -188,7 +194,7 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     } catch (IOException e) {
       observer.missed(site.method + Arrays.toString(call), e);
     }
-    return NOTHING;
+    return site == PatchSite.OPEN || site == PatchSite.OPEN_AT ? openedOther : NOTHING;
   }
 
   private AfterCall dispatch(PatchSite site, Object[] call) throws IOException {
@@ -253,6 +259,10 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
         yield NOTHING;
       }
       case INPUT_OPEN, OUTPUT_OPEN, RANDOM_OPEN, OPEN, OPEN_AT -> open(site, call);
+      case CHANNEL_DESCRIPTOR -> {
+        opens.wrapped((FileDescriptor) call[call.length - 1]);
+        yield NOTHING;
+      }
       case SEEK -> {
         if ((long) call[2] >= 0) {
           writes.seeking((FileDescriptor) call[1]);
@@ -367,6 +377,8 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
     }
     if (!opens.isProgramsCall(path, mode) && !caller.isProgram()) {
       return openedOther;
+    } else if (mode == OpenMode.APPEND && site.modeArgument >= 0 && reopen(site, call, path)) {
+      return NOTHING;
     }
     CallResult result = opens.opening(path, mode);
     if (result.equals(CallResult.IGNORED)) {
@@ -389,6 +401,27 @@ public final class IoHooks implements ObjIntConsumer<Object[]> {
             done == null || done[done.length - 1] instanceof Integer ? null : streamFile(done),
             descriptorOf(done),
             readable);
+  }
+
+  /**
+   * Opens a log again in the JDK's place, and returns whether that has worked. The JDK's open could
+   * create the file, so the hook would first have to ask whether the file is still there.
+   */
+  private boolean reopen(PatchSite site, Object[] call, Path path) throws IOException {
+    int flags = site == PatchSite.OPEN ? flags(site, call) : O_WRONLY | O_APPEND;
+    CallResult result = (flags & (O_EXCL | O_TRUNC)) == 0 ? opens.reopening(path) : null;
+    int descriptor = result == null ? -1 : FileDescriptors.openExisting(path, flags);
+    if (result == null || descriptor < 0) {
+      return false;
+    }
+    FileDescriptor file = site == PatchSite.OPEN ? null : streamFile(call);
+    if (file != null) {
+      FileDescriptors.ACCESS.set(file, descriptor);
+      FileDescriptors.ACCESS.setAppend(file, true);
+    }
+    call[call.length - 1] = descriptor;
+    result.opened(file, descriptor, FileDescriptors.reads(flags));
+    return true;
   }
 
   private static int flags(PatchSite site, Object[] open) {

@@ -128,21 +128,14 @@ final class JdkPatcher extends ClassVisitor {
     @Override
     public void visitCode() {
       super.visitCode();
-      if (site.when == PatchSite.When.INSTEAD) {
+      if (site.when == PatchSite.When.INSTEAD || site.modeArgument >= 0) {
         returnResultOfHook();
       } else if (site.when != PatchSite.When.AFTER) {
         push((String) null);
         gather();
-        if (site.modeArgument >= 0) {
-          dup();
-        }
         callHook(Moment.ENTRY);
-        if (site.modeArgument >= 0) {
-          push(site.modeArgument + 1);
-          arrayLoad(OBJECT);
-          unbox(getArgumentTypes()[site.modeArgument]);
-          storeArg(site.modeArgument);
-        }
+      }
+      if (site.when == PatchSite.When.AROUND) {
         mark(body);
       }
     }
@@ -159,6 +152,13 @@ final class JdkPatcher extends ClassVisitor {
       gather();
       dup();
       callHook(Moment.ENTRY);
+      if (site.modeArgument >= 0) {
+        dup();
+        push(site.modeArgument + 1);
+        arrayLoad(OBJECT);
+        unbox(getArgumentTypes()[site.modeArgument]);
+        storeArg(site.modeArgument);
+      }
       push(getArgumentTypes().length + 1);
       arrayLoad(OBJECT);
       dup();

@@ -2,8 +2,10 @@ package io.dogear.files.jdk;
 
 import io.dogear.files.jdk.IoObserver.CallResult;
 import io.dogear.files.journal.OpenMode;
+import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** The part of an {@link IoObserver} that hears of opens and of new files. */
 public interface OpenObserver {
@@ -15,6 +17,15 @@ public interface OpenObserver {
 
   /** A file will be opened, and perhaps created. */
   CallResult opening(Path path, OpenMode mode) throws IOException;
+
+  /**
+   * As {@link #opening}, for an open that appends and will create no file. Null unless the program
+   * has appended to this path lately.
+   */
+  @Nullable CallResult reopening(Path path);
+
+  /** The JDK has made the object for the descriptor that this thread has just opened. */
+  void wrapped(FileDescriptor file);
 
   /** Dogear or the JVM has opened a descriptor for itself. */
   void openedOther(int descriptor);

@@ -26,6 +26,7 @@ enum PatchSite {
   DELETE_ON_EXIT("java/io/File", "deleteOnExit", "("),
   OPEN("sun/nio/fs/UnixNativeDispatcher", "open", "(", When.AROUND, 1),
   OPEN_AT("sun/nio/fs/UnixNativeDispatcher", "openat", "(", When.AROUND),
+  CHANNEL_DESCRIPTOR("sun/nio/fs/UnixChannelFactory", "open", "(", When.AFTER),
   LINK("sun/nio/fs/UnixNativeDispatcher", "link", "(", When.AROUND),
   SYMLINK("sun/nio/fs/UnixNativeDispatcher", "symlink", "(", When.AROUND),
   MKDIR("sun/nio/fs/UnixNativeDispatcher", "mkdir", "(", When.AROUND),
@@ -87,7 +88,10 @@ enum PatchSite {
   final String descriptorPrefix;
   final When when;
 
-  /** The index of the argument that says how a file is opened, if the hook may change it; or -1. */
+  /**
+   * The index of the argument that says how a file is opened, or -1. The hook may change that
+   * argument, or open the file itself and give the result as for {@link When#INSTEAD}.
+   */
   final int modeArgument;
 
   PatchSite(String owner, String method, String descriptorPrefix) {

@@ -18,7 +18,6 @@ import io.dogear.store.disk.FileType;
 import io.dogear.store.disk.LocalFiles;
 import java.io.FileDescriptor;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -115,15 +114,24 @@ final class OpenTracker implements OpenObserver {
 
   @Override
   public CallResult opening(Path path, OpenMode mode) throws IOException {
-    ReopenedPaths.Target known = reopened.get(path, mode);
-    if (known != null && mode == OpenMode.READ) {
-      known.unchecked = true;
-      journal.reading(known.name);
-      return CallResult.IGNORED;
+    ReopenedPaths.Target known = mode == OpenMode.READ ? reopened.get(path, mode) : null;
+    if (known == null) {
+      return openingAfresh(path, mode);
     }
-    return known != null && Files.exists(path)
-        ? new Reopen(path, known)
-        : openingAfresh(path, mode);
+    known.unchecked = true;
+    journal.reading(known.name);
+    return CallResult.IGNORED;
+  }
+
+  @Override
+  public @Nullable CallResult reopening(Path path) {
+    ReopenedPaths.Target known = reopened.get(path, OpenMode.APPEND);
+    return known == null ? null : new Reopen(path, known);
+  }
+
+  @Override
+  public void wrapped(FileDescriptor file) {
+    descriptors.wrapped(file);
   }
 
   private CallResult openingAfresh(Path path, OpenMode mode) throws IOException {
@@ -185,7 +193,6 @@ final class OpenTracker implements OpenObserver {
     Reopen(Path path, ReopenedPaths.Target known) {
       this.path = path;
       this.known = known;
-      context.fence().enter();
     }
 
     @Override
@@ -196,10 +203,7 @@ final class OpenTracker implements OpenObserver {
     @Override
     public void opened(@Nullable FileDescriptor file, int descriptor, boolean readable)
         throws IOException {
-      context.fence().leave();
-      if (descriptor < 0) {
-        return;
-      }
+      descriptors.forget(descriptor);
       FileStatus status = QuickStatus.of(descriptor);
       if (status.isFile() && status.isSameFile(known.status)) {
         ProgramOutput output =
@@ -207,7 +211,6 @@ final class OpenTracker implements OpenObserver {
         var _ = descriptors.register(descriptor, file, output, -1, status);
         journal.contents().opened(output, ProgramDescriptors.via(descriptor), () -> status);
       } else {
-        descriptors.forget(descriptor);
         openingAfresh(path, OpenMode.APPEND).opened(file, descriptor, readable);
       }
     }

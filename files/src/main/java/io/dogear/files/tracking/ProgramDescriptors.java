@@ -66,6 +66,8 @@ final class ProgramDescriptors {
       @Nullable ProgramOutput output,
       int standardStream)
       throws IOException {
+    // If the file can't be looked at, the number must not go on standing for an earlier file.
+    forget(descriptor);
     return register(descriptor, holder, output, standardStream, QuickStatus.of(descriptor));
   }
 
@@ -81,6 +83,14 @@ final class ProgramDescriptors {
     OpenDescriptor open = new OpenDescriptor(output, standardStream, status, holder);
     descriptors.put(descriptor, open);
     return open;
+  }
+
+  /** Notes the object of a descriptor that has just been opened, which spares a write the check. */
+  void wrapped(FileDescriptor file) {
+    OpenDescriptor open = descriptors.get(PosixDescriptors.numberOf(file));
+    if (open != null) {
+      open.holder = new WeakReference<>(file);
+    }
   }
 
   /** Moves one of the program's descriptors. */
