@@ -4,11 +4,13 @@ import static io.dogear.base.jdk.JdkInternals.UNSAFE;
 
 import io.dogear.base.failure.CheckpointDeclinedException;
 import io.dogear.base.failure.RestartRefusedException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -35,24 +37,45 @@ public final class FixedMemory {
   public static final FixedMemory INSTANCE = new FixedMemory();
 
   /** A range of addresses. */
-  public record Block(long address, long bytes) implements Comparable<Block> {
+  public record Block(long address, long bytes) {
     public long end() {
       return address + bytes;
+    }
+  }
+
+  /** A block that is in use, in a list by address. The order of this class is that of the gaps. */
+  private static final class UsedBlock implements Comparable<UsedBlock> {
+    final long address;
+    long end;
+
+    /** How many bytes are free between this block and the next; 0 for the last block. */
+    long gapBytes;
+
+    UsedBlock previous = this;
+    UsedBlock next = this;
+
+    UsedBlock(long address, long end) {
+      this.address = address;
+      this.end = end;
     }
 
     /** By size first, for the best fit. */
     @Override
-    public int compareTo(Block other) {
-      return bytes != other.bytes
-          ? Long.compare(bytes, other.bytes)
-          : Long.compare(address, other.address);
+    public int compareTo(UsedBlock other) {
+      return gapBytes != other.gapBytes
+          ? Long.compare(gapBytes, other.gapBytes)
+          : Long.compare(end, other.end);
     }
   }
 
-  private final TreeMap<Long, Block> used = new TreeMap<>();
+  /** An empty block that comes before all others. The list is a ring, so the last precedes it. */
+  private final UsedBlock head = new UsedBlock(START, START);
 
-  /** The gaps between the used blocks. */
-  private final TreeSet<Block> gaps = new TreeSet<>();
+  /** The blocks by their addresses in units of the alignment, which hash better. */
+  private final Map<Long, UsedBlock> used = new HashMap<>();
+
+  /** The blocks that a gap follows. */
+  private final TreeSet<UsedBlock> beforeGaps = new TreeSet<>();
 
   private final Set<Long> inCHeap = new HashSet<>();
   private long mappedEnd = START;
@@ -67,15 +90,12 @@ public final class FixedMemory {
   public synchronized long allocate(long bytes) {
     if (bytes > 0 && bytes <= END - START) {
       long size = roundUp(bytes, ALIGNMENT);
-      Block gap = gaps.ceiling(new Block(0, size));
-      long address = gap != null ? gap.address : endBelow(END);
-      if (mapUpTo(address + size)) {
-        if (gap != null) {
-          gaps.remove(gap);
-          addGap(address + size, gap.end());
-        }
-        used.put(address, new Block(address, size));
-        return address;
+      UsedBlock wanted = new UsedBlock(0, 0);
+      wanted.gapBytes = size;
+      UsedBlock before = Objects.requireNonNullElse(beforeGaps.ceiling(wanted), head.previous);
+      if (mapUpTo(before.end + size)) {
+        insertAfter(before, before.end, size);
+        return before.end;
       }
     }
     return movable(UNSAFE.allocateMemory(bytes));
@@ -88,30 +108,28 @@ public final class FixedMemory {
       inCHeap.remove(address);
       return movable(moved);
     }
-    Block old = address == 0 ? new Block(0, 0) : blockAt(address);
-    if (bytes > 0
-        && bytes <= END - START
-        && address != 0
-        && resize(old, roundUp(bytes, ALIGNMENT))) {
+    if (address == 0) {
+      return allocate(bytes);
+    }
+    UsedBlock old = blockAt(address);
+    if (bytes > 0 && bytes <= END - START && resize(old, address + roundUp(bytes, ALIGNMENT))) {
       return address;
     }
     long moved = allocate(bytes);
-    UNSAFE.copyMemory(address, moved, Math.min(bytes, old.bytes));
+    UNSAFE.copyMemory(address, moved, Math.min(bytes, old.end - address));
     free(address);
     return moved;
   }
 
   /** Changes a block's size where the block is, if there is room. */
-  private boolean resize(Block old, long size) {
-    Long next = used.higherKey(old.address);
-    if (next == null ? !mapUpTo(old.address + size) : old.address + size > next) {
+  private boolean resize(UsedBlock block, long end) {
+    if (isLast(block) ? !mapUpTo(end) : end > block.next.address) {
       return false;
-    } else if (next != null) {
-      gaps.remove(new Block(old.end(), next - old.end()));
-      addGap(old.address + size, next);
     }
-    used.put(old.address, new Block(old.address, size));
-    discard(old.address + size, old.end());
+    discard(end, block.end);
+    forgetGap(block);
+    block.end = end;
+    noteGap(block);
     return true;
   }
 
@@ -122,16 +140,14 @@ public final class FixedMemory {
       UNSAFE.freeMemory(address);
       return;
     }
-    Block block = blockAt(address);
-    used.remove(address);
-    long from = endBelow(address);
-    gaps.remove(new Block(from, address - from));
-    Long next = used.higherKey(address);
-    if (next != null) {
-      gaps.remove(new Block(block.end(), next - block.end()));
-      addGap(from, next);
-    }
-    discard(address, block.end());
+    UsedBlock block = blockAt(address);
+    used.remove(address / ALIGNMENT);
+    forgetGap(block);
+    forgetGap(block.previous);
+    block.previous.next = block.next;
+    block.next.previous = block.previous;
+    noteGap(block.previous);
+    discard(address, block.end);
   }
 
   /** Allocates for the global arena, which never frees. */
@@ -155,42 +171,63 @@ public final class FixedMemory {
           "memory from Unsafe.allocateMemory can't come back at the same address, because this JVM"
               + " could not map the range that Dogear keeps for it; use a direct buffer, or declare the program's state");
     }
-    return List.copyOf(used.values());
+    List<Block> blocks = new ArrayList<>(used.size());
+    for (UsedBlock each = head; !isLast(each); each = each.next) {
+      blocks.add(new Block(each.next.address, each.next.end - each.next.address));
+    }
+    return blocks;
   }
 
   /** Allocates what {@link #blocks} listed in another JVM. */
   public synchronized void restore(List<Block> blocks) {
     for (Block block : blocks) {
-      long from = endBelow(END);
-      if (block.address < from || block.bytes <= 0 || !mapUpTo(block.end())) {
+      if (block.address < head.previous.end || block.bytes <= 0 || !mapUpTo(block.end())) {
         throw new RestartRefusedException(
             ("the program's %d bytes of raw memory at 0x%x can't be mapped there again; resume on a"
                     + " host with as much memory as before, and without a limit on virtual memory")
                 .formatted(block.bytes, block.address));
       }
-      addGap(from, block.address);
-      used.put(block.address, block);
+      insertAfter(head.previous, block.address, block.bytes);
     }
   }
 
-  private Block blockAt(long address) {
-    Block block = used.get(address);
-    if (block == null) {
+  private UsedBlock blockAt(long address) {
+    UsedBlock block = used.get(address / ALIGNMENT);
+    if (block == null || block.address != address) {
       throw new IllegalArgumentException(
           "no memory is allocated at 0x" + Long.toHexString(address));
     }
     return block;
   }
 
-  /** Where the last used block before an address ends. */
-  private long endBelow(long address) {
-    Map.Entry<Long, Block> below = used.lowerEntry(address);
-    return below == null ? START : below.getValue().end();
+  private void insertAfter(UsedBlock before, long address, long bytes) {
+    UsedBlock block = new UsedBlock(address, address + bytes);
+    used.put(address / ALIGNMENT, block);
+    forgetGap(before);
+    block.previous = before;
+    block.next = before.next;
+    before.next.previous = block;
+    before.next = block;
+    noteGap(before);
+    noteGap(block);
   }
 
-  private void addGap(long from, long to) {
-    if (from < to) {
-      gaps.add(new Block(from, to - from));
+  private boolean isLast(UsedBlock block) {
+    return block.next.equals(head);
+  }
+
+  /** Must come before a change to the block's end or to its next block. */
+  private void forgetGap(UsedBlock block) {
+    if (block.gapBytes > 0) {
+      beforeGaps.remove(block);
+      block.gapBytes = 0;
+    }
+  }
+
+  private void noteGap(UsedBlock block) {
+    block.gapBytes = isLast(block) ? 0 : block.next.address - block.end;
+    if (block.gapBytes > 0) {
+      beforeGaps.add(block);
     }
   }
 
