@@ -8,7 +8,7 @@
 #define W MPI_COMM_WORLD
 #define IS(word, text) (strcmp(word, text) == 0)
 enum { WINDOW = 64, QUEUE = 10000, MAX_RANKS = 8, WARM_BATCHES = 3, TIMED_BATCHES = 7 };
-static const double BATCH_SECONDS = 0.02;
+static const double BATCH_SECONDS = 0.02, SETTLE_SECONDS = 1.5;
 
 static FILE *cases;
 static int me, ranks, n, counts[MAX_RANKS], offsets[MAX_RANKS];
@@ -183,6 +183,12 @@ static double nanoseconds(Calls calls) {
   return sorted[TIMED_BATCHES / 2] / repeats * 1e9;
 }
 
+/* A virtual machine's host may move cores that have been busy for a while. The JVMs are busy for
+ * about this long before their first timed batch, so this side must be too. */
+static void settle(void) {
+  for (double seconds = 0; seconds < SETTLE_SECONDS;) seconds += slowest_rank(barrier, 100);
+}
+
 /* Written to, so that its pages are real and not all the one page of zeros. */
 static char *allocate(size_t bytes) { return memset(malloc(bytes), 0x3f, bytes); }
 
@@ -191,6 +197,7 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(W, &me);
   MPI_Comm_size(W, &ranks);
   cases = argc > 1 ? fopen(argv[1], "r") : NULL;
+  if (cases) settle();
   char name[64], operation[32];
   while (cases && fscanf(cases, "%63s %31s %*s %d", name, operation, &n) == 3) {
     t = parse();
