@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class JvmFlagsTest {
   private static final Pattern OWN_METHOD =
-      Pattern.compile("-XX:CompileCommand=\\w+,((?:mpi|io\\.dogear)\\.[\\w.]+)::([\\w*]+).*");
+      Pattern.compile("-XX:CompileCommand=\\w+,((?:mpi|io\\.dogear)\\.[\\w.]+)\\*?::([\\w*]+).*");
 
   /** The JVM silently ignores a command for a method that has been renamed. */
   @Test
