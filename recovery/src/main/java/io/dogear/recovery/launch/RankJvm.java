@@ -34,6 +34,16 @@ public final class RankJvm {
    */
   private static final int MIN_NEW_RATIO = 8;
 
+  /**
+   * Three times the JVM's own counts of calls before a method is first compiled. A rank has no idle
+   * core, and its start calls hundreds of methods too seldom to repay their compiling.
+   */
+  private static final List<String> LATER_COMPILING =
+      List.of(
+          "-XX:Tier3InvocationThreshold=600",
+          "-XX:Tier3MinInvocationThreshold=300",
+          "-XX:Tier3CompileThreshold=6000");
+
   private static final Pattern MAX_HEAP = Pattern.compile("-Xmx|MaxHeapSize=|RAMPercentage=");
   private static final Pattern YOUNG_GENERATION = Pattern.compile("-Xmn|NewSize=|NewRatio=");
 
@@ -78,6 +88,7 @@ public final class RankJvm {
       // At the address that the cache was made for, the ranks share its pages and patch none.
       command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
     }
+    command.addAll(LATER_COMPILING);
     command.addAll(sizing);
     if (Files.exists(files.keptOptions())) {
       // In a file, since a value may be a secret that the user kept off the command line.
