@@ -4,7 +4,6 @@ import java.io.FileDescriptor;
 import java.lang.invoke.MethodHandle;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SelectableChannel;
-import java.util.Objects;
 import jdk.internal.access.SharedSecrets;
 import sun.nio.ch.Net;
 import sun.nio.ch.SelChImpl;
@@ -33,7 +32,11 @@ public final class PosixDescriptors {
 
   /** Waits until a read would not block, and returns false if the time runs out first. */
   public static boolean awaitReadable(FileDescriptor descriptor, long millis) {
-    Object events = JdkInternals.call(Poll.CALL, descriptor, (int) Net.POLLIN, millis);
-    return (Integer) Objects.requireNonNull(events) != 0;
+    try {
+      // A call with exact types generates no classes while the ranks start.
+      return (int) Poll.CALL.invokeExact(descriptor, (int) Net.POLLIN, millis) != 0;
+    } catch (Throwable e) {
+      throw JdkInternals.rethrow(e);
+    }
   }
 }
