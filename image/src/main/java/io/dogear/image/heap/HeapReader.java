@@ -4,7 +4,6 @@ import io.dogear.base.failure.DamagedDataException;
 import io.dogear.base.failure.RestartRefusedException;
 import io.dogear.base.jdk.IdentityHashes;
 import io.dogear.base.jdk.Memory;
-import io.dogear.base.jdk.UninitialisedArrays;
 import io.dogear.base.record.RecordKinds;
 import io.dogear.base.record.Stateful;
 import io.dogear.image.adapter.Adapter;
@@ -153,7 +152,7 @@ public final class HeapReader {
     int length = index.atMost(Integer.MAX_VALUE);
     long bytes = (long) length * Memory.elementBytes(type);
     blocks.claim(bytes);
-    Object array = UninitialisedArrays.of(type.getComponentType(), length);
+    Object array = Memory.uninitialisedArray(type.getComponentType(), length);
     blocks.readLater(index, array, Memory.arrayStart(type), bytes);
     return array;
   }
