@@ -5,7 +5,6 @@ import java.io.FileDescriptor;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -95,7 +94,7 @@ public final class FileDescriptors {
    */
   static int openExisting(Path path, int flags) {
     try {
-      return Opener.HAS_ONE_WORKING_DIRECTORY ? Opener.open(path, flags & ~O_CREAT) : -1;
+      return Opener.open(path, flags & ~O_CREAT);
     } catch (Exception e) {
       return -1;
     }
@@ -103,11 +102,6 @@ public final class FileDescriptors {
 
   /** Most programs never need the handle, which takes time to make. */
   private static final class Opener {
-    /** If {@code user.dir} has been set, streams and paths resolve a relative name differently. */
-    static final boolean HAS_ONE_WORKING_DIRECTORY =
-        !JdkInternals.get(
-            FileSystems.getDefault(), "needToResolveAgainstDefaultDirectory", Boolean.class);
-
     private static final MethodHandle OPEN =
         JdkInternals.method(JdkInternals.type("sun.nio.fs.UnixNativeDispatcher"), "open", 3)
             .asType(MethodType.methodType(int.class, Object.class, int.class, int.class));

@@ -5,6 +5,7 @@ import io.dogear.files.format.FileName;
 import io.dogear.files.format.RestartNotes;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,6 +36,24 @@ final class FileGuards {
     this.formerDirectories = formerDirectories;
     this.journal = journal;
     this.refuse = refuse;
+  }
+
+  /**
+   * Ends the rank if {@code user.dir} is not the process's own directory. Streams and paths would
+   * then take one relative name for two files, and a restart could roll back the wrong one.
+   */
+  void checkWorkingDirectory() {
+    Path own = Path.of("/proc/self/cwd");
+    try {
+      if (!Files.isSameFile(workingDirectory, own)) {
+        refuse.accept(
+            new RestartRefusedException(
+                "the property user.dir is %s, but the rank runs in %s, so a relative path could mean two files. Remove -Duser.dir, and start the job in the directory that you want"
+                    .formatted(workingDirectory, own.toRealPath())));
+      }
+    } catch (IOException e) {
+      journal.addGap("the working directory", e);
+    }
   }
 
   /** Ends the rank if the program must not read, or not change, the file at this path. */

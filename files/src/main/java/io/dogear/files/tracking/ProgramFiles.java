@@ -128,6 +128,7 @@ public final class ProgramFiles implements Stateful {
       unsavable = new UnsavableResources();
       FileGuards guards =
           new FileGuards(home, notes, inherited.formerDirectories, state.journal, refuse);
+      guards.checkWorkingDirectory();
       resources.reportInputsTo(this::readingResource);
       started =
           new FileTracker(

@@ -39,6 +39,21 @@ class ScratchTest {
   }
 
   @Test
+  void aProgramWithTwoWorkingDirectoriesIsRefusedBeforeItWrites() throws IOException {
+    Path home = Files.createDirectory(temp.resolve("home"));
+    Path other = Files.createDirectory(temp.resolve("other"));
+    try (Job job = new Job(home, 1, ScratchUser.class)) {
+      assertThat(job.run("-J-Duser.dir=" + other).expect(1).err())
+          .contains("the property user.dir is " + other.toRealPath());
+      assertThat(other).isEmptyDirectory();
+      assertThat(Projects.files(home)).isEmpty();
+
+      job.run("-J-Duser.dir=" + home).expect(0);
+    }
+    assertThat(Projects.files(home)).isEqualTo(Map.of("result", "41"));
+  }
+
+  @Test
   void streamsThatWereMovedAndPathsThatLeadElsewhereByNowAreRolledBack() throws IOException {
     Path home = Files.createDirectory(temp.resolve("home"));
     Files.createFile(home.resolve("fail"));
