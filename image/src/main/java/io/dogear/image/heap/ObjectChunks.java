@@ -123,7 +123,7 @@ final class ObjectChunks {
         if (chunk.firstSlot != ObjectTable.NO_SLOT) {
           removeTemporaryHashes(index, objectsOf(index, 0));
         }
-      } catch (WalkAbandonedException e) {
+      } catch (WalkAbandonedException | OutOfMemoryError e) {
         // The hashes that stay are as good as any others.
       }
       chunks.removeLast();

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * heap most such hashes are <em>temporary</em>: they are not stored, and {@link #finish} removes
  * them. They must go, because a full garbage collection needs 16 bytes of native memory for each
  * object that has a hash. An object with a temporary hash takes less than a byte here. Any other
- * object is among the {@link HashedObjects}, and takes about 22 bytes.
+ * object is among the {@link HashedObjects}, and takes 5 to 22 bytes.
  */
 final class ObjectTable {
   static final int NO_PARENT = -1;

@@ -41,6 +41,22 @@ class ObjectTableTest {
     }
   }
 
+  @Test
+  void objectsThatAnEarlierReleaseHashedInTheOrderOfItsWalkTakeUnderSixBytes() {
+    Object[] heap = new Object[200_000];
+    HashedObjects table = new HashedObjects();
+    int first = 12_345;
+    for (int number = 0; number < heap.length; number++) {
+      heap[number] = new Object();
+      table.add(heap[number], first + number, number);
+    }
+
+    assertThat(IntStream.range(0, heap.length).filter(i -> table.find(heap[i], first + i) != i))
+        .isEmpty();
+    assertThat(table.find(new Object(), first + 100)).isEqualTo(-1);
+    assertThat(table.bytes()).isLessThan(6L * heap.length);
+  }
+
   private static void compareWalk(List<Object> heap, Random random) {
     ObjectTable table = new ObjectTable(_ -> true, new WalkMemory(() -> Long.MAX_VALUE));
     Map<Object, Integer> numbers = new HashMap<>();
