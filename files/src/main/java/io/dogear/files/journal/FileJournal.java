@@ -8,13 +8,12 @@ import io.dogear.files.format.FileUse;
 import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.RestartNotes;
+import io.dogear.store.disk.FailedFsyncException;
 import io.dogear.store.disk.FileLayer;
-import io.dogear.store.disk.FileStatus;
 import io.dogear.store.part.PartSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -59,6 +58,7 @@ public final class FileJournal {
 
   private final Deque<OpenSegment> unsealed = new ArrayDeque<>();
   private OpenSegment segment;
+  private volatile @Nullable FailedFsyncException loss;
 
   /** Continues the journal that the supervisor has prepared, for a job on one host. */
   public FileJournal(FileLayer disk, JobLocation location, int rank, int ranks) throws IOException {
@@ -272,17 +272,26 @@ public final class FileJournal {
     synchronized (this) {
       due = new HashMap<>(unsynced);
     }
-    List<Path> present = new ArrayList<>();
-    for (Path path : due.keySet()) {
-      FileStatus status = disk.status(path);
-      if (status != null && (status.isFile() || status.isDirectory())) {
-        present.add(path);
-      }
+    fsyncProgramsFiles(List.copyOf(due.keySet()));
+    FailedFsyncException lost = loss;
+    if (lost != null) {
+      throw new IOException(
+          "an earlier fsync failed (%s), so some of that file may be lost; stop the job and run it again"
+              .formatted(lost.getMessage()));
     }
-    disk.fsyncAllPresent(present);
     synchronized (this) {
       // A later cut may have come meanwhile, and need the same path fsynced again.
       due.forEach(unsynced::remove);
+    }
+  }
+
+  /** Fsyncs some of the program's paths. If that loses data, no later checkpoint may commit. */
+  void fsyncProgramsFiles(List<Path> paths) throws IOException {
+    try {
+      disk.fsyncAllPresent(paths);
+    } catch (FailedFsyncException e) {
+      loss = e;
+      throw e;
     }
   }
 

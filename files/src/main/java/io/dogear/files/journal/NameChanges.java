@@ -260,9 +260,7 @@ public final class NameChanges {
     for (String name : status.isDirectory() ? disk.list(path) : List.<String>of()) {
       fsyncTree(root, part.resolve(name), listed);
     }
-    if (status.type() != FileType.SYMBOLIC_LINK) {
-      disk.fsyncIfPresent(path);
-    }
+    journal.fsyncProgramsFiles(List.of(path));
   }
 
   private void completed(

@@ -12,7 +12,6 @@ import io.dogear.files.format.JobLocation;
 import io.dogear.files.format.JournalSegment;
 import io.dogear.files.format.UnreachedRanks;
 import io.dogear.store.disk.FileLayer;
-import io.dogear.store.disk.FileStatus;
 import io.dogear.store.disk.LocalFiles;
 import io.dogear.store.part.PartSource;
 import java.io.Closeable;
@@ -327,10 +326,7 @@ public final class FileRollback {
   public void fsyncChanges(long cut) throws IOException {
     Set<Path> paths = new LinkedHashSet<>();
     for (Path path : queries().changedPaths(cut)) {
-      FileStatus status = disk.status(path);
-      if (status != null && status.isFile()) {
-        paths.add(path);
-      }
+      paths.add(path);
       paths.add(FileLayer.parent(path));
     }
     disk.fsyncAllPresent(List.copyOf(paths));

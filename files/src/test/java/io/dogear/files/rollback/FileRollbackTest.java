@@ -16,6 +16,7 @@ import io.dogear.files.journal.FileClaims;
 import io.dogear.files.journal.FileJournal;
 import io.dogear.files.journal.OpenMode;
 import io.dogear.files.journal.UnobservedWrites;
+import io.dogear.store.disk.FailedFsyncException;
 import io.dogear.store.disk.FileHandle;
 import io.dogear.store.disk.FileLayer;
 import io.dogear.store.disk.FileStatus;
@@ -560,6 +561,40 @@ class FileRollbackTest {
     assertThat(disk.isDurable(HOME.resolve("log"))).isFalse();
     journal.fsync();
     assertThat(disk.isDurable(HOME.resolve("log"))).isTrue();
+  }
+
+  @Test
+  void noCheckpointFollowsAFailedFsyncUntilARestartHasWrittenTheFileAgain() throws IOException {
+    Path log = HOME.resolve("log");
+    List<PartSource> first = checkpoint(1);
+    rank(0).append("log", "1");
+    disk.afterNextFsync(
+        log,
+        () -> {
+          throw new FailedFsyncException(log, new IOException("Input/output error"));
+        });
+
+    assertThatThrownBy(() -> checkpoint(2)).hasMessage(log + ": Input/output error");
+    assertThatThrownBy(() -> checkpoint(3)).hasMessageContaining("an earlier fsync failed (" + log);
+    restart(first);
+    rank(0).append("log", "1");
+    checkpoint(4);
+    assertThat(disk.isDurable(log)).isTrue();
+  }
+
+  @Test
+  void aFailureToOpenAFileForItsFsyncCostsOnlyOneCheckpoint() throws IOException {
+    Path log = HOME.resolve("log");
+    rank(0).append("log", "1");
+    disk.afterNextFsync(
+        log,
+        () -> {
+          throw new IOException("Too many open files");
+        });
+
+    assertThatThrownBy(() -> checkpoint(1)).hasMessage("Too many open files");
+    checkpoint(2);
+    assertThat(disk.isDurable(log)).isTrue();
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -24,6 +25,7 @@ class FrameFillerTest {
   private final Send send = new Send();
 
   @BeforeAll
+  @Timeout(120)
   static void link() throws InterruptedException {
     LibraryCopy.prepare();
     while (!LibraryCopy.isLinked()) {

@@ -149,10 +149,18 @@ public interface FileLayer {
     }
   }
 
-  /** As {@link #fsyncIfPresent}, for many paths and in any order. */
+  /** As {@link #fsyncIfPresent}, but passes over a link or a special file, such as a FIFO. */
+  default void fsyncIfOrdinary(Path path) throws IOException {
+    FileStatus status = status(path);
+    if (status != null && (status.isFile() || status.isDirectory())) {
+      fsyncIfPresent(path);
+    }
+  }
+
+  /** As {@link #fsyncIfOrdinary}, for many paths and in any order. */
   default void fsyncAllPresent(List<Path> paths) throws IOException {
     for (Path path : paths) {
-      fsyncIfPresent(path);
+      fsyncIfOrdinary(path);
     }
   }
 

@@ -314,12 +314,14 @@ public sealed class LocalFiles implements FileLayer permits RetryingFiles {
   @Override
   public void fsync(Path path) throws IOException {
     try (ChannelFile file = openToSync(path)) {
-      file.fsync();
-    } catch (IOException e) {
-      // EINVAL means that this file system has no fsync for directories, so nothing more can be
-      // done.
-      if (!Files.isDirectory(path) || !isInvalidArgument(e)) {
-        throw e;
+      try {
+        file.fsync();
+      } catch (IOException e) {
+        // EINVAL means that this file system has no fsync for directories, so nothing more can be
+        // done.
+        if (!Files.isDirectory(path) || !isInvalidArgument(e)) {
+          throw new FailedFsyncException(path, e);
+        }
       }
     }
   }

@@ -55,12 +55,19 @@ final class ParallelFsync implements Runnable {
   public void run() {
     try {
       for (int i; failure == null && (i = next.getAndIncrement()) < paths.size(); ) {
-        disk.fsyncIfPresent(paths.get(i));
+        disk.fsyncIfOrdinary(paths.get(i));
       }
     } catch (IOException | RuntimeException | Error e) {
-      failure = e;
+      note(e);
     } finally {
       finished.release();
+    }
+  }
+
+  /** A loss of data outranks other failures, since it is never reported again. */
+  private synchronized void note(Throwable latest) {
+    if (!(failure instanceof FailedFsyncException)) {
+      failure = latest;
     }
   }
 }
