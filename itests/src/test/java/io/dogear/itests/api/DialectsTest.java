@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dogear.recovery.check.Job;
 import io.dogear.testkit.Jobs;
 import io.dogear.testkit.JobsExtension;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -40,7 +41,8 @@ class DialectsTest {
   @ParameterizedTest
   @CsvSource({"io.dogear.itests.api.OpenMpiTour", "io.dogear.itests.api.MpiJavaTour"})
   void aJobCanBeKilledInEveryCall(Class<?> tour, Jobs jobs) {
-    Job job = jobs.of(3, tour, "one", "two words");
+    // The one command holds well over a hundred restarts.
+    Job job = jobs.of(3, tour, "one", "two words").within(Duration.ofMinutes(20));
     job.run("--max-restarts", "1000", "--at", "0:1-:kill").expect(0);
     assertThat(job.outputs()).isEqualTo(PASSED);
     assertThat(job.events("resuming")).hasSizeGreaterThan(30);
